@@ -1,0 +1,62 @@
+# The small libraries: an installed copy if there is one, else a pinned download. No root needed.
+include(FetchContent)
+
+# lockstep_dependency(<package> <oldest version> <url> <sha256>)
+macro(lockstep_dependency package version url sha256)
+  find_package(${package} ${version} CONFIG QUIET GLOBAL)
+  if(NOT ${package}_FOUND)
+    message(STATUS "${package} is not installed; downloading ${url}")
+    FetchContent_Declare(${package} URL ${url} URL_HASH SHA256=${sha256} SYSTEM)
+    FetchContent_MakeAvailable(${package})
+  endif()
+endmacro()
+
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW) # The plain variables below set the downloads' options.
+set(BENCHMARK_ENABLE_TESTING OFF)
+set(BENCHMARK_ENABLE_WERROR OFF)
+set(BENCHMARK_INSTALL_DOCS OFF)
+set(FMT_INSTALL OFF)
+set(INSTALL_GTEST OFF)
+
+find_package(Threads REQUIRED)
+
+lockstep_dependency(benchmark 1.7
+  https://github.com/google/benchmark/archive/refs/tags/v1.9.1.tar.gz
+  32131c08ee31eeff2c8968d7e874f3cb648034377dfc32a4c377fa8796d84981)
+if(NOT benchmark_FOUND)
+  set(benchmark_VERSION 1.9.1)
+endif()
+
+lockstep_dependency(CLI11 2.1
+  https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.4.2.tar.gz
+  f2d893a65c3b1324c50d4e682c0cdc021dd0477ae2c048544f39eed6654b699a)
+
+lockstep_dependency(nlohmann_json 3.11
+  https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
+  d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d)
+
+lockstep_dependency(fmt 9
+  https://github.com/fmtlib/fmt/archive/refs/tags/10.2.1.tar.gz
+  1250e4cc58bf06ee631567523f48848dc4596133e163f02615c97f78bab6c811)
+
+if(LOCKSTEP_BUILD_TESTS)
+  lockstep_dependency(GTest 1.12
+    https://github.com/google/googletest/archive/refs/tags/v1.14.0.tar.gz
+    8ad598c73ad796e0d8280b082cebd82a630d73e73cd3c70057938a6501bba5d7)
+endif()
+
+# Boost.Math is header-only and stands alone, so the rest of Boost is never downloaded.
+add_library(lockstep_boost_math INTERFACE)
+find_package(Boost 1.74 CONFIG QUIET)
+if(Boost_FOUND)
+  target_link_libraries(lockstep_boost_math INTERFACE Boost::headers)
+else()
+  message(STATUS "Boost is not installed; downloading Boost.Math")
+  FetchContent_Declare(boost_math
+    URL https://github.com/boostorg/math/archive/refs/tags/boost-1.87.0.tar.gz
+    URL_HASH SHA256=33bc8bebff5e0f929397b84b52afbe9d0202d7b4ca68dc6516b08acba5edf023
+    SOURCE_SUBDIR include)
+  FetchContent_MakeAvailable(boost_math)
+  target_include_directories(lockstep_boost_math SYSTEM INTERFACE ${boost_math_SOURCE_DIR}/include)
+  target_compile_definitions(lockstep_boost_math INTERFACE BOOST_MATH_STANDALONE)
+endif()

@@ -1,0 +1,69 @@
+option(LOCKSTEP_FAIL_UNDECIDED "An undecided gate fails instead of showing as skipped" OFF)
+option(LOCKSTEP_REQUIRE_BASELINE "A gate with no baseline fails instead of showing as skipped" OFF)
+
+# lockstep_add_gate(NAME <name> WORKER <target or path>
+#                   [BASELINES <dir> | AGAINST <git ref>] [LABEL <label>] [LAUNCHER <command>]
+#                   [FILTER <regex>] [THRESHOLD <2%>] [BUDGET <60s>] [ENV <K=V>...] [ARGS <arg>...]
+#                   [FAIL_UNDECIDED] [REQUIRE_BASELINE])
+#
+# Registers `lockstep check` with CTest, labelled perf and run alone. The target record-<name>
+# records the gate's baseline if this machine has none. See docs/ctest.md.
+function(lockstep_add_gate)
+  cmake_parse_arguments(PARSE_ARGV 0 gate "FAIL_UNDECIDED;REQUIRE_BASELINE"
+    "NAME;WORKER;BASELINES;AGAINST;LABEL;LAUNCHER;FILTER;THRESHOLD;BUDGET" "ENV;ARGS")
+  if(DEFINED gate_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "lockstep_add_gate: unknown arguments: ${gate_UNPARSED_ARGUMENTS}")
+  elseif(NOT gate_NAME OR NOT gate_WORKER)
+    message(FATAL_ERROR "lockstep_add_gate needs NAME and WORKER")
+  elseif(gate_BASELINES AND gate_AGAINST)
+    message(FATAL_ERROR "lockstep_add_gate takes BASELINES or AGAINST, not both")
+  endif()
+
+  set(shared ${gate_WORKER})
+  if(TARGET ${gate_WORKER})
+    set(shared $<TARGET_FILE:${gate_WORKER}>)
+  endif()
+  if(NOT gate_AGAINST)
+    if(NOT gate_BASELINES)
+      set(gate_BASELINES ${PROJECT_SOURCE_DIR}/baselines)
+    endif()
+    cmake_path(ABSOLUTE_PATH gate_BASELINES)
+    if(NOT gate_LABEL) # So that two gates can share a folder.
+      set(gate_LABEL ${gate_NAME})
+    endif()
+  endif()
+  foreach(keyword BASELINES AGAINST LABEL LAUNCHER FILTER BUDGET)
+    if(NOT "${gate_${keyword}}" STREQUAL "")
+      string(TOLOWER ${keyword} flag)
+      list(APPEND shared "--${flag}=${gate_${keyword}}")
+    endif()
+  endforeach()
+  list(TRANSFORM gate_ENV PREPEND --env=)
+  list(APPEND shared ${gate_ENV})
+
+  set(check check ${shared} --json ${CMAKE_CURRENT_BINARY_DIR}/${gate_NAME}.json ${gate_ARGS})
+  if(DEFINED gate_THRESHOLD)
+    list(APPEND check --threshold ${gate_THRESHOLD})
+  endif()
+
+  # CTest takes one exit code as "skipped", so an undecided check borrows that code.
+  set(skip_code 77)
+  if(gate_REQUIRE_BASELINE OR LOCKSTEP_REQUIRE_BASELINE)
+    set(skip_code 3)
+  endif()
+  if(NOT gate_FAIL_UNDECIDED AND NOT LOCKSTEP_FAIL_UNDECIDED)
+    list(APPEND check --undecided-exit-code ${skip_code})
+  elseif(skip_code EQUAL 3)
+    set(skip_code "")
+  endif()
+
+  add_test(NAME ${gate_NAME} COMMAND Lockstep::lockstep ${check})
+  set_tests_properties(${gate_NAME} PROPERTIES LABELS perf RUN_SERIAL ON)
+  if(skip_code)
+    set_tests_properties(${gate_NAME} PROPERTIES SKIP_RETURN_CODE ${skip_code})
+  endif()
+  if(NOT gate_AGAINST)
+    add_custom_target(record-${gate_NAME}
+      COMMAND Lockstep::lockstep record ${shared} --if-missing USES_TERMINAL VERBATIM)
+  endif()
+endfunction()

@@ -1,0 +1,117 @@
+# Provides Kokkos::kokkos: the user's own, else a pinned upstream release, else the copy in
+# Debian's Trilinos source package. What is built here is built once, into Lockstep's cache.
+set(LOCKSTEP_KOKKOS auto CACHE STRING
+  "Where Kokkos comes from: auto, installed, upstream, debian, or a source folder")
+set(LOCKSTEP_KOKKOS_BACKEND OPENMP CACHE STRING "Back end of a Kokkos that Lockstep builds")
+set(LOCKSTEP_KOKKOS_OPTIONS "" CACHE STRING "More -D options for a Kokkos that Lockstep builds")
+
+include(${CMAKE_CURRENT_LIST_DIR}/KokkosSources.cmake)
+
+if(NOT "$ENV{LOCKSTEP_CACHE}" STREQUAL "")
+  cmake_path(SET kokkos_cache "$ENV{LOCKSTEP_CACHE}/kokkos")
+  cmake_path(ABSOLUTE_PATH kokkos_cache)
+elseif(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
+  set(kokkos_cache "$ENV{XDG_CACHE_HOME}/lockstep/kokkos")
+else()
+  set(kokkos_cache "$ENV{HOME}/.cache/lockstep/kokkos")
+endif()
+
+# Names the content of a source folder, which may be edited or checked out anew between builds.
+function(lockstep_digest_kokkos source out)
+  file(GLOB_RECURSE files RELATIVE ${source} ${source}/cmake/* ${source}/core/src/*
+    ${source}/containers/src/* ${source}/algorithms/src/* ${source}/simd/src/* ${source}/tpls/*)
+  set(digests "")
+  foreach(file CMakeLists.txt ${files})
+    file(MD5 ${source}/${file} digest)
+    string(APPEND digests ${file}${digest})
+  endforeach()
+  string(MD5 digest "${digests}")
+  set(${out} ${digest} PARENT_SCOPE)
+endfunction()
+
+function(lockstep_build_kokkos source out_prefix)
+  file(STRINGS ${source}/CMakeLists.txt needs_cxx20 REGEX "Kokkos_VERSION_MAJOR [5-9]")
+  set(standard 17)
+  if(needs_cxx20)
+    set(standard 20)
+  endif()
+  set(options
+    -DCMAKE_BUILD_TYPE=Release
+    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+    "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS} -include cstdint" # Kokkos 3 forgets this header.
+    -DCMAKE_CXX_STANDARD=${standard}
+    -DCMAKE_CXX_EXTENSIONS=OFF
+    -DCMAKE_POSITION_INDEPENDENT_CODE=ON
+    -DKokkos_ENABLE_SERIAL=ON
+    -DKokkos_ENABLE_${LOCKSTEP_KOKKOS_BACKEND}=ON
+    ${LOCKSTEP_KOKKOS_OPTIONS})
+  lockstep_digest_kokkos(${source} content)
+  string(MD5 key "${content};${CMAKE_CXX_COMPILER_VERSION};${options}")
+  set(prefix ${kokkos_cache}/${key})
+  set(${out_prefix} ${prefix} PARENT_SCOPE)
+  if(EXISTS ${prefix}/complete)
+    return()
+  endif()
+
+  message(STATUS "Building Kokkos (${LOCKSTEP_KOKKOS_BACKEND}) once, into ${prefix}")
+  file(REMOVE_RECURSE ${prefix} ${prefix}.build)
+  cmake_host_system_information(RESULT jobs QUERY NUMBER_OF_LOGICAL_CORES)
+  set(configure -S ${source} -B ${prefix}.build -G ${CMAKE_GENERATOR}
+    -DCMAKE_INSTALL_PREFIX=${prefix} ${options})
+  set(install --build ${prefix}.build --config Release --target install --parallel ${jobs})
+  foreach(step configure install)
+    execute_process(COMMAND ${CMAKE_COMMAND} ${${step}}
+      RESULT_VARIABLE failed OUTPUT_VARIABLE log ERROR_VARIABLE log)
+    if(failed)
+      message(FATAL_ERROR "${log}\nKokkos from ${source} did not build; its output is above.")
+    endif()
+  endforeach()
+  file(REMOVE_RECURSE ${prefix}.build)
+  file(TOUCH ${prefix}/complete)
+endfunction()
+
+# Sets kokkos_prefix, and kokkos_origin to the source that could be had.
+function(lockstep_obtain_kokkos)
+  file(MAKE_DIRECTORY ${kokkos_cache})
+  file(LOCK ${kokkos_cache} DIRECTORY GUARD FUNCTION)
+  set(origins ${LOCKSTEP_KOKKOS})
+  if(origins STREQUAL "auto")
+    set(origins upstream debian)
+    if(LOCKSTEP_KOKKOS_CHOSEN) # A build folder keeps its Kokkos when the network comes and goes.
+      set(origins ${LOCKSTEP_KOKKOS_CHOSEN})
+    endif()
+  endif()
+  foreach(origin IN LISTS origins)
+    lockstep_kokkos_source(${origin} ${kokkos_cache} source)
+    if(source)
+      if(LOCKSTEP_KOKKOS STREQUAL "auto")
+        set(LOCKSTEP_KOKKOS_CHOSEN ${origin} CACHE INTERNAL "")
+      endif()
+      lockstep_build_kokkos(${source} kokkos_prefix)
+      set(kokkos_origin ${origin})
+      return(PROPAGATE kokkos_prefix kokkos_origin)
+    endif()
+  endforeach()
+  message(FATAL_ERROR "No Kokkos could be had from: ${origins}. Name an installed one with "
+                      "-DKokkos_ROOT=DIR, or a source folder with -DLOCKSTEP_KOKKOS=DIR.")
+endfunction()
+
+set(kokkos_origin installed)
+if(LOCKSTEP_KOKKOS MATCHES "^(auto|installed)$")
+  find_package(Kokkos CONFIG QUIET)
+  if(NOT Kokkos_FOUND AND (LOCKSTEP_KOKKOS STREQUAL "installed" OR Kokkos_ROOT
+                           OR NOT "$ENV{Kokkos_ROOT}" STREQUAL ""))
+    message(FATAL_ERROR "No installed Kokkos was found. Kokkos_ROOT must be the prefix that holds "
+                        "lib/cmake/Kokkos; it is '${Kokkos_ROOT}$ENV{Kokkos_ROOT}'.")
+  endif()
+endif()
+if(NOT Kokkos_FOUND)
+  lockstep_obtain_kokkos()
+  unset(Kokkos_DIR CACHE)
+  find_package(Kokkos CONFIG REQUIRED PATHS ${kokkos_prefix} NO_DEFAULT_PATH)
+  unset(Kokkos_DIR CACHE) # Or the next configure would take this copy for the user's own.
+endif()
+message(STATUS "Kokkos ${Kokkos_VERSION} (${kokkos_origin}): ${Kokkos_DEVICES}")
+
+# `lockstep record` stores this, so that a rebuild elsewhere takes the same Kokkos.
+set(LOCKSTEP_REBUILD_OPTIONS "LOCKSTEP_KOKKOS=${kokkos_origin}" CACHE INTERNAL "")

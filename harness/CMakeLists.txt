@@ -1,0 +1,68 @@
+# lockstep_module(<folder> SOURCES <file>... [USES <folder>...] [LIBRARIES <target>...])
+# Each folder is a library that links only what it uses.
+function(lockstep_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;USES;LIBRARIES")
+  list(TRANSFORM module_SOURCES PREPEND ${name}/)
+  list(TRANSFORM module_USES PREPEND lockstep_)
+  add_library(lockstep_${name} STATIC ${module_SOURCES})
+  target_compile_features(lockstep_${name} PRIVATE cxx_std_20)
+  target_include_directories(lockstep_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(lockstep_${name} PRIVATE ${module_USES} ${module_LIBRARIES})
+  set_target_properties(lockstep_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+# What a worker links. It brings users no dependency but Google Benchmark.
+lockstep_module(support SOURCES descriptor.cpp files.cpp secrets.cpp text.cpp)
+lockstep_module(model SOURCES fingerprint.cpp verdict.cpp USES support)
+lockstep_module(machine SOURCES hardware.cpp placement.cpp software.cpp USES support)
+lockstep_module(protocol SOURCES channel.cpp invitation.cpp messages.cpp USES support
+  LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+lockstep_module(worker
+  SOURCES benchmark_runner.cpp idle.cpp link.cpp measure.cpp registry.cpp session.cpp worker.cpp
+  USES machine model protocol support LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(lockstep_worker PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/worker/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(lockstep_worker PUBLIC benchmark::benchmark)
+target_compile_features(lockstep_worker PUBLIC cxx_std_17)
+string(REGEX MATCH "([0-9]+)\\.([0-9]+)" _ ${benchmark_VERSION})
+math(EXPR benchmark_release "100 * ${CMAKE_MATCH_1} + ${CMAKE_MATCH_2}")
+set_source_files_properties(worker/benchmark_runner.cpp PROPERTIES
+  COMPILE_DEFINITIONS LOCKSTEP_BENCHMARK_RELEASE=${benchmark_release})
+add_library(Lockstep::worker ALIAS lockstep_worker)
+
+add_library(lockstep_main STATIC worker/main.cpp)
+target_link_libraries(lockstep_main PUBLIC lockstep_worker)
+set_target_properties(lockstep_main PROPERTIES EXPORT_NAME main)
+lockstep_note_build(lockstep_main)
+add_library(Lockstep::main ALIAS lockstep_main)
+
+# The command. It links neither Kokkos nor MPI, so one copy drives any worker.
+lockstep_module(stats SOURCES drift.cpp round_cost.cpp sequential.cpp trimmed.cpp
+  LIBRARIES lockstep_boost_math)
+lockstep_module(process SOURCES guardian.cpp interrupt.cpp process.cpp USES support
+  LIBRARIES fmt::fmt)
+lockstep_module(measure SOURCES engine.cpp launch.cpp probe.cpp reception.cpp round.cpp selection.cpp
+  side.cpp turns.cpp USES machine model process protocol stats support LIBRARIES fmt::fmt)
+lockstep_module(formats SOURCES baseline_json.cpp quantities.cpp result_json.cpp USES model support
+  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
+lockstep_module(store SOURCES baselines.cpp cache.cpp kept_worker.cpp libraries.cpp
+  USES formats model process support LIBRARIES fmt::fmt)
+lockstep_module(builds SOURCES git.cpp rebuild.cpp recipe.cpp USES process store support
+  LIBRARIES fmt::fmt)
+lockstep_module(workflows SOURCES check.cpp compare.cpp old_side.cpp record.cpp run.cpp stored.cpp
+  USES builds measure model stats store support LIBRARIES fmt::fmt)
+lockstep_module(report SOURCES comparison.cpp progress.cpp result.cpp table.cpp terminal.cpp
+  USES model support LIBRARIES fmt::fmt)
+
+add_executable(lockstep cli/main.cpp cli/command_line.cpp cli/options.cpp
+  cli/check.cpp cli/compare.cpp cli/list.cpp cli/record.cpp cli/run.cpp)
+target_compile_features(lockstep PRIVATE cxx_std_20)
+target_include_directories(lockstep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(lockstep PRIVATE lockstep_workflows lockstep_report lockstep_measure
+  lockstep_formats lockstep_process lockstep_store lockstep_model lockstep_support
+  CLI11::CLI11 fmt::fmt)
+set_source_files_properties(cli/command_line.cpp PROPERTIES
+  COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
+set_target_properties(lockstep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+add_executable(Lockstep::lockstep ALIAS lockstep)

@@ -1,0 +1,127 @@
+#include "builds/recipe.hpp"
+
+#include <map>
+
+#include "support/error.hpp"
+#include "support/secrets.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+struct CacheEntry {
+  std::string type;
+  std::string value;
+};
+
+struct CMakeBuild {
+  fs::path folder;
+  std::map<std::string, CacheEntry> entries;
+
+  std::string value(const std::string& name) const {
+    return entries.contains(name) ? entries.at(name).value : "";
+  }
+};
+
+std::optional<CMakeBuild> cmake_build_above(const fs::path& worker) {
+  for (fs::path folder = worker.parent_path(); folder.has_relative_path();
+       folder = folder.parent_path()) {
+    const auto cache = read_file(folder / "CMakeCache.txt");
+    if (!cache) continue;
+    CMakeBuild build{folder, {}};
+    for (const std::string& line : split(*cache, '\n')) {  // NAME:TYPE=VALUE
+      const std::size_t equals = line.find('=');
+      const std::size_t colon = line.rfind(':', equals);
+      if (line.starts_with("//") || line.starts_with('#') || equals == std::string::npos ||
+          colon == std::string::npos) {
+        continue;
+      }
+      build.entries[line.substr(0, colon)] = {line.substr(colon + 1, equals - colon - 1),
+                                              line.substr(equals + 1)};
+    }
+    return build;
+  }
+  return std::nullopt;
+}
+
+/// Whether a cache entry is a choice that shapes the build, and not something that CMake found.
+bool is_choice(const CMakeBuild& build, const std::string& name, const CacheEntry& entry) {
+  if (entry.type == "INTERNAL" || entry.type == "STATIC" || entry.value.ends_with("-NOTFOUND")) {
+    return false;
+  }
+  if (name.starts_with("CMAKE_")) {
+    std::string config = "_" + build.value("CMAKE_BUILD_TYPE");
+    for (char& c : config) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+    const bool tells = name == "CMAKE_BUILD_TYPE" || name.ends_with("_COMPILER") ||
+                       name.ends_with("_FLAGS") || name.ends_with("_FLAGS" + config) ||
+                       name == "CMAKE_TOOLCHAIN_FILE" || name == "CMAKE_CUDA_ARCHITECTURES" ||
+                       (entry.type == "UNINITIALIZED" && !name.ends_with("_LAUNCHER"));
+    return !entry.value.empty() && (tells || name == "CMAKE_PREFIX_PATH");
+  }
+  if (name.starts_with("FETCHCONTENT_")) {
+    return name.starts_with("FETCHCONTENT_SOURCE_DIR_") && !entry.value.empty();
+  }
+  return name == "MPI_CXX_COMPILER" || build.value(name + "-ADVANCED") != "1";
+}
+
+Facts choices_of(const CMakeBuild& build, const fs::path& root) {
+  Facts options;
+  for (const auto& [name, entry] : build.entries) {
+    if (is_choice(build, name, entry)) options[name] = entry.value;
+  }
+  for (const std::string& option : split(build.value("LOCKSTEP_REBUILD_OPTIONS"), ';')) {
+    options[option.substr(0, option.find('='))] = option.substr(option.find('=') + 1);
+  }
+  // A fresh build makes its own files. A path into the sources means the other commit's.
+  if (build.folder != root) {
+    std::erase_if(options,
+                  [&](const auto& option) { return is_inside(option.second, build.folder); });
+  }
+  for (auto& [name, value] : options) {
+    value = value == root.string() ? "{checkout}"
+                                   : replace_all(value, root.string() + "/", "{checkout}/");
+  }
+  return options;
+}
+
+}  // namespace
+
+Origin trace_origin(const fs::path& worker, const BuildHints& hints, const fs::path& fallback) {
+  const fs::path program = fs::weakly_canonical(fs::absolute(worker));
+  const auto build = cmake_build_above(program);
+  const fs::path source = build ? fs::weakly_canonical(build->value("CMAKE_HOME_DIRECTORY")) : "";
+  Origin origin{Repository::holding({source, program.parent_path(), fallback, "."}), {}};
+  if (!origin.repository) return origin;
+
+  const fs::path& root = origin.repository->root();
+  if (!hints.command.empty()) {
+    if (hints.worker.empty() && !is_inside(program, root)) {
+      throw Error(ExitCode::usage, "it is not clear where --build leaves the worker",
+                  "Name its path within the checkout with --worker.");
+    }
+    origin.recipe.command = hints.command;
+    origin.recipe.worker =
+        hints.worker.empty() ? program.lexically_relative(root).string() : hints.worker;
+  } else if (build && is_inside(source, root)) {
+    origin.recipe = {"", program.lexically_relative(build->folder), source.lexically_relative(root),
+                     choices_of(*build, root)};
+  }
+  return origin;
+}
+
+Recipe for_storing(Recipe recipe) {
+  const fs::path home = environment_value("HOME");
+  const auto shorten = [&](const std::string& value) {
+    return home.has_relative_path() ? replace_all(value, (home / "").string(), "{home}/") : value;
+  };
+  recipe.command = shorten(hide_secrets(recipe.command));
+  for (auto& [name, value] : recipe.cmake_options) value = shorten(hide_secrets(name, value));
+  return recipe;
+}
+
+std::string expand(const std::string& value, const fs::path& checkout) {
+  return replace_all(replace_all(value, "{checkout}", checkout.string()), "{home}",
+                     environment_value("HOME"));
+}
+
+}  // namespace lockstep

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "builds/git.hpp"
+#include "model/baseline.hpp"
+
+namespace lockstep {
+
+/// The user's word on how a checkout is built, for a project where CMake's cache does not tell.
+struct BuildHints {
+  std::string command;
+  std::string worker;  ///< Relative to the checkout.
+};
+
+/// Where a worker comes from, and how to build its like from another commit.
+struct Origin {
+  std::optional<Repository> repository;
+  Recipe recipe;  ///< Empty if that is unknown.
+};
+
+/// Without hints, the recipe is read from the CMakeCache.txt above the worker. `fallback` is a
+/// folder that may be in the repository, in case the worker is not.
+Origin trace_origin(const fs::path& worker, const BuildHints& hints, const fs::path& fallback);
+
+/// The recipe as a baseline may hold it: no secret, and the home folder as {home}.
+Recipe for_storing(Recipe recipe);
+
+/// Fills in {checkout} and {home}.
+std::string expand(const std::string& value, const fs::path& checkout);
+
+}  // namespace lockstep

@@ -1,0 +1,151 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace lockstep::cli {
+namespace {
+
+using Flags = void (*)(CLI::App&, Options&);
+
+void add_side_flags(CLI::App& app, SideOptions& side, const std::string& prefix,
+                    const std::string& whom) {
+  app.add_option("--" + prefix + "launcher", side.launcher, "Start " + whom + " with this command")
+      ->type_name("'CMD'");
+  app.add_option("--" + prefix + "env", side.settings,
+                 "Set a variable for " + whom + "; repeatable")
+      ->type_name("K=V")
+      ->allow_extra_args(false);
+}
+
+void common_flags(CLI::App& app, Options& o) {
+  app.add_option("--filter", o.filter, "Only the cases that match; -REGEX for those that do not")
+      ->type_name("REGEX");
+  app.add_flag("--large", o.large, "Include the large cases");
+  add_side_flags(app, o.both, "", "the ranks");
+  app.add_option("--json", o.json, "Also write the answer to this file")->type_name("FILE");
+  app.add_option("--timeout", o.timeout, "Longest wait for a worker's answer [60s]")
+      ->type_name("TIME");
+  app.add_option("--listen", o.listen, "This host's address for ranks on other hosts")
+      ->type_name("IPV4");
+}
+
+void budget_flag(CLI::App& app, Options& o) {
+  app.add_option("--budget", o.budget, "Stop measuring after this long [60s]")->type_name("TIME");
+}
+
+void alternate_flag(CLI::App& app, Options& o) {
+  app.add_flag("--alternate", o.alternate, "Alternate whole launches, if two do not fit at once");
+}
+
+void verdict_flags(CLI::App& app, Options& o) {
+  app.add_option("--threshold", o.threshold, "Least change that counts [2%; 5% for halo/ and mpi/]")
+      ->type_name("PERCENT");
+  add_side_flags(app, o.a, "a-", "the old side");
+  add_side_flags(app, o.b, "b-", "the new side");
+  app.add_option("--undecided-exit-code", o.undecided_exit_code, "Exit with this if undecided [3]")
+      ->type_name("CODE")
+      ->check(CLI::Range(0, 255).description(""));
+}
+
+void baseline_flags(CLI::App& app, Options& o) {
+  app.add_option("--baselines", o.baselines, "Folder of baselines [baselines]")->type_name("DIR");
+  app.add_option("--label", o.label, "Tells apart baselines of one machine")->type_name("NAME");
+  CLI::Option* build = app.add_option("--build", o.hints.command,
+                                      "Builds a private checkout [as CMake's cache says]")
+                           ->type_name("'CMD'");
+  app.add_option("--worker", o.hints.worker, "Where --build leaves the worker in that checkout")
+      ->type_name("PATH")
+      ->needs(build);
+}
+
+void record_flags(CLI::App& app, Options& o) {
+  app.add_option("--reason", o.reason, "Why this result is accepted; kept in the baseline");
+  app.add_flag("--if-missing", o.if_missing, "Do nothing if this machine has a baseline");
+  app.add_flag("--add", o.add, "Add a run of the baseline's worker, to learn the machine's drift")
+      ->excludes("--reason", "--if-missing");
+}
+
+void check_flags(CLI::App& app, Options& o) {
+  app.add_flag("--gate-system", o.gate_system, "Let the stored figures count in full");
+  app.add_option("--against", o.against, "Compare with this git commit instead of a baseline")
+      ->type_name("REF")
+      ->excludes("--baselines", "--label", "--gate-system");
+}
+
+struct Subcommand {
+  const char* name;
+  const char* summary;
+  const char* example;
+  int workers;
+  std::vector<Flags> flags;
+  Answer (*command)(const Context&);
+};
+
+std::vector<Subcommand> subcommands() {
+  return {{"list", "List a worker's cases", "lockstep-kernels --large", 1, {}, list_command},
+          {"run",
+           "Measure one worker",
+           "lockstep-kernels --filter tersoff --launcher 'mpirun -n 2'",
+           1,
+           {budget_flag},
+           run_command},
+          {"compare",
+           "Compare two workers, old then new, in lock step",
+           "old/lockstep-kernels new/lockstep-kernels --threshold 1%",
+           2,
+           {budget_flag, alternate_flag, verdict_flags},
+           compare_command},
+          {"record",
+           "Accept a worker as this machine's baseline",
+           "lockstep-kernels --reason 'Kokkos 4.7'",
+           1,
+           {budget_flag, alternate_flag, baseline_flags, record_flags},
+           record_command},
+          {"check",
+           "Compare a worker with its baseline, or with a git commit",
+           "lockstep-kernels --against origin/main",
+           1,
+           {budget_flag, alternate_flag, verdict_flags, baseline_flags, check_flags},
+           check_command}};
+}
+
+}  // namespace
+
+std::optional<Invocation> parse_command_line(int argc, char** argv) {
+  Invocation invocation{};
+  CLI::App app("Lockstep tells whether a change made a Kokkos or MPI code slower.", "lockstep");
+  app.set_version_flag("--version", "lockstep " LOCKSTEP_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer(
+      "Exit codes: 0 nothing is slower, 1 slower, 2 bad usage or input, 3 undecided,\n"
+      "4 the measurement failed, 77 nothing to compare with.");
+
+  for (const Subcommand& each : subcommands()) {
+    CLI::App& sub = *app.add_subcommand(each.name, each.summary);
+    sub.footer(std::string("Example: lockstep ") + each.name + " " + each.example);
+    sub.add_option("WORKER", invocation.options.workers, "A program linked to Lockstep::main")
+        ->required()
+        ->expected(each.workers);
+    common_flags(sub, invocation.options);
+    for (const Flags add_flags : each.flags) add_flags(sub, invocation.options);
+    sub.callback([&invocation, command = each.command] { invocation.command = command; });
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    throw Error(
+        ExitCode::usage, error.what(),
+        "See lockstep " + (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help.");
+  }
+  if (invocation.command == nullptr)
+    throw Error(ExitCode::usage, "no command was given", app.help());
+  return invocation;
+}
+
+}  // namespace lockstep::cli

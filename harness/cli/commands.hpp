@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "cli/options.hpp"
+#include "model/verdict.hpp"
+#include "report/terminal.hpp"
+
+namespace lockstep::cli {
+
+struct Context {
+  Options options;
+  Settings settings;
+  Terminal terminal;
+};
+
+/// What a command has to say. The caller prints and saves it.
+struct Answer {
+  ExitCode code;
+  std::string text;
+  std::string json;
+};
+
+Answer list_command(const Context& context);
+Answer run_command(const Context& context);
+Answer compare_command(const Context& context);
+Answer record_command(const Context& context);
+Answer check_command(const Context& context);
+
+Answer answer_with(const Comparison& comparison, const Terminal& terminal);
+
+}  // namespace lockstep::cli

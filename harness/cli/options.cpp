@@ -1,0 +1,65 @@
+#include "cli/options.hpp"
+
+#include <cerrno>  // program_invocation_name
+
+#include "formats/quantities.hpp"
+#include "measure/selection.hpp"
+#include "support/error.hpp"
+#include "support/secrets.hpp"
+#include "support/text.hpp"
+
+namespace lockstep::cli {
+
+Settings settings_from(const Options& options) {
+  Settings settings;
+  settings.filter = options.filter;
+  name_filter(settings);  // A mistake in it should not wait for a launch or a build.
+  settings.large = options.large;
+  if (!options.threshold.empty()) {
+    settings.threshold = parse_percentage("--threshold", options.threshold);
+  }
+  settings.budget = Seconds(parse_duration("--budget", options.budget));
+  settings.timeout = Seconds(parse_duration("--timeout", options.timeout));
+  settings.alternate = options.alternate;
+  settings.listen = options.listen;
+  return settings;
+}
+
+Side side_from(const Options& options, const std::string& name, const std::string& worker,
+               const SideOptions& own) {
+  const std::string& launcher = own.launcher.empty() ? options.both.launcher : own.launcher;
+  Side side{name, worker, parse_words("--launcher", launcher), {}, {}};
+  for (const SideOptions* source : {&options.both, &own}) {
+    for (const std::string& setting : source->settings) {
+      const std::size_t equals = setting.find('=');
+      if (equals == 0 || equals == std::string::npos || setting.starts_with('-')) {
+        throw Error(ExitCode::usage, "--env '" + setting + "' is not a setting",
+                    "Write NAME=VALUE, such as OMP_NUM_THREADS=4.");
+      }
+      side.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
+    }
+  }
+  require_runnable(side);
+  return side;
+}
+
+std::string record_command_line(const Options& options) {
+  std::string command =
+      shell_quote(program_invocation_name) + " record " + shell_quote(options.workers.front());
+  const auto add = [&](const std::string& flag, const std::string& value) {
+    if (value.empty()) return;
+    command += " " + flag + (value.starts_with('-') ? "=" : " ") + shell_quote(hide_secrets(value));
+  };
+  if (options.baselines != Options().baselines) add("--baselines", options.baselines);
+  add("--label", options.label);
+  add("--launcher", options.b.launcher.empty() ? options.both.launcher : options.b.launcher);
+  for (const SideOptions* source : {&options.both, &options.b}) {
+    for (const std::string& setting : source->settings) add("--env", setting);
+  }
+  add("--filter", options.filter);
+  add("--build", options.hints.command);
+  add("--worker", options.hints.worker);
+  return options.large ? command + " --large" : command;
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "builds/recipe.hpp"
+#include "measure/settings.hpp"
+#include "measure/side.hpp"
+
+namespace lockstep::cli {
+
+struct SideOptions {
+  std::string launcher;
+  std::vector<std::string> settings;
+};
+
+/// The command line, as typed.
+struct Options {
+  std::vector<std::string> workers;
+  SideOptions both;
+  SideOptions a;
+  SideOptions b;
+  std::string filter;
+  bool large = false;
+  std::string threshold;
+  std::string budget = "60s";
+  std::string timeout = "60s";
+  bool alternate = false;
+  std::string listen;
+  std::string json;
+  int undecided_exit_code = 3;
+  std::string baselines = "baselines";
+  std::string label;
+  BuildHints hints;
+  std::string against;
+  bool gate_system = false;
+  std::string reason;
+  bool add = false;
+  bool if_missing = false;
+};
+
+Settings settings_from(const Options& options);
+
+/// `own` is what was said of this side alone.
+Side side_from(const Options& options, const std::string& name, const std::string& worker,
+               const SideOptions& own = {});
+
+/// The `record` command that goes with these options, ready to paste.
+std::string record_command_line(const Options& options);
+
+}  // namespace lockstep::cli

@@ -1,0 +1,15 @@
+#include "workflows/run.hpp"
+
+#include "cli/commands.hpp"
+#include "formats/result_json.hpp"
+#include "report/result.hpp"
+
+namespace lockstep::cli {
+
+Answer run_command(const Context& context) {
+  const Side side = side_from(context.options, "the worker", context.options.workers.front());
+  const Result result = run_alone(probe(side, context.settings), context.settings);
+  return {exit_code(result), render(result, context.terminal), result_to_json(result)};
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "model/baseline.hpp"
+
+namespace lockstep {
+
+inline constexpr int baseline_format_version = 1;
+
+/// One line for each case, so that accepting a change makes a short diff.
+std::string baseline_to_json(const Baseline& baseline);
+
+/// Throws an Error that names `file_name` and the fault if the text is damaged or too new.
+Baseline baseline_from_json(const std::string& text, const std::string& file_name);
+
+}  // namespace lockstep

@@ -1,0 +1,119 @@
+#include "formats/result_json.hpp"
+
+#include "formats/json.hpp"
+
+namespace lockstep {
+namespace {
+
+Json or_null(const std::optional<double>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json rate_or_null(const std::optional<double>& seconds) {
+  return seconds ? Json(1 / *seconds) : Json();
+}
+
+Json round_seconds(const SideSeries& series, double Cost::*part) {
+  Json seconds = Json::array();
+  for (const Cost& round : series.rounds) seconds.push_back(round.*part);
+  return seconds;
+}
+
+Json to_json(const std::vector<Difference>& differences) {
+  Json rows = Json::array();
+  for (const Difference& row : differences) {
+    rows.push_back({{"name", row.name}, {"old", row.old_value}, {"new", row.new_value}});
+  }
+  return rows;
+}
+
+Json to_json(const CaseResult& row) {
+  std::optional<double> seconds;
+  if (row.series.status == Status::measured) seconds = row.cost.mean;
+  return {{"name", row.name},
+          {"status", to_string(row.series.status)},
+          {"reason", row.series.reason},
+          {"seconds", or_null(seconds)},
+          {"per_second", rate_or_null(seconds)},
+          {"phases", row.cost.phases},
+          {"revision", row.series.workload.revision},
+          {"attributes", row.series.workload.attributes},
+          {"rounds", round_seconds(row.series, &Cost::mean)}};
+}
+
+Json to_json(const CaseVerdict& row) {
+  const bool has_interval = row.ratio && row.ratio->low && row.ratio->high;
+  return {{"name", row.name},
+          {"verdict", to_string(row.verdict)},
+          {"metric", "time"},
+          {"unit", "s"},
+          {"old", or_null(row.old_seconds)},
+          {"new", or_null(row.new_seconds)},
+          {"cost_ratio", row.ratio ? Json(row.ratio->estimate) : Json()},
+          {"interval", has_interval ? Json::array({*row.ratio->low, *row.ratio->high}) : Json()},
+          {"basis", to_string(row.basis)},
+          {"gates", row.gates},
+          {"threshold", row.threshold},
+          {"reason", row.reason},
+          {"seconds_to_settle", or_null(row.seconds_to_settle)},
+          {"old_per_second", rate_or_null(row.old_seconds)},
+          {"new_per_second", rate_or_null(row.new_seconds)},
+          {"old_phases", row.old_phases},
+          {"new_phases", row.new_phases},
+          {"old_attributes", row.old_side.workload.attributes},
+          {"new_attributes", row.new_side.workload.attributes},
+          {"old_rounds", round_seconds(row.old_side, &Cost::typical)},
+          {"new_rounds", round_seconds(row.new_side, &Cost::typical)}};
+}
+
+template <class Row>
+Json rows_of(const std::vector<Row>& rows) {
+  Json json = Json::array();
+  for (const Row& row : rows) json.push_back(to_json(row));
+  return json;
+}
+
+}  // namespace
+
+std::string result_to_json(const Result& result) {
+  Json json = new_document("lockstep-result", result_format_version);
+  json["cases"] = rows_of(result.cases);
+  json["notes"] = result.notes;
+  json["fingerprint"] = result.fingerprint;
+  return to_text(json) + "\n";
+}
+
+std::string comparison_to_json(const Comparison& comparison) {
+  Json json = new_document("lockstep-verdict", result_format_version);
+  json["verdict"] = to_string(overall_verdict(comparison));
+  json["cases"] = rows_of(comparison.cases);
+  json["differences"] =
+      to_json(differences(comparison.old_fingerprint, comparison.new_fingerprint));
+  json["system_changes"] = to_json(comparison.system_changes);
+  json["stored_role"] = comparison.stored_role;
+  json["notes"] = comparison.notes;
+  json["alternated"] = comparison.alternated;
+  json["seconds"] = comparison.seconds;
+  json["sides"] = {
+      {"old", {{"name", comparison.old_name}, {"fingerprint", comparison.old_fingerprint}}},
+      {"new", {{"name", comparison.new_name}, {"fingerprint", comparison.new_fingerprint}}}};
+  return to_text(json) + "\n";
+}
+
+std::string case_list_to_json(const std::vector<std::string>& names) {
+  Json json = new_document("lockstep-list", result_format_version);
+  json["cases"] = Json::array();
+  for (const std::string& name : names) json["cases"].push_back({{"name", name}});
+  return to_text(json) + "\n";
+}
+
+std::string error_to_json(const Error& error) {
+  Json json = new_document("lockstep-error", result_format_version);
+  json["verdict"] =
+      to_string(error.code() == ExitCode::absent ? Verdict::skipped : Verdict::failed);
+  json["cases"] = Json::array();
+  json["error"] = error.full_text();
+  return to_text(json) + "\n";
+}
+
+}  // namespace lockstep

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "model/result.hpp"
+#include "model/verdict.hpp"
+
+/// What --json writes. docs/json.md describes the fields.
+namespace lockstep {
+
+inline constexpr int result_format_version = 1;
+
+std::string result_to_json(const Result& result);
+std::string comparison_to_json(const Comparison& comparison);
+std::string case_list_to_json(const std::vector<std::string>& names);
+
+/// Stands in for any of these when a command ends early, so that no stale file reads as a pass.
+std::string error_to_json(const Error& error);
+
+}  // namespace lockstep

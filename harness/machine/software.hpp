@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/fingerprint.hpp"
+
+namespace lockstep {
+
+/// The system, the libraries and modules loaded, and the settings that bear on speed. It holds
+/// no secrets, and nothing that changes from one launch to the next.
+Facts probe_software();
+
+/// The path of each shared library in this process, by the name that it was asked for.
+Facts loaded_library_paths();
+
+/// Whether an environment variable belongs in the fingerprint.
+bool is_performance_setting(std::string_view name);
+
+}  // namespace lockstep

@@ -1,0 +1,211 @@
+#include "measure/engine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "measure/round.hpp"
+#include "stats/round_cost.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+/// In a long suite, a round ends after this, so that suspects get their next one soon.
+constexpr Seconds longest_round{8};
+
+struct CaseState {
+  CaseSeries series;
+  Assignment assignment;
+  std::optional<double> suspicion = 0;  ///< Nothing once the case is done.
+  bool alternate = false;
+
+  /// A failure that may only mean that the sides do not fit side by side. If it happens twice, the
+  /// sides try their luck alone. If it does not, it was a crash.
+  std::optional<std::pair<std::size_t, std::string>> crowding{};
+};
+
+class Engine {
+ public:
+  Engine(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
+         const Settings& settings, const Suspicion& suspicion)
+      : sides_(sides), settings_(settings), suspicion_(suspicion), runner_(sides, settings) {
+    for (const std::string& name : names) {
+      cases_.push_back({{name, std::vector<SideSeries>(sides.size())}, {name, 0, {}}});
+      cases_.back().alternate = settings.alternate;
+    }
+  }
+
+  Measurement run() {
+    Measurement measurement;
+    for (int round = 1;; ++round) {
+      const std::vector<CaseState*> due = due_cases();
+      if (due.empty()) break;
+      const Clock::time_point begin = Clock::now();
+      run_round(round, due);
+      if (Clock::now() < deadline_ || measurement.seconds_per_round == 0) {
+        measurement.seconds_per_round = Seconds(Clock::now() - begin).count();
+      }
+    }
+    measurement.seconds = Seconds(Clock::now() - start_).count();
+    summarize(measurement);
+    return measurement;
+  }
+
+ private:
+  bool is_due(const CaseState& state) const {
+    return state.suspicion && (rounds_of(state.series) == 0 || Clock::now() < deadline_);
+  }
+
+  /// Cases that have had no round come first, then the worst suspects, then those with the fewest.
+  std::vector<CaseState*> due_cases() {
+    std::vector<CaseState*> due;
+    for (CaseState& state : cases_) {
+      if (is_due(state)) due.push_back(&state);
+    }
+    std::ranges::shuffle(due, runner_.random());
+    std::ranges::stable_sort(due, {}, [](const CaseState* state) {
+      const std::size_t rounds = rounds_of(state->series);
+      return std::tuple(rounds > 0, -state->suspicion.value_or(0), rounds);
+    });
+    return due;
+  }
+
+  void run_round(int round, const std::vector<CaseState*>& due) {
+    std::map<const Assignment*, const CaseState*> states;
+    std::vector<Assignment*> together;
+    std::vector<Assignment*> alone;
+    for (CaseState* state : due) {
+      Assignment& assignment = state->assignment;
+      assignment.attempts.clear();
+      for (std::size_t side = 0; side < sides_.size(); ++side) {
+        if (sides_[side].has_case(assignment.name)) assignment.attempts[side] = {};
+      }
+      states[&assignment] = state;
+      (state->alternate ? alone : together).push_back(&assignment);
+    }
+
+    std::optional<Clock::time_point> round_end;
+    const auto proceed = [&](const Assignment& assignment) {
+      if (!round_end) round_end = from_now(longest_round);
+      if (!is_due(*states.at(&assignment)) || Clock::now() > *round_end) return false;
+      settings_.progress(fmt::format("{:.0f} s, round {}, {} of {} open: {}",
+                                     Seconds(Clock::now() - start_).count(), round, due.size(),
+                                     counted(cases_.size(), "case"), assignment.name),
+                         false);
+      return true;
+    };
+    std::vector<std::size_t> sides(sides_.size());
+    std::iota(sides.begin(), sides.end(), 0);
+    runner_.run(sides, together, proceed);
+    round_end.reset();
+    run_alternating(sides, alone, proceed);
+    for (CaseState* state : due) book(*state);
+  }
+
+  /// The side that goes first decides which cases the round holds.
+  void run_alternating(std::vector<std::size_t> sides, std::vector<Assignment*> assignments,
+                       const std::function<bool(const Assignment&)>& proceed) {
+    std::ranges::shuffle(sides, runner_.random());
+    for (const std::size_t side : sides) {
+      runner_.run({side}, assignments,
+                  [&](const Assignment& next) { return side != sides.front() || proceed(next); });
+      std::erase_if(assignments, [&](const Assignment* assignment) {
+        const auto attempt = assignment->attempts.find(side);
+        return attempt != assignment->attempts.end() && (attempt->second.status == Status::absent ||
+                                                         attempt->second.status == Status::failed);
+      });
+    }
+  }
+
+  void book(CaseState& state) const {
+    const auto& attempts = state.assignment.attempts;
+    const auto with_status = [&](Status status) {
+      return std::ranges::find(attempts, status,
+                               [](const auto& each) { return each.second.status; });
+    };
+    if (const auto failed = with_status(Status::failed); failed != attempts.end()) {
+      if (!failed->second.maybe_crowded || rounds_of(state.series) > 0) {
+        fail(state, failed->first, failed->second.reason);
+        return;
+      }
+      state.alternate = state.crowding.has_value();
+      state.crowding = {failed->first, failed->second.reason};
+    } else if (with_status(Status::absent) != attempts.end()) {
+      return;  // The round ended before its turn.
+    } else if (state.crowding && !state.alternate) {
+      fail(state, state.crowding->first, state.crowding->second);
+    } else {
+      add_round(state);
+    }
+  }
+
+  void add_round(CaseState& state) const {
+    const Turns* reference = nullptr;
+    bool skipped = false;
+    for (const auto& [side, attempt] : state.assignment.attempts) {
+      SideSeries& series = state.series.sides[side];
+      series.status = attempt.status;
+      series.reason = attempt.reason;
+      series.workload = attempt.workload;
+      skipped = skipped || attempt.status == Status::skipped;
+      if (attempt.status != Status::measured) continue;
+      if (reference == nullptr) reference = &attempt.turns;
+      series.rounds.push_back(stats::round_cost(*reference, attempt.turns));
+    }
+    state.suspicion = skipped ? std::nullopt : suspicion_(state.series);
+  }
+
+  static void fail(CaseState& state, std::size_t side, const std::string& reason) {
+    state.series.sides[side].status = Status::failed;
+    state.series.sides[side].reason = reason;
+    state.suspicion.reset();
+  }
+
+  void summarize(Measurement& measurement) {
+    std::size_t alternated = 0;
+    std::string cause = "as asked";
+    for (CaseState& state : cases_) {
+      if (state.alternate && sides_.size() > 1 && rounds_of(state.series) > 0) {
+        ++alternated;
+        if (state.crowding) {
+          const std::string& reason = state.crowding->second;
+          cause = "because beside the other side " + reason.substr(0, reason.find('\n'));
+        }
+      }
+      measurement.cases.push_back(std::move(state.series));
+    }
+    measurement.alternated = alternated > 0;
+    if (alternated > 0) {
+      measurement.notes.push_back(
+          fmt::format("For {}, whole launches alternated, which is noisier than lock step, {}.",
+                      counted(alternated, "case"), cause));
+    }
+    if (!runner_.placement_note().empty()) measurement.notes.push_back(runner_.placement_note());
+  }
+
+  const std::vector<ProbedSide>& sides_;
+  const Settings& settings_;
+  const Suspicion& suspicion_;
+  RoundRunner runner_;
+  std::vector<CaseState> cases_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point deadline_ = from_now(settings_.budget);
+};
+
+}  // namespace
+
+Measurement measure(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
+                    const Settings& settings, const Suspicion& suspicion) {
+  return Engine(sides, names, settings, suspicion).run();
+}
+
+std::size_t rounds_of(const CaseSeries& series) {
+  std::size_t rounds = 0;
+  for (const SideSeries& side : series.sides) rounds = std::max(rounds, side.rounds.size());
+  return rounds;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure/probe.hpp"
+
+namespace lockstep {
+
+struct Measurement {
+  std::vector<CaseSeries> cases;
+  std::vector<std::string> notes;
+  bool alternated = false;
+  double seconds = 0;
+  double seconds_per_round = 0;  ///< Of the last whole round.
+};
+
+/// Asked after each of a case's rounds. Nothing once the case has had enough; otherwise how
+/// suspicious it looks, with 0 for not at all.
+using Suspicion = std::function<std::optional<double>(const CaseSeries&)>;
+
+/// Runs rounds of the named cases on any number of sides, until each case has had enough or has
+/// failed, or the budget is spent. Every case gets one round, whatever the budget.
+Measurement measure(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
+                    const Settings& settings, const Suspicion& suspicion);
+
+/// How many rounds the case has had.
+std::size_t rounds_of(const CaseSeries& series);
+
+}  // namespace lockstep

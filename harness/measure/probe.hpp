@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "measure/settings.hpp"
+#include "measure/side.hpp"
+#include "protocol/messages.hpp"
+
+namespace lockstep {
+
+/// A side that is known to start, with what it says of itself.
+struct ProbedSide {
+  Side side;
+  std::string listen_address;  ///< One that all its ranks can reach.
+  Fingerprint fingerprint;
+  std::vector<protocol::CaseEntry> cases;
+  fs::path executable;  ///< Not the side's worker, if that is a wrapper script.
+  Facts library_paths;
+
+  bool has_case(const std::string& name) const;
+};
+
+/// Launches a side once, alone.
+ProbedSide probe(const Side& side, const Settings& settings);
+
+}  // namespace lockstep

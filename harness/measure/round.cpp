@@ -1,0 +1,148 @@
+#include "measure/round.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <memory>
+#include <numeric>
+
+#include "measure/turns.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr Seconds shortest_sampling{0.04};
+constexpr Seconds longest_sampling{0.25};
+
+std::string describe_placement(const protocol::Hello& rank) {
+  return fmt::format("CPU {} of {}", fmt::join(rank.cpus, ","), rank.host);
+}
+
+}  // namespace
+
+/// The launches of one call to run, and how far they have come.
+struct RoundRunner::Running {
+  enum class Stage { starting, opening, sampling };
+
+  std::map<std::size_t, std::unique_ptr<Launch>> launches;
+  Stage stage = Stage::starting;
+
+  void blame(const SideFailure& failure, Assignment& assignment) const {
+    for (const auto& [side, launch] : launches) {
+      if (!failure.is_of(*launch)) continue;
+      Attempt& attempt = assignment.attempts[side];
+      attempt.status = Status::failed;
+      attempt.reason = failure.full_text();
+      attempt.maybe_crowded = launches.size() > 1 && (stage == Stage::starting ||
+                                                      (stage == Stage::opening && !failure.hung()));
+    }
+  }
+};
+
+RoundRunner::RoundRunner(const std::vector<ProbedSide>& sides, const Settings& settings)
+    : sides_(sides), settings_(settings) {}
+
+void RoundRunner::run(std::vector<std::size_t> alive, const std::vector<Assignment*>& assignments,
+                      const std::function<bool(const Assignment&)>& proceed) {
+  if (assignments.empty()) return;
+  std::ranges::shuffle(alive, random_);  // Who starts first may get the better memory.
+  Running running;
+  std::vector<Assignment*> at_stake = assignments;
+  try {
+    const Clock::time_point begin = Clock::now();
+    start(running, alive);
+    // Sample about as long as launching took: the launch is what each round pays for.
+    const Seconds each =
+        std::clamp<Seconds>((Clock::now() - begin) / (assignments.size() * alive.size()),
+                            shortest_sampling, longest_sampling);
+
+    std::vector<Assignment*> sampled;
+    for (Assignment* assignment : assignments) {
+      if (!proceed(*assignment)) continue;
+      at_stake = {assignment};
+      sample(running, *assignment, each);
+      sampled.push_back(assignment);
+    }
+    at_stake = sampled;
+    running.stage = Running::Stage::sampling;
+    for (const auto& [side, launch] : running.launches) launch->quit();
+  } catch (const SideFailure& failure) {
+    for (Assignment* assignment : at_stake) running.blame(failure, *assignment);
+  }
+}
+
+void RoundRunner::start(Running& running, const std::vector<std::size_t>& alive) {
+  // One after another: two Open MPI jobs that start at once race for their session folder.
+  for (const std::size_t side : alive) {
+    auto& launch = running.launches[side];
+    launch =
+        std::make_unique<Launch>(sides_[side].side, sides_[side].listen_address, settings_.timeout);
+    const std::vector<protocol::Hello> ranks = launch->await_ranks();
+    placements_[side].resize(ranks.size());
+    std::ranges::transform(ranks, placements_[side].begin(), describe_placement);
+  }
+  for (const std::size_t side : alive) check_placement(side);
+}
+
+void RoundRunner::check_placement(std::size_t side) {
+  if (!placements_.contains(0) || placements_[side] == placements_[0]) return;
+  const auto [theirs, ours] = std::ranges::mismatch(placements_[0], placements_[side]);
+  const Side& first = sides_.front().side;
+  const Side& other = sides_[side].side;
+  const std::string difference =
+      placements_[0].size() != placements_[side].size()
+          ? fmt::format("{} has {} ranks and {} has {}", first.name, placements_[0].size(),
+                        other.name, placements_[side].size())
+          : fmt::format("rank {} runs on {} for {}, but on {} for {}",
+                        theirs - placements_[0].begin(), *theirs, first.name, *ours, other.name);
+  if (first.launcher == other.launcher && first.environment == other.environment) {
+    throw Error(ExitCode::failed, "the sides cannot be compared: " + difference,
+                "Bind the ranks to fixed CPUs, and give srun --overlap. To compare two placements, "
+                "give each side its own launcher or setting.");
+  }
+  placement_note_ = "The sides are placed differently: " + difference + ".";
+}
+
+void RoundRunner::sample(Running& running, Assignment& assignment, Seconds each) {
+  std::vector<std::size_t> order;
+  for (const auto& entry : assignment.attempts) {
+    if (running.launches.contains(entry.first)) order.push_back(entry.first);
+  }
+  std::ranges::shuffle(order, random_);
+
+  running.stage = Running::Stage::opening;
+  const int first_cpu = std::uniform_int_distribution(0, CPU_SETSIZE - 1)(random_);
+  Players players;
+  std::vector<Attempt*> attempts;
+  for (const std::size_t side : order) {
+    Launch& launch = *running.launches.at(side);
+    Attempt& attempt = assignment.attempts.at(side);
+    const protocol::Reply reply = launch.open(assignment.name, first_cpu);
+    if (reply.kind == protocol::Reply::Kind::skipped) {
+      attempt.status = Status::skipped;
+      attempt.reason = reply.reason;
+      continue;
+    }
+    attempt.workload = reply.workload;
+    if (reply.replay_steps > 0) {
+      players.replay_steps =
+          std::lcm(std::max<std::int64_t>(players.replay_steps, 1), reply.replay_steps);
+    }
+    players.launches.push_back(&launch);
+    attempts.push_back(&attempt);
+  }
+  if (attempts.empty()) return;
+
+  running.stage = Running::Stage::sampling;
+  if (assignment.iterations == 0) assignment.iterations = calibrate(players);
+  std::vector<Turns> turns = take_turns(players, assignment.iterations, each, random_);
+  for (std::size_t i = 0; i < attempts.size(); ++i) {
+    players.launches[i]->close();
+    attempts[i]->status = Status::measured;
+    attempts[i]->turns = std::move(turns[i]);
+  }
+}
+
+}  // namespace lockstep

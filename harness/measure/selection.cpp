@@ -1,0 +1,55 @@
+#include "measure/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <regex>
+#include <set>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+
+std::function<bool(const std::string&)> name_filter(const Settings& settings) {
+  const bool negated = settings.filter.starts_with('-');  // As in Google Benchmark.
+  try {
+    const std::regex pattern(settings.filter.substr(negated ? 1 : 0));
+    return [=](const std::string& name) { return std::regex_search(name, pattern) != negated; };
+  } catch (const std::regex_error& error) {
+    throw Error(
+        ExitCode::usage,
+        fmt::format("--filter '{}' is not a regular expression: {}", settings.filter, error.what()),
+        "Put a backslash before each of ()[]{}*+? that is meant literally.");
+  }
+}
+
+std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
+                                      const Settings& settings) {
+  const auto matches = name_filter(settings);
+  std::set<std::string> seen;
+  std::vector<std::string> selected;
+  bool large_match = false;
+  for (const ProbedSide& side : sides) {
+    for (const protocol::CaseEntry& entry : side.cases) {
+      if (!seen.insert(entry.name).second || !matches(entry.name)) continue;
+      large_match = large_match || entry.large;
+      if (!entry.large || settings.large) selected.push_back(entry.name);
+    }
+  }
+  if (!selected.empty()) return selected;
+
+  const std::string worker = sides.back().side.worker;
+  if (seen.empty()) {
+    throw Error(ExitCode::failed, worker + " has no cases",
+                "Register one with BENCHMARK or lockstep::add_case.");
+  }
+  if (large_match) {
+    throw Error(ExitCode::usage, "only large cases are selected", "Add --large to run them.");
+  }
+  throw Error(ExitCode::usage,
+              fmt::format("--filter '{}' matches none of the {}", settings.filter,
+                          counted(seen.size(), "case")),
+              "See their names with: lockstep list " + shell_quote(worker));
+}
+
+}  // namespace lockstep

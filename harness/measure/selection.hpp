@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "measure/probe.hpp"
+
+namespace lockstep {
+
+/// The cases of any side that the settings select, in the sides' order. Throws if there are none.
+std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
+                                      const Settings& settings);
+
+/// Whether a case name passes --filter.
+std::function<bool(const std::string&)> name_filter(const Settings& settings);
+
+}  // namespace lockstep

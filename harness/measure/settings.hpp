@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "process/interrupt.hpp"
+
+namespace lockstep {
+
+/// What the user may say about a measurement.
+struct Settings {
+  std::string filter;  ///< A regular expression; empty selects all.
+  bool large = false;
+  std::optional<double> threshold;
+  Seconds budget{60};
+  Seconds timeout{60};
+  bool alternate = false;  ///< Whole launches in turn, instead of lock step.
+  std::string listen;      ///< Empty for loopback, or every address once ranks prove remote.
+
+  /// Told what is going on. A `lasting` line matters later; any other is overtaken by the next.
+  std::function<void(const std::string& line, bool lasting)> progress = [](const std::string&,
+                                                                           bool) {};
+};
+
+}  // namespace lockstep

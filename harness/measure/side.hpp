@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "process/command.hpp"
+
+namespace lockstep {
+
+/// One way to run a worker.
+struct Side {
+  std::string name;  ///< For messages: "the new side".
+  fs::path worker;
+  std::vector<std::string> launcher;
+  Facts environment;
+  fs::path library_folder;  ///< Searched first. A kept worker has its own libraries.
+};
+
+/// Throws, with the cause, unless the worker is an executable file and the launcher exists.
+void require_runnable(const Side& side);
+
+/// Starts the worker with `argument`, and with the side's settings on every rank.
+Command command_for(const Side& side, const std::string& argument);
+
+}  // namespace lockstep

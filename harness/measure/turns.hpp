@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <random>
+#include <vector>
+
+#include "measure/launch.hpp"
+
+namespace lockstep {
+
+/// The sides that have one case open.
+struct Players {
+  std::vector<Launch*> launches;
+  std::int64_t replay_steps = 0;  ///< A whole number of replays for every side; 0 if none replays.
+};
+
+/// The iterations that fill a turn on the slowest side.
+std::int64_t calibrate(const Players& players);
+
+/// Gives the sides turns, in a fresh random order each time round, for about `each` apiece.
+std::vector<Turns> take_turns(const Players& players, std::int64_t iterations, Seconds each,
+                              std::mt19937_64& random);
+
+}  // namespace lockstep

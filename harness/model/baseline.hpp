@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/fingerprint.hpp"
+
+namespace lockstep {
+
+/// How to build a worker from a checkout: by `command` if there is one, else with CMake.
+/// Values may hold {checkout} and {home}.
+struct Recipe {
+  std::string command;
+  std::string worker;      ///< Relative to the checkout, or to CMake's build folder.
+  std::string source_dir;  ///< Of the CMake project, relative to the checkout.
+  Facts cmake_options;
+
+  bool empty() const { return worker.empty(); }
+  bool operator==(const Recipe&) const = default;
+};
+
+struct StoredCase {
+  std::string name;
+  int revision = 1;
+  std::vector<double> per_second;  ///< One figure for each separate run.
+
+  bool operator==(const StoredCase&) const = default;
+};
+
+/// An accepted result.
+struct Baseline {
+  std::string label;
+  std::string reason;
+  std::vector<std::string> recorded;  ///< When each run was made, in UTC.
+  std::string commit;                 ///< Empty outside git.
+  bool dirty = false;
+  std::string worker_name;
+  std::string worker_id;  ///< Names the kept worker in the cache.
+  Recipe recipe;
+  Fingerprint fingerprint;
+  std::vector<StoredCase> cases;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,39 @@
+#include "model/fingerprint.hpp"
+
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+Facts flatten(const Fingerprint& print) {
+  Facts facts = print.software;
+  for (const auto& [name, value] : print.hardware) facts["hardware." + name] = value;
+  facts["shape"] = describe(print.shape);
+  return facts;
+}
+
+}  // namespace
+
+std::vector<Difference> differences(const Facts& old_facts, const Facts& new_facts) {
+  std::map<std::string, Difference> both;
+  for (const auto& [name, value] : old_facts) both[name].old_value = value;
+  for (const auto& [name, value] : new_facts) both[name].new_value = value;
+  std::vector<Difference> found;
+  for (const auto& [name, fact] : both) {
+    if (fact.old_value != fact.new_value) found.push_back({name, fact.old_value, fact.new_value});
+  }
+  return found;
+}
+
+std::vector<Difference> differences(const Fingerprint& old_print, const Fingerprint& new_print) {
+  return differences(flatten(old_print), flatten(new_print));
+}
+
+std::string describe(const Shape& shape) {
+  return join({shape.backend, counted(shape.nodes, "node"),
+               counted(shape.ranks_per_node, "rank") + " a node",
+               counted(shape.threads, "thread") + " a rank"},
+              ", ");
+}
+
+}  // namespace lockstep

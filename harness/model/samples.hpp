@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/fingerprint.hpp"
+
+namespace lockstep {
+
+/// Seconds by part of a step, such as "force" or "pack".
+using Phases = std::map<std::string, double>;
+
+/// The iterations of one turn that were of one kind (a stratum), such as list rebuilds.
+struct Sample {
+  std::int64_t iterations = 0;
+  double seconds = 0;
+  Phases phases;
+};
+
+using Turn = std::map<std::string, Sample>;  ///< By stratum.
+using Turns = std::vector<Turn>;
+
+/// What one iteration cost one side in one round.
+struct Cost {
+  double typical = 0;  ///< Seconds, with interrupted turns discounted. Verdicts use this.
+  double mean = 0;     ///< All seconds over all iterations.
+  Phases phases;       ///< Typical seconds.
+};
+
+enum class Status { absent, measured, skipped, failed };
+
+/// What a case says of itself once it is set up.
+struct Workload {
+  int revision = 1;
+  Facts attributes;
+};
+
+/// All that one side did with one case.
+struct SideSeries {
+  Status status = Status::absent;
+  std::string reason;  ///< Why it was skipped, or failed.
+  Workload workload;
+  std::vector<Cost> rounds;
+};
+
+/// Sides that were measured have the same number of rounds, paired by index.
+struct CaseSeries {
+  std::string name;
+  std::vector<SideSeries> sides;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/samples.hpp"
+#include "support/error.hpp"
+
+namespace lockstep {
+
+/// Worst first. A run's verdict is the first that any of its cases has.
+enum class Verdict { failed, slower, undecided, faster, same, new_case, skipped };
+
+/// Whether the old figure was measured beside the new one, or read from a baseline.
+enum class Basis { live, stored };
+
+/// New cost over old cost, with its 95% interval. Above 1 is worse.
+struct CostRatio {
+  double estimate = 1;
+  std::optional<double> low;
+  std::optional<double> high;
+};
+
+struct CaseVerdict {
+  std::string name;
+  Verdict verdict = Verdict::undecided;
+  Basis basis = Basis::live;
+  bool gates = true;  ///< False for a remark, which leaves the run's verdict alone.
+  std::string reason;
+  double threshold = 0;
+  std::optional<double> old_seconds;
+  std::optional<double> new_seconds;
+  std::optional<CostRatio> ratio;
+  std::optional<double> seconds_to_settle;
+  Phases old_phases;
+  Phases new_phases;
+  SideSeries old_side;
+  SideSeries new_side;
+};
+
+struct Comparison {
+  std::string old_name;
+  std::string new_name;
+  Fingerprint old_fingerprint;
+  Fingerprint new_fingerprint;
+  std::vector<CaseVerdict> cases;
+  std::vector<Difference> system_changes;  ///< Since the baseline was recorded.
+  std::string stored_role;                 ///< What the rows with a stored basis count for.
+  std::vector<std::string> notes;
+  bool alternated = false;  ///< Some case ran in whole launches, not in lock step.
+  double seconds = 0;
+};
+
+Verdict overall_verdict(const Comparison& comparison);
+void sort_worst_first(std::vector<CaseVerdict>& cases);
+ExitCode exit_code(Verdict verdict);
+
+std::string_view to_string(Verdict verdict);
+std::string_view to_string(Basis basis);
+std::string_view to_string(Status status);
+
+/// The slowdown that a case may have and still pass, as a fraction.
+double default_threshold(std::string_view case_name);
+
+}  // namespace lockstep

@@ -1,0 +1,145 @@
+#include "process/guardian.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <map>
+#include <sstream>
+#include <thread>
+
+#include "process/interrupt.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Time for a launcher to end its remote ranks and remove its files.
+constexpr Seconds grace{3};
+constexpr int cannot_run = 127;
+
+std::vector<int> numbered_entries(const fs::path& folder) {
+  std::vector<int> numbers;
+  std::error_code ignored;
+  for (fs::directory_iterator entry(folder, ignored), end; entry != end; entry.increment(ignored)) {
+    int number = 0;
+    if (std::istringstream(entry->path().filename()) >> number) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+/// A copy of another worker's socket here would hide Lockstep's death from that worker.
+void close_all_but(int link, int output) {
+  const int null = ::open("/dev/null", O_RDONLY);
+  ::dup2(null, STDIN_FILENO);
+  ::dup2(output, STDOUT_FILENO);
+  ::dup2(output, STDERR_FILENO);
+  for (const int fd : numbered_entries("/proc/self/fd")) {
+    // What Lockstep itself inherited stays open: a batch system may have handed it down.
+    if (fd > STDERR_FILENO && fd != link && (fd == null || (::fcntl(fd, F_GETFD) & FD_CLOEXEC))) {
+      ::close(fd);
+    }
+  }
+}
+
+[[noreturn]] void become(const Command& command) {
+  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+  ::setpgid(0, 0);  // A launcher that signals its own group must not hit the guardian.
+  sigset_t none{};
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+  for (const std::string& name : command.unset) ::unsetenv(name.c_str());
+  for (const auto& [name, value] : command.environment) ::setenv(name.c_str(), value.c_str(), 1);
+
+  std::vector<std::string> arguments = command.arguments;
+  std::vector<char*> argv(arguments.size() + 1);
+  for (std::size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
+  if (command.directory.empty() || ::chdir(command.directory.c_str()) == 0) {
+    ::execvp(arguments.front().c_str(), argv.data());
+  }
+  ::dprintf(STDERR_FILENO, "cannot run %s: %s\n", argv[0], std::strerror(errno));
+  ::_exit(cannot_run);
+}
+
+std::vector<pid_t> descendants() {
+  std::multimap<pid_t, pid_t> children;
+  for (const pid_t pid : numbered_entries("/proc")) {
+    const std::string stat = read_file("/proc/" + std::to_string(pid) + "/stat").value_or(")");
+    std::istringstream after_name(stat.substr(stat.rfind(')') + 1));
+    char state = 0;
+    pid_t parent = 0;
+    if (after_name >> state >> parent) children.emplace(parent, pid);
+  }
+  std::vector<pid_t> found = {::getpid()};
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const auto [begin, end] = children.equal_range(found[i]);
+    for (auto child = begin; child != end; ++child) found.push_back(child->second);
+  }
+  return {found.begin() + 1, found.end()};
+}
+
+/// Collects the children that have ended. False once there are none at all.
+bool reap(pid_t command, std::optional<int>& command_status) {
+  while (true) {
+    int status = 0;
+    const pid_t ended = ::waitpid(-1, &status, WNOHANG);
+    if (ended <= 0) return ended == 0;
+    if (ended == command) command_status = status;
+  }
+}
+
+void end_descendants(pid_t command, std::optional<int>& status) {
+  if (!reap(command, status)) return;
+  for (const pid_t pid : descendants()) {
+    ::kill(pid, SIGTERM);
+    ::kill(pid, SIGCONT);
+  }
+  const Clock::time_point deadline = from_now(grace);
+  while (reap(command, status)) {
+    if (Clock::now() > deadline) {
+      for (const pid_t pid : descendants()) ::kill(pid, SIGKILL);
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+}
+
+}  // namespace
+
+void guard(const Command& command, int link, int output) {
+  ::setpgid(0, 0);  // Out of reach of Ctrl-C, and of a kill of Lockstep's process group.
+  ::prctl(PR_SET_NAME, "guardian");
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);  // Orphans become our children, so none is lost from sight.
+  close_all_but(link, output);
+
+  sigset_t signals{};
+  ::sigemptyset(&signals);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) ::sigaddset(&signals, signal);
+  ::sigprocmask(SIG_BLOCK, &signals, nullptr);
+  const int signal_source = ::signalfd(-1, &signals, SFD_CLOEXEC);
+
+  const pid_t child = ::fork();
+  if (child == 0) become(command);
+
+  std::optional<int> status;
+  while (reap(child, status) && !status) {
+    std::array<pollfd, 2> watched = {{{link, POLLIN, 0}, {signal_source, POLLIN, 0}}};
+    if (::poll(watched.data(), watched.size(), -1) < 0) continue;
+    signalfd_siginfo signal{};
+    if (watched[0].revents != 0 || ::read(signal_source, &signal, sizeof signal) <= 0 ||
+        signal.ssi_signo != SIGCHLD) {
+      break;
+    }
+  }
+  end_descendants(child, status);
+
+  const int reported = status.value_or(W_EXITCODE(cannot_run, 0));
+  ::send(link, &reported, sizeof reported, MSG_NOSIGNAL);
+  ::_exit(0);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "process/command.hpp"
+#include "process/interrupt.hpp"
+#include "support/descriptor.hpp"
+
+namespace lockstep {
+
+/// A running command. Neither it nor anything that it starts outlives this object.
+class Process {
+ public:
+  explicit Process(const Command& command);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  /// Readable once the command has ended.
+  int fd() const { return link_.get(); }
+
+  /// False if the command still runs at the deadline.
+  bool wait(Clock::time_point deadline = Clock::time_point::max());
+
+  bool succeeded() const { return status_ == 0; }
+
+  /// "exited with code 1", "was killed by signal 11 (Segmentation fault)"
+  std::string describe_end() const;
+
+  /// Standard output and error so far, interleaved; the last MiB at most.
+  std::string output() const;
+
+ private:
+  Descriptor output_;
+  Descriptor link_;
+  int guardian_ = -1;
+  std::optional<int> status_;
+};
+
+struct Outcome {
+  bool succeeded;
+  std::string output;
+};
+
+Outcome run_to_end(const Command& command);
+
+}  // namespace lockstep

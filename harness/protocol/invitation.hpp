@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::protocol {
+
+/// Tells a rank where the harness listens. It is the worker's one argument, so anyone on the host
+/// can read it; the token that admits a rank travels in the environment instead.
+///
+/// The harness greets each caller with `greeting`. A rank that hears the right one answers with
+/// the token, then a Hello.
+struct Invitation {
+  std::string greeting;
+  std::string loopback_identity;  ///< A rank with the same one calls on loopback.
+  int port = 0;
+  std::vector<std::string> addresses;  ///< For the other ranks. Empty while none is expected.
+};
+
+inline constexpr std::string_view invitation_flag = "--lockstep-harness=";
+
+/// Open MPI forwards only OMPI_* to other hosts; other launchers forward everything.
+inline constexpr std::array token_variables = {"LOCKSTEP_TOKEN", "OMPI_LOCKSTEP_TOKEN"};
+
+/// Printed by a rank that was given no address to call. The harness then launches again with some.
+inline constexpr std::string_view remote_rank_notice =
+    "this rank cannot use the harness's loopback";
+
+std::string to_argument(const Invitation& invitation);
+Invitation parse_invitation(std::string_view argument);
+
+}  // namespace lockstep::protocol

@@ -1,0 +1,181 @@
+#include "report/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/table.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+using Rows = std::vector<const CaseVerdict*>;
+
+template <class Wanted>
+Rows rows_where(const Comparison& comparison, const Wanted& wanted) {
+  Rows rows;
+  for (const CaseVerdict& row : comparison.cases) {
+    if (wanted(row)) rows.push_back(&row);
+  }
+  return rows;
+}
+
+Style style_of(Verdict verdict) {
+  if (verdict <= Verdict::slower) return Style::red;
+  return verdict == Verdict::faster || verdict == Verdict::same ? Style::green : Style::yellow;
+}
+
+std::string unit_of(const Rows& rows) {
+  std::vector<const SideSeries*> sides;
+  for (const CaseVerdict* row : rows) sides.push_back(&row->new_side);
+  return rate_unit(sides);
+}
+
+std::string rate(const std::optional<double>& seconds) {
+  return seconds ? format_rate(1 / *seconds) : "-";
+}
+
+std::string change(double ratio) {
+  return ratio < 100 ? fmt::format("{:+.1f}%", 100 * (ratio - 1)) : fmt::format("x{:.3g}", ratio);
+}
+
+std::string interval(const CaseVerdict& row) {
+  if (!row.ratio || !row.ratio->low || !row.ratio->high) return "";
+  return fmt::format("{} to {}", change(*row.ratio->low), change(*row.ratio->high));
+}
+
+/// Where a case's time went, as shares of the old whole.
+std::string phase_changes(const CaseVerdict& row) {
+  Phases added = row.new_phases;
+  for (const auto& [name, seconds] : row.old_phases) added[name] -= seconds;
+  std::vector<std::string> parts;
+  for (const auto& [name, seconds] : added) {
+    parts.push_back(name + " " + change(1 + seconds / row.old_seconds.value()));
+  }
+  return parts.empty() ? "" : "of which: " + join(parts, ", ");
+}
+
+std::string table_of(const Rows& rows, const Terminal& terminal) {
+  Table table("<>>>><", {"case", "old", "new", "time", "95% interval", "verdict"});
+  const CaseVerdict* previous = nullptr;
+  for (const CaseVerdict* row : rows) {
+    table.add({row->name, rate(row->old_seconds), rate(row->new_seconds),
+               row->ratio ? change(row->ratio->estimate) : "", interval(*row),
+               std::string(to_string(row->verdict))},
+              row->gates ? style_of(row->verdict) : Style::plain);
+    const bool repeated = previous != nullptr && previous->reason == row->reason &&
+                          row->reason.find('\n') != std::string::npos;
+    table.add_remark(repeated ? "as above" : row->reason);
+    if (row->verdict == Verdict::slower || row->verdict == Verdict::faster) {
+      table.add_remark(phase_changes(*row));
+    }
+    previous = row;
+  }
+  return table.render(terminal);
+}
+
+std::string list_of(const std::string& heading, const std::vector<Difference>& changes,
+                    const Terminal& terminal) {
+  if (changes.empty()) return "";
+  const auto shown = [](const std::string& value) { return value.empty() ? "(none)" : value; };
+  std::string text = "\n" + terminal.paint(heading, Style::bold) + "\n";
+  for (const Difference& each : changes) {
+    text +=
+        fmt::format("  {}: {} -> {}\n", each.name, shown(each.old_value), shown(each.new_value));
+  }
+  return text;
+}
+
+/// Rows that neither count nor stand out are summed up in a line.
+std::string stored_section(const Comparison& comparison, const Rows& rows, bool alone,
+                           const Terminal& terminal) {
+  std::string text =
+      terminal.paint(alone ? "Did it get slower?" : "Did the system get slower?", Style::bold) +
+      fmt::format(" The {} worker today against the stored {}:\n", alone ? "new" : "old",
+                  unit_of(rows));
+  if (std::ranges::any_of(rows, [](const CaseVerdict* row) {
+        return row->gates || row->verdict == Verdict::slower || row->verdict == Verdict::faster;
+      })) {
+    text += table_of(rows, terminal);
+  } else {
+    const auto [least, most] =
+        std::ranges::minmax(rows, {}, [](const CaseVerdict* row) { return row->ratio->estimate; });
+    text += fmt::format("  No case stands out from the machine's drift: {} to {} time.\n",
+                        change(least->ratio->estimate), change(most->ratio->estimate));
+  }
+  return text + "  " + replace_all(comparison.stored_role, ". ", ".\n  ") + "\n";
+}
+
+std::string what_would_settle(const Rows& undecided) {
+  double seconds = 0;
+  for (const CaseVerdict* row : undecided) {
+    if (row->basis == Basis::stored) {
+      return "Stored figures cannot settle it through the machine's drift; more time will not "
+             "help.";
+    }
+    if (!row->seconds_to_settle) {
+      return fmt::format("{} is too near its threshold, or too noisy, for more time to help.",
+                         row->name);
+    }
+    seconds = std::max(seconds, *row->seconds_to_settle);
+  }
+  return fmt::format("About {:.0f} s more of --budget should settle it.", std::ceil(seconds));
+}
+
+std::string conclusion(const Comparison& comparison, Verdict verdict) {
+  const Rows rows = rows_where(
+      comparison, [&](const CaseVerdict& row) { return row.gates && row.verdict == verdict; });
+  const std::string count = counted(rows.size(), "case");
+  switch (verdict) {
+    case Verdict::failed:
+      return count + " could not be measured; the reasons are above.";
+    case Verdict::slower:
+    case Verdict::faster: {
+      const CaseVerdict& row = verdict == Verdict::slower ? *rows.front() : *rows.back();
+      return fmt::format("{} takes {:.1f}% {} time ({} to {} {}){}.", row.name,
+                         100 * std::abs(row.ratio->estimate - 1),
+                         verdict == Verdict::slower ? "more" : "less", rate(row.old_seconds),
+                         rate(row.new_seconds), unit_of({&row}),
+                         rows.size() > 1 ? ", the most of " + count : "");
+    }
+    case Verdict::undecided:
+      return count + " could not be told. " + what_would_settle(rows);
+    case Verdict::same:
+      return "a slowdown as large as the threshold is ruled out for " + count + ".";
+    case Verdict::new_case:
+    case Verdict::skipped:
+      break;
+  }
+  return "no case could be compared.";
+}
+
+}  // namespace
+
+std::string render(const Comparison& comparison, const Terminal& terminal) {
+  const Rows live =
+      rows_where(comparison, [](const auto& row) { return row.basis == Basis::live; });
+  const Rows stored =
+      rows_where(comparison, [](const auto& row) { return row.basis != Basis::live; });
+
+  std::string text = fmt::format("old: {}\nnew: {}\n{}; measured for {:.0f} s\n",
+                                 comparison.old_name, comparison.new_name,
+                                 describe(comparison.new_fingerprint.shape), comparison.seconds);
+  if (!live.empty()) {
+    text += "\n" + terminal.paint("Did the build get slower?", Style::bold) +
+            fmt::format(" Both workers live, in {}:\n", unit_of(live)) + table_of(live, terminal);
+  }
+  text += list_of("What differs between old and new",
+                  differences(comparison.old_fingerprint, comparison.new_fingerprint), terminal);
+  if (!stored.empty()) text += "\n" + stored_section(comparison, stored, live.empty(), terminal);
+  text += list_of("What has changed in the system since the baseline", comparison.system_changes,
+                  terminal);
+  for (const std::string& note : comparison.notes) text += "\nNote: " + note + "\n";
+
+  const Verdict verdict = overall_verdict(comparison);
+  return text + "\n" + terminal.paint(std::string(to_string(verdict)), style_of(verdict)) + ": " +
+         conclusion(comparison, verdict) + "\n";
+}
+
+}  // namespace lockstep

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "model/verdict.hpp"
+#include "report/terminal.hpp"
+
+namespace lockstep {
+
+/// The tables, the fingerprints' differences, and last the verdict in a sentence.
+std::string render(const Comparison& comparison, const Terminal& terminal);
+
+}  // namespace lockstep

@@ -1,0 +1,77 @@
+#include "report/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string with_digits(double value, int digits) {
+  const int whole_digits = value > 0 ? static_cast<int>(std::floor(std::log10(value))) + 1 : 1;
+  return fmt::format("{:.{}f}", value, std::max(0, digits - whole_digits));
+}
+
+}  // namespace
+
+Table::Table(std::string alignment, std::vector<std::string> headings)
+    : alignment_(std::move(alignment)), rows_{{std::move(headings), Style::plain, {}}} {}
+
+void Table::add(std::vector<std::string> cells, Style style) {
+  rows_.push_back({std::move(cells), style, {}});
+}
+
+void Table::add_remark(const std::string& text) {
+  for (const std::string& line : split(text, '\n')) rows_.back().remarks += "      " + line + "\n";
+}
+
+std::string Table::render(const Terminal& terminal) const {
+  std::vector<std::size_t> widths(alignment_.size());
+  for (const Row& row : rows_) {
+    for (std::size_t i = 0; i < widths.size(); ++i)
+      widths[i] = std::max(widths[i], row.cells[i].size());
+  }
+  std::string text;
+  for (const Row& row : rows_) {
+    std::string line;
+    for (std::size_t i = 0; i < widths.size(); ++i) {
+      const std::string gap(widths[i] - row.cells[i].size(), ' ');
+      const bool last = i + 1 == widths.size();
+      const std::string cell = terminal.paint(row.cells[i], last ? row.style : Style::plain);
+      line.append("  ").append(alignment_[i] == '>' ? gap + cell : cell + gap);
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    text.append(&row == &rows_.front() ? terminal.paint(line, Style::dim) : line);
+    text.append("\n").append(row.remarks);
+  }
+  return text;
+}
+
+std::string format_rate(double per_second) {
+  if (per_second >= 1e9) return with_digits(per_second / 1e9, 4) + "G";
+  if (per_second >= 1e6) return with_digits(per_second / 1e6, 4) + "M";
+  return with_digits(per_second, 4);
+}
+
+std::string format_duration(double seconds) {
+  if (seconds >= 1) return with_digits(seconds, 3) + " s";
+  if (seconds >= 1e-3) return with_digits(seconds * 1e3, 3) + " ms";
+  if (seconds >= 1e-6) return with_digits(seconds * 1e6, 3) + " us";
+  return with_digits(seconds * 1e9, 3) + " ns";
+}
+
+std::string rate_unit(const std::vector<const SideSeries*>& cases) {
+  std::set<std::string> names;
+  for (const SideSeries* series : cases) {
+    if (series->status != Status::measured) continue;
+    const Facts& attributes = series->workload.attributes;
+    names.insert(attributes.contains("iteration") ? attributes.at("iteration") : "iteration");
+  }
+  return (names.size() == 1 ? *names.begin() : "iteration") + "s/s";
+}
+
+}  // namespace lockstep

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/samples.hpp"
+#include "report/terminal.hpp"
+
+namespace lockstep {
+
+/// Columns of text, as wide as their content.
+class Table {
+ public:
+  /// `alignment` has '<' or '>' for each column.
+  Table(std::string alignment, std::vector<std::string> headings);
+
+  /// `style` colours the last cell.
+  void add(std::vector<std::string> cells, Style style = Style::plain);
+
+  /// Indented text under the last row.
+  void add_remark(const std::string& text);
+
+  std::string render(const Terminal& terminal) const;
+
+ private:
+  struct Row {
+    std::vector<std::string> cells;
+    Style style;
+    std::string remarks;
+  };
+
+  std::string alignment_;
+  std::vector<Row> rows_;
+};
+
+/// Four significant digits: "152.0", "48210", "1.250M".
+std::string format_rate(double per_second);
+
+/// "1.71 ms"
+std::string format_duration(double seconds);
+
+/// "timesteps/s" if every case that ran calls its iteration a timestep, else "iterations/s".
+std::string rate_unit(const std::vector<const SideSeries*>& cases);
+
+}  // namespace lockstep

@@ -1,0 +1,43 @@
+#include "stats/trimmed.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace lockstep::stats {
+
+double Estimate::margin(double tail) const {
+  if (degrees_of_freedom < 1) return std::numeric_limits<double>::infinity();
+  return standard_error * quantile(complement(boost::math::students_t(degrees_of_freedom), tail));
+}
+
+int trimmed_degrees_of_freedom(int count) {
+  return count - 2 * (count / 5) - 1;
+}
+
+Estimate trimmed_mean(std::vector<double> values) {
+  std::ranges::sort(values);
+  const int count = static_cast<int>(values.size());
+  const int kept = trimmed_degrees_of_freedom(count) + 1;
+  const auto first = values.begin() + count / 5;
+  const auto last = first + kept;
+  const double center = std::accumulate(first, last, 0.0) / kept;
+  if (kept < 2) return {center, 0, 0};
+
+  std::fill(values.begin(), first, *first);
+  std::fill(last, values.end(), *(last - 1));
+  const double winsorized_mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : values)
+    squares += (value - winsorized_mean) * (value - winsorized_mean);
+  return {center, std::sqrt(squares / kept / (kept - 1)), kept - 1.0};
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+}  // namespace lockstep::stats

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+namespace lockstep::stats {
+
+/// An estimate whose error follows Student's t.
+struct Estimate {
+  double center = 0;
+  double standard_error = 0;
+  double degrees_of_freedom = 0;  ///< 0 if the error is unknown.
+
+  /// The distance beyond which the error falls, on one side, with probability `tail`.
+  double margin(double tail) const;
+};
+
+/// The 20%-trimmed mean, with its error as in K. Yuen, Biometrika 61, 165 (1974).
+Estimate trimmed_mean(std::vector<double> values);
+
+/// Degrees of freedom of the trimmed mean of `count` values.
+int trimmed_degrees_of_freedom(int count);
+
+double median(std::vector<double> values);
+
+}  // namespace lockstep::stats

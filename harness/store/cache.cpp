@@ -1,0 +1,67 @@
+#include "store/cache.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstring>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+/// By age, as the cache may be shared with other hosts, whose processes cannot be seen from here.
+void remove_abandoned(const fs::path& drafts) {
+  const auto too_old = fs::file_time_type::clock::now() - std::chrono::hours(48);
+  std::error_code error;
+  for (const auto& draft : fs::directory_iterator(drafts, error)) {
+    if (draft.last_write_time(error) < too_old && !error) fs::remove_all(draft.path(), error);
+  }
+}
+
+}  // namespace
+
+fs::path cache_folder() {
+  if (const fs::path own = environment_value("LOCKSTEP_CACHE"); !own.empty()) {
+    return fs::absolute(own).lexically_normal();
+  }
+  if (const fs::path xdg = environment_value("XDG_CACHE_HOME"); !xdg.empty())
+    return xdg / "lockstep";
+  if (const fs::path home = environment_value("HOME"); !home.empty())
+    return home / ".cache/lockstep";
+  throw Error(ExitCode::usage, "HOME is not set, so there is no place for the cache",
+              "Set LOCKSTEP_CACHE to a folder.");
+}
+
+Draft::Draft() {
+  const fs::path drafts = cache_folder() / "drafts";
+  std::error_code error;
+  fs::create_directories(drafts, error);
+  remove_abandoned(drafts);
+  std::string name = drafts / "XXXXXX";
+  if (error || ::mkdtemp(name.data()) == nullptr) {
+    throw Error(ExitCode::failed,
+                fmt::format("cannot write to the cache {}: {}", cache_folder().string(),
+                            error ? error.message() : std::strerror(errno)),
+                "Set LOCKSTEP_CACHE to a folder that you can write to.");
+  }
+  path_ = name;
+  fs::permissions(path_, fs::status(drafts).permissions(), error);  // A team may share a cache.
+}
+
+Draft::~Draft() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+void Draft::publish(const fs::path& destination) const {
+  fs::create_directories(destination.parent_path());
+  std::error_code error;
+  fs::rename(path_, destination, error);
+  if (error && !fs::exists(destination))
+    throw fs::filesystem_error("cannot keep", destination, error);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/fingerprint.hpp"
+#include "support/files.hpp"
+
+namespace lockstep {
+
+/// A worker in the cache, with the libraries of its own build. A bare copy would load the new
+/// build's Kokkos, and then measure the same as the new worker.
+struct KeptWorker {
+  std::string id;  ///< A digest of all its files.
+  fs::path executable;
+  fs::path library_folder;  ///< Empty if it needs only the system's libraries.
+};
+
+/// `environment` is what the worker runs under, which may decide which libraries it loads.
+KeptWorker keep_worker(const fs::path& worker, const Facts& environment);
+
+/// Nothing if it is not in the cache, or not as it was kept.
+std::optional<KeptWorker> find_kept_worker(const std::string& id, const std::string& name);
+
+/// A kept library that the running worker took from elsewhere all the same, if there is one.
+std::optional<fs::path> stray_library(const KeptWorker& kept, const Facts& loaded_paths);
+
+}  // namespace lockstep

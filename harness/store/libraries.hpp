@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/fingerprint.hpp"
+#include "support/files.hpp"
+
+namespace lockstep {
+
+/// The shared libraries that belong to a program's build, as paths by the names it asks for.
+///
+/// The rest belong to the system, and both sides share them: whatever is in the system's folders
+/// (Kokkos apart), and MPI and the GPU driver with all that they load, wherever they are.
+Facts own_libraries(const fs::path& program, const Facts& environment);
+
+/// Turns an ELF file's RPATH into a RUNPATH. Unlike the former, that yields to LD_LIBRARY_PATH,
+/// which is how a kept worker finds its kept libraries.
+void let_library_path_win(const fs::path& file);
+
+}  // namespace lockstep

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace lockstep {
+
+namespace fs = std::filesystem;
+
+/// Nothing if the file cannot be read.
+std::optional<std::string> read_file(const fs::path& path);
+
+/// Readers see the old content or the new, never a part, even if this process is killed.
+void write_file_atomically(const fs::path& path, std::string_view content);
+
+bool is_inside(const fs::path& path, const fs::path& folder);
+
+}  // namespace lockstep

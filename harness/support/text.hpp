@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep {
+
+std::string trim(std::string_view text);
+
+/// The non-empty parts.
+std::vector<std::string> split(std::string_view text, char separator);
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
+/// "1 case", "2 cases"
+template <class Integer>
+std::string counted(Integer count, std::string_view noun) {
+  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+/// The last `count` non-empty lines, indented to sit under a message.
+std::string quote_last_lines(std::string_view text, std::size_t count);
+
+/// As it would be typed into a POSIX shell.
+std::string shell_quote(std::string_view word);
+
+/// 16 hexadecimal digits that name the content (FNV-1a). For cache keys, not for security.
+std::string digest(std::string_view content);
+
+/// An environment variable's value; empty if it is not set.
+std::string environment_value(const char* name);
+
+}  // namespace lockstep

@@ -1,0 +1,121 @@
+#include "worker/benchmark_runner.hpp"
+
+#include <sstream>
+
+#include "protocol/messages.hpp"
+#include "support/text.hpp"
+
+namespace lockstep::worker {
+namespace {
+
+constexpr int release = LOCKSTEP_BENCHMARK_RELEASE;                     // 107 is 1.7.
+[[maybe_unused]] constexpr std::string_view skip_prefix = "skipped: ";  // 1.7 knows only errors.
+
+using Run = benchmark::BenchmarkReporter::Run;
+
+/// The only public way to set a flag. Flags that are not named keep their values.
+void set_flags(std::vector<std::string> flags) {
+  static std::string program = "worker";  // Google Benchmark keeps this pointer.
+  std::vector<char*> argv = {program.data()};
+  for (std::string& flag : flags) argv.push_back(flag.data());
+  int argc = static_cast<int>(argv.size());
+  benchmark::Initialize(&argc, argv.data());
+}
+
+BenchmarkRun outcome(const Run& run) {
+#if LOCKSTEP_BENCHMARK_RELEASE >= 108
+  if (run.skipped == benchmark::internal::SkippedWithError) {
+    return {Status::failed, run.skip_message, {}};
+  }
+  if (run.skipped == benchmark::internal::SkippedWithMessage) {
+    return {Status::skipped, run.skip_message, {}};
+  }
+#else
+  if (run.error_occurred && run.error_message.starts_with(skip_prefix)) {
+    return {Status::skipped, run.error_message.substr(skip_prefix.size()), {}};
+  }
+  if (run.error_occurred) return {Status::failed, run.error_message, {}};
+#endif
+  // Real time is the threads' mean up to 1.8, and their sum from 1.9.
+  const double threads = release >= 109 ? static_cast<double>(run.threads) : 1;
+  return {Status::measured, {}, {run.iterations, run.real_accumulated_time / threads, {}}};
+}
+
+class Collector : public benchmark::BenchmarkReporter {
+ public:
+  Collector() {
+    SetOutputStream(&text_);
+    SetErrorStream(&ignored_);
+  }
+
+  bool ReportContext(const Context& /*context*/) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      // A benchmark may report nothing but aggregates. Their mean then stands in.
+      const bool stands_in = run.aggregate_name == "mean" && total_.sample.iterations == 0;
+      if (total_.status != Status::measured || (run.run_type != Run::RT_Iteration && !stands_in)) {
+        continue;
+      }
+      const BenchmarkRun next = outcome(run);
+      total_ = {next.status,
+                next.reason,
+                {total_.sample.iterations + next.sample.iterations,
+                 total_.sample.seconds + next.sample.seconds,
+                 {}}};
+    }
+  }
+
+  const BenchmarkRun& total() const { return total_; }
+  std::string text() const { return text_.str(); }
+
+ private:
+  std::ostringstream text_;
+  std::ostringstream ignored_;
+  BenchmarkRun total_;
+};
+
+std::string pattern_for(const std::string& name) {
+  std::string pattern = "^";
+  for (const char c : name) {
+    if (std::string_view("\\^$.|?*+()[{").find(c) != std::string_view::npos) pattern += '\\';
+    pattern += c;
+  }
+  return pattern + "$";
+}
+
+}  // namespace
+
+std::vector<std::string> list_benchmarks() {
+  // BENCHMARK_* variables in the environment must not reach the turns either.
+  set_flags({"--benchmark_list_tests=true", "--benchmark_out=", "--benchmark_repetitions=1",
+             "--benchmark_min_warmup_time=0"});
+  Collector collector;
+  benchmark::RunSpecifiedBenchmarks(&collector, ".");
+  set_flags({"--benchmark_list_tests=false"});
+  return split(collector.text(), '\n');
+}
+
+BenchmarkRun run_benchmark(const std::string& name, std::int64_t iterations) {
+  set_flags({"--benchmark_min_time=" + (release >= 108 ? std::to_string(iterations) + "x"
+                                                       : std::to_string(protocol::turn_seconds))});
+  Collector collector;
+  benchmark::RunSpecifiedBenchmarks(&collector, pattern_for(name));
+  return collector.total();
+}
+
+void run_benchmarks_silently() {
+  set_flags({"--benchmark_out="});
+  Collector collector;
+  benchmark::RunSpecifiedBenchmarks(&collector);
+}
+
+void skip_benchmark(benchmark::State& state, const std::string& reason) {
+#if LOCKSTEP_BENCHMARK_RELEASE >= 108
+  state.SkipWithMessage(reason);
+#else
+  state.SkipWithError((std::string(skip_prefix) + reason).c_str());
+#endif
+}
+
+}  // namespace lockstep::worker

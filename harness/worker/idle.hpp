@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+namespace lockstep::worker {
+
+/// The size of this process's OpenMP team; 1 without OpenMP.
+int team_size();
+
+/// Calls `wait` while the OpenMP team sleeps, so that a waiting side uses no CPU whatever the
+/// user's wait policy, and that policy is untouched during a turn.
+///
+/// Thread t wakes on number `first_cpu + t` of the CPUs allowed to it, and is then as free as
+/// before. Unbound sides would otherwise settle on different CPUs, with different noise.
+void idle_during(const std::function<void()>& wait, int first_cpu);
+
+}  // namespace lockstep::worker

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <functional>
+#include <stdexcept>
+#include <string>
+
+namespace lockstep {
+
+/// The processes that run a worker together. The default is one, alone; see <lockstep/mpi.hpp>.
+struct Ranks {
+  int rank = 0;
+  int size = 1;
+  std::function<void()> barrier = [] {};
+  std::function<double(double)> max = [](double value) { return value; };
+};
+
+struct WorkerOptions {
+  Ranks ranks;
+  std::string backend = "host";  ///< Part of a baseline's key, such as "OpenMP" or "Cuda".
+};
+
+/// A worker's whole main function. Under the lockstep command it serves turns; otherwise it is
+/// Google Benchmark's main, with the one more flag --large.
+int worker_main(int argc, char** argv, const WorkerOptions& options = {});
+
+/// Adds a fact to the fingerprint, such as a library's version. Call it before worker_main.
+void note(const std::string& name, const std::string& value);
+
+enum class Size { normal, large };  ///< Large cases run only with --large.
+
+/// Registers a benchmark whose body sets up, then calls lockstep::measure. Unlike BENCHMARK, it
+/// keeps ranks in agreement when the worker runs alone, and turns exceptions into verdicts.
+void add_case(const std::string& name, std::function<void(benchmark::State&)> body,
+              Size size = Size::normal);
+
+/// Thrown by a case that cannot run here, on all ranks alike. Any other exception fails the case.
+class Skip : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace lockstep

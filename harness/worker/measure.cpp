@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <chrono>
+#include <lockstep/measure.hpp>
+
+#include "worker/registry.hpp"
+#include "worker/session.hpp"
+
+namespace lockstep::detail {
+namespace {
+
+using worker::registry;
+
+/// Runs and times a case's steps, and keeps its place in the replay.
+class Stepper {
+ public:
+  Stepper(const Steps& steps, const MeasureOptions& options) : steps_(steps), options_(options) {
+    if (static_cast<bool>(options.rewind) != (options.replay_steps > 0)) {
+      throw std::invalid_argument("lockstep::measure: rewind and replay_steps go together");
+    }
+  }
+
+  void rewind() {
+    if (options_.rewind && position_ != 0) options_.rewind();
+    position_ = 0;
+  }
+
+  Turn run(std::int64_t iterations) {
+    Turn turn;
+    for (bool in_step = false; iterations > 0; in_step = true) {
+      std::int64_t count = iterations;
+      if (options_.rewind) {
+        if (position_ == options_.replay_steps) {
+          rewind();
+          in_step = false;
+        }
+        count = std::min(count, options_.replay_steps - position_);
+      }
+      if (!in_step) {
+        synchronize();
+        registry().ranks.barrier();
+      }
+      time_steps(count, turn);
+      position_ += count;
+      iterations -= count;
+    }
+    return turn;
+  }
+
+ private:
+  void synchronize() const {
+    if (options_.synchronize) options_.synchronize();
+  }
+
+  void time_steps(std::int64_t& count, Turn& turn) const {
+    if (options_.phases != nullptr) options_.phases->reset();
+    const auto start = std::chrono::steady_clock::now();
+    const std::string_view stratum = steps_(count);
+    synchronize();
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+
+    Sample& sample = turn[std::string(stratum)];
+    sample.iterations += count;
+    sample.seconds += elapsed.count();
+    if (options_.phases == nullptr) return;
+    for (const auto& [phase, seconds] : options_.phases->totals()) {
+      sample.phases[std::string(phase)] += seconds;
+    }
+  }
+
+  const Steps& steps_;
+  const MeasureOptions& options_;
+  std::int64_t position_ = 0;
+};
+
+void verify(const MeasureOptions& options) {
+  try {
+    if (options.verify) options.verify();
+  } catch (const std::exception& error) {
+    throw std::runtime_error(std::string("wrong answer: ") + error.what());
+  }
+}
+
+void serve_harness(worker::Session& session, Stepper& stepper, const MeasureOptions& options) {
+  protocol::Reply ready;
+  ready.kind = protocol::Reply::Kind::ready;
+  ready.workload = {options.revision, options.attributes};
+  ready.replay_steps = options.replay_steps;
+  session.serve_turns(ready, [&](const protocol::Request& request) {
+    if (request.rewind) stepper.rewind();
+    stepper.run(request.warm_up);
+    protocol::Reply reply;
+    reply.kind = protocol::Reply::Kind::sampled;
+    reply.turn = stepper.run(request.iterations);
+    registry().ranks.barrier();  // An early reply would wake the harness while others are timed.
+    return reply;
+  });
+  verify(options);
+  session.mark_verified();
+}
+
+void serve_google_benchmark(benchmark::State& state, Stepper& stepper,
+                            const MeasureOptions& options) {
+  double seconds = 0;
+  Phases phases;
+  while (state.KeepRunningBatch(state.max_iterations)) {
+    for (const auto& [stratum, sample] : stepper.run(state.max_iterations)) {
+      seconds += sample.seconds;
+      for (const auto& [phase, part] : sample.phases) phases[phase] += part;
+    }
+    state.SetIterationTime(registry().ranks.max(seconds));
+  }
+  verify(options);
+
+  const auto unit = options.attributes.find("iteration");
+  state.counters[(unit == options.attributes.end() ? "iteration" : unit->second) + "s"] =
+      benchmark::Counter(static_cast<double>(state.iterations()), benchmark::Counter::kIsRate);
+  for (const auto& [phase, part] : phases) state.counters[phase + "%"] = 100 * part / seconds;
+}
+
+}  // namespace
+
+void measure(benchmark::State& state, const Steps& steps, const MeasureOptions& options) {
+  if (state.threads() > 1) {
+    state.SkipWithError("lockstep::measure does not go with Threads(); use the usual loop");
+    return;
+  }
+  worker::run_guarded(state, [&] {
+    Stepper stepper(steps, options);
+    worker::Session* session = registry().session;
+    if (session == nullptr) {
+      serve_google_benchmark(state, stepper, options);
+      return;
+    }
+    if (!session->turns_served()) serve_harness(*session, stepper, options);
+    state.SkipWithError("served");  // Keeps Google Benchmark from running the case again.
+  });
+}
+
+}  // namespace lockstep::detail

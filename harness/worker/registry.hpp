@@ -1,0 +1,36 @@
+#pragma once
+
+#include <lockstep/worker.hpp>
+#include <vector>
+
+#include "model/fingerprint.hpp"
+
+namespace lockstep::worker {
+
+class Session;
+
+struct AddedCase {
+  std::string name;
+  std::function<void(benchmark::State&)> body;
+  Size size;
+};
+
+/// What a worker's free functions share. Google Benchmark calls cases with no context of ours.
+struct Registry {
+  std::vector<AddedCase> cases;
+  Facts notes;
+  Ranks ranks;
+  Session* session = nullptr;  ///< Null when the worker runs alone.
+  bool any_failed = false;
+};
+
+Registry& registry();
+
+/// Hands the added cases to Google Benchmark, which puts this suffix on their names.
+void register_added_cases(bool with_large);
+inline constexpr std::string_view added_case_suffix = "/manual_time";
+
+/// Runs part of a case, and reports a Skip or any other exception as its outcome.
+void run_guarded(benchmark::State& state, const std::function<void()>& part);
+
+}  // namespace lockstep::worker

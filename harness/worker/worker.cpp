@@ -1,0 +1,57 @@
+#include <algorithm>
+#include <iostream>
+#include <lockstep/worker.hpp>
+
+#include "support/error.hpp"
+#include "worker/benchmark_runner.hpp"
+#include "worker/registry.hpp"
+#include "worker/session.hpp"
+
+namespace lockstep {
+namespace {
+
+using worker::registry;
+
+int serve_harness(std::string_view argument, const WorkerOptions& options) {
+  worker::register_added_cases(true);
+  worker::Session session(protocol::parse_invitation(argument), options);
+  registry().session = &session;
+  session.serve();
+  registry().session = nullptr;
+  return 0;
+}
+
+int run_alone(std::vector<char*> arguments, const WorkerOptions& options) {
+  const auto is_large = [](std::string_view argument) { return argument == "--large"; };
+  worker::register_added_cases(std::erase_if(arguments, is_large) > 0);
+  int count = static_cast<int>(arguments.size());
+  benchmark::Initialize(&count, arguments.data());
+  if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 1;
+  for (const auto& [name, value] : registry().notes) benchmark::AddCustomContext(name, value);
+  if (options.ranks.rank == 0) {
+    benchmark::RunSpecifiedBenchmarks();
+  } else {
+    worker::run_benchmarks_silently();
+  }
+  benchmark::Shutdown();
+  return registry().any_failed ? static_cast<int>(ExitCode::failed) : 0;
+}
+
+}  // namespace
+
+int worker_main(int argc, char** argv, const WorkerOptions& options) {
+  registry().ranks = options.ranks;
+  const std::vector<char*> arguments(argv, argv + argc);
+  try {
+    for (const std::string_view argument : arguments) {
+      if (argument.starts_with(protocol::invitation_flag)) return serve_harness(argument, options);
+    }
+  } catch (const Error& error) {
+    // Returning would lead to MPI_Finalize, and a wait for ranks that are waiting for this one.
+    std::cerr << "lockstep worker: " << error.full_text() << std::endl;
+    std::_Exit(static_cast<int>(error.code()));
+  }
+  return run_alone(arguments, options);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,118 @@
+#include "workflows/check.hpp"
+
+#include <fmt/core.h>
+
+#include "measure/selection.hpp"
+#include "workflows/compare.hpp"
+#include "workflows/old_side.hpp"
+#include "workflows/run.hpp"
+#include "workflows/stored.hpp"
+
+namespace lockstep {
+namespace {
+
+[[noreturn]] void fail_without_baseline(const BaselineFolder& baselines, const Fingerprint& print,
+                                        const std::string& record_command) {
+  std::string cause = fmt::format("{} has no baseline{} for: {}", baselines.path().string(),
+                                  baselines.label().empty() ? "" : " labelled " + baselines.label(),
+                                  describe(print.shape));
+  for (const StoredBaseline& other : baselines.all()) {
+    cause += "\n  there is one for: " + describe(other.baseline.fingerprint.shape);
+  }
+  throw Error(ExitCode::absent, cause, "Record one, and commit it: " + record_command);
+}
+
+Comparison check_stored_alone(const ProbedSide& new_side, const StoredBaseline& stored,
+                              const Settings& settings) {
+  const Clock::time_point start = Clock::now();
+  Result today = run_beside_itself(new_side, settings);
+  const auto is_selected = name_filter(settings);
+  for (const StoredCase& old_case : stored.baseline.cases) {
+    if (is_selected(old_case.name) && !new_side.has_case(old_case.name)) {
+      today.cases.push_back({old_case.name, {}, {}});
+    }
+  }
+
+  Comparison comparison;
+  comparison.old_name = "the figures in " + stored.path.string();
+  comparison.new_name = new_side.side.worker;
+  comparison.old_fingerprint = stored.baseline.fingerprint;
+  comparison.new_fingerprint = new_side.fingerprint;
+  comparison.notes = today.notes;
+  comparison.seconds = Seconds(Clock::now() - start).count();
+  add_stored_verdicts(comparison, stored.baseline, today, StoredRole::alone, settings,
+                      static_cast<int>(today.cases.size()));
+  return comparison;
+}
+
+Comparison check_both_questions(const OldSide& old_side, const ProbedSide& new_side,
+                                const Baseline& baseline, bool gate_system,
+                                const Settings& settings) {
+  // The worker is the one that was recorded, so whatever differs now is the system's doing.
+  const std::vector<Difference> system_changes =
+      differences(baseline.fingerprint, old_side.probed.fingerprint);
+  StoredRole role = system_changes.empty() ? StoredRole::remark : StoredRole::can_fail;
+  if (gate_system) role = StoredRole::gates;
+
+  LiveComparison live =
+      compare(old_side.probed, new_side, settings, role == StoredRole::remark ? 1 : 2);
+  live.comparison.system_changes = system_changes;
+  add_stored_verdicts(live.comparison, baseline, live.old_result, role, settings, live.tests);
+  return live.comparison;
+}
+
+}  // namespace
+
+Comparison check_baseline(const CheckRequest& request, const BaselineFolder& baselines,
+                          const Settings& settings) {
+  const ProbedSide new_side = probe(request.new_side, settings);
+  // The key is the old side's, in case the new one's launcher or settings are what is under test.
+  const bool launched_alike = request.old_side.launcher == request.new_side.launcher &&
+                              request.old_side.environment == request.new_side.environment;
+  const Fingerprint key =
+      launched_alike ? new_side.fingerprint : probe(request.old_side, settings).fingerprint;
+
+  std::optional<StoredBaseline> stored = baselines.find(key);
+  const bool same_hardware = stored.has_value();
+  if (!stored && !request.gate_system) stored = baselines.find_from_other_hardware(key);
+  if (!stored) fail_without_baseline(baselines, key, request.record_command);
+
+  std::optional<OldSide> old_side;
+  try {
+    old_side = baseline_side(*stored, request.old_side, request.hints, settings);
+  } catch (const Error& obstacle) {
+    const std::string note = "The baseline's worker could not be run: " + obstacle.full_text();
+    if (!same_hardware) {
+      throw Error(ExitCode::absent, fmt::format("the figures in {} are from other hardware. {}",
+                                                stored->path.string(), note));
+    }
+    Comparison comparison = check_stored_alone(new_side, *stored, settings);
+    comparison.notes.push_back(note);
+    return comparison;
+  }
+
+  Comparison comparison;
+  if (same_hardware) {
+    comparison =
+        check_both_questions(*old_side, new_side, stored->baseline, request.gate_system, settings);
+  } else {
+    comparison = compare(old_side->probed, new_side, settings).comparison;
+    comparison.notes.push_back(
+        fmt::format("{} is from other hardware, so its figures say nothing about this system.",
+                    stored->path.string()));
+  }
+  comparison.old_name = old_side->description;
+  return comparison;
+}
+
+Comparison check_commit(const CheckRequest& request, const std::string& ref,
+                        const Settings& settings) {
+  const ProbedSide new_side = probe(request.new_side, settings);
+  const OldSide old_side =
+      commit_side(ref, request.old_side, new_side.fingerprint, request.hints, settings);
+  Comparison comparison = compare(old_side.probed, new_side, settings).comparison;
+  comparison.old_name = old_side.description;
+  return comparison;
+}
+
+}  // namespace lockstep

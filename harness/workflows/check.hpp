@@ -1,0 +1,27 @@
+#pragma once
+
+#include "builds/recipe.hpp"
+#include "measure/settings.hpp"
+#include "measure/side.hpp"
+#include "model/verdict.hpp"
+#include "store/baselines.hpp"
+
+namespace lockstep {
+
+struct CheckRequest {
+  Side old_side;  ///< Its launcher and settings. Its worker is found.
+  Side new_side;
+  BuildHints hints;
+  bool gate_system = false;
+  std::string record_command;  ///< For the message when there is no baseline.
+};
+
+/// Asks whether the build got slower than the baseline's, and whether the system did.
+Comparison check_baseline(const CheckRequest& request, const BaselineFolder& baselines,
+                          const Settings& settings);
+
+/// Asks whether the build is slower than that of a git commit.
+Comparison check_commit(const CheckRequest& request, const std::string& ref,
+                        const Settings& settings);
+
+}  // namespace lockstep

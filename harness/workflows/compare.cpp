@@ -1,0 +1,118 @@
+#include "workflows/compare.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "measure/selection.hpp"
+#include "stats/round_cost.hpp"
+#include "workflows/run.hpp"
+
+namespace lockstep {
+namespace {
+
+CaseVerdict row_for(const CaseSeries& series) {
+  CaseVerdict row;
+  row.name = series.name;
+  row.old_side = series.sides[0];
+  row.new_side = series.sides[1];
+  return row;
+}
+
+std::optional<double> suspicion_of(const CaseSeries& series, const stats::Rule& rule) {
+  CaseVerdict row = row_for(series);
+  if (judge_incomparable(row)) return std::nullopt;
+  const std::vector<double> ratios = stats::log_ratios(row.old_side.rounds, row.new_side.rounds);
+  if (stats::is_settled(ratios, rule)) return std::nullopt;
+  return std::max(0.0, stats::trimmed_mean(ratios).center - std::log1p(rule.threshold));
+}
+
+CaseVerdict judge_case(const CaseSeries& series, const stats::Rule& rule,
+                       double seconds_per_round) {
+  CaseVerdict row = row_for(series);
+  row.threshold = rule.threshold;
+  const auto fill = [](const SideSeries& side, std::optional<double>& seconds, Phases& phases) {
+    if (side.status != Status::measured) return;
+    const Cost cost = stats::overall_cost(side.rounds);
+    seconds = cost.typical;
+    phases = cost.phases;
+  };
+  fill(row.old_side, row.old_seconds, row.old_phases);
+  fill(row.new_side, row.new_seconds, row.new_phases);
+  if (judge_incomparable(row)) return row;
+
+  const std::vector<double> ratios = stats::log_ratios(row.old_side.rounds, row.new_side.rounds);
+  const stats::Judgement judgement = stats::judge(ratios, rule);
+  row.verdict = judgement.verdict;
+  row.ratio = judgement.ratio;
+  // The ratio is known far better than either time, so the figures shown follow it.
+  const double shown = row.old_seconds.value() * judgement.ratio.estimate;
+  for (auto& phase : row.new_phases) phase.second *= shown / row.new_seconds.value();
+  row.new_seconds = shown;
+
+  if (row.verdict == Verdict::undecided) {
+    if (const auto rounds = stats::rounds_to_settle(ratios, rule)) {
+      row.seconds_to_settle = *rounds * seconds_per_round;
+    }
+  }
+  return row;
+}
+
+}  // namespace
+
+stats::Rule rule_for(const std::string& case_name, const Settings& settings, int tests) {
+  return {settings.threshold.value_or(default_threshold(case_name)), tests};
+}
+
+bool judge_incomparable(CaseVerdict& row) {
+  const SideSeries& before = row.old_side;
+  const SideSeries& after = row.new_side;
+  const auto decide = [&](Verdict verdict, const std::string& reason) {
+    row.verdict = verdict;
+    row.reason = reason;
+    return true;
+  };
+  if (after.status == Status::failed) return decide(Verdict::failed, after.reason);
+  if (before.status == Status::failed) return decide(Verdict::failed, before.reason);
+  if (after.status == Status::absent)
+    return decide(Verdict::failed, "the new side lacks this case");
+  if (after.status == Status::skipped) return decide(Verdict::skipped, after.reason);
+  if (before.status == Status::absent)
+    return decide(Verdict::new_case, "the old side lacks this case");
+  if (before.status == Status::skipped) {
+    return decide(Verdict::new_case, "the old side skips it: " + before.reason);
+  }
+  if (before.workload.revision != after.workload.revision) {
+    return decide(Verdict::new_case,
+                  fmt::format("its workload went from revision {} to {}", before.workload.revision,
+                              after.workload.revision));
+  }
+  return false;
+}
+
+LiveComparison compare(const ProbedSide& old_side, const ProbedSide& new_side,
+                       const Settings& settings, int questions) {
+  const std::vector<ProbedSide> sides = {old_side, new_side};
+  const std::vector<std::string> names = select_cases(sides, settings);
+  const int tests = questions * static_cast<int>(names.size());
+  const Measurement measurement = measure(sides, names, settings, [&](const CaseSeries& series) {
+    return suspicion_of(series, rule_for(series.name, settings, tests));
+  });
+
+  Comparison comparison;
+  comparison.old_name = old_side.side.worker;
+  comparison.new_name = new_side.side.worker;
+  comparison.old_fingerprint = old_side.fingerprint;
+  comparison.new_fingerprint = new_side.fingerprint;
+  comparison.notes = measurement.notes;
+  comparison.alternated = measurement.alternated;
+  comparison.seconds = measurement.seconds;
+  for (const CaseSeries& series : measurement.cases) {
+    comparison.cases.push_back(
+        judge_case(series, rule_for(series.name, settings, tests), measurement.seconds_per_round));
+  }
+  sort_worst_first(comparison.cases);
+  return {comparison, result_of(measurement, 0, old_side.fingerprint), tests};
+}
+
+}  // namespace lockstep

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "measure/engine.hpp"
+#include "model/result.hpp"
+#include "model/verdict.hpp"
+#include "stats/sequential.hpp"
+
+namespace lockstep {
+
+struct LiveComparison {
+  Comparison comparison;
+  Result old_result;
+  int tests = 0;  ///< How many verdicts the false alarm rate was shared among.
+};
+
+/// Measures two sides in lock step, and judges each case. `questions` is the number of verdicts on
+/// each case that can fail the gate, this one included.
+LiveComparison compare(const ProbedSide& old_side, const ProbedSide& new_side,
+                       const Settings& settings, int questions = 1);
+
+stats::Rule rule_for(const std::string& case_name, const Settings& settings, int tests);
+
+/// Gives `row` its verdict if its two sides cannot be compared, and says whether it did.
+bool judge_incomparable(CaseVerdict& row);
+
+}  // namespace lockstep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "builds/recipe.hpp"
+#include "measure/probe.hpp"
+#include "store/baselines.hpp"
+
+/// Where `check` gets the worker to compare with. `like` gives the launcher and
+/// settings, and the path of today's worker; an Error says why no such worker can be had.
+namespace lockstep {
+
+struct OldSide {
+  ProbedSide probed;
+  std::string description;
+};
+
+/// Why the baseline's worker cannot be rebuilt, if so.
+std::optional<std::string> rebuild_obstacle(const Baseline& baseline);
+
+/// A baseline's worker: the kept one, or else one rebuilt from its commit.
+OldSide baseline_side(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
+                      const Settings& settings);
+
+/// The worker of any commit, built as today's was. `today` is the fingerprint of that one.
+OldSide commit_side(const std::string& ref, const Side& like, const Fingerprint& today,
+                    const BuildHints& hints, const Settings& settings);
+
+}  // namespace lockstep

@@ -1,0 +1,122 @@
+#include "workflows/record.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "measure/selection.hpp"
+#include "store/kept_worker.hpp"
+#include "support/secrets.hpp"
+#include "support/text.hpp"
+#include "workflows/old_side.hpp"
+#include "workflows/run.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string now() {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+}
+
+/// Starts a baseline with all that is known before measuring, and keeps its worker.
+Baseline describe_worker(const RecordRequest& request, const ProbedSide& probed,
+                         const BaselineFolder& baselines, std::vector<std::string>& notes) {
+  const fs::path& worker = request.side.worker;
+  Baseline baseline;
+  baseline.label = baselines.label();
+  baseline.reason = hide_secrets(request.reason);
+  baseline.worker_name = worker.filename();
+  baseline.fingerprint = probed.fingerprint;
+
+  std::error_code elsewhere;
+  if (!fs::equivalent(worker, probed.executable, elsewhere)) {
+    // A copy of a wrapper would start tomorrow's build, and find it the same as itself.
+    throw Error(ExitCode::usage,
+                fmt::format("{} only starts the real worker, {}", worker.string(),
+                            probed.executable.string()),
+                "Record that one, and put the wrapper in --launcher.");
+  }
+  baseline.worker_id = keep_worker(worker, request.side.environment).id;
+
+  const Origin origin = trace_origin(worker, request.hints, baselines.path());
+  baseline.recipe = for_storing(origin.recipe);
+  if (origin.repository) {
+    baseline.commit = origin.repository->find_commit("HEAD").value_or("");
+    baseline.dirty = origin.repository->is_dirty(baselines.path());
+  }
+  if (const auto obstacle = rebuild_obstacle(baseline)) {
+    notes.push_back("Where the cache lacks this worker, it cannot be rebuilt: " + *obstacle + ".");
+  }
+  return baseline;
+}
+
+void refuse_silent_loss(const StoredBaseline& existing, const std::vector<std::string>& selected) {
+  for (const StoredCase& stored : existing.baseline.cases) {
+    if (std::ranges::find(selected, stored.name) != selected.end()) continue;
+    throw Error(ExitCode::usage,
+                fmt::format("this would drop {} from {}", stored.name, existing.path.string()),
+                "Give a --reason to replace that baseline, or a --label to record beside it.");
+  }
+}
+
+void add_figures(Baseline& baseline, const Result& result) {
+  const bool first_run = baseline.recorded.empty();
+  baseline.recorded.push_back(now());
+  for (const CaseResult& row : result.cases) {
+    if (row.series.status != Status::measured) continue;
+    if (first_run) baseline.cases.push_back({row.name, row.series.workload.revision, {}});
+    const auto stored = std::ranges::find(baseline.cases, row.name, &StoredCase::name);
+    if (stored != baseline.cases.end()) stored->per_second.push_back(1 / row.cost.typical);
+  }
+}
+
+Recording measure_into(Baseline baseline, const ProbedSide& side, const BaselineFolder& baselines,
+                       const Settings& settings, const std::string& done) {
+  Result result = run_beside_itself(side, settings);
+  if (exit_code(result) != ExitCode::pass) return {result, "Nothing was recorded."};
+  add_figures(baseline, result);
+  return {result, done + " " + baselines.save(baseline).string()};
+}
+
+Recording add_run(const RecordRequest& request, const StoredBaseline& existing,
+                  const BaselineFolder& baselines, const Settings& settings) {
+  const ProbedSide side = baseline_side(existing, request.side, request.hints, settings).probed;
+  const std::vector<Difference> changes =
+      differences(existing.baseline.fingerprint, side.fingerprint);
+  if (!changes.empty()) {  // Its effect would be learnt as drift, and never be reported.
+    throw Error(
+        ExitCode::usage,
+        fmt::format("the system has changed since the baseline: {} went from '{}' to '{}'",
+                    changes.front().name, changes.front().old_value, changes.front().new_value),
+        "Record a new baseline, without --add.");
+  }
+  return measure_into(existing.baseline, side, baselines, settings,
+                      fmt::format("Added run {} to", existing.baseline.recorded.size() + 1));
+}
+
+}  // namespace
+
+Recording record(const RecordRequest& request, const BaselineFolder& baselines,
+                 const Settings& settings) {
+  const ProbedSide side = probe(request.side, settings);
+  const std::optional<StoredBaseline> existing = baselines.find(side.fingerprint);
+  if (existing && request.if_missing) {
+    return {std::nullopt, "This machine has a baseline: " + existing->path.string()};
+  }
+  if (request.add) {
+    if (existing) return add_run(request, *existing, baselines, settings);
+    throw Error(ExitCode::absent, baselines.path().string() + " has no baseline for this machine",
+                "Record one first, without --add.");
+  }
+
+  const std::vector<std::string> selected = select_cases({side}, settings);
+  if (existing && request.reason.empty()) refuse_silent_loss(*existing, selected);
+  std::vector<std::string> notes;
+  Recording recording = measure_into(describe_worker(request, side, baselines, notes), side,
+                                     baselines, settings, existing ? "Replaced" : "Recorded");
+  recording.result->notes.insert(recording.result->notes.end(), notes.begin(), notes.end());
+  return recording;
+}
+
+}  // namespace lockstep

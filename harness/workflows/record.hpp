@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "builds/recipe.hpp"
+#include "measure/settings.hpp"
+#include "measure/side.hpp"
+#include "model/result.hpp"
+#include "store/baselines.hpp"
+
+namespace lockstep {
+
+struct RecordRequest {
+  Side side;
+  BuildHints hints;
+  std::string reason;
+  bool add = false;         ///< Add a run of the baseline's own worker, to learn the drift.
+  bool if_missing = false;  ///< Leave an existing baseline alone.
+};
+
+struct Recording {
+  std::optional<Result> result;  ///< Nothing if nothing was measured.
+  std::string summary;
+};
+
+Recording record(const RecordRequest& request, const BaselineFolder& baselines,
+                 const Settings& settings);
+
+}  // namespace lockstep

@@ -1,0 +1,56 @@
+#include "workflows/run.hpp"
+
+#include "measure/selection.hpp"
+#include "stats/round_cost.hpp"
+
+namespace lockstep {
+namespace {
+
+Result run_copies(const ProbedSide& side, std::size_t copies, const Settings& settings) {
+  constexpr std::size_t rounds = 5;
+  const std::vector<ProbedSide> sides(copies, side);
+  const Measurement measurement =
+      measure(sides, select_cases(sides, settings), settings, [](const CaseSeries& series) {
+        return rounds_of(series) < rounds ? std::optional(0.0) : std::nullopt;
+      });
+
+  Result result = result_of(measurement, 0, side.fingerprint);
+  for (std::size_t i = 0; i < result.cases.size(); ++i) {
+    for (const SideSeries& copy : measurement.cases[i].sides) {
+      if (copy.status == Status::failed) result.cases[i].series = copy;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Result run_alone(const ProbedSide& side, const Settings& settings) {
+  return run_copies(side, 1, settings);
+}
+
+Result run_beside_itself(const ProbedSide& side, const Settings& settings) {
+  return run_copies(side, 2, settings);
+}
+
+Result result_of(const Measurement& measurement, std::size_t side, const Fingerprint& fingerprint) {
+  Result result{fingerprint, {}, measurement.notes};
+  for (const CaseSeries& series : measurement.cases) {
+    const SideSeries& own = series.sides[side];
+    result.cases.push_back(
+        {series.name, own,
+         own.status == Status::measured ? stats::overall_cost(own.rounds) : Cost{}});
+  }
+  return result;
+}
+
+ExitCode exit_code(const Result& result) {
+  ExitCode code = ExitCode::absent;
+  for (const CaseResult& row : result.cases) {
+    if (row.series.status == Status::failed) return ExitCode::failed;
+    if (row.series.status == Status::measured) code = ExitCode::pass;
+  }
+  return code;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "measure/settings.hpp"
+#include "model/baseline.hpp"
+#include "model/result.hpp"
+#include "model/verdict.hpp"
+
+namespace lockstep {
+
+/// What the comparison with a baseline's stored figures counts for.
+enum class StoredRole {
+  remark,    ///< Nothing.
+  can_fail,  ///< `slower` fails the gate: the system's software has changed.
+  gates,     ///< Every verdict counts, beside the live ones.
+  alone      ///< Every verdict counts, and there are no live ones.
+};
+
+/// Adds a row with a stored basis for each case that was measured `today`. When they stand alone,
+/// also for the cases that failed, were skipped, are new or are gone.
+void add_stored_verdicts(Comparison& comparison, const Baseline& baseline, const Result& today,
+                         StoredRole role, const Settings& settings, int tests);
+
+}  // namespace lockstep

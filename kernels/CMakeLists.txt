@@ -1,0 +1,21 @@
+add_subdirectory(common)
+
+add_executable(lockstep-kernels)
+target_link_libraries(lockstep-kernels PRIVATE lockstep_kernels_main lockstep_kernels_common)
+lockstep_note_build(lockstep-kernels)
+
+# lockstep_add_kernel(<name> <source>...): the sources register their cases with add_cases.
+function(lockstep_add_kernel name)
+  add_library(lockstep_kernel_${name} OBJECT ${ARGN})
+  target_link_libraries(lockstep_kernel_${name} PUBLIC lockstep_kernels_common)
+  target_link_libraries(lockstep-kernels PRIVATE lockstep_kernel_${name})
+endfunction()
+
+lockstep_add_kernel(halo halo/cases.cpp halo/exchange.cpp halo/stencil.cpp halo/verify.cpp)
+lockstep_add_kernel(tersoff tersoff/atoms.cpp tersoff/cases.cpp tersoff/crystal.cpp
+  tersoff/force.cpp tersoff/ghosts.cpp tersoff/migration.cpp tersoff/neighbors.cpp
+  tersoff/potential.cpp tersoff/reference.cpp tersoff/simulation.cpp tersoff/verify.cpp)
+
+set(LOCKSTEP_BASELINES ${PROJECT_SOURCE_DIR}/baselines CACHE PATH "Baselines of the kernels' gate")
+lockstep_add_gate(NAME kernels WORKER lockstep-kernels BASELINES ${LOCKSTEP_BASELINES}
+  LAUNCHER "${LOCKSTEP_GATE_LAUNCHER}")

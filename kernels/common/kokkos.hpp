@@ -1,0 +1,54 @@
+#pragma once
+
+// The kernels' one way in to Kokkos. Whatever differs between its versions belongs here.
+
+#include <cstdint>  // First: Kokkos 3 relies on it without including it.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace lockstep::kernels {
+
+#if KOKKOS_VERSION >= 30700
+namespace math = ::Kokkos;
+#else
+namespace math = ::Kokkos::Experimental;
+#endif
+
+using Device = Kokkos::DefaultExecutionSpace;
+using Range = Kokkos::RangePolicy<Device, Kokkos::IndexType<int>>;
+
+inline constexpr bool device_is_host =
+    Kokkos::SpaceAccessibility<Device, Kokkos::HostSpace>::accessible;
+
+using Doubles = Kokkos::View<double*>;
+using Indices = Kokkos::View<int*>;
+
+/// "4.7.1"
+inline std::string kokkos_version() {
+  return std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) +
+         "." + std::to_string(KOKKOS_VERSION % 100);
+}
+
+/// Gives `view` at least `rows` rows, with room to grow. Its content is lost if it has to grow.
+template <class View>
+void reserve(View& view, int rows) {
+  if (view.extent_int(0) < rows) Kokkos::realloc(view, rows + rows / 4);
+}
+
+template <class View>
+auto to_host(const View& view) {
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
+}
+
+template <class T>
+Kokkos::View<T*> to_device(const std::string& label, const std::vector<T>& values) {
+  Kokkos::View<T*> view(label, values.size());
+  Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(
+                              values.data(), values.size()));
+  return view;
+}
+
+}  // namespace lockstep::kernels

@@ -1,0 +1,14 @@
+#include <lockstep/worker.hpp>
+
+#include "common/build_config.hpp"
+#include "common/kokkos.hpp"
+#include "common/world.hpp"
+
+int main(int argc, char** argv) {
+  using namespace lockstep::kernels;
+  const world::Scope mpi(argc, argv);
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  lockstep::note("kokkos.version", kokkos_version());
+  lockstep::note("kokkos.options", LOCKSTEP_KOKKOS_OPTIONS);
+  return lockstep::worker_main(argc, argv, {world::ranks(), Device::name()});
+}

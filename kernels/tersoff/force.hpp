@@ -1,0 +1,36 @@
+#pragma once
+
+#include "common/launch.hpp"
+#include "tersoff/neighbors.hpp"
+#include "tersoff/potential.hpp"
+
+// After common/kokkos.hpp, which must be the first to include Kokkos.
+#include <Kokkos_ScatterView.hpp>
+
+namespace lockstep::kernels::tersoff {
+
+/// Atomic on a GPU, one copy a thread under OpenMP, plain on one thread.
+using ScatteredForces = Kokkos::Experimental::ScatterView<double* [3], Kokkos::LayoutRight>;
+
+/// The Tersoff interaction of a rank's owned atoms with their neighbours.
+class Force {
+ public:
+  Force(const Potential& potential, const LaunchConfig& config);
+
+  /// Overwrites atoms.force, the ghosts' rows included.
+  void compute(const Atoms& atoms, const NeighborList& neighbors);
+
+  /// This rank's share of the potential energy, at the positions of the last `compute`.
+  double energy(const Atoms& atoms) const;
+
+ private:
+  LaunchConfig config_;
+  double cutoff_;
+  int types_;
+  Kokkos::View<Parameters*> entries_;
+  NeighborList bonded_;
+  Vectors scatter_target_;
+  ScatteredForces scattered_;
+};
+
+}  // namespace lockstep::kernels::tersoff
