@@ -17,5 +17,7 @@ lockstep_add_kernel(tersoff tersoff/atoms.cpp tersoff/cases.cpp tersoff/crystal.
   tersoff/potential.cpp tersoff/reference.cpp tersoff/simulation.cpp tersoff/verify.cpp)
 
 set(LOCKSTEP_BASELINES ${PROJECT_SOURCE_DIR}/baselines CACHE PATH "Baselines of the kernels' gate")
+# The gate keeps to the quick Tersoff size. A step of 32,768 atoms is ten turns long on a small
+# machine, so that case alone can take the whole budget.
 lockstep_add_gate(NAME kernels WORKER lockstep-kernels BASELINES ${LOCKSTEP_BASELINES}
-  LAUNCHER "${LOCKSTEP_GATE_LAUNCHER}")
+  FILTER "halo/|tersoff/atoms:4096/" LAUNCHER "${LOCKSTEP_GATE_LAUNCHER}")

@@ -1,0 +1,95 @@
+include(GoogleTest)
+set(LOCKSTEP_NOISE_SAMPLES "" CACHE PATH "Folder of recorded timings to test the statistics on")
+
+# Optimising the tests themselves would only make them slow to compile.
+function(lockstep_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${test_SOURCES})
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  target_compile_options(${name} PRIVATE -O0)
+  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/harness)
+  target_link_libraries(${name} PRIVATE lockstep_test_support GTest::gmock ${test_LIBRARIES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+add_library(lockstep_test_support STATIC helpers/scratch.cpp)
+target_compile_features(lockstep_test_support PRIVATE cxx_std_20)
+target_include_directories(lockstep_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/harness)
+target_link_libraries(lockstep_test_support PUBLIC lockstep_support)
+
+add_executable(scripted-worker workers/scripted.cpp)
+add_executable(plain-worker workers/plain.cpp)
+foreach(worker scripted-worker plain-worker)
+  target_link_libraries(${worker} PRIVATE Lockstep::main)
+endforeach()
+
+lockstep_test_program(unit-tests
+  SOURCES unit/formats_test.cpp unit/machine_test.cpp unit/reception_test.cpp
+    unit/simulation_test.cpp unit/stats_test.cpp
+  LIBRARIES GTest::gtest_main lockstep_formats lockstep_machine lockstep_measure lockstep_model
+    lockstep_protocol lockstep_stats)
+target_compile_definitions(unit-tests PRIVATE NOISE_SAMPLES="${LOCKSTEP_NOISE_SAMPLES}"
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+gtest_discover_tests(unit-tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST)
+
+# These drive the real command, as a user would.
+lockstep_test_program(command-tests
+  SOURCES command/baseline_test.cpp command/compare_test.cpp command/fault_test.cpp
+    command/project_test.cpp
+  LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
+target_compile_definitions(command-tests PRIVATE
+  BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" BUILD_DIR="${PROJECT_BINARY_DIR}"
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" COMPILER="${CMAKE_CXX_COMPILER}"
+  COMPILER_FLAGS="${CMAKE_CXX_FLAGS}")
+add_dependencies(command-tests lockstep scripted-worker plain-worker)
+
+# Tests may need more ranks than there are cores, and may run as root in a container.
+set(mpi_environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_ALLOW_RUN_AS_ROOT=1
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+set(launcher "")
+if(LOCKSTEP_BUILD_KERNELS AND LOCKSTEP_ENABLE_MPI)
+  string(JOIN " " launcher env ${mpi_environment} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS})
+endif()
+
+if(LOCKSTEP_BUILD_KERNELS)
+  add_subdirectory(planted)
+  target_sources(command-tests PRIVATE command/kernels_test.cpp)
+  target_compile_definitions(command-tests PRIVATE MPIEXEC="${launcher}")
+  add_dependencies(command-tests lockstep-kernels lockstep-kernels-planted)
+
+  find_program(LOCKSTEP_LAMMPS NAMES lmp lmp_serial lmp_mpi)
+  find_path(LOCKSTEP_LAMMPS_POTENTIALS SiC.tersoff HINTS ENV LAMMPS_POTENTIALS
+    PATH_SUFFIXES share/lammps/potentials)
+  mark_as_advanced(LOCKSTEP_LAMMPS LOCKSTEP_LAMMPS_POTENTIALS)
+  lockstep_test_program(kernel-tests
+    SOURCES kernels/main.cpp kernels/halo_test.cpp kernels/lammps_test.cpp
+      kernels/potential_test.cpp kernels/tersoff_test.cpp
+    LIBRARIES lockstep_kernel_halo lockstep_kernel_tersoff)
+  target_compile_definitions(kernel-tests PRIVATE
+    LAMMPS="${LOCKSTEP_LAMMPS}" LAMMPS_POTENTIALS="${LOCKSTEP_LAMMPS_POTENTIALS}")
+
+  # kernel_test(<name> <filter> <ranks> <threads>)
+  function(kernel_test name filter ranks threads)
+    set(command $<TARGET_FILE:kernel-tests> --gtest_filter=${filter})
+    if(ranks GREATER 1)
+      list(PREPEND command ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
+    endif()
+    set(name kernels.${name}/ranks:${ranks}/threads:${threads})
+    add_test(NAME ${name} COMMAND ${command})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
+      ENVIRONMENT "${mpi_environment};OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false")
+  endfunction()
+
+  kernel_test(lammps Lammps.* 1 2)
+  kernel_test(own -Lammps.* 1 2)
+  set(rank_counts 1)
+  if(LOCKSTEP_ENABLE_MPI)
+    set(rank_counts 1 2 3 4)
+  endif()
+  foreach(ranks IN LISTS rank_counts)
+    kernel_test(lammps Lammps.* ${ranks} 1)
+    kernel_test(own -Lammps.* ${ranks} 1)
+  endforeach()
+endif()
+gtest_discover_tests(command-tests TEST_PREFIX command. DISCOVERY_MODE PRE_TEST
+  PROPERTIES RUN_SERIAL ON TIMEOUT 300)

@@ -13,8 +13,13 @@
 namespace lockstep {
 namespace {
 
-constexpr Seconds shortest_sampling{0.04};
-constexpr Seconds longest_sampling{0.25};
+/// Finer than this, the bias of the launch outweighs what more turns can remove.
+constexpr double precision_per_threshold = 0.2;
+
+/// The most turn time for one side of one case, so that even a long suite gets several rounds.
+Seconds longest_sampling(std::size_t side_cases) {
+  return std::clamp(Seconds(4) / side_cases, Seconds(0.02), Seconds(0.5));
+}
 
 std::string describe_placement(const protocol::Hello& rank) {
   return fmt::format("CPU {} of {}", fmt::join(rank.cpus, ","), rank.host);
@@ -51,18 +56,12 @@ void RoundRunner::run(std::vector<std::size_t> alive, const std::vector<Assignme
   Running running;
   std::vector<Assignment*> at_stake = assignments;
   try {
-    const Clock::time_point begin = Clock::now();
     start(running, alive);
-    // Sample about as long as launching took: the launch is what each round pays for.
-    const Seconds each =
-        std::clamp<Seconds>((Clock::now() - begin) / (assignments.size() * alive.size()),
-                            shortest_sampling, longest_sampling);
-
     std::vector<Assignment*> sampled;
     for (Assignment* assignment : assignments) {
       if (!proceed(*assignment)) continue;
       at_stake = {assignment};
-      sample(running, *assignment, each);
+      sample(running, *assignment, longest_sampling(assignments.size() * alive.size()));
       sampled.push_back(assignment);
     }
     at_stake = sampled;
@@ -105,7 +104,7 @@ void RoundRunner::check_placement(std::size_t side) {
   placement_note_ = "The sides are placed differently: " + difference + ".";
 }
 
-void RoundRunner::sample(Running& running, Assignment& assignment, Seconds each) {
+void RoundRunner::sample(Running& running, Assignment& assignment, Seconds longest) {
   std::vector<std::size_t> order;
   for (const auto& entry : assignment.attempts) {
     if (running.launches.contains(entry.first)) order.push_back(entry.first);
@@ -137,7 +136,9 @@ void RoundRunner::sample(Running& running, Assignment& assignment, Seconds each)
 
   running.stage = Running::Stage::sampling;
   if (assignment.iterations == 0) assignment.iterations = calibrate(players);
-  std::vector<Turns> turns = take_turns(players, assignment.iterations, each, random_);
+  const double precision = precision_per_threshold * settings_.threshold_for(assignment.name);
+  std::vector<Turns> turns =
+      take_turns(players, {assignment.iterations, precision, longest}, random_);
   for (std::size_t i = 0; i < attempts.size(); ++i) {
     players.launches[i]->close();
     attempts[i]->status = Status::measured;

@@ -44,7 +44,7 @@ class RoundRunner {
   struct Running;
 
   void start(Running& running, const std::vector<std::size_t>& alive);
-  void sample(Running& running, Assignment& assignment, Seconds each);
+  void sample(Running& running, Assignment& assignment, Seconds longest);
   void check_placement(std::size_t side);
 
   const std::vector<ProbedSide>& sides_;

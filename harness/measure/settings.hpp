@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "model/verdict.hpp"
 #include "process/interrupt.hpp"
 
 namespace lockstep {
@@ -21,6 +22,10 @@ struct Settings {
   /// Told what is going on. A `lasting` line matters later; any other is overtaken by the next.
   std::function<void(const std::string& line, bool lasting)> progress = [](const std::string&,
                                                                            bool) {};
+
+  double threshold_for(const std::string& case_name) const {
+    return threshold.value_or(default_threshold(case_name));
+  }
 };
 
 }  // namespace lockstep

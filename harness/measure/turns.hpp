@@ -17,8 +17,13 @@ struct Players {
 /// The iterations that fill a turn on the slowest side.
 std::int64_t calibrate(const Players& players);
 
-/// Gives the sides turns, in a fresh random order each time round, for about `each` apiece.
-std::vector<Turns> take_turns(const Players& players, std::int64_t iterations, Seconds each,
-                              std::mt19937_64& random);
+struct TurnPlan {
+  std::int64_t iterations;
+  double precision;  ///< The standard error of the round's log ratio at which to stop.
+  Seconds longest;   ///< For each side, if noise keeps that out of reach.
+};
+
+/// Gives the sides turns, in a fresh random order each time round.
+std::vector<Turns> take_turns(const Players& players, TurnPlan plan, std::mt19937_64& random);
 
 }  // namespace lockstep

@@ -40,4 +40,11 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
+double standard_error_of_median(std::vector<double> values) {
+  constexpr double deviation_to_error = 1.4826 * 1.2533;
+  const double center = median(values);
+  for (double& value : values) value = std::abs(value - center);
+  return deviation_to_error * median(values) / std::sqrt(static_cast<double>(values.size()));
+}
+
 }  // namespace lockstep::stats

@@ -22,4 +22,7 @@ int trimmed_degrees_of_freedom(int count);
 
 double median(std::vector<double> values);
 
+/// From the median absolute deviation, as for normal data.
+double standard_error_of_median(std::vector<double> values);
+
 }  // namespace lockstep::stats

@@ -60,10 +60,6 @@ CaseVerdict judge_case(const CaseSeries& series, const stats::Rule& rule,
 
 }  // namespace
 
-stats::Rule rule_for(const std::string& case_name, const Settings& settings, int tests) {
-  return {settings.threshold.value_or(default_threshold(case_name)), tests};
-}
-
 bool judge_incomparable(CaseVerdict& row) {
   const SideSeries& before = row.old_side;
   const SideSeries& after = row.new_side;
@@ -96,7 +92,7 @@ LiveComparison compare(const ProbedSide& old_side, const ProbedSide& new_side,
   const std::vector<std::string> names = select_cases(sides, settings);
   const int tests = questions * static_cast<int>(names.size());
   const Measurement measurement = measure(sides, names, settings, [&](const CaseSeries& series) {
-    return suspicion_of(series, rule_for(series.name, settings, tests));
+    return suspicion_of(series, {settings.threshold_for(series.name), tests});
   });
 
   Comparison comparison;
@@ -108,8 +104,8 @@ LiveComparison compare(const ProbedSide& old_side, const ProbedSide& new_side,
   comparison.alternated = measurement.alternated;
   comparison.seconds = measurement.seconds;
   for (const CaseSeries& series : measurement.cases) {
-    comparison.cases.push_back(
-        judge_case(series, rule_for(series.name, settings, tests), measurement.seconds_per_round));
+    comparison.cases.push_back(judge_case(series, {settings.threshold_for(series.name), tests},
+                                          measurement.seconds_per_round));
   }
   sort_worst_first(comparison.cases);
   return {comparison, result_of(measurement, 0, old_side.fingerprint), tests};

@@ -18,8 +18,6 @@ struct LiveComparison {
 LiveComparison compare(const ProbedSide& old_side, const ProbedSide& new_side,
                        const Settings& settings, int questions = 1);
 
-stats::Rule rule_for(const std::string& case_name, const Settings& settings, int tests);
-
 /// Gives `row` its verdict if its two sides cannot be compared, and says whether it did.
 bool judge_incomparable(CaseVerdict& row);
 

@@ -58,7 +58,7 @@ void add_stored_verdicts(Comparison& comparison, const Baseline& baseline, const
   for (const CaseResult& result : today.cases) {
     const auto stored = std::ranges::find(baseline.cases, result.name, &StoredCase::name);
     CaseVerdict row = judge_stored(stored == baseline.cases.end() ? nullptr : &*stored, result,
-                                   rule_for(result.name, settings, tests));
+                                   {settings.threshold_for(result.name), tests});
     if (!row.ratio && role != StoredRole::alone) continue;  // The live row tells that story.
     row.gates =
         role == StoredRole::can_fail ? row.verdict == Verdict::slower : role != StoredRole::remark;

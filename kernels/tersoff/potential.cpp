@@ -39,12 +39,22 @@ std::string to_string(const Triple& triple) {
   return triple[0] + " " + triple[1] + " " + triple[2];
 }
 
+std::string with_plain_line_ends(std::istream& input) {
+  std::string text;
+  for (char c = 0; input.get(c);) {
+    if (c == '\r' && input.peek() == '\n') continue;
+    text += c == '\r' ? '\n' : c;
+  }
+  return text;
+}
+
 /// The words of a file, without its comments. An entry may span lines.
 class Words {
  public:
   Words(std::istream& input, std::string file_name) : file_name_(std::move(file_name)) {
+    std::istringstream text(with_plain_line_ends(input));
     int number = 0;
-    for (std::string line; std::getline(input, line);) {
+    for (std::string line; std::getline(text, line);) {
       ++number;
       if (line.find('\0') != std::string::npos) fail(number, "this is not ASCII or UTF-8 text");
       if (number == 1 && line.rfind("\xEF\xBB\xBF", 0) == 0) line.erase(0, 3);
@@ -154,8 +164,9 @@ Potential read_potential(std::istream& input, const std::string& file_name,
       for (const std::string& k : elements) {
         const auto entry = found.find({i, j, k});
         if (entry == found.end()) {
-          throw std::runtime_error(file_name + ": no entry for " + to_string({i, j, k}) +
-                                   ". Every triple of the chosen elements needs one");
+          throw std::runtime_error(
+              file_name + ": no entry for " + to_string({i, j, k}) +
+              ". Each triple needs one; choose fewer with LOCKSTEP_TERSOFF_ELEMENTS");
         }
         potential.entries.push_back(entry->second);
       }

@@ -9,8 +9,8 @@
 namespace lockstep::kernels::tersoff {
 namespace {
 
-/// As a share of the kinetic energy. Verlet's own error is 0.1% for silicon and 1% for carbon.
-constexpr double energy_tolerance = 0.02;
+/// In eV an atom: 2% of the heat at 1000 K. Verlet's own error reaches a third of that for carbon.
+constexpr double energy_tolerance = 0.0025;
 constexpr double force_tolerance = 1e-5;  // eV/Angstrom
 
 void require(bool holds, const std::string& fault) {
@@ -79,7 +79,7 @@ void verify(const Crystal& crystal, const Snapshot& start, const Snapshot& end) 
           std::to_string(crystal.atom_count()) + " atoms became " + std::to_string(count));
 
   const double drift = end.energy.total() - start.energy.total();
-  require(std::abs(drift) <= energy_tolerance * start.energy.kinetic,
+  require(std::abs(drift) <= energy_tolerance * crystal.atom_count(),
           "the total energy changed by " + std::to_string(drift) + " eV");
 
   // The first and last atoms sit in corners of the box, where their forces need the ghosts'.

@@ -1,0 +1,111 @@
+#include "command/fixture.hpp"
+
+namespace lockstep::test {
+namespace {
+
+class Baselines : public CommandTest {
+ protected:
+  void SetUp() override {
+    ASSERT_THAT(sh("cp $SCRIPTED worker"), Exits(0));  // Out of Lockstep's own repository.
+    ASSERT_THAT(lockstep("record worker"), AllOf(Exits(0), Says("Recorded baselines/")));
+  }
+
+  std::string stored() const { return sh("cat baselines/*").output; }
+};
+
+TEST_F(Baselines, AnswersBothQuestionsApart) {
+  const std::string before = stored();
+  EXPECT_THAT(lockstep("check worker"), AllOf(Exits(0), Says("Did the system get slower?")));
+  EXPECT_THAT(lockstep("check worker --b-env COST=1.03"), AllOf(Exits(1), Says("--reason")));
+  EXPECT_NEAR(ratio("alpha"), 1.03, 1e-9);
+  EXPECT_NEAR(ratio("alpha", "stored"), 1, 1e-9);
+  EXPECT_EQ(stored(), before);
+}
+
+TEST_F(Baselines, ASlowerSystemFailsOnlyIfItsSoftwareChanged) {
+  EXPECT_THAT(lockstep("check worker --env COST=3"), AllOf(Exits(0), Says("A remark only")));
+  EXPECT_EQ(verdict("alpha"), "same");
+  EXPECT_EQ(verdict("alpha", "stored"), "slower");
+  EXPECT_THAT(lockstep("check worker --env COST=3 --env LOADEDMODULES=openmpi/5.0"),
+              AllOf(Exits(1), Says("module.openmpi: (none) -> openmpi/5.0")));
+  EXPECT_THAT(lockstep("check worker --env UCX_TLS=tcp"), Exits(0));
+  EXPECT_THAT(lockstep("check worker --env COST=3 --gate-system"), Exits(1));
+  EXPECT_THAT(lockstep("check worker --gate-system"), Exits(3));
+}
+
+TEST_F(Baselines, ThreeRunsReplaceTheAssumedDrift) {
+  EXPECT_THAT(lockstep("check worker --env COST=1.3 --gate-system"),
+              AllOf(Exits(3), Says("assumed")));
+  EXPECT_THAT(lockstep("record worker --add"), Says("Added run 2"));
+  EXPECT_THAT(lockstep("record worker --add"), Says("Added run 3"));
+  EXPECT_THAT(lockstep("check worker --env COST=1.3 --gate-system"),
+              AllOf(Exits(1), Says("3 runs")));
+  EXPECT_THAT(lockstep("record worker --add --env UCX_TLS=tcp"),
+              AllOf(Exits(2), Says("the system has changed")));
+}
+
+TEST_F(Baselines, FiguresDecideAloneWithoutAWorker) {
+  sh("for kept in cache/workers/*/bin/*; do echo damage >> $kept; done");
+  EXPECT_THAT(lockstep("check worker"), AllOf(Exits(3), Says("cannot be rebuilt")));
+  EXPECT_THAT(lockstep("check worker --env COST=3"), Exits(1));
+  EXPECT_THAT(lockstep("check worker --env CASES=beta"), Exits(4));
+  EXPECT_EQ(verdict("alpha", "stored"), "failed");
+}
+
+TEST_F(Baselines, OtherHardwareAnswersOnlyTheFirstQuestion) {
+  sh(R"(sed -i 's/"cpu": .*/"cpu": "Abacus",/' baselines/* && mv baselines/* baselines/a--b.json)");
+  EXPECT_THAT(lockstep("check worker --b-env COST=2"), AllOf(Exits(1), Says("other hardware")));
+  EXPECT_EQ(json()["cases"].size(), 2);
+  sh("rm -r cache");
+  EXPECT_THAT(lockstep("check worker"), Exits(77));
+}
+
+TEST_F(Baselines, NoBaselineGives77AndTheCommand) {
+  EXPECT_THAT(lockstep("check worker --label other"),
+              AllOf(Exits(77), Says("record worker --label other")));
+  EXPECT_THAT(lockstep("check worker --baselines elsewhere"), Exits(77));
+  sh(R"(sed -i 's/"ranks_per_node": 1/"ranks_per_node": 8/' baselines/*)");
+  EXPECT_THAT(lockstep("check worker"), AllOf(Exits(77), Says("8 ranks")));
+}
+
+TEST_F(Baselines, AcceptingASlowdownMakesAShortDiff) {
+  sh("cp baselines/* before");
+  EXPECT_THAT(lockstep("record worker --env COST=2 --reason 'safer rounding'"), Says("Replaced"));
+  EXPECT_EQ(sh("diff before baselines/* | grep '^>' | grep -v 'T.*Z'").output,
+            ">   \"reason\": \"safer rounding\",\n"
+            ">     {\"name\": \"alpha/manual_time\", \"revision\": 1, \"per_second\": [50]},\n");
+}
+
+TEST_F(Baselines, RecordLosesNothingUnasked) {
+  const std::string before = stored();
+  EXPECT_THAT(lockstep("record worker --filter alpha"), AllOf(Exits(2), Says("would drop beta")));
+  EXPECT_THAT(lockstep("record worker --env FAULT=wrong"), AllOf(Exits(4), Says("Nothing was")));
+  EXPECT_THAT(lockstep("record worker --env COST=2 --if-missing"), Exits(0));
+  EXPECT_EQ(stored(), before);
+}
+
+TEST_F(Baselines, AWrapperIsNotKeptInPlaceOfItsWorker) {
+  sh(R"(printf '#!/bin/sh\nexec ./worker "$@"\n' > wrapper; chmod +x wrapper)");
+  EXPECT_THAT(lockstep("record wrapper"), AllOf(Exits(2), Says("--launcher")));
+}
+
+TEST_F(Baselines, DamagedAndNewerFilesAreRefusedAndLeftAlone) {
+  sh(R"(sed -i 's/"format_version": 1/"format_version": 2/' baselines/*)");
+  for (const char* cause : {"Upgrade", "is damaged"}) {
+    const std::string before = stored();
+    EXPECT_THAT(lockstep("check worker"), AllOf(Exits(2), Says("baselines/"), Says(cause)));
+    EXPECT_THAT(lockstep("record worker"), AllOf(Exits(2), Says(cause)));
+    EXPECT_EQ(stored(), before);
+    sh("truncate -s 200 baselines/*");
+  }
+}
+
+TEST_F(Baselines, HoldNoSecretHostOrPath) {
+  EXPECT_THAT(sh("OMP_PLACES=cores CUDA_AUTH_TOKEN=hunter2 $LOCKSTEP record worker"), Exits(0));
+  EXPECT_THAT(stored(), AllOf(HasSubstr("OMP_PLACES"), Not(HasSubstr("hunter2")),
+                              Not(HasSubstr(scratch_.path().string())),
+                              Not(HasSubstr('"' + trim(sh("uname -n").output) + '"'))));
+}
+
+}  // namespace
+}  // namespace lockstep::test

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "helpers/scratch.hpp"
+#include "support/text.hpp"
+
+namespace lockstep::test {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+inline void PrintTo(const Finished& finished, std::ostream* out) {
+  *out << "exit code " << finished.code << " after:\n" << finished.output;
+}
+
+MATCHER_P(Exits, code, "exits with " + std::to_string(code)) {
+  return arg.code == code;
+}
+
+MATCHER_P(Says, text, "says '" + std::string(text) + "'") {
+  return arg.output.find(text) != std::string::npos;
+}
+
+/// Runs the real command in a scratch folder. Scripts know $LOCKSTEP, $SCRIPTED, $PLAIN, $KERNELS
+/// and $PLANTED.
+class CommandTest : public ::testing::Test {
+ protected:
+  Finished sh(const std::string& script) const {
+    return scratch_.sh("BIN=" + shell_quote(BIN_DIR) + R"(
+      export LOCKSTEP=$BIN/lockstep SCRIPTED=$BIN/scripted-worker PLAIN=$BIN/plain-worker
+      export KERNELS=$BIN/lockstep-kernels PLANTED=$BIN/lockstep-kernels-planted
+      # Lists the processes that have TRACER=$PWD in their environment.
+      traced() { grep -slzxF "TRACER=$PWD" /proc/[0-9]*/environ | cut -d/ -f3; }
+      # Waits up to 20 s for a command to succeed.
+      await() { for _ in $(seq 400); do eval "$1" && return; sleep 0.05; done; return 1; }
+      )" + script);
+  }
+
+  Finished lockstep(const std::string& arguments) const {
+    return sh("\"$LOCKSTEP\" " + arguments + " --json out.json");
+  }
+
+  nlohmann::json json() const { return nlohmann::json::parse(scratch_.read("out.json")); }
+
+  /// The row of the last answer whose name starts so.
+  nlohmann::json row(const std::string& name, const std::string& basis = "live") const {
+    const nlohmann::json rows = json().at("cases");
+    for (const nlohmann::json& each : rows) {
+      if (each.at("name").get<std::string>().starts_with(name) &&
+          each.value("basis", "live") == basis) {
+        return each;
+      }
+    }
+    throw std::runtime_error("no " + basis + " row for " + name + " in " + rows.dump());
+  }
+
+  std::string verdict(const std::string& name, const std::string& basis = "live") const {
+    return row(name, basis).at("verdict");
+  }
+
+  double ratio(const std::string& name, const std::string& basis = "live") const {
+    return row(name, basis).at("cost_ratio");
+  }
+
+  Scratch scratch_;
+};
+
+}  // namespace lockstep::test

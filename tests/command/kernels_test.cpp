@@ -1,0 +1,128 @@
+#include "command/fixture.hpp"
+
+namespace lockstep::test {
+namespace {
+
+bool has_mpi() {
+  return !std::string_view(MPIEXEC).empty();
+}
+
+/// Two ranks where there is MPI, else one.
+std::string ranks() {
+  return has_mpi() ? " --launcher '" MPIEXEC " -n 2' --env OMP_NUM_THREADS=1 " : " ";
+}
+
+class Kernels : public CommandTest {
+ protected:
+  /// The threshold and the plants are far beyond any noise.
+  Finished against_planted(const std::string& plant) const {
+    return lockstep("compare $KERNELS $PLANTED --filter atoms:4096 --threshold 30% --budget 200s" +
+                    ranks() + "--b-env " + plant);
+  }
+};
+
+TEST_F(Kernels, EveryCaseRunsAndReportsItsPhases) {
+  ASSERT_THAT(lockstep("run $KERNELS --budget 1s" + ranks()), AllOf(Exits(0), Says("timesteps/s")));
+  EXPECT_EQ(json()["cases"].size(), 14);
+  EXPECT_EQ(json()["fingerprint"]["shape"]["ranks_per_node"], has_mpi() ? 2 : 1);
+  EXPECT_EQ(json()["fingerprint"]["software"].contains("mpi"), has_mpi());
+  for (const char* phase : {"force", "neighbor", "communication", "integration"}) {
+    EXPECT_GT(row("tersoff/atoms:32768")["phases"].at(phase), 0);
+  }
+  for (const char* phase : {"pack", "exchange", "unpack", "stencil"}) {
+    EXPECT_GT(row("halo/")["phases"].at(phase), 0);
+  }
+}
+
+TEST_F(Kernels, LargeCasesNeedTheirFlag) {
+  EXPECT_THAT(lockstep("list $KERNELS --filter 512000"), AllOf(Exits(2), Says("--large")));
+  EXPECT_EQ(lockstep("list $KERNELS --filter 512000 --large").output,
+            "tersoff/atoms:512000/bounds:default\n");
+  EXPECT_THAT(sh("$KERNELS --benchmark_list_tests"), Not(Says("512000")));
+  EXPECT_THAT(sh("$KERNELS --benchmark_list_tests --large"), Says("512000"));
+}
+
+TEST_F(Kernels, RunAloneUnderGoogleBenchmark) {
+  EXPECT_THAT(sh(std::string("OMP_NUM_THREADS=1 ") + (has_mpi() ? MPIEXEC " -n 2" : "") +
+                 " $KERNELS --benchmark_filter=atoms:4096 --benchmark_out=out.json"),
+              Exits(0));
+  ASSERT_EQ(json()["benchmarks"].size(), 1);
+  EXPECT_GT(json()["benchmarks"][0].at("timesteps"), 0);
+}
+
+TEST_F(Kernels, ExtraForceWorkIsSlower) {
+  EXPECT_THAT(against_planted("PLANT_FORCE=2"), AllOf(Exits(1), Says("planted +")));
+}
+
+// One step in twenty is slow. The median step has not changed at all.
+TEST_F(Kernels, ACostlyRebuildIsSlower) {
+  EXPECT_THAT(against_planted("PLANT_REBUILD=100"), Exits(1));
+}
+
+TEST_F(Kernels, AFastWrongAnswerFails) {
+  EXPECT_THAT(against_planted("PLANT_WRONG_ANSWER=1"), AllOf(Exits(4), Says("wrong answer")));
+}
+
+TEST_F(Kernels, ReadAPotentialFile) {
+  const std::string run =
+      "run $KERNELS --filter 4096 --budget 1ms --env LOCKSTEP_TERSOFF_FILE=C.tersoff";
+  // Carbon, from J. Tersoff, Phys. Rev. B 39, 5566 (1989).
+  scratch_.write("C.tersoff",
+                 "C C C 3 1 0 38049 4.3484 -0.57058 0.72751 1.5724e-7 2.2119 346.7\n"
+                 "1.95 0.15 3.4879 1393.6\n");
+  EXPECT_THAT(lockstep(run), Exits(0));
+  EXPECT_EQ(row("tersoff/atoms:4096/potential:C/")["attributes"]["lattice_constant"], "3.570000");
+  scratch_.write("C.tersoff", "\nC C C 3 1 O");
+  EXPECT_THAT(lockstep(run), AllOf(Exits(4), Says("C.tersoff:2: lambda3 of C C C")));
+}
+
+// With the harness stopped, every side is a waiting side. Spinning would cost 100 ticks a thread.
+TEST_F(Kernels, AWaitingSideUsesNoCpu) {
+  for (const std::string& shape : {ranks(), std::string(" --env OMP_NUM_THREADS=2")}) {
+    const Finished done =
+        sh("TRACER=$PWD $LOCKSTEP compare $KERNELS $KERNELS --filter cells:16 --threshold 0.001% "
+           "--env OMP_WAIT_POLICY=active" +
+           shape + R"sh( 2>log &
+      trap 'kill -CONT $!; kill $!; wait' EXIT
+      ticks() { for pid in $(traced); do cat /proc/$pid/stat; done | awk '{n += $14 + $15} END {print n}'; }
+      await 'grep -q round log' && kill -STOP $! && sleep 1 || exit 90
+      [ $(traced | wc -l) -ge 5 ] || exit 91
+      before=$(ticks); sleep 1; echo $(($(ticks) - before)) > ticks)sh");
+    ASSERT_THAT(done, Exits(0));
+    EXPECT_LE(std::stoi(scratch_.read("ticks")), 5) << shape;
+  }
+}
+
+TEST_F(Kernels, AKillLeavesNoRankRunningOrStopped) {
+  EXPECT_THAT(sh("TRACER=$PWD $LOCKSTEP compare $KERNELS $KERNELS --threshold 0.001%" + ranks() +
+                 R"sh( 2>log &
+      await 'grep -q round log' || exit 90
+      for pid in $(traced); do
+        [ "$(readlink /proc/$pid/exe)" = "$(readlink -f $KERNELS)" ] && kill -STOP $pid && echo stopped && break
+      done
+      kill -KILL $!
+      await '[ -z "$(traced)" ]')sh"),
+              AllOf(Exits(0), Says("stopped")));
+}
+
+TEST_F(Kernels, RanksMayBeOnAnotherHost) {
+  if (!has_mpi() || sh(MPIEXEC " --version | grep -E 'OpenRTE|Open MPI\\) 4'").code != 0) {
+    GTEST_SKIP() << "needs Open MPI 4";
+  }
+  if (sh("unshare --net --mount ip link add wire0 type veth peer name wire1").code != 0) {
+    GTEST_SKIP() << "needs root, for network namespaces";
+  }
+  const Scratch shared("/var/tmp");  // The far host has its own /tmp.
+  const Finished done =
+      sh("cd " + shared.path().string() + " && cp $KERNELS $PLANTED . && bash " +
+         shell_quote(SOURCE_DIR "/tests/command/two_hosts.sh") +
+         " $LOCKSTEP compare lockstep-kernels lockstep-kernels-planted --filter atoms:4096 "
+         "--threshold 30%"
+         " --env OMP_NUM_THREADS=1 --b-env PLANT_FORCE=3 --launcher \"" MPIEXEC
+         " --host near,10.77.0.2 --bind-to none --mca plm_rsh_agent $PWD/remote-shell"
+         " --mca btl tcp,self --mca pml ob1 --mca mpi_yield_when_idle 1\"");
+  EXPECT_THAT(done, AllOf(Exits(1), Says("2 nodes, 1 rank a node")));
+}
+
+}  // namespace
+}  // namespace lockstep::test

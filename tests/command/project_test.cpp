@@ -1,0 +1,113 @@
+#include "command/fixture.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// tests/project, in a git repository of its own, built against an installed Lockstep.
+class Project : public CommandTest {
+ protected:
+  void SetUp() override {
+    ASSERT_THAT(sh("cmake --install " + shell_quote(BUILD_DIR) + " --prefix prefix && cp -r " +
+                   shell_quote(SOURCE_DIR "/tests/project") + " project"),
+                Exits(0));
+    ASSERT_THAT(
+        in_project("git init -q . && echo build > .gitignore && commit && configure && build"),
+        Exits(0));
+  }
+
+  Finished in_project(const std::string& script, const std::string& folder = "project") const {
+    return sh("export CXX=" + shell_quote(COMPILER) + " CXXFLAGS=" + shell_quote(COMPILER_FLAGS) +
+              R"(
+      top=$PWD
+      lockstep() { "$top/prefix/bin/lockstep" "$@" --json "$top/out.json"; }
+      commit() { git add -A && git -c user.name=test -c user.email=test@example.org commit -qm next; }
+      configure() { cmake -B build -DCMAKE_PREFIX_PATH="$top/prefix" -DBUDGET=60s "$@" >/dev/null; }
+      build() { cmake --build build "$@" >/dev/null; }
+      slow_down() { echo 0.02 > cost.txt && commit && configure && build; }
+      cd )" + folder +
+              " && " + script);
+  }
+};
+
+TEST_F(Project, TheKeptWorkerKeepsItsOwnLibraries) {
+  EXPECT_THAT(in_project("lockstep record build/bench && slow_down && lockstep check build/bench"),
+              AllOf(Exits(1), Says("kept on"), Says("library.libcost.so")));
+  EXPECT_NEAR(ratio("work"), 2, 1e-9);
+  EXPECT_TRUE(json()["system_changes"].empty());
+  EXPECT_THAT(in_project("cat baselines/*"), Says("\"compiler\": \""));
+}
+
+TEST_F(Project, AFreshCloneRebuildsTheRecordedCommitWithItsOptions) {
+  ASSERT_THAT(
+      in_project("configure -DFACTOR=2 && build && lockstep record build/bench && slow_down"),
+      Exits(0));
+  ASSERT_THAT(sh("rm -r cache && git clone -q --depth 1 file://$PWD/project clone"), Exits(0));
+  const Finished shallow = in_project("configure && build && lockstep check build/bench", "clone");
+  ASSERT_THAT(shallow, AllOf(Exits(3), Says("shallow clone"), Says("Fetch it with: ")));
+
+  const std::string advice = shallow.output.substr(shallow.output.find("Fetch it with: ") + 15);
+  ASSERT_THAT(sh(split(advice, '\n').front()), Exits(0));
+  EXPECT_THAT(in_project("lockstep check build/bench", "clone"),
+              AllOf(Exits(0), Says("building bench"), Says("rebuilt from commit")));
+  EXPECT_NEAR(ratio("work"), 1, 1e-9);  // 0.01 x 2 then, 0.02 x 1 now.
+  EXPECT_THAT(in_project("lockstep check build/bench", "clone"), Not(Says("building bench")));
+}
+
+TEST_F(Project, ARebuildWithAnotherKokkosIsNotTheBaseline) {
+  EXPECT_THAT(in_project("lockstep record build/bench && rm -r ../cache && "
+                         "INSTALLED_KOKKOS=5.0 lockstep check build/bench"),
+              AllOf(Exits(3), Says("kokkos.version '5.0'")));
+  EXPECT_THAT(in_project("lockstep check build/bench"), Exits(0));
+}
+
+TEST_F(Project, ADirtyTreeIsNotRebuilt) {
+  EXPECT_THAT(in_project("echo >> bench.cpp && lockstep record build/bench && rm -r ../cache && "
+                         "lockstep check build/bench"),
+              AllOf(Exits(3), Says("uncommitted changes")));
+}
+
+TEST_F(Project, AgainstNeedsNoBaselineAndTouchesNothing) {
+  const std::string state = "git status --short; git for-each-ref; cksum .git/index cost.txt";
+  ASSERT_THAT(in_project("slow_down && echo >> bench.cpp"), Exits(0));
+  const std::string before = in_project(state).output;
+  // As in a git hook.
+  EXPECT_THAT(
+      in_project("GIT_INDEX_FILE=$PWD/.git/index lockstep check build/bench --against HEAD~1"),
+      Exits(1));
+  EXPECT_NEAR(ratio("work"), 2, 1e-9);
+  EXPECT_EQ(in_project(state).output, before);
+
+  EXPECT_THAT(in_project("lockstep check build/bench --against HEAD --worker out/bench --build "
+                         "\"cmake -S {checkout} -B out -DFACTOR=4 -DCMAKE_PREFIX_PATH=$top/prefix "
+                         "&& cmake --build out\""),
+              Exits(0));
+  EXPECT_NEAR(ratio("work"), 0.25, 1e-9);
+  EXPECT_THAT(in_project("lockstep check build/bench --against HEAD --build 'echo oops; false'"),
+              AllOf(Exits(4), Says("did not build"), Says("| oops")));
+  EXPECT_THAT(in_project("lockstep check build/bench --against nonesuch"),
+              AllOf(Exits(2), Says("fetch origin")));
+}
+
+TEST_F(Project, CTestShowsEachOutcomeForWhatItIs) {
+  const auto gate = [&](const std::string& options) {
+    return in_project("configure -DLOCKSTEP_REQUIRE_BASELINE=0 -DLOCKSTEP_FAIL_UNDECIDED=0 " +
+                      options + " && ctest --test-dir build -L perf --no-tests=error");
+  };
+  const auto skipped = AllOf(Exits(0), Says("***Skipped"));
+  const auto failed = AllOf(Not(Exits(0)), Says("***Failed"));
+  EXPECT_THAT(gate(""), skipped);
+  EXPECT_THAT(gate("-DLOCKSTEP_FAIL_UNDECIDED=1"), skipped);
+  EXPECT_THAT(gate("-DLOCKSTEP_REQUIRE_BASELINE=1"), failed);
+  ASSERT_THAT(in_project("build --target record-gate"), Exits(0));
+  EXPECT_THAT(gate(""), AllOf(Exits(0), Says("Passed")));
+  EXPECT_THAT(gate("-DBUDGET=1ms"), skipped);
+  EXPECT_THAT(gate("-DBUDGET=1ms -DLOCKSTEP_REQUIRE_BASELINE=1"), skipped);
+  EXPECT_THAT(gate("-DBUDGET=1ms -DLOCKSTEP_FAIL_UNDECIDED=1"), failed);
+  EXPECT_THAT(gate("-DBUDGET=1ms -DLOCKSTEP_FAIL_UNDECIDED=1 -DLOCKSTEP_REQUIRE_BASELINE=1"),
+              failed);
+  ASSERT_THAT(in_project("slow_down"), Exits(0));
+  EXPECT_THAT(gate(""), failed);
+}
+
+}  // namespace
+}  // namespace lockstep::test

@@ -1,0 +1,87 @@
+#include <gmock/gmock.h>
+
+#include "formats/baseline_json.hpp"
+#include "formats/quantities.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Written in format 1, and never to be edited: every later release must read it.
+std::string format_1() {
+  return read_file(SOURCE_DIR "/tests/unit/baseline_format_1.json").value();
+}
+
+TEST(BaselineJson, ReadsFormat1Whole) {
+  const Baseline baseline = baseline_from_json(format_1(), "file");
+  EXPECT_EQ(baseline.reason, "a \"quoted\" reason");
+  EXPECT_EQ(baseline.recipe, (Recipe{"", "bin/worker", ".", {{"CMAKE_BUILD_TYPE", "Release"}}}));
+  EXPECT_EQ(baseline.fingerprint.shape, (Shape{"OpenMP", 2, 4, 8}));
+  EXPECT_THAT(baseline.cases, ::testing::ElementsAre(StoredCase{"fast", 1, {2.5e6, 2.4e6}},
+                                                     StoredCase{"slow", 3, {0.125, 0.25}}));
+  EXPECT_EQ(baseline_to_json(baseline), format_1());
+}
+
+TEST(BaselineJson, ReadsWhatWindowsSaved) {
+  const std::string saved = "\xEF\xBB\xBF" + replace_all(format_1(), "\n", "\r\n");
+  EXPECT_EQ(baseline_to_json(baseline_from_json(saved, "file")), format_1());
+}
+
+TEST(BaselineJson, NamesEachKindOfDamage) {
+  const auto with = [](const char* from, const char* to) {
+    return replace_all(format_1(), from, to);
+  };
+  const std::vector<std::pair<std::string, std::string>> faults = {
+      {"", "line 1"},
+      {"[]", "/format is missing"},
+      {std::string(100000, '['), "nested too deeply"},
+      {with("lockstep-baseline", "lockstep-result"), "other kind of file"},
+      {with("  \"label\"", "<<<<<<< HEAD\n  \"label\""), "merge conflict"},
+      {with("\"dirty\"", "\"muddy\""), "/source/dirty is missing"},
+      {with("0.125", "\"0.125\""), "/cases/1/per_second has the wrong type"},
+      {with("0.125", "0"), "must hold positive numbers"},
+      {with("0.125, 0.25", ""), "must hold positive numbers"},
+      {with("\"slow\"", "\"fast\""), "fast is listed twice"},
+      {with("0123456789abcdef\"", "../../elsewhere\""), "/worker/id"}};
+  for (const auto& [text, fault] : faults) {
+    try {
+      baseline_from_json(text, "the.json");
+      ADD_FAILURE() << "accepted despite: " << fault;
+    } catch (const Error& error) {
+      EXPECT_EQ(error.code(), ExitCode::usage);
+      EXPECT_THAT(error.what(), ::testing::HasSubstr("the.json is damaged"));
+      EXPECT_THAT(error.what(), ::testing::HasSubstr(fault));
+    }
+  }
+}
+
+TEST(BaselineJson, RefusesEveryTruncation) {
+  const std::string whole = trim(format_1());
+  for (std::size_t size = 0; size < whole.size(); ++size) {
+    EXPECT_THROW(baseline_from_json(whole.substr(0, size), "file"), Error) << size;
+  }
+}
+
+TEST(Quantities, AreReadAsTyped) {
+  EXPECT_DOUBLE_EQ(parse_percentage("", "0.5%"), 0.005);
+  EXPECT_DOUBLE_EQ(parse_duration("", "250ms"), 0.25);
+  EXPECT_DOUBLE_EQ(parse_duration("", "1.5m"), 90);
+  EXPECT_DOUBLE_EQ(parse_duration("", "30"), 30);
+  EXPECT_THAT(parse_words("", R"( srun  -x 'a b'"c" d\ e '')"),
+              ::testing::ElementsAre("srun", "-x", "a bc", "d e", ""));
+}
+
+TEST(Quantities, AreNotGuessedAt) {
+  for (const char* text : {"2", "0.02", "%", "-1%", "0%", "1,5%", "nan%", "inf%"}) {
+    EXPECT_THROW(parse_percentage("", text), Error) << text;
+  }
+  for (const char* text : {"", "s", "-5s", "1d", "1e30h"}) {
+    EXPECT_THROW(parse_duration("", text), Error) << text;
+  }
+  EXPECT_THROW(parse_words("", "mpirun 'oops"), Error);
+}
+
+}  // namespace
+}  // namespace lockstep

@@ -1,0 +1,115 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "stats/drift.hpp"
+#include "stats/round_cost.hpp"
+#include "stats/sequential.hpp"
+
+namespace lockstep::stats {
+namespace {
+
+const std::vector<double> sample = {0.031, 0.012, -0.004, 0.027, 0.19,  0.022, 0.018,
+                                    -0.08, 0.035, 0.009,  0.026, 0.041, 0.015, 0.02};
+
+// SciPy 1.10.1: trim_mean(x[:n], 0.2), and for the statistic and p-value
+// ttest_ind(x[:n], zeros(5), trim=0.2, equal_var=False, alternative="greater").
+TEST(TrimmedMean, MatchesSciPy) {
+  struct Known {
+    int n;
+    double mean, statistic, p;
+  };
+  for (const Known& scipy :
+       {Known{5, 0.023333333333333334, 2.9121200284126876, 0.05023106680314142},
+        Known{7, 0.022, 4.901874008410073, 0.004016584486431372},
+        Known{10, 0.01983333333333333, 3.7328477072273993, 0.006765556923661338},
+        Known{14, 0.0215, 5.650043592815237, 0.00015679184779344093}}) {
+    const Estimate estimate = trimmed_mean({sample.begin(), sample.begin() + scipy.n});
+    EXPECT_NEAR(estimate.center, scipy.mean, 1e-15);
+    EXPECT_NEAR(estimate.center / estimate.standard_error, scipy.statistic, 1e-12);
+    EXPECT_NEAR(estimate.margin(scipy.p), scipy.mean, 1e-12);
+  }
+}
+
+// SciPy 1.10.1: t.isf(tail, df).
+TEST(Margin, MatchesSciPy) {
+  EXPECT_NEAR((Estimate{0, 1, 2}.margin(0.025 / 12)), 15.443479007040594, 1e-7);
+  EXPECT_NEAR((Estimate{0, 1, 9}.margin(0.01 / 12 / 500)), 10.085485923899649, 1e-7);
+  EXPECT_NEAR((Estimate{0, 1, 135}.margin(0.025)), 1.9776922772228045, 1e-7);
+}
+
+// SciPy 1.10.1: exp(t.interval(0.95, 3, log(1.2) - y.mean(), y.std(ddof=1) * sqrt(1.25))).
+TEST(Drift, IsAPredictionIntervalFromThreeRunsOn) {
+  const Judgement learnt = judge(change_since({1.00, 1.04, 0.97, 1.02}, 1.2), {}, 1);
+  EXPECT_NEAR(*learnt.ratio.low, 1.071808437230106, 1e-7);
+  EXPECT_NEAR(*learnt.ratio.high, 1.3244717451518624, 1e-7);
+  const Judgement assumed = judge(change_since({1}, 1.2), {}, 1);
+  EXPECT_NEAR(std::log(*assumed.ratio.high / 1.2), 1.96 * 0.12 * std::sqrt(2), 1e-4);
+}
+
+std::vector<double> around(double center, double spread, int count) {
+  std::vector<double> values(count);
+  for (int i = 0; i < count; ++i) values[i] = center + spread * (i % 5 - 2);
+  return values;
+}
+
+TEST(Sequential, DecidesOnlyAtLooks) {
+  EXPECT_EQ(judge(around(1, 0, 4), {}).verdict, Verdict::undecided);
+  EXPECT_TRUE(is_settled(around(1, 0, 5), {}));
+  EXPECT_FALSE(is_settled(around(1, 0, 6), {}));
+  EXPECT_TRUE(is_settled(around(0.02, 1, 226), {}));
+}
+
+TEST(Sequential, ASureChangeUnderTheThresholdIsSame) {
+  EXPECT_EQ(judge(around(0.015, 1e-5, 5), {}).verdict, Verdict::same);
+  EXPECT_EQ(judge(around(0.025, 1e-5, 5), {}).verdict, Verdict::slower);
+  EXPECT_EQ(judge(around(-0.025, 1e-5, 5), {}).verdict, Verdict::faster);
+}
+
+TEST(Sequential, FollowsUpALikelyGainWithoutLosingSame) {
+  std::vector<double> ratios = around(-0.05, 0.002, 5);
+  EXPECT_EQ(judge(ratios, {0.02, 100}).verdict, Verdict::same);
+  EXPECT_FALSE(is_settled(ratios, {0.02, 100}));
+  ratios.insert(ratios.end(), {0.3, 0.3});
+  EXPECT_EQ(judge(ratios, {0.02, 100}).verdict, Verdict::same);
+}
+
+TEST(Sequential, ForecastsTheRoundsThatSettleIt) {
+  const int more = rounds_to_settle(around(0, 0.02, 10), {}).value();
+  EXPECT_EQ(judge(around(0, 0.02, 10), {}).verdict, Verdict::undecided);
+  EXPECT_EQ(judge(around(0, 0.02, 10 + more), {}).verdict, Verdict::same);
+  EXPECT_FALSE(rounds_to_settle(around(0, 1, 10), {}));
+}
+
+/// 20 steps of 1 ms; each `period`-th is a rebuild.
+Turns replay(double rebuild_seconds, int period = 20) {
+  Turns turns;
+  for (int step = 1; step <= 20; ++step) {
+    const bool rebuild = step % period == 0;
+    const double seconds = rebuild ? rebuild_seconds : 1e-3;
+    turns.push_back({{rebuild ? "rebuild" : "plain", {1, seconds, {{"work", seconds}}}}});
+  }
+  return turns;
+}
+
+TEST(RoundCost, WeighsARareCostlyStepByItsShare) {
+  EXPECT_NEAR(round_cost(replay(2e-3), replay(2e-3)).typical, 21e-3 / 20, 1e-15);
+  const Cost slower = round_cost(replay(2e-3), replay(4.1e-3));
+  EXPECT_NEAR(slower.typical, 1.1 * 21e-3 / 20, 1e-15);
+  EXPECT_NEAR(slower.phases.at("work"), slower.typical, 1e-15);
+}
+
+TEST(RoundCost, SeesRebuildsThatBecomeMoreFrequent) {
+  EXPECT_NEAR(round_cost(replay(2e-3), replay(2e-3, 2)).typical, 30e-3 / 20, 1e-15);
+}
+
+TEST(RoundCost, PassesOverAnInterruptedTurn) {
+  Turns interrupted = replay(2e-3);
+  interrupted[3]["plain"].seconds += 0.2;
+  const Cost cost = round_cost(replay(2e-3), interrupted);
+  EXPECT_NEAR(cost.typical, 21e-3 / 20, 1e-15);
+  EXPECT_NEAR(cost.mean, 221e-3 / 20, 1e-15);
+}
+
+}  // namespace
+}  // namespace lockstep::stats
