@@ -44,10 +44,8 @@ need() {
     apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# need_toolchain [PACKAGE[:COMMAND]...]: all that a build needs, and these too.
-need_toolchain() {
-  local compiler=${CXX:-c++}
-  need "g++:${compiler%% *}" make:make cmake:cmake git:git ca-certificates \
-    libopenmpi-dev:mpicxx openmpi-bin:mpiexec libbenchmark-dev libcli11-dev nlohmann-json3-dev \
-    libfmt-dev libboost-dev libgtest-dev libgmock-dev "$@"
-}
+compiler=${CXX:-c++}
+# shellcheck disable=SC2034 # The scripts pass it to need.
+toolchain=("g++:${compiler%% *}" make:make cmake:cmake git:git ca-certificates
+  libopenmpi-dev:mpicxx openmpi-bin:mpiexec libbenchmark-dev libcli11-dev nlohmann-json3-dev
+  libfmt-dev libboost-dev libgtest-dev libgmock-dev)

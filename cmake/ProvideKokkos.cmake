@@ -29,7 +29,7 @@ function(lockstep_digest_kokkos source out)
   set(${out} ${digest} PARENT_SCOPE)
 endfunction()
 
-function(lockstep_build_kokkos source out_prefix)
+function(lockstep_build_kokkos source content out_prefix)
   file(STRINGS ${source}/CMakeLists.txt needs_cxx20 REGEX "Kokkos_VERSION_MAJOR [5-9]")
   set(standard 17)
   if(needs_cxx20)
@@ -45,7 +45,6 @@ function(lockstep_build_kokkos source out_prefix)
     -DKokkos_ENABLE_SERIAL=ON
     -DKokkos_ENABLE_${LOCKSTEP_KOKKOS_BACKEND}=ON
     ${LOCKSTEP_KOKKOS_OPTIONS})
-  lockstep_digest_kokkos(${source} content)
   string(MD5 key "${content};${CMAKE_CXX_COMPILER_VERSION};${options}")
   set(prefix ${kokkos_cache}/${key})
   set(${out_prefix} ${prefix} PARENT_SCOPE)
@@ -70,7 +69,7 @@ function(lockstep_build_kokkos source out_prefix)
   file(TOUCH ${prefix}/complete)
 endfunction()
 
-# Sets kokkos_prefix, and kokkos_origin to the source that could be had.
+# Sets kokkos_prefix, kokkos_source_digest, and kokkos_origin to the source that could be had.
 function(lockstep_obtain_kokkos)
   file(MAKE_DIRECTORY ${kokkos_cache})
   file(LOCK ${kokkos_cache} DIRECTORY GUARD FUNCTION)
@@ -87,9 +86,10 @@ function(lockstep_obtain_kokkos)
       if(LOCKSTEP_KOKKOS STREQUAL "auto")
         set(LOCKSTEP_KOKKOS_CHOSEN ${origin} CACHE INTERNAL "")
       endif()
-      lockstep_build_kokkos(${source} kokkos_prefix)
+      lockstep_digest_kokkos(${source} kokkos_source_digest)
+      lockstep_build_kokkos(${source} ${kokkos_source_digest} kokkos_prefix)
       set(kokkos_origin ${origin})
-      return(PROPAGATE kokkos_prefix kokkos_origin)
+      return(PROPAGATE kokkos_prefix kokkos_origin kokkos_source_digest)
     endif()
   endforeach()
   message(FATAL_ERROR "No Kokkos could be had from: ${origins}. Name an installed one with "

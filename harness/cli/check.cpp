@@ -1,8 +1,20 @@
 #include "workflows/check.hpp"
 
+#include <algorithm>
+
 #include "cli/commands.hpp"
 
 namespace lockstep::cli {
+namespace {
+
+/// A slowdown or a removed case, as against a crash or a wrong answer.
+bool can_be_accepted(const CaseVerdict& row) {
+  const bool removed =
+      row.new_side.status == Status::absent && row.old_side.status != Status::failed;
+  return row.gates && (row.verdict == Verdict::slower || removed);
+}
+
+}  // namespace
 
 Answer check_command(const Context& context) {
   const auto& [options, settings, terminal] = context;
@@ -14,9 +26,10 @@ Answer check_command(const Context& context) {
     return answer_with(check_commit(request, options.against, settings), terminal);
   }
 
-  Answer answer =
-      answer_with(check_baseline(request, {options.baselines, options.label}, settings), terminal);
-  if (answer.code == ExitCode::slower || answer.code == ExitCode::failed) {
+  const Comparison comparison =
+      check_baseline(request, {options.baselines, options.label}, settings);
+  Answer answer = answer_with(comparison, terminal);
+  if (std::ranges::any_of(comparison.cases, can_be_accepted)) {
     answer.text +=
         "If the change is meant, accept it: " + request.record_command + " --reason 'WHY'\n";
   }

@@ -110,7 +110,8 @@ void end_descendants(pid_t command, std::optional<int>& status) {
 
 }  // namespace
 
-void guard(const Command& command, int link, int output) {
+// NOLINTNEXTLINE(bugprone-exception-escape): better to abort than to unwind a copy of Lockstep.
+void guard(const Command& command, int link, int output) noexcept {
   ::setpgid(0, 0);  // Out of reach of Ctrl-C, and of a kill of Lockstep's process group.
   ::prctl(PR_SET_NAME, "guardian");
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);  // Orphans become our children, so none is lost from sight.

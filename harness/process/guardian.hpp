@@ -9,6 +9,6 @@ namespace lockstep {
 /// It runs the command with its output going to `output`. When the command ends, or the other end
 /// of `link` closes, it ends every descendant, and writes the command's wait status to `link`.
 /// The link closes however Lockstep dies, so even SIGKILL leaves no process behind.
-[[noreturn]] void guard(const Command& command, int link, int output);
+[[noreturn]] void guard(const Command& command, int link, int output) noexcept;
 
 }  // namespace lockstep

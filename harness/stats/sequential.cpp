@@ -39,13 +39,13 @@ Judgement judge(const std::vector<double>& log_ratios, const Rule& rule) {
   if (count < looks.front()) {
     return {Verdict::undecided, {std::exp(trimmed_mean(log_ratios).center), {}, {}}};
   }
-  const Judgement last = judge_first(count, log_ratios, rule);
+  Judgement last = judge_first(count, log_ratios, rule);
   if (last.verdict != Verdict::undecided) return last;
   // Following up a likely gain does not take back that a slowdown was ruled out.
-  for (auto look = looks.rbegin(); look != looks.rend(); ++look) {
-    if (*look >= count) continue;
-    const Judgement earlier = judge_first(*look, log_ratios, rule);
-    if (earlier.verdict == Verdict::same) return earlier;
+  for (const int look : looks) {
+    if (look >= count) break;
+    const Judgement earlier = judge_first(look, log_ratios, rule);
+    if (earlier.verdict == Verdict::same) last = earlier;
   }
   return last;
 }

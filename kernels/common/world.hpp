@@ -15,7 +15,7 @@ class Scope {
   Scope(int& argc, char**& argv);
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
-  ~Scope();
+  ~Scope();  // NOLINT(performance-trivially-destructible): only without MPI.
 };
 
 const Ranks& ranks();

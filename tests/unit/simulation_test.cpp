@@ -118,6 +118,7 @@ std::vector<double> recorded_log_ratios(const std::string& path) {
     for (const int side : {0, 1}) rounds[round][side].push_back({{"step", {1, times[side], {}}}});
   }
   std::vector<double> ratios;
+  ratios.reserve(rounds.size());
   for (const auto& [number, sides] : rounds) {
     ratios.push_back(
         std::log(round_cost(sides[0], sides[1]).typical / round_cost(sides[0], sides[0]).typical));
