@@ -40,7 +40,7 @@ lockstep_test_program(command-tests
 target_compile_definitions(command-tests PRIVATE
   BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" BUILD_DIR="${PROJECT_BINARY_DIR}"
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" COMPILER="${CMAKE_CXX_COMPILER}"
-  COMPILER_FLAGS="${CMAKE_CXX_FLAGS}")
+  COMPILER_FLAGS="${CMAKE_CXX_FLAGS}" GENERATOR="${CMAKE_GENERATOR}")
 add_dependencies(command-tests lockstep scripted-worker plain-worker)
 
 # Tests may need more ranks than there are cores, and may run as root in a container.

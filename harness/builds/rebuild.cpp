@@ -44,7 +44,12 @@ fs::path build_with_cmake(const BuildOrder& order, const fs::path& checkout,
   std::vector<std::string> configure = {"cmake", "-S", checkout / recipe.source_dir, "-B", build};
   for (const auto& [name, stored] : recipe.cmake_options) {
     const std::string value = expand(stored, checkout);
-    if (is_usable(value)) configure.push_back(fmt::format("-D{}={}", name, value));
+    if (name != "CMAKE_GENERATOR") {
+      if (is_usable(value)) configure.push_back(fmt::format("-D{}={}", name, value));
+    } else if (run_to_end({{value.starts_with("Ninja") ? "ninja" : "make", "--version"}})
+                   .succeeded) {
+      configure.insert(configure.end(), {"-G", value});
+    }
   }
   run_step(configure, checkout, order.commit);
 

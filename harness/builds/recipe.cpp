@@ -65,7 +65,7 @@ bool is_choice(const CMakeBuild& build, const std::string& name, const CacheEntr
 }
 
 Facts choices_of(const CMakeBuild& build, const fs::path& root) {
-  Facts options;
+  Facts options = {{"CMAKE_GENERATOR", build.value("CMAKE_GENERATOR")}};
   for (const auto& [name, entry] : build.entries) {
     if (is_choice(build, name, entry)) options[name] = entry.value;
   }

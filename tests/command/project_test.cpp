@@ -17,11 +17,14 @@ class Project : public CommandTest {
 
   Finished in_project(const std::string& script, const std::string& folder = "project") const {
     return sh("export CXX=" + shell_quote(COMPILER) + " CXXFLAGS=" + shell_quote(COMPILER_FLAGS) +
+              "; generator=" + shell_quote(GENERATOR) +
               R"(
       top=$PWD
       lockstep() { "$top/prefix/bin/lockstep" "$@" --json "$top/out.json"; }
       commit() { git add -A && git -c user.name=test -c user.email=test@example.org commit -qm next; }
-      configure() { cmake -B build -DCMAKE_PREFIX_PATH="$top/prefix" -DBUDGET=60s "$@" >/dev/null; }
+      configure() {
+        cmake -B build -G "$generator" -DCMAKE_PREFIX_PATH="$top/prefix" -DBUDGET=60s "$@" >/dev/null
+      }
       build() { cmake --build build "$@" >/dev/null; }
       slow_down() { echo 0.02 > cost.txt && commit && configure && build; }
       cd )" + folder +
@@ -77,7 +80,8 @@ TEST_F(Project, AgainstNeedsNoBaselineAndTouchesNothing) {
   EXPECT_NEAR(ratio("work"), 2, 1e-9);
   EXPECT_EQ(in_project(state).output, before);
 
-  EXPECT_THAT(in_project("lockstep check build/bench --against HEAD --worker out/bench --build "
+  EXPECT_THAT(in_project("export CMAKE_GENERATOR=\"$generator\"; lockstep check build/bench "
+                         "--against HEAD --worker out/bench --build "
                          "\"cmake -S {checkout} -B out -DFACTOR=4 -DCMAKE_PREFIX_PATH=$top/prefix "
                          "&& cmake --build out\""),
               Exits(0));
