@@ -48,10 +48,9 @@ KeptWorker keep_worker(const fs::path& worker, const Facts& environment) {
     if (real_name != name) fs::create_symlink(real_name, draft.path() / "lib" / name);
   }
   const std::string id = digest_of_folder(draft.path());
-  if (digest_of_folder(folder_of(id)) != id) {
-    fs::remove_all(folder_of(id));  // It may be there, but damaged.
-    draft.publish(folder_of(id));
-  }
+  const bool damaged = fs::exists(folder_of(id)) && digest_of_folder(folder_of(id)) != id;
+  if (damaged) fs::remove_all(folder_of(id));
+  draft.publish(folder_of(id));
   return kept_as(id, worker.filename());
 }
 

@@ -114,7 +114,8 @@ void serve_google_benchmark(benchmark::State& state, Stepper& stepper,
   const auto unit = options.attributes.find("iteration");
   state.counters[(unit == options.attributes.end() ? "iteration" : unit->second) + "s"] =
       benchmark::Counter(static_cast<double>(state.iterations()), benchmark::Counter::kIsRate);
-  for (const auto& [phase, part] : phases) state.counters[phase + "%"] = 100 * part / seconds;
+  for (const auto& [phase, part] : phases)
+    state.counters[phase + "_percent"] = 100 * part / seconds;
 }
 
 }  // namespace
