@@ -61,6 +61,7 @@ bool Launch::all_ranks_called() {
     }
     ++called;
   }
+  refuse_copies();
   return called > 0 && called == ranks_.size() &&
          std::cmp_equal(called, ranks_.front().hello->ranks);
 }
@@ -169,14 +170,19 @@ void Launch::await(const std::function<bool()>& done, const std::string& activit
     if (watched[process].revents != 0 && !quitting_) fail_with_ending(activity);
     for (protocol::Channel& channel : reception_.admit())
       ranks_.push_back({std::move(channel), {}});
-    if (!ranks_.empty() && ranks_.front().hello &&
-        std::cmp_greater(ranks_.size(), ranks_.front().hello->ranks)) {
-      throw Error(
-          ExitCode::usage,
-          fmt::format("the launcher started separate copies of {}, not ranks of one job", name_),
-          "The worker has no MPI, or another MPI than the launcher. Drop or change --launcher.");
-    }
+    refuse_copies();
   }
+}
+
+void Launch::refuse_copies() const {
+  if (ranks_.empty() || !ranks_.front().hello ||
+      std::cmp_less_equal(ranks_.size(), ranks_.front().hello->ranks)) {
+    return;
+  }
+  throw Error(
+      ExitCode::usage,
+      fmt::format("the launcher started separate copies of {}, not ranks of one job", name_),
+      "The worker has no MPI, or another MPI than the launcher. Drop or change --launcher.");
 }
 
 void Launch::fail_with_ending(const std::string& activity) {

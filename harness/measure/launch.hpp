@@ -57,6 +57,7 @@ class Launch {
   };
 
   bool all_ranks_called();
+  void refuse_copies() const;
   std::vector<protocol::Reply> ask(const protocol::Request& request, const std::string& activity);
   std::vector<protocol::Reply> await_replies(const std::string& activity);
   void await(const std::function<bool()>& done, const std::string& activity);

@@ -112,7 +112,7 @@ void serve_google_benchmark(benchmark::State& state, Stepper& stepper,
   verify(options);
 
   const auto unit = options.attributes.find("iteration");
-  state.counters[(unit == options.attributes.end() ? "iteration" : unit->second) + "s"] =
+  state.counters[(unit == options.attributes.end() ? "iteration" : unit->second) + "s_per_second"] =
       benchmark::Counter(static_cast<double>(state.iterations()), benchmark::Counter::kIsRate);
   for (const auto& [phase, part] : phases)
     state.counters[phase + "_percent"] = 100 * part / seconds;

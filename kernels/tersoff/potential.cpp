@@ -39,10 +39,12 @@ std::string to_string(const Triple& triple) {
   return triple[0] + " " + triple[1] + " " + triple[2];
 }
 
-std::string with_plain_line_ends(std::istream& input) {
+/// Any kind of line end becomes \n, and the no-break space of text from a web page a blank.
+std::string with_plain_spacing(std::istream& input) {
   std::string text;
   for (char c = 0; input.get(c);) {
     if (c == '\r' && input.peek() == '\n') continue;
+    if (c == '\xC2' && input.peek() == 0xA0 && input.ignore()) c = ' ';
     text += c == '\r' ? '\n' : c;
   }
   return text;
@@ -52,7 +54,7 @@ std::string with_plain_line_ends(std::istream& input) {
 class Words {
  public:
   Words(std::istream& input, std::string file_name) : file_name_(std::move(file_name)) {
-    std::istringstream text(with_plain_line_ends(input));
+    std::istringstream text(with_plain_spacing(input));
     int number = 0;
     for (std::string line; std::getline(text, line);) {
       ++number;

@@ -47,7 +47,7 @@ TEST_F(Kernels, RunAloneUnderGoogleBenchmark) {
                  " $KERNELS --benchmark_filter=atoms:4096 --benchmark_out=out.json"),
               Exits(0));
   ASSERT_EQ(json()["benchmarks"].size(), 1);
-  EXPECT_GT(json()["benchmarks"][0].at("timesteps"), 0);
+  EXPECT_GT(json()["benchmarks"][0].at("timesteps_per_second"), 0);
 }
 
 TEST_F(Kernels, ExtraForceWorkIsSlower) {

@@ -29,7 +29,8 @@ TEST(Potential, ReadsEntriesHoweverTheyAreLaidOut) {
   const std::string spread =
       "# UNITS: metal\nX X X 3 1 2 4 5 # note\n\n\t-.5 6 7e-1 8 9 3 0.25 10 11";
   for (const std::string& text : {"X X X" + numbers, spread, replace_all(spread, "\n", "\r\n"),
-                                  replace_all(spread, "\n", "\r"), "\xEF\xBB\xBF" + spread}) {
+                                  replace_all(spread, "\n", "\r"), "\xEF\xBB\xBF" + spread,
+                                  replace_all(spread, " ", "\xC2\xA0")}) {
     const Parameters p = read(text).entry(0, 0, 0);
     EXPECT_THAT((std::array{p.m, p.gamma, p.lambda3, p.c, p.d, p.cos_theta0, p.n, p.beta, p.lambda2,
                             p.B, p.R, p.D, p.lambda1, p.A}),
