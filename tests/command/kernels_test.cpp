@@ -77,6 +77,8 @@ TEST_F(Kernels, ReadAPotentialFile) {
 }
 
 // With the harness stopped, every side is a waiting side. Spinning would cost 100 ticks a thread.
+// The stop can fall when only some ranks have been told of a turn, and those rightly spin in its
+// barrier, so it is tried again. A side that spins while it waits would fail every try.
 TEST_F(Kernels, AWaitingSideUsesNoCpu) {
   for (const std::string& shape : {ranks(), std::string(" --env OMP_NUM_THREADS=2")}) {
     const Finished done =
@@ -85,9 +87,16 @@ TEST_F(Kernels, AWaitingSideUsesNoCpu) {
            shape + R"sh( 2>log &
       trap 'kill -CONT $!; kill $!; wait' EXIT
       ticks() { for pid in $(traced); do cat /proc/$pid/stat; done | awk '{n += $14 + $15} END {print n}'; }
-      await 'grep -q round log' && kill -STOP $! && sleep 1 || exit 90
-      [ $(traced | wc -l) -ge 5 ] || exit 91
-      before=$(ticks); sleep 1; echo $(($(ticks) - before)) > ticks)sh");
+      rm -f ticks
+      await 'grep -q round log' || exit 90
+      for _ in $(seq 12); do
+        kill -STOP $!; sleep 1
+        if [ $(traced | wc -l) -ge 5 ]; then
+          before=$(ticks); sleep 1; echo $(($(ticks) - before)) > ticks
+          [ $(cat ticks) -le 5 ] && break
+        fi
+        kill -CONT $!; sleep 0.2
+      done; true)sh");
     ASSERT_THAT(done, Exits(0));
     EXPECT_LE(std::stoi(scratch_.read("ticks")), 5) << shape;
   }
