@@ -5,6 +5,7 @@ project(Lockstep VERSION 0.1.0 LANGUAGES CXX
 option(LOCKSTEP_BUILD_KERNELS "Build lockstep-kernels, which needs Kokkos" ${PROJECT_IS_TOP_LEVEL})
 option(LOCKSTEP_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LOCKSTEP_ENABLE_MPI "Run the kernels on several ranks" ON)
+option(LOCKSTEP_INSTALL_LIBRARIES "Install the shared libraries that another machine may lack" OFF)
 option(LOCKSTEP_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -18,6 +19,7 @@ include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/LockstepBuildNote.cmake)
 include(cmake/LockstepGate.cmake)
+include(cmake/LockstepResources.cmake)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${LOCKSTEP_WARNINGS_AS_ERRORS}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")

@@ -1,13 +1,29 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Lockstep)
 
-install(TARGETS lockstep lockstep_main lockstep_worker lockstep_protocol lockstep_machine
+install(TARGETS lockstep_main lockstep_worker lockstep_capture lockstep_protocol lockstep_machine
   lockstep_model lockstep_support EXPORT LockstepTargets)
+install(TARGETS lockstep EXPORT LockstepTargets RUNTIME_DEPENDENCY_SET libraries)
 install(DIRECTORY harness/worker/include/ TYPE INCLUDE)
 install(EXPORT LockstepTargets NAMESPACE Lockstep:: DESTINATION ${package_dir})
+set(programs lockstep)
 if(LOCKSTEP_BUILD_KERNELS)
+  list(APPEND programs lockstep-kernels)
   set_target_properties(lockstep-kernels PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS lockstep-kernels)
+  install(TARGETS lockstep-kernels RUNTIME_DEPENDENCY_SET libraries)
+  if("CUDA" IN_LIST Kokkos_DEVICES)
+    install(PROGRAMS ci/gpu-check TYPE BIN RENAME lockstep-gpu-check)
+  endif()
+endif()
+
+# For a folder that is copied to another machine. Its C and C++ libraries, its MPI and its GPU driver
+# must be that machine's own.
+if(LOCKSTEP_INSTALL_LIBRARIES)
+  set(library_dir ${CMAKE_INSTALL_LIBDIR}/lockstep)
+  file(RELATIVE_PATH from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/lockstep)
+  set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/${from_bin})
+  install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${library_dir}
+    PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc..)[.]so" "^lib(mpi|cuda[.]|nvidia-)")
 endif()
 
 configure_package_config_file(cmake/LockstepConfig.cmake.in LockstepConfig.cmake
@@ -15,5 +31,7 @@ configure_package_config_file(cmake/LockstepConfig.cmake.in LockstepConfig.cmake
 write_basic_package_version_file(LockstepConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/LockstepConfig.cmake ${PROJECT_BINARY_DIR}/LockstepConfigVersion.cmake
-  cmake/LockstepBuildNote.cmake cmake/LockstepGate.cmake
+  cmake/LockstepBuildNote.cmake cmake/LockstepGate.cmake cmake/LockstepResources.cmake
   DESTINATION ${package_dir})
+install(FILES harness/capture/main.cpp harness/capture/launcher.hpp harness/capture/ptx.hpp
+  harness/capture/record.hpp DESTINATION ${package_dir}/capture)

@@ -4,12 +4,12 @@ option(LOCKSTEP_REQUIRE_BASELINE "A gate with no baseline fails instead of showi
 # lockstep_add_gate(NAME <name> WORKER <target or path>
 #                   [BASELINES <dir> | AGAINST <git ref>] [LABEL <label>] [LAUNCHER <command>]
 #                   [FILTER <regex>] [THRESHOLD <2%>] [BUDGET <60s>] [ENV <K=V>...] [ARGS <arg>...]
-#                   [FAIL_UNDECIDED] [REQUIRE_BASELINE])
+#                   [RESOURCES_ONLY] [FAIL_UNDECIDED] [REQUIRE_BASELINE])
 #
 # Registers `lockstep check` with CTest, labelled perf and run alone. The target record-<name>
 # records the gate's baseline if this machine has none. See docs/ctest.md.
 function(lockstep_add_gate)
-  cmake_parse_arguments(PARSE_ARGV 0 gate "FAIL_UNDECIDED;REQUIRE_BASELINE"
+  cmake_parse_arguments(PARSE_ARGV 0 gate "RESOURCES_ONLY;FAIL_UNDECIDED;REQUIRE_BASELINE"
     "NAME;WORKER;BASELINES;AGAINST;LABEL;LAUNCHER;FILTER;THRESHOLD;BUDGET" "ENV;ARGS")
   if(DEFINED gate_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "lockstep_add_gate: unknown arguments: ${gate_UNPARSED_ARGUMENTS}")
@@ -40,6 +40,9 @@ function(lockstep_add_gate)
   endforeach()
   list(TRANSFORM gate_ENV PREPEND --env=)
   list(APPEND shared ${gate_ENV})
+  if(gate_RESOURCES_ONLY)
+    list(APPEND shared --resources-only)
+  endif()
 
   set(check check ${shared} --json ${CMAKE_CURRENT_BINARY_DIR}/${gate_NAME}.json ${gate_ARGS})
   if(DEFINED gate_THRESHOLD)

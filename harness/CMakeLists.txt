@@ -8,17 +8,20 @@ function(lockstep_module name)
   target_compile_features(lockstep_${name} PRIVATE cxx_std_20)
   target_include_directories(lockstep_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(lockstep_${name} PRIVATE ${module_USES} ${module_LIBRARIES})
-  set_target_properties(lockstep_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(lockstep_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
+    LOCKSTEP_CAPTURED ON) # It has no kernels, and lockstep-capture itself is made of some of these.
 endfunction()
 
 # What a worker links. It brings users no dependency but Google Benchmark.
-lockstep_module(support SOURCES descriptor.cpp files.cpp secrets.cpp text.cpp)
-lockstep_module(model SOURCES fingerprint.cpp verdict.cpp USES support)
-lockstep_module(machine SOURCES hardware.cpp placement.cpp software.cpp USES support)
+lockstep_module(support SOURCES descriptor.cpp elf.cpp files.cpp secrets.cpp text.cpp)
+lockstep_module(model SOURCES fingerprint.cpp resources.cpp verdict.cpp USES support)
+lockstep_module(machine SOURCES cuda_driver.cpp hardware.cpp nvml.cpp placement.cpp software.cpp
+  USES support LIBRARIES ${CMAKE_DL_LIBS})
 lockstep_module(protocol SOURCES channel.cpp invitation.cpp messages.cpp USES support
   LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 lockstep_module(worker
-  SOURCES benchmark_runner.cpp idle.cpp link.cpp measure.cpp registry.cpp session.cpp worker.cpp
+  SOURCES benchmark_runner.cpp gpu.cpp gpu_awareness.cpp idle.cpp link.cpp measure.cpp registry.cpp
+    session.cpp worker.cpp
   USES machine model protocol support LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(lockstep_worker PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/worker/include>
@@ -33,30 +36,41 @@ add_library(Lockstep::worker ALIAS lockstep_worker)
 
 add_library(lockstep_main STATIC worker/main.cpp)
 target_link_libraries(lockstep_main PUBLIC lockstep_worker)
-set_target_properties(lockstep_main PROPERTIES EXPORT_NAME main)
+set_target_properties(lockstep_main PROPERTIES EXPORT_NAME main LOCKSTEP_CAPTURED ON)
 lockstep_note_build(lockstep_main)
 add_library(Lockstep::main ALIAS lockstep_main)
 
-# The command. It links neither Kokkos nor MPI, so one copy drives any worker.
-lockstep_module(stats SOURCES drift.cpp round_cost.cpp sequential.cpp trimmed.cpp
+# What lockstep_capture_resources builds its compiler launcher from, with capture/main.cpp.
+lockstep_module(capture SOURCES launcher.cpp ptx.cpp ptxas.cpp record.cpp USES support
+  LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+set_target_properties(lockstep_capture PROPERTIES LOCKSTEP_SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(Lockstep::capture ALIAS lockstep_capture)
+
+# The command. It links neither Kokkos, MPI nor CUDA, so one copy drives any worker.
+lockstep_module(stats SOURCES drift.cpp ranking.cpp round_cost.cpp sequential.cpp trimmed.cpp
   LIBRARIES lockstep_boost_math)
 lockstep_module(process SOURCES guardian.cpp interrupt.cpp process.cpp USES support
   LIBRARIES fmt::fmt)
-lockstep_module(measure SOURCES engine.cpp launch.cpp probe.cpp reception.cpp round.cpp selection.cpp
-  side.cpp turns.cpp USES machine model process protocol stats support LIBRARIES fmt::fmt)
+lockstep_module(resources
+  SOURCES block_size.cpp catalog.cpp judge.cpp read.cpp signature.cpp type_name.cpp
+  USES capture model support LIBRARIES fmt::fmt)
+lockstep_module(measure SOURCES engine.cpp gpu_census.cpp launch.cpp probe.cpp reception.cpp round.cpp
+  selection.cpp side.cpp turns.cpp
+  USES machine model process protocol resources stats support LIBRARIES fmt::fmt)
 lockstep_module(formats SOURCES baseline_json.cpp quantities.cpp result_json.cpp USES model support
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 lockstep_module(store SOURCES baselines.cpp cache.cpp kept_worker.cpp libraries.cpp
   USES formats model process support LIBRARIES fmt::fmt)
 lockstep_module(builds SOURCES git.cpp rebuild.cpp recipe.cpp USES process store support
   LIBRARIES fmt::fmt)
-lockstep_module(workflows SOURCES check.cpp compare.cpp old_side.cpp record.cpp run.cpp stored.cpp
-  USES builds measure model stats store support LIBRARIES fmt::fmt)
-lockstep_module(report SOURCES comparison.cpp progress.cpp result.cpp table.cpp terminal.cpp
-  USES model support LIBRARIES fmt::fmt)
+lockstep_module(workflows SOURCES check.cpp compare.cpp configurations.cpp old_side.cpp record.cpp
+  resources_only.cpp run.cpp stored.cpp
+  USES builds measure model resources stats store support LIBRARIES fmt::fmt)
+lockstep_module(report SOURCES comparison.cpp progress.cpp resources.cpp result.cpp table.cpp
+  terminal.cpp USES model support LIBRARIES fmt::fmt)
 
 add_executable(lockstep cli/main.cpp cli/command_line.cpp cli/options.cpp
-  cli/check.cpp cli/compare.cpp cli/list.cpp cli/record.cpp cli/run.cpp)
+  cli/check.cpp cli/compare.cpp cli/list.cpp cli/record.cpp cli/resources.cpp cli/run.cpp)
 target_compile_features(lockstep PRIVATE cxx_std_20)
 target_include_directories(lockstep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lockstep PRIVATE lockstep_workflows lockstep_report lockstep_measure

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "workflows/resources_only.hpp"
 
 namespace lockstep::cli {
 namespace {
 
 /// A slowdown or a removed case, as against a crash or a wrong answer.
 bool can_be_accepted(const CaseVerdict& row) {
+  if (row.basis == Basis::compiled) return row.gates && row.verdict <= Verdict::slower;
   const bool removed =
       row.new_side.status == Status::absent && row.old_side.status != Status::failed;
   return row.gates && (row.verdict == Verdict::slower || removed);
@@ -23,11 +25,12 @@ Answer check_command(const Context& context) {
                              side_from(options, "the new side", worker, options.b), options.hints,
                              options.gate_system, record_command_line(options)};
   if (!options.against.empty()) {
-    return answer_with(check_commit(request, options.against, settings), terminal);
+    const auto check = options.resources_only ? check_resources_of_commit : check_commit;
+    return answer_with(check(request, options.against, settings), terminal);
   }
 
-  const Comparison comparison =
-      check_baseline(request, {options.baselines, options.label}, settings);
+  const auto check = options.resources_only ? check_resources : check_baseline;
+  const Comparison comparison = check(request, {options.baselines, options.label}, settings);
   Answer answer = answer_with(comparison, terminal);
   if (std::ranges::any_of(comparison.cases, can_be_accepted)) {
     answer.text +=

@@ -19,28 +19,46 @@ void add_side_flags(CLI::App& app, SideOptions& side, const std::string& prefix,
 }
 
 void common_flags(CLI::App& app, Options& o) {
-  app.add_option("--filter", o.filter, "Only the cases that match; -REGEX for those that do not")
+  app.add_option("--filter", o.filter, "Only the names that match; -REGEX for those that do not")
       ->type_name("REGEX");
+  app.add_option("--json", o.json, "Also write the answer to this file")->type_name("FILE");
+}
+
+void launch_flags(CLI::App& app, Options& o) {
   app.add_flag("--large", o.large, "Include the large cases");
   add_side_flags(app, o.both, "", "the ranks");
-  app.add_option("--json", o.json, "Also write the answer to this file")->type_name("FILE");
   app.add_option("--timeout", o.timeout, "Longest wait for a worker's answer [60s]")
       ->type_name("TIME");
   app.add_option("--listen", o.listen, "This host's address for ranks on other hosts")
       ->type_name("IPV4");
 }
 
-void budget_flag(CLI::App& app, Options& o) {
+void timing_flags(CLI::App& app, Options& o) {
+  launch_flags(app, o);
   app.add_option("--budget", o.budget, "Stop measuring after this long [60s]")->type_name("TIME");
+  app.add_flag("--cold-cache", o.cold_cache, "Flush the GPU's L2 cache before each iteration");
+  app.add_flag("--keep-throttled", o.keep_throttled,
+               "Keep the turns in which the GPU is throttled");
 }
 
-void alternate_flag(CLI::App& app, Options& o) {
+void gate_flags(CLI::App& app, Options& o) {
   app.add_flag("--alternate", o.alternate, "Alternate whole launches, if two do not fit at once");
+  app.add_flag("--resources-only", o.resources_only,
+               "Time nothing; go by the GPU kernels' registers and spills, which needs no GPU");
 }
 
 void verdict_flags(CLI::App& app, Options& o) {
   app.add_option("--threshold", o.threshold, "Least change that counts [2%; 5% for halo/ and mpi/]")
       ->type_name("PERCENT");
+  const auto add_limit = [&](const char* flag, int& limit, const char* unit, const char* help) {
+    app.add_option(flag, limit, help)
+        ->type_name(unit)
+        ->check(CLI::Range(0, 1000000).description(""));
+  };
+  add_limit("--max-spill-gain", o.max_spill_gain, "BYTES", "Spills that a kernel may gain [0]");
+  add_limit("--max-register-gain", o.max_register_gain, "N", "Registers that it may gain [any]");
+  add_limit("--max-block-size-change", o.max_block_size_change, "THREADS",
+            "How far its block size may move, either way [any]");
   add_side_flags(app, o.a, "a-", "the old side");
   add_side_flags(app, o.b, "b-", "the new side");
   app.add_option("--undecided-exit-code", o.undecided_exit_code, "Exit with this if undecided [3]")
@@ -63,11 +81,12 @@ void record_flags(CLI::App& app, Options& o) {
   app.add_option("--reason", o.reason, "Why this result is accepted; kept in the baseline");
   app.add_flag("--if-missing", o.if_missing, "Do nothing if this machine has a baseline");
   app.add_flag("--add", o.add, "Add a run of the baseline's worker, to learn the machine's drift")
-      ->excludes("--reason", "--if-missing");
+      ->excludes("--reason", "--if-missing", "--resources-only");
 }
 
 void check_flags(CLI::App& app, Options& o) {
-  app.add_flag("--gate-system", o.gate_system, "Let the stored figures count in full");
+  app.add_flag("--gate-system", o.gate_system, "Let the stored figures count in full")
+      ->excludes("--resources-only");
   app.add_option("--against", o.against, "Compare with this git commit instead of a baseline")
       ->type_name("REF")
       ->excludes("--baselines", "--label", "--gate-system");
@@ -83,31 +102,42 @@ struct Subcommand {
 };
 
 std::vector<Subcommand> subcommands() {
-  return {{"list", "List a worker's cases", "lockstep-kernels --large", 1, {}, list_command},
+  return {{"list",
+           "List a worker's cases",
+           "lockstep-kernels --large",
+           1,
+           {launch_flags},
+           list_command},
           {"run",
            "Measure one worker",
            "lockstep-kernels --filter tersoff --launcher 'mpirun -n 2'",
            1,
-           {budget_flag},
+           {timing_flags},
            run_command},
           {"compare",
            "Compare two workers, old then new, in lock step",
            "old/lockstep-kernels new/lockstep-kernels --threshold 1%",
            2,
-           {budget_flag, alternate_flag, verdict_flags},
+           {timing_flags, gate_flags, verdict_flags},
            compare_command},
           {"record",
            "Accept a worker as this machine's baseline",
            "lockstep-kernels --reason 'Kokkos 4.7'",
            1,
-           {budget_flag, alternate_flag, baseline_flags, record_flags},
+           {timing_flags, gate_flags, baseline_flags, record_flags},
            record_command},
           {"check",
            "Compare a worker with its baseline, or with a git commit",
            "lockstep-kernels --against origin/main",
            1,
-           {budget_flag, alternate_flag, verdict_flags, baseline_flags, check_flags},
-           check_command}};
+           {timing_flags, gate_flags, verdict_flags, baseline_flags, check_flags},
+           check_command},
+          {"resources",
+           "Show the registers, spills and occupancy of a worker's GPU kernels; needs no GPU",
+           "build/cuda/bin/lockstep-kernels --filter Tersoff",
+           1,
+           {},
+           resources_command}};
 }
 
 }  // namespace
@@ -119,7 +149,7 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.footer(
       "Exit codes: 0 nothing is slower, 1 slower, 2 bad usage or input, 3 undecided,\n"
-      "4 the measurement failed, 77 nothing to compare with.");
+      "4 the measurement failed, 77 no baseline, or no GPU.");
 
   for (const Subcommand& each : subcommands()) {
     CLI::App& sub = *app.add_subcommand(each.name, each.summary);

@@ -26,6 +26,7 @@ Answer run_command(const Context& context);
 Answer compare_command(const Context& context);
 Answer record_command(const Context& context);
 Answer check_command(const Context& context);
+Answer resources_command(const Context& context);
 
 Answer answer_with(const Comparison& comparison, const Terminal& terminal);
 

@@ -21,6 +21,13 @@ Settings settings_from(const Options& options) {
   settings.budget = Seconds(parse_duration("--budget", options.budget));
   settings.timeout = Seconds(parse_duration("--timeout", options.timeout));
   settings.alternate = options.alternate;
+  settings.cold_cache = options.cold_cache;
+  settings.keep_throttled = options.keep_throttled;
+  const auto limit = [](int value) {
+    return value == Options::no_limit ? std::nullopt : std::optional(value);
+  };
+  settings.limits = {options.max_spill_gain, limit(options.max_register_gain),
+                     limit(options.max_block_size_change)};
   settings.listen = options.listen;
   return settings;
 }
@@ -39,6 +46,7 @@ Side side_from(const Options& options, const std::string& name, const std::strin
       side.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
     }
   }
+  if (options.resources_only) side.launcher.clear();  // It need not even be installed.
   require_runnable(side);
   return side;
 }
@@ -52,6 +60,7 @@ std::string record_command_line(const Options& options) {
   };
   if (options.baselines != Options().baselines) add("--baselines", options.baselines);
   add("--label", options.label);
+  if (options.resources_only) return command + " --resources-only";
   add("--launcher", options.b.launcher.empty() ? options.both.launcher : options.b.launcher);
   for (const SideOptions* source : {&options.both, &options.b}) {
     for (const std::string& setting : source->settings) add("--env", setting);
@@ -59,6 +68,8 @@ std::string record_command_line(const Options& options) {
   add("--filter", options.filter);
   add("--build", options.hints.command);
   add("--worker", options.hints.worker);
+  if (options.cold_cache) command += " --cold-cache";
+  if (options.keep_throttled) command += " --keep-throttled";
   return options.large ? command + " --large" : command;
 }
 

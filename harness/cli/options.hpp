@@ -16,6 +16,8 @@ struct SideOptions {
 
 /// The command line, as typed.
 struct Options {
+  static constexpr int no_limit = -1;
+
   std::vector<std::string> workers;
   SideOptions both;
   SideOptions a;
@@ -26,6 +28,12 @@ struct Options {
   std::string budget = "60s";
   std::string timeout = "60s";
   bool alternate = false;
+  bool cold_cache = false;
+  bool keep_throttled = false;
+  bool resources_only = false;
+  int max_spill_gain = 0;
+  int max_register_gain = no_limit;
+  int max_block_size_change = no_limit;
   std::string listen;
   std::string json;
   int undecided_exit_code = 3;

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "formats/result_json.hpp"
 #include "report/result.hpp"
+#include "workflows/resources_only.hpp"
 #include "workflows/run.hpp"
 
 namespace lockstep::cli {
@@ -11,7 +12,14 @@ Answer record_command(const Context& context) {
   const auto& [options, settings, terminal] = context;
   const RecordRequest request{side_from(options, "the worker", options.workers.front()),
                               options.hints, options.reason, options.add, options.if_missing};
-  const auto [result, summary] = record(request, {options.baselines, options.label}, settings);
+  const BaselineFolder baselines(options.baselines, options.label);
+  if (options.resources_only) {
+    const Resources resources = resources_of(request.side);
+    return {ExitCode::pass, record_resources(request, resources, baselines) + "\n",
+            resources_to_json(resources)};
+  }
+
+  const auto [result, summary] = record(request, baselines, settings);
   if (!result) return {ExitCode::pass, summary + "\n", result_to_json({})};
   return {exit_code(*result), render(*result, terminal) + "\n" + summary + "\n",
           result_to_json(*result)};

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "formats/json.hpp"
@@ -47,6 +48,8 @@ class Reader {
     }
   }
 
+  bool is_null(const std::string& path) const { return get<Json>(path).is_null(); }
+
   std::size_t count(const std::string& path) const { return get<std::vector<Json>>(path).size(); }
 
   void require(bool holds, const std::string& fault) const {
@@ -66,7 +69,6 @@ bool is_hexadecimal(const std::string& text) {
 
 std::vector<StoredCase> read_cases(const Reader& in) {
   std::vector<StoredCase> cases(in.count("/cases"));
-  in.require(!cases.empty(), "it has no cases");
   std::set<std::string> names;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const std::string path = "/cases/" + std::to_string(i);
@@ -80,6 +82,66 @@ std::vector<StoredCase> read_cases(const Reader& in) {
   return cases;
 }
 
+KernelResources read_kernel(const Reader& in, const std::string& path) {
+  const auto words = [&](const char* field) { return in.get<std::string>(path + field); };
+  const auto amount = [&](const char* field) {
+    constexpr double absurd = 1e9;
+    const auto value = in.get<double>(path + field);
+    in.require(value >= 0 && value < absurd && value == std::floor(value),
+               path + field + " must be a whole number, 0 or more");
+    return static_cast<int>(value);
+  };
+  const auto amount_or_null = [&](const char* field) {
+    return in.is_null(path + field) ? std::nullopt : std::optional(amount(field));
+  };
+  KernelResources kernel;
+  kernel.name = words("/name");
+  kernel.arch = words("/arch");
+  kernel.registers = amount("/registers");
+  kernel.spill_store_bytes = amount("/spill_store_bytes");
+  kernel.spill_load_bytes = amount("/spill_load_bytes");
+  kernel.stack_bytes = amount("/stack_bytes");
+  kernel.shared_bytes = amount("/shared_bytes");
+  if (!in.is_null(path + "/launch_bounds")) {
+    kernel.launch_bounds = {amount("/launch_bounds/0"), amount("/launch_bounds/1")};
+  }
+  kernel.register_cap = amount_or_null("/register_cap");
+  kernel.cap_imposed_by = words("/cap_imposed_by");
+  kernel.mechanism = words("/mechanism");
+  kernel.block_size = amount_or_null("/block_size");
+  kernel.occupancy = in.get<double>(path + "/occupancy");
+  kernel.limited_by = words("/limited_by");
+  in.require(kernel.cap_imposed_by.empty() || kernel.register_cap.has_value(),
+             path + " has an imposed cap, but no register_cap");
+  return kernel;
+}
+
+std::vector<KernelResources> read_kernels(const Reader& in) {
+  std::vector<KernelResources> kernels(in.count("/kernels"));
+  std::set<std::string> names;
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    kernels[i] = read_kernel(in, "/kernels/" + std::to_string(i));
+    in.require(names.insert(kernels[i].arch + kernels[i].name).second,
+               kernels[i].name + " is listed twice");
+  }
+  return kernels;
+}
+
+/// Fills in the field `name`, which was left null, with one row a line.
+template <class Row, class Line>
+std::string with_rows(const std::string& text, const std::string& name,
+                      const std::vector<Row>& rows, const Line& line_of) {
+  std::vector<std::string> lines(rows.size());
+  std::ranges::transform(rows, lines.begin(), line_of);
+  const std::string field = "\n  \"" + name + "\": ";
+  return replace_all(text, field + "null",
+                     field + (rows.empty() ? "[]" : "[\n" + join(lines, ",\n") + "\n  ]"));
+}
+
+std::string kernel_line(const KernelResources& kernel) {
+  return "    " + to_text(kernel, -1);
+}
+
 std::string case_line(const StoredCase& stored) {
   std::vector<std::string> rates;
   for (const double rate : stored.per_second) rates.push_back(fmt::format("{:.6g}", rate));
@@ -90,12 +152,13 @@ std::string case_line(const StoredCase& stored) {
 }  // namespace
 
 std::string baseline_to_json(const Baseline& baseline) {
-  Json json = new_document(format_name, baseline_format_version);
+  Json json = new_document(format_name, baseline.kernels.empty() ? 1 : baseline_format_version);
   json["label"] = baseline.label;
   json["reason"] = baseline.reason;
   json["recorded"] = baseline.recorded;
   json["source"] = {{"commit", baseline.commit}, {"dirty", baseline.dirty}};
   json["cases"] = nullptr;
+  if (!baseline.kernels.empty()) json["kernels"] = nullptr;
   json["worker"] = {{"name", baseline.worker_name}, {"id", baseline.worker_id}};
   json["build"] = {{"command", baseline.recipe.command},
                    {"worker", baseline.recipe.worker},
@@ -103,11 +166,8 @@ std::string baseline_to_json(const Baseline& baseline) {
                    {"cmake_options", baseline.recipe.cmake_options}};
   json["fingerprint"] = baseline.fingerprint;
 
-  std::vector<std::string> lines(baseline.cases.size());
-  std::ranges::transform(baseline.cases, lines.begin(), case_line);
-  return replace_all(to_text(json), "\n  \"cases\": null",
-                     "\n  \"cases\": [\n" + join(lines, ",\n") + "\n  ]") +
-         "\n";
+  const std::string text = with_rows(to_text(json), "cases", baseline.cases, case_line);
+  return with_rows(text, "kernels", baseline.kernels, kernel_line) + "\n";
 }
 
 Baseline baseline_from_json(const std::string& text, const std::string& file_name) {
@@ -139,7 +199,9 @@ Baseline baseline_from_json(const std::string& text, const std::string& file_nam
        in.get<int>("/fingerprint/shape/ranks_per_node"), in.get<int>("/fingerprint/shape/threads")},
       in.get<Facts>("/fingerprint/software")};
   baseline.cases = read_cases(in);
+  if (version >= 2) baseline.kernels = read_kernels(in);
 
+  in.require(!baseline.cases.empty() || !baseline.kernels.empty(), "it has no cases");
   in.require(!baseline.recorded.empty(), "/recorded is empty");
   // These go into paths and git commands.
   in.require(is_hexadecimal(baseline.commit), "/source/commit is not a commit hash");

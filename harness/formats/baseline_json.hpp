@@ -6,9 +6,10 @@
 
 namespace lockstep {
 
-inline constexpr int baseline_format_version = 1;
+/// Format 2 added GPU kernels. A baseline without any is written in format 1, which is the same.
+inline constexpr int baseline_format_version = 2;
 
-/// One line for each case, so that accepting a change makes a short diff.
+/// One line for each case and kernel, so that accepting a change makes a short diff.
 std::string baseline_to_json(const Baseline& baseline);
 
 /// Throws an Error that names `file_name` and the fault if the text is damaged or too new.

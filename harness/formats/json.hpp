@@ -1,9 +1,11 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 
 #include "model/fingerprint.hpp"
+#include "model/resources.hpp"
 
 /// What Lockstep's JSON formats share.
 namespace lockstep {
@@ -16,6 +18,32 @@ inline Json new_document(const std::string& format, int version) {
 
 inline std::string to_text(const Json& json, int indent = 2) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+inline void to_json(Json& json, const LaunchBounds& bounds) {
+  json = Json::array({bounds.threads, bounds.blocks});
+}
+
+inline void to_json(Json& json, const KernelResources& kernel) {
+  json = {{"name", kernel.name},
+          {"arch", kernel.arch},
+          {"registers", kernel.registers},
+          {"spill_store_bytes", kernel.spill_store_bytes},
+          {"spill_load_bytes", kernel.spill_load_bytes},
+          {"stack_bytes", kernel.stack_bytes},
+          {"shared_bytes", kernel.shared_bytes},
+          {"launch_bounds", or_null(kernel.launch_bounds)},
+          {"register_cap", or_null(kernel.register_cap)},
+          {"cap_imposed_by", kernel.cap_imposed_by},
+          {"mechanism", kernel.mechanism},
+          {"block_size", or_null(kernel.block_size)},
+          {"occupancy", kernel.occupancy},
+          {"limited_by", kernel.limited_by}};
 }
 
 inline void to_json(Json& json, const Fingerprint& print) {

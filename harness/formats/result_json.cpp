@@ -5,10 +5,6 @@
 namespace lockstep {
 namespace {
 
-Json or_null(const std::optional<double>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json rate_or_null(const std::optional<double>& seconds) {
   return seconds ? Json(1 / *seconds) : Json();
 }
@@ -38,10 +34,47 @@ Json to_json(const CaseResult& row) {
           {"phases", row.cost.phases},
           {"revision", row.series.workload.revision},
           {"attributes", row.series.workload.attributes},
-          {"rounds", round_seconds(row.series, &Cost::mean)}};
+          {"rounds", round_seconds(row.series, &Cost::mean)},
+          {"throttled_turns", row.series.throttled_turns},
+          {"kernel", or_null(row.kernel)}};
+}
+
+Json to_json(const Ranking& ranking, const Result& result) {
+  Json cases = Json::array();
+  for (const Placing& placing : ranking.placings) {
+    cases.push_back({{"name", result.cases.at(placing.row).name},
+                     {"cost_ratio", placing.cost_ratio},
+                     {"tied_for_best", placing.tied_for_best}});
+  }
+  return {{"workload", ranking.workload}, {"cases", cases}};
+}
+
+/// Its metric is the spills if they changed, and the registers otherwise.
+Json kernel_row(const CaseVerdict& row) {
+  const bool spills = row.old_kernel && row.new_kernel &&
+                      row.old_kernel->spill_store_bytes != row.new_kernel->spill_store_bytes;
+  const auto figure = [&](const std::optional<KernelResources>& kernel) {
+    if (!kernel) return Json();
+    return Json(spills ? kernel->spill_store_bytes : kernel->registers);
+  };
+  return {{"name", row.name},
+          {"verdict", to_string(row.verdict)},
+          {"metric", spills ? "spill_store_bytes" : "registers"},
+          {"unit", spills ? "B" : "registers"},
+          {"old", figure(row.old_kernel)},
+          {"new", figure(row.new_kernel)},
+          {"cost_ratio", nullptr},
+          {"interval", nullptr},
+          {"basis", to_string(row.basis)},
+          {"gates", row.gates},
+          {"reason", row.reason},
+          {"arch", (row.new_kernel ? row.new_kernel : row.old_kernel).value().arch},
+          {"old_kernel", or_null(row.old_kernel)},
+          {"new_kernel", or_null(row.new_kernel)}};
 }
 
 Json to_json(const CaseVerdict& row) {
+  if (row.basis == Basis::compiled) return kernel_row(row);
   const bool has_interval = row.ratio && row.ratio->low && row.ratio->high;
   return {{"name", row.name},
           {"verdict", to_string(row.verdict)},
@@ -63,7 +96,8 @@ Json to_json(const CaseVerdict& row) {
           {"old_attributes", row.old_side.workload.attributes},
           {"new_attributes", row.new_side.workload.attributes},
           {"old_rounds", round_seconds(row.old_side, &Cost::typical)},
-          {"new_rounds", round_seconds(row.new_side, &Cost::typical)}};
+          {"new_rounds", round_seconds(row.new_side, &Cost::typical)},
+          {"throttled_turns", row.new_side.throttled_turns}};
 }
 
 template <class Row>
@@ -78,6 +112,10 @@ Json rows_of(const std::vector<Row>& rows) {
 std::string result_to_json(const Result& result) {
   Json json = new_document("lockstep-result", result_format_version);
   json["cases"] = rows_of(result.cases);
+  json["rankings"] = Json::array();
+  for (const Ranking& ranking : result.rankings)
+    json["rankings"].push_back(to_json(ranking, result));
+  json["kernels"] = result.kernels;
   json["notes"] = result.notes;
   json["fingerprint"] = result.fingerprint;
   return to_text(json) + "\n";
@@ -92,11 +130,20 @@ std::string comparison_to_json(const Comparison& comparison) {
   json["system_changes"] = to_json(comparison.system_changes);
   json["stored_role"] = comparison.stored_role;
   json["notes"] = comparison.notes;
+  json["timed"] = comparison.timed;
   json["alternated"] = comparison.alternated;
   json["seconds"] = comparison.seconds;
   json["sides"] = {
       {"old", {{"name", comparison.old_name}, {"fingerprint", comparison.old_fingerprint}}},
       {"new", {{"name", comparison.new_name}, {"fingerprint", comparison.new_fingerprint}}}};
+  return to_text(json) + "\n";
+}
+
+std::string resources_to_json(const Resources& resources) {
+  Json json = new_document("lockstep-resources", result_format_version);
+  json["kernels"] = resources.kernels;
+  json["toolchain"] = resources.toolchain;
+  json["notes"] = resources.notes;
   return to_text(json) + "\n";
 }
 

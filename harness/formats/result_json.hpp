@@ -12,6 +12,7 @@ inline constexpr int result_format_version = 1;
 
 std::string result_to_json(const Result& result);
 std::string comparison_to_json(const Comparison& comparison);
+std::string resources_to_json(const Resources& resources);
 std::string case_list_to_json(const std::vector<std::string>& names);
 
 /// Stands in for any of these when a command ends early, so that no stale file reads as a pass.

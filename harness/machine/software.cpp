@@ -67,9 +67,9 @@ std::string describe(const Library& library) {
 }  // namespace
 
 bool is_performance_setting(std::string_view name) {
-  constexpr std::array families = {"OMP_",      "GOMP_",  "KMP_",       "KOKKOS_",
-                                   "OMPI_MCA_", "MPICH_", "MPIR_CVAR_", "I_MPI_",
-                                   "UCX_",      "FI_",    "CUDA_",      "LOCKSTEP_TERSOFF_"};
+  constexpr std::array families = {
+      "OMP_",   "GOMP_", "KMP_", "KOKKOS_", "OMPI_MCA_",         "MPICH_",        "MPIR_CVAR_",
+      "I_MPI_", "UCX_",  "FI_",  "CUDA_",   "LOCKSTEP_TERSOFF_", "LOCKSTEP_GPU_", "MV2_USE_"};
   // What launchers set for their own bookkeeping: job numbers, addresses, keys, folders.
   constexpr std::array bookkeeping = {
       "OMPI_MCA_orte_",         "OMPI_MCA_ess",          "OMPI_MCA_pmix",

@@ -126,7 +126,11 @@ class Engine {
       return std::ranges::find(attempts, status,
                                [](const auto& each) { return each.second.status; });
     };
+    for (const auto& [side, attempt] : attempts) {
+      state.series.sides[side].throttled_turns += attempt.throttled_turns;
+    }
     if (const auto failed = with_status(Status::failed); failed != attempts.end()) {
+      if (failed->second.throttled_out && rounds_of(state.series) > 0) return;  // It may pass.
       if (!failed->second.maybe_crowded || rounds_of(state.series) > 0) {
         fail(state, failed->first, failed->second.reason);
         return;
@@ -183,7 +187,7 @@ class Engine {
           fmt::format("For {}, whole launches alternated, which is noisier than lock step, {}.",
                       counted(alternated, "case"), cause));
     }
-    if (!runner_.placement_note().empty()) measurement.notes.push_back(runner_.placement_note());
+    for (const std::string& note : runner_.notes()) measurement.notes.push_back(note);
   }
 
   const std::vector<ProbedSide>& sides_;

@@ -66,9 +66,9 @@ bool Launch::all_ranks_called() {
          std::cmp_equal(called, ranks_.front().hello->ranks);
 }
 
-Reply Launch::open(const std::string& case_name, int first_cpu) {
-  Request request = request_of(Request::Kind::open);
-  request.case_name = case_name;
+std::vector<Reply> Launch::open(Request request) {
+  request.kind = Request::Kind::open;
+  const int first_cpu = request.first_cpu;
   std::map<std::pair<std::string, std::vector<int>>, int> threads_placed;
   for (Rank& rank : ranks_) {
     int& placed = threads_placed[{rank.hello->host, rank.hello->cpus}];
@@ -76,28 +76,29 @@ Reply Launch::open(const std::string& case_name, int first_cpu) {
     placed += rank.hello->threads;
     rank.channel.send(encode(request));
   }
-  const std::vector<Reply> replies = await_replies("while setting up");
+  std::vector<Reply> replies = await_replies("while setting up");
   for (const Reply& reply : replies) {
     if (reply.kind != replies.front().kind) {
       fail("skipped the case on some ranks only", "All ranks must agree to skip a case.");
     }
   }
-  return replies.front();
+  return replies;
 }
 
-Turn Launch::take_turn(Request request) {
+Reply Launch::take_turn(Request request) {
   request.kind = Request::Kind::turn;
   const std::vector<Reply> replies = ask(request, "during a turn");
-  Turn combined;
+  Reply combined;
   for (const Reply& reply : replies) {
     if (reply.kind != Reply::Kind::sampled) {
       fail("stopped in the middle of the case: " + reply.reason, "Skip a case in its set-up only.");
     }
+    if (!reply.throttling.empty()) combined.throttling = reply.throttling;
     for (const auto& [stratum, sample] : reply.turn) {
       if (sample.iterations <= 0 || sample.seconds <= 0) {
         fail("reported no time", "With UseManualTime, call SetIterationTime in each iteration.");
       }
-      Sample& slowest = combined[stratum];
+      Sample& slowest = combined.turn[stratum];
       if (sample.seconds * static_cast<double>(slowest.iterations) >=
           slowest.seconds * static_cast<double>(sample.iterations)) {
         slowest.iterations = sample.iterations;

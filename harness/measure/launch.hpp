@@ -37,11 +37,13 @@ class Launch {
   /// Waits until every rank has called. The Hellos are in the order of the ranks.
   std::vector<protocol::Hello> await_ranks();
 
-  /// Sets a case up. Ranks that may use the same CPUs are spread over them, from `first_cpu` on.
-  protocol::Reply open(const std::string& case_name, int first_cpu);
+  /// Sets a case up. Ranks that may use the same CPUs are spread over them, from its first CPU on.
+  /// The replies are all of one kind, and in the order of the ranks.
+  std::vector<protocol::Reply> open(protocol::Request request);
 
-  /// For each stratum: the slowest rank's time, and the ranks' mean for each phase.
-  Turn take_turn(protocol::Request request);
+  /// For each stratum: the slowest rank's time, and the ranks' mean for each phase. It counts as
+  /// throttled if any rank's GPU was.
+  protocol::Reply take_turn(protocol::Request request);
 
   /// Has the case check its answer.
   void close();

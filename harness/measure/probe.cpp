@@ -1,9 +1,11 @@
 #include "measure/probe.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "measure/launch.hpp"
+#include "resources/read.hpp"
 
 namespace lockstep {
 namespace {
@@ -19,6 +21,36 @@ Shape shape_of(const std::vector<protocol::Hello>& ranks) {
   return shape;
 }
 
+[[noreturn]] void fail_without_gpu(const Side& side, const std::string& reason) {
+  throw Error(ExitCode::absent, side.name + " needs an NVIDIA GPU, and there is none (" + reason +
+                                    "); --resources-only gates it without one");
+}
+
+/// A worker may need the driver to be loaded at all, or start Kokkos before it calls Lockstep.
+void explain_death_without_gpu(const Side& side, const std::string& output) {
+  constexpr std::array signs = {"libcuda.so.1: cannot open shared object file", "cudaErrorNoDevice",
+                                "cudaErrorInsufficientDriver", "cudaErrorStubLibrary",
+                                "no CUDA-capable device is detected"};
+  for (const char* sign : signs) {
+    if (output.find(sign) != std::string::npos) fail_without_gpu(side, sign);
+  }
+}
+
+ProbedSide describe(const Side& side, const std::string& address,
+                    const std::vector<protocol::Hello>& ranks) {
+  const protocol::Hello& first = ranks.front();
+  ProbedSide probed{
+      side,        address,          {first.hardware, shape_of(ranks), first.software},
+      first.cases, first.executable, first.library_paths};
+  probed.gpu_arch = first.gpu_arch;
+  for (const protocol::Hello& rank : ranks) {
+    if (!rank.missing_gpu.empty()) probed.missing_gpu = rank.missing_gpu;
+  }
+  probed.resources = resources::read_if_any(first.executable, first.library_paths);
+  probed.fingerprint.software.merge(Facts(probed.resources.toolchain));
+  return probed;
+}
+
 /// Nothing if a rank cannot use loopback, and `address` is only that.
 std::optional<ProbedSide> probe_at(const std::string& address, const Side& side, Seconds timeout) {
   Launch launch(side, address, timeout);
@@ -28,13 +60,11 @@ std::optional<ProbedSide> probe_at(const std::string& address, const Side& side,
   } catch (const SideFailure&) {
     if (launch.output().find(protocol::remote_rank_notice) != std::string::npos)
       return std::nullopt;
+    explain_death_without_gpu(side, launch.output());
     throw;
   }
   launch.quit();
-  const protocol::Hello& first = ranks.front();
-  return ProbedSide{
-      side,        address,          {first.hardware, shape_of(ranks), first.software},
-      first.cases, first.executable, first.library_paths};
+  return describe(side, address, ranks);
 }
 
 }  // namespace
@@ -43,7 +73,7 @@ bool ProbedSide::has_case(const std::string& name) const {
   return std::ranges::find(cases, name, &protocol::CaseEntry::name) != cases.end();
 }
 
-ProbedSide probe(const Side& side, const Settings& settings) {
+ProbedSide introduce(const Side& side, const Settings& settings) {
   require_runnable(side);
   settings.progress("starting " + side.name, false);
   std::vector<std::string> addresses = {Reception::loopback, Reception::every_address};
@@ -53,6 +83,19 @@ ProbedSide probe(const Side& side, const Settings& settings) {
   }
   throw Error(ExitCode::failed, side.name + " has ranks on other hosts, with no way to this one",
               "Name an IPv4 address that they can reach with --listen.");
+}
+
+ProbedSide probe(const Side& side, const Settings& settings) {
+  ProbedSide probed = introduce(side, settings);
+  if (!probed.missing_gpu.empty()) fail_without_gpu(side, probed.missing_gpu);
+  if (settings.cold_cache) {
+    if (probed.gpu_arch.empty()) {
+      throw Error(ExitCode::usage,
+                  "--cold-cache flushes an NVIDIA GPU's cache, and " + side.name + " uses none");
+    }
+    probed.fingerprint.shape.backend += " with a cold cache";  // So it has baselines of its own.
+  }
+  return probed;
 }
 
 }  // namespace lockstep

@@ -17,11 +17,17 @@ struct ProbedSide {
   std::vector<protocol::CaseEntry> cases;
   fs::path executable;  ///< Not the side's worker, if that is a wrapper script.
   Facts library_paths;
+  std::string gpu_arch{};     ///< Of rank 0's GPU; empty if it uses none.
+  std::string missing_gpu{};  ///< Why some rank has none, if it needs one.
+  Resources resources{};
 
   bool has_case(const std::string& name) const;
 };
 
-/// Launches a side once, alone.
+/// Launches a side once, alone, to ask what it is and has.
+ProbedSide introduce(const Side& side, const Settings& settings);
+
+/// The same, for a side that is to be timed. Throws if it lacks the hardware for that.
 ProbedSide probe(const Side& side, const Settings& settings);
 
 }  // namespace lockstep

@@ -22,7 +22,21 @@ Seconds longest_sampling(std::size_t side_cases) {
 }
 
 std::string describe_placement(const protocol::Hello& rank) {
-  return fmt::format("CPU {} of {}", fmt::join(rank.cpus, ","), rank.host);
+  return fmt::format("CPU {}{} of {}", fmt::join(rank.cpus, ","),
+                     rank.gpu.empty() ? "" : " and GPU " + rank.gpu, rank.host);
+}
+
+void take_share(Attempt& attempt, Sampling& sampling, std::size_t player) {
+  attempt.throttled_turns = sampling.dropped;
+  attempt.throttled_out = sampling.turns.empty();
+  attempt.status = attempt.throttled_out ? Status::failed : Status::measured;
+  if (attempt.throttled_out) {
+    attempt.reason = fmt::format(
+        "the GPU stayed throttled ({}) for {:g} s\nTo time it as it is, add --keep-throttled.",
+        sampling.throttling, throttling_patience.count());
+  } else {
+    attempt.turns = std::move(sampling.turns[player]);
+  }
 }
 
 }  // namespace
@@ -72,13 +86,21 @@ void RoundRunner::run(std::vector<std::size_t> alive, const std::vector<Assignme
   }
 }
 
+std::vector<std::string> RoundRunner::notes() const {
+  std::vector<std::string> notes = gpus_.notes();
+  if (!placement_note_.empty()) notes.push_back(placement_note_);
+  return notes;
+}
+
 void RoundRunner::start(Running& running, const std::vector<std::size_t>& alive) {
+  gpus_.begin_round();
   // One after another: two Open MPI jobs that start at once race for their session folder.
   for (const std::size_t side : alive) {
     auto& launch = running.launches[side];
     launch =
         std::make_unique<Launch>(sides_[side].side, sides_[side].listen_address, settings_.timeout);
     const std::vector<protocol::Hello> ranks = launch->await_ranks();
+    gpus_.add_side(side, ranks);
     placements_[side].resize(ranks.size());
     std::ranges::transform(ranks, placements_[side].begin(), describe_placement);
   }
@@ -112,13 +134,18 @@ void RoundRunner::sample(Running& running, Assignment& assignment, Seconds longe
   std::ranges::shuffle(order, random_);
 
   running.stage = Running::Stage::opening;
-  const int first_cpu = std::uniform_int_distribution(0, CPU_SETSIZE - 1)(random_);
+  protocol::Request opening;
+  opening.case_name = assignment.name;
+  opening.first_cpu = std::uniform_int_distribution(0, CPU_SETSIZE - 1)(random_);
+  opening.cold_cache = settings_.cold_cache;
   Players players;
   std::vector<Attempt*> attempts;
   for (const std::size_t side : order) {
     Launch& launch = *running.launches.at(side);
     Attempt& attempt = assignment.attempts.at(side);
-    const protocol::Reply reply = launch.open(assignment.name, first_cpu);
+    const std::vector<protocol::Reply> replies = launch.open(opening);
+    const protocol::Reply& reply = replies.front();
+    gpus_.count_processes(side, replies);
     if (reply.kind == protocol::Reply::Kind::skipped) {
       attempt.status = Status::skipped;
       attempt.reason = reply.reason;
@@ -130,6 +157,7 @@ void RoundRunner::sample(Running& running, Assignment& assignment, Seconds longe
           std::lcm(std::max<std::int64_t>(players.replay_steps, 1), reply.replay_steps);
     }
     players.launches.push_back(&launch);
+    players.on_gpu = players.on_gpu || !sides_[side].gpu_arch.empty();
     attempts.push_back(&attempt);
   }
   if (attempts.empty()) return;
@@ -137,12 +165,12 @@ void RoundRunner::sample(Running& running, Assignment& assignment, Seconds longe
   running.stage = Running::Stage::sampling;
   if (assignment.iterations == 0) assignment.iterations = calibrate(players);
   const double precision = precision_per_threshold * settings_.threshold_for(assignment.name);
-  std::vector<Turns> turns =
-      take_turns(players, {assignment.iterations, precision, longest}, random_);
+  Sampling sampling = take_turns(
+      players, {assignment.iterations, precision, longest, settings_.keep_throttled}, random_);
+  gpus_.count_turns(sampling);
   for (std::size_t i = 0; i < attempts.size(); ++i) {
     players.launches[i]->close();
-    attempts[i]->status = Status::measured;
-    attempts[i]->turns = std::move(turns[i]);
+    take_share(*attempts[i], sampling, i);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <random>
 #include <vector>
 
+#include "measure/gpu_census.hpp"
 #include "measure/probe.hpp"
 
 namespace lockstep {
@@ -17,6 +18,8 @@ struct Attempt {
   Workload workload;
   Turns turns;
   bool maybe_crowded = false;  ///< It failed in a way that another side's presence can cause.
+  bool throttled_out = false;  ///< It failed only because the GPU stayed throttled.
+  std::int64_t throttled_turns = 0;
 };
 
 struct Assignment {
@@ -37,8 +40,8 @@ class RoundRunner {
 
   std::mt19937_64& random() { return random_; }
 
-  /// How the sides' CPUs or hosts differed, where the user asked for different launches.
-  const std::string& placement_note() const { return placement_note_; }
+  /// What disturbed the GPUs, and how the sides' placement differed where the user asked for that.
+  std::vector<std::string> notes() const;
 
  private:
   struct Running;
@@ -52,6 +55,7 @@ class RoundRunner {
   std::mt19937_64 random_{std::random_device()()};
   std::map<std::size_t, std::vector<std::string>> placements_;  ///< Each rank's, by side.
   std::string placement_note_;
+  GpuCensus gpus_;
 };
 
 }  // namespace lockstep

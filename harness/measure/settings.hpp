@@ -17,7 +17,10 @@ struct Settings {
   Seconds budget{60};
   Seconds timeout{60};
   bool alternate = false;  ///< Whole launches in turn, instead of lock step.
-  std::string listen;      ///< Empty for loopback, or every address once ranks prove remote.
+  bool cold_cache = false;
+  bool keep_throttled = false;
+  ResourceLimits limits;
+  std::string listen;  ///< Empty for loopback, or every address once ranks prove remote.
 
   /// Told what is going on. A `lasting` line matters later; any other is overtaken by the next.
   std::function<void(const std::string& line, bool lasting)> progress = [](const std::string&,

@@ -46,13 +46,18 @@ void require_runnable(const Side& side) {
   }
 }
 
-Command command_for(const Side& side, const std::string& argument) {
+Facts settings_of(const Side& side) {
   Facts settings = side.environment;
   if (!side.library_folder.empty()) {
     const std::string others = value_for(side, "LD_LIBRARY_PATH");
     settings["LD_LIBRARY_PATH"] =
         side.library_folder.string() + (others.empty() ? "" : ":") + others;
   }
+  return settings;
+}
+
+Command command_for(const Side& side, const std::string& argument) {
+  const Facts settings = settings_of(side);
   const std::string worker = fs::absolute(side.worker);
   if (side.launcher.empty()) return {{worker, argument}, settings};
 

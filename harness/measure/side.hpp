@@ -19,6 +19,9 @@ struct Side {
 /// Throws, with the cause, unless the worker is an executable file and the launcher exists.
 void require_runnable(const Side& side);
 
+/// The side's settings, with its own libraries first on the library path.
+Facts settings_of(const Side& side);
+
 /// Starts the worker with `argument`, and with the side's settings on every rank.
 Command command_for(const Side& side, const std::string& argument);
 

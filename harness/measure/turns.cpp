@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 
 #include "stats/trimmed.hpp"
@@ -12,6 +13,9 @@ namespace {
 /// Three, so that the median can pass over one interrupted turn.
 constexpr std::int64_t fewest_turns = 3;
 constexpr std::int64_t turns_to_judge_spread = 12;
+
+/// A kernel is loaded on its first launch, and a GPU that was idle has to raise its clocks.
+constexpr Seconds gpu_warm_up{0.02};
 
 protocol::Request turn_of(std::int64_t iterations) {
   protocol::Request request;
@@ -48,13 +52,53 @@ double slowest_iteration(const Players& players, std::int64_t iterations) {
   double slowest = 0;
   for (Launch* launch : players.launches) {
     const Clock::time_point start = Clock::now();
-    const Sample total = total_of(launch->take_turn(turn_of(iterations)));
+    const Sample total = total_of(launch->take_turn(turn_of(iterations)).turn);
     const double wall = Seconds(Clock::now() - start).count();
     slowest = std::max(slowest, std::max(total.seconds, wall / untimed_allowance) /
                                     static_cast<double>(total.iterations));
   }
   return slowest;
 }
+
+/// Gives every side one turn or, if the case replays, the turns of one whole replay.
+class Dealer {
+ public:
+  Dealer(const Players& players, std::int64_t iterations, std::mt19937_64& random)
+      : launches_(players.launches), order_(launches_.size()), random_(random) {
+    if (players.replay_steps > 0) {  // Turns tile a replay, so each step is timed equally often.
+      iterations = std::min(iterations, players.replay_steps);
+      while (players.replay_steps % iterations != 0) --iterations;
+      turns_a_deal_ = players.replay_steps / iterations;
+    } else if (iterations > 1) {
+      // The other side has emptied the caches. A replay cannot spare steps to refill them.
+      request_.warm_up = (iterations + 9) / 10;
+    }
+    request_.iterations = iterations;
+    request_.rewind = true;
+    std::iota(order_.begin(), order_.end(), 0);
+  }
+
+  Sampling deal() {
+    Sampling dealt{std::vector<Turns>(order_.size()), 0, {}};
+    for (std::int64_t turn = 0; turn < turns_a_deal_; ++turn) {
+      std::ranges::shuffle(order_, random_);
+      for (const std::size_t side : order_) {
+        protocol::Reply reply = launches_[side]->take_turn(request_);
+        dealt.turns[side].push_back(std::move(reply.turn));
+        if (!reply.throttling.empty()) dealt.throttling = reply.throttling;
+      }
+      request_.rewind = false;
+    }
+    return dealt;
+  }
+
+ private:
+  const std::vector<Launch*>& launches_;
+  std::vector<std::size_t> order_;
+  std::mt19937_64& random_;
+  protocol::Request request_;
+  std::int64_t turns_a_deal_ = 1;
+};
 
 }  // namespace
 
@@ -71,33 +115,39 @@ std::int64_t calibrate(const Players& players) {
   return iterations;
 }
 
-std::vector<Turns> take_turns(const Players& players, TurnPlan plan, std::mt19937_64& random) {
-  std::int64_t turns_a_replay = 1;
-  if (players.replay_steps > 0) {  // Turns tile a replay, so each step is timed equally often.
-    plan.iterations = std::min(plan.iterations, players.replay_steps);
-    while (players.replay_steps % plan.iterations != 0) --plan.iterations;
-    turns_a_replay = players.replay_steps / plan.iterations;
+Sampling take_turns(const Players& players, TurnPlan plan, std::mt19937_64& random) {
+  Dealer dealer(players, plan.iterations, random);
+  const std::size_t sides = players.launches.size();
+  if (players.on_gpu) {
+    for (const Clock::time_point warm = from_now(gpu_warm_up); Clock::now() < warm;) dealer.deal();
   }
-  protocol::Request request = turn_of(plan.iterations);
-  // The other side has emptied the caches. A replay cannot spare steps to refill them.
-  if (players.replay_steps == 0 && plan.iterations > 1)
-    request.warm_up = (plan.iterations + 9) / 10;
 
-  std::vector<Turns> turns(players.launches.size());
-  std::vector<std::size_t> order(turns.size());
-  std::iota(order.begin(), order.end(), 0);
-  const Clock::time_point deadline = from_now(plan.longest * turns.size());
-  for (std::int64_t taken = 1;; ++taken) {
-    request.rewind = taken == 1;
-    std::ranges::shuffle(order, random);
-    for (const std::size_t side : order) {
-      turns[side].push_back(players.launches[side]->take_turn(request));
+  Sampling sampling{std::vector<Turns>(sides), 0, {}};
+  std::vector<Turns>& turns = sampling.turns;
+  const Clock::time_point deadline = from_now(plan.longest * sides);
+  Seconds paused{0};  // Since the last turns that were kept.
+  while (true) {
+    const Sampling dealt = dealer.deal();
+    if (!dealt.throttling.empty() && !plan.keep_throttled) {
+      sampling.dropped += std::ssize(dealt.turns.front());
+      sampling.throttling = dealt.throttling;
+      if (paused >= throttling_patience) return {{}, sampling.dropped, sampling.throttling};
+      const Seconds pause = std::clamp(paused, Seconds(0.005), Seconds(0.5));
+      std::vector<pollfd> nothing;
+      wait_readable(nothing, from_now(pause));
+      paused += pause;
+      continue;
     }
-    if (taken < fewest_turns || taken % turns_a_replay != 0) continue;
+    paused = Seconds(0);
+    for (std::size_t side = 0; side < sides; ++side) {
+      std::ranges::copy(dealt.turns[side], std::back_inserter(turns[side]));
+    }
+    const std::int64_t taken = std::ssize(turns.front());
+    if (taken < fewest_turns) continue;
     // Only the spread is looked at, never the ratio itself, so stopping here favours no side.
     if (Clock::now() > deadline ||
         (taken >= turns_to_judge_spread && standard_error(turns) < plan.precision)) {
-      return turns;
+      return sampling;
     }
   }
 }

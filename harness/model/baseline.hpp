@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/fingerprint.hpp"
+#include "model/resources.hpp"
 
 namespace lockstep {
 
@@ -38,7 +39,8 @@ struct Baseline {
   std::string worker_id;  ///< Names the kept worker in the cache.
   Recipe recipe;
   Fingerprint fingerprint;
-  std::vector<StoredCase> cases;
+  std::vector<StoredCase> cases;  ///< None if it was recorded with --resources-only.
+  std::vector<KernelResources> kernels;
 };
 
 }  // namespace lockstep

@@ -8,7 +8,8 @@ namespace lockstep {
 
 using Facts = std::map<std::string, std::string>;
 
-/// How a worker is spread over the machine.
+/// How a worker is spread over the machine. One that is not run has 0 nodes, and its GPU
+/// architectures for a back end.
 struct Shape {
   std::string backend;
   int nodes = 1;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "model/resources.hpp"
 #include "model/samples.hpp"
 
 namespace lockstep {
@@ -10,7 +12,20 @@ namespace lockstep {
 struct CaseResult {
   std::string name;
   SideSeries series;
-  Cost cost;  ///< Over all rounds.
+  Cost cost;                                ///< Over all rounds.
+  std::optional<KernelResources> kernel{};  ///< The one that its attribute "kernel" names.
+};
+
+struct Placing {
+  std::size_t row;        ///< In the result's cases.
+  double cost_ratio = 1;  ///< Over the best one's cost.
+  bool tied_for_best = false;
+};
+
+/// The launch configurations of one workload, the fastest first.
+struct Ranking {
+  std::string workload;
+  std::vector<Placing> placings;
 };
 
 /// One side, measured.
@@ -18,6 +33,8 @@ struct Result {
   Fingerprint fingerprint;
   std::vector<CaseResult> cases;
   std::vector<std::string> notes;
+  std::vector<KernelResources> kernels{};
+  std::vector<Ranking> rankings{};
 };
 
 }  // namespace lockstep

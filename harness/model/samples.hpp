@@ -43,7 +43,14 @@ struct SideSeries {
   std::string reason;  ///< Why it was skipped, or failed.
   Workload workload;
   std::vector<Cost> rounds;
+  std::int64_t throttled_turns = 0;  ///< Dropped, and in no round.
 };
+
+/// How the case's buffers reached MPI, by its own account; empty if it gives none.
+inline std::string transport_of(const SideSeries& series) {
+  const auto found = series.workload.attributes.find("transport");
+  return found == series.workload.attributes.end() ? "" : found->second;
+}
 
 /// Sides that were measured have the same number of rounds, paired by index.
 struct CaseSeries {

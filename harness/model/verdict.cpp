@@ -45,7 +45,8 @@ std::string_view to_string(Verdict verdict) {
 }
 
 std::string_view to_string(Basis basis) {
-  return basis == Basis::live ? "live" : "stored";
+  constexpr std::array names = {"live", "stored", "static"};
+  return names.at(static_cast<std::size_t>(basis));
 }
 
 std::string_view to_string(Status status) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/resources.hpp"
 #include "model/samples.hpp"
 #include "support/error.hpp"
 
@@ -13,8 +14,9 @@ namespace lockstep {
 /// Worst first. A run's verdict is the first that any of its cases has.
 enum class Verdict { failed, slower, undecided, faster, same, new_case, skipped };
 
-/// Whether the old figure was measured beside the new one, or read from a baseline.
-enum class Basis { live, stored };
+/// Whether the old figure was measured beside the new one, or read from a baseline; or whether both
+/// come from the compiler, which users know as "static".
+enum class Basis { live, stored, compiled };
 
 /// New cost over old cost, with its 95% interval. Above 1 is worse.
 struct CostRatio {
@@ -38,6 +40,8 @@ struct CaseVerdict {
   Phases new_phases;
   SideSeries old_side;
   SideSeries new_side;
+  std::optional<KernelResources> old_kernel;  ///< With a compiled basis, in place of the times.
+  std::optional<KernelResources> new_kernel;
 };
 
 struct Comparison {
@@ -49,6 +53,7 @@ struct Comparison {
   std::vector<Difference> system_changes;  ///< Since the baseline was recorded.
   std::string stored_role;                 ///< What the rows with a stored basis count for.
   std::vector<std::string> notes;
+  bool timed = true;        ///< False if GPU resources decide alone.
   bool alternated = false;  ///< Some case ran in whole launches, not in lock step.
   double seconds = 0;
 };

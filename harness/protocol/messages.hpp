@@ -28,6 +28,10 @@ struct Hello {
   int threads = 1;
   std::string host;
   std::vector<int> cpus;
+  std::string gpu;               ///< Its PCI address; empty if the rank uses none.
+  std::string gpu_arch;          ///< "sm_90"
+  bool sees_throttling = false;  ///< NVML answers.
+  std::string missing_gpu;       ///< Why it has no GPU, if it needs one. It cannot be timed then.
   // From rank 0 only:
   std::string backend;
   std::string executable;
@@ -43,7 +47,8 @@ struct Request {
   Kind kind = Kind::unknown;
   // open:
   std::string case_name;
-  int first_cpu = 0;  ///< Where among its allowed CPUs the rank's threads wake.
+  int first_cpu = 0;        ///< Where among its allowed CPUs the rank's threads wake.
+  bool cold_cache = false;  ///< Flush the GPU's cache before each iteration.
   // turn:
   std::int64_t iterations = 0;
   std::int64_t warm_up = 0;  ///< Untimed iterations before the timed ones.
@@ -57,8 +62,10 @@ struct Reply {
   // ready:
   Workload workload;
   std::int64_t replay_steps = 0;  ///< 0 if all steps are alike.
+  int gpu_processes = 0;          ///< All that use this rank's GPU, itself included.
   // sampled:
   Turn turn;
+  std::string throttling;  ///< Why the GPU's clocks were held down before or after it, if so.
 };
 
 /// How long a turn should last: short enough that both sides meet the same noise.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/resources.hpp"
 #include "report/table.hpp"
 #include "support/text.hpp"
 
@@ -22,15 +23,14 @@ Rows rows_where(const Comparison& comparison, const Wanted& wanted) {
   return rows;
 }
 
-Style style_of(Verdict verdict) {
-  if (verdict <= Verdict::slower) return Style::red;
-  return verdict == Verdict::faster || verdict == Verdict::same ? Style::green : Style::yellow;
+std::vector<const SideSeries*> new_sides(const Rows& rows) {
+  std::vector<const SideSeries*> sides;
+  for (const CaseVerdict* row : rows) sides.push_back(&row->new_side);
+  return sides;
 }
 
 std::string unit_of(const Rows& rows) {
-  std::vector<const SideSeries*> sides;
-  for (const CaseVerdict* row : rows) sides.push_back(&row->new_side);
-  return rate_unit(sides);
+  return rate_unit(new_sides(rows));
 }
 
 std::string rate(const std::optional<double>& seconds) {
@@ -124,9 +124,7 @@ std::string what_would_settle(const Rows& undecided) {
   return fmt::format("About {:.0f} s more of --budget should settle it.", std::ceil(seconds));
 }
 
-std::string conclusion(const Comparison& comparison, Verdict verdict) {
-  const Rows rows = rows_where(
-      comparison, [&](const CaseVerdict& row) { return row.gates && row.verdict == verdict; });
+std::string timed_conclusion(const Rows& rows, Verdict verdict) {
   const std::string count = counted(rows.size(), "case");
   switch (verdict) {
     case Verdict::failed:
@@ -151,21 +149,59 @@ std::string conclusion(const Comparison& comparison, Verdict verdict) {
   return "no case could be compared.";
 }
 
+std::string compiled_conclusion(const Rows& rows, Verdict verdict) {
+  const std::string count = counted(rows.size(), "kernel");
+  if (verdict == Verdict::same) return "no new spills and no new register cap in " + count + ".";
+  if (verdict > Verdict::same) return "no kernel could be compared.";
+  const CaseVerdict& row = verdict == Verdict::faster ? *rows.back() : *rows.front();
+  return fmt::format("{} {}{}.", row.name, verdict == Verdict::failed ? "is gone" : row.reason,
+                     rows.size() > 1 ? " (one of " + count + ")" : "");
+}
+
+std::string conclusion(const Comparison& comparison, Verdict verdict) {
+  const auto deciding = [&](bool compiled) {
+    return rows_where(comparison, [&](const CaseVerdict& row) {
+      return row.gates && row.verdict == verdict && (row.basis == Basis::compiled) == compiled;
+    });
+  };
+  const Rows cases = deciding(false);
+  const Rows kernels = deciding(true);
+  if (!comparison.timed) return compiled_conclusion(kernels, verdict) + " Nothing was timed.";
+  if (kernels.empty()) return timed_conclusion(cases, verdict);
+  if (cases.empty()) return compiled_conclusion(kernels, verdict);
+  return timed_conclusion(cases, verdict) +
+         "\nLikely cause: " + compiled_conclusion(kernels, verdict);
+}
+
+std::string compiled_section(const Comparison& comparison, const Rows& rows,
+                             const Terminal& terminal) {
+  return "\n" + terminal.paint("Did the GPU kernels get worse?", Style::bold) +
+         (comparison.timed ? " What changed in them is a likely cause of any change in time:\n"
+                           : " By the compiler's figures:\n") +
+         render_kernel_changes(rows, terminal);
+}
+
 }  // namespace
 
 std::string render(const Comparison& comparison, const Terminal& terminal) {
-  const Rows live =
-      rows_where(comparison, [](const auto& row) { return row.basis == Basis::live; });
-  const Rows stored =
-      rows_where(comparison, [](const auto& row) { return row.basis != Basis::live; });
+  const auto rows_with = [&](Basis basis) {
+    return rows_where(comparison, [&](const CaseVerdict& row) { return row.basis == basis; });
+  };
+  const Rows live = rows_with(Basis::live);
+  const Rows stored = rows_with(Basis::stored);
+  const Rows compiled = rows_with(Basis::compiled);
 
-  std::string text = fmt::format("old: {}\nnew: {}\n{}; measured for {:.0f} s\n",
-                                 comparison.old_name, comparison.new_name,
-                                 describe(comparison.new_fingerprint.shape), comparison.seconds);
+  std::string text =
+      fmt::format("old: {}\nnew: {}\n{}; {}\n{}", comparison.old_name, comparison.new_name,
+                  describe(comparison.new_fingerprint.shape),
+                  comparison.timed ? fmt::format("measured for {:.0f} s", comparison.seconds)
+                                   : "nothing was timed",
+                  transport_line(new_sides(live.empty() ? stored : live)));
   if (!live.empty()) {
     text += "\n" + terminal.paint("Did the build get slower?", Style::bold) +
             fmt::format(" Both workers live, in {}:\n", unit_of(live)) + table_of(live, terminal);
   }
+  if (!compiled.empty()) text += compiled_section(comparison, compiled, terminal);
   text += list_of("What differs between old and new",
                   differences(comparison.old_fingerprint, comparison.new_fingerprint), terminal);
   if (!stored.empty()) text += "\n" + stored_section(comparison, stored, live.empty(), terminal);

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "model/verdict.hpp"
+#include "report/resources.hpp"
 #include "report/table.hpp"
 #include "support/text.hpp"
 
@@ -26,6 +28,33 @@ std::string describe_shares(const Phases& phases) {
   return join(shares, ", ");
 }
 
+std::string render(const Ranking& ranking, const Result& result, const Terminal& terminal) {
+  const CaseResult& best = result.cases.at(ranking.placings.front().row);
+  const auto tied = std::ranges::count(ranking.placings, true, &Placing::tied_for_best);
+  Table table("<>>>>><<", {"configuration", rate_unit({&best.series}), "time", "registers",
+                           "spill stores (B)", "block", "occupancy", ""});
+  bool asks_for_occupancy = false;
+  for (const Placing& placing : ranking.placings) {
+    const CaseResult& row = result.cases.at(placing.row);
+    std::vector<std::string> cells = {row.name.substr(ranking.workload.size() + 1),
+                                      format_rate(1 / row.cost.typical),
+                                      fmt::format("{:+.1f}%", 100 * (placing.cost_ratio - 1))};
+    if (const auto& kernel = row.kernel) {
+      cells.insert(cells.end(),
+                   {std::to_string(kernel->registers), std::to_string(kernel->spill_store_bytes),
+                    format_block_size(*kernel), format_occupancy(*kernel)});
+      asks_for_occupancy = asks_for_occupancy || kernel->name.ends_with("/occupancy");
+    } else {
+      cells.insert(cells.end(), 4, "-");
+    }
+    cells.emplace_back(placing.tied_for_best ? (tied > 1 ? "tied for best" : "best") : "");
+    table.add(std::move(cells), Style::green);
+  }
+  return "\n" + terminal.paint(ranking.workload, Style::bold) + ", the fastest first:\n" +
+         table.render(terminal) +
+         (asks_for_occupancy ? "  A desired occupancy can lower the one shown.\n" : "");
+}
+
 }  // namespace
 
 std::string render(const Result& result, const Terminal& terminal) {
@@ -36,8 +65,16 @@ std::string render(const Result& result, const Terminal& terminal) {
     has_phases = has_phases || !row.cost.phases.empty();
   }
 
+  std::set<const CaseResult*> ranked;
+  std::string rankings;
+  for (const Ranking& ranking : result.rankings) {
+    for (const Placing& placing : ranking.placings) ranked.insert(&result.cases.at(placing.row));
+    rankings += render(ranking, result, terminal);
+  }
+
   Table table("<>><", {"case", rate_unit(all), "each", has_phases ? "share of the time" : ""});
   for (const CaseResult& row : result.cases) {
+    if (ranked.contains(&row)) continue;
     if (row.series.status == Status::measured) {
       table.add({row.name, format_rate(1 / row.cost.mean), format_duration(row.cost.mean),
                  describe_shares(row.cost.phases)});
@@ -47,7 +84,8 @@ std::string render(const Result& result, const Terminal& terminal) {
       table.add_remark(row.series.reason);
     }
   }
-  std::string text = describe(result.fingerprint.shape) + "\n\n" + table.render(terminal);
+  std::string text = describe(result.fingerprint.shape) + "\n" + transport_line(all) + rankings;
+  if (ranked.size() < result.cases.size()) text += "\n" + table.render(terminal);
   for (const std::string& note : result.notes) text += "\nNote: " + note + "\n";
   return text;
 }

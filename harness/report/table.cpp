@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "support/text.hpp"
@@ -51,6 +52,11 @@ std::string Table::render(const Terminal& terminal) const {
   return text;
 }
 
+Style style_of(Verdict verdict) {
+  if (verdict <= Verdict::slower) return Style::red;
+  return verdict == Verdict::faster || verdict == Verdict::same ? Style::green : Style::yellow;
+}
+
 std::string format_rate(double per_second) {
   if (per_second >= 1e9) return with_digits(per_second / 1e9, 4) + "G";
   if (per_second >= 1e6) return with_digits(per_second / 1e6, 4) + "M";
@@ -72,6 +78,16 @@ std::string rate_unit(const std::vector<const SideSeries*>& cases) {
     names.insert(attributes.contains("iteration") ? attributes.at("iteration") : "iteration");
   }
   return (names.size() == 1 ? *names.begin() : "iteration") + "s/s";
+}
+
+std::string transport_line(const std::vector<const SideSeries*>& cases) {
+  std::map<std::string, int> counts;
+  for (const SideSeries* series : cases) ++counts[transport_of(*series)];
+  std::vector<std::string> parts;
+  for (const auto& [transport, count] : counts) {
+    if (!transport.empty()) parts.push_back(transport + " in " + counted(count, "case"));
+  }
+  return parts.empty() ? "" : "Buffers for MPI: " + join(parts, ", ") + "\n";
 }
 
 }  // namespace lockstep

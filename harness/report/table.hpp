@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/samples.hpp"
+#include "model/verdict.hpp"
 #include "report/terminal.hpp"
 
 namespace lockstep {
@@ -33,6 +33,8 @@ class Table {
   std::vector<Row> rows_;
 };
 
+Style style_of(Verdict verdict);
+
 /// Four significant digits: "152.0", "48210", "1.250M".
 std::string format_rate(double per_second);
 
@@ -41,5 +43,8 @@ std::string format_duration(double seconds);
 
 /// "timesteps/s" if every case that ran calls its iteration a timestep, else "iterations/s".
 std::string rate_unit(const std::vector<const SideSeries*>& cases);
+
+/// "Buffers for MPI: direct in 7 cases, staged in 6 cases\n"; empty if no case tells.
+std::string transport_line(const std::vector<const SideSeries*>& cases);
 
 }  // namespace lockstep

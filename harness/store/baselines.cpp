@@ -12,7 +12,8 @@
 namespace lockstep {
 namespace {
 
-/// File names are HARDWARE--SHAPE.json or HARDWARE--SHAPE--LABEL.json.
+/// File names are HARDWARE--SHAPE.json or HARDWARE--SHAPE--LABEL.json. Without timings, they start
+/// with resources--ARCHITECTURES instead.
 constexpr std::string_view separator = "--";
 
 std::string slug(std::string text) {
@@ -23,7 +24,8 @@ std::string slug(std::string text) {
   return join(split(text, ' '), "-");
 }
 
-std::string file_name(const Fingerprint& print, const std::string& label) {
+std::string file_name(const Baseline& baseline, const std::string& label) {
+  const Fingerprint& print = baseline.fingerprint;
   std::string hardware;
   for (const auto& [name, value] : print.hardware) {
     hardware += value + (name == "cpus" ? "cpu " : " ");
@@ -32,6 +34,7 @@ std::string file_name(const Fingerprint& print, const std::string& label) {
   std::vector<std::string> parts = {slug(hardware),
                                     slug(fmt::format("{} {}x{}x{}", shape.backend, shape.nodes,
                                                      shape.ranks_per_node, shape.threads))};
+  if (baseline.cases.empty()) parts = {"resources", slug(shape.backend)};
   if (!label.empty()) parts.push_back(label);
   return join(parts, separator) + ".json";
 }
@@ -101,9 +104,21 @@ std::optional<StoredBaseline> BaselineFolder::find_from_other_hardware(
   return std::nullopt;
 }
 
+std::optional<StoredBaseline> BaselineFolder::find_with_kernels(
+    const std::vector<KernelResources>& kernels) const {
+  for (StoredBaseline& stored : all()) {
+    const std::vector<KernelResources>& theirs = stored.baseline.kernels;
+    if (std::ranges::find_first_of(theirs, kernels, {}, &KernelResources::arch,
+                                   &KernelResources::arch) != theirs.end()) {
+      return std::move(stored);
+    }
+  }
+  return std::nullopt;
+}
+
 fs::path BaselineFolder::save(const Baseline& baseline) const {
   const auto existing = find(baseline.fingerprint);
-  fs::path file = existing ? existing->path : folder_ / file_name(baseline.fingerprint, label_);
+  fs::path file = existing ? existing->path : folder_ / file_name(baseline, label_);
   fs::create_directories(folder_);
   write_file_atomically(file, baseline_to_json(baseline));
   return file;

@@ -28,6 +28,10 @@ class BaselineFolder {
   /// compared here; its figures cannot.
   std::optional<StoredBaseline> find_from_other_hardware(const Fingerprint& print) const;
 
+  /// The latest that has kernels for one of the architectures of `kernels`, from any hardware.
+  std::optional<StoredBaseline> find_with_kernels(
+      const std::vector<KernelResources>& kernels) const;
+
   /// Replaces the one with the same key, if any.
   fs::path save(const Baseline& baseline) const;
 

@@ -19,6 +19,13 @@ class Stepper {
     }
   }
 
+  /// From now on the clock waits for the GPU, and never for its return from the other side.
+  void use_gpu(worker::Gpu& gpu, bool cold_cache) {
+    primer_ = gpu.make_primer(cold_cache);
+    cold_cache_ = cold_cache;
+    if (cold_cache && !primer_) throw Skip("--cold-cache needs a case that uses the GPU");
+  }
+
   void rewind() {
     if (options_.rewind && position_ != 0) options_.rewind();
     position_ = 0;
@@ -26,8 +33,8 @@ class Stepper {
 
   Turn run(std::int64_t iterations) {
     Turn turn;
-    for (bool in_step = false; iterations > 0; in_step = true) {
-      std::int64_t count = iterations;
+    for (bool in_step = false; iterations > 0; in_step = !cold_cache_) {
+      std::int64_t count = cold_cache_ ? 1 : iterations;
       if (options_.rewind) {
         if (position_ == options_.replay_steps) {
           rewind();
@@ -37,6 +44,7 @@ class Stepper {
       }
       if (!in_step) {
         synchronize();
+        if (primer_) primer_->overwrite();
         registry().ranks.barrier();
       }
       time_steps(count, turn);
@@ -48,7 +56,11 @@ class Stepper {
 
  private:
   void synchronize() const {
-    if (options_.synchronize) options_.synchronize();
+    if (options_.synchronize) {
+      options_.synchronize();
+    } else if (primer_) {
+      cuda::synchronize();
+    }
   }
 
   void time_steps(std::int64_t& count, Turn& turn) const {
@@ -70,6 +82,8 @@ class Stepper {
   const Steps& steps_;
   const MeasureOptions& options_;
   std::int64_t position_ = 0;
+  std::unique_ptr<cuda::Buffer> primer_;
+  bool cold_cache_ = false;
 };
 
 void verify(const MeasureOptions& options) {
@@ -81,6 +95,7 @@ void verify(const MeasureOptions& options) {
 }
 
 void serve_harness(worker::Session& session, Stepper& stepper, const MeasureOptions& options) {
+  if (session.gpu()) stepper.use_gpu(*session.gpu(), session.wants_cold_cache());
   protocol::Reply ready;
   ready.kind = protocol::Reply::Kind::ready;
   ready.workload = {options.revision, options.attributes};

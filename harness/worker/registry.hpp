@@ -21,6 +21,7 @@ struct Registry {
   Facts notes;
   Ranks ranks;
   Session* session = nullptr;  ///< Null when the worker runs alone.
+  int chosen_gpu = 0;
   bool any_failed = false;
 };
 

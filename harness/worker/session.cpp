@@ -42,21 +42,29 @@ protocol::CaseEntry entry_for(const std::string& benchmark_name) {
 }  // namespace
 
 Session::Session(const protocol::Invitation& invitation, WorkerOptions options)
-    : link_(invitation), options_(std::move(options)) {}
+    : link_(invitation), options_(std::move(options)) {
+  if (needs_gpu(options_) && cuda::absence().empty()) gpu_.emplace();
+}
 
 void Session::serve() {
   Request request = wait_after(encode(hello()));
   while (request.kind == Request::Kind::open) {
-    first_cpu_ = request.first_cpu;
+    opening_ = request;
     request = wait_after(encode(serve_case(benchmark_names_.at(request.case_name))));
   }
 }
 
-void Session::serve_turns(const Reply& ready,
-                          const std::function<Reply(const Request&)>& take_turn) {
+void Session::serve_turns(Reply ready, const std::function<Reply(const Request&)>& take_turn) {
   turns_served_ = true;
+  if (gpu_) {
+    cuda::synchronize();
+    ready.gpu_processes = gpu_->processes();
+  }
   Request request = wait_after(encode(ready));
-  while (request.kind == Request::Kind::turn) request = wait_after(encode(take_turn(request)));
+  while (request.kind == Request::Kind::turn) {
+    const auto turn = [&] { return take_turn(request); };
+    request = wait_after(encode(gpu_ ? gpu_->watch(turn) : turn()));
+  }
 }
 
 protocol::Hello Session::hello() {
@@ -72,11 +80,13 @@ protocol::Hello Session::hello() {
       hello.cases.push_back(entry);
     }
   }
+  if (gpu_) gpu_->introduce(hello);  // Before the probes, which then find NVML loaded.
+  if (!gpu_ && needs_gpu(options_)) hello.missing_gpu = cuda::absence();
   if (hello.rank == 0) {
     hello.backend = options_.backend;
     hello.executable = fs::read_symlink("/proc/self/exe");
-    hello.hardware = probe_hardware();
-    hello.software = probe_software();
+    hello.hardware.merge(probe_hardware());
+    hello.software.merge(probe_software());
     hello.software.insert(registry().notes.begin(), registry().notes.end());
     hello.library_paths = loaded_library_paths();
   }
@@ -91,17 +101,23 @@ Reply Session::serve_case(const std::string& benchmark_name) {
   if (verified_) return reply_of(Reply::Kind::closed);
   if (first.status != Status::measured) return reply_of(first);
 
-  // Any other is run afresh for each turn.
-  serve_turns(reply_of(Reply::Kind::ready), [&](const Request& turn) {
-    options_.ranks.barrier();
-    return reply_of(run_benchmark(benchmark_name, turn.iterations));
-  });
+  if (opening_.cold_cache) {
+    return reply_of(Reply::Kind::skipped, "--cold-cache needs a case that calls lockstep::measure");
+  }
+  try {  // Any other is run afresh for each turn.
+    serve_turns(reply_of(Reply::Kind::ready), [&](const Request& turn) {
+      options_.ranks.barrier();
+      return reply_of(run_benchmark(benchmark_name, turn.iterations));
+    });
+  } catch (const cuda::Failure& failure) {
+    return reply_of(Reply::Kind::failed, failure.what());
+  }
   return reply_of(Reply::Kind::closed);
 }
 
 Request Session::wait_after(const std::string& line) {
   std::string answer;
-  idle_during([&] { answer = link_.exchange(line); }, first_cpu_);
+  idle_during([&] { answer = link_.exchange(line); }, opening_.first_cpu);
   return protocol::decode<Request>(answer);
 }
 

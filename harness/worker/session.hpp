@@ -3,8 +3,10 @@
 #include <functional>
 #include <lockstep/worker.hpp>
 #include <map>
+#include <optional>
 
 #include "protocol/messages.hpp"
+#include "worker/gpu.hpp"
 #include "worker/link.hpp"
 
 namespace lockstep::worker {
@@ -18,12 +20,15 @@ class Session {
   void serve();
 
   /// Announces the open case with `ready`, then serves its turns until it is to be closed.
-  void serve_turns(const protocol::Reply& ready,
+  void serve_turns(protocol::Reply ready,
                    const std::function<protocol::Reply(const protocol::Request&)>& take_turn);
 
   /// Called once lockstep::measure has served and verified the open case.
   void mark_verified() { verified_ = true; }
   bool turns_served() const { return turns_served_; }
+
+  std::optional<Gpu>& gpu() { return gpu_; }
+  bool wants_cold_cache() const { return opening_.cold_cache; }
 
  private:
   protocol::Hello hello();
@@ -33,7 +38,8 @@ class Session {
   Link link_;
   WorkerOptions options_;
   std::map<std::string, std::string> benchmark_names_;  ///< By case name.
-  int first_cpu_ = 0;
+  std::optional<Gpu> gpu_;
+  protocol::Request opening_;  ///< Of the open case.
   bool turns_served_ = false;
   bool verified_ = false;
 };

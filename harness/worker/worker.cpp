@@ -21,7 +21,19 @@ int serve_harness(std::string_view argument, const WorkerOptions& options) {
   return 0;
 }
 
+/// Whether any rank lacks the GPU that it needs. The last of those says so.
+bool report_missing_gpu(const WorkerOptions& options) {
+  const Ranks& ranks = options.ranks;
+  const bool missing = worker::needs_gpu(options) && !cuda::absence().empty();
+  const auto last = static_cast<int>(ranks.max(missing ? ranks.rank : -1));
+  if (last == ranks.rank) {
+    std::cerr << "This worker needs an NVIDIA GPU, and there is none: " << cuda::absence() << ".\n";
+  }
+  return last >= 0;
+}
+
 int run_alone(std::vector<char*> arguments, const WorkerOptions& options) {
+  if (report_missing_gpu(options)) return static_cast<int>(ExitCode::absent);
   const auto is_large = [](std::string_view argument) { return argument == "--large"; };
   worker::register_added_cases(std::erase_if(arguments, is_large) > 0);
   int count = static_cast<int>(arguments.size());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "measure/selection.hpp"
+#include "resources/judge.hpp"
 #include "workflows/compare.hpp"
 #include "workflows/old_side.hpp"
 #include "workflows/run.hpp"
@@ -17,7 +18,9 @@ namespace {
                                   baselines.label().empty() ? "" : " labelled " + baselines.label(),
                                   describe(print.shape));
   for (const StoredBaseline& other : baselines.all()) {
-    cause += "\n  there is one for: " + describe(other.baseline.fingerprint.shape);
+    cause += "\n  there is one for: " + (other.baseline.cases.empty()
+                                             ? "--resources-only"
+                                             : describe(other.baseline.fingerprint.shape));
   }
   throw Error(ExitCode::absent, cause, "Record one, and commit it: " + record_command);
 }
@@ -39,6 +42,9 @@ Comparison check_stored_alone(const ProbedSide& new_side, const StoredBaseline& 
   comparison.old_fingerprint = stored.baseline.fingerprint;
   comparison.new_fingerprint = new_side.fingerprint;
   comparison.notes = today.notes;
+  // The notes on the new side's kernels are among those already.
+  resources::add_to_timed(comparison, {stored.baseline.kernels, {}, {}}, {today.kernels, {}, {}},
+                          settings.limits);
   comparison.seconds = Seconds(Clock::now() - start).count();
   add_stored_verdicts(comparison, stored.baseline, today, StoredRole::alone, settings,
                       static_cast<int>(today.cases.size()));

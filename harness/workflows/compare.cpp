@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <map>
 
 #include "measure/selection.hpp"
+#include "resources/judge.hpp"
 #include "stats/round_cost.hpp"
+#include "support/text.hpp"
 #include "workflows/run.hpp"
 
 namespace lockstep {
@@ -58,6 +61,22 @@ CaseVerdict judge_case(const CaseSeries& series, const stats::Rule& rule,
   return row;
 }
 
+/// A side that stages its device buffers on the host does other work than one that does not.
+void warn_of_transports(Comparison& comparison) {
+  std::map<std::pair<std::string, std::string>, int> changes;
+  for (const CaseVerdict& row : comparison.cases) {
+    const std::string before = transport_of(row.old_side);
+    const std::string after = transport_of(row.new_side);
+    if (!before.empty() && !after.empty() && before != after) ++changes[{before, after}];
+  }
+  for (const auto& [transports, cases] : changes) {
+    comparison.notes.push_back(fmt::format(
+        "Warning: the sides hand their buffers to MPI differently in {}: {} on the old side, {} on "
+        "the new. LOCKSTEP_GPU_AWARE_MPI=1 or 0 makes them agree.",
+        counted(cases, "case"), transports.first, transports.second));
+  }
+}
+
 }  // namespace
 
 bool judge_incomparable(CaseVerdict& row) {
@@ -107,6 +126,8 @@ LiveComparison compare(const ProbedSide& old_side, const ProbedSide& new_side,
     comparison.cases.push_back(judge_case(series, {settings.threshold_for(series.name), tests},
                                           measurement.seconds_per_round));
   }
+  warn_of_transports(comparison);
+  resources::add_to_timed(comparison, old_side.resources, new_side.resources, settings.limits);
   sort_worst_first(comparison.cases);
   return {comparison, result_of(measurement, 0, old_side.fingerprint), tests};
 }

@@ -8,10 +8,8 @@
 namespace lockstep {
 namespace {
 
-ProbedSide probe_kept(const KeptWorker& kept, Side side, const Settings& settings) {
-  side.worker = kept.executable;
-  side.library_folder = kept.library_folder;
-  ProbedSide probed = probe(side, settings);
+ProbedSide probe_kept(const KeptWorker& kept, const Side& like, const Settings& settings) {
+  ProbedSide probed = probe(side_of(kept, like), settings);
   if (const auto stray = stray_library(kept, probed.library_paths)) {
     throw Error(ExitCode::failed,
                 fmt::format("the old worker loads {} instead of its own copy", stray->string()),
@@ -24,17 +22,17 @@ ProbedSide probe_kept(const KeptWorker& kept, Side side, const Settings& setting
 std::string toolchain_of(const Fingerprint& print) {
   std::string toolchain;
   for (const auto& [name, value] : print.software) {
-    if (name.starts_with("compiler") || name.starts_with("kokkos.") || name == "mpi") {
+    if (name.starts_with("compiler") || name.starts_with("kokkos.") || name == "mpi" ||
+        name == "cuda.toolkit") {
       toolchain += value + "\n";
     }
   }
   return toolchain;
 }
 
-ProbedSide build_and_probe(const Repository& repository, const BuildOrder& order, const Side& like,
-                           const Settings& settings) {
+KeptWorker build(const Repository& repository, const BuildOrder& order, const Settings& settings) {
   const auto announce = [&](const std::string& line) { settings.progress(line, true); };
-  return probe_kept(build_worker(repository, order, announce), like, settings);
+  return build_worker(repository, order, announce);
 }
 
 /// A rebuild against today's Kokkos would measure the same as today's worker, whatever Kokkos did.
@@ -76,7 +74,7 @@ OldSide baseline_side(const StoredBaseline& stored, const Side& like, const Buil
   }
   const BuildOrder order{baseline.commit, baseline.recipe, like.environment,
                          toolchain_of(baseline.fingerprint)};
-  ProbedSide rebuilt = build_and_probe(*origin.repository, order, like, settings);
+  ProbedSide rebuilt = probe_kept(build(*origin.repository, order, settings), like, settings);
   try {
     require_recorded_kokkos(baseline, rebuilt.fingerprint);
   } catch (const Error&) {
@@ -87,8 +85,8 @@ OldSide baseline_side(const StoredBaseline& stored, const Side& like, const Buil
           fmt::format("the baseline's worker, rebuilt from commit {:.12}", baseline.commit)};
 }
 
-OldSide commit_side(const std::string& ref, const Side& like, const Fingerprint& today,
-                    const BuildHints& hints, const Settings& settings) {
+BuiltSide build_commit(const std::string& ref, const Side& like, const Fingerprint& today,
+                       const BuildHints& hints, const Settings& settings) {
   const Origin origin = trace_origin(like.worker, hints, ".");
   if (!origin.repository) {
     throw Error(ExitCode::usage, "--against needs a git repository, and none was found",
@@ -101,8 +99,20 @@ OldSide commit_side(const std::string& ref, const Side& like, const Fingerprint&
                 "Say how to build a checkout with --build 'COMMAND'.");
   }
   const BuildOrder order{commit, origin.recipe, like.environment, toolchain_of(today)};
-  return {build_and_probe(*origin.repository, order, like, settings),
+  return {build(*origin.repository, order, settings),
           fmt::format("{}, built from commit {:.12}", ref, commit)};
+}
+
+Side side_of(const KeptWorker& kept, Side like) {
+  like.worker = kept.executable;
+  like.library_folder = kept.library_folder;
+  return like;
+}
+
+OldSide commit_side(const std::string& ref, const Side& like, const Fingerprint& today,
+                    const BuildHints& hints, const Settings& settings) {
+  const BuiltSide built = build_commit(ref, like, today, hints, settings);
+  return {probe_kept(built.kept, like, settings), built.description};
 }
 
 }  // namespace lockstep

@@ -3,6 +3,7 @@
 #include "builds/recipe.hpp"
 #include "measure/probe.hpp"
 #include "store/baselines.hpp"
+#include "store/kept_worker.hpp"
 
 /// Where `check` gets the worker to compare with. `like` gives the launcher and
 /// settings, and the path of today's worker; an Error says why no such worker can be had.
@@ -20,7 +21,18 @@ std::optional<std::string> rebuild_obstacle(const Baseline& baseline);
 OldSide baseline_side(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
                       const Settings& settings);
 
+struct BuiltSide {
+  KeptWorker kept;
+  std::string description;
+};
+
 /// The worker of any commit, built as today's was. `today` is the fingerprint of that one.
+BuiltSide build_commit(const std::string& ref, const Side& like, const Fingerprint& today,
+                       const BuildHints& hints, const Settings& settings);
+
+Side side_of(const KeptWorker& kept, Side like);
+
+/// The same worker, started once.
 OldSide commit_side(const std::string& ref, const Side& like, const Fingerprint& today,
                     const BuildHints& hints, const Settings& settings);
 

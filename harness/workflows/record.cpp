@@ -15,20 +15,10 @@
 namespace lockstep {
 namespace {
 
-std::string now() {
-  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
-}
-
 /// Starts a baseline with all that is known before measuring, and keeps its worker.
 Baseline describe_worker(const RecordRequest& request, const ProbedSide& probed,
                          const BaselineFolder& baselines, std::vector<std::string>& notes) {
   const fs::path& worker = request.side.worker;
-  Baseline baseline;
-  baseline.label = baselines.label();
-  baseline.reason = hide_secrets(request.reason);
-  baseline.worker_name = worker.filename();
-  baseline.fingerprint = probed.fingerprint;
-
   std::error_code elsewhere;
   if (!fs::equivalent(worker, probed.executable, elsewhere)) {
     // A copy of a wrapper would start tomorrow's build, and find it the same as itself.
@@ -37,14 +27,10 @@ Baseline describe_worker(const RecordRequest& request, const ProbedSide& probed,
                             probed.executable.string()),
                 "Record that one, and put the wrapper in --launcher.");
   }
+  Baseline baseline = describe_origin(request, baselines);
+  baseline.fingerprint = probed.fingerprint;
+  baseline.kernels = probed.resources.kernels;
   baseline.worker_id = keep_worker(worker, request.side.environment).id;
-
-  const Origin origin = trace_origin(worker, request.hints, baselines.path());
-  baseline.recipe = for_storing(origin.recipe);
-  if (origin.repository) {
-    baseline.commit = origin.repository->find_commit("HEAD").value_or("");
-    baseline.dirty = origin.repository->is_dirty(baselines.path());
-  }
   if (const auto obstacle = rebuild_obstacle(baseline)) {
     notes.push_back("Where the cache lacks this worker, it cannot be rebuilt: " + *obstacle + ".");
   }
@@ -62,7 +48,7 @@ void refuse_silent_loss(const StoredBaseline& existing, const std::vector<std::s
 
 void add_figures(Baseline& baseline, const Result& result) {
   const bool first_run = baseline.recorded.empty();
-  baseline.recorded.push_back(now());
+  baseline.recorded.push_back(time_stamp());
   for (const CaseResult& row : result.cases) {
     if (row.series.status != Status::measured) continue;
     if (first_run) baseline.cases.push_back({row.name, row.series.workload.revision, {}});
@@ -96,6 +82,24 @@ Recording add_run(const RecordRequest& request, const StoredBaseline& existing,
 }
 
 }  // namespace
+
+Baseline describe_origin(const RecordRequest& request, const BaselineFolder& baselines) {
+  Baseline baseline;
+  baseline.label = baselines.label();
+  baseline.reason = hide_secrets(request.reason);
+  baseline.worker_name = request.side.worker.filename();
+  const Origin origin = trace_origin(request.side.worker, request.hints, baselines.path());
+  baseline.recipe = for_storing(origin.recipe);
+  if (origin.repository) {
+    baseline.commit = origin.repository->find_commit("HEAD").value_or("");
+    baseline.dirty = origin.repository->is_dirty(baselines.path());
+  }
+  return baseline;
+}
+
+std::string time_stamp() {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+}
 
 Recording record(const RecordRequest& request, const BaselineFolder& baselines,
                  const Settings& settings) {

@@ -23,6 +23,12 @@ struct Recording {
   std::string summary;
 };
 
+/// Starts a baseline with its label and reason, and where its worker comes from.
+Baseline describe_origin(const RecordRequest& request, const BaselineFolder& baselines);
+
+/// Now, as baselines write it.
+std::string time_stamp();
+
 Recording record(const RecordRequest& request, const BaselineFolder& baselines,
                  const Settings& settings);
 

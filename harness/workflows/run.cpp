@@ -2,19 +2,25 @@
 
 #include "measure/selection.hpp"
 #include "stats/round_cost.hpp"
+#include "workflows/configurations.hpp"
 
 namespace lockstep {
 namespace {
 
 Result run_copies(const ProbedSide& side, std::size_t copies, const Settings& settings) {
   constexpr std::size_t rounds = 5;
+  constexpr std::size_t rounds_to_rank = 14;
   const std::vector<ProbedSide> sides(copies, side);
-  const Measurement measurement =
-      measure(sides, select_cases(sides, settings), settings, [](const CaseSeries& series) {
-        return rounds_of(series) < rounds ? std::optional(0.0) : std::nullopt;
-      });
+  const std::vector<std::string> names = select_cases(sides, settings);
+  const Measurement measurement = measure(sides, names, settings, [&](const CaseSeries& series) {
+    const bool ranked = copies == 1 && has_rivals(series.name, names);
+    return rounds_of(series) < (ranked ? rounds_to_rank : rounds) ? std::optional(0.0)
+                                                                  : std::nullopt;
+  });
 
   Result result = result_of(measurement, 0, side.fingerprint);
+  result.kernels = side.resources.kernels;
+  result.notes.insert(result.notes.end(), side.resources.notes.begin(), side.resources.notes.end());
   for (std::size_t i = 0; i < result.cases.size(); ++i) {
     for (const SideSeries& copy : measurement.cases[i].sides) {
       if (copy.status == Status::failed) result.cases[i].series = copy;
@@ -26,7 +32,9 @@ Result run_copies(const ProbedSide& side, std::size_t copies, const Settings& se
 }  // namespace
 
 Result run_alone(const ProbedSide& side, const Settings& settings) {
-  return run_copies(side, 1, settings);
+  Result result = run_copies(side, 1, settings);
+  rank_configurations(result, side, settings);
+  return result;
 }
 
 Result run_beside_itself(const ProbedSide& side, const Settings& settings) {

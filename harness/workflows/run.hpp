@@ -6,7 +6,7 @@
 
 namespace lockstep {
 
-/// Measures one side alone.
+/// Measures one side alone, and ranks its launch configurations.
 Result run_alone(const ProbedSide& side, const Settings& settings);
 
 /// Measures one side in lock step with itself. A baseline's worker will later be measured beside

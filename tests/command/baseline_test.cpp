@@ -90,7 +90,7 @@ TEST_F(Baselines, AWrapperIsNotKeptInPlaceOfItsWorker) {
 }
 
 TEST_F(Baselines, DamagedAndNewerFilesAreRefusedAndLeftAlone) {
-  sh(R"(sed -i 's/"format_version": 1/"format_version": 2/' baselines/*)");
+  sh(R"(sed -i 's/"format_version": 1/"format_version": 99/' baselines/*)");
   for (const char* cause : {"Upgrade", "is damaged"}) {
     const std::string before = stored();
     EXPECT_THAT(lockstep("check worker"), AllOf(Exits(2), Says("baselines/"), Says(cause)));

@@ -15,7 +15,8 @@ struct MeasureOptions {
   /// Checks the answer after the timed steps, and throws if it is wrong.
   std::function<void()> verify;
 
-  /// Waits for a device, before the clock starts and before it stops.
+  /// Waits for a device, before the clock starts and before it stops. Under the lockstep command, a
+  /// CUDA worker waits for its GPU even without this.
   std::function<void()> synchronize;
 
   /// For work whose steps differ: `rewind` restores a snapshot, untimed, after every
@@ -28,7 +29,8 @@ struct MeasureOptions {
   /// Raise it when the case does other work than before. It is then `new`, not `slower`.
   int revision = 1;
 
-  /// What really happened, as against what the name asks for. "iteration" names the unit of work.
+  /// What really happened, as against what the name asks for. docs/workers.md lists the attributes
+  /// that reports use.
   std::map<std::string, std::string> attributes;
 };
 

@@ -8,15 +8,29 @@
 
 namespace lockstep {
 
-/// The ranks of MPI_COMM_WORLD, for WorkerOptions. Call it after MPI_Init. It also notes the MPI
-/// library in the fingerprint. Being a header, it works with whichever MPI the worker has.
-inline Ranks mpi_ranks() {
+/// "Open MPI v4.1.4"
+inline std::string mpi_library() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
   int length = 0;
   MPI_Get_library_version(text.data(), &length);
   const std::string version = text.data();
-  note("mpi", version.substr(0, version.find_first_of(",\n")));  // The rest names a build host.
+  return version.substr(0, version.find_first_of(",\n"));  // The rest names a build host.
+}
 
+/// This rank's place among those of its node, for choose_gpu. All ranks must call it.
+inline int mpi_rank_on_node() {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  int rank = 0;
+  MPI_Comm_rank(node, &rank);
+  MPI_Comm_free(&node);
+  return rank;
+}
+
+/// The ranks of MPI_COMM_WORLD, for WorkerOptions. Call it after MPI_Init. It also notes the MPI
+/// library in the fingerprint. Being a header, it works with whichever MPI the worker has.
+inline Ranks mpi_ranks() {
+  note("mpi", mpi_library());
   Ranks ranks;
   MPI_Comm_rank(MPI_COMM_WORLD, &ranks.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks.size);

@@ -1,0 +1,184 @@
+#include "capture/launcher.hpp"
+
+#include <cxxabi.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <memory>
+
+#include "capture/ptxas.hpp"
+#include "support/descriptor.hpp"
+#include "support/elf.hpp"
+#include "support/text.hpp"
+
+namespace lockstep::capture {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// Where nvcc leaves its intermediate files.
+class Workshop {
+ public:
+  Workshop() {
+    std::string name = fs::temp_directory_path() / "lockstep-capture-XXXXXX";
+    checked(::mkdtemp(name.data()) == nullptr ? -1 : 0, "make " + name);
+    path_ = name;
+  }
+  Workshop(const Workshop&) = delete;
+  Workshop& operator=(const Workshop&) = delete;
+  ~Workshop() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  const fs::path& path() const { return path_; }
+
+  std::vector<fs::path> files(std::string_view extension) const {
+    std::vector<fs::path> found;
+    for (const fs::path& file : fs::directory_iterator(path_)) {
+      if (file.extension() == extension) found.push_back(file);
+    }
+    return found;
+  }
+
+  struct Finished {
+    int code;
+    std::string output;
+  };
+
+  /// Runs a command, and takes what it writes to one of its standard streams.
+  Finished run(Words command, int stream) const {
+    const fs::path log = path_ / "output";
+    posix_spawn_file_actions_t actions;
+    ::posix_spawn_file_actions_init(&actions);
+    ::posix_spawn_file_actions_addopen(&actions, stream, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                       0600);
+    std::vector<char*> arguments(command.size() + 1);
+    std::ranges::transform(command, arguments.begin(),
+                           [](std::string& word) { return word.data(); });
+    pid_t child = 0;
+    errno = ::posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+    checked(errno == 0 ? 0 : -1, "run " + command[0]);
+    ::posix_spawn_file_actions_destroy(&actions);
+    int status = 0;
+    checked(::waitpid(child, &status, 0), "wait for " + command[0]);
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : 1, read_file(log).value_or("")};
+  }
+
+ private:
+  fs::path path_;
+};
+
+std::string value_of(const Words& command, std::string_view flag) {
+  const auto found = std::ranges::find(command, flag);
+  return command.end() - found > 1 ? *(found + 1) : "";
+}
+
+std::string demangle(std::string symbol, const Workshop& workshop) {
+  // In relocatable code, a static kernel is __nv_static_LENGTH_FILEID_SYMBOL.
+  if (constexpr std::string_view prefix = "__nv_static_"; symbol.starts_with(prefix)) {
+    std::size_t digits = 0;
+    const std::size_t length = std::stoul(symbol.substr(prefix.size()), &digits);
+    symbol.erase(0, prefix.size() + digits + 1 + length + 1);
+  }
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (name) return name.get();
+  // The C++ library gives up on symbols of over 1,024 characters.
+  return trim(workshop.run({"c++filt", "--no-recurse-limit", symbol}, STDOUT_FILENO).output);
+}
+
+/// From the configuration header that the preprocessor really read; 0 without Kokkos.
+int kokkos_version(const Workshop& workshop) {
+  constexpr std::string_view header = "KokkosCore_config.h";
+  constexpr std::string_view definition = "#define KOKKOS_VERSION ";
+  for (const fs::path& file : workshop.files(".ii")) {
+    const std::string text = read_file(file).value_or("");
+    const std::size_t at = text.find(header);
+    if (at == std::string::npos) continue;
+    const std::size_t begin = text.rfind('"', at) + 1;
+    const std::string config =
+        read_file(text.substr(begin, at + header.size() - begin)).value_or("");
+    const std::size_t version = config.find(definition);
+    if (version != std::string::npos) return std::stoi(config.substr(version + definition.size()));
+  }
+  return 0;
+}
+
+Record record_of(const Words& command, const std::string& report, const Workshop& workshop,
+                 const Calculator& calculator) {
+  const fs::path object = value_of(command, "-o");
+  Record record;
+  record.source = object.stem();
+  record.relocatable = has_elf_section(object, "__nv_relfatbin");
+  try {
+    std::vector<Ptx> sources;
+    for (const fs::path& file : workshop.files(".ptx")) {
+      sources.push_back(parse_ptx(read_file(file).value_or("")));
+    }
+    if (sources.empty()) throw std::runtime_error("no nvcc of CUDA 11.5 or later compiled it here");
+    record.toolkit = sources.front().toolkit;
+    record.kokkos_version = kokkos_version(workshop);
+    record.kernels = parse_ptxas_report(report, sources, record.relocatable);
+    for (CompiledKernel& kernel : record.kernels) {
+      kernel.symbol = demangle(kernel.symbol, workshop);
+      calculator(kernel);
+    }
+  } catch (const std::exception& error) {
+    record.kernels.clear();
+    record.fault = error.what();
+  }
+  return record;
+}
+
+int compile(const std::string& objcopy, const Words& command, const Calculator& calculator) {
+  const Workshop workshop;
+  // Unlike arguments, this reaches nvcc unchanged through nvcc_wrapper and Kokkos's launcher.
+  const std::string flags = environment_value("NVCC_APPEND_FLAGS") +
+                            " -Xptxas=-v --keep --keep-dir=" + workshop.path().string();
+  ::setenv("NVCC_APPEND_FLAGS", flags.c_str(), 1);
+
+  const std::string object = value_of(command, "-o");
+  Workshop::Finished compiler = workshop.run(command, STDERR_FILENO);
+  if (compiler.code == 0 && has_cuda_code(object) && workshop.files(".ptx").empty()) {
+    ::setenv("CCACHE_DISABLE", "1", 1);  // The object came from a cache, which keeps no PTX.
+    compiler = workshop.run(command, STDERR_FILENO);
+  }
+  std::cerr << without_ptxas_report(compiler.output);
+  if (compiler.code != 0 || !has_cuda_code(object)) return compiler.code;
+
+  const fs::path file = workshop.path() / "record";
+  write_file_atomically(file, encode(record_of(command, compiler.output, workshop, calculator)));
+  const Workshop::Finished added = workshop.run(
+      {objcopy, "--add-section", std::string(section_name) + "=" + file.string(), object},
+      STDERR_FILENO);
+  std::cerr << added.output;
+  return added.code;
+}
+
+}  // namespace
+
+int launcher_main(int argc, char** argv, const Calculator& calculator) {
+  if (argc < 3) {
+    std::cerr << "Usage: lockstep-capture OBJCOPY COMPILER ARGUMENT...\n";
+    return 2;
+  }
+  const Words command(argv + 2, argv + argc);
+  int code = 1;
+  try {
+    code = compile(argv[1], command, calculator);
+  } catch (const std::exception& error) {
+    std::cerr << "lockstep-capture: " << error.what() << '\n';
+  }
+  // Or the next build would take an object without its record for finished.
+  if (code != 0 && has_cuda_code(value_of(command, "-o"))) fs::remove(value_of(command, "-o"));
+  return code;
+}
+
+}  // namespace lockstep::capture

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+/// What NVIDIA's management library tells of a GPU. It is loaded on first use, and only asked:
+/// nothing here changes a clock or any other setting. Where it cannot answer, there is nothing.
+namespace lockstep::nvml {
+
+/// In full, such as "580.95.05".
+std::optional<std::string> driver_version();
+
+class Device {
+ public:
+  explicit Device(const std::string& pci_address);
+
+  /// Why the clocks are held down just now, such as "power cap"; empty if they are not.
+  std::optional<std::string> throttling() const;
+
+  /// How many processes compute on it.
+  std::optional<int> processes() const;
+
+ private:
+  void* handle_ = nullptr;
+};
+
+}  // namespace lockstep::nvml
