@@ -3,9 +3,18 @@
 set(LOCKSTEP_KOKKOS auto CACHE STRING
   "Where Kokkos comes from: auto, installed, upstream, debian, or a source folder")
 set(LOCKSTEP_KOKKOS_BACKEND OPENMP CACHE STRING "Back end of a Kokkos that Lockstep builds")
+set(LOCKSTEP_KOKKOS_ARCH "" CACHE STRING "Its architectures, by Kokkos's names: HOPPER90;ZEN3")
 set(LOCKSTEP_KOKKOS_OPTIONS "" CACHE STRING "More -D options for a Kokkos that Lockstep builds")
 
+include(${CMAKE_CURRENT_LIST_DIR}/KokkosCompiler.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/KokkosSources.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/OldKokkosCuda.cmake)
+
+find_package(CUDAToolkit QUIET)
+if(LOCKSTEP_KOKKOS_BACKEND STREQUAL "CUDA" AND NOT CUDAToolkit_NVCC_EXECUTABLE)
+  message(FATAL_ERROR "The CUDA back end needs nvcc, and none was found. Load the toolkit's "
+                      "module, or put its bin folder on PATH. A GPU is not needed.")
+endif()
 
 if(NOT "$ENV{LOCKSTEP_CACHE}" STREQUAL "")
   cmake_path(SET kokkos_cache "$ENV{LOCKSTEP_CACHE}/kokkos")
@@ -45,6 +54,15 @@ function(lockstep_build_kokkos source content out_prefix)
     -DKokkos_ENABLE_SERIAL=ON
     -DKokkos_ENABLE_${LOCKSTEP_KOKKOS_BACKEND}=ON
     ${LOCKSTEP_KOKKOS_OPTIONS})
+  foreach(arch IN LISTS LOCKSTEP_KOKKOS_ARCH)
+    list(APPEND options -DKokkos_ARCH_${arch}=ON)
+  endforeach()
+  if(LOCKSTEP_KOKKOS_BACKEND STREQUAL "CUDA")
+    # Behind another launcher, Kokkos's own does not find the compiler that it has to replace.
+    list(APPEND options -DCMAKE_CXX_COMPILER_LAUNCHER= -DKokkos_ENABLE_CUDA_LAMBDA=ON)
+    file(MD5 ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/OldKokkosCuda.cmake adaptations)
+    string(APPEND content "${CUDAToolkit_BIN_DIR}${CUDAToolkit_VERSION}${adaptations}")
+  endif()
   string(MD5 key "${content};${CMAKE_CXX_COMPILER_VERSION};${options}")
   set(prefix ${kokkos_cache}/${key})
   set(${out_prefix} ${prefix} PARENT_SCOPE)
@@ -54,6 +72,9 @@ function(lockstep_build_kokkos source content out_prefix)
 
   message(STATUS "Building Kokkos (${LOCKSTEP_KOKKOS_BACKEND}) once, into ${prefix}")
   file(REMOVE_RECURSE ${prefix} ${prefix}.build)
+  if(LOCKSTEP_KOKKOS_BACKEND STREQUAL "CUDA")
+    lockstep_adapt_old_kokkos(source ${prefix}.build/adapted)
+  endif()
   cmake_host_system_information(RESULT jobs QUERY NUMBER_OF_LOGICAL_CORES)
   set(configure -S ${source} -B ${prefix}.build -G ${CMAKE_GENERATOR}
     -DCMAKE_INSTALL_PREFIX=${prefix} ${options})
@@ -96,9 +117,11 @@ function(lockstep_obtain_kokkos)
                       "-DKokkos_ROOT=DIR, or a source folder with -DLOCKSTEP_KOKKOS=DIR.")
 endfunction()
 
+# Only the kernels go through nvcc. By default, Kokkos would put its launcher before every command.
+set(kokkos_components OPTIONAL_COMPONENTS separable_compilation)
 set(kokkos_origin installed)
 if(LOCKSTEP_KOKKOS MATCHES "^(auto|installed)$")
-  find_package(Kokkos CONFIG QUIET)
+  find_package(Kokkos CONFIG QUIET ${kokkos_components})
   if(NOT Kokkos_FOUND AND (LOCKSTEP_KOKKOS STREQUAL "installed" OR Kokkos_ROOT
                            OR NOT "$ENV{Kokkos_ROOT}" STREQUAL ""))
     message(FATAL_ERROR "No installed Kokkos was found. Kokkos_ROOT must be the prefix that holds "
@@ -108,10 +131,15 @@ endif()
 if(NOT Kokkos_FOUND)
   lockstep_obtain_kokkos()
   unset(Kokkos_DIR CACHE)
-  find_package(Kokkos CONFIG REQUIRED PATHS ${kokkos_prefix} NO_DEFAULT_PATH)
+  find_package(Kokkos CONFIG REQUIRED ${kokkos_components} PATHS ${kokkos_prefix} NO_DEFAULT_PATH)
   unset(Kokkos_DIR CACHE) # Or the next configure would take this copy for the user's own.
 endif()
+cmake_path(GET Kokkos_CONFIG PARENT_PATH kokkos_package_dir)
 message(STATUS "Kokkos ${Kokkos_VERSION} (${kokkos_origin}): ${Kokkos_DEVICES}")
+if(LOCKSTEP_KOKKOS_BACKEND STREQUAL "CUDA" AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "The Kokkos in ${kokkos_package_dir} has no CUDA back end. Name another with "
+                      "-DKokkos_ROOT=DIR, or have one built with -DLOCKSTEP_KOKKOS=upstream.")
+endif()
 
 # `lockstep record` stores this, so that a rebuild elsewhere takes the same Kokkos.
 set(LOCKSTEP_REBUILD_OPTIONS "LOCKSTEP_KOKKOS=${kokkos_origin}" CACHE INTERNAL "")

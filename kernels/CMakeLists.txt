@@ -1,3 +1,8 @@
+if(CUDAToolkit_FOUND)
+  add_subdirectory(driver EXCLUDE_FROM_ALL)
+endif()
+
+lockstep_compile_with_kokkos()
 add_subdirectory(common)
 
 add_executable(lockstep-kernels)
@@ -19,5 +24,20 @@ lockstep_add_kernel(tersoff tersoff/atoms.cpp tersoff/cases.cpp tersoff/crystal.
 set(LOCKSTEP_BASELINES ${PROJECT_SOURCE_DIR}/baselines CACHE PATH "Baselines of the kernels' gate")
 # The gate keeps to the quick Tersoff size. A step of 32,768 atoms is ten turns long on a small
 # machine, so that case alone can take the whole budget.
+set(gated_cases "halo/|tersoff/atoms:4096/")
+
+if("CUDA" IN_LIST Kokkos_DEVICES)
+  target_link_libraries(lockstep-kernels PRIVATE lockstep_kernel_driver)
+  # nvcc rewrites a pointer to a member with parentheses, which GCC then warns of.
+  set_source_files_properties(tersoff/potential.cpp PROPERTIES COMPILE_OPTIONS -Wno-parentheses)
+  # Kokkos links the driver. Unless it really calls it, the worker then starts without one.
+  target_link_options(lockstep-kernels PRIVATE LINKER:--as-needed)
+  lockstep_capture_resources(lockstep-kernels)
+  lockstep_add_gate(NAME kernels-resources WORKER lockstep-kernels BASELINES ${LOCKSTEP_BASELINES}
+    LABEL kernels RESOURCES_ONLY)
+  # Every launch configuration of every case would be hundreds.
+  set(gated_cases "driver/|(halo/.*|tersoff/atoms:32768/)bounds:default$")
+endif()
+
 lockstep_add_gate(NAME kernels WORKER lockstep-kernels BASELINES ${LOCKSTEP_BASELINES}
-  FILTER "halo/|tersoff/atoms:4096/" LAUNCHER "${LOCKSTEP_GATE_LAUNCHER}")
+  FILTER ${gated_cases} LAUNCHER "${LOCKSTEP_GATE_LAUNCHER}")

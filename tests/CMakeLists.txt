@@ -17,6 +17,16 @@ target_compile_features(lockstep_test_support PRIVATE cxx_std_20)
 target_include_directories(lockstep_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/harness)
 target_link_libraries(lockstep_test_support PUBLIC lockstep_support)
 
+set(test_definitions
+  BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" BUILD_DIR="${PROJECT_BINARY_DIR}"
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" COMPILER="${CMAKE_CXX_COMPILER}"
+  COMPILER_FLAGS="${CMAKE_CXX_FLAGS}" GENERATOR="${CMAKE_GENERATOR}")
+
+if("CUDA" IN_LIST Kokkos_DEVICES)
+  add_subdirectory(cuda)
+  return()
+endif()
+
 add_executable(scripted-worker workers/scripted.cpp)
 add_executable(plain-worker workers/plain.cpp)
 foreach(worker scripted-worker plain-worker)
@@ -24,10 +34,12 @@ foreach(worker scripted-worker plain-worker)
 endforeach()
 
 lockstep_test_program(unit-tests
-  SOURCES unit/formats_test.cpp unit/machine_test.cpp unit/reception_test.cpp
-    unit/simulation_test.cpp unit/stats_test.cpp
+  SOURCES unit/formats_test.cpp unit/gpu_awareness_test.cpp unit/machine_test.cpp
+    unit/reception_test.cpp unit/resources_test.cpp unit/simulation_test.cpp unit/stats_test.cpp
   LIBRARIES GTest::gtest_main lockstep_formats lockstep_machine lockstep_measure lockstep_model
-    lockstep_protocol lockstep_stats)
+    lockstep_protocol lockstep_resources lockstep_stats lockstep_worker)
+# A test stands in for MPI's query of GPU support.
+set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(unit-tests PRIVATE NOISE_SAMPLES="${LOCKSTEP_NOISE_SAMPLES}"
   SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gtest_discover_tests(unit-tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST)
@@ -37,10 +49,7 @@ lockstep_test_program(command-tests
   SOURCES command/baseline_test.cpp command/compare_test.cpp command/fault_test.cpp
     command/project_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
-target_compile_definitions(command-tests PRIVATE
-  BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" BUILD_DIR="${PROJECT_BINARY_DIR}"
-  SOURCE_DIR="${PROJECT_SOURCE_DIR}" COMPILER="${CMAKE_CXX_COMPILER}"
-  COMPILER_FLAGS="${CMAKE_CXX_FLAGS}" GENERATOR="${CMAKE_GENERATOR}")
+target_compile_definitions(command-tests PRIVATE ${test_definitions})
 add_dependencies(command-tests lockstep scripted-worker plain-worker)
 
 # Tests may need more ranks than there are cores, and may run as root in a container.
@@ -56,6 +65,9 @@ if(LOCKSTEP_BUILD_KERNELS)
   target_sources(command-tests PRIVATE command/kernels_test.cpp)
   target_compile_definitions(command-tests PRIVATE MPIEXEC="${launcher}")
   add_dependencies(command-tests lockstep-kernels lockstep-kernels-planted)
+  if(CUDAToolkit_FOUND)
+    add_subdirectory(gpu)
+  endif()
 
   find_program(LOCKSTEP_LAMMPS NAMES lmp lmp_serial lmp_mpi)
   find_path(LOCKSTEP_LAMMPS_POTENTIALS SiC.tersoff HINTS ENV LAMMPS_POTENTIALS

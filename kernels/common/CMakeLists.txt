@@ -1,12 +1,23 @@
 set(LOCKSTEP_LAUNCH_CONFIGS default CACHE STRING
   "Launch configurations: default or THREADSxBLOCKS, each with an optional @OCCUPANCY")
+set(LOCKSTEP_OCCUPANCIES "" CACHE STRING "Percentages to try each of those with, that has no own")
+
+set(wanted "")
+foreach(config IN LISTS LOCKSTEP_LAUNCH_CONFIGS)
+  list(APPEND wanted ${config})
+  if(NOT config MATCHES "@")
+    list(TRANSFORM LOCKSTEP_OCCUPANCIES PREPEND ${config}@ OUTPUT_VARIABLE variants)
+    list(APPEND wanted ${variants})
+  endif()
+endforeach()
 
 set(configs "")
 set(bounds "Kokkos::LaunchBounds<0, 0>")
-foreach(config IN LISTS LOCKSTEP_LAUNCH_CONFIGS)
+foreach(config IN LISTS wanted)
   if(NOT config MATCHES "^(default|([1-9][0-9]*)x([0-9]+))(@(100|[1-9][0-9]?))?$")
-    message(FATAL_ERROR "LOCKSTEP_LAUNCH_CONFIGS has '${config}'. Write default or THREADSxBLOCKS, "
-                        "with an optional occupancy of 1 to 100 percent: 256x3, default@50.")
+    message(FATAL_ERROR "'${config}' is no launch configuration. LOCKSTEP_LAUNCH_CONFIGS takes "
+                        "default or THREADSxBLOCKS, such as 256x3 or default@50. An occupancy, "
+                        "there or in LOCKSTEP_OCCUPANCIES, is 1 to 100 percent.")
   endif()
   math(EXPR threads "${CMAKE_MATCH_2} + 0")
   math(EXPR blocks "${CMAKE_MATCH_3} + 0")
@@ -21,7 +32,7 @@ list(JOIN bounds ", " bounds)
 string(JOIN " " kokkos_options ${Kokkos_DEVICES} ${Kokkos_ARCH} ${Kokkos_OPTIONS})
 configure_file(build_config.hpp.in include/common/build_config.hpp @ONLY)
 
-add_library(lockstep_kernels_common STATIC decomposition.cpp launch.cpp)
+add_library(lockstep_kernels_common STATIC courier.cpp decomposition.cpp launch.cpp launch_facts.cpp)
 target_include_directories(lockstep_kernels_common PUBLIC .. ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(lockstep_kernels_common PUBLIC Kokkos::kokkos Lockstep::worker)
 # Or a change in one function would move the loops of all later ones, and with them their speed.

@@ -23,6 +23,24 @@ using Range = Kokkos::RangePolicy<Device, Kokkos::IndexType<int>>;
 inline constexpr bool device_is_host =
     Kokkos::SpaceAccessibility<Device, Kokkos::HostSpace>::accessible;
 
+#ifdef KOKKOS_ENABLE_CUDA
+inline constexpr bool device_is_cuda = true;
+#else
+inline constexpr bool device_is_cuda = false;
+#endif
+
+/// Host memory that the device copies to and from at full speed.
+#if KOKKOS_VERSION >= 40000
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
+/// 4.2.00 and 4.2.01 misspell a CUDA function on that path.
+inline constexpr bool desired_occupancy_compiles = !device_is_cuda || KOKKOS_VERSION / 100 != 402;
+
 using Doubles = Kokkos::View<double*>;
 using Indices = Kokkos::View<int*>;
 
@@ -30,6 +48,20 @@ using Indices = Kokkos::View<int*>;
 inline std::string kokkos_version() {
   return std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) +
          "." + std::to_string(KOKKOS_VERSION % 100);
+}
+
+/// Why DesiredOccupancy cannot be had here; empty if it can.
+inline std::string desired_occupancy_obstacle() {
+  if (!device_is_cuda) return "only Kokkos's CUDA back end acts on DesiredOccupancy";
+  if (!desired_occupancy_compiles) return "DesiredOccupancy does not compile with Kokkos 4.2";
+#if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION < 40000
+  try {
+    Kokkos::Impl::get_shmem_per_sm_prefer_l1(Device().cuda_device_prop());
+  } catch (const std::exception&) {
+    return "the occupancy table of Kokkos " + kokkos_version() + " lacks this GPU";
+  }
+#endif
+  return "";
 }
 
 /// Gives `view` at least `rows` rows, with room to grow. Its content is lost if it has to grow.

@@ -26,10 +26,11 @@ void add_cases(const std::string& name,
   }
 }
 
-MeasureOptions timestep_options(PhaseClock& phases) {
+MeasureOptions timestep_options(PhaseClock& phases, Attributes attributes) {
   MeasureOptions options;
   options.synchronize = [] { Kokkos::fence(); };
   options.phases = &phases;
+  options.attributes = std::move(attributes);
   options.attributes["iteration"] = "timestep";
   return options;
 }

@@ -11,6 +11,8 @@
 
 namespace lockstep::kernels {
 
+using Attributes = decltype(MeasureOptions::attributes);
+
 /// How a GPU kernel is launched. Zero leaves the choice to Kokkos.
 struct LaunchConfig {
   unsigned max_threads = 0;
@@ -31,7 +33,7 @@ void add_cases(const std::string& name,
                Size size = Size::normal);
 
 /// For lockstep::measure: one iteration is a timestep, and the clock waits for the device.
-MeasureOptions timestep_options(PhaseClock& phases);
+MeasureOptions timestep_options(PhaseClock& phases, Attributes attributes);
 
 /// Launch bounds are compiled in, so a configuration picks from a list of types.
 template <class... Bounds>
@@ -51,8 +53,10 @@ void with_policy(BoundsList<Bounds, Others...> /*candidates*/, const LaunchConfi
     namespace experimental = Kokkos::Experimental;
     if (config.occupancy == 0) {
       use(Policy(0, count));
-    } else {
+    } else if constexpr (desired_occupancy_compiles) {
       use(experimental::prefer(Policy(0, count), experimental::DesiredOccupancy(config.occupancy)));
+    } else {
+      throw Skip(desired_occupancy_obstacle());
     }
   } else if constexpr (sizeof...(Others) > 0) {
     with_policy(BoundsList<Others...>(), config, count, use);

@@ -1,10 +1,9 @@
 #pragma once
 
+#include <lockstep/gpu.hpp>
 #include <lockstep/worker.hpp>
 #include <utility>
 #include <vector>
-
-#include "common/kokkos.hpp"
 
 /// All ranks, and the messages between them. Without MPI there is one rank, its own neighbour.
 namespace lockstep::kernels::world {
@@ -27,6 +26,12 @@ inline int rank() {
 inline int size() {
   return ranks().size;
 }
+
+/// All ranks must call it.
+int rank_on_node();
+
+/// Whether MPI takes the device's buffers as they are.
+const GpuAwareness& gpu_awareness();
 
 inline double max(double value) {
   return ranks().max(value);
@@ -59,25 +64,5 @@ struct Transfer {
 /// Completes the transfers to other ranks. The pointers go to MPI as they are.
 void exchange_with_others(const double* send, double* receive,
                           const std::vector<Transfer>& transfers);
-
-/// Completes all transfers between two views in any memory space. All ranks list theirs in the same
-/// order. A transfer to oneself is a copy.
-template <class View>
-void exchange(const View& send, const View& receive, const std::vector<Transfer>& transfers) {
-  Kokkos::fence();  // MPI does not wait for the kernel that packed.
-  exchange_with_others(send.data(), receive.data(), transfers);
-  for (const Transfer& transfer : transfers) {
-    if (transfer.route.to == rank()) {
-      Kokkos::deep_copy(Kokkos::subview(receive, transfer.received),
-                        Kokkos::subview(send, transfer.sent));
-    }
-  }
-}
-
-/// A single transfer, from and to the start of the buffers.
-inline void shift(const Route& route, const Doubles& send, int sent, const Doubles& receive,
-                  int received) {
-  exchange(send, receive, {{route, {0, sent}, {0, received}}});
-}
 
 }  // namespace lockstep::kernels::world

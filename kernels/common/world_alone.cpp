@@ -11,6 +11,15 @@ const Ranks& ranks() {
   return one;
 }
 
+int rank_on_node() {
+  return 0;
+}
+
+const GpuAwareness& gpu_awareness() {
+  static const GpuAwareness none{false, "there is no MPI"};
+  return none;
+}
+
 double sum(double value) {
   return value;
 }

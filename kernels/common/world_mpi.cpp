@@ -3,6 +3,7 @@
 #include <lockstep/mpi.hpp>
 #include <numeric>
 
+#include "common/kokkos.hpp"
 #include "common/world.hpp"
 
 namespace lockstep::kernels::world {
@@ -19,6 +20,15 @@ Scope::~Scope() {
 const Ranks& ranks() {
   static const Ranks all = mpi_ranks();
   return all;
+}
+
+int rank_on_node() {
+  return mpi_rank_on_node();
+}
+
+const GpuAwareness& gpu_awareness() {
+  static const GpuAwareness answer = mpi_gpu_awareness(Device::name(), mpi_library());
+  return answer;
 }
 
 double sum(double value) {

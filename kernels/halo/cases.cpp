@@ -4,11 +4,13 @@ namespace lockstep::kernels::halo {
 namespace {
 
 void run(benchmark::State& state, const Grid& grid, Buffers buffers, const LaunchConfig& config) {
+  Attributes attributes = Diffusion::describe(config);
+  attributes.merge(Courier::describe(staging_for(buffers)));
   Diffusion diffusion(grid, buffers, config);
   fill_with_wave(grid, diffusion.field());
   std::int64_t steps = 0;
 
-  MeasureOptions options = timestep_options(diffusion.phases());
+  MeasureOptions options = timestep_options(diffusion.phases(), attributes);
   options.verify = [&] { verify(diffusion, steps); };
   options.attributes["bytes_exchanged"] = std::to_string(diffusion.exchange().bytes());
   measure(

@@ -22,7 +22,7 @@ struct Unpack {
 }  // namespace
 
 Exchange::Exchange(const Grid& grid, Buffers buffers, const LaunchConfig& config)
-    : buffers_(buffers), config_(config) {
+    : courier_(staging_for(buffers)), config_(config) {
   const Decomposition ranks;
   std::vector<int> border;
   std::vector<int> ghosts;
@@ -48,23 +48,13 @@ Exchange::Exchange(const Grid& grid, Buffers buffers, const LaunchConfig& config
   ghost_cells_ = to_device("halo::ghost_cells", ghosts);
   send_ = Doubles("halo::send", border.size());
   receive_ = Doubles("halo::receive", ghosts.size());
-  if (buffers == Buffers::host) {
-    staged_send_ = HostDoubles("halo::staged_send", border.size());
-    staged_receive_ = HostDoubles("halo::staged_receive", ghosts.size());
-  }
 }
 
 void Exchange::run(const Doubles& field, PhaseClock& phases) const {
   launch("halo::pack", config_, send_.extent_int(0), Pack{field, border_cells_, send_});
   lap(phases, "pack");
 
-  if (buffers_ == Buffers::host) {
-    Kokkos::deep_copy(staged_send_, send_);
-    world::exchange(staged_send_, staged_receive_, transfers_);
-    Kokkos::deep_copy(receive_, staged_receive_);
-  } else {
-    world::exchange(send_, receive_, transfers_);
-  }
+  courier_.exchange(send_, receive_, transfers_);
   lap(phases, "exchange");
 
   launch("halo::unpack", config_, receive_.extent_int(0), Unpack{field, ghost_cells_, receive_});

@@ -2,13 +2,18 @@
 
 #include <vector>
 
-#include "common/launch.hpp"
+#include "common/courier.hpp"
 #include "halo/grid.hpp"
 
 namespace lockstep::kernels::halo {
 
-/// Where the buffers that MPI sees live. `host` copies them there and back even on a host back end.
+/// Where the buffers that MPI sees should live. `device` needs a GPU-aware MPI, or they are staged
+/// all the same. `host` copies them there and back even on a host back end.
 enum class Buffers { device, host };
+
+inline Courier::Staging staging_for(Buffers buffers) {
+  return buffers == Buffers::host ? Courier::Staging::always : Courier::Staging::if_needed;
+}
 
 /// Fills a field's ghost cells: pack, exchange, unpack, with one message for each neighbour.
 class Exchange {
@@ -21,17 +26,13 @@ class Exchange {
   std::size_t bytes() const { return send_.size() * sizeof(double); }
 
  private:
-  using HostDoubles = Kokkos::View<double*, Kokkos::HostSpace>;
-
-  Buffers buffers_;
+  Courier courier_;
   LaunchConfig config_;
   std::vector<world::Transfer> transfers_;
   Indices border_cells_;
   Indices ghost_cells_;
   Doubles send_;
   Doubles receive_;
-  HostDoubles staged_send_;
-  HostDoubles staged_receive_;
 };
 
 }  // namespace lockstep::kernels::halo

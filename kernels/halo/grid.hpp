@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "common/decomposition.hpp"
+#include "common/kokkos.hpp"
 
 namespace lockstep::kernels::halo {
 

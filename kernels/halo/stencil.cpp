@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/launch_facts.hpp"
+
 namespace lockstep::kernels::halo {
 namespace {
 
@@ -63,6 +65,10 @@ Diffusion::Diffusion(const Grid& grid, Buffers buffers, const LaunchConfig& conf
       offsets_(to_device("halo::offsets", stencil_offsets(grid))),
       field_("halo::field", grid.volume()),
       next_("halo::next", grid.volume()) {}
+
+Attributes Diffusion::describe(const LaunchConfig& config) {
+  return describe_launch<Stencil>("halo::Stencil", config);
+}
 
 void Diffusion::step() {
   exchange_.run(field_, phases_);

@@ -16,6 +16,9 @@ class Diffusion {
  public:
   Diffusion(const Grid& grid, Buffers buffers, const LaunchConfig& config);
 
+  /// See kernels::describe_launch. The main kernel is the stencil.
+  static Attributes describe(const LaunchConfig& config);
+
   void step();
 
   const Grid& grid() const { return grid_; }

@@ -36,6 +36,8 @@ Crystal chosen_crystal(int cells) {
 }
 
 void run(benchmark::State& state, int cells, const LaunchConfig& config) {
+  Attributes attributes = Force::describe(config);
+  attributes.merge(Courier::describe());
   const Crystal crystal = chosen_crystal(cells);
   const Domain domain(crystal.box_length());
   Simulation simulation(crystal.potential, domain, config);
@@ -43,13 +45,18 @@ void run(benchmark::State& state, int cells, const LaunchConfig& config) {
   for (int step = 0; step < warm_up_steps; ++step) simulation.step();
   const Snapshot start = take_snapshot(simulation);
 
-  MeasureOptions options = timestep_options(simulation.phases());
+  MeasureOptions options = timestep_options(simulation.phases(), attributes);
   options.rewind = [&] { simulation.start(start.atoms); };
   options.replay_steps = Simulation::longest_list_life;
   options.verify = [&] { verify(crystal, start, take_snapshot(simulation)); };
   options.attributes["lattice_constant"] = std::to_string(crystal.lattice_constant);
   options.attributes["energy_per_atom"] =
       std::to_string(start.energy.total() / crystal.atom_count());
+  if (!setting("LOCKSTEP_TERSOFF_CHECK_ALL").empty()) {
+    std::ostringstream error;
+    error << verify_all_forces(crystal, start);
+    options.attributes["force_error"] = error.str();
+  }
   options.rewind();
   measure(
       state, [&] { return simulation.step() == Simulation::Step::rebuild ? "rebuild" : "plain"; },

@@ -1,5 +1,6 @@
 #include "tersoff/force.hpp"
 
+#include "common/launch_facts.hpp"
 #include "tersoff/terms.hpp"
 
 namespace lockstep::kernels::tersoff {
@@ -149,6 +150,10 @@ Force::Force(const Potential& potential, const LaunchConfig& config)
       cutoff_(potential.cutoff()),
       types_(potential.types()),
       entries_(to_device("tersoff::parameters", potential.entries)) {}
+
+Attributes Force::describe(const LaunchConfig& config) {
+  return describe_launch<TersoffForce>("tersoff::TersoffForce", config);
+}
 
 void Force::compute(const Atoms& atoms, const NeighborList& neighbors) {
   bonded_.make_room(atoms.owned, neighbors.index.extent_int(1));

@@ -17,6 +17,9 @@ class Force {
  public:
   Force(const Potential& potential, const LaunchConfig& config);
 
+  /// See kernels::describe_launch.
+  static Attributes describe(const LaunchConfig& config);
+
   /// Overwrites atoms.force, the ghosts' rows included.
   void compute(const Atoms& atoms, const NeighborList& neighbors);
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "common/courier.hpp"
 #include "tersoff/atoms.hpp"
 #include "tersoff/domain.hpp"
 
@@ -41,6 +42,7 @@ class Ghosts {
   void send(const Atoms& atoms, const Swap& swap, int width) const;
 
   std::vector<Swap> swaps_;
+  Courier courier_;
   Doubles send_{"tersoff::send", 0};
   Doubles receive_{"tersoff::receive", 0};
 };

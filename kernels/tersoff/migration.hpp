@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "common/courier.hpp"
 #include "tersoff/atoms.hpp"
 #include "tersoff/domain.hpp"
 
@@ -16,6 +17,7 @@ class Migration {
  private:
   int pack(const Atoms& atoms, const Slab& slab, const Vec3& shift, Doubles& buffer);
 
+  Courier courier_;
   Indices selected_{"tersoff::migrants", 0};
   Doubles staying_{"tersoff::staying", 0};
   std::array<Doubles, 2> leaving_{Doubles("tersoff::leaving_down", 0),

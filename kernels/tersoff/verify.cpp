@@ -51,7 +51,7 @@ Vec3 nearest_image(Vec3 apart, double box_length) {
   return apart;
 }
 
-void check_force(const Crystal& crystal, const Snapshot& snapshot, const Atom& probe) {
+double check_force(const Crystal& crystal, const Snapshot& snapshot, const Atom& probe) {
   const double reach = 2 * crystal.potential.cutoff() + 0.01;
   const auto seen_from_probe = [&](const Atom& atom) {
     return nearest_image(atom.position - probe.position, crystal.box_length());
@@ -65,6 +65,7 @@ void check_force(const Crystal& crystal, const Snapshot& snapshot, const Atom& p
       norm(probe.force - reference_force(crystal.potential, cluster, cluster.size() - 1));
   require(error <= force_tolerance, "the force on atom " + std::to_string(probe.id) +
                                         " is off by " + std::to_string(error) + " eV/Angstrom");
+  return error;
 }
 
 }  // namespace
@@ -89,6 +90,14 @@ void verify(const Crystal& crystal, const Snapshot& start, const Snapshot& end) 
     require(norm(probe.position - find(start, id).position) > 0, "the atoms have not moved");
     check_force(crystal, end, probe);
   }
+}
+
+double verify_all_forces(const Crystal& crystal, const Snapshot& snapshot) {
+  double worst = 0;
+  for (int id = 0; id < crystal.atom_count(); ++id) {
+    worst = std::max(worst, check_force(crystal, snapshot, find(snapshot, id)));
+  }
+  return worst;
 }
 
 }  // namespace lockstep::kernels::tersoff

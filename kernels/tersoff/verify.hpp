@@ -18,4 +18,8 @@ Snapshot take_snapshot(const Simulation& simulation);
 /// energy is conserved, and the forces on some atoms match the reference's.
 void verify(const Crystal& crystal, const Snapshot& start, const Snapshot& end);
 
+/// Holds every atom's force against the reference's, and returns the largest difference in
+/// eV/Angstrom. Its time grows with the square of the number of atoms.
+double verify_all_forces(const Crystal& crystal, const Snapshot& snapshot);
+
 }  // namespace lockstep::kernels::tersoff

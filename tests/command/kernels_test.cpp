@@ -34,6 +34,25 @@ TEST_F(Kernels, EveryCaseRunsAndReportsItsPhases) {
   }
 }
 
+TEST_F(Kernels, StagedBuffersGiveRightAnswersAndAreReported) {
+  if (!has_mpi()) GTEST_SKIP() << "built without MPI";
+  const std::string cases = " --filter 'atoms:4096|cells:16/.*:26/' --budget 1ms" + ranks();
+  EXPECT_THAT(lockstep("run $KERNELS" + cases), Says("direct in 2 cases, staged in 1 case"));
+  EXPECT_THAT(lockstep("compare $KERNELS $KERNELS --b-env LOCKSTEP_GPU_AWARE_MPI=0" + cases),
+              AllOf(Exits(3), Says("Buffers for MPI: staged in 3 cases"),
+                    Says("differently in 2 cases: direct on the old side, staged on the new")));
+  EXPECT_THAT(sh("LOCKSTEP_GPU_AWARE_MPI=maybe $KERNELS"), AllOf(Exits(2), Says("takes 1 or 0")));
+}
+
+TEST_F(Kernels, EveryAtomsForceCanBeHeldAgainstTheReference) {
+  const std::string run = " --filter atoms:4096 --budget 1ms --env LOCKSTEP_TERSOFF_CHECK_ALL=1";
+  ASSERT_THAT(lockstep("run $KERNELS" + run), Exits(0));
+  const double error =
+      std::stod(row("tersoff").at("attributes").at("force_error").get<std::string>());
+  EXPECT_THAT(error, AllOf(::testing::Gt(0), ::testing::Lt(1e-6)));
+  EXPECT_THAT(lockstep("run $PLANTED --env PLANT_WRONG_ANSWER=1" + run), Exits(4));
+}
+
 TEST_F(Kernels, LargeCasesNeedTheirFlag) {
   EXPECT_THAT(lockstep("list $KERNELS --filter 512000"), AllOf(Exits(2), Says("--large")));
   EXPECT_EQ(lockstep("list $KERNELS --filter 512000 --large").output,

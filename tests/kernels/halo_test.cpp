@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "common/launch_facts.hpp"
 #include "halo/verify.hpp"
 
 namespace lockstep::kernels::halo {
@@ -76,6 +77,7 @@ TEST(LaunchConfig, ReachesThePolicy) {
   EXPECT_EQ(to_string({256, 3, 50}), "bounds:256x3/occupancy:50");
   EXPECT_THROW(with_policy(ConfiguredBounds(), {33, 7, 0}, 1, [](const auto&) {}),
                std::invalid_argument);
+  EXPECT_THROW(require_possible({0, 0, 50}), Skip);  // Only CUDA acts on it.
 }
 
 }  // namespace

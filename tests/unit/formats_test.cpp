@@ -24,6 +24,20 @@ TEST(BaselineJson, ReadsFormat1Whole) {
   EXPECT_EQ(baseline_to_json(baseline), format_1());
 }
 
+/// Likewise.
+std::string format_2() {
+  return read_file(SOURCE_DIR "/tests/unit/baseline_format_2.json").value();
+}
+
+TEST(BaselineJson, ReadsFormat2Whole) {
+  const Baseline baseline = baseline_from_json(format_2(), "file");
+  EXPECT_EQ(baseline.kernels.at(0),
+            (KernelResources{"md::Force", "sm_90", 64, 200, 208, 96, 16, LaunchBounds{1024, 1}, 64,
+                             "launch bounds 1024x1", "constant memory", 128, 0.5, "registers"}));
+  EXPECT_EQ(baseline.kernels.at(1).block_size, std::nullopt);
+  EXPECT_EQ(baseline_to_json(baseline), format_2());
+}
+
 TEST(BaselineJson, ReadsWhatWindowsSaved) {
   const std::string saved = "\xEF\xBB\xBF" + replace_all(format_1(), "\n", "\r\n");
   EXPECT_EQ(baseline_to_json(baseline_from_json(saved, "file")), format_1());
@@ -44,6 +58,10 @@ TEST(BaselineJson, NamesEachKindOfDamage) {
       {with("0.125", "0"), "must hold positive numbers"},
       {with("0.125, 0.25", ""), "must hold positive numbers"},
       {with("\"slow\"", "\"fast\""), "fast is listed twice"},
+      {replace_all(format_2(), ":200,", ":null,"), "/kernels/0/spill_store_bytes has the wrong"},
+      {replace_all(format_2(), ":200,", ":-1,"), "must be a whole number"},
+      {replace_all(format_2(), "[1024,1]", "[1024]"), "/kernels/0/launch_bounds/1 is missing"},
+      {replace_all(format_2(), "md::Sum/team", "md::Force"), "md::Force is listed twice"},
       {with("0123456789abcdef\"", "../../elsewhere\""), "/worker/id"}};
   for (const auto& [text, fault] : faults) {
     try {

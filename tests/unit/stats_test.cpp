@@ -1,8 +1,11 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "stats/drift.hpp"
+#include "stats/ranking.hpp"
 #include "stats/round_cost.hpp"
 #include "stats/sequential.hpp"
 
@@ -109,6 +112,25 @@ TEST(RoundCost, PassesOverAnInterruptedTurn) {
   const Cost cost = round_cost(replay(2e-3), interrupted);
   EXPECT_NEAR(cost.typical, 21e-3 / 20, 1e-15);
   EXPECT_NEAR(cost.mean, 221e-3 / 20, 1e-15);
+}
+
+TEST(Ranking, KeepsEqualRivalsTiedAndFindsTheOneBehind) {
+  std::mt19937_64 random(1);
+  std::lognormal_distribution noise(0.0, 0.03);
+  int split_equals = 0;
+  int missed = 0;
+  for (int run = 0; run < 400; ++run) {
+    std::vector<std::vector<Cost>> rivals(18, std::vector<Cost>(14));
+    for (std::vector<Cost>& rounds : rivals) {
+      for (Cost& round : rounds)
+        round.typical = noise(random) * (&rounds == rivals.data() ? 1.2 : 1);
+    }
+    const std::vector<Placing> placings = rank(rivals, 0.02);
+    missed += placings.back().row != 0 || placings.back().tied_for_best ? 1 : 0;
+    split_equals += std::ranges::count(placings, true, &Placing::tied_for_best) < 17 ? 1 : 0;
+  }
+  EXPECT_LE(split_equals, 20);
+  EXPECT_LE(missed, 4);
 }
 
 }  // namespace

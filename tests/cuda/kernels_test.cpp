@@ -1,0 +1,73 @@
+#include "cuda/fixture.hpp"
+
+namespace lockstep::test {
+namespace {
+
+using CudaKernels = CudaTest;
+
+TEST_F(CudaKernels, EachCaseHasItsKernelWithTheBoundsThatItNames) {
+  const std::string cases = sh("$LOCKSTEP list $KERNELS --filter atoms:4096").output;
+  ASSERT_THAT(lockstep("resources $KERNELS"), Exits(0));
+  for (const auto& [threads, blocks] :
+       {std::pair(1024, 1), {512, 1}, {256, 1}, {256, 3}, {128, 4}}) {
+    const std::string config = "/bounds:" + std::to_string(threads) + "x" + std::to_string(blocks);
+    EXPECT_THAT(cases, AllOf(HasSubstr(config + "\n"), HasSubstr(config + "/occupancy:50\n")));
+    for (const std::string name : {"TersoffForce", "halo::Pack", "halo::Unpack", "halo::Stencil"}) {
+      EXPECT_EQ(kernel(name + config).at("launch_bounds"), bounds(threads, blocks));
+      EXPECT_EQ(kernel(name + config + "/occupancy").at("cap_imposed_by"), "");
+      EXPECT_LE(kernel(name + config).at("block_size"), threads);
+    }
+  }
+  const auto free = kernel("tersoff::TersoffForce");
+  EXPECT_TRUE(free.at("launch_bounds").is_null());
+  EXPECT_GT(free.at("registers"), 64);
+  EXPECT_EQ(free.at("spill_store_bytes"), 0);
+  EXPECT_EQ(free.at("limited_by"), "registers");
+  EXPECT_EQ(kernel("TersoffForce/bounds:1024x1").at("registers"), 64);
+}
+
+TEST_F(CudaKernels, TheKokkosOf2017FailsTheGateAndTheUnchangedBuildPasses) {
+  const Finished replay = sh(SOURCE_DIR "/examples/launch-bounds/replay $BIN");
+  EXPECT_THAT(replay, AllOf(Exits(1), Says("same: no new spills")));
+  EXPECT_THAT(replay.output, ::testing::ContainsRegex(
+                                 "slower: [a-z:]*tersoff::TersoffForce is capped at 64 "
+                                 "registers by launch bounds 1024x1, which the source did not "
+                                 "ask for, and spills [0-9]+ bytes where it spilled 0"));
+
+  ASSERT_THAT(lockstep("compare $KERNELS $KERNELS-2017 --resources-only"), Exits(1));
+  const auto rows = json().at("cases");
+  for (const auto& each :
+       rows) {  // No name changed, and bounds that the source sets are left alone.
+    EXPECT_THAT(each.at("verdict"), ::testing::AnyOf("same", "slower")) << each;
+    if (each.at("name").get<std::string>().find("/bounds:") == std::string::npos) continue;
+    EXPECT_EQ(each.at("verdict"), "same") << each;
+  }
+}
+
+TEST_F(CudaKernels, TimingWithoutAGpuGivesOneLineAnd77) {
+  for (const char* command : {"$KERNELS", "$LOCKSTEP run $KERNELS", "$LOCKSTEP check $KERNELS",
+                              "$LOCKSTEP compare $KERNELS $KERNELS", "$LOCKSTEP record $KERNELS",
+                              SOURCE_DIR "/ci/gpu-check $BIN"}) {
+    const Finished finished = sh(std::string("CUDA_VISIBLE_DEVICES= ") + command);
+    if (finished.code == 127)
+      continue;  // Later Kokkos links the driver. Only lockstep explains it.
+    EXPECT_THAT(finished, AllOf(Exits(77), Says("needs an NVIDIA GPU"))) << command;
+    EXPECT_EQ(split(finished.output, '\n').size(), 1) << finished.output;
+  }
+}
+
+TEST_F(CudaKernels, AnInstalledFolderCanBeCopiedElsewhere) {
+  ASSERT_THAT(sh("cmake --install " BUILD_DIR " --strip --prefix here && mv here there"), Exits(0));
+  EXPECT_THAT(
+      sh("ldd there/bin/lockstep there/bin/lockstep-kernels | grep -E 'cudart|benchmark|fmt' |"
+         "grep -v /there/")
+          .output,
+      "");
+  EXPECT_THAT(sh("ls there/lib*/lockstep"), AllOf(Not(Says("libmpi")), Not(Says("libcuda.so"))));
+  EXPECT_THAT(sh("there/bin/lockstep compare $KERNELS there/bin/lockstep-kernels --resources-only"),
+              AllOf(Exits(0), Not(Says("->"))));
+  EXPECT_THAT(sh("CUDA_VISIBLE_DEVICES= there/bin/lockstep-gpu-check"), Exits(77));
+}
+
+}  // namespace
+}  // namespace lockstep::test
