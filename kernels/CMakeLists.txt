@@ -2,17 +2,18 @@ if(CUDAToolkit_FOUND)
   add_subdirectory(driver EXCLUDE_FROM_ALL)
 endif()
 
-lockstep_compile_with_kokkos()
 add_subdirectory(common)
 
 add_executable(lockstep-kernels)
 target_link_libraries(lockstep-kernels PRIVATE lockstep_kernels_main lockstep_kernels_common)
 lockstep_note_build(lockstep-kernels)
+lockstep_compile_with_kokkos(lockstep-kernels lockstep_kernels_main lockstep_kernels_common)
 
 # lockstep_add_kernel(<name> <source>...): the sources register their cases with add_cases.
 function(lockstep_add_kernel name)
   add_library(lockstep_kernel_${name} OBJECT ${ARGN})
   target_link_libraries(lockstep_kernel_${name} PUBLIC lockstep_kernels_common)
+  lockstep_compile_with_kokkos(lockstep_kernel_${name})
   target_link_libraries(lockstep-kernels PRIVATE lockstep_kernel_${name})
 endfunction()
 

@@ -67,6 +67,7 @@ if(LOCKSTEP_BUILD_KERNELS)
   add_dependencies(command-tests lockstep-kernels lockstep-kernels-planted)
   if(CUDAToolkit_FOUND)
     add_subdirectory(gpu)
+    add_subdirectory(cuda EXCLUDE_FROM_ALL)
   endif()
 
   find_program(LOCKSTEP_LAMMPS NAMES lmp lmp_serial lmp_mpi)

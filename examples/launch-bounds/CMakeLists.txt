@@ -14,12 +14,12 @@ if(changed STREQUAL header)
 endif()
 file(CONFIGURE OUTPUT ${private_kokkos}/${trait} CONTENT "${changed}" @ONLY)
 
-lockstep_compile_with_kokkos()
 add_executable(lockstep-kernels-2017 ${PROJECT_SOURCE_DIR}/kernels/tersoff/force.cpp
   $<FILTER:$<TARGET_OBJECTS:lockstep_kernel_tersoff>,EXCLUDE,/force\\.cpp\\.o$>)
 target_include_directories(lockstep-kernels-2017 SYSTEM BEFORE PRIVATE ${private_kokkos})
 get_target_property(parts lockstep-kernels LINK_LIBRARIES)
 list(REMOVE_ITEM parts lockstep_kernel_tersoff)
 target_link_libraries(lockstep-kernels-2017 PRIVATE ${parts})
+lockstep_compile_with_kokkos(lockstep-kernels-2017)
 lockstep_note_build(lockstep-kernels-2017)
 lockstep_capture_resources(lockstep-kernels-2017)

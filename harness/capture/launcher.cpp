@@ -122,7 +122,9 @@ Record record_of(const Words& command, const std::string& report, const Workshop
     for (const fs::path& file : workshop.files(".ptx")) {
       sources.push_back(parse_ptx(read_file(file).value_or("")));
     }
-    if (sources.empty()) throw std::runtime_error("no nvcc of CUDA 11.5 or later compiled it here");
+    if (sources.empty())
+      throw std::runtime_error(
+          "it was not compiled by nvcc 11.5 or later, or it came from a compiler cache");
     record.toolkit = sources.front().toolkit;
     record.kokkos_version = kokkos_version(workshop);
     record.kernels = parse_ptxas_report(report, sources, record.relocatable);
@@ -146,7 +148,9 @@ int compile(const std::string& objcopy, const Words& command, const Calculator& 
 
   const std::string object = value_of(command, "-o");
   Workshop::Finished compiler = workshop.run(command, STDERR_FILENO);
-  if (compiler.code == 0 && has_cuda_code(object) && workshop.files(".ptx").empty()) {
+  const bool may_be_cached = join(command, " ").find("ccache") != std::string::npos;
+  if (may_be_cached && compiler.code == 0 && has_cuda_code(object) &&
+      workshop.files(".ptx").empty()) {
     ::setenv("CCACHE_DISABLE", "1", 1);  // The object came from a cache, which keeps no PTX.
     compiler = workshop.run(command, STDERR_FILENO);
   }

@@ -46,8 +46,7 @@ Side side_from(const Options& options, const std::string& name, const std::strin
       side.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
     }
   }
-  if (options.resources_only) side.launcher.clear();  // It need not even be installed.
-  require_runnable(side);
+  if (!options.resources_only) require_runnable(side);
   return side;
 }
 

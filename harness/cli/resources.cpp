@@ -7,7 +7,7 @@
 namespace lockstep::cli {
 
 Answer resources_command(const Context& context) {
-  const Side side = side_from(context.options, "the worker", context.options.workers.front());
+  const Side side = {"the worker", context.options.workers.front(), {}, {}, {}};
   const Resources resources = selected_resources_of(side, context.settings);
   return {ExitCode::pass, render(resources, context.terminal), resources_to_json(resources)};
 }

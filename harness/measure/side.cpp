@@ -26,14 +26,26 @@ bool can_be_found(const Side& side, const std::string& program) {
                              [&](const fs::path& folder) { return is_program(folder / program); });
 }
 
-}  // namespace
-
-void require_runnable(const Side& side) {
+void require_existing(const Side& side) {
   std::error_code ignored;
   if (!fs::exists(side.worker, ignored)) {
     throw Error(ExitCode::usage, fmt::format("the worker {} does not exist", side.worker.string()),
                 "Build it first, or correct the path.");
   }
+}
+
+}  // namespace
+
+void require_readable(const Side& side) {
+  require_existing(side);
+  if (::access(side.worker.c_str(), R_OK) != 0 || !fs::is_regular_file(side.worker)) {
+    throw Error(ExitCode::usage,
+                fmt::format("the worker {} is not a file that can be read", side.worker.string()));
+  }
+}
+
+void require_runnable(const Side& side) {
+  require_existing(side);
   if (!is_program(side.worker)) {
     throw Error(ExitCode::usage,
                 fmt::format("the worker {} is not an executable file", side.worker.string()),

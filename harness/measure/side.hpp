@@ -16,6 +16,9 @@ struct Side {
   fs::path library_folder;  ///< Searched first. A kept worker has its own libraries.
 };
 
+/// Throws, with the cause, unless the worker is a file that can be read.
+void require_readable(const Side& side);
+
 /// Throws, with the cause, unless the worker is an executable file and the launcher exists.
 void require_runnable(const Side& side);
 

@@ -34,8 +34,10 @@ std::string render(const Ranking& ranking, const Result& result, const Terminal&
   Table table("<>>>>><<", {"configuration", rate_unit({&best.series}), "time", "registers",
                            "spill stores (B)", "block", "occupancy", ""});
   bool asks_for_occupancy = false;
+  std::size_t fewest_rounds = best.series.rounds.size();
   for (const Placing& placing : ranking.placings) {
     const CaseResult& row = result.cases.at(placing.row);
+    fewest_rounds = std::min(fewest_rounds, row.series.rounds.size());
     std::vector<std::string> cells = {row.name.substr(ranking.workload.size() + 1),
                                       format_rate(1 / row.cost.typical),
                                       fmt::format("{:+.1f}%", 100 * (placing.cost_ratio - 1))};
@@ -50,9 +52,15 @@ std::string render(const Ranking& ranking, const Result& result, const Terminal&
     cells.emplace_back(placing.tied_for_best ? (tied > 1 ? "tied for best" : "best") : "");
     table.add(std::move(cells), Style::green);
   }
-  return "\n" + terminal.paint(ranking.workload, Style::bold) + ", the fastest first:\n" +
-         table.render(terminal) +
-         (asks_for_occupancy ? "  A desired occupancy can lower the one shown.\n" : "");
+  std::string text = "\n" + terminal.paint(ranking.workload, Style::bold) +
+                     ", the fastest first:\n" + table.render(terminal);
+  if (asks_for_occupancy) text += "  A desired occupancy can lower the one shown.\n";
+  constexpr std::size_t rounds_to_trust = 5;
+  if (tied > 1 && fewest_rounds < rounds_to_trust) {
+    text += fmt::format("  After only {}, a tie says little. Narrow --filter, or raise --budget.\n",
+                        counted(fewest_rounds, "round"));
+  }
+  return text;
 }
 
 }  // namespace

@@ -46,6 +46,7 @@ Comparison compare(const std::string& old_name, const Resources& before, const S
 }  // namespace
 
 Resources resources_of(const Side& side) {
+  require_readable(side);
   return resources::read(side.worker, own_libraries(fs::canonical(side.worker), settings_of(side)));
 }
 

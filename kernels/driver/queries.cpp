@@ -9,6 +9,10 @@
 namespace lockstep::kernels::driver {
 namespace {
 
+bool is_refusal(CUresult status) {
+  return status == CUDA_ERROR_INVALID_VALUE || status == CUDA_ERROR_NOT_SUPPORTED;
+}
+
 /// Some queries are refused for some memory, and MPI pays for the refusal. So a query is right if
 /// it keeps giving its first answer, and `is_right` accepts that.
 template <class Query, class IsRight>
@@ -31,7 +35,7 @@ void ask_for_pool(benchmark::State& state, Memory memory) {
   time_query(
       state, [&] { return get(&pool, CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, word.address()); },
       [&](CUresult status) {
-        return status == CUDA_ERROR_INVALID_VALUE || (status == CUDA_SUCCESS && pool == nullptr);
+        return is_refusal(status) || (status == CUDA_SUCCESS && pool == nullptr);
       });
 }
 
@@ -64,8 +68,7 @@ void ask_for_allocation(benchmark::State& state, Memory memory) {
         return status == CUDA_SUCCESS ? release(handle) : status;
       },
       [](CUresult status) {  // Only memory mapped through the virtual-memory API has a handle.
-        return status == CUDA_ERROR_INVALID_VALUE || status == CUDA_ERROR_NOT_SUPPORTED ||
-               status == CUDA_SUCCESS;
+        return is_refusal(status) || status == CUDA_SUCCESS;
       });
 }
 

@@ -41,7 +41,7 @@ class Capture : public CudaTest {
 
   Finished capture(const std::string& name, const std::string& command) const {
     return sh(BUILD_DIR "/lockstep-tools/lockstep-capture objcopy " + command + " -c a.cu -o " +
-              name + " && chmod +x " + name);
+              name);
   }
 
   void build(const std::string& name, const std::string& flags = "") const {
@@ -121,14 +121,14 @@ TEST_F(Capture, ABaselineTakesAcceptedSpills) {
 }
 
 TEST_F(Capture, WhatCouldNotBeCapturedIsAnErrorAndNeverZero) {
-  ASSERT_THAT(sh(NVCC " -c a.cu -o bare && chmod +x bare"), Exits(0));
+  ASSERT_THAT(sh(NVCC " -c a.cu -o bare"), Exits(0));
   EXPECT_THAT(lockstep("resources bare"), AllOf(Exits(4), Says("lockstep_capture_resources")));
 
   ASSERT_THAT(capture("virtual", NVCC " -gencode arch=compute_80,code=compute_80"), Exits(0));
   EXPECT_THAT(lockstep("resources virtual"), AllOf(Exits(4), Says("real architecture")));
 
   build("whole");
-  EXPECT_THAT(sh("sed 's/\"registers\"/\"registerz\"/' whole > damaged; chmod +x damaged;"
+  EXPECT_THAT(sh("sed 's/\"registers\"/\"registerz\"/' whole > damaged;"
                  "$LOCKSTEP resources damaged"),
               AllOf(Exits(4), Says("damaged")));
 

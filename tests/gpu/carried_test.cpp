@@ -58,9 +58,9 @@ TEST_F(Carried, ABaselineFromAGpuGatesAMachineWithout) {
 TEST_F(Carried, ARankingShowsThemAndHoldsThemAgainstTheRuntime) {
   make("right", 160, 0);
   make("wrong", 168, 0);
-  EXPECT_THAT(
-      on_gpu("run right --filter stepped/ --budget 1ms"),
-      AllOf(Exits(0), Says("25% (registers)"), Says("runtime confirms"), Not(Says("Warning"))));
+  EXPECT_THAT(on_gpu("run right --filter stepped/ --budget 1ms"),
+              AllOf(Exits(0), Says("25% (registers)"), Says("runtime confirms"),
+                    Says("After only 1 round"), Not(Says("Warning"))));
   EXPECT_EQ(row("stepped/bounds:default").at("kernel").at("registers"), 160);
   EXPECT_THAT(on_gpu("run wrong --filter stepped/ --budget 1ms"),
               Says("was predicted to have 168 registers"));
