@@ -41,7 +41,7 @@ lockstep_note_build(lockstep_main)
 add_library(Lockstep::main ALIAS lockstep_main)
 
 # What lockstep_capture_resources builds its compiler launcher from, with capture/main.cpp.
-lockstep_module(capture SOURCES launcher.cpp ptx.cpp ptxas.cpp record.cpp USES support
+lockstep_module(capture SOURCES launcher.cpp ptx.cpp ptxas.cpp record.cpp workshop.cpp USES support
   LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_target_properties(lockstep_capture PROPERTIES LOCKSTEP_SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(Lockstep::capture ALIAS lockstep_capture)
@@ -66,8 +66,8 @@ lockstep_module(builds SOURCES git.cpp rebuild.cpp recipe.cpp USES process store
 lockstep_module(workflows SOURCES check.cpp compare.cpp configurations.cpp old_side.cpp record.cpp
   resources_only.cpp run.cpp stored.cpp
   USES builds measure model resources stats store support LIBRARIES fmt::fmt)
-lockstep_module(report SOURCES comparison.cpp progress.cpp resources.cpp result.cpp table.cpp
-  terminal.cpp USES model support LIBRARIES fmt::fmt)
+lockstep_module(report SOURCES comparison.cpp progress.cpp ranking.cpp resources.cpp result.cpp
+  table.cpp terminal.cpp USES model support LIBRARIES fmt::fmt)
 
 add_executable(lockstep cli/main.cpp cli/command_line.cpp cli/options.cpp
   cli/check.cpp cli/compare.cpp cli/list.cpp cli/record.cpp cli/resources.cpp cli/run.cpp)

@@ -1,9 +1,6 @@
 #include "capture/launcher.hpp"
 
 #include <cxxabi.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,67 +9,12 @@
 #include <memory>
 
 #include "capture/ptxas.hpp"
-#include "support/descriptor.hpp"
+#include "capture/workshop.hpp"
 #include "support/elf.hpp"
 #include "support/text.hpp"
 
 namespace lockstep::capture {
 namespace {
-
-using Words = std::vector<std::string>;
-
-/// Where nvcc leaves its intermediate files.
-class Workshop {
- public:
-  Workshop() {
-    std::string name = fs::temp_directory_path() / "lockstep-capture-XXXXXX";
-    checked(::mkdtemp(name.data()) == nullptr ? -1 : 0, "make " + name);
-    path_ = name;
-  }
-  Workshop(const Workshop&) = delete;
-  Workshop& operator=(const Workshop&) = delete;
-  ~Workshop() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  const fs::path& path() const { return path_; }
-
-  std::vector<fs::path> files(std::string_view extension) const {
-    std::vector<fs::path> found;
-    for (const fs::path& file : fs::directory_iterator(path_)) {
-      if (file.extension() == extension) found.push_back(file);
-    }
-    return found;
-  }
-
-  struct Finished {
-    int code;
-    std::string output;
-  };
-
-  /// Runs a command, and takes what it writes to one of its standard streams.
-  Finished run(Words command, int stream) const {
-    const fs::path log = path_ / "output";
-    posix_spawn_file_actions_t actions;
-    ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_addopen(&actions, stream, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
-                                       0600);
-    std::vector<char*> arguments(command.size() + 1);
-    std::ranges::transform(command, arguments.begin(),
-                           [](std::string& word) { return word.data(); });
-    pid_t child = 0;
-    errno = ::posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-    checked(errno == 0 ? 0 : -1, "run " + command[0]);
-    ::posix_spawn_file_actions_destroy(&actions);
-    int status = 0;
-    checked(::waitpid(child, &status, 0), "wait for " + command[0]);
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : 1, read_file(log).value_or("")};
-  }
-
- private:
-  fs::path path_;
-};
 
 std::string value_of(const Words& command, std::string_view flag) {
   const auto found = std::ranges::find(command, flag);

@@ -144,6 +144,7 @@ std::string kernel_line(const KernelResources& kernel) {
 
 std::string case_line(const StoredCase& stored) {
   std::vector<std::string> rates;
+  rates.reserve(stored.per_second.size());
   for (const double rate : stored.per_second) rates.push_back(fmt::format("{:.6g}", rate));
   return fmt::format(R"(    {{"name": {}, "revision": {}, "per_second": [{}]}})",
                      to_text(stored.name), stored.revision, join(rates, ", "));

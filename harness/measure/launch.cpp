@@ -44,6 +44,7 @@ std::vector<Hello> Launch::await_ranks() {
   await([this] { return all_ranks_called(); }, "while starting");
   std::ranges::sort(ranks_, {}, [](const Rank& rank) { return rank.hello->rank; });
   std::vector<Hello> hellos;
+  hellos.reserve(ranks_.size());
   for (const Rank& rank : ranks_) hellos.push_back(*rank.hello);
   return hellos;
 }

@@ -68,7 +68,8 @@ std::string other_changes(const CaseVerdict& row) {
       {"stack", change_in(row, bytes(&KernelResources::stack_bytes))}};
   std::vector<std::string> changed;
   for (const auto& [what, change] : all) {
-    if (change.find("->") != std::string::npos) changed.push_back(what + " " + change);
+    if (change.find("->") != std::string::npos)
+      changed.push_back(fmt::format("{} {}", what, change));
   }
   return join(changed, ", ");
 }

@@ -79,7 +79,7 @@ class Dormitory {
       error_ = std::current_exception();
     }
     {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
       awake_ = true;
     }
     alarm_.notify_all();

@@ -60,7 +60,7 @@ int worker_main(int argc, char** argv, const WorkerOptions& options) {
     }
   } catch (const Error& error) {
     // Returning would lead to MPI_Finalize, and a wait for ranks that are waiting for this one.
-    std::cerr << "lockstep worker: " << error.full_text() << std::endl;
+    std::cerr << "lockstep worker: " << error.full_text() << '\n';
     std::_Exit(static_cast<int>(error.code()));
   }
   return run_alone(arguments, options);

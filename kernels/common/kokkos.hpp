@@ -21,7 +21,7 @@ using Device = Kokkos::DefaultExecutionSpace;
 using Range = Kokkos::RangePolicy<Device, Kokkos::IndexType<int>>;
 
 inline constexpr bool device_is_host =
-    Kokkos::SpaceAccessibility<Device, Kokkos::HostSpace>::accessible;
+    static_cast<bool>(Kokkos::SpaceAccessibility<Device, Kokkos::HostSpace>::accessible);
 
 #ifdef KOKKOS_ENABLE_CUDA
 inline constexpr bool device_is_cuda = true;

@@ -40,6 +40,7 @@ std::vector<double> masses_of(const Potential& potential) {
                                                {"O", 15.999}, {"Si", 28.06}, {"Ga", 69.723},
                                                {"Ge", 72.63}};
   std::vector<double> masses;
+  masses.reserve(potential.elements.size());
   for (const std::string& element : potential.elements) {
     masses.push_back(known.at(known.count(element) > 0 ? element : "Si"));
   }

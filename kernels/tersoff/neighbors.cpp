@@ -67,7 +67,7 @@ struct FindNeighbors {
     }
     list.count(i) = found;
     store(position_at_build, i, here);
-    if (found > longest) longest = found;
+    longest = found > longest ? found : longest;  // A GPU has no std::max.
   }
 };
 

@@ -45,12 +45,15 @@ TEST_F(CudaKernels, TheKokkosOf2017FailsTheGateAndTheUnchangedBuildPasses) {
 }
 
 TEST_F(CudaKernels, TimingWithoutAGpuGivesOneLineAnd77) {
-  for (const char* command : {"$KERNELS", "$LOCKSTEP run $KERNELS", "$LOCKSTEP check $KERNELS",
-                              "$LOCKSTEP compare $KERNELS $KERNELS", "$LOCKSTEP record $KERNELS",
-                              SOURCE_DIR "/ci/gpu-check $BIN"}) {
-    const Finished finished = sh(std::string("CUDA_VISIBLE_DEVICES= ") + command);
-    if (finished.code == 127)
-      continue;  // Later Kokkos links the driver. Only lockstep explains it.
+  std::vector<std::string> commands = {"$LOCKSTEP run $KERNELS", "$LOCKSTEP check $KERNELS",
+                                       "$LOCKSTEP compare $KERNELS $KERNELS",
+                                       "$LOCKSTEP record $KERNELS"};
+  commands.emplace_back(SOURCE_DIR "/ci/gpu-check $BIN");
+  // A Kokkos that calls the driver cannot even be loaded without one. Only lockstep explains that.
+  if (sh("ldd $KERNELS | grep 'libcuda.so.1 => not found'").code != 0)
+    commands.emplace_back("$KERNELS");
+  for (const std::string& command : commands) {
+    const Finished finished = sh("CUDA_VISIBLE_DEVICES= " + command);
     EXPECT_THAT(finished, AllOf(Exits(77), Says("needs an NVIDIA GPU"))) << command;
     EXPECT_EQ(split(finished.output, '\n').size(), 1) << finished.output;
   }

@@ -75,7 +75,7 @@ void use_gpu(int rank_on_node) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that fails the test.
   lockstep::add_case("stepped/bounds:default", stepped);
   lockstep::add_case("stepped/bounds:256x3", stepped);
   benchmark::RegisterBenchmark("tuned/bounds:default", tuned, 0.0101)->UseManualTime();

@@ -24,7 +24,7 @@ Scratch::~Scratch() {
 Finished Scratch::sh(const std::string& script) const {
   const std::string whole = "exec 2>&1 </dev/null; cd " + shell_quote(path_.string()) +
                             " || exit 99; export LOCKSTEP_CACHE=\"$PWD/cache\"\n" + script;
-  // NOLINTNEXTLINE(cert-env33-c): running a shell is the purpose.
+  // NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor): running a shell is the purpose.
   std::FILE* pipe = ::popen(whole.c_str(), "r");
   if (pipe == nullptr) throw std::runtime_error("cannot start a shell");
   std::string output;

@@ -18,13 +18,15 @@ std::string name_of(const std::string& symbol) {
 TEST(KernelNames, DoNotDependOnKokkosWrappers) {
   const std::string policy = "Kokkos::RangePolicy<Kokkos::Cuda>";
   const std::string functor = "md::(anonymous namespace)::Energy";
-  for (const std::string& wrapped :
-       {functor, "Kokkos::Impl::CudaFunctorAdapter<" + functor + ", " + policy + ", double, void>",
-        "Kokkos::Impl::CombinedFunctorReducer<" + functor +
-            ", Kokkos::Impl::FunctorAnalysis<Kokkos::Impl::FunctorPatternInterface::REDUCE, " +
-            policy + ", " + functor + ", double>::Reducer, void>",
-        "Kokkos::Impl::YetToCome<Kokkos::Impl::Another<" + functor + ", (Kokkos::Mode)1>, 3>"}) {
-    const std::string driver = "ParallelReduce<" + wrapped + ", " + policy + ", Kokkos::Cuda>";
+  const std::vector<std::string> wrappings = {
+      functor, "Kokkos::Impl::CudaFunctorAdapter<" + functor + ", " + policy + ", double, void>",
+      "Kokkos::Impl::CombinedFunctorReducer<" + functor +
+          ", Kokkos::Impl::FunctorAnalysis<Kokkos::Impl::FunctorPatternInterface::REDUCE, " +
+          policy + ", " + functor + ", double>::Reducer, void>",
+      "Kokkos::Impl::YetToCome<Kokkos::Impl::Another<" + functor + ", (Kokkos::Mode)1>, 3>"};
+  const std::string rest = ", " + policy + ", Kokkos::Cuda>";
+  for (const std::string& wrapped : wrappings) {
+    const std::string driver = ("ParallelReduce<" + wrapped).append(rest);
     EXPECT_EQ(name_of(launched(driver)), "md::Energy/reduce");
     EXPECT_EQ(name_of(launched(driver, ", 1024u, 1u")), "md::Energy/reduce");
   }

@@ -25,7 +25,8 @@ double normal(Random& random) {
 
 /// A side is only ever slowed, mostly a little.
 double skewed(Random& random, int /*round*/) {
-  return 0.008 * (std::exp(normal(random)) - std::exp(normal(random)));
+  const double one_side = std::exp(normal(random));
+  return 0.008 * (one_side - std::exp(normal(random)));
 }
 
 double heavy_tailed(Random& random, int /*round*/) {

@@ -28,7 +28,7 @@ std::string setting(const char* name, const char* fallback = "") {
 }
 
 [[noreturn]] void crash() {
-  std::cerr << "last words" << std::endl;
+  std::cerr << "last words\n";
   std::signal(SIGABRT, SIG_DFL);
   std::abort();
 }

@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 
+// NOLINTBEGIN(misc-use-internal-linkage): the names under test are those of a library.
 namespace md {
 
 using Values = Kokkos::View<double*>;
@@ -36,6 +37,7 @@ void advance(const Values& x, int steps) {
 }
 
 }  // namespace md
+// NOLINTEND(misc-use-internal-linkage)
 
 extern "C" void physics() {
   using Pair = md::Pair<md::Values>;
