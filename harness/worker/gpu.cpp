@@ -38,7 +38,9 @@ namespace {
 
 /// A GPU-aware MPI brings CUDA code of its own, even to a program that has none.
 bool has_own_cuda_code() {
-  constexpr std::array beneath_mpi = {"libmpi", "libuc", "libnccl", "libhcoll", "libmca_", "mca_"};
+  constexpr std::array beneath_mpi = {"libmpi",    "libmca_", "mca_",      "libuc",
+                                      "libfabric", "libpsm",  "libhcoll",  "libsharp",
+                                      "libnccl",   "libcuda", "libnvidia-"};
   for (const auto& library : loaded_library_paths()) {
     const auto is_prefix = [&](const char* prefix) { return library.first.starts_with(prefix); };
     if (std::ranges::none_of(beneath_mpi, is_prefix) && has_cuda_code(library.second)) return true;
@@ -52,6 +54,12 @@ bool needs_gpu(const WorkerOptions& options) {
   static const bool by_its_code =
       environment_value("LOCKSTEP_NEEDS_GPU") != "0" && has_own_cuda_code();
   return options.backend == "Cuda" || by_its_code;
+}
+
+std::string missing_gpu(const WorkerOptions& options) {
+  if (!needs_gpu(options) || cuda::absence().empty()) return "";
+  if (options.backend == "Cuda") return cuda::absence();
+  return cuda::absence() + "; if its CUDA code is never run, set LOCKSTEP_NEEDS_GPU=0";
 }
 
 void Gpu::introduce(protocol::Hello& hello) {

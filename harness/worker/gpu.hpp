@@ -13,6 +13,9 @@ namespace lockstep::worker {
 /// Whether this program runs on an NVIDIA GPU: by its back end, or because nvcc compiled it.
 bool needs_gpu(const WorkerOptions& options);
 
+/// Why it has none, if it needs one; otherwise empty.
+std::string missing_gpu(const WorkerOptions& options);
+
 /// The GPU of a rank that has one. It follows the thread's context, since a program may only get to
 /// its device in its first case.
 class Gpu {

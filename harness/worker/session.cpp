@@ -81,7 +81,7 @@ protocol::Hello Session::hello() {
     }
   }
   if (gpu_) gpu_->introduce(hello);  // Before the probes, which then find NVML loaded.
-  if (!gpu_ && needs_gpu(options_)) hello.missing_gpu = cuda::absence();
+  hello.missing_gpu = missing_gpu(options_);
   if (hello.rank == 0) {
     hello.backend = options_.backend;
     hello.executable = fs::read_symlink("/proc/self/exe");

@@ -24,10 +24,10 @@ int serve_harness(std::string_view argument, const WorkerOptions& options) {
 /// Whether any rank lacks the GPU that it needs. The last of those says so.
 bool report_missing_gpu(const WorkerOptions& options) {
   const Ranks& ranks = options.ranks;
-  const bool missing = worker::needs_gpu(options) && !cuda::absence().empty();
-  const auto last = static_cast<int>(ranks.max(missing ? ranks.rank : -1));
+  const std::string reason = worker::missing_gpu(options);
+  const auto last = static_cast<int>(ranks.max(reason.empty() ? -1 : ranks.rank));
   if (last == ranks.rank) {
-    std::cerr << "This worker needs an NVIDIA GPU, and there is none: " << cuda::absence() << ".\n";
+    std::cerr << "This worker needs an NVIDIA GPU, and there is none: " << reason << ".\n";
   }
   return last >= 0;
 }

@@ -33,7 +33,10 @@ TEST_F(CudaProject, PlainCudaInASharedLibraryIsGated) {
   EXPECT_TRUE(kernel("blas::scale<double>", "sm_90").at("block_size").is_null());
 
   // Its launches fail without a word, and would be timed as very fast.
-  EXPECT_THAT(sh("CUDA_VISIBLE_DEVICES= $LOCKSTEP run project/build/bench"), Exits(77));
+  EXPECT_THAT(sh("CUDA_VISIBLE_DEVICES= $LOCKSTEP run project/build/bench"),
+              AllOf(Exits(77), Says("LOCKSTEP_NEEDS_GPU=0")));
+  EXPECT_THAT(lockstep("run project/build/bench --budget 1ms --env LOCKSTEP_NEEDS_GPU=0"),
+              Exits(0));
 
   EXPECT_THAT(in_project("cmake --build build --target record-gate && ctest --test-dir build"),
               AllOf(Exits(0), Says("Passed")));
