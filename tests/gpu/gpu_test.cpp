@@ -107,6 +107,17 @@ TEST_F(Gpu, EachRankGetsItsOwn) {
   EXPECT_EQ(sh("cat rank-*").output, "0 unset\n1 unset\n0 unset\n");
 }
 
+TEST_F(Gpu, TheGpuCheckReportsWhatPassedAndWhatDidNot) {
+  // This worker has the driver cases, but none of the others.
+  EXPECT_THAT(with("cuda nvml", "ln -s $LOCKSTEP lockstep; ln -s $GPU lockstep-kernels;" SOURCE_DIR
+                                "/ci/gpu-check ."),
+              Exits(1));
+  EXPECT_THAT(
+      scratch_.read("gpu-check.md"),
+      AllOf(HasSubstr("latencies | passed"), HasSubstr("580.95.05"), HasSubstr("driver/launch"),
+            HasSubstr("host's | FAILED"), HasSubstr("configuration | FAILED")));
+}
+
 TEST_F(Gpu, RunRanksTheConfigurations) {
   ASSERT_THAT(on_gpu("run $GPU --filter tuned"), AllOf(Exits(0), Says("tied for best")));
   const auto ranked = json().at("rankings").at(0).at("cases");
