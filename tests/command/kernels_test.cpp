@@ -122,15 +122,17 @@ TEST_F(Kernels, AWaitingSideUsesNoCpu) {
 }
 
 TEST_F(Kernels, AKillLeavesNoRankRunningOrStopped) {
-  EXPECT_THAT(sh("TRACER=$PWD $LOCKSTEP compare $KERNELS $KERNELS --threshold 0.001%" + ranks() +
-                 R"sh( 2>log &
+  EXPECT_THAT(
+      sh("TRACER=$PWD $LOCKSTEP compare $KERNELS $KERNELS --filter halo/ --threshold 0.001%" +
+         ranks() +
+         R"sh( 2>log &
       await 'grep -q round log' || exit 90
       for pid in $(traced); do
         [ "$(readlink /proc/$pid/exe)" = "$(readlink -f $KERNELS)" ] && kill -STOP $pid && echo stopped && break
       done
       kill -KILL $!
       await '[ -z "$(traced)" ]')sh"),
-              AllOf(Exits(0), Says("stopped")));
+      AllOf(Exits(0), Says("stopped")));
 }
 
 TEST_F(Kernels, RanksMayBeOnAnotherHost) {
