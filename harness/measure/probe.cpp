@@ -1,11 +1,11 @@
 #include "measure/probe.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "measure/launch.hpp"
 #include "resources/read.hpp"
+#include "support/elf.hpp"
 
 namespace lockstep {
 namespace {
@@ -28,10 +28,14 @@ Shape shape_of(const std::vector<protocol::Hello>& ranks) {
 
 /// A worker may need the driver to be loaded at all, or start Kokkos before it calls Lockstep.
 void explain_death_without_gpu(const Side& side, const std::string& output) {
-  constexpr std::array signs = {"libcuda.so.1: cannot open shared object file", "cudaErrorNoDevice",
-                                "cudaErrorInsufficientDriver", "cudaErrorStubLibrary",
-                                "no CUDA-capable device is detected"};
-  for (const char* sign : signs) {
+  std::vector<std::string> signs = {"error while loading shared libraries: libcuda.so.1",
+                                    "cudaErrorNoDevice", "cudaErrorInsufficientDriver",
+                                    "cudaErrorStubLibrary"};
+  if (has_cuda_code(side.worker)) {  // From any other, these may be a GPU-aware MPI's warnings.
+    signs.insert(signs.end(),
+                 {"no CUDA-capable device is detected", "CUDA driver version is insufficient"});
+  }
+  for (const std::string& sign : signs) {
     if (output.find(sign) != std::string::npos) fail_without_gpu(side, sign);
   }
 }

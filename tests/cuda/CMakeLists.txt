@@ -4,7 +4,8 @@ lockstep_test_program(cuda-tests
   SOURCES block_size_test.cpp capture_test.cpp kernels_test.cpp project_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json lockstep_model lockstep_resources)
 target_compile_definitions(cuda-tests PRIVATE ${test_definitions}
-  NVCC="${CUDAToolkit_NVCC_EXECUTABLE}" KOKKOS_DIR="${kokkos_package_dir}")
+  NVCC="${CUDAToolkit_NVCC_EXECUTABLE}" KOKKOS_DIR="${kokkos_package_dir}"
+  DRIVER_STUB="${CUDA_cuda_driver_LIBRARY}")
 
 add_executable(kokkos-block-sizes kokkos_block_sizes.cpp)
 lockstep_compile_with_kokkos(kokkos-block-sizes)

@@ -1,16 +1,16 @@
 #include <sstream>
 
-#include "command/fixture.hpp"
+#include "cuda/fixture.hpp"
 #include "helpers/compiled_kernel.hpp"
 
 namespace lockstep::test {
 namespace {
 
-using BlockSize = CommandTest;
+using BlockSize = CudaTest;
 
 /// KOKKOS_BLOCK_SIZES names the same program built with another Kokkos.
 TEST_F(BlockSize, IsTheOneThatKokkosItselfPicks) {
-  const Finished oracle = sh("${KOKKOS_BLOCK_SIZES:-$BIN/kokkos-block-sizes}");
+  const Finished oracle = with_stub("${KOKKOS_BLOCK_SIZES:-$BIN/kokkos-block-sizes}");
   ASSERT_THAT(oracle, Exits(0));
   std::istringstream lines(oracle.output);
   int version = 0;

@@ -6,7 +6,7 @@ namespace {
 using CudaKernels = CudaTest;
 
 TEST_F(CudaKernels, EachCaseHasItsKernelWithTheBoundsThatItNames) {
-  const std::string cases = sh("$LOCKSTEP list $KERNELS --filter atoms:4096").output;
+  const std::string cases = with_stub("$LOCKSTEP list $KERNELS --filter atoms:4096").output;
   ASSERT_THAT(lockstep("resources $KERNELS"), Exits(0));
   for (const auto& [threads, blocks] :
        {std::pair(1024, 1), {512, 1}, {256, 1}, {256, 3}, {128, 4}}) {

@@ -24,6 +24,13 @@ TEST_F(Gpu, AWorkerThatDiesForWantOfOneGives77Too) {
   }
 }
 
+TEST_F(Gpu, ACrashIsNotExcusedByMpisWarningThatThereIsNone) {
+  scratch_.write("worker",
+                 "#!/bin/sh\necho 'libcuda.so.1: cannot open shared object file'\n"
+                 "echo 'UCX WARN no CUDA-capable device is detected'; exit 1\n");
+  EXPECT_THAT(sh("chmod +x worker; $LOCKSTEP run ./worker"), Exits(4));
+}
+
 TEST_F(Gpu, TheFingerprintHasTheDriverThatWasLoaded) {
   ASSERT_THAT(on_gpu("run $GPU --filter plain"), AllOf(Exits(0), Not(Says("Note"))));
   const auto print = json().at("fingerprint");
