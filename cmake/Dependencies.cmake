@@ -27,17 +27,25 @@ if(NOT benchmark_FOUND)
   set(benchmark_VERSION 1.9.1)
 endif()
 
-lockstep_dependency(CLI11 2.1
-  https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.4.2.tar.gz
-  f2d893a65c3b1324c50d4e682c0cdc021dd0477ae2c048544f39eed6654b699a)
-
 lockstep_dependency(nlohmann_json 3.11
   https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
   d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d)
 
+if(NOT LOCKSTEP_BUILD_COMMAND) # A worker needs no more.
+  return()
+endif()
+
+lockstep_dependency(CLI11 2.1
+  https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.4.2.tar.gz
+  f2d893a65c3b1324c50d4e682c0cdc021dd0477ae2c048544f39eed6654b699a)
+
 lockstep_dependency(fmt 9
   https://github.com/fmtlib/fmt/archive/refs/tags/10.2.1.tar.gz
   1250e4cc58bf06ee631567523f48848dc4596133e163f02615c97f78bab6c811)
+
+lockstep_dependency(tomlplusplus 3.3
+  https://github.com/marzer/tomlplusplus/archive/refs/tags/v3.4.0.tar.gz
+  8517f65938a4faae9ccf8ebb36631a38c1cadfb5efa85d9a72e15b9e97d25155)
 
 if(LOCKSTEP_BUILD_TESTS)
   lockstep_dependency(GTest 1.12

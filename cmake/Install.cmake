@@ -33,5 +33,9 @@ install(FILES
   ${PROJECT_BINARY_DIR}/LockstepConfig.cmake ${PROJECT_BINARY_DIR}/LockstepConfigVersion.cmake
   cmake/LockstepBuildNote.cmake cmake/LockstepGate.cmake cmake/LockstepResources.cmake
   DESTINATION ${package_dir})
+# What `lockstep matrix` and `lockstep bisect` build against each Kokkos.
+set(project_dir ${CMAKE_INSTALL_DATADIR}/lockstep/project)
+install(FILES CMakeLists.txt CMakePresets.json DESTINATION ${project_dir})
+install(DIRECTORY cmake harness kernels DESTINATION ${project_dir})
 install(FILES harness/capture/main.cpp harness/capture/launcher.hpp harness/capture/ptx.hpp
   harness/capture/record.hpp DESTINATION ${package_dir}/capture)

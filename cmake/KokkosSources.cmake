@@ -1,4 +1,13 @@
-# Fetches and unpacks Kokkos's source code.
+# Fetches and unpacks Kokkos's source code, into the folder `kokkos_cache`.
+
+if(NOT "$ENV{LOCKSTEP_CACHE}" STREQUAL "")
+  cmake_path(SET kokkos_cache "$ENV{LOCKSTEP_CACHE}/kokkos")
+  cmake_path(ABSOLUTE_PATH kokkos_cache)
+elseif(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
+  set(kokkos_cache "$ENV{XDG_CACHE_HOME}/lockstep/kokkos")
+else()
+  set(kokkos_cache "$ENV{HOME}/.cache/lockstep/kokkos")
+endif()
 
 function(lockstep_download_upstream_kokkos version work)
   set(sha256 404cf33e76159e83b8b4ad5d86f6899d442b5da4624820ab457412116cdcd201)

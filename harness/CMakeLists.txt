@@ -46,6 +46,10 @@ lockstep_module(capture SOURCES launcher.cpp ptx.cpp ptxas.cpp record.cpp worksh
 set_target_properties(lockstep_capture PROPERTIES LOCKSTEP_SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(Lockstep::capture ALIAS lockstep_capture)
 
+if(NOT LOCKSTEP_BUILD_COMMAND)
+  return()
+endif()
+
 # The command. It links neither Kokkos, MPI nor CUDA, so one copy drives any worker.
 lockstep_module(stats SOURCES drift.cpp ranking.cpp round_cost.cpp sequential.cpp trimmed.cpp
   LIBRARIES lockstep_boost_math)

@@ -9,18 +9,35 @@ target_link_libraries(lockstep-kernels PRIVATE lockstep_kernels_main lockstep_ke
 lockstep_note_build(lockstep-kernels)
 lockstep_compile_with_kokkos(lockstep-kernels lockstep_kernels_main lockstep_kernels_common)
 
+set(LOCKSTEP_KERNELS "" CACHE STRING "The kernels that lockstep-kernels holds; empty for all")
+
+function(lockstep_link_kernel name)
+  if(NOT LOCKSTEP_KERNELS OR name IN_LIST LOCKSTEP_KERNELS)
+    target_link_libraries(lockstep-kernels PRIVATE lockstep_kernel_${name})
+  endif()
+endfunction()
+
 # lockstep_add_kernel(<name> <source>...): the sources register their cases with add_cases.
 function(lockstep_add_kernel name)
-  add_library(lockstep_kernel_${name} OBJECT ${ARGN})
+  add_library(lockstep_kernel_${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
   target_link_libraries(lockstep_kernel_${name} PUBLIC lockstep_kernels_common)
   lockstep_compile_with_kokkos(lockstep_kernel_${name})
-  target_link_libraries(lockstep-kernels PRIVATE lockstep_kernel_${name})
+  lockstep_link_kernel(${name})
 endfunction()
 
 lockstep_add_kernel(halo halo/cases.cpp halo/exchange.cpp halo/stencil.cpp halo/verify.cpp)
 lockstep_add_kernel(tersoff tersoff/atoms.cpp tersoff/cases.cpp tersoff/crystal.cpp
   tersoff/force.cpp tersoff/ghosts.cpp tersoff/migration.cpp tersoff/neighbors.cpp
   tersoff/potential.cpp tersoff/reference.cpp tersoff/simulation.cpp tersoff/verify.cpp)
+foreach(family atomics dispatch memory patterns views)
+  lockstep_add_kernel(${family} primitives/${family}.cpp)
+endforeach()
+
+foreach(name IN LISTS LOCKSTEP_KERNELS)
+  if(NOT TARGET lockstep_kernel_${name} AND NOT name STREQUAL "driver")
+    message(FATAL_ERROR "LOCKSTEP_KERNELS names '${name}', which is no kernel in kernels/cases.txt.")
+  endif()
+endforeach()
 
 set(LOCKSTEP_BASELINES ${PROJECT_SOURCE_DIR}/baselines CACHE PATH "Baselines of the kernels' gate")
 # The gate keeps to the quick Tersoff size. A step of 32,768 atoms is ten turns long on a small
@@ -28,17 +45,22 @@ set(LOCKSTEP_BASELINES ${PROJECT_SOURCE_DIR}/baselines CACHE PATH "Baselines of 
 set(gated_cases "halo/|tersoff/atoms:4096/")
 
 if("CUDA" IN_LIST Kokkos_DEVICES)
-  target_link_libraries(lockstep-kernels PRIVATE lockstep_kernel_driver)
+  lockstep_link_kernel(driver)
   # nvcc rewrites a pointer to a member with parentheses, which GCC then warns of.
   set_source_files_properties(tersoff/potential.cpp PROPERTIES COMPILE_OPTIONS -Wno-parentheses)
   # Kokkos links the driver. Unless it really calls it, the worker then starts without one.
   target_link_options(lockstep-kernels PRIVATE LINKER:--as-needed)
   lockstep_capture_resources(lockstep-kernels)
-  lockstep_add_gate(NAME kernels-resources WORKER lockstep-kernels BASELINES ${LOCKSTEP_BASELINES}
-    LABEL kernels RESOURCES_ONLY)
   # Every launch configuration of every case would be hundreds.
   set(gated_cases "driver/|(halo/.*|tersoff/atoms:32768/)bounds:default$")
 endif()
 
+if(NOT LOCKSTEP_BUILD_COMMAND)
+  return()
+endif()
+if("CUDA" IN_LIST Kokkos_DEVICES)
+  lockstep_add_gate(NAME kernels-resources WORKER lockstep-kernels BASELINES ${LOCKSTEP_BASELINES}
+    LABEL kernels RESOURCES_ONLY)
+endif()
 lockstep_add_gate(NAME kernels WORKER lockstep-kernels BASELINES ${LOCKSTEP_BASELINES}
   FILTER ${gated_cases} LAUNCHER "${LOCKSTEP_GATE_LAUNCHER}")

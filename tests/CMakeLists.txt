@@ -76,8 +76,9 @@ if(LOCKSTEP_BUILD_KERNELS)
   mark_as_advanced(LOCKSTEP_LAMMPS LOCKSTEP_LAMMPS_POTENTIALS)
   lockstep_test_program(kernel-tests
     SOURCES kernels/main.cpp kernels/halo_test.cpp kernels/lammps_test.cpp
-      kernels/potential_test.cpp kernels/tersoff_test.cpp
-    LIBRARIES lockstep_kernel_halo lockstep_kernel_tersoff)
+      kernels/potential_test.cpp kernels/primitives_test.cpp kernels/tersoff_test.cpp
+    LIBRARIES lockstep_kernel_atomics lockstep_kernel_dispatch lockstep_kernel_halo
+      lockstep_kernel_memory lockstep_kernel_patterns lockstep_kernel_tersoff lockstep_kernel_views)
   target_compile_definitions(kernel-tests PRIVATE
     LAMMPS="${LOCKSTEP_LAMMPS}" LAMMPS_POTENTIALS="${LOCKSTEP_LAMMPS_POTENTIALS}")
 

@@ -1,6 +1,25 @@
 #include "common/launch.hpp"
 
+#include <cstdlib>
+
 namespace lockstep::kernels {
+namespace {
+
+/// The configuration that `entry` names, in the words of LOCKSTEP_LAUNCH_CONFIGS.
+LaunchConfig chosen_launch(std::string entry) {
+  if (entry == "default") return {};
+  if (device_is_host) throw Skip("launch configurations change nothing on a host back end");
+  if (const std::size_t at = entry.find('@'); at != std::string::npos) {
+    entry.replace(at, 1, "/occupancy:");
+  }
+  for (const LaunchConfig& config : configured_launches()) {
+    if (to_string(config) == "bounds:" + entry) return config;
+  }
+  throw std::invalid_argument("LOCKSTEP_GPU_LAUNCH asks for " + entry +
+                              ", which is not in this build's LOCKSTEP_LAUNCH_CONFIGS");
+}
+
+}  // namespace
 
 std::string to_string(const LaunchConfig& config) {
   std::string name = "bounds:default";
@@ -17,6 +36,12 @@ std::vector<LaunchConfig> configured_launches() {
 
 void add_cases(const std::string& name,
                const std::function<void(benchmark::State&, const LaunchConfig&)>& body, Size size) {
+  if (const char* entry = std::getenv("LOCKSTEP_GPU_LAUNCH"); entry != nullptr && *entry != '\0') {
+    add_case(
+        name + "/bounds:chosen",
+        [body, entry](benchmark::State& state) { body(state, chosen_launch(entry)); }, size);
+    return;
+  }
   const std::vector<LaunchConfig> configs =
       device_is_host ? std::vector<LaunchConfig>(1) : configured_launches();
   for (const LaunchConfig& config : configs) {

@@ -27,7 +27,8 @@ std::string to_string(const LaunchConfig& config);
 std::vector<LaunchConfig> configured_launches();
 
 /// Registers `name`/bounds:... for each launch configuration; on a host back end, where they
-/// change nothing, for the default alone.
+/// change nothing, for the default alone. If LOCKSTEP_GPU_LAUNCH names one, there is only
+/// `name`/bounds:chosen, so that two sides can differ in it and still have the same cases.
 void add_cases(const std::string& name,
                const std::function<void(benchmark::State&, const LaunchConfig&)>& body,
                Size size = Size::normal);

@@ -22,7 +22,8 @@ class Kernels : public CommandTest {
 };
 
 TEST_F(Kernels, EveryCaseRunsAndReportsItsPhases) {
-  ASSERT_THAT(lockstep("run $KERNELS --budget 1s" + ranks()), AllOf(Exits(0), Says("timesteps/s")));
+  ASSERT_THAT(lockstep("run $KERNELS --filter=-primitives/ --budget 1s" + ranks()),
+              AllOf(Exits(0), Says("timesteps/s")));
   EXPECT_EQ(json()["cases"].size(), 14);
   EXPECT_EQ(json()["fingerprint"]["shape"]["ranks_per_node"], has_mpi() ? 2 : 1);
   EXPECT_EQ(json()["fingerprint"]["software"].contains("mpi"), has_mpi());
@@ -32,6 +33,15 @@ TEST_F(Kernels, EveryCaseRunsAndReportsItsPhases) {
   for (const char* phase : {"pack", "exchange", "unpack", "stencil"}) {
     EXPECT_GT(row("halo/")["phases"].at(phase), 0);
   }
+}
+
+TEST_F(Kernels, EveryPrimitiveRunsAndTheListOfCasesIsTheWorkersOwn) {
+  ASSERT_THAT(lockstep("run $KERNELS --filter primitives/ --budget 1ms"), Exits(0));
+  EXPECT_EQ(json()["cases"].size(), 34);
+  EXPECT_THAT(
+      sh("$LOCKSTEP list $KERNELS --large | sed 's/:default$/:/' | sort > real\n"
+         "awk '!/^#|^driver/ { print $2 }' " SOURCE_DIR "/kernels/cases.txt | sort | diff - real"),
+      Exits(0));
 }
 
 TEST_F(Kernels, StagedBuffersGiveRightAnswersAndAreReported) {

@@ -26,6 +26,16 @@ TEST_F(CudaKernels, EachCaseHasItsKernelWithTheBoundsThatItNames) {
   EXPECT_EQ(kernel("TersoffForce/bounds:1024x1").at("registers"), 64);
 }
 
+TEST_F(CudaKernels, TheListOfCasesIsTheWorkersOwn) {
+  EXPECT_THAT(
+      with_stub("$LOCKSTEP list $KERNELS --large | sed 's/bounds:.*/bounds:/' | sort -u > real\n"
+                "awk '!/^#/ { print $2 }' " SOURCE_DIR "/kernels/cases.txt | sort | diff - real"),
+      Exits(0));
+  EXPECT_EQ(with_stub("$LOCKSTEP list $KERNELS --filter atoms:4096 --env LOCKSTEP_GPU_LAUNCH=256x3")
+                .output,
+            "tersoff/atoms:4096/bounds:chosen\n");
+}
+
 TEST_F(CudaKernels, TheKokkosOf2017FailsTheGateAndTheUnchangedBuildPasses) {
   const Finished replay = sh(SOURCE_DIR "/examples/launch-bounds/replay $BIN");
   EXPECT_THAT(replay, AllOf(Exits(1), Says("same: no new spills")));
