@@ -14,7 +14,8 @@ endfunction()
 
 # What a worker links. It brings users no dependency but Google Benchmark.
 lockstep_module(support SOURCES descriptor.cpp elf.cpp files.cpp secrets.cpp text.cpp)
-lockstep_module(model SOURCES fingerprint.cpp resources.cpp verdict.cpp USES support)
+lockstep_module(model
+  SOURCES bisection.cpp fingerprint.cpp matrix.cpp resources.cpp setup.cpp verdict.cpp USES support)
 lockstep_module(machine SOURCES cuda_driver.cpp hardware.cpp nvml.cpp placement.cpp software.cpp
   USES support LIBRARIES ${CMAKE_DL_LIBS})
 lockstep_module(protocol SOURCES channel.cpp invitation.cpp messages.cpp USES support
@@ -50,35 +51,50 @@ if(NOT LOCKSTEP_BUILD_COMMAND)
   return()
 endif()
 
-# The command. It links neither Kokkos, MPI nor CUDA, so one copy drives any worker.
+# The command. It links neither Kokkos, MPI nor CUDA, so one copy drives any worker. It spends its
+# time waiting for workers, so more optimisation would only make it slow to compile.
+add_compile_options($<$<CONFIG:Release>:-O1>)
 lockstep_module(stats SOURCES drift.cpp ranking.cpp round_cost.cpp sequential.cpp trimmed.cpp
   LIBRARIES lockstep_boost_math)
-lockstep_module(process SOURCES guardian.cpp interrupt.cpp process.cpp USES support
-  LIBRARIES fmt::fmt)
+lockstep_module(process SOURCES environment.cpp guardian.cpp interrupt.cpp process.cpp
+  USES support LIBRARIES fmt::fmt)
 lockstep_module(resources
   SOURCES block_size.cpp catalog.cpp judge.cpp read.cpp signature.cpp type_name.cpp
   USES capture model support LIBRARIES fmt::fmt)
 lockstep_module(measure SOURCES engine.cpp gpu_census.cpp launch.cpp probe.cpp reception.cpp round.cpp
   selection.cpp side.cpp turns.cpp
   USES machine model process protocol resources stats support LIBRARIES fmt::fmt)
-lockstep_module(formats SOURCES baseline_json.cpp quantities.cpp result_json.cpp USES model support
-  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
-lockstep_module(store SOURCES baselines.cpp cache.cpp kept_worker.cpp libraries.cpp
+lockstep_module(search SOURCES notebook.cpp order.cpp pursuit.cpp search.cpp USES model support)
+lockstep_module(formats
+  SOURCES baseline_json.cpp bisect_json.cpp build_json.cpp json_reader.cpp plan_toml.cpp quantities.cpp
+    result_json.cpp toml_file.cpp
+  USES model support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+lockstep_module(store
+  SOURCES baselines.cpp bisect_state.cpp cache.cpp kept_worker.cpp libraries.cpp locks.cpp
   USES formats model process support LIBRARIES fmt::fmt)
-lockstep_module(builds SOURCES git.cpp rebuild.cpp recipe.cpp USES process store support
-  LIBRARIES fmt::fmt)
-lockstep_module(workflows SOURCES check.cpp compare.cpp configurations.cpp old_side.cpp record.cpp
-  resources_only.cpp run.cpp stored.cpp
-  USES builds measure model resources stats store support LIBRARIES fmt::fmt)
-lockstep_module(report SOURCES comparison.cpp progress.cpp ranking.cpp resources.cpp result.cpp
-  table.cpp terminal.cpp USES model support LIBRARIES fmt::fmt)
+lockstep_module(builds
+  SOURCES build_cache.cpp digests.cpp git.cpp history.cpp inventory.cpp kernel_choice.cpp
+    kokkos_source.cpp project.cpp rebuild.cpp recipe.cpp site.cpp toolchain.cpp
+  USES formats model process store support LIBRARIES fmt::fmt)
+file(RELATIVE_PATH installed_project ${CMAKE_INSTALL_FULL_BINDIR}
+  ${CMAKE_INSTALL_FULL_DATADIR}/lockstep/project)
+set_source_files_properties(builds/project.cpp PROPERTIES COMPILE_DEFINITIONS
+  "LOCKSTEP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LOCKSTEP_INSTALLED_PROJECT=\"${installed_project}\"")
+lockstep_module(workflows
+  SOURCES bisect.cpp bisect_ground.cpp bisect_live.cpp bisect_steps.cpp check.cpp compare.cpp
+    configurations.cpp matrix.cpp old_side.cpp record.cpp resources_only.cpp run.cpp setups.cpp stored.cpp
+  USES builds formats measure model resources search stats store support LIBRARIES fmt::fmt)
+lockstep_module(report
+  SOURCES bisection.cpp comparison.cpp matrix.cpp progress.cpp ranking.cpp resources.cpp result.cpp
+    table.cpp terminal.cpp
+  USES model support LIBRARIES fmt::fmt)
 
-add_executable(lockstep cli/main.cpp cli/command_line.cpp cli/options.cpp
-  cli/check.cpp cli/compare.cpp cli/list.cpp cli/record.cpp cli/resources.cpp cli/run.cpp)
+add_executable(lockstep cli/main.cpp cli/command_line.cpp cli/options.cpp cli/bisect.cpp cli/cache.cpp
+  cli/check.cpp cli/compare.cpp cli/list.cpp cli/matrix.cpp cli/record.cpp cli/resources.cpp cli/run.cpp)
 target_compile_features(lockstep PRIVATE cxx_std_20)
 target_include_directories(lockstep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lockstep PRIVATE lockstep_workflows lockstep_report lockstep_measure
-  lockstep_formats lockstep_process lockstep_store lockstep_model lockstep_support
+  lockstep_builds lockstep_formats lockstep_process lockstep_store lockstep_model lockstep_support
   CLI11::CLI11 fmt::fmt)
 set_source_files_properties(cli/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")

@@ -29,7 +29,10 @@ endif()
 
 add_executable(scripted-worker workers/scripted.cpp)
 add_executable(plain-worker workers/plain.cpp)
-foreach(worker scripted-worker plain-worker)
+add_library(pairs SHARED workers/pairs.cpp)
+add_executable(library-worker workers/library.cpp)
+target_link_libraries(library-worker PRIVATE pairs)
+foreach(worker scripted-worker plain-worker library-worker)
   target_link_libraries(${worker} PRIVATE Lockstep::main)
 endforeach()
 
@@ -50,7 +53,7 @@ lockstep_test_program(command-tests
     command/project_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(command-tests PRIVATE ${test_definitions})
-add_dependencies(command-tests lockstep scripted-worker plain-worker)
+add_dependencies(command-tests lockstep scripted-worker plain-worker library-worker)
 
 # Tests may need more ranks than there are cores, and may run as root in a container.
 set(mpi_environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_ALLOW_RUN_AS_ROOT=1

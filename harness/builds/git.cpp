@@ -2,14 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
+#include "store/cache.hpp"
+#include "store/locks.hpp"
 #include "support/error.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
 namespace {
 
 Outcome git(const fs::path& folder, const std::vector<std::string>& arguments) {
-  Command command{{"git", "--no-optional-locks"}, {}, folder, git_context_variables()};
+  Command command{{"git", "--no-optional-locks"},
+                  {{"GIT_TERMINAL_PROMPT", "0"}},
+                  folder,
+                  git_context_variables()};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   return run_to_end(command);
 }
@@ -33,7 +41,42 @@ std::optional<std::string> fetch_target(const std::string& ref) {
   return fmt::format("{0}:{0}", ref);
 }
 
+fs::path mirror_of(const std::string& address, const BuildPolicy& policy) {
+  static std::set<std::string> up_to_date;
+  const std::string shown = hide_secrets(address);
+  fs::path mirror = cache_folder() / "repositories" / digest(address);
+  hold_cache();
+  if (policy.allowed && up_to_date.insert(address).second) {
+    const CacheLock own = CacheLock::take(mirror.filename(), CacheLock::Kind::exclusive, [] {});
+    policy.announce("fetching " + shown);
+    const Draft draft;
+    if (!fs::exists(mirror)) git(draft.path(), {"init", "--quiet", "--bare"});
+    const Outcome fetch = git(fs::exists(mirror) ? mirror : draft.path(),
+                              {"fetch", "--quiet", "--end-of-options", address,
+                               "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"});
+    const std::string trouble =
+        shown + " could not be fetched" + quote_last_lines(hide_secrets(fetch.output), 5);
+    if (fs::exists(mirror)) {
+      if (!fetch.succeeded) policy.announce(trouble + "\nGoing on with the copy in the cache.");
+    } else if (fetch.succeeded) {
+      draft.publish(mirror);
+    } else {
+      up_to_date.erase(address);
+      throw Error(ExitCode::failed, trouble, "Check the address, or name a local clone.");
+    }
+  }
+  if (fs::exists(mirror)) return mirror;
+  throw Error(ExitCode::failed, shown + " is not in the cache, and --no-build is set",
+              "Run the same command with --build-only where there is a network.");
+}
+
 }  // namespace
+
+bool is_address(const std::string& place) {
+  const std::size_t colon = place.find(':');
+  return place.find("://") != std::string::npos ||
+         (colon != std::string::npos && place.find('@') < colon && colon < place.find('/'));
+}
 
 std::vector<std::string> git_context_variables() {
   return {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"};
@@ -47,6 +90,27 @@ std::optional<Repository> Repository::holding(const std::vector<fs::path>& paths
   return std::nullopt;
 }
 
+Repository Repository::at(const std::string& place, const BuildPolicy& policy) {
+  if (is_address(place)) return Repository(mirror_of(place, policy));
+  if (auto repository = holding({place})) return *repository;
+  if (!fs::is_directory(place)) throw Error(ExitCode::usage, "there is no folder " + place);
+  const Outcome bare = git(place, {"rev-parse", "--absolute-git-dir"});
+  if (bare.succeeded) return Repository(split(bare.output, '\n').back());
+  throw Error(ExitCode::usage,
+              place + " is not a git repository" + quote_last_lines(bare.output, 5));
+}
+
+std::optional<std::vector<std::string>> Repository::ask(
+    const std::vector<std::string>& arguments) const {
+  const Outcome outcome = git(root_, arguments);
+  if (!outcome.succeeded) return std::nullopt;
+  std::vector<std::string> lines = split(outcome.output, '\n');
+  std::erase_if(lines, [](const std::string& line) {
+    return line.starts_with("warning: ") || line.starts_with("hint: ");
+  });
+  return lines;
+}
+
 std::optional<std::string> Repository::find_commit(const std::string& ref) const {
   return ask_git(root_,
                  {"rev-parse", "--verify", "--quiet", "--end-of-options", ref + "^{commit}"});
@@ -54,6 +118,7 @@ std::optional<std::string> Repository::find_commit(const std::string& ref) const
 
 std::string Repository::require_commit(const std::string& ref) const {
   if (const auto commit = find_commit(ref)) return *commit;
+  if (const auto commit = find_commit("origin/" + ref)) return *commit;  // As git switch would.
   const bool shallow = ask_git(root_, {"rev-parse", "--is-shallow-repository"}) == "true";
   const std::string fetch = "git -C " + shell_quote(root_.string()) + " fetch ";
   const auto target = fetch_target(ref);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "builds/policy.hpp"
 #include "process/process.hpp"
 
 namespace lockstep {
@@ -13,6 +14,10 @@ class Repository {
  public:
   /// The repository that holds the first of these paths that is in one.
   static std::optional<Repository> holding(const std::vector<fs::path>& paths);
+
+  /// The repository that holds a folder or is that folder, or else a mirror of an address in the
+  /// cache, which is brought up to date if building is allowed.
+  static Repository at(const std::string& place, const BuildPolicy& policy);
 
   const fs::path& root() const { return root_; }
 
@@ -25,6 +30,9 @@ class Repository {
   /// Whether tracked files outside `ignored` differ from HEAD.
   bool is_dirty(const fs::path& ignored) const;
 
+  /// The lines that a git command prints, which must be one that only reads. Nothing if it fails.
+  std::optional<std::vector<std::string>> ask(const std::vector<std::string>& arguments) const;
+
   /// Makes a private checkout, with its submodules.
   void check_out(const std::string& commit, const fs::path& destination) const;
 
@@ -33,6 +41,9 @@ class Repository {
 
   fs::path root_;
 };
+
+/// Whether `place` is such as https://host/path or user@host:path.
+bool is_address(const std::string& place);
 
 /// What a git hook or `git bisect run` sets. They would point a private checkout at the user's
 /// index.

@@ -1,29 +1,29 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
+#include "builds/build_cache.hpp"
 #include "builds/git.hpp"
 #include "model/baseline.hpp"
-#include "store/kept_worker.hpp"
 
+/// Jobs that build a commit of the user's repository, in a private checkout.
 namespace lockstep {
 
 struct BuildOrder {
   std::string commit;
   Recipe recipe;
-  Facts environment;  ///< What the worker will run under.
-
-  /// Whatever else the result depends on. A build is reused only while this stays the same.
-  std::string context;
+  Facts environment;    ///< What the worker will run under.
+  std::string context;  ///< See BuildRecord.
 };
 
-/// Builds a commit's worker in a private checkout and keeps it, or finds that it has done so
-/// before.
-KeptWorker build_worker(const Repository& repository, const BuildOrder& order,
-                        const std::function<void(const std::string&)>& announce);
+/// Keeps the worker, and drops the rest.
+BuildJob worker_job(const Repository& repository, const BuildOrder& order,
+                    const BuildPolicy& policy);
 
-/// Makes the next build_worker for this order build anew.
-void forget_build(const BuildOrder& order);
+/// Keeps the whole checkout where it was built, since an MPI library or an application may find its
+/// parts by their absolute paths.
+BuildJob checkout_job(const Repository& repository, const std::string& commit,
+                      const std::string& command, const EnvironmentChange& modules,
+                      const BuildPolicy& policy);
 
 }  // namespace lockstep

@@ -109,6 +109,16 @@ Origin trace_origin(const fs::path& worker, const BuildHints& hints, const fs::p
   return origin;
 }
 
+std::optional<fs::path> cmake_build_folder(const fs::path& file) {
+  const auto build = cmake_build_above(fs::weakly_canonical(fs::absolute(file)));
+  return build ? std::optional(build->folder) : std::nullopt;
+}
+
+std::string cmake_cache_value(const fs::path& file, const std::string& name) {
+  const auto build = cmake_build_above(file);
+  return build ? build->value(name) : "";
+}
+
 Recipe for_storing(Recipe recipe) {
   const fs::path home = environment_value("HOME");
   const auto shorten = [&](const std::string& value) {

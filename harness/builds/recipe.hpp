@@ -24,6 +24,12 @@ struct Origin {
 /// folder that may be in the repository, in case the worker is not.
 Origin trace_origin(const fs::path& worker, const BuildHints& hints, const fs::path& fallback);
 
+/// The CMake build folder that a file is in, or would be in once built.
+std::optional<fs::path> cmake_build_folder(const fs::path& file);
+
+/// An entry of that folder's CMakeCache.txt; empty if there is none.
+std::string cmake_cache_value(const fs::path& file, const std::string& name);
+
 /// The recipe as a baseline may hold it: no secret, and the home folder as {home}.
 Recipe for_storing(Recipe recipe);
 

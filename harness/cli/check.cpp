@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "formats/result_json.hpp"
 #include "workflows/resources_only.hpp"
 
 namespace lockstep::cli {
@@ -21,9 +22,15 @@ bool can_be_accepted(const CaseVerdict& row) {
 Answer check_command(const Context& context) {
   const auto& [options, settings, terminal] = context;
   const std::string& worker = options.workers.front();
+  if (options.git_bisect) bring_up_to_date(worker, settings);
   const CheckRequest request{side_from(options, "the old side", worker, options.a),
                              side_from(options, "the new side", worker, options.b), options.hints,
                              options.gate_system, record_command_line(options)};
+  if (options.build_only) {
+    const std::string summary =
+        build_old_sides(request, {options.baselines, options.label}, options.against, settings);
+    return {ExitCode::pass, summary, summary_to_json(summary)};
+  }
   if (!options.against.empty()) {
     const auto check = options.resources_only ? check_resources_of_commit : check_commit;
     return answer_with(check(request, options.against, settings), terminal);

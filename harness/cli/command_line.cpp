@@ -59,11 +59,119 @@ void verdict_flags(CLI::App& app, Options& o) {
   add_limit("--max-register-gain", o.max_register_gain, "N", "Registers that it may gain [any]");
   add_limit("--max-block-size-change", o.max_block_size_change, "THREADS",
             "How far its block size may move, either way [any]");
-  add_side_flags(app, o.a, "a-", "the old side");
-  add_side_flags(app, o.b, "b-", "the new side");
   app.add_option("--undecided-exit-code", o.undecided_exit_code, "Exit with this if undecided [3]")
       ->type_name("CODE")
       ->check(CLI::Range(0, 255).description(""));
+}
+
+void pair_flags(CLI::App& app, Options& o) {
+  add_side_flags(app, o.a, "a-", "the old side");
+  add_side_flags(app, o.b, "b-", "the new side");
+  app.add_flag("--git-bisect", o.git_bisect,
+               "Build the new worker, and exit as git bisect run expects");
+}
+
+void cluster_flags(CLI::App& app, Options& o) {
+  app.add_flag("--build-only", o.build_only, "Fill the cache, and measure nothing");
+  app.add_flag("--no-build", o.no_build, "Never compile or download; use the cache")
+      ->excludes("--build-only");
+}
+
+void project_flags(CLI::App& app, Options& o) {
+  app.add_option("--preset", o.setup.preset, "CMake preset to build with [default]")
+      ->type_name("NAME");
+  app.add_option("--compiler", o.setup.compiler, "C++ compiler to build with")->type_name("CXX");
+  app.add_option("-D,--cmake", o.cmake_options, "CMake option to build with; repeatable")
+      ->type_name("K=V")
+      ->allow_extra_args(false);
+  app.add_option("--modules", o.setup.modules, "Modules to load for building and running")
+      ->type_name("'NAMES'");
+}
+
+void own_project_flags(CLI::App& app, Options& o) {
+  app.add_option("--project", o.setup.project, "Build this CMake project, not Lockstep's kernels")
+      ->type_name("DIR");
+  app.add_option("--worker", o.hints.worker,
+                 "The worker's path, within the build or checkout if there is one")
+      ->type_name("PATH");
+}
+
+void kokkos_pair_flags(CLI::App& app, Options& o) {
+  app.add_flag("--kokkos", o.of_kokkos,
+               "Compare two Kokkos: installs, sources, archives, releases or REPO@REF");
+  for (const char* flag : {"--preset", "--compiler", "--cmake", "--modules", "--project",
+                           "--worker", "--build-only"}) {
+    app.get_option(flag)->needs("--kokkos");
+  }
+  app.get_option("--worker")->needs("--project");
+}
+
+void matrix_flags(CLI::App& app, Options& o) {
+  app.add_flag("--dry-run", o.dry_run, "List the cells, and do no more");
+  app.get_option("--budget")->description("Stop measuring after this long [60s for each cell]");
+}
+
+void bisect_flags(CLI::App& app, Options& o) {
+  BisectRequest& b = o.bisect;
+  app.add_option("--good", b.good, "The older end")->type_name("REF");
+  app.add_option("--bad", b.bad, "The newer end")->type_name("REF");
+  app.add_option("--kokkos", b.kokkos, "Search this clone of Kokkos, or this address")
+      ->type_name("DIR");
+  app.add_option("--repo", b.repository, "Search any repository, built by --build")
+      ->type_name("DIR")
+      ->excludes("--kokkos");
+  app.add_option("--build", o.hints.command, "Builds a private checkout, which {checkout} names")
+      ->type_name("'CMD'")
+      ->needs("--repo");
+  app.add_option("--libraries", o.setup.libraries, "Search this folder first for shared libraries")
+      ->type_name("DIR");
+  app.add_option("--environments", b.environments, "Search the ordered list in this TOML file")
+      ->type_name("FILE")
+      ->excludes("--kokkos", "--repo");
+  app.add_flag("--faster", b.faster, "Look for what made it faster");
+  app.add_option("--develop", b.develop, "The branch that releases are cut from [develop]")
+      ->type_name("REF");
+  app.add_option("--skip", b.skipped, "Leave this one out; repeatable")
+      ->type_name("REF")
+      ->allow_extra_args(false);
+  app.add_option("--state", b.state_file, "Keep the state here, not in the cache")
+      ->type_name("FILE");
+  app.add_flag("--restart", b.restart, "Forget what earlier runs of this bisect found");
+  app.add_option("--max-builds", b.most_builds, "Stop after this many new builds")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1000000).description(""))
+      ->needs("--build-only");
+  app.add_flag("--step", b.stepping, "One environment is installed at a time: say which is next")
+      ->needs("--environments")
+      ->excludes("--resources-only");
+  app.add_option("--installed", b.installed,
+                 "The environment that is installed now; it is measured")
+      ->type_name("NAME")
+      ->needs("--step");
+  app.add_option("--drift", o.drift, "How much identical runs vary between installs, as sd [12%]")
+      ->type_name("PERCENT")
+      ->needs("--step");
+  app.get_option("--budget")->description("Most time for each comparison [60s]");
+}
+
+void cache_flags(CLI::App& app, Options& o) {
+  app.add_option("ACTION", o.cache_action, "list, or prune")
+      ->check(CLI::IsMember({"list", "prune"}).description(""));
+  app.add_option("--older-than", o.older_than, "Prune what has been unused for this long [30d]")
+      ->type_name("TIME");
+  app.add_flag("--all", o.prune_all, "Prune whatever its age, and the baselines' workers too");
+  app.remove_option(app.get_option("--filter"));
+}
+
+template <int Count>
+void workers(CLI::App& app, Options& o) {
+  app.add_option("WORKER", o.workers, "A program linked to Lockstep::main")
+      ->required()
+      ->expected(Count);
+}
+
+void plan(CLI::App& app, Options& o) {
+  app.add_option("PLAN", o.workers, "A TOML file that names the axes")->required()->expected(1);
 }
 
 void baseline_flags(CLI::App& app, Options& o) {
@@ -96,48 +204,60 @@ struct Subcommand {
   const char* name;
   const char* summary;
   const char* example;
-  int workers;
   std::vector<Flags> flags;
   Answer (*command)(const Context&);
 };
 
 std::vector<Subcommand> subcommands() {
-  return {{"list",
-           "List a worker's cases",
-           "lockstep-kernels --large",
-           1,
-           {launch_flags},
-           list_command},
-          {"run",
-           "Measure one worker",
-           "lockstep-kernels --filter tersoff --launcher 'mpirun -n 2'",
-           1,
-           {timing_flags},
-           run_command},
-          {"compare",
-           "Compare two workers, old then new, in lock step",
-           "old/lockstep-kernels new/lockstep-kernels --threshold 1%",
-           2,
-           {timing_flags, gate_flags, verdict_flags},
-           compare_command},
-          {"record",
-           "Accept a worker as this machine's baseline",
-           "lockstep-kernels --reason 'Kokkos 4.7'",
-           1,
-           {timing_flags, gate_flags, baseline_flags, record_flags},
-           record_command},
-          {"check",
-           "Compare a worker with its baseline, or with a git commit",
-           "lockstep-kernels --against origin/main",
-           1,
-           {timing_flags, gate_flags, verdict_flags, baseline_flags, check_flags},
-           check_command},
-          {"resources",
-           "Show the registers, spills and occupancy of a worker's GPU kernels; needs no GPU",
-           "build/cuda/bin/lockstep-kernels --filter Tersoff",
-           1,
-           {},
-           resources_command}};
+  return {
+      {"list",
+       "List a worker's cases",
+       "lockstep-kernels --large",
+       {workers<1>, launch_flags},
+       list_command},
+      {"run",
+       "Measure one worker",
+       "lockstep-kernels --filter tersoff --launcher 'mpirun -n 2'",
+       {workers<1>, timing_flags},
+       run_command},
+      {"compare",
+       "Compare two workers, old then new, in lock step",
+       "old/lockstep-kernels new/lockstep-kernels --threshold 1%",
+       {workers<2>, timing_flags, gate_flags, verdict_flags, pair_flags, cluster_flags,
+        project_flags, own_project_flags, kokkos_pair_flags},
+       compare_command},
+      {"record",
+       "Accept a worker as this machine's baseline",
+       "lockstep-kernels --reason 'Kokkos 4.7'",
+       {workers<1>, timing_flags, gate_flags, baseline_flags, record_flags},
+       record_command},
+      {"check",
+       "Compare a worker with its baseline, or with a git commit",
+       "lockstep-kernels --against origin/main",
+       {workers<1>, timing_flags, gate_flags, verdict_flags, pair_flags, cluster_flags,
+        baseline_flags, check_flags},
+       check_command},
+      {"resources",
+       "Show the registers, spills and occupancy of a worker's GPU kernels; needs no GPU",
+       "build/cuda/bin/lockstep-kernels --filter Tersoff",
+       {workers<1>},
+       resources_command},
+      {"matrix",
+       "Build and compare many Kokkos versions, compilers and settings",
+       "plan.toml --filter primitives/",
+       {plan, timing_flags, gate_flags, verdict_flags, cluster_flags, project_flags, matrix_flags},
+       matrix_command},
+      {"bisect",
+       "Find the commit or environment that made it slower",
+       "--kokkos ~/kokkos --good 4.5.01 --bad 4.6.00 --filter atomic",
+       {timing_flags, gate_flags, verdict_flags, cluster_flags, project_flags, own_project_flags,
+        bisect_flags},
+       bisect_command},
+      {"cache",
+       "List or prune the cached builds",
+       "prune --older-than 7d",
+       {cache_flags},
+       cache_command}};
 }
 
 }  // namespace
@@ -154,9 +274,6 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
   for (const Subcommand& each : subcommands()) {
     CLI::App& sub = *app.add_subcommand(each.name, each.summary);
     sub.footer(std::string("Example: lockstep ") + each.name + " " + each.example);
-    sub.add_option("WORKER", invocation.options.workers, "A program linked to Lockstep::main")
-        ->required()
-        ->expected(each.workers);
     common_flags(sub, invocation.options);
     for (const Flags add_flags : each.flags) add_flags(sub, invocation.options);
     sub.callback([&invocation, command = each.command] { invocation.command = command; });

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/options.hpp"
+#include "model/matrix.hpp"
 #include "model/verdict.hpp"
 #include "report/terminal.hpp"
 
@@ -27,7 +28,11 @@ Answer compare_command(const Context& context);
 Answer record_command(const Context& context);
 Answer check_command(const Context& context);
 Answer resources_command(const Context& context);
+Answer matrix_command(const Context& context);
+Answer bisect_command(const Context& context);
+Answer cache_command(const Context& context);
 
 Answer answer_with(const Comparison& comparison, const Terminal& terminal);
+Answer answer_with(const Matrix& matrix, const Terminal& terminal);
 
 }  // namespace lockstep::cli

@@ -3,9 +3,36 @@
 #include "cli/commands.hpp"
 #include "formats/result_json.hpp"
 #include "report/comparison.hpp"
+#include "support/secrets.hpp"
+#include "workflows/check.hpp"
+#include "workflows/matrix.hpp"
 #include "workflows/resources_only.hpp"
 
 namespace lockstep::cli {
+namespace {
+
+/// A matrix of two cells, reported as the comparison that it is.
+Answer compare_kokkos(const Context& context) {
+  const auto& [options, settings, terminal] = context;
+  std::vector<Setup> cells = {setup_from(options, options.a), setup_from(options, options.b)};
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    cells[i].kokkos = options.workers.at(i);
+    cells[i].name = "Kokkos " + hide_secrets(cells[i].kokkos);
+  }
+  const Matrix matrix =
+      run_matrix(cells, options.build_only ? MatrixStage::build : MatrixStage::measure, settings);
+  for (const Cell& cell : matrix.cells) {
+    if (cell.reason.empty()) continue;
+    throw Error(cell.status == Cell::Status::skipped ? ExitCode::absent : ExitCode::failed,
+                "with " + cell.setup.name + ": " + cell.reason);
+  }
+  if (options.build_only) return answer_with(matrix, terminal);
+  Comparison comparison = matrix.cells.back().comparison.value();
+  comparison.notes.insert(comparison.notes.end(), matrix.notes.begin(), matrix.notes.end());
+  return answer_with(comparison, terminal);
+}
+
+}  // namespace
 
 Answer answer_with(const Comparison& comparison, const Terminal& terminal) {
   return {exit_code(overall_verdict(comparison)), render(comparison, terminal),
@@ -14,7 +41,9 @@ Answer answer_with(const Comparison& comparison, const Terminal& terminal) {
 
 Answer compare_command(const Context& context) {
   const auto& [options, settings, terminal] = context;
+  if (options.of_kokkos) return compare_kokkos(context);
   const Side old_side = side_from(options, "the old side", options.workers.at(0), options.a);
+  if (options.git_bisect) bring_up_to_date(options.workers.at(1), settings);
   const Side new_side = side_from(options, "the new side", options.workers.at(1), options.b);
   if (options.resources_only) {
     return answer_with(compare_resources(old_side, new_side, settings), terminal);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <span>
 
 #include "cli/command_line.hpp"
 #include "formats/result_json.hpp"
@@ -28,6 +29,22 @@ void require_writable(const fs::path& file) {
     throw Error(ExitCode::usage, "--json cannot write " + file.string(),
                 "Name a file in a folder that exists and that you can write to.");
   }
+}
+
+/// `git bisect run` takes 125 for a commit to skip, 128 and up as a call to stop, and anything else
+/// but 0 for a bad commit. What would be wrong at every commit stops it.
+int for_git_bisect(ExitCode code, bool is_verdict) {
+  constexpr int skip = 125;
+  constexpr int stop = 128;
+  if (code == ExitCode::pass || code == ExitCode::slower) return static_cast<int>(code);
+  return code == ExitCode::usage || (code == ExitCode::absent && !is_verdict) ? stop : skip;
+}
+
+/// It looks for the flag itself, as the error may be that the command line could not be read.
+int code_of_error(ExitCode code, std::span<char*> arguments) {
+  const bool bisecting = std::ranges::any_of(
+      arguments, [](std::string_view word) { return word.starts_with("--git-bisect"); });
+  return bisecting ? for_git_bisect(code, false) : static_cast<int>(code);
 }
 
 Answer answer_to(const Invocation& invocation) {
@@ -62,6 +79,7 @@ int run(const Invocation& invocation) {
   std::fputs(answer.text.c_str(), stdout);
   std::fflush(stdout);
   save(answer.json);
+  if (options.git_bisect) return for_git_bisect(answer.code, true);
   return answer.code == ExitCode::undecided ? options.undecided_exit_code
                                             : static_cast<int>(answer.code);
 }
@@ -81,9 +99,9 @@ int main(int argc, char** argv) {
     die_of(interruption);
   } catch (const Error& error) {
     std::fprintf(stderr, "lockstep: %s\n", error.full_text().c_str());
-    return static_cast<int>(error.code());
+    return cli::code_of_error(error.code(), std::span(argv, argc));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "lockstep: %s\n", error.what());
-    return static_cast<int>(ExitCode::failed);
+    return cli::code_of_error(ExitCode::failed, std::span(argv, argc));
   }
 }

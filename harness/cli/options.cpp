@@ -9,6 +9,23 @@
 #include "support/text.hpp"
 
 namespace lockstep::cli {
+namespace {
+
+Facts settings_in(const std::string& flag, const std::vector<std::string>& typed) {
+  Facts settings;
+  for (const std::string& setting : typed) {
+    const std::size_t equals = setting.find('=');
+    if (equals == 0 || equals == std::string::npos || setting.starts_with('-')) {
+      throw Error(
+          ExitCode::usage, flag + " '" + setting + "' is not a setting",
+          flag == "-D" ? "Write NAME=VALUE." : "Write NAME=VALUE, such as OMP_NUM_THREADS=4.");
+    }
+    settings[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  return settings;
+}
+
+}  // namespace
 
 Settings settings_from(const Options& options) {
   Settings settings;
@@ -18,7 +35,8 @@ Settings settings_from(const Options& options) {
   if (!options.threshold.empty()) {
     settings.threshold = parse_percentage("--threshold", options.threshold);
   }
-  settings.budget = Seconds(parse_duration("--budget", options.budget));
+  if (!options.budget.empty())
+    settings.budget = Seconds(parse_duration("--budget", options.budget));
   settings.timeout = Seconds(parse_duration("--timeout", options.timeout));
   settings.alternate = options.alternate;
   settings.cold_cache = options.cold_cache;
@@ -28,6 +46,8 @@ Settings settings_from(const Options& options) {
   };
   settings.limits = {options.max_spill_gain, limit(options.max_register_gain),
                      limit(options.max_block_size_change)};
+  settings.resources_only = options.resources_only;
+  settings.may_build = !options.no_build;
   settings.listen = options.listen;
   return settings;
 }
@@ -36,18 +56,21 @@ Side side_from(const Options& options, const std::string& name, const std::strin
                const SideOptions& own) {
   const std::string& launcher = own.launcher.empty() ? options.both.launcher : own.launcher;
   Side side{name, worker, parse_words("--launcher", launcher), {}, {}};
-  for (const SideOptions* source : {&options.both, &own}) {
-    for (const std::string& setting : source->settings) {
-      const std::size_t equals = setting.find('=');
-      if (equals == 0 || equals == std::string::npos || setting.starts_with('-')) {
-        throw Error(ExitCode::usage, "--env '" + setting + "' is not a setting",
-                    "Write NAME=VALUE, such as OMP_NUM_THREADS=4.");
-      }
-      side.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
-    }
-  }
-  if (!options.resources_only) require_runnable(side);
+  side.environment = settings_in("--env", own.settings);
+  side.environment.merge(settings_in("--env", options.both.settings));
+  if (!options.resources_only && !options.build_only) require_runnable(side);
   return side;
+}
+
+Setup setup_from(const Options& options, const SideOptions& own) {
+  Setup setup = options.setup;
+  setup.folder = ".";
+  setup.worker = options.hints.worker;
+  setup.launcher = own.launcher.empty() ? options.both.launcher : own.launcher;
+  setup.cmake = settings_in("-D", options.cmake_options);
+  setup.env = settings_in("--env", own.settings);
+  setup.env.merge(settings_in("--env", options.both.settings));
+  return setup;
 }
 
 std::string record_command_line(const Options& options) {

@@ -6,6 +6,7 @@
 #include "builds/recipe.hpp"
 #include "measure/settings.hpp"
 #include "measure/side.hpp"
+#include "workflows/bisect.hpp"
 
 namespace lockstep::cli {
 
@@ -25,7 +26,7 @@ struct Options {
   std::string filter;
   bool large = false;
   std::string threshold;
-  std::string budget = "60s";
+  std::string budget;
   std::string timeout = "60s";
   bool alternate = false;
   bool cold_cache = false;
@@ -45,6 +46,20 @@ struct Options {
   std::string reason;
   bool add = false;
   bool if_missing = false;
+  bool git_bisect = false;
+
+  Setup setup;  ///< As far as its flags take plain values.
+  std::vector<std::string> cmake_options;
+  bool of_kokkos = false;  ///< What is compared is two versions of it.
+  bool build_only = false;
+  bool no_build = false;
+  bool dry_run = false;
+  BisectRequest bisect;  ///< Likewise.
+  std::string drift;
+
+  std::string cache_action;
+  std::string older_than;
+  bool prune_all = false;
 };
 
 Settings settings_from(const Options& options);
@@ -52,6 +67,9 @@ Settings settings_from(const Options& options);
 /// `own` is what was said of this side alone.
 Side side_from(const Options& options, const std::string& name, const std::string& worker,
                const SideOptions& own = {});
+
+/// The same, for a side that may have to be built.
+Setup setup_from(const Options& options, const SideOptions& own = {});
 
 /// The `record` command that goes with these options, ready to paste.
 std::string record_command_line(const Options& options);

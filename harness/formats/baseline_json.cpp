@@ -6,8 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "formats/json.hpp"
-#include "support/error.hpp"
+#include "formats/json_reader.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -15,64 +14,15 @@ namespace {
 
 constexpr const char* format_name = "lockstep-baseline";
 
-[[noreturn]] void damaged(const std::string& file_name, const std::string& fault) {
-  throw Error(ExitCode::usage, fmt::format("the baseline {} is damaged: {}", file_name, fault),
-              "Restore it from git, or delete it and run lockstep record.");
-}
-
-/// Reads fields by their path, so that a fault names its place.
-class Reader {
- public:
-  Reader(const std::string& text, std::string file_name) : file_name_(std::move(file_name)) {
-    constexpr int deepest = 16;
-    if (text.find("\n<<<<<<< ") != std::string::npos) fail("it holds a git merge conflict");
-    try {
-      root_ = Json::parse(text, [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-        if (depth > deepest) fail("it is nested too deeply");
-        return true;
-      });
-    } catch (const Json::exception& error) {
-      const std::string what = error.what();
-      fail(what.substr(what.find("] ") + 2));
-    }
-  }
-
-  template <class T>
-  T get(const std::string& path) const {
-    const Json::json_pointer pointer(path);
-    if (!root_.contains(pointer)) fail(path + " is missing");
-    try {
-      return root_.at(pointer).get<T>();
-    } catch (const Json::exception&) {
-      fail(path + " has the wrong type");
-    }
-  }
-
-  bool is_null(const std::string& path) const { return get<Json>(path).is_null(); }
-
-  std::size_t count(const std::string& path) const { return get<std::vector<Json>>(path).size(); }
-
-  void require(bool holds, const std::string& fault) const {
-    if (!holds) fail(fault);
-  }
-
- private:
-  [[noreturn]] void fail(const std::string& fault) const { damaged(file_name_, fault); }
-
-  std::string file_name_;
-  Json root_;
-};
-
 bool is_hexadecimal(const std::string& text) {
   return text.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
-std::vector<StoredCase> read_cases(const Reader& in) {
-  std::vector<StoredCase> cases(in.count("/cases"));
+std::vector<StoredCase> read_cases(const JsonReader& in) {
+  std::vector<StoredCase> cases;
   std::set<std::string> names;
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    const std::string path = "/cases/" + std::to_string(i);
-    StoredCase& stored = cases[i];
+  for (const std::string& path : in.elements("/cases")) {
+    StoredCase& stored = cases.emplace_back();
     stored = {in.get<std::string>(path + "/name"), in.get<int>(path + "/revision"),
               in.get<std::vector<double>>(path + "/per_second")};
     in.require(!stored.per_second.empty() && std::ranges::min(stored.per_second) > 0,
@@ -82,7 +32,7 @@ std::vector<StoredCase> read_cases(const Reader& in) {
   return cases;
 }
 
-KernelResources read_kernel(const Reader& in, const std::string& path) {
+KernelResources read_kernel(const JsonReader& in, const std::string& path) {
   const auto words = [&](const char* field) { return in.get<std::string>(path + field); };
   const auto amount = [&](const char* field) {
     constexpr double absurd = 1e9;
@@ -116,13 +66,12 @@ KernelResources read_kernel(const Reader& in, const std::string& path) {
   return kernel;
 }
 
-std::vector<KernelResources> read_kernels(const Reader& in) {
-  std::vector<KernelResources> kernels(in.count("/kernels"));
+std::vector<KernelResources> read_kernels(const JsonReader& in) {
+  std::vector<KernelResources> kernels;
   std::set<std::string> names;
-  for (std::size_t i = 0; i < kernels.size(); ++i) {
-    kernels[i] = read_kernel(in, "/kernels/" + std::to_string(i));
-    in.require(names.insert(kernels[i].arch + kernels[i].name).second,
-               kernels[i].name + " is listed twice");
+  for (const std::string& path : in.elements("/kernels")) {
+    const KernelResources& kernel = kernels.emplace_back(read_kernel(in, path));
+    in.require(names.insert(kernel.arch + kernel.name).second, kernel.name + " is listed twice");
   }
   return kernels;
 }
@@ -172,31 +121,23 @@ std::string baseline_to_json(const Baseline& baseline) {
 }
 
 Baseline baseline_from_json(const std::string& text, const std::string& file_name) {
-  const Reader in(text, file_name);
-  in.require(in.get<std::string>("/format") == format_name, "it is some other kind of file");
-  const int version = in.get<int>("/format_version");
-  in.require(version >= 1, "/format_version must be 1 or more");
-  if (version > baseline_format_version) {
-    throw Error(ExitCode::usage,
-                fmt::format("the baseline {} has format version {}; this Lockstep reads up to {}",
-                            file_name, version, baseline_format_version),
-                "A newer Lockstep wrote it. Upgrade this one.");
-  }
+  const JsonReader in(text, "the baseline " + file_name,
+                      "Restore it from git, or delete it and run lockstep record.");
+  const int version = in.version(format_name, baseline_format_version);
 
-  const auto words = [&](const char* path) { return in.get<std::string>(path); };
   Baseline baseline;
-  baseline.label = words("/label");
-  baseline.reason = words("/reason");
+  baseline.label = in.words("/label");
+  baseline.reason = in.words("/reason");
   baseline.recorded = in.get<std::vector<std::string>>("/recorded");
-  baseline.commit = words("/source/commit");
+  baseline.commit = in.words("/source/commit");
   baseline.dirty = in.get<bool>("/source/dirty");
-  baseline.worker_name = words("/worker/name");
-  baseline.worker_id = words("/worker/id");
-  baseline.recipe = {words("/build/command"), words("/build/worker"), words("/build/source_dir"),
-                     in.get<Facts>("/build/cmake_options")};
+  baseline.worker_name = in.words("/worker/name");
+  baseline.worker_id = in.words("/worker/id");
+  baseline.recipe = {in.words("/build/command"), in.words("/build/worker"),
+                     in.words("/build/source_dir"), in.get<Facts>("/build/cmake_options")};
   baseline.fingerprint = {
       in.get<Facts>("/fingerprint/hardware"),
-      {words("/fingerprint/shape/backend"), in.get<int>("/fingerprint/shape/nodes"),
+      {in.words("/fingerprint/shape/backend"), in.get<int>("/fingerprint/shape/nodes"),
        in.get<int>("/fingerprint/shape/ranks_per_node"), in.get<int>("/fingerprint/shape/threads")},
       in.get<Facts>("/fingerprint/software")};
   baseline.cases = read_cases(in);

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "model/fingerprint.hpp"
-#include "model/resources.hpp"
+#include "model/verdict.hpp"
 
 /// What Lockstep's JSON formats share.
 namespace lockstep {
@@ -55,5 +55,8 @@ inline void to_json(Json& json, const Fingerprint& print) {
             {"threads", print.shape.threads}}},
           {"software", print.software}};
 }
+
+/// A row of `cases`, as compare writes it.
+Json verdict_row(const CaseVerdict& row);
 
 }  // namespace lockstep

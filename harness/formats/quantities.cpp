@@ -34,8 +34,8 @@ double parse_percentage(const std::string& flag, const std::string& text) {
 }
 
 double parse_duration(const std::string& flag, const std::string& text) {
-  const auto seconds =
-      parse_quantity(text, {{"ms", 1e-3}, {"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}});
+  const auto seconds = parse_quantity(
+      text, {{"ms", 1e-3}, {"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}});
   if (seconds) return *seconds;
   throw Error(ExitCode::usage, fmt::format("{} '{}' is not a positive duration", flag, text),
               "Write it such as 90s, 5m or 1h.");

@@ -9,7 +9,7 @@ namespace lockstep {
 /// "2%" is 0.02.
 double parse_percentage(const std::string& flag, const std::string& text);
 
-/// "500ms", "60s", "2m" or "1h", in seconds. A bare number is seconds.
+/// "500ms", "60s", "2m", "1h" or "30d", in seconds. A bare number is seconds.
 double parse_duration(const std::string& flag, const std::string& text);
 
 /// Splits at blanks, as a shell would: quotes and backslashes group. Nothing is expanded.

@@ -109,6 +109,10 @@ Json rows_of(const std::vector<Row>& rows) {
 
 }  // namespace
 
+Json verdict_row(const CaseVerdict& row) {
+  return to_json(row);
+}
+
 std::string result_to_json(const Result& result) {
   Json json = new_document("lockstep-result", result_format_version);
   json["cases"] = rows_of(result.cases);
@@ -136,6 +140,44 @@ std::string comparison_to_json(const Comparison& comparison) {
   json["sides"] = {
       {"old", {{"name", comparison.old_name}, {"fingerprint", comparison.old_fingerprint}}},
       {"new", {{"name", comparison.new_name}, {"fingerprint", comparison.new_fingerprint}}}};
+  return to_text(json) + "\n";
+}
+
+std::string matrix_to_json(const Matrix& matrix) {
+  Json json = new_document("lockstep-matrix", result_format_version);
+  const std::optional<Verdict> verdict = overall_verdict(matrix);
+  json["verdict"] = verdict ? Json(to_string(*verdict)) : Json();
+  json["reference"] = or_null(matrix.reference);
+  json["cells"] = Json::array();
+  json["cases"] = Json::array();
+  for (const Cell& cell : matrix.cells) {
+    const std::size_t index = json["cells"].size();
+    const auto& comparison = cell.comparison;
+    json["cells"].push_back(
+        {{"name", cell.setup.name},
+         {"axes", cell.setup.axes},
+         {"status", to_string(cell.status)},
+         {"reason", cell.reason},
+         {"log", cell.log},
+         {"verdict", comparison ? Json(to_string(overall_verdict(*comparison))) : Json()},
+         {"notes", comparison ? Json(comparison->notes) : Json::array()},
+         {"fingerprint", cell.status == Cell::Status::measured ? Json(cell.fingerprint) : Json()}});
+    if (!comparison) continue;
+    for (const CaseVerdict& row : comparison->cases) {
+      json["cases"].push_back(to_json(row));
+      json["cases"].back()["cell"] = index;
+    }
+  }
+  json["reference_cases"] = rows_of(matrix.reference_result.cases);
+  json["notes"] = matrix.notes;
+  json["builds"] = matrix.builds;
+  json["seconds"] = matrix.seconds;
+  return to_text(json) + "\n";
+}
+
+std::string summary_to_json(const std::string& summary) {
+  Json json = new_document("lockstep-summary", result_format_version);
+  json["summary"] = summary;
   return to_text(json) + "\n";
 }
 

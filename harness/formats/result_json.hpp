@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "model/matrix.hpp"
 #include "model/result.hpp"
 #include "model/verdict.hpp"
 
@@ -12,8 +13,12 @@ inline constexpr int result_format_version = 1;
 
 std::string result_to_json(const Result& result);
 std::string comparison_to_json(const Comparison& comparison);
+std::string matrix_to_json(const Matrix& matrix);
 std::string resources_to_json(const Resources& resources);
 std::string case_list_to_json(const std::vector<std::string>& names);
+
+/// What --build-only writes for check and bisect.
+std::string summary_to_json(const std::string& summary);
 
 /// Stands in for any of these when a command ends early, so that no stale file reads as a pass.
 std::string error_to_json(const Error& error);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
+#include <set>
 #include <tuple>
 
 #include "measure/round.hpp"
@@ -21,6 +21,7 @@ struct CaseState {
   Assignment assignment;
   std::optional<double> suspicion = 0;  ///< Nothing once the case is done.
   bool alternate = false;
+  std::set<std::size_t> retired{};  ///< Sides that have left the case while others go on.
 
   /// A failure that may only mean that the sides do not fit side by side. If it happens twice, the
   /// sides try their luck alone. If it does not, it was a crash.
@@ -77,11 +78,14 @@ class Engine {
     std::map<const Assignment*, const CaseState*> states;
     std::vector<Assignment*> together;
     std::vector<Assignment*> alone;
+    std::set<std::size_t> needed;
     for (CaseState* state : due) {
       Assignment& assignment = state->assignment;
       assignment.attempts.clear();
       for (std::size_t side = 0; side < sides_.size(); ++side) {
-        if (sides_[side].has_case(assignment.name)) assignment.attempts[side] = {};
+        if (!sides_[side].has_case(assignment.name) || state->retired.contains(side)) continue;
+        assignment.attempts[side] = {};
+        needed.insert(side);
       }
       states[&assignment] = state;
       (state->alternate ? alone : together).push_back(&assignment);
@@ -97,8 +101,7 @@ class Engine {
                          false);
       return true;
     };
-    std::vector<std::size_t> sides(sides_.size());
-    std::iota(sides.begin(), sides.end(), 0);
+    const std::vector<std::size_t> sides(needed.begin(), needed.end());
     runner_.run(sides, together, proceed);
     round_end.reset();
     run_alternating(sides, alone, proceed);
@@ -129,7 +132,9 @@ class Engine {
     for (const auto& [side, attempt] : attempts) {
       state.series.sides[side].throttled_turns += attempt.throttled_turns;
     }
-    if (const auto failed = with_status(Status::failed); failed != attempts.end()) {
+    if (attempts.empty()) {  // No side has it.
+      state.suspicion.reset();
+    } else if (const auto failed = with_status(Status::failed); failed != attempts.end()) {
       if (failed->second.throttled_out && rounds_of(state.series) > 0) return;  // It may pass.
       if (!failed->second.maybe_crowded || rounds_of(state.series) > 0) {
         fail(state, failed->first, failed->second.reason);
@@ -148,24 +153,47 @@ class Engine {
 
   void add_round(CaseState& state) const {
     const Turns* reference = nullptr;
-    bool skipped = false;
     for (const auto& [side, attempt] : state.assignment.attempts) {
       SideSeries& series = state.series.sides[side];
       series.status = attempt.status;
       series.reason = attempt.reason;
       series.workload = attempt.workload;
-      skipped = skipped || attempt.status == Status::skipped;
       if (attempt.status != Status::measured) continue;
       if (reference == nullptr) reference = &attempt.turns;
       series.rounds.push_back(stats::round_cost(*reference, attempt.turns));
     }
-    state.suspicion = skipped ? std::nullopt : suspicion_(state.series);
+    weigh(state);
   }
 
-  static void fail(CaseState& state, std::size_t side, const std::string& reason) {
+  /// Asks of the one side, or of each with the first, whether it has had enough.
+  void weigh(CaseState& state) const {
+    const std::vector<SideSeries>& all = state.series.sides;
+    state.suspicion.reset();
+    for (std::size_t side = all.size() > 1 ? 1 : 0; side < all.size(); ++side) {
+      if (state.retired.contains(side)) continue;
+      CaseSeries pair{state.series.name, {all[side]}};
+      if (side > 0) pair.sides.insert(pair.sides.begin(), all.front());
+      const bool skipped =
+          all.front().status == Status::skipped || all[side].status == Status::skipped;
+      const std::optional<double> suspicion = skipped ? std::nullopt : suspicion_(pair);
+      if (!suspicion) state.retired.insert(side);
+      state.suspicion = std::max(state.suspicion, suspicion);
+    }
+  }
+
+  void fail(CaseState& state, std::size_t side, const std::string& reason) const {
     state.series.sides[side].status = Status::failed;
     state.series.sides[side].reason = reason;
-    state.suspicion.reset();
+    state.retired.insert(side);
+    const bool others_left = std::ranges::any_of(state.assignment.attempts, [&](const auto& other) {
+      return other.first > 0 && other.first != side;
+    });
+    if (side == 0 || !others_left) {
+      state.suspicion.reset();
+    } else if (rounds_of(state.series) == 0) {  // So it was not for want of room.
+      state.alternate = settings_.alternate;
+      state.crowding.reset();
+    }
   }
 
   void summarize(Measurement& measurement) {

@@ -17,8 +17,9 @@ struct Measurement {
   double seconds_per_round = 0;  ///< Of the last whole round.
 };
 
-/// Asked after each of a case's rounds. Nothing once the case has had enough; otherwise how
-/// suspicious it looks, with 0 for not at all.
+/// Asked after each of a case's rounds, of one side or of two. Of more, each is paired with the
+/// first, and leaves the case when it fails or that pair has had enough. Nothing once the case has
+/// had enough; otherwise how suspicious it looks, with 0 for not at all.
 using Suspicion = std::function<std::optional<double>(const CaseSeries&)>;
 
 /// Runs rounds of the named cases on any number of sides, until each case has had enough or has

@@ -50,7 +50,7 @@ struct RoundRunner::Running {
 
   void blame(const SideFailure& failure, Assignment& assignment) const {
     for (const auto& [side, launch] : launches) {
-      if (!failure.is_of(*launch)) continue;
+      if (!failure.is_of(*launch) || !assignment.attempts.contains(side)) continue;
       Attempt& attempt = assignment.attempts[side];
       attempt.status = Status::failed;
       attempt.reason = failure.full_text();
@@ -118,7 +118,8 @@ void RoundRunner::check_placement(std::size_t side) {
                         other.name, placements_[side].size())
           : fmt::format("rank {} runs on {} for {}, but on {} for {}",
                         theirs - placements_[0].begin(), *theirs, first.name, *ours, other.name);
-  if (first.launcher == other.launcher && first.environment == other.environment) {
+  if (first.launcher == other.launcher && first.environment == other.environment &&
+      first.unset == other.unset) {
     throw Error(ExitCode::failed, "the sides cannot be compared: " + difference,
                 "Bind the ranks to fixed CPUs, and give srun --overlap. To compare two placements, "
                 "give each side its own launcher or setting.");

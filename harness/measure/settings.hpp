@@ -19,6 +19,8 @@ struct Settings {
   bool alternate = false;  ///< Whole launches in turn, instead of lock step.
   bool cold_cache = false;
   bool keep_throttled = false;
+  bool resources_only = false;
+  bool may_build = true;
   ResourceLimits limits;
   std::string listen;  ///< Empty for loopback, or every address once ranks prove remote.
 

@@ -71,11 +71,11 @@ Facts settings_of(const Side& side) {
 Command command_for(const Side& side, const std::string& argument) {
   const Facts settings = settings_of(side);
   const std::string worker = fs::absolute(side.worker);
-  if (side.launcher.empty()) return {{worker, argument}, settings};
+  if (side.launcher.empty()) return {{worker, argument}, settings, {}, side.unset};
 
   // The launcher gets the settings too, as it reads some itself. But launchers differ in what they
   // forward to other hosts, so each rank also starts through env.
-  Command command{side.launcher, side.environment};
+  Command command{side.launcher, side.environment, {}, side.unset};
   std::vector<std::string>& words = command.arguments;
   if (!settings.empty()) {
     words.emplace_back("env");

@@ -13,7 +13,8 @@ struct Side {
   fs::path worker;
   std::vector<std::string> launcher;
   Facts environment;
-  fs::path library_folder;  ///< Searched first. A kept worker has its own libraries.
+  fs::path library_folder;           ///< Searched first. A kept worker has its own libraries.
+  std::vector<std::string> unset{};  ///< Variables of this process that it does not get.
 };
 
 /// Throws, with the cause, unless the worker is a file that can be read.

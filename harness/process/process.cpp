@@ -60,11 +60,10 @@ std::string Process::describe_end() const {
                      ::strsignal(WTERMSIG(*status_)));
 }
 
-std::string Process::output() const {
-  constexpr off_t most = 1 << 20;
+std::string Process::output(std::int64_t most) const {
   struct stat file {};
   ::fstat(output_.get(), &file);
-  const off_t size = std::min(file.st_size, most);
+  const off_t size = std::min<off_t>(file.st_size, most);
   std::string text(static_cast<std::size_t>(size), '\0');
   const ssize_t read = ::pread(output_.get(), text.data(), text.size(), file.st_size - size);
   text.resize(static_cast<std::size_t>(std::max<ssize_t>(read, 0)));
@@ -74,7 +73,7 @@ std::string Process::output() const {
 Outcome run_to_end(const Command& command) {
   Process process(command);
   process.wait();
-  return {process.succeeded(), process.output()};
+  return {process.succeeded(), process.output(1 << 30)};
 }
 
 }  // namespace lockstep

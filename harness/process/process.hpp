@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -28,8 +29,8 @@ class Process {
   /// "exited with code 1", "was killed by signal 11 (Segmentation fault)"
   std::string describe_end() const;
 
-  /// Standard output and error so far, interleaved; the last MiB at most.
-  std::string output() const;
+  /// Standard output and error so far, interleaved; only their last `most` bytes.
+  std::string output(std::int64_t most = 1 << 20) const;
 
  private:
   Descriptor output_;

@@ -37,13 +37,9 @@ std::string rate(const std::optional<double>& seconds) {
   return seconds ? format_rate(1 / *seconds) : "-";
 }
 
-std::string change(double ratio) {
-  return ratio < 100 ? fmt::format("{:+.1f}%", 100 * (ratio - 1)) : fmt::format("x{:.3g}", ratio);
-}
-
 std::string interval(const CaseVerdict& row) {
   if (!row.ratio || !row.ratio->low || !row.ratio->high) return "";
-  return fmt::format("{} to {}", change(*row.ratio->low), change(*row.ratio->high));
+  return fmt::format("{} to {}", format_change(*row.ratio->low), format_change(*row.ratio->high));
 }
 
 /// Where a case's time went, as shares of the old whole.
@@ -52,7 +48,7 @@ std::string phase_changes(const CaseVerdict& row) {
   for (const auto& [name, seconds] : row.old_phases) added[name] -= seconds;
   std::vector<std::string> parts;
   for (const auto& [name, seconds] : added) {
-    parts.push_back(name + " " + change(1 + seconds / row.old_seconds.value()));
+    parts.push_back(name + " " + format_change(1 + seconds / row.old_seconds.value()));
   }
   return parts.empty() ? "" : "of which: " + join(parts, ", ");
 }
@@ -62,7 +58,7 @@ std::string table_of(const Rows& rows, const Terminal& terminal) {
   const CaseVerdict* previous = nullptr;
   for (const CaseVerdict* row : rows) {
     table.add({row->name, rate(row->old_seconds), rate(row->new_seconds),
-               row->ratio ? change(row->ratio->estimate) : "", interval(*row),
+               row->ratio ? format_change(row->ratio->estimate) : "", interval(*row),
                std::string(to_string(row->verdict))},
               row->gates ? style_of(row->verdict) : Style::plain);
     const bool repeated = previous != nullptr && previous->reason == row->reason &&
@@ -102,8 +98,9 @@ std::string stored_section(const Comparison& comparison, const Rows& rows, bool 
   } else {
     const auto [least, most] =
         std::ranges::minmax(rows, {}, [](const CaseVerdict* row) { return row->ratio->estimate; });
-    text += fmt::format("  No case stands out from the machine's drift: {} to {} time.\n",
-                        change(least->ratio->estimate), change(most->ratio->estimate));
+    text +=
+        fmt::format("  No case stands out from the machine's drift: {} to {} time.\n",
+                    format_change(least->ratio->estimate), format_change(most->ratio->estimate));
   }
   return text + "  " + replace_all(comparison.stored_role, ". ", ".\n  ") + "\n";
 }
@@ -158,7 +155,7 @@ std::string compiled_conclusion(const Rows& rows, Verdict verdict) {
                      rows.size() > 1 ? " (one of " + count + ")" : "");
 }
 
-std::string conclusion(const Comparison& comparison, Verdict verdict) {
+std::string conclusion_for(const Comparison& comparison, Verdict verdict) {
   const auto deciding = [&](bool compiled) {
     return rows_where(comparison, [&](const CaseVerdict& row) {
       return row.gates && row.verdict == verdict && (row.basis == Basis::compiled) == compiled;
@@ -209,9 +206,11 @@ std::string render(const Comparison& comparison, const Terminal& terminal) {
                   terminal);
   for (const std::string& note : comparison.notes) text += "\nNote: " + note + "\n";
 
-  const Verdict verdict = overall_verdict(comparison);
-  return text + "\n" + terminal.paint(std::string(to_string(verdict)), style_of(verdict)) + ": " +
-         conclusion(comparison, verdict) + "\n";
+  return text + verdict_line(overall_verdict(comparison), conclusion(comparison), terminal);
+}
+
+std::string conclusion(const Comparison& comparison) {
+  return conclusion_for(comparison, overall_verdict(comparison));
 }
 
 }  // namespace lockstep

@@ -20,10 +20,13 @@ std::string with_digits(double value, int digits) {
 }  // namespace
 
 Table::Table(std::string alignment, std::vector<std::string> headings)
-    : alignment_(std::move(alignment)), rows_{{std::move(headings), Style::plain, {}}} {}
+    : alignment_(std::move(alignment)) {
+  add(std::move(headings));
+}
 
 void Table::add(std::vector<std::string> cells, Style style) {
-  rows_.push_back({std::move(cells), style, {}});
+  rows_.push_back({std::move(cells), std::vector(alignment_.size(), Style::plain), {}});
+  rows_.back().styles.back() = style;
 }
 
 void Table::add_remark(const std::string& text) {
@@ -41,8 +44,7 @@ std::string Table::render(const Terminal& terminal) const {
     std::string line;
     for (std::size_t i = 0; i < widths.size(); ++i) {
       const std::string gap(widths[i] - row.cells[i].size(), ' ');
-      const bool last = i + 1 == widths.size();
-      const std::string cell = terminal.paint(row.cells[i], last ? row.style : Style::plain);
+      const std::string cell = terminal.paint(row.cells[i], row.styles[i]);
       line.append("  ").append(alignment_[i] == '>' ? gap + cell : cell + gap);
     }
     line.erase(line.find_last_not_of(' ') + 1);
@@ -55,6 +57,15 @@ std::string Table::render(const Terminal& terminal) const {
 Style style_of(Verdict verdict) {
   if (verdict <= Verdict::slower) return Style::red;
   return verdict == Verdict::faster || verdict == Verdict::same ? Style::green : Style::yellow;
+}
+
+std::string verdict_line(Verdict verdict, const std::string& sentence, const Terminal& terminal) {
+  return "\n" + terminal.paint(std::string(to_string(verdict)), style_of(verdict)) + ": " +
+         sentence + "\n";
+}
+
+std::string format_change(double ratio) {
+  return ratio < 100 ? fmt::format("{:+.1f}%", 100 * (ratio - 1)) : fmt::format("x{:.3g}", ratio);
 }
 
 std::string format_rate(double per_second) {

@@ -17,6 +17,9 @@ class Table {
   /// `style` colours the last cell.
   void add(std::vector<std::string> cells, Style style = Style::plain);
 
+  /// Colours any cell of the last row.
+  void paint(std::size_t column, Style style) { rows_.back().styles.at(column) = style; }
+
   /// Indented text under the last row.
   void add_remark(const std::string& text);
 
@@ -25,7 +28,7 @@ class Table {
  private:
   struct Row {
     std::vector<std::string> cells;
-    Style style;
+    std::vector<Style> styles;
     std::string remarks;
   };
 
@@ -34,6 +37,12 @@ class Table {
 };
 
 Style style_of(Verdict verdict);
+
+/// The last line of a report, after an empty one.
+std::string verdict_line(Verdict verdict, const std::string& sentence, const Terminal& terminal);
+
+/// "+3.8%", or "x120" where a percentage would be hard to read.
+std::string format_change(double ratio);
 
 /// Four significant digits: "152.0", "48210", "1.250M".
 std::string format_rate(double per_second);

@@ -59,6 +59,14 @@ bool is_settled(const std::vector<double>& log_ratios, const Rule& rule) {
   return now.verdict == Verdict::same ? !likely_gain : now.verdict != Verdict::undecided;
 }
 
+bool is_placed(const std::vector<double>& log_ratios, double boundary) {
+  const int count = static_cast<int>(log_ratios.size());
+  if (count >= looks.back()) return true;
+  if (!std::ranges::binary_search(looks, count)) return false;
+  const CostRatio ratio = judge_first(count, log_ratios, {}).ratio;
+  return ratio.low > 1 + boundary || ratio.high < 1 + boundary;
+}
+
 std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const Rule& rule) {
   const int count = static_cast<int>(log_ratios.size());
   if (count < looks.front()) return looks.front() - count;

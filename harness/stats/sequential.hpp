@@ -35,6 +35,9 @@ Judgement judge(const std::vector<double>& log_ratios, const Rule& rule);
 /// Whether sampling stops here.
 bool is_settled(const std::vector<double>& log_ratios, const Rule& rule);
 
+/// Whether, at a look, the interval lies wholly to one side of `boundary`, a fraction.
+bool is_placed(const std::vector<double>& log_ratios, double boundary);
+
 /// The further rounds that would give a verdict, if the estimate and the noise stayed as they are.
 std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const Rule& rule);
 

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstring>
 
+#include "store/locks.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -19,6 +20,12 @@ void remove_abandoned(const fs::path& drafts) {
   for (const auto& draft : fs::directory_iterator(drafts, error)) {
     if (draft.last_write_time(error) < too_old && !error) fs::remove_all(draft.path(), error);
   }
+}
+
+[[noreturn]] void fail_to_write(const std::string& reason) {
+  throw Error(ExitCode::failed,
+              fmt::format("cannot write to the cache {}: {}", cache_folder().string(), reason),
+              "Set LOCKSTEP_CACHE to a folder that you can write to.");
 }
 
 }  // namespace
@@ -35,17 +42,22 @@ fs::path cache_folder() {
               "Set LOCKSTEP_CACHE to a folder.");
 }
 
-Draft::Draft() {
-  const fs::path drafts = cache_folder() / "drafts";
+void write_to_cache(const fs::path& file, std::string_view content) {
+  std::error_code error;
+  fs::create_directories(file.parent_path(), error);
+  if (error) fail_to_write(error.message());
+  write_file_atomically(file, content);
+}
+
+Draft::Draft(const std::string& area) {
+  hold_cache();
+  const fs::path drafts = cache_folder() / area;
   std::error_code error;
   fs::create_directories(drafts, error);
-  remove_abandoned(drafts);
+  remove_abandoned(cache_folder() / "drafts");
   std::string name = drafts / "XXXXXX";
   if (error || ::mkdtemp(name.data()) == nullptr) {
-    throw Error(ExitCode::failed,
-                fmt::format("cannot write to the cache {}: {}", cache_folder().string(),
-                            error ? error.message() : std::strerror(errno)),
-                "Set LOCKSTEP_CACHE to a folder that you can write to.");
+    fail_to_write(error ? error.message() : std::strerror(errno));
   }
   path_ = name;
   fs::permissions(path_, fs::status(drafts).permissions(), error);  // A team may share a cache.
@@ -53,7 +65,7 @@ Draft::Draft() {
 
 Draft::~Draft() {
   std::error_code ignored;
-  fs::remove_all(path_, ignored);
+  if (!kept_) fs::remove_all(path_, ignored);
 }
 
 void Draft::publish(const fs::path& destination) const {

@@ -9,11 +9,14 @@ namespace lockstep {
 /// $LOCKSTEP_CACHE, else lockstep under $XDG_CACHE_HOME or ~/.cache. All of it can be made again.
 fs::path cache_folder();
 
-/// A private folder in the cache that is removed with this object. Those that a killed run left
-/// behind are removed two days later.
+/// Writes a file in the cache whole, making its folder if need be.
+void write_to_cache(const fs::path& file, std::string_view content);
+
+/// A private folder in an area of the cache that is removed with this object. Those that a killed
+/// run left in "drafts" are removed two days later, and any others by pruning.
 class Draft {
  public:
-  Draft();
+  explicit Draft(const std::string& area = "drafts");
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft();
@@ -23,8 +26,12 @@ class Draft {
   /// Moves it into the cache whole. If another run got there first, that one's stays.
   void publish(const fs::path& destination) const;
 
+  /// Leaves it where it is for good.
+  void keep() { kept_ = true; }
+
  private:
   fs::path path_;
+  bool kept_ = false;
 };
 
 }  // namespace lockstep

@@ -4,13 +4,14 @@
 
 #include "store/cache.hpp"
 #include "store/libraries.hpp"
+#include "store/locks.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
 namespace {
 
-fs::path folder_of(const std::string& id) {
-  return cache_folder() / "workers" / id;
+fs::path folder_of(const std::string& id, KeptFor purpose) {
+  return cache_folder() / (purpose == KeptFor::baseline ? "workers" : "built-workers") / id;
 }
 
 std::string digest_of_folder(const fs::path& folder) {
@@ -31,14 +32,15 @@ void copy_binary(const fs::path& from, const fs::path& to) {
   let_library_path_win(to);
 }
 
-KeptWorker kept_as(const std::string& id, const fs::path& name) {
-  const fs::path libraries = folder_of(id) / "lib";
-  return {id, folder_of(id) / "bin" / name, fs::exists(libraries) ? libraries : fs::path()};
+KeptWorker kept_as(const std::string& id, const fs::path& name, KeptFor purpose) {
+  const fs::path libraries = folder_of(id, purpose) / "lib";
+  return {id, folder_of(id, purpose) / "bin" / name,
+          fs::exists(libraries) ? libraries : fs::path()};
 }
 
 }  // namespace
 
-KeptWorker keep_worker(const fs::path& worker, const Facts& environment) {
+KeptWorker keep_worker(const fs::path& worker, const Facts& environment, KeptFor purpose) {
   const Draft draft;
   copy_binary(worker, draft.path() / "bin" / worker.filename());
   for (const auto& [name, path] : own_libraries(fs::canonical(worker), environment)) {
@@ -48,15 +50,18 @@ KeptWorker keep_worker(const fs::path& worker, const Facts& environment) {
     if (real_name != name) fs::create_symlink(real_name, draft.path() / "lib" / name);
   }
   const std::string id = digest_of_folder(draft.path());
-  const bool damaged = fs::exists(folder_of(id)) && digest_of_folder(folder_of(id)) != id;
-  if (damaged) fs::remove_all(folder_of(id));
-  draft.publish(folder_of(id));
-  return kept_as(id, worker.filename());
+  const bool damaged =
+      fs::exists(folder_of(id, purpose)) && digest_of_folder(folder_of(id, purpose)) != id;
+  if (damaged) fs::remove_all(folder_of(id, purpose));
+  draft.publish(folder_of(id, purpose));
+  return kept_as(id, worker.filename(), purpose);
 }
 
-std::optional<KeptWorker> find_kept_worker(const std::string& id, const std::string& name) {
-  if (id.empty() || digest_of_folder(folder_of(id)) != id) return std::nullopt;
-  return kept_as(id, name);
+std::optional<KeptWorker> find_kept_worker(const std::string& id, const std::string& name,
+                                           KeptFor purpose) {
+  hold_cache();
+  if (id.empty() || digest_of_folder(folder_of(id, purpose)) != id) return std::nullopt;
+  return kept_as(id, name, purpose);
 }
 
 std::optional<fs::path> stray_library(const KeptWorker& kept, const Facts& loaded_paths) {

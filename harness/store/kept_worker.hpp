@@ -16,11 +16,15 @@ struct KeptWorker {
   fs::path library_folder;  ///< Empty if it needs only the system's libraries.
 };
 
+/// Pruning treats the two apart, since only a build can surely be made again.
+enum class KeptFor { baseline, build };
+
 /// `environment` is what the worker runs under, which may decide which libraries it loads.
-KeptWorker keep_worker(const fs::path& worker, const Facts& environment);
+KeptWorker keep_worker(const fs::path& worker, const Facts& environment, KeptFor purpose);
 
 /// Nothing if it is not in the cache, or not as it was kept.
-std::optional<KeptWorker> find_kept_worker(const std::string& id, const std::string& name);
+std::optional<KeptWorker> find_kept_worker(const std::string& id, const std::string& name,
+                                           KeptFor purpose);
 
 /// A kept library that the running worker took from elsewhere all the same, if there is one.
 std::optional<fs::path> stray_library(const KeptWorker& kept, const Facts& loaded_paths);

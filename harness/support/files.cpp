@@ -10,6 +10,7 @@
 
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -68,6 +69,13 @@ void write_file_atomically(const fs::path& path, std::string_view content) {
     ::unlink(draft.c_str());
     throw;
   }
+}
+
+fs::path resolve_path(const std::string& written, const fs::path& base) {
+  const fs::path path = written.starts_with("~/")
+                            ? fs::path(environment_value("HOME")) / written.substr(2)
+                            : base / written;
+  return fs::absolute(path).lexically_normal();
 }
 
 bool is_inside(const fs::path& path, const fs::path& folder) {

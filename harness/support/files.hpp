@@ -15,6 +15,9 @@ std::optional<std::string> read_file(const fs::path& path);
 /// Readers see the old content or the new, never a part, even if this process is killed.
 void write_file_atomically(const fs::path& path, std::string_view content);
 
+/// The absolute path for what a user wrote in a file in `base`. A leading ~/ is the home folder.
+fs::path resolve_path(const std::string& written, const fs::path& base);
+
 bool is_inside(const fs::path& path, const fs::path& folder);
 
 }  // namespace lockstep

@@ -5,9 +5,27 @@
 #include <cstdint>
 #include <cstdlib>
 #include <iomanip>
+#include <numeric>
 #include <sstream>
+#include <utility>
 
 namespace lockstep {
+namespace {
+
+std::size_t edit_distance(const std::string& from, const std::string& to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
 
 std::string trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
@@ -42,6 +60,23 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
     text.replace(at, from.size(), to);
   }
   return text;
+}
+
+std::string lower_case(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
+std::string suggest(const std::string& word, const std::vector<std::string>& candidates) {
+  std::string nearest;
+  std::size_t fewest = std::max<std::size_t>(2, word.size() / 3) + 1;
+  for (const std::string& candidate : candidates) {
+    const std::size_t edits = edit_distance(lower_case(word), lower_case(candidate));
+    if (edits < fewest) nearest = candidate;
+    fewest = std::min(fewest, edits);
+  }
+  if (!nearest.empty()) return "Did you mean '" + nearest + "'?";
+  return candidates.empty() ? "" : "There are: " + join(candidates, ", ") + ".";
 }
 
 std::string quote_last_lines(std::string_view text, std::size_t count) {

@@ -16,6 +16,11 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
+std::string lower_case(std::string text);
+
+/// "Did you mean 'X'?" if `word` looks like a slip for a candidate, and otherwise a list of them.
+std::string suggest(const std::string& word, const std::vector<std::string>& candidates);
+
 /// "1 case", "2 cases"
 template <class Integer>
 std::string counted(Integer count, std::string_view noun) {

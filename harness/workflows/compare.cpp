@@ -105,31 +105,59 @@ bool judge_incomparable(CaseVerdict& row) {
   return false;
 }
 
+std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& sides,
+                                               const std::vector<std::string>& names,
+                                               const Settings& settings, int questions) {
+  const int tests = questions * static_cast<int>(names.size() * (sides.size() - 1));
+  const Measurement measurement =
+      measure_undisturbed(sides, names, settings, [&](const CaseSeries& pair) {
+        return suspicion_of(pair, {settings.threshold_for(pair.name), tests});
+      });
+
+  std::vector<LiveComparison> all;
+  const ProbedSide& old_side = sides.front();
+  for (std::size_t side = 1; side < sides.size(); ++side) {
+    const ProbedSide& new_side = sides[side];
+    Comparison comparison;
+    comparison.old_name = old_side.side.worker;
+    comparison.new_name = new_side.side.worker;
+    comparison.old_fingerprint = old_side.fingerprint;
+    comparison.new_fingerprint = new_side.fingerprint;
+    comparison.notes = measurement.notes;
+    comparison.alternated = measurement.alternated;
+    comparison.seconds = measurement.seconds;
+    for (const auto& [name, series] : measurement.cases) {
+      if (sides.size() > 2 && !old_side.has_case(name) && !new_side.has_case(name)) continue;
+      comparison.cases.push_back(judge_case({name, {series.front(), series[side]}},
+                                            {settings.threshold_for(name), tests},
+                                            measurement.seconds_per_round));
+    }
+    warn_of_transports(comparison);
+    resources::add_to_timed(comparison, old_side.resources, new_side.resources, settings.limits);
+    sort_worst_first(comparison.cases);
+    all.push_back({comparison, result_of(measurement, 0, old_side.fingerprint), tests});
+  }
+  return all;
+}
+
 LiveComparison compare(const ProbedSide& old_side, const ProbedSide& new_side,
                        const Settings& settings, int questions) {
   const std::vector<ProbedSide> sides = {old_side, new_side};
-  const std::vector<std::string> names = select_cases(sides, settings);
-  const int tests = questions * static_cast<int>(names.size());
-  const Measurement measurement = measure(sides, names, settings, [&](const CaseSeries& series) {
-    return suspicion_of(series, {settings.threshold_for(series.name), tests});
-  });
+  return compare_with_first(sides, select_cases(sides, settings), settings, questions).front();
+}
 
-  Comparison comparison;
-  comparison.old_name = old_side.side.worker;
-  comparison.new_name = new_side.side.worker;
-  comparison.old_fingerprint = old_side.fingerprint;
-  comparison.new_fingerprint = new_side.fingerprint;
-  comparison.notes = measurement.notes;
-  comparison.alternated = measurement.alternated;
-  comparison.seconds = measurement.seconds;
-  for (const CaseSeries& series : measurement.cases) {
-    comparison.cases.push_back(judge_case(series, {settings.threshold_for(series.name), tests},
-                                          measurement.seconds_per_round));
-  }
-  warn_of_transports(comparison);
-  resources::add_to_timed(comparison, old_side.resources, new_side.resources, settings.limits);
-  sort_worst_first(comparison.cases);
-  return {comparison, result_of(measurement, 0, old_side.fingerprint), tests};
+CaseVerdict screen(const std::vector<ProbedSide>& pair, const std::string& name, double boundary,
+                   Settings settings) {
+  settings.threshold = boundary;
+  const Measurement measurement =
+      measure_undisturbed(pair, {name}, settings, [&](const CaseSeries& series) {
+        CaseVerdict row = row_for(series);
+        const bool done =
+            judge_incomparable(row) ||
+            stats::is_placed(stats::log_ratios(row.old_side.rounds, row.new_side.rounds), boundary);
+        return done ? std::nullopt : std::optional(0.0);
+      });
+  return judge_case(measurement.cases.front(), {boundary, 1}, measurement.seconds_per_round);
 }
 
 }  // namespace lockstep

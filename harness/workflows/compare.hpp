@@ -18,6 +18,17 @@ struct LiveComparison {
 LiveComparison compare(const ProbedSide& old_side, const ProbedSide& new_side,
                        const Settings& settings, int questions = 1);
 
+/// Measures all sides in lock step on the named cases, and compares each of the others with the
+/// first.
+std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& sides,
+                                               const std::vector<std::string>& names,
+                                               const Settings& settings, int questions = 1);
+
+/// Measures one case only until its interval lies to one side of `boundary`, a fraction. That is
+/// enough to steer a search, but its verdict is not one to report.
+CaseVerdict screen(const std::vector<ProbedSide>& pair, const std::string& name, double boundary,
+                   Settings settings);
+
 /// Gives `row` its verdict if its two sides cannot be compared, and says whether it did.
 bool judge_incomparable(CaseVerdict& row);
 

@@ -4,19 +4,10 @@
 
 #include "builds/rebuild.hpp"
 #include "support/error.hpp"
+#include "workflows/setups.hpp"
 
 namespace lockstep {
 namespace {
-
-ProbedSide probe_kept(const KeptWorker& kept, const Side& like, const Settings& settings) {
-  ProbedSide probed = probe(side_of(kept, like), settings);
-  if (const auto stray = stray_library(kept, probed.library_paths)) {
-    throw Error(ExitCode::failed,
-                fmt::format("the old worker loads {} instead of its own copy", stray->string()),
-                "Give that library a SONAME, or link it statically.");
-  }
-  return probed;
-}
 
 /// The compiler, Kokkos and MPI of today's build. An earlier rebuild holds only while they do.
 std::string toolchain_of(const Fingerprint& print) {
@@ -30,9 +21,29 @@ std::string toolchain_of(const Fingerprint& print) {
   return toolchain;
 }
 
-KeptWorker build(const Repository& repository, const BuildOrder& order, const Settings& settings) {
-  const auto announce = [&](const std::string& line) { settings.progress(line, true); };
-  return build_worker(repository, order, announce);
+KeptWorker build(const BuildJob& job, const Settings& settings) {
+  const Build made = obtain_build(job, policy_of(settings));
+  if (made.worker) return *made.worker;
+  throw Error(ExitCode::failed, job.description + " " + made.trouble,
+              made.state == Build::State::broken
+                  ? "If it has to be built another way, say how with --build."
+                  : "");
+}
+
+BuildJob rebuild_job(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
+                     const Settings& settings) {
+  Baseline baseline = stored.baseline;
+  const Origin origin = trace_origin(like.worker, hints, stored.path.parent_path());
+  if (!hints.command.empty()) baseline.recipe = origin.recipe;
+  if (const auto obstacle = rebuild_obstacle(baseline); obstacle || !origin.repository) {
+    throw Error(ExitCode::absent,
+                "the cache lacks the worker, and it cannot be rebuilt: " +
+                    obstacle.value_or("this is not a git checkout"),
+                "Record the baseline again, from a clean git checkout.");
+  }
+  const BuildOrder order{baseline.commit, baseline.recipe, like.environment,
+                         toolchain_of(baseline.fingerprint)};
+  return worker_job(*origin.repository, order, policy_of(settings));
 }
 
 /// A rebuild against today's Kokkos would measure the same as today's worker, whatever Kokkos did.
@@ -56,29 +67,30 @@ std::optional<std::string> rebuild_obstacle(const Baseline& baseline) {
   return std::nullopt;
 }
 
+void build_baseline(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
+                    const Settings& settings) {
+  const Baseline& baseline = stored.baseline;
+  if (find_kept_worker(baseline.worker_id, baseline.worker_name, KeptFor::baseline)) return;
+  build(rebuild_job(stored, like, hints, settings), settings);
+}
+
 OldSide baseline_side(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
                       const Settings& settings) {
-  Baseline baseline = stored.baseline;
+  const Baseline& baseline = stored.baseline;
   const std::string date = baseline.recorded.front().substr(0, 10);
-  if (const auto kept = find_kept_worker(baseline.worker_id, baseline.worker_name)) {
-    return {probe_kept(*kept, like, settings), "the baseline's worker, kept on " + date};
+  if (const auto kept =
+          find_kept_worker(baseline.worker_id, baseline.worker_name, KeptFor::baseline)) {
+    return {probe_kept(side_of(*kept, like), kept, settings),
+            "the baseline's worker, kept on " + date};
   }
 
-  const Origin origin = trace_origin(like.worker, hints, stored.path.parent_path());
-  if (!hints.command.empty()) baseline.recipe = origin.recipe;
-  if (const auto obstacle = rebuild_obstacle(baseline); obstacle || !origin.repository) {
-    throw Error(ExitCode::absent,
-                "the cache lacks the worker, and it cannot be rebuilt: " +
-                    obstacle.value_or("this is not a git checkout"),
-                "Record the baseline again, from a clean git checkout.");
-  }
-  const BuildOrder order{baseline.commit, baseline.recipe, like.environment,
-                         toolchain_of(baseline.fingerprint)};
-  ProbedSide rebuilt = probe_kept(build(*origin.repository, order, settings), like, settings);
+  const BuildJob job = rebuild_job(stored, like, hints, settings);
+  const KeptWorker worker = build(job, settings);
+  ProbedSide rebuilt = probe_kept(side_of(worker, like), worker, settings);
   try {
     require_recorded_kokkos(baseline, rebuilt.fingerprint);
   } catch (const Error&) {
-    forget_build(order);  // So that installing that Kokkos helps.
+    forget_build(job);  // So that installing that Kokkos helps.
     throw;
   }
   return {std::move(rebuilt),
@@ -99,7 +111,7 @@ BuiltSide build_commit(const std::string& ref, const Side& like, const Fingerpri
                 "Say how to build a checkout with --build 'COMMAND'.");
   }
   const BuildOrder order{commit, origin.recipe, like.environment, toolchain_of(today)};
-  return {build(*origin.repository, order, settings),
+  return {build(worker_job(*origin.repository, order, policy_of(settings)), settings),
           fmt::format("{}, built from commit {:.12}", ref, commit)};
 }
 
@@ -112,7 +124,7 @@ Side side_of(const KeptWorker& kept, Side like) {
 OldSide commit_side(const std::string& ref, const Side& like, const Fingerprint& today,
                     const BuildHints& hints, const Settings& settings) {
   const BuiltSide built = build_commit(ref, like, today, hints, settings);
-  return {probe_kept(built.kept, like, settings), built.description};
+  return {probe_kept(side_of(built.kept, like), built.kept, settings), built.description};
 }
 
 }  // namespace lockstep

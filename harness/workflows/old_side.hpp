@@ -21,12 +21,17 @@ std::optional<std::string> rebuild_obstacle(const Baseline& baseline);
 OldSide baseline_side(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
                       const Settings& settings);
 
+/// Makes sure that the cache has it, and runs nothing.
+void build_baseline(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
+                    const Settings& settings);
+
 struct BuiltSide {
   KeptWorker kept;
   std::string description;
 };
 
-/// The worker of any commit, built as today's was. `today` is the fingerprint of that one.
+/// The worker of any commit, built as today's was. `today` is the fingerprint of that one, or
+/// empty if it cannot be run here.
 BuiltSide build_commit(const std::string& ref, const Side& like, const Fingerprint& today,
                        const BuildHints& hints, const Settings& settings);
 

@@ -30,7 +30,7 @@ Baseline describe_worker(const RecordRequest& request, const ProbedSide& probed,
   Baseline baseline = describe_origin(request, baselines);
   baseline.fingerprint = probed.fingerprint;
   baseline.kernels = probed.resources.kernels;
-  baseline.worker_id = keep_worker(worker, request.side.environment).id;
+  baseline.worker_id = keep_worker(worker, request.side.environment, KeptFor::baseline).id;
   if (const auto obstacle = rebuild_obstacle(baseline)) {
     notes.push_back("Where the cache lacks this worker, it cannot be rebuilt: " + *obstacle + ".");
   }

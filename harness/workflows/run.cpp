@@ -2,6 +2,7 @@
 
 #include "measure/selection.hpp"
 #include "stats/round_cost.hpp"
+#include "store/locks.hpp"
 #include "workflows/configurations.hpp"
 
 namespace lockstep {
@@ -12,11 +13,12 @@ Result run_copies(const ProbedSide& side, std::size_t copies, const Settings& se
   constexpr std::size_t rounds_to_rank = 14;
   const std::vector<ProbedSide> sides(copies, side);
   const std::vector<std::string> names = select_cases(sides, settings);
-  const Measurement measurement = measure(sides, names, settings, [&](const CaseSeries& series) {
-    const bool ranked = copies == 1 && has_rivals(series.name, names);
-    return rounds_of(series) < (ranked ? rounds_to_rank : rounds) ? std::optional(0.0)
-                                                                  : std::nullopt;
-  });
+  const Measurement measurement =
+      measure_undisturbed(sides, names, settings, [&](const CaseSeries& series) {
+        const bool ranked = copies == 1 && has_rivals(series.name, names);
+        return rounds_of(series) < (ranked ? rounds_to_rank : rounds) ? std::optional(0.0)
+                                                                      : std::nullopt;
+      });
 
   Result result = result_of(measurement, 0, side.fingerprint);
   result.kernels = side.resources.kernels;
@@ -30,6 +32,14 @@ Result run_copies(const ProbedSide& side, std::size_t copies, const Settings& se
 }
 
 }  // namespace
+
+Measurement measure_undisturbed(const std::vector<ProbedSide>& sides,
+                                const std::vector<std::string>& names, const Settings& settings,
+                                const Suspicion& suspicion) {
+  const CacheLock host = reserve_host_for(
+      Activity::measuring, [&](const std::string& line) { settings.progress(line, true); });
+  return measure(sides, names, settings, suspicion);
+}
 
 Result run_alone(const ProbedSide& side, const Settings& settings) {
   Result result = run_copies(side, 1, settings);

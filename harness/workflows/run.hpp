@@ -6,6 +6,11 @@
 
 namespace lockstep {
 
+/// `measure`, while no run that shares the cache builds on this host.
+Measurement measure_undisturbed(const std::vector<ProbedSide>& sides,
+                                const std::vector<std::string>& names, const Settings& settings,
+                                const Suspicion& suspicion);
+
 /// Measures one side alone, and ranks its launch configurations.
 Result run_alone(const ProbedSide& side, const Settings& settings);
 

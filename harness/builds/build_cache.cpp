@@ -1,0 +1,104 @@
+#include "builds/build_cache.hpp"
+
+#include "builds/digests.hpp"
+#include "formats/build_json.hpp"
+#include "store/locks.hpp"
+#include "support/error.hpp"
+#include "support/secrets.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string key_of(const BuildJob& job) {
+  return digest(join(job.inputs, "\n"));
+}
+
+fs::path file_of(const BuildJob& job, const char* extension) {
+  return cache_folder() / "builds" / (key_of(job) + extension);
+}
+
+bool is_stale(const BuildRecord& record, const BuildJob& job) {
+  if (!record.context.empty() && !job.context.empty() && record.context != job.context) return true;
+  return !record.kokkos_prefix.empty() && fs::exists(record.kokkos_prefix) &&
+         digest_of_kokkos_install(record.kokkos_prefix) != record.kokkos_digest;
+}
+
+/// Nothing if what the record names is gone or damaged.
+std::optional<Build> open(const BuildRecord& record, const BuildJob& job) {
+  Build build;
+  build.log = file_of(job, ".log");
+  build.unused_options = record.unused_options;
+  build.state = record.failure.empty() ? Build::State::built : Build::State::broken;
+  if (!record.failure.empty()) {
+    build.trouble = record.failure + "\nThe whole log is " + build.log.string();
+  } else if (!record.checkout.empty()) {
+    build.checkout = cache_folder() / "checkouts" / record.checkout;
+    if (!fs::is_directory(build.checkout)) return std::nullopt;
+  } else {
+    build.worker = find_kept_worker(record.worker_id, record.worker_name, KeptFor::build);
+    if (!build.worker) return std::nullopt;
+  }
+  return build;
+}
+
+std::optional<Build> find(const BuildJob& job, const BuildPolicy& policy) {
+  const fs::path file = file_of(job, ".json");
+  std::optional<BuildRecord> record = build_from_json(read_file(file).value_or(""));
+  if (!record || (policy.allowed && !record->failure.empty())) return std::nullopt;
+  if (is_stale(*record, job)) {
+    forget_build(job);  // Or a --build-only, which cannot tell, would find nothing to do.
+    return std::nullopt;
+  }
+  try {
+    if (record->context.empty()) record->context = job.context;
+    write_to_cache(file, build_to_json(*record));  // That also notes its use, for pruning.
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a read-only cache serves as well.
+  }
+  return open(*record, job);
+}
+
+Build make(const BuildJob& job, const BuildPolicy& policy) {
+  const CacheLock host = reserve_host_for(Activity::building, policy.announce);
+  BuildRecord record;
+  record.description = hide_secrets(job.description);
+  record.context = job.context;
+  policy.announce("building " + record.description);
+  BuildSite site(job.area, job.environment);
+  try {
+    job.build(site, record);
+  } catch (const StepFailed& failure) {
+    record.failure = failure.what;
+  }
+  write_to_cache(file_of(job, ".log"), site.log());
+  write_to_cache(file_of(job, ".json"), build_to_json(record));
+  Build build = open(record, job).value();
+  build.fresh = true;
+  return build;
+}
+
+}  // namespace
+
+Build obtain_build(const BuildJob& job, const BuildPolicy& policy) {
+  hold_cache();
+  if (auto build = find(job, policy)) return std::move(*build);
+  if (!policy.allowed) {
+    Build missing;
+    missing.trouble =
+        "is not in the cache, and --no-build is set\n"
+        "Run the same command with --build-only where there are compilers.";
+    return missing;
+  }
+  const CacheLock own = CacheLock::take(key_of(job), CacheLock::Kind::exclusive, [&] {
+    policy.announce("waiting for another run to build " + hide_secrets(job.description));
+  });
+  if (auto build = find(job, policy)) return std::move(*build);
+  return make(job, policy);
+}
+
+void forget_build(const BuildJob& job) {
+  std::error_code read_only;
+  fs::remove(file_of(job, ".json"), read_only);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "builds/policy.hpp"
+#include "builds/site.hpp"
+#include "model/build.hpp"
+#include "store/kept_worker.hpp"
+
+namespace lockstep {
+
+struct BuildJob {
+  std::string description;
+  std::vector<std::string> inputs;  ///< All that the result depends on.
+  EnvironmentChange environment;
+
+  /// Does the work, and fills in the record's worker or checkout. It may throw StepFailed.
+  std::function<void(BuildSite&, BuildRecord&)> build;
+
+  /// See BuildRecord. Two that are known and differ make the cached build stale.
+  std::string context{};
+
+  std::string area = "drafts";  ///< The folder of the cache that its site is in.
+};
+
+struct Build {
+  enum class State {
+    built,
+    broken,
+    missing
+  };  ///< Missing: not cached, and building is not allowed.
+
+  State state = State::missing;
+  std::string trouble;  ///< For the user, unless it is built.
+  std::optional<KeptWorker> worker;
+  fs::path checkout;
+  fs::path log;
+  std::vector<std::string> unused_options;
+  bool fresh = false;  ///< This call made it.
+};
+
+/// Takes a build from the cache, or makes it. Of two runs that want the same one, one waits for the
+/// other. A failure is kept too, but stands only where building is not allowed: it may have been
+/// the machine's.
+Build obtain_build(const BuildJob& job, const BuildPolicy& policy);
+
+/// Makes the next obtain_build for this job build anew.
+void forget_build(const BuildJob& job);
+
+}  // namespace lockstep

@@ -1,0 +1,86 @@
+#include "builds/digests.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include "store/cache.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+/// `wanted` is asked of each file and folder, by its relative path.
+std::string digest_of_files(const fs::path& folder,
+                            const std::function<bool(const fs::path&, bool is_folder)>& wanted) {
+  std::set<std::string> files;
+  std::error_code gone;
+  for (fs::recursive_directory_iterator
+           entry(folder, fs::directory_options::skip_permission_denied, gone),
+       end;
+       entry != end; entry.increment(gone)) {
+    const fs::path relative = entry->path().lexically_relative(folder);
+    if (!wanted(relative, entry->is_directory(gone))) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file(gone)) {
+      const std::string content = read_file(entry->path()).value_or("");
+      if (content.starts_with("{\n  \"format\": \"lockstep-")) continue;
+      files.insert(relative.string() + digest(content));
+    }
+  }
+  return digest(join({files.begin(), files.end()}, "\n"));
+}
+
+bool is_source(const fs::path& path, bool is_folder) {
+  if (!is_folder) {
+    static const std::set<fs::path> left_behind = {".toml", ".log", ".out", ".md"};
+    return !left_behind.contains(path.extension());
+  }
+  std::error_code absent;
+  return !path.filename().string().starts_with('.') &&
+         !fs::exists(path / "CMakeCache.txt", absent) &&
+         !fs::equivalent(path, cache_folder(), absent);
+}
+
+}  // namespace
+
+std::string digest_of_project(const fs::path& folder) {
+  return digest_of_files(folder, [&](const fs::path& relative, bool is_folder) {
+    return is_source(folder / relative, is_folder);
+  });
+}
+
+std::string digest_of_kokkos_source(const fs::path& folder) {
+  return digest_of_files(folder, [&](const fs::path& relative, bool is_folder) {
+    return is_built_into_kokkos(relative) && is_source(folder / relative, is_folder);
+  });
+}
+
+bool is_built_into_kokkos(const fs::path& relative_path) {
+  static const std::set<fs::path> beside = {
+      "unit_test", "unit_tests", "perf_test", "performance_tests", "benchmarks",
+      "example",   "doc",        "docs",      "scripts",           ".github"};
+  return relative_path.extension() != ".md" &&
+         std::ranges::none_of(relative_path,
+                              [](const fs::path& part) { return beside.contains(part); });
+}
+
+std::string digest_of_kokkos_install(const fs::path& prefix) {
+  return digest_of_files(prefix, [](const fs::path& relative, bool is_folder) {
+    const std::string path = lower_case(relative.string());
+    if (!path.starts_with("include") && !path.starts_with("lib")) return false;
+    const auto has = [&](const char* word) { return path.find(word) != std::string::npos; };
+    constexpr int deepest_way_in = 3;  // As in lib/x86_64-linux-gnu/cmake.
+    return has("kokkos") || has("desul") ||
+           (is_folder && std::distance(relative.begin(), relative.end()) <= deepest_way_in);
+  });
+}
+
+fs::path prefix_of(const fs::path& package_dir) {
+  fs::path folder = package_dir;
+  while (folder.has_relative_path() && !fs::exists(folder / "include"))
+    folder = folder.parent_path();
+  return folder.has_relative_path() ? folder : package_dir;
+}
+
+}  // namespace lockstep

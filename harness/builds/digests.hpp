@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "support/files.hpp"
+
+/// Names for the content of what goes into a build.
+namespace lockstep {
+
+/// Every file in a project, less hidden folders, CMake build folders, the cache, and what a run
+/// leaves behind: plans, logs and Lockstep's own JSON.
+std::string digest_of_project(const fs::path& folder);
+
+/// The same for a Kokkos source folder, less what `is_built_into_kokkos` leaves out.
+std::string digest_of_kokkos_source(const fs::path& folder);
+
+/// False for Kokkos's tests, examples and documents, which many of its commits touch alone.
+bool is_built_into_kokkos(const fs::path& relative_path);
+
+/// Kokkos's own headers and libraries under a prefix, which may hold much else.
+std::string digest_of_kokkos_install(const fs::path& prefix);
+
+/// The prefix that a folder with KokkosConfig.cmake belongs to.
+fs::path prefix_of(const fs::path& package_dir);
+
+}  // namespace lockstep

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "process/environment.hpp"
+#include "store/cache.hpp"
+
+namespace lockstep {
+
+/// Thrown when a step of a build fails, which is the fault of what is being built.
+struct StepFailed {
+  std::string what;
+};
+
+/// Where one build happens: a private folder, an environment and a log.
+class BuildSite {
+ public:
+  BuildSite(const std::string& area, EnvironmentChange environment);
+
+  const fs::path& folder() const { return draft_.path(); }
+  const std::string& log() const { return log_; }
+  void keep() { draft_.keep(); }
+
+  /// Throws StepFailed if it fails. It runs in `directory`, or else in the site's folder.
+  void run(const std::vector<std::string>& arguments, const fs::path& directory = {});
+
+  bool try_run(const std::vector<std::string>& arguments, const fs::path& directory = {});
+
+  /// Builds the worker's own target if it has the worker's name, and everything otherwise.
+  void build_with_cmake(const fs::path& build, const fs::path& worker);
+
+ private:
+  Draft draft_;
+  EnvironmentChange environment_;
+  std::string log_;
+};
+
+/// The lines of a log that tell why it failed, indented to sit under a message.
+std::string quote_failure(const std::string& log);
+
+}  // namespace lockstep

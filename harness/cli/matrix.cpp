@@ -1,0 +1,34 @@
+#include "workflows/matrix.hpp"
+
+#include "cli/commands.hpp"
+#include "formats/plan_toml.hpp"
+#include "formats/result_json.hpp"
+#include "measure/selection.hpp"
+#include "report/matrix.hpp"
+
+namespace lockstep::cli {
+
+Answer answer_with(const Matrix& matrix, const Terminal& terminal) {
+  return {exit_code(overall_verdict(matrix).value_or(Verdict::same)), render(matrix, terminal),
+          matrix_to_json(matrix)};
+}
+
+Answer matrix_command(const Context& context) {
+  const Options& options = context.options;
+  const Plan plan = read_plan(options.workers.front(), setup_from(options));
+  Settings settings = context.settings;
+  if (options.filter.empty()) settings.filter = plan.filter;
+  name_filter(settings);
+  if (!settings.threshold) settings.threshold = plan.threshold;
+  settings.large = settings.large || plan.large;
+  if (options.budget.empty()) {  // Each cell gets what one comparison would.
+    const auto comparisons = static_cast<double>(std::max<std::size_t>(plan.cells.size(), 2) - 1);
+    settings.budget = plan.budget ? Seconds(*plan.budget) : settings.budget * comparisons;
+  }
+
+  MatrixStage stage = options.build_only ? MatrixStage::build : MatrixStage::measure;
+  if (options.dry_run) stage = MatrixStage::list;
+  return answer_with(run_matrix(plan.cells, stage, settings), context.terminal);
+}
+
+}  // namespace lockstep::cli

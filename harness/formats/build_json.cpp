@@ -1,0 +1,64 @@
+#include "formats/build_json.hpp"
+
+#include "formats/json_reader.hpp"
+#include "formats/result_json.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr const char* format_name = "lockstep-build";
+constexpr int format_version = 1;
+
+}  // namespace
+
+std::string build_to_json(const BuildRecord& record) {
+  Json json = new_document(format_name, format_version);
+  json["description"] = record.description;
+  json["failure"] = record.failure;
+  json["worker_id"] = record.worker_id;
+  json["worker_name"] = record.worker_name;
+  json["checkout"] = record.checkout;
+  json["kokkos_prefix"] = record.kokkos_prefix;
+  json["kokkos_digest"] = record.kokkos_digest;
+  json["context"] = record.context;
+  json["unused_options"] = record.unused_options;
+  return to_text(json) + "\n";
+}
+
+std::optional<BuildRecord> build_from_json(const std::string& text) {
+  try {
+    const JsonReader in(text, "a build record", "");
+    in.version(format_name, format_version);
+    const auto file_name = [&](const char* path) {  // Pruning removes what these name.
+      std::string name = in.words(path);
+      in.require(name.find_first_of("/.") == std::string::npos, "it names another folder");
+      return name;
+    };
+    return BuildRecord{in.words("/description"),
+                       in.words("/failure"),
+                       file_name("/worker_id"),
+                       in.words("/worker_name"),
+                       file_name("/checkout"),
+                       in.words("/kokkos_prefix"),
+                       in.words("/kokkos_digest"),
+                       in.words("/context"),
+                       in.get<std::vector<std::string>>("/unused_options")};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::string cache_items_to_json(const std::vector<CacheItem>& items) {
+  Json json = new_document("lockstep-cache", result_format_version);
+  json["items"] = Json::array();
+  for (const CacheItem& item : items) {
+    json["items"].push_back({{"kind", item.kind},
+                             {"name", item.name},
+                             {"description", item.description},
+                             {"bytes", item.bytes},
+                             {"idle_seconds", item.idle_seconds}});
+  }
+  return to_text(json) + "\n";
+}
+
+}  // namespace lockstep

@@ -1,0 +1,58 @@
+#include "formats/json_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "support/error.hpp"
+
+namespace lockstep {
+
+JsonReader::JsonReader(const std::string& text, std::string title, std::string remedy)
+    : title_(std::move(title)), remedy_(std::move(remedy)) {
+  constexpr int deepest = 16;
+  if (text.find("\n<<<<<<< ") != std::string::npos) fail("it holds a git merge conflict");
+  try {
+    root_ = Json::parse(text, [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+      if (depth > deepest) fail("it is nested too deeply");
+      return true;
+    });
+  } catch (const Json::exception& error) {
+    const std::string what = error.what();
+    fail(what.substr(what.find("] ") + 2));
+  }
+}
+
+int JsonReader::version(const std::string& format, int newest) const {
+  require(words("/format") == format, "it is some other kind of file");
+  const int found = get<int>("/format_version");
+  require(found >= 1, "/format_version must be 1 or more");
+  if (found > newest) {
+    throw Error(ExitCode::usage,
+                fmt::format("{} has format version {}; this Lockstep reads up to {}", title_, found,
+                            newest),
+                "A newer Lockstep wrote it. Upgrade this one.");
+  }
+  return found;
+}
+
+std::string JsonReader::words(const std::string& path) const {
+  return get<std::string>(path);
+}
+
+std::vector<std::string> JsonReader::elements(const std::string& path) const {
+  require(at(path).is_array(), path + " has the wrong type");
+  std::vector<std::string> paths(at(path).size());
+  for (std::size_t i = 0; i < paths.size(); ++i) paths[i] = path + "/" + std::to_string(i);
+  return paths;
+}
+
+const Json& JsonReader::at(const std::string& path) const {
+  const Json::json_pointer pointer(path);
+  if (!root_.contains(pointer)) fail(path + " is missing");
+  return root_.at(pointer);
+}
+
+void JsonReader::fail(const std::string& fault) const {
+  throw Error(ExitCode::usage, fmt::format("{} is damaged: {}", title_, fault), remedy_);
+}
+
+}  // namespace lockstep

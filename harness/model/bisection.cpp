@@ -1,0 +1,23 @@
+#include "model/bisection.hpp"
+
+#include <cmath>
+
+namespace lockstep {
+
+double cost_ratio(double size, const Bisection& bisection) {
+  return std::exp(bisection.faster ? -size : size);
+}
+
+Verdict plain_verdict(Verdict verdict, const Bisection& bisection) {
+  if (!bisection.faster) return verdict;
+  if (verdict == Verdict::slower) return Verdict::faster;
+  return verdict == Verdict::faster ? Verdict::slower : verdict;
+}
+
+std::string short_name(const std::string& id) {
+  const bool hash =
+      id.size() >= 40 && id.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return hash ? id.substr(0, 12) : id;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/verdict.hpp"
+
+namespace lockstep {
+
+/// A commit or an environment, in a row of them.
+struct Stop {
+  std::string id;
+  std::string change;   ///< What tells it from the stop before: itself, or a commit that it lacks.
+  bool undone = false;  ///< The latter.
+};
+
+using Line = std::vector<Stop>;
+
+/// How one case moved between two stops. Sizes are logs of cost ratios, and positive in the
+/// direction that is sought; `slower` also means that direction.
+struct Shift {
+  static constexpr double unbounded = 50;
+
+  std::string name;
+  Verdict verdict = Verdict::undecided;
+  double size = 0;
+  double low = -unbounded;
+  double high = unbounded;
+  double threshold = 0;
+  std::string reason{};
+  std::string failed_at{};  ///< The stop that could not run it, if it is one stop's fault.
+
+  bool is_measured() const { return verdict > Verdict::failed && verdict <= Verdict::same; }
+};
+
+struct Question {
+  /// `half` only asks on which side of `boundary` one case's shift lies. The others want verdicts.
+  enum class Purpose { ends, half, confirmation, remainder };
+
+  Purpose purpose;
+  std::string from;
+  std::string to;
+  std::vector<std::string> cases;  ///< Empty for all that are selected.
+  double boundary = 0;
+};
+
+struct Reading {
+  std::vector<Shift> shifts;  ///< The worst first.
+  double budget = 0;          ///< One that was left open is taken again once there is more.
+  bool open = false;
+};
+
+/// One stop, measured alone, for a bisect whose stops cannot be alive together.
+struct Visit {
+  std::string id;
+  std::string hardware;
+  std::string software;
+  std::map<std::string, double> seconds;  ///< By case.
+};
+
+/// All that a bisect has found out. Given the same, it asks the same questions again, so this is
+/// also all that it needs to go on.
+struct BisectState {
+  std::string identity;  ///< Of the command that it belongs to.
+  bool finished = false;
+  Facts troubles;  ///< By stop; empty for one that builds and starts.
+  Facts middles;   ///< Where each stretch was cut.
+  std::map<std::string, Reading> readings;
+  std::vector<Visit> visits;
+  std::vector<std::string> wanted;  ///< What it would have built, had that been allowed.
+};
+
+struct Suspect {
+  std::string id;
+  bool undone = false;
+  std::string trouble{};  ///< Why it could not be measured.
+  std::string subject{};
+  std::string author{};
+};
+
+struct Finding {
+  enum class Kind {
+    step,         ///< Confirmed. With several suspects, those before the last cannot be measured.
+    creep,        ///< Confirmed, and no one suspect holds as much as `least_step`.
+    unconfirmed,  ///< The noise was too much for the budget.
+    unbuilt       ///< Confirmed, but more builds would narrow it.
+  };
+
+  Kind kind;
+  std::string from;
+  std::string to;
+  std::vector<Suspect> suspects;
+  std::vector<Shift> shifts;  ///< The case that led here first.
+  double least_step = 0;
+  std::string merge{};  ///< The one that brought it in from a branch.
+  std::vector<CaseVerdict> kernels{};
+};
+
+struct Bisection {
+  Verdict verdict = Verdict::undecided;  ///< `slower` for the direction that is sought.
+  bool faster = false;                   ///< That direction.
+  bool timed = true;
+  std::string noun = "commit";
+  Suspect good;
+  Suspect bad;
+  std::vector<Shift> ends;
+  std::vector<Finding> findings;
+  std::vector<std::string> wanted;
+  std::string to_install;  ///< In step mode.
+  std::vector<std::string> notes;
+  int builds = 0;
+  int comparisons = 0;
+  std::string state_file;
+};
+
+/// New cost over old cost, for one of a shift's sizes.
+double cost_ratio(double size, const Bisection& bisection);
+
+/// The verdict as users know it, in which `slower` is always slower.
+Verdict plain_verdict(Verdict verdict, const Bisection& bisection);
+
+/// A commit's hash, cut short; an environment's name as it is.
+std::string short_name(const std::string& id);
+
+}  // namespace lockstep

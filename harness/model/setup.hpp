@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/fingerprint.hpp"
+#include "support/files.hpp"
+
+namespace lockstep {
+
+/// How one side is built and run, in the user's words: a cell of a matrix, an environment in a
+/// list, or what a command line says. What is empty is left alone.
+struct Setup {
+  std::string name;
+  fs::path folder;  ///< Where relative paths start.
+  Facts axes;       ///< The labels of what tells it from the other cells.
+
+  std::string project;  ///< With neither this nor a worker, Lockstep's kernels are built.
+  std::string worker;   ///< Within the project's build folder; without a project, a ready one.
+  std::string kokkos;
+  std::string preset;
+  std::string compiler;
+  Facts cmake;
+
+  std::string modules;  ///< These hold for the build too.
+  std::string launch;
+  std::string launcher;
+  std::string container;
+  std::string libraries;
+  Facts env;  ///< An empty value removes the variable.
+
+  bool is_built() const { return worker.empty() || !project.empty(); }
+
+  /// `key` is one of setup_keys(), env.NAME or cmake.NAME.
+  void set(const std::string& key, const std::string& value);
+
+  /// All that is set, by those keys.
+  Facts values() const;
+};
+
+std::vector<std::string> setup_keys();
+
+/// Whether the key means nothing to a worker that is already built.
+bool is_build_key(const std::string& key);
+
+}  // namespace lockstep

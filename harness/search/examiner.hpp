@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/bisection.hpp"
+
+namespace lockstep::search {
+
+/// What a search needs of the world.
+class Examiner {
+ public:
+  Examiner() = default;
+  Examiner(const Examiner&) = delete;
+  Examiner& operator=(const Examiner&) = delete;
+  virtual ~Examiner() = default;
+
+  /// Builds and starts a stop. Gives what is wrong with it, which is empty if it is fine; nothing
+  /// if that cannot be known without a build that is not allowed.
+  virtual std::optional<std::string> prepare(const std::string& id) = 0;
+
+  virtual Reading answer(const Question& question) = 0;
+
+  /// The least shift that it can tell from none, however long it measures.
+  virtual double resolution() const { return 0; }
+
+  /// The GPU kernels of both stops, side by side.
+  virtual std::vector<CaseVerdict> compare_kernels(const std::string& /*from*/,
+                                                   const std::string& /*to*/) {
+    return {};
+  }
+};
+
+}  // namespace lockstep::search

@@ -1,0 +1,69 @@
+#include "search/notebook.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "support/text.hpp"
+
+namespace lockstep::search {
+namespace {
+
+std::string key_of(const Question& question) {
+  constexpr std::array purposes = {"ends", "half", "confirmation", "remainder"};
+  return join({purposes.at(static_cast<std::size_t>(question.purpose)), question.from, question.to,
+               digest(join(question.cases, "\n"))},
+              " ");
+}
+
+}  // namespace
+
+std::optional<std::string> Notebook::trouble_with(const std::string& id) {
+  if (state_.troubles.contains(id)) return state_.troubles.at(id);
+  std::optional<std::string> trouble = examiner_.prepare(id);
+  if (trouble) {
+    state_.troubles[id] = *trouble;
+    save_();
+  }
+  return trouble;
+}
+
+std::optional<std::string> Notebook::trouble_with_end(const std::string& id) {
+  std::optional<std::string> trouble = trouble_with(id);
+  if (trouble && !trouble->empty()) {
+    state_.troubles.erase(id);
+    save_();
+  }
+  return trouble;
+}
+
+std::vector<Shift> Notebook::ask(const Question& question, const std::vector<std::string>& proven) {
+  const std::string key = key_of(question);
+  const auto known = state_.readings.find(key);
+  if (known != state_.readings.end() && !(known->second.open && budget_ > known->second.budget)) {
+    return known->second.shifts;
+  }
+
+  Reading reading = examiner_.answer(question);
+  reading.budget = budget_;
+  ++comparisons_;
+  for (const Shift& shift : reading.shifts) {
+    if (std::ranges::count(proven, shift.failed_at) == 0) continue;
+    throw Error(ExitCode::failed,
+                short_name(shift.failed_at) + " ran " + shift.name +
+                    " before, but not now: " + shift.reason,
+                "Run the same command again to go on from here.");
+  }
+  state_.readings[key] = reading;
+  save_();
+  return reading.shifts;
+}
+
+std::string Notebook::middle_of(const std::string& stretch) const {
+  return state_.middles.contains(stretch) ? state_.middles.at(stretch) : "";
+}
+
+void Notebook::note_middle(const std::string& stretch, const std::string& id) {
+  state_.middles[stretch] = id;  // It is saved with the reading that follows.
+}
+
+}  // namespace lockstep::search

@@ -1,0 +1,154 @@
+#include "workflows/bisect_ground.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "builds/history.hpp"
+#include "builds/rebuild.hpp"
+#include "builds/recipe.hpp"
+#include "formats/plan_toml.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+/// A ready worker that is rebuilt between two runs is another one.
+std::string identity_of(const Setup& setup) {
+  std::string identity = setup.name + "\n";
+  for (const auto& [key, value] : setup.values()) identity += fmt::format("{}={}\n", key, value);
+  if (!setup.is_built())
+    identity += digest(read_file(resolve_path(setup.worker, setup.folder)).value_or(""));
+  return identity;
+}
+
+std::optional<std::string> development_branch(const Repository& repository,
+                                              const std::string& named) {
+  if (!named.empty()) return repository.require_commit(named);
+  for (const char* name : {"upstream/develop", "origin/develop", "develop"}) {
+    if (auto tip = repository.find_commit(name)) return tip;
+  }
+  return std::nullopt;
+}
+
+void add_routes(const Repository& repository, const BisectRequest& request, Ground& ground) {
+  const std::string good = repository.require_commit(request.good);
+  const std::string bad = repository.require_commit(request.bad);
+  if (is_ancestor(repository, bad, good)) {
+    throw Error(ExitCode::usage,
+                good == bad ? "--good and --bad are the same commit" : "--bad is older than --good",
+                "--good is the older end. To find what made it faster, add --faster.");
+  }
+  if (const auto branch = development_branch(repository, request.develop)) {
+    const std::string from = origin_on(repository, *branch, good);
+    const std::string to = origin_on(repository, *branch, bad);
+    if ((from != good || to != bad) && from != to && is_ancestor(repository, from, to)) {
+      ground.course.routes.push_back(line_between(repository, from, to));
+      ground.notes.push_back(fmt::format(
+          "On the development branch, which is searched first, the ends were cut from {} and {}.",
+          short_name(from), short_name(to)));
+    }
+  }
+  ground.course.routes.push_back(line_between(repository, good, bad));
+  ground.course.branches = [repository](const Stop& from, const Stop& to) {
+    return to.undone ? std::vector<Line>() : merged_branches(repository, from.id, to.id);
+  };
+  ground.identity += good + bad + request.develop;
+}
+
+Setup in_checkout(Setup setup, const fs::path& checkout) {
+  for (const auto& [key, value] : setup.values()) setup.set(key, expand(value, checkout));
+  setup.folder = checkout;
+  return setup;
+}
+
+/// Or every commit would be measured as the same thing.
+void require_use_of_checkout(const Setup& setup) {
+  if (fs::path(setup.worker).is_relative() ||
+      (!setup.libraries.empty() && fs::path(setup.libraries).is_relative()))
+    return;
+  for (const auto& each : setup.values()) {
+    if (each.second.find("{checkout}") != std::string::npos) return;
+  }
+  throw Error(ExitCode::usage, "nothing that is run comes from the commit's own build",
+              "Give --worker a path within the checkout, or name {checkout} in --libraries, --env "
+              "or --launcher.");
+}
+
+Ground history_of(const BisectRequest& request, const Settings& settings) {
+  const BuildPolicy policy = policy_of(settings);
+  const std::string& place = request.kokkos.empty() ? request.repository : request.kokkos;
+  if (request.kokkos.empty()) require_use_of_checkout(request.setup);
+  const Repository repository = Repository::at(place, policy);
+  const fs::path folder = folder_within(repository, place);
+
+  Ground ground;
+  ground.noun = "commit";
+  ground.identity = identity_of(request.setup) + request.build + "\n" + folder.string();
+  add_routes(repository, request, ground);
+  ground.resolve = [repository](const std::string& ref) { return repository.require_commit(ref); };
+  ground.describe = [repository](Suspect& commit) { describe_commit(repository, commit); };
+  const auto named = [setup = request.setup](const std::string& id) {
+    Setup own = setup;
+    own.name = "commit " + short_name(id);
+    return own;
+  };
+  if (!request.kokkos.empty()) {
+    ground.setup = named;
+    ground.prepare = [=, &settings](const std::string& id) {
+      return prepare_side(named(id), kokkos_at(repository, id, folder), settings);
+    };
+    return ground;
+  }
+
+  const auto checkouts = std::make_shared<std::map<std::string, fs::path>>();
+  ground.setup = [=](const std::string& id) { return in_checkout(named(id), (*checkouts)[id]); };
+  ground.prepare = [=, setup_of = ground.setup, command = request.build](const std::string& id) {
+    const BuildJob job = checkout_job(repository, id, command, modules_of(named(id)), policy);
+    const Build build = obtain_build(job, policy);
+    (*checkouts)[id] = build.checkout;
+    const Setup setup = setup_of(id);
+    return PreparedSide{build, side_for(setup, resolve_path(setup.worker, setup.folder))};
+  };
+  return ground;
+}
+
+Ground list_of(const BisectRequest& request, const Settings& settings) {
+  const std::vector<Setup> all = read_environments(request.environments, request.setup);
+  std::vector<std::string> names(all.size());
+  std::ranges::transform(all, names.begin(), &Setup::name);
+  const auto index_of = [names, file = request.environments](const std::string& name) {
+    const auto found = std::ranges::find(names, name);
+    if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
+    throw Error(ExitCode::usage, fmt::format("{} has no environment '{}'", file, name),
+                suggest(name, names));
+  };
+  const std::size_t good = request.good.empty() ? 0 : index_of(request.good);
+  const std::size_t bad = request.bad.empty() ? all.size() - 1 : index_of(request.bad);
+  if (good >= bad) {
+    throw Error(ExitCode::usage, "--good must come before --bad in " + request.environments,
+                "To find what made it faster, add --faster.");
+  }
+
+  Ground ground;
+  ground.noun = "environment";
+  Line& line = ground.course.routes.emplace_back();
+  for (std::size_t i = good; i <= bad; ++i) {
+    line.push_back({names[i], names[i]});
+    ground.identity += identity_of(all[i]);
+  }
+  ground.resolve = [=](const std::string& name) { return names[index_of(name)]; };
+  ground.setup = [=](const std::string& id) { return all[index_of(id)]; };
+  ground.prepare = [=, &settings](const std::string& id) {
+    return prepare_side(all[index_of(id)], {}, settings);
+  };
+  return ground;
+}
+
+}  // namespace
+
+Ground ground_of(const BisectRequest& request, const Settings& settings) {
+  return request.environments.empty() ? history_of(request, settings) : list_of(request, settings);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,175 @@
+#include "workflows/bisect_live.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "measure/selection.hpp"
+#include "resources/judge.hpp"
+#include "resources/signature.hpp"
+#include "workflows/compare.hpp"
+#include "workflows/resources_only.hpp"
+
+namespace lockstep {
+namespace {
+
+Shift shift_of(const CaseVerdict& row, const std::string& old_id, const std::string& new_id) {
+  Shift shift{row.name, row.verdict};
+  shift.reason = row.reason;
+  if (row.basis == Basis::compiled) {  // It is worse or it is not, and there is no doubt.
+    shift.size = shift.low = shift.high = row.verdict == Verdict::slower ? 1 : 0;
+    shift.threshold = 0.5;
+    return shift;
+  }
+  shift.threshold = std::log1p(row.threshold);
+  if (row.old_side.status == Status::failed) shift.failed_at = old_id;
+  if (row.new_side.status == Status::failed) shift.failed_at = new_id;
+  if (!row.ratio) return shift;
+  shift.size = std::log(row.ratio->estimate);
+  if (row.ratio->low && row.ratio->high) {
+    shift.low = std::max(std::log(*row.ratio->low), -Shift::unbounded);
+    shift.high = std::min(std::log(*row.ratio->high), Shift::unbounded);
+  }
+  return shift;
+}
+
+class LiveExaminer : public search::Examiner {
+ public:
+  LiveExaminer(const Ground& ground, const Settings& settings, Bisection& bisection)
+      : ground_(ground), settings_(settings), bisection_(bisection) {}
+
+  std::optional<std::string> prepare(const std::string& id) override {
+    std::optional<std::string> trouble;
+    try {
+      trouble = try_prepare(id);
+    } catch (const Error& error) {
+      // A module that will not load is one environment's fault. For a commit, it is nobody's.
+      if (ground_.noun == "commit" || error.code() != ExitCode::usage) throw;
+      trouble = "cannot be set up: " + error.full_text();
+    }
+    if (trouble && !trouble->empty()) {
+      settings_.progress(short_name(id) + " " + trouble->substr(0, trouble->find('\n')), true);
+    }
+    return trouble;
+  }
+
+  Reading answer(const Question& question) override {
+    constexpr std::array doings = {"comparing the ends", "weighing", "confirming",
+                                   "weighing the rest,"};
+    settings_.progress(
+        fmt::format("{} {} to {}", doings.at(static_cast<std::size_t>(question.purpose)),
+                    short_name(question.from), short_name(question.to)),
+        true);
+    // Swapping the sides makes a gain a loss, which is what the statistics are strict about.
+    const std::string& old_id = bisection_.faster ? question.to : question.from;
+    const std::string& new_id = bisection_.faster ? question.from : question.to;
+    const std::vector<ProbedSide> sides = {side(old_id), side(new_id)};
+
+    Reading reading;
+    for (const CaseVerdict& row :
+         settings_.resources_only ? read(sides, question) : time(sides, question)) {
+      if (row.basis == Basis::compiled && !settings_.resources_only) continue;
+      const Shift& shift = reading.shifts.emplace_back(shift_of(row, old_id, new_id));
+      const bool straddles = shift.low < question.boundary && shift.high >= question.boundary;
+      reading.open = reading.open || (question.purpose == Question::Purpose::half
+                                          ? shift.is_measured() && straddles
+                                          : shift.verdict == Verdict::undecided);
+    }
+    return reading;
+  }
+
+  std::vector<CaseVerdict> compare_kernels(const std::string& from,
+                                           const std::string& to) override {
+    return resources::judge(side(from).resources.kernels, side(to).resources.kernels,
+                            settings_.limits);
+  }
+
+ private:
+  std::optional<std::string> try_prepare(const std::string& id) {
+    const auto [build, prepared] = ground_.prepare(id);
+    bisection_.builds += build.fresh ? 1 : 0;
+    if (build.state == Build::State::missing) return std::nullopt;
+    if (build.state == Build::State::broken) return build.trouble;
+    ProbedSide probed;
+    try {
+      if (settings_.resources_only) {
+        probed.side = prepared;
+        probed.resources = resources_of(prepared);
+      } else {
+        probed = probe_kept(prepared, build.worker, settings_);
+      }
+    } catch (const Error& error) {
+      if (error.code() == ExitCode::absent && is_end(id)) throw;
+      return "does not run: " + error.full_text();
+    }
+    if (is_end(id) || ground_.noun != "commit") {
+      std::ranges::copy(
+          idle_choices(ground_.setup(id), build, settings_.resources_only ? nullptr : &probed),
+          std::back_inserter(bisection_.notes));
+    }
+    sides_[id] = std::move(probed);
+    return "";
+  }
+
+  bool is_end(const std::string& id) const {
+    return id == bisection_.good.id || id == bisection_.bad.id;
+  }
+
+  /// After a restart, the state knows that a stop is fine before this run has seen it.
+  const ProbedSide& side(const std::string& id) {
+    if (sides_.contains(id)) return sides_.at(id);
+    const std::string trouble =
+        prepare(id).value_or("is no longer in the cache, and --no-build is set");
+    if (trouble.empty()) return sides_.at(id);
+    throw Error(ExitCode::failed, short_name(id) + " was fine earlier, but " + trouble,
+                "Mend that and run the same command again, or add --restart.");
+  }
+
+  std::vector<CaseVerdict> time(const std::vector<ProbedSide>& sides,
+                                const Question& question) const {
+    if (question.purpose == Question::Purpose::half) {
+      return {screen(sides, question.cases.front(), std::expm1(question.boundary), settings_)};
+    }
+    const std::vector<std::string> names =
+        question.cases.empty() ? select_cases(sides, settings_) : question.cases;
+    return compare_with_first(sides, names, settings_).front().comparison.cases;
+  }
+
+  std::vector<CaseVerdict> read(const std::vector<ProbedSide>& sides,
+                                const Question& question) const {
+    if (question.cases.empty())
+      return compare_resources(sides[0].side, sides[1].side, settings_).cases;
+    const std::vector<CaseVerdict> all =
+        resources::judge(sides[0].resources.kernels, sides[1].resources.kernels, settings_.limits);
+    std::vector<CaseVerdict> rows;
+    for (const std::string& name : question.cases) {
+      // A kernel's name holds the bounds that its source sets, which may be what changed.
+      const auto row = std::ranges::find_if(all, [&](const CaseVerdict& each) {
+        return resources::without_bounds(each.name) == resources::without_bounds(name) &&
+               (each.name == name || std::ranges::count(all, name, &CaseVerdict::name) == 0);
+      });
+      CaseVerdict& own = rows.emplace_back(row == all.end() ? CaseVerdict() : *row);
+      own.name = name;
+      if (row != all.end()) continue;
+      own.verdict = Verdict::failed;
+      own.reason = "it lacks this kernel";
+    }
+    return rows;
+  }
+
+  const Ground& ground_;
+  const Settings& settings_;
+  Bisection& bisection_;
+  std::map<std::string, ProbedSide> sides_;
+};
+
+}  // namespace
+
+std::unique_ptr<search::Examiner> make_live_examiner(const Ground& ground, const Settings& settings,
+                                                     Bisection& bisection) {
+  return std::make_unique<LiveExaminer>(ground, settings, bisection);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,152 @@
+#include "workflows/matrix.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "measure/selection.hpp"
+#include "support/text.hpp"
+#include "workflows/compare.hpp"
+#include "workflows/resources_only.hpp"
+#include "workflows/run.hpp"
+#include "workflows/setups.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Cells that differ only in their launch configuration then share one build.
+void compile_in_all_launches(std::vector<Setup>& cells) {
+  std::set<std::string> launches;
+  for (const Setup& cell : cells) launches.insert(cell.launch);
+  for (Setup& cell : cells) {
+    if (launches.contains("") || !cell.is_built() || !cell.project.empty()) continue;
+    cell.cmake.insert({{"LOCKSTEP_LAUNCH_CONFIGS", join({launches.begin(), launches.end()}, ";")},
+                       {"LOCKSTEP_OCCUPANCIES", ""}});
+  }
+}
+
+class MatrixRun {
+ public:
+  MatrixRun(const std::vector<Setup>& setups, const Settings& settings)
+      : settings_(settings), kokkos_(setups.size()), prepared_(setups.size()) {
+    for (const Setup& setup : setups) matrix_.cells.push_back({setup});
+  }
+
+  /// A mistake in the last cell must not wait for the builds of all the others.
+  void look_up() {
+    for_each_cell(Cell::Status::planned, [&](Cell& cell, std::size_t i) {
+      kokkos_[i] = kokkos_of(cell.setup, settings_);
+      side_for(cell.setup, {});
+    });
+  }
+
+  void build() {
+    std::map<std::string, Build> broken;  // So that no cell tries again what has just failed.
+    for_each_cell(Cell::Status::planned, [&](Cell& cell, std::size_t i) {
+      std::string choices = cell.setup.project + cell.setup.worker + cell.setup.modules;
+      for (const auto& [key, value] : cell.setup.values()) {
+        if (is_build_key(key)) choices += "\n" + key + "=" += value;
+      }
+      Build& build = prepared_[i].build;
+      if (broken.contains(choices)) {
+        build = broken.at(choices);
+      } else {
+        prepared_[i] = prepare_side(cell.setup, kokkos_[i], settings_);
+        matrix_.builds += build.fresh ? 1 : 0;
+      }
+      cell.log = build.log;
+      cell.status = Cell::Status::built;
+      if (build.state == Build::State::built) return;
+      broken[choices] = build;
+      throw Error(ExitCode::failed, build.trouble);
+    });
+  }
+
+  void warn_of_idle_choices(std::size_t i, const ProbedSide* probed) {
+    std::ranges::copy(idle_choices(matrix_.cells[i].setup, prepared_[i].build, probed),
+                      std::back_inserter(matrix_.notes));
+  }
+
+  void judge_resources() {
+    for_each_cell(Cell::Status::built, [&](Cell& cell, std::size_t i) {
+      warn_of_idle_choices(i, nullptr);
+      if (!matrix_.reference) {
+        resources_of(prepared_[i].side);
+        matrix_.reference = i;
+      } else {
+        cell.comparison =
+            compare_resources(prepared_[*matrix_.reference].side, prepared_[i].side, settings_);
+        cell.fingerprint = cell.comparison->new_fingerprint;
+      }
+      cell.status = Cell::Status::measured;
+    });
+  }
+
+  void measure() {
+    std::vector<ProbedSide> sides;
+    std::vector<Cell*> running;
+    for_each_cell(Cell::Status::built, [&](Cell& cell, std::size_t i) {
+      sides.push_back(probe_kept(prepared_[i].side, prepared_[i].build.worker, settings_));
+      warn_of_idle_choices(i, &sides.back());
+      cell.fingerprint = sides.back().fingerprint;
+      cell.status = Cell::Status::measured;
+      running.push_back(&cell);
+      if (!matrix_.reference) matrix_.reference = i;
+    });
+    if (sides.size() == 1) matrix_.reference_result = run_beside_itself(sides.front(), settings_);
+    if (sides.size() < 2) return;
+
+    const std::vector<LiveComparison> all =
+        compare_with_first(sides, select_cases(sides, settings_), settings_);
+    matrix_.reference_result = all.front().old_result;
+    matrix_.seconds = all.front().comparison.seconds;
+    for (std::size_t i = 0; i < all.size(); ++i) running[i + 1]->comparison = all[i].comparison;
+  }
+
+  Matrix finish() {
+    for (Cell& cell : matrix_.cells) {
+      if (!cell.comparison) continue;
+      cell.comparison->old_name = matrix_.cells[matrix_.reference.value()].setup.name;
+      cell.comparison->new_name = cell.setup.name;
+    }
+    return std::move(matrix_);
+  }
+
+ private:
+  /// Bad usage ends the whole run. Any other fault is one cell's.
+  void for_each_cell(Cell::Status status, const std::function<void(Cell&, std::size_t)>& action) {
+    for (std::size_t i = 0; i < matrix_.cells.size(); ++i) {
+      Cell& cell = matrix_.cells[i];
+      if (cell.status != status) continue;
+      try {
+        action(cell, i);
+      } catch (const Error& error) {
+        if (error.code() == ExitCode::usage) throw;
+        cell.status =
+            error.code() == ExitCode::absent ? Cell::Status::skipped : Cell::Status::failed;
+        cell.reason = error.full_text();
+      }
+    }
+  }
+
+  const Settings& settings_;
+  Matrix matrix_;
+  std::vector<KokkosSource> kokkos_;
+  std::vector<PreparedSide> prepared_;
+};
+
+}  // namespace
+
+Matrix run_matrix(std::vector<Setup> cells, MatrixStage last_stage, const Settings& settings) {
+  compile_in_all_launches(cells);
+  MatrixRun run(cells, settings);
+  if (last_stage >= MatrixStage::build) {
+    run.look_up();
+    run.build();
+  }
+  if (last_stage == MatrixStage::measure) {
+    settings.resources_only ? run.judge_resources() : run.measure();
+  }
+  return run.finish();
+}
+
+}  // namespace lockstep

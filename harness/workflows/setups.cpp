@@ -1,0 +1,132 @@
+#include "workflows/setups.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "builds/kernel_choice.hpp"
+#include "formats/quantities.hpp"
+#include "measure/selection.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string needed_kernels(const Settings& settings) {
+  const std::string listing = read_file(own_project() / "kernels/cases.txt").value_or("");
+  return join(settings.resources_only
+                  ? kernels_for_resources(listing, settings.filter)
+                  : kernels_for_cases(listing, settings.filter, name_filter(settings)),
+              ";");
+}
+
+ProjectBuild project_of(const Setup& setup, const Settings& settings) {
+  ProjectBuild project{{},          setup.worker,     setup.preset, setup.compiler,
+                       setup.cmake, modules_of(setup)};
+  if (setup.compiler.find('/') != std::string::npos) {
+    project.compiler = resolve_path(setup.compiler, setup.folder);
+  }
+  if (setup.project.empty()) {
+    const std::string kernels = needed_kernels(settings);
+    if (!kernels.empty()) project.options.emplace("LOCKSTEP_KERNELS", kernels);
+    return project;
+  }
+  project.source = resolve_path(setup.project, setup.folder);
+  if (!fs::exists(project.source / "CMakeLists.txt")) {
+    throw Error(ExitCode::usage,
+                "the project " + project.source.string() + " has no CMakeLists.txt");
+  }
+  if (setup.worker.empty() || fs::path(setup.worker).is_absolute()) {
+    throw Error(ExitCode::usage, "it is not clear where the project's build leaves the worker",
+                "Give worker its path within the build folder, such as bin/bench.");
+  }
+  return project;
+}
+
+}  // namespace
+
+BuildPolicy policy_of(const Settings& settings) {
+  return {settings.may_build,
+          [progress = settings.progress](const std::string& line) { progress(line, true); }};
+}
+
+const EnvironmentChange& modules_of(const Setup& setup) {
+  static std::map<std::string, EnvironmentChange> loaded;
+  if (!loaded.contains(setup.modules)) {
+    loaded[setup.modules] = load_modules(parse_words("modules", setup.modules));
+  }
+  return loaded.at(setup.modules);
+}
+
+KokkosSource kokkos_of(const Setup& setup, const Settings& settings) {
+  if (setup.kokkos.empty()) return {};
+  return find_kokkos(setup.kokkos, setup.folder, policy_of(settings));
+}
+
+PreparedSide prepare_side(const Setup& setup, const KokkosSource& kokkos,
+                          const Settings& settings) {
+  PreparedSide prepared{{}, side_for(setup, resolve_path(setup.worker, setup.folder))};
+  prepared.build.state = Build::State::built;
+  if (!setup.is_built()) return prepared;
+
+  const BuildPolicy policy = policy_of(settings);
+  prepared.build = obtain_build(project_job(project_of(setup, settings), kokkos, policy), policy);
+  if (const auto& kept = prepared.build.worker) {
+    prepared.side.worker = kept->executable;
+    prepared.side.library_folder = kept->library_folder;
+  }
+  return prepared;
+}
+
+Side side_for(const Setup& setup, const fs::path& worker) {
+  EnvironmentChange environment = modules_of(setup);
+  for (const auto& [name, value] : setup.env) {
+    environment.set[name] = value;
+    if (!value.empty()) continue;
+    environment.set.erase(name);
+    environment.unset.push_back(name);
+  }
+  if (!setup.launch.empty()) environment.set["LOCKSTEP_GPU_LAUNCH"] = setup.launch;
+  if (!setup.libraries.empty()) {
+    const std::string others = environment.value("LD_LIBRARY_PATH");
+    environment.set["LD_LIBRARY_PATH"] =
+        resolve_path(setup.libraries, setup.folder).string() + (others.empty() ? "" : ":") + others;
+  }
+
+  Side side{setup.name,      worker, parse_words("launcher", setup.launcher),
+            environment.set, {},     environment.unset};
+  std::ranges::copy(parse_words("container", setup.container), std::back_inserter(side.launcher));
+  return side;
+}
+
+ProbedSide probe_kept(const Side& side, const std::optional<KeptWorker>& kept,
+                      const Settings& settings) {
+  ProbedSide probed = probe(side, settings);
+  if (const auto stray = kept ? stray_library(*kept, probed.library_paths) : std::nullopt) {
+    throw Error(ExitCode::failed,
+                fmt::format("{} loads {} instead of its own copy", side.name, stray->string()),
+                "Give that library a SONAME, or link it statically.");
+  }
+  return probed;
+}
+
+std::vector<std::string> idle_choices(const Setup& setup, const Build& build,
+                                      const ProbedSide* probed) {
+  std::vector<std::string> warnings;
+  for (const std::string& option : build.unused_options) {
+    warnings.push_back(
+        fmt::format("Warning: for {}, CMake made no use of {}.", setup.name, option));
+  }
+  if (probed == nullptr || setup.libraries.empty()) return warnings;
+  const fs::path folder = fs::weakly_canonical(resolve_path(setup.libraries, setup.folder));
+  if (std::ranges::none_of(probed->library_paths, [&](const auto& library) {
+        return is_inside(fs::weakly_canonical(fs::path(library.second).parent_path()), folder);
+      })) {
+    warnings.push_back(
+        fmt::format("Warning: {} loads no library from {}. An RPATH would go before it.",
+                    setup.name, folder.string()));
+  }
+  return warnings;
+}
+
+}  // namespace lockstep
