@@ -31,10 +31,10 @@ function(lockstep_digest_kokkos source out)
 endfunction()
 
 function(lockstep_build_kokkos source content out_prefix)
-  file(STRINGS ${source}/CMakeLists.txt version REGEX "set\\(Kokkos_VERSION_(MAJOR|MINOR|PATCH) ")
+  file(STRINGS ${source}/CMakeLists.txt version REGEX "set\\(Kokkos_VERSION_MAJOR ")
   set(standard 17)
-  # The development branch went to C++20 while it was still called 4.7.99.
-  if(version MATCHES "MAJOR [5-9]|MAJOR 4\\).*MINOR 7\\).*PATCH 99")
+  # The development branch asked for C++20 before it was called 5.
+  if(version MATCHES "MAJOR [5-9]" OR EXISTS ${source}/cmake/compile_tests/cplusplus20.cpp)
     set(standard 20)
   endif()
   set(options
@@ -53,7 +53,7 @@ function(lockstep_build_kokkos source content out_prefix)
   if(LOCKSTEP_KOKKOS_BACKEND STREQUAL "CUDA")
     # Behind another launcher, Kokkos's own does not find the compiler that it has to replace.
     list(APPEND options -DCMAKE_CXX_COMPILER_LAUNCHER=)
-    if(version MATCHES "MAJOR 3|MAJOR 4\\).*MINOR 0\\)")
+    if(version MATCHES "MAJOR 3")
       list(APPEND options -DKokkos_ENABLE_CUDA_LAMBDA=ON)
     endif()
     file(MD5 ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/OldKokkosCuda.cmake adaptations)
@@ -100,7 +100,7 @@ function(lockstep_build_kokkos source content out_prefix)
   file(WRITE ${prefix}/complete "${unused}")
 endfunction()
 
-# Sets kokkos_prefix, kokkos_source_digest, and kokkos_origin to the source that could be had.
+# Sets kokkos_prefix, and kokkos_origin, kokkos_source and its digest for the source that could be had.
 function(lockstep_obtain_kokkos)
   file(MAKE_DIRECTORY ${kokkos_cache})
   file(LOCK ${kokkos_cache} DIRECTORY GUARD FUNCTION)
@@ -124,7 +124,8 @@ function(lockstep_obtain_kokkos)
         message(NOTICE "In Kokkos's build: ${unused}")
       endif()
       set(kokkos_origin ${origin})
-      return(PROPAGATE kokkos_prefix kokkos_origin kokkos_source_digest)
+      set(kokkos_source ${source})
+      return(PROPAGATE kokkos_prefix kokkos_origin kokkos_source kokkos_source_digest)
     endif()
   endforeach()
   message(FATAL_ERROR "No Kokkos could be had from: ${origins}. Name an installed one with "

@@ -38,9 +38,10 @@ endforeach()
 
 lockstep_test_program(unit-tests
   SOURCES unit/formats_test.cpp unit/gpu_awareness_test.cpp unit/machine_test.cpp
-    unit/reception_test.cpp unit/resources_test.cpp unit/simulation_test.cpp unit/stats_test.cpp
-  LIBRARIES GTest::gtest_main lockstep_formats lockstep_machine lockstep_measure lockstep_model
-    lockstep_protocol lockstep_resources lockstep_stats lockstep_worker)
+    unit/plan_test.cpp unit/reception_test.cpp unit/resources_test.cpp unit/search_test.cpp
+    unit/simulation_test.cpp unit/stats_test.cpp
+  LIBRARIES GTest::gtest_main lockstep_builds lockstep_formats lockstep_machine lockstep_measure
+    lockstep_model lockstep_protocol lockstep_resources lockstep_search lockstep_stats lockstep_worker)
 # A test stands in for MPI's query of GPU support.
 set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(unit-tests PRIVATE NOISE_SAMPLES="${LOCKSTEP_NOISE_SAMPLES}"
@@ -49,8 +50,8 @@ gtest_discover_tests(unit-tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST)
 
 # These drive the real command, as a user would.
 lockstep_test_program(command-tests
-  SOURCES command/baseline_test.cpp command/compare_test.cpp command/fault_test.cpp
-    command/project_test.cpp
+  SOURCES command/baseline_test.cpp command/bisect_test.cpp command/compare_test.cpp
+    command/fault_test.cpp command/matrix_test.cpp command/project_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(command-tests PRIVATE ${test_definitions})
 add_dependencies(command-tests lockstep scripted-worker plain-worker library-worker)
@@ -66,7 +67,9 @@ endif()
 if(LOCKSTEP_BUILD_KERNELS)
   add_subdirectory(planted)
   target_sources(command-tests PRIVATE command/kernels_test.cpp)
-  target_compile_definitions(command-tests PRIVATE MPIEXEC="${launcher}")
+  target_compile_definitions(command-tests PRIVATE MPIEXEC="${launcher}"
+    KOKKOS_SOURCE="${kokkos_source}" KOKKOS_PREFIX="${kokkos_prefix}"
+    KOKKOS_BACKEND="${LOCKSTEP_KOKKOS_BACKEND}")
   add_dependencies(command-tests lockstep-kernels lockstep-kernels-planted)
   if(CUDAToolkit_FOUND)
     add_subdirectory(gpu)

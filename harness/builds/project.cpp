@@ -13,18 +13,31 @@ namespace {
 
 constexpr const char* own_worker = "bin/lockstep-kernels";
 
-std::string digest_of_own_project() {
-  static const std::string known = [] {
-    std::string digests;
-    for (const char* file : {"CMakeLists.txt", "CMakePresets.json"}) {
-      digests += read_file(own_project() / file).value_or("");
-    }
-    for (const char* folder : {"cmake", "harness", "kernels"}) {
-      digests += digest_of_project(own_project() / folder);
-    }
-    return digest(digests);
-  }();
-  return known;
+/// `source` is empty for Lockstep's own, of which only a part is installed.
+std::string digest_now(const fs::path& source) {
+  if (!source.empty()) return digest_of_project(source);
+  std::string digests;
+  for (const char* file : {"CMakeLists.txt", "CMakePresets.json"}) {
+    digests += read_file(own_project() / file).value_or("");
+  }
+  for (const char* folder : {"cmake", "harness", "kernels"}) {
+    digests += digest_of_project(own_project() / folder);
+  }
+  return digest(digests);
+}
+
+std::string digest_at_start(const fs::path& source) {
+  static std::map<fs::path, std::string> known;
+  if (!known.contains(source)) known[source] = digest_now(source);
+  return known.at(source);
+}
+
+/// Or an edit during a long run would be blamed on whichever Kokkos was built next.
+void require_unchanged(const fs::path& source) {
+  if (digest_now(source) == digest_at_start(source)) return;
+  throw Error(ExitCode::usage,
+              (source.empty() ? own_project() : source).string() + " has changed during this run",
+              "Run the same command again, and leave the sources alone meanwhile.");
 }
 
 Facts options_of(const ProjectBuild& project, const KokkosSource& kokkos) {
@@ -99,6 +112,9 @@ void build_project(const ProjectBuild& project, const KokkosSource& kokkos, Buil
     configure(site, project.source, project.preset, options, build);
   }
   record.unused_options = unused_options(site.log(), project.options);
+  if (!kokkos.identity.empty() && !unused_options(site.log(), {{"Kokkos_DIR", ""}}).empty()) {
+    throw StepFailed{"cannot be given another Kokkos, as it never calls find_package(Kokkos)"};
+  }
   site.build_with_cmake(build, worker);
   if (!fs::is_regular_file(worker)) throw StepFailed{"made no " + project.worker};
 
@@ -136,8 +152,8 @@ BuildJob project_job(const ProjectBuild& project, const KokkosSource& kokkos,
   job.description = fs::path(own ? own_worker : project.worker).filename();
   if (!kokkos.description.empty()) job.description += " with Kokkos " + kokkos.description;
   if (!choices.empty()) job.description += " (" + join(choices, ", ") + ")";
-  job.inputs = {own ? "" : digest_of_project(project.source),
-                own || !kokkos.identity.empty() ? digest_of_own_project() : "",
+  job.inputs = {own ? "" : digest_at_start(project.source),
+                own || !kokkos.identity.empty() ? digest_at_start({}) : "",
                 project.worker,
                 project.preset,
                 kokkos.identity,
@@ -148,7 +164,9 @@ BuildJob project_job(const ProjectBuild& project, const KokkosSource& kokkos,
   job.inputs.insert(job.inputs.end(), choices.begin(), choices.end());
   job.environment = project.modules;
   job.build = [project, kokkos](BuildSite& site, BuildRecord& record) {
+    require_unchanged(project.source);
     build_project(project, kokkos, site, record);
+    require_unchanged(project.source);
   };
   return job;
 }

@@ -42,12 +42,8 @@ std::string identify_toolchain(const std::string& compiler, const EnvironmentCha
                                        "NVCC_APPEND_FLAGS",
                                        "NVCC_PREPEND_FLAGS",
                                        "NVCC_WRAPPER_DEFAULT_COMPILER"};
-  // The modules that were asked for, without those that this shell happens to have.
-  std::vector<std::string> added = split(modules.value("LOADEDMODULES"), ':');
-  for (const std::string& own : split(environment_value("LOADEDMODULES"), ':')) {
-    std::erase(added, own);
-  }
-  const std::string asked = compiler + "\n" + join(added, ":") + "\n" + values_of(choices, modules);
+  const std::string asked =
+      compiler + "\n" + join(modules.modules, " ") + "\n" + values_of(choices, modules);
   const fs::path memo = cache_folder() / "toolchains" / digest(asked);
   if (!policy.allowed) return read_file(memo).value_or("");
 

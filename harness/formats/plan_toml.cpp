@@ -38,6 +38,12 @@ std::vector<std::string> axis_keys() {
   return keys;
 }
 
+std::vector<std::string> plan_keys() {
+  std::vector<std::string> keys = axis_keys();
+  keys.insert(keys.end(), {"filter", "threshold", "budget", "large", "reference", "exclude"});
+  return keys;
+}
+
 std::vector<const toml::node*> one_or_many(const toml::node& node) {
   if (!node.is_array()) return {&node};
   std::vector<const toml::node*> all;
@@ -59,7 +65,7 @@ Axis read_axis(const TomlFile& file, const Entry& entry) {
     std::map<toml::source_position, Choice> in_order;
     for (const auto& [label, node] : *named) {
       const std::string name(label.str());
-      if (const auto keys = setup_keys(); std::ranges::count(keys, name) > 0 || name == "filter") {
+      if (name != "reference" && name != "large" && std::ranges::count(plan_keys(), name) > 0) {
         file.fail(label.source().begin.line, name + " is inside the table [" + entry.key + "]",
                   "Move it above the first table.");
       }
@@ -133,6 +139,8 @@ Setup setup_of(const TomlFile& file, const std::vector<Axis>& axes, const Picks&
   for (std::size_t i = 0; i < axes.size(); ++i)
     setup.set(axes[i].key, axes[i].choices[picks[i]].value);
   for (const auto& [key, value] : flags.values()) setup.set(key, value);
+  for (const auto& [option, value] : flags.cmake)
+    setup.cmake[option] = value;  // Also an empty one.
   std::vector<std::string> names;
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const auto& [key, line, choices] = axes[i];
@@ -172,13 +180,10 @@ bool read_setting(const TomlFile& file, const Entry& entry, Plan& plan) {
 
 Plan read_plan(const fs::path& path, const Setup& flags) {
   const TomlFile file(path);
-  std::vector<std::string> keys = axis_keys();
-  keys.insert(keys.end(), {"filter", "threshold", "budget", "large", "reference", "exclude"});
-
   Plan plan;
   std::vector<Axis> axes;
   std::vector<Entry> rules;
-  for (const Entry& entry : file.entries(file.root(), keys)) {
+  for (const Entry& entry : file.entries(file.root(), plan_keys())) {
     if (entry.key == "reference" || entry.key == "exclude") {
       rules.push_back(entry);
     } else if (!read_setting(file, entry, plan)) {

@@ -68,7 +68,7 @@ struct BisectState {
   Facts middles;   ///< Where each stretch was cut.
   std::map<std::string, Reading> readings;
   std::vector<Visit> visits;
-  std::vector<std::string> wanted;  ///< What it would have built, had that been allowed.
+  std::vector<std::string> wanted;  ///< What has to be built or installed before it can go on.
 };
 
 struct Suspect {

@@ -22,7 +22,8 @@ void Setup::set(const std::string& key, const std::string& value) {
   if (key.starts_with("env.")) {
     env[variable] = value;
   } else if (key.starts_with("cmake.")) {
-    if (!value.empty()) cmake[variable] = value;
+    cmake[variable] = value;
+    if (value.empty()) cmake.erase(variable);
   } else {
     this->*fields().at(key) = value;
   }

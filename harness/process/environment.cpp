@@ -50,7 +50,7 @@ EnvironmentChange load_modules(const std::vector<std::string>& modules) {
   const std::size_t first = output.find('\1') + 1;
   const Facts before = variables_in(output.substr(first, output.find('\1', first) - first));
   const Facts after = variables_in(last_part);
-  EnvironmentChange change;
+  EnvironmentChange change{{}, {}, modules};
   for (const auto& [name, value] : after) {
     if (!before.contains(name) || before.at(name) != value) change.set[name] = value;
   }

@@ -11,6 +11,7 @@ namespace lockstep {
 struct EnvironmentChange {
   Facts set;
   std::vector<std::string> unset;
+  std::vector<std::string> modules;  ///< Those that made it.
 
   /// A variable's value after the change; empty if it is not set.
   std::string value(const std::string& name) const;

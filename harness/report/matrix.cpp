@@ -15,8 +15,16 @@ std::string number_of(const Matrix& matrix, const Cell& cell) {
   return "#" + std::to_string(&cell - matrix.cells.data() + 1);
 }
 
+/// An installed Kokkos keeps its back end whatever the preset, so this may be a surprise.
+std::string what_ran(const Fingerprint& print) {
+  if (print.shape.backend.empty()) return "";
+  const auto version = print.software.find("kokkos.version");
+  return (version == print.software.end() ? "" : "Kokkos " + version->second + ", ") +
+         describe(print.shape);
+}
+
 std::string legend(const Matrix& matrix, const Terminal& terminal) {
-  Table table("<<<", {"cell", "", ""});
+  Table table("<<<<", {"cell", "", "", ""});
   for (const Cell& cell : matrix.cells) {
     std::string state(to_string(cell.status));
     Style style = cell.status == Cell::Status::failed ? Style::red : Style::plain;
@@ -28,7 +36,7 @@ std::string legend(const Matrix& matrix, const Terminal& terminal) {
     } else if (cell.status == Cell::Status::planned) {
       state.clear();
     }
-    table.add({number_of(matrix, cell), cell.setup.name, state}, style);
+    table.add({number_of(matrix, cell), cell.setup.name, what_ran(cell.fingerprint), state}, style);
     table.add_remark(cell.reason);
   }
   return table.render(terminal);

@@ -99,7 +99,8 @@ Bisection bisect(const BisectRequest& request, const Settings& settings) {
   }
   bisection.comparisons = notebook.comparisons();
   add_details(ground, *examiner, bisection);
-  state.wanted = bisection.wanted;
+  state.wanted =
+      bisection.to_install.empty() ? bisection.wanted : std::vector{bisection.to_install};
   state.finished = bisection.verdict != Verdict::undecided;
   file.save(state);
   return bisection;

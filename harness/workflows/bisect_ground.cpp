@@ -13,13 +13,12 @@
 namespace lockstep {
 namespace {
 
-/// A ready worker that is rebuilt between two runs is another one.
-std::string identity_of(const Setup& setup) {
+/// A ready worker that is rebuilt between two runs is another one, unless each commit has its own.
+std::string identity_of(const Setup& setup, bool of_commits) {
   std::string identity = setup.name + "\n";
   for (const auto& [key, value] : setup.values()) identity += fmt::format("{}={}\n", key, value);
-  if (!setup.is_built())
-    identity += digest(read_file(resolve_path(setup.worker, setup.folder)).value_or(""));
-  return identity;
+  if (setup.is_built() || (of_commits && fs::path(setup.worker).is_relative())) return identity;
+  return identity + digest(read_file(resolve_path(setup.worker, setup.folder)).value_or(""));
 }
 
 std::optional<std::string> development_branch(const Repository& repository,
@@ -84,7 +83,7 @@ Ground history_of(const BisectRequest& request, const Settings& settings) {
 
   Ground ground;
   ground.noun = "commit";
-  ground.identity = identity_of(request.setup) + request.build + "\n" + folder.string();
+  ground.identity = identity_of(request.setup, true) + request.build + "\n" + folder.string();
   add_routes(repository, request, ground);
   ground.resolve = [repository](const std::string& ref) { return repository.require_commit(ref); };
   ground.describe = [repository](Suspect& commit) { describe_commit(repository, commit); };
@@ -135,7 +134,7 @@ Ground list_of(const BisectRequest& request, const Settings& settings) {
   Line& line = ground.course.routes.emplace_back();
   for (std::size_t i = good; i <= bad; ++i) {
     line.push_back({names[i], names[i]});
-    ground.identity += identity_of(all[i]);
+    ground.identity += identity_of(all[i], false);
   }
   ground.resolve = [=](const std::string& name) { return names[index_of(name)]; };
   ground.setup = [=](const std::string& id) { return all[index_of(id)]; };

@@ -75,7 +75,8 @@ class LiveExaminer : public search::Examiner {
       const bool straddles = shift.low < question.boundary && shift.high >= question.boundary;
       reading.open = reading.open || (question.purpose == Question::Purpose::half
                                           ? shift.is_measured() && straddles
-                                          : shift.verdict == Verdict::undecided);
+                                          : shift.verdict == Verdict::undecided ||
+                                                shift.verdict == Verdict::failed);
     }
     return reading;
   }

@@ -32,7 +32,7 @@ class SteppingExaminer : public search::Examiner {
     // The figures that led to a suspect cannot also confirm it.
     const std::size_t number = question.purpose == Question::Purpose::confirmation ? 1 : 0;
     if (!state_.visits.empty() && state_.visits.back().id == question.from) {
-      visit_to(question.to, number);  // So that the same one is never asked for twice in a row.
+      visit_to(question.to, number);  // An install in between makes the visits more separate.
     }
     const Visit& from = visit_to(question.from, number);
     const Visit& to = visit_to(question.to, number);
@@ -116,8 +116,10 @@ void visit(const std::string& id, const Ground& ground, const Settings& settings
         earlier.id == id ? "not as they were" : "the same as", earlier.id, id));
     break;
   }
-  // A second run without an install in between corrects the first, and is no second visit.
-  if (!state.visits.empty() && state.visits.back().id == id) state.visits.pop_back();
+  // Unless it was asked for, a second run in a row corrects the first, and is no second visit.
+  if (!state.visits.empty() && state.visits.back().id == id && state.wanted != std::vector{id}) {
+    state.visits.pop_back();
+  }
   state.visits.push_back(std::move(made));
 }
 

@@ -10,8 +10,9 @@ namespace {
 constexpr int columns = 4;
 using Table = Kokkos::View<double**, Kokkos::LayoutRight>;
 
-Table patterned_table(int size) {
-  Table table("primitives::table", size / columns, columns);
+template <class View>
+View patterned_table(int size) {
+  View table("primitives::table", size / columns, columns);
   Kokkos::deep_copy(Doubles(table.data(), size), patterned("primitives::values", size));
   return table;
 }
@@ -55,7 +56,8 @@ template <class Sum>
 class RowSums : public Plain {
  public:
   explicit RowSums(int size)
-      : sum_{patterned_table(size)}, sums_("primitives::sums", size / columns) {}
+      : sum_{patterned_table<decltype(Sum::table)>(size)},
+        sums_("primitives::sums", size / columns) {}
 
   KOKKOS_FUNCTION void operator()(int row) const { sums_(row) = sum_(row); }
 

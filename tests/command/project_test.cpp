@@ -92,6 +92,23 @@ TEST_F(Project, AgainstNeedsNoBaselineAndTouchesNothing) {
               AllOf(Exits(2), Says("fetch origin")));
 }
 
+TEST_F(Project, TheOldSideIsBuiltOnOneNodeAndMeasuredOnAnother) {
+  ASSERT_THAT(in_project("lockstep record build/bench && rm -r ../cache && slow_down"), Exits(0));
+  EXPECT_THAT(in_project("lockstep check build/bench --against HEAD~ --no-build"),
+              AllOf(Exits(4), Says("--build-only")));
+  // No worker is started, so the launcher need not be there.
+  EXPECT_THAT(in_project("lockstep check build/bench --build-only --launcher no-such-srun"),
+              AllOf(Exits(0), Says("building bench")));
+  EXPECT_THAT(in_project("lockstep check build/bench --no-build"),
+              AllOf(Exits(1), Says("rebuilt from commit"), Not(Says("building"))));
+}
+
+TEST_F(Project, UnderGitBisectAStaleWorkerIsNeverMeasured) {
+  const std::string check = " && lockstep check build/bench --git-bisect";
+  EXPECT_THAT(in_project("lockstep record build/bench && echo 0.02 > cost.txt" + check), Exits(1));
+  EXPECT_THAT(in_project("echo oops > cost.txt" + check), AllOf(Exits(125), Says("did not build")));
+}
+
 TEST_F(Project, CTestShowsEachOutcomeForWhatItIs) {
   const auto gate = [&](const std::string& options) {
     return in_project("configure -DLOCKSTEP_REQUIRE_BASELINE=0 -DLOCKSTEP_FAIL_UNDECIDED=0 " +

@@ -54,6 +54,23 @@ TEST_F(CudaKernels, TheKokkosOf2017FailsTheGateAndTheUnchangedBuildPasses) {
   }
 }
 
+TEST_F(CudaKernels, ABisectAndAMatrixGoByResourcesAlone) {
+  EXPECT_THAT(sh(R"(git init -q repo && cd repo && for name in - - -2017 -2017; do
+        echo "$KERNELS${name%-}" > source; git add -A
+        git -c user.name=t -c user.email=t@example.org commit -q --allow-empty -m "Use kernels${name%-}"
+      done
+      $LOCKSTEP bisect --repo . --good HEAD~3 --bad HEAD --resources-only --json ../out.json \
+        --build 'cp "$(cat source)" worker' --worker worker)"),
+              AllOf(Exits(1), Says("Use kernels-2017"), Says("capped at 64 registers")));
+  EXPECT_EQ(json().at("culprits").at(0).at("commits"),
+            nlohmann::json({trim(sh("git -C repo rev-parse HEAD~").output)}));
+  EXPECT_TRUE(json().at("culprits").at(0).at("cost_ratio").is_null());
+
+  EXPECT_THAT(sh(R"(echo "worker = ['$KERNELS', '$KERNELS-2017']" > plan.toml
+                    $LOCKSTEP matrix plan.toml --resources-only)"),
+              AllOf(Exits(1), Says("#2: is capped at 64 registers")));
+}
+
 TEST_F(CudaKernels, TimingWithoutAGpuGivesOneLineAnd77) {
   std::vector<std::string> commands = {"$LOCKSTEP run $KERNELS", "$LOCKSTEP check $KERNELS",
                                        "$LOCKSTEP compare $KERNELS $KERNELS",

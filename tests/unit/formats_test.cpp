@@ -95,7 +95,7 @@ TEST(Quantities, AreNotGuessedAt) {
   for (const char* text : {"2", "0.02", "%", "-1%", "0%", "1,5%", "nan%", "inf%"}) {
     EXPECT_THROW(parse_percentage("", text), Error) << text;
   }
-  for (const char* text : {"", "s", "-5s", "1d", "1e30h"}) {
+  for (const char* text : {"", "s", "-5s", "1w", "1e30h"}) {
     EXPECT_THROW(parse_duration("", text), Error) << text;
   }
   EXPECT_THROW(parse_words("", "mpirun 'oops"), Error);

@@ -1,0 +1,181 @@
+#include "search/search.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+#include <set>
+
+#include "builds/kernel_choice.hpp"
+#include "formats/bisect_json.hpp"
+#include "measure/selection.hpp"
+#include "stats/sequential.hpp"
+#include "support/text.hpp"
+
+namespace lockstep::search {
+namespace {
+
+using ::testing::ElementsAre;
+
+/// Commits 0 to 256 with seeded noise in place of a clock, under the real stopping rules.
+class Simulation : public Examiner {
+ public:
+  std::map<std::string, std::map<int, double>> steps;  ///< By case, then by commit.
+  std::set<int> broken;
+  std::set<int> built;
+  double noise = 0.01;
+  std::size_t most_rounds = 113;
+
+  explicit Simulation(unsigned seed) : random_(seed) {}
+
+  std::optional<std::string> prepare(const std::string& id) override {
+    built.insert(std::stoi(id));
+    return broken.contains(std::stoi(id)) ? "did not build" : "";
+  }
+
+  Reading answer(const Question& question) override {
+    Reading reading;
+    for (const auto& [name, own] : steps) {
+      if (!question.cases.empty() && std::ranges::count(question.cases, name) == 0) continue;
+      double truth = 0;
+      for (const auto& [commit, ratio] : own) {
+        if (commit > std::stoi(question.from) && commit <= std::stoi(question.to))
+          truth += std::log(ratio);
+      }
+      reading.shifts.push_back(sample(name, truth, question));
+    }
+    return reading;
+  }
+
+  Bisection bisect() {
+    Course course{{Line()}};
+    for (int i = 0; i <= 256; ++i)
+      course.routes[0].push_back({std::to_string(i), std::to_string(i)});
+    BisectState state;
+    Notebook notebook(
+        *this, state, [] {}, 60);
+    Bisection bisection;
+    find_culprits(course, notebook, bisection);
+    return bisection;
+  }
+
+ private:
+  Shift sample(const std::string& name, double truth, const Question& question) {
+    std::student_t_distribution heavy_tails(3.0);
+    const stats::Rule rule{0.02, static_cast<int>(steps.size())};
+    std::vector<double> rounds;
+    do {
+      rounds.push_back(truth + noise * heavy_tails(random_));
+    } while (rounds.size() < most_rounds &&
+             !(question.purpose == Question::Purpose::half
+                   ? stats::is_placed(rounds, std::expm1(question.boundary))
+                   : stats::is_settled(rounds, rule)));
+    const auto [verdict, ratio] = stats::judge(rounds, rule);
+    return {name,
+            verdict,
+            std::log(ratio.estimate),
+            std::log(ratio.low.value()),
+            std::log(ratio.high.value()),
+            std::log1p(rule.threshold)};
+  }
+
+  std::mt19937 random_;
+};
+
+/// "FROM-TO" of each finding of a kind, sorted.
+std::set<std::string> found(const Bisection& bisection, Finding::Kind kind = Finding::Kind::step) {
+  std::set<std::string> ranges;
+  for (const Finding& finding : bisection.findings) {
+    if (finding.kind == kind) ranges.insert(finding.from + "-" + finding.to);
+  }
+  return ranges;
+}
+
+std::string step_at(int commit) {
+  return std::to_string(commit - 1) + "-" + std::to_string(commit);
+}
+
+TEST(Search, FindsAStepWhereverItIs) {
+  for (int guilty = 1; guilty <= 256; ++guilty) {
+    Simulation history(guilty);
+    history.steps["a"][guilty] = 1.05;
+    EXPECT_THAT(found(history.bisect()), ElementsAre(step_at(guilty)));
+    EXPECT_LE(history.built.size(), 12);
+  }
+}
+
+TEST(Search, TooMuchNoiseLeavesItOpenButBlamesNoInnocent) {
+  int named = 0;
+  int unsettled = 0;
+  for (int seed = 0; seed < 300; ++seed) {
+    Simulation history(seed);
+    history.steps["a"][100] = 1.05;
+    history.noise = 0.06;
+    history.most_rounds = 40;
+    const Bisection bisection = history.bisect();
+    EXPECT_THAT(found(bisection), ::testing::IsSubsetOf({step_at(100)})) << seed;
+    EXPECT_THAT(found(bisection, Finding::Kind::creep), ElementsAre()) << seed;
+    ++(bisection.verdict == Verdict::slower ? named : unsettled);
+  }
+  EXPECT_GT(named, 30);
+  EXPECT_GT(unsettled, 30);
+}
+
+TEST(Search, StepsOverALongBrokenRunInAFewBuilds) {
+  Simulation history(1);
+  history.steps["a"][30] = 1.1;
+  for (int commit = 90; commit < 170; ++commit) history.broken.insert(commit);
+  EXPECT_THAT(found(history.bisect()), ElementsAre(step_at(30)));
+  EXPECT_LE(history.built.size(), 16);
+
+  history.steps["a"] = {{100, 1.1}};
+  EXPECT_THAT(found(history.bisect()), ElementsAre("89-170"));
+}
+
+TEST(Search, EachCaseGetsItsOwnCulprits) {
+  Simulation history(2);
+  history.steps = {{"a", {{10, 1.3}, {11, 1.1}}}, {"b", {{10, 1.1}, {200, 1.2}}}, {"c", {}}};
+  EXPECT_THAT(found(history.bisect()), ElementsAre(step_at(11), step_at(200), step_at(10)));
+}
+
+TEST(Search, TellsACreepFromTheStepBesideIt) {
+  Simulation history(3);
+  history.noise = 0.002;
+  for (int commit = 129; commit <= 192; ++commit) history.steps["a"][commit] = 1.0015;
+  history.steps["a"][40] = 1.1;
+  const Bisection bisection = history.bisect();
+  EXPECT_THAT(found(bisection), ElementsAre(step_at(40)));
+  EXPECT_THAT(found(bisection, Finding::Kind::creep), ElementsAre("128-192"));
+}
+
+// That file is as a release wrote it, and is never edited.
+TEST(BisectState, Format1OpensWhole) {
+  const std::string text = read_file(SOURCE_DIR "/tests/unit/bisect_state_format_1.json").value();
+  const BisectState state = bisect_state_from_json(text, "old");
+  EXPECT_EQ(state.visits.size(), 4);
+  EXPECT_EQ(state.troubles.at("v2"), "was skipped");
+  EXPECT_EQ(bisect_state_to_json(state), text);
+  EXPECT_THROW(bisect_state_from_json(replace_all(text, "version\": 1", "version\": 2"), "new"),
+               Error);
+}
+
+TEST(KernelChoice, AFilterGetsTheKernelsThatItCanMatch) {
+  const std::string listing = read_file(SOURCE_DIR "/kernels/cases.txt").value();
+  const auto kernels = [&](const std::string& filter) {
+    Settings settings;
+    settings.filter = filter;
+    return join(kernels_for_cases(listing, filter, name_filter(settings)), " ");
+  };
+  EXPECT_EQ(kernels("atomic"), "atomics");
+  EXPECT_EQ(kernels("launch"), "dispatch driver");
+  EXPECT_EQ(kernels("atoms:4096/bounds:default$"), "tersoff");
+  EXPECT_EQ(kernels("sort|bounds:64x2/occupancy:75"), "halo patterns tersoff");
+  EXPECT_EQ(kernels("-primitives|driver|bounds:default"), "halo tersoff");
+  EXPECT_EQ(kernels(""), "");
+  EXPECT_EQ(kernels("unheard of"), "");
+  EXPECT_THAT(kernels_for_resources(listing, "TersoffForce$"), ElementsAre("tersoff"));
+  EXPECT_THAT(kernels_for_resources(listing, "TersoffForce|Pack"), ElementsAre());
+}
+
+}  // namespace
+}  // namespace lockstep::search
