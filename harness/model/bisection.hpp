@@ -43,6 +43,10 @@ struct Question {
   std::string to;
   std::vector<std::string> cases;  ///< Empty for all that are selected.
   double boundary = 0;
+
+  /// How many such questions share one run's false alarm rate. A noisy search may try to confirm
+  /// several suspects, and each try is a chance to blame an innocent.
+  int sharing() const { return purpose == Purpose::ends ? 1 : 10; }
 };
 
 struct Reading {

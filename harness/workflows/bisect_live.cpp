@@ -135,7 +135,7 @@ class LiveExaminer : public search::Examiner {
     }
     const std::vector<std::string> names =
         question.cases.empty() ? select_cases(sides, settings_) : question.cases;
-    return compare_with_first(sides, names, settings_).front().comparison.cases;
+    return compare_with_first(sides, names, settings_, question.sharing()).front().comparison.cases;
   }
 
   std::vector<CaseVerdict> read(const std::vector<ProbedSide>& sides,

@@ -43,7 +43,8 @@ class SteppingExaminer : public search::Examiner {
 
     Reading reading;
     for (const std::string& name : names) {
-      reading.shifts.push_back(shift_of(name, from, to, static_cast<int>(names.size())));
+      reading.shifts.push_back(
+          shift_of(name, from, to, question.sharing() * static_cast<int>(names.size())));
     }
     std::ranges::stable_sort(reading.shifts, {}, [](const Shift& shift) { return -shift.size; });
     return reading;

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <iostream>
 #include <random>
 #include <set>
 
@@ -62,7 +63,7 @@ class Simulation : public Examiner {
  private:
   Shift sample(const std::string& name, double truth, const Question& question) {
     std::student_t_distribution heavy_tails(3.0);
-    const stats::Rule rule{0.02, static_cast<int>(steps.size())};
+    const stats::Rule rule{0.02, question.sharing() * static_cast<int>(steps.size())};
     std::vector<double> rounds;
     do {
       rounds.push_back(truth + noise * heavy_tails(random_));
@@ -104,21 +105,28 @@ TEST(Search, FindsAStepWhereverItIs) {
   }
 }
 
-TEST(Search, TooMuchNoiseLeavesItOpenButBlamesNoInnocent) {
-  int named = 0;
-  int unsettled = 0;
-  for (int seed = 0; seed < 300; ++seed) {
+TEST(Search, TooMuchNoiseLeavesItOpenAndKeepsThePromise) {
+  int right = 0;
+  int wrong = 0;
+  int open = 0;
+  for (int seed = 0; seed < 1000; ++seed) {
     Simulation history(seed);
     history.steps["a"][100] = 1.05;
-    history.noise = 0.06;
+    history.noise = 0.05;
     history.most_rounds = 40;
     const Bisection bisection = history.bisect();
-    EXPECT_THAT(found(bisection), ::testing::IsSubsetOf({step_at(100)})) << seed;
-    EXPECT_THAT(found(bisection, Finding::Kind::creep), ElementsAre()) << seed;
-    ++(bisection.verdict == Verdict::slower ? named : unsettled);
+    const bool named = found(bisection) == std::set{step_at(100)} &&
+                       found(bisection, Finding::Kind::creep).empty();
+    if (bisection.verdict == Verdict::undecided) {
+      ++open;
+    } else {
+      ++(named ? right : wrong);
+    }
   }
-  EXPECT_GT(named, 30);
-  EXPECT_GT(unsettled, 30);
+  std::cout << right << " right, " << open << " open, " << wrong << " wrong\n";
+  EXPECT_LE(wrong, 10);
+  EXPECT_GT(right, 100);
+  EXPECT_GT(open, 100);
 }
 
 TEST(Search, StepsOverALongBrokenRunInAFewBuilds) {
