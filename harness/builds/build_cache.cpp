@@ -1,5 +1,7 @@
 #include "builds/build_cache.hpp"
 
+#include <set>
+
 #include "builds/digests.hpp"
 #include "formats/build_json.hpp"
 #include "store/locks.hpp"
@@ -16,6 +18,11 @@ std::string key_of(const BuildJob& job) {
 
 fs::path file_of(const BuildJob& job, const char* extension) {
   return cache_folder() / "builds" / (key_of(job) + extension);
+}
+
+std::set<std::string>& failed_in_this_run() {
+  static std::set<std::string> keys;
+  return keys;
 }
 
 bool is_stale(const BuildRecord& record, const BuildJob& job) {
@@ -45,7 +52,8 @@ std::optional<Build> open(const BuildRecord& record, const BuildJob& job) {
 std::optional<Build> find(const BuildJob& job, const BuildPolicy& policy) {
   const fs::path file = file_of(job, ".json");
   std::optional<BuildRecord> record = build_from_json(read_file(file).value_or(""));
-  if (!record || (policy.allowed && !record->failure.empty())) return std::nullopt;
+  const bool try_again = policy.allowed && !failed_in_this_run().contains(key_of(job));
+  if (!record || (try_again && !record->failure.empty())) return std::nullopt;
   if (is_stale(*record, job)) {
     forget_build(job);  // Or a --build-only, which cannot tell, would find nothing to do.
     return std::nullopt;
@@ -69,6 +77,7 @@ Build make(const BuildJob& job, const BuildPolicy& policy) {
     job.build(site, record);
   } catch (const StepFailed& failure) {
     record.failure = failure.what;
+    failed_in_this_run().insert(key_of(job));
   }
   write_to_cache(file_of(job, ".log"), site.log());
   write_to_cache(file_of(job, ".json"), build_to_json(record));

@@ -43,8 +43,8 @@ struct Build {
 };
 
 /// Takes a build from the cache, or makes it. Of two runs that want the same one, one waits for the
-/// other. A failure is kept too, but stands only where building is not allowed: it may have been
-/// the machine's.
+/// other. A failure is kept too, but the next run that may build tries again: it may have been the
+/// machine's.
 Build obtain_build(const BuildJob& job, const BuildPolicy& policy);
 
 /// Makes the next obtain_build for this job build anew.

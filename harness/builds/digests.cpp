@@ -4,6 +4,7 @@
 #include <functional>
 #include <set>
 
+#include "builds/git.hpp"
 #include "store/cache.hpp"
 #include "support/text.hpp"
 
@@ -42,11 +43,30 @@ bool is_source(const fs::path& path, bool is_folder) {
          !fs::equivalent(path, cache_folder(), absent);
 }
 
+bool looks_like_code(const fs::path& file) {
+  static const std::set<std::string> extensions = {".c", ".cc",  ".cpp",   ".cxx", ".cu",  ".cuh",
+                                                   ".h", ".hh",  ".hpp",   ".hxx", ".inc", ".inl",
+                                                   ".f", ".f90", ".cmake", ".in"};
+  return extensions.contains(lower_case(file.extension())) ||
+         file.filename().string().starts_with("CMake");
+}
+
+std::set<fs::path> tracked_files(const fs::path& folder) {
+  const auto repository = Repository::holding({folder});
+  if (!repository) return {};
+  const auto files = repository->ask(
+      {"-C", folder, "-c", "core.quotePath=false", "ls-files", "--recurse-submodules"});
+  return files ? std::set<fs::path>(files->begin(), files->end()) : std::set<fs::path>();
+}
+
 }  // namespace
 
 std::string digest_of_project(const fs::path& folder) {
+  const std::set<fs::path> tracked = tracked_files(folder);
   return digest_of_files(folder, [&](const fs::path& relative, bool is_folder) {
-    return is_source(folder / relative, is_folder);
+    return is_source(folder / relative, is_folder) &&
+           (is_folder || tracked.empty() || tracked.contains(relative) ||
+            looks_like_code(relative));
   });
 }
 

@@ -9,10 +9,11 @@
 namespace lockstep {
 
 /// Every file in a project, less hidden folders, CMake build folders, the cache, and what a run
-/// leaves behind: plans, logs and Lockstep's own JSON.
+/// leaves behind: plans, logs, Lockstep's own JSON and, under git, untracked files that are no
+/// code.
 std::string digest_of_project(const fs::path& folder);
 
-/// The same for a Kokkos source folder, less what `is_built_into_kokkos` leaves out.
+/// A Kokkos source folder, less what `is_built_into_kokkos` leaves out.
 std::string digest_of_kokkos_source(const fs::path& folder);
 
 /// False for Kokkos's tests, examples and documents, which many of its commits touch alone.

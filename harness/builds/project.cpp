@@ -62,10 +62,10 @@ Facts options_of(const ProjectBuild& project, const KokkosSource& kokkos) {
 
 void configure(BuildSite& site, const fs::path& source, const std::string& preset,
                const Facts& options, const fs::path& build) {
-  std::vector<std::string> command = {"cmake", "-S", source, "-B", build};
-  command.push_back(preset.empty() ? "-DCMAKE_BUILD_TYPE=Release" : "--preset=" + preset);
-  for (const auto& [name, value] : options) command.push_back(fmt::format("-D{}={}", name, value));
-  site.run(command);
+  std::vector<std::string> words = {preset.empty() ? "-DCMAKE_BUILD_TYPE=Release"
+                                                   : "--preset=" + preset};
+  for (const auto& [name, value] : options) words.push_back(fmt::format("-D{}={}", name, value));
+  site.configure_with_cmake(source, build, words);
 }
 
 /// The user's project knows nothing of Lockstep's ways to get Kokkos, so it is handed an install.
@@ -118,7 +118,7 @@ void build_project(const ProjectBuild& project, const KokkosSource& kokkos, Buil
   site.build_with_cmake(build, worker);
   if (!fs::is_regular_file(worker)) throw StepFailed{"made no " + project.worker};
 
-  const fs::path package = cmake_cache_value(worker, "Kokkos_DIR");
+  const fs::path package = cmake_cache_value(build, "Kokkos_DIR");
   if (package.is_absolute() && !is_inside(package, cache_folder())) {
     record.kokkos_prefix = prefix_of(package);
     record.kokkos_digest = digest_of_kokkos_install(record.kokkos_prefix);

@@ -19,7 +19,7 @@ bool is_usable(const std::string& value) {
 
 fs::path build_with_cmake(BuildSite& site, const Recipe& recipe, const fs::path& checkout) {
   const fs::path build = site.folder() / "build";
-  std::vector<std::string> configure = {"cmake", "-S", checkout / recipe.source_dir, "-B", build};
+  std::vector<std::string> configure;
   for (const auto& [name, stored] : recipe.cmake_options) {
     const std::string value = expand(stored, checkout);
     if (name != "CMAKE_GENERATOR") {
@@ -28,7 +28,7 @@ fs::path build_with_cmake(BuildSite& site, const Recipe& recipe, const fs::path&
       configure.insert(configure.end(), {"-G", value});
     }
   }
-  site.run(configure, checkout);
+  site.configure_with_cmake(checkout / recipe.source_dir, build, configure);
   site.build_with_cmake(build, recipe.worker);
   return build / recipe.worker;
 }

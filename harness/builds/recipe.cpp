@@ -114,8 +114,8 @@ std::optional<fs::path> cmake_build_folder(const fs::path& file) {
   return build ? std::optional(build->folder) : std::nullopt;
 }
 
-std::string cmake_cache_value(const fs::path& file, const std::string& name) {
-  const auto build = cmake_build_above(file);
+std::string cmake_cache_value(const fs::path& build_folder, const std::string& name) {
+  const auto build = cmake_build_above(build_folder / "CMakeCache.txt");
   return build ? build->value(name) : "";
 }
 

@@ -27,8 +27,8 @@ Origin trace_origin(const fs::path& worker, const BuildHints& hints, const fs::p
 /// The CMake build folder that a file is in, or would be in once built.
 std::optional<fs::path> cmake_build_folder(const fs::path& file);
 
-/// An entry of that folder's CMakeCache.txt; empty if there is none.
-std::string cmake_cache_value(const fs::path& file, const std::string& name);
+/// An entry of its CMakeCache.txt; empty if there is none.
+std::string cmake_cache_value(const fs::path& build_folder, const std::string& name);
 
 /// The recipe as a baseline may hold it: no secret, and the home folder as {home}.
 Recipe for_storing(Recipe recipe);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "builds/git.hpp"
+#include "builds/recipe.hpp"
 #include "process/process.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
@@ -22,20 +23,33 @@ int usable_cpus() {
 
 BuildSite::BuildSite(const std::string& area, EnvironmentChange environment)
     : draft_(area), environment_(std::move(environment)) {
-  const auto set_default = [&](const std::string& name, const std::string& value) {
-    const bool chosen = environment_.set.contains(name) || std::getenv(name.c_str()) != nullptr;
-    if (!chosen) environment_.set[name] = value;
-  };
   set_default("CMAKE_BUILD_PARALLEL_LEVEL", std::to_string(usable_cpus()));
+  // Each site has another folder, which must not make each compilation another one to ccache.
+  set_default("CCACHE_BASEDIR", folder());
+  set_default("CCACHE_NOHASHDIR", "1");
+  environment_.set["LOCKSTEP_CACHE"] = cache_folder();  // It may have been relative.
+  std::ranges::copy(git_context_variables(), std::back_inserter(environment_.unset));
+}
+
+void BuildSite::set_default(const std::string& name, const std::string& value) {
+  if (std::getenv(name.c_str()) == nullptr) environment_.set.emplace(name, value);
+}
+
+void BuildSite::configure_with_cmake(const fs::path& source, const fs::path& build,
+                                     std::vector<std::string> options) {
   if (run_to_end({{"ccache", "--version"}, environment_.set}).succeeded) {
     set_default("CMAKE_C_COMPILER_LAUNCHER", "ccache");
     set_default("CMAKE_CXX_COMPILER_LAUNCHER", "ccache");
-    // Each site has another folder, which must not make each compilation another one.
-    set_default("CCACHE_BASEDIR", folder());
-    set_default("CCACHE_NOHASHDIR", "1");
   }
-  environment_.set["LOCKSTEP_CACHE"] = cache_folder();  // It may have been relative.
-  std::ranges::copy(git_context_variables(), std::back_inserter(environment_.unset));
+  options.insert(options.begin(), {"cmake", "-S", source, "-B", build});
+  run(options);
+  // Kokkos's launcher swaps nvcc in for the compiler, which it would not find behind another.
+  // Lockstep's own project sees to that target by target.
+  if (cmake_cache_value(build, "CMAKE_PROJECT_NAME") != "Lockstep" &&
+      !cmake_cache_value(build, "Kokkos_COMPILE_LAUNCHER").empty() &&
+      !cmake_cache_value(build, "CMAKE_CXX_COMPILER_LAUNCHER").empty()) {
+    run({"cmake", "-DCMAKE_CXX_COMPILER_LAUNCHER=", build});
+  }
 }
 
 bool BuildSite::try_run(const std::vector<std::string>& arguments, const fs::path& directory) {

@@ -27,10 +27,17 @@ class BuildSite {
 
   bool try_run(const std::vector<std::string>& arguments, const fs::path& directory = {});
 
+  /// With ccache, where it is there and can be used.
+  void configure_with_cmake(const fs::path& source, const fs::path& build,
+                            std::vector<std::string> options);
+
   /// Builds the worker's own target if it has the worker's name, and everything otherwise.
   void build_with_cmake(const fs::path& build, const fs::path& worker);
 
  private:
+  /// Unless the user has set it.
+  void set_default(const std::string& name, const std::string& value);
+
   Draft draft_;
   EnvironmentChange environment_;
   std::string log_;

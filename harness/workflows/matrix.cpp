@@ -40,24 +40,13 @@ class MatrixRun {
   }
 
   void build() {
-    std::map<std::string, Build> broken;  // So that no cell tries again what has just failed.
     for_each_cell(Cell::Status::planned, [&](Cell& cell, std::size_t i) {
-      std::string choices = cell.setup.project + cell.setup.worker + cell.setup.modules;
-      for (const auto& [key, value] : cell.setup.values()) {
-        if (is_build_key(key)) choices += "\n" + key + "=" += value;
-      }
-      Build& build = prepared_[i].build;
-      if (broken.contains(choices)) {
-        build = broken.at(choices);
-      } else {
-        prepared_[i] = prepare_side(cell.setup, kokkos_[i], settings_);
-        matrix_.builds += build.fresh ? 1 : 0;
-      }
-      cell.log = build.log;
+      prepared_[i] = prepare_side(cell.setup, kokkos_[i], settings_);
+      const Build& made = prepared_[i].build;
+      matrix_.builds += made.fresh ? 1 : 0;
+      cell.log = made.log;
+      if (made.state != Build::State::built) throw Error(ExitCode::failed, made.trouble);
       cell.status = Cell::Status::built;
-      if (build.state == Build::State::built) return;
-      broken[choices] = build;
-      throw Error(ExitCode::failed, build.trouble);
     });
   }
 
@@ -144,7 +133,11 @@ Matrix run_matrix(std::vector<Setup> cells, MatrixStage last_stage, const Settin
     run.build();
   }
   if (last_stage == MatrixStage::measure) {
-    settings.resources_only ? run.judge_resources() : run.measure();
+    if (settings.resources_only) {
+      run.judge_resources();
+    } else {
+      run.measure();
+    }
   }
   return run.finish();
 }

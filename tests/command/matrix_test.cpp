@@ -80,6 +80,9 @@ TEST_F(Matrix, BuildsAUsersProjectOnceForEachChoiceThatAffectsIt) {
   EXPECT_THAT(sh("PATH=/nowhere $LOCKSTEP matrix plan.toml --no-build --json out.json"),
               AllOf(Exits(4), Says("2 cells did not build"), Says("CMake made no use of FACTR")));
   EXPECT_EQ(verdicts("work"), "slower same slower");
+  EXPECT_THAT(sh("cd project; git init -q; git add .; echo 1 > results.txt; $LOCKSTEP matrix "
+                 "../plan.toml --no-build"),
+              Says("2 cells did not build"));
   EXPECT_THAT(sh("echo 0.02 > project/cost.txt; $LOCKSTEP matrix plan.toml --no-build"),
               Says("6 cells did not build"));
 }
