@@ -27,8 +27,9 @@ std::optional<std::string> merge_base(const Repository& repository, const std::s
 std::vector<std::string> chain(const Repository& repository, const std::string& base,
                                const std::string& tip) {
   std::map<std::string, std::vector<std::string>> parents = {{base, {}}};
+  const std::string range = base + ".." + tip;
   for (const std::string& line :
-       lines_of(repository, {"rev-list", "--ancestry-path", "--parents", base + ".." + tip})) {
+       lines_of(repository, {"rev-list", "--ancestry-path", "--parents", range})) {
     const std::vector<std::string> commits = split(line, ' ');
     parents[commits.front()] = {commits.begin() + 1, commits.end()};
   }

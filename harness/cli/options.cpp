@@ -1,5 +1,7 @@
 #include "cli/options.hpp"
 
+#include <fmt/core.h>
+
 #include <cerrno>  // program_invocation_name
 
 #include "formats/quantities.hpp"
@@ -17,7 +19,7 @@ Facts settings_in(const std::string& flag, const std::vector<std::string>& typed
     const std::size_t equals = setting.find('=');
     if (equals == 0 || equals == std::string::npos || setting.starts_with('-')) {
       throw Error(
-          ExitCode::usage, flag + " '" + setting + "' is not a setting",
+          ExitCode::usage, fmt::format("{} '{}' is not a setting", flag, setting),
           flag == "-D" ? "Write NAME=VALUE." : "Write NAME=VALUE, such as OMP_NUM_THREADS=4.");
     }
     settings[setting.substr(0, equals)] = setting.substr(equals + 1);

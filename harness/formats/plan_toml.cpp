@@ -191,7 +191,7 @@ Plan read_plan(const fs::path& path, const Setup& flags) {
     }
   }
   if (axes.empty())
-    file.fail(1, "the plan has no axis", "Add one, such as: kokkos = [\"4.5.01\", \"4.7.01\"]");
+    file.fail(1, "the plan has no axis", "Add one, such as: kokkos = ['4.5.01', '4.7.01']");
 
   std::vector<Picks> cells = all_combinations(file, axes);
   std::ranges::sort(rules, {}, &Entry::key);  // Exclusions first.

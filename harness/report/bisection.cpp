@@ -104,6 +104,7 @@ std::string section_of(const Finding& finding, const Bisection& bisection,
                         short_name(finding.to), table_of(finding.shifts, bisection, terminal));
   }
   std::vector<const CaseVerdict*> kernels;
+  kernels.reserve(finding.kernels.size());
   for (const CaseVerdict& row : finding.kernels) kernels.push_back(&row);
   return kernels.empty() ? text
                          : text + "GPU resources:\n" + render_kernel_changes(kernels, terminal);

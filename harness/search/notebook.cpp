@@ -39,7 +39,7 @@ std::optional<std::string> Notebook::trouble_with_end(const std::string& id) {
 std::vector<Shift> Notebook::ask(const Question& question, const std::vector<std::string>& proven) {
   const std::string key = key_of(question);
   const auto known = state_.readings.find(key);
-  if (known != state_.readings.end() && !(known->second.open && budget_ > known->second.budget)) {
+  if (known != state_.readings.end() && (!known->second.open || budget_ <= known->second.budget)) {
     return known->second.shifts;
   }
 

@@ -113,6 +113,7 @@ ProbedSide probe_kept(const Side& side, const std::optional<KeptWorker>& kept,
 std::vector<std::string> idle_choices(const Setup& setup, const Build& build,
                                       const ProbedSide* probed) {
   std::vector<std::string> warnings;
+  warnings.reserve(build.unused_options.size() + 1);
   for (const std::string& option : build.unused_options) {
     warnings.push_back(
         fmt::format("Warning: for {}, CMake made no use of {}.", setup.name, option));

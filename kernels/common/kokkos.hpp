@@ -50,6 +50,14 @@ inline std::string kokkos_version() {
          "." + std::to_string(KOKKOS_VERSION % 100);
 }
 
+inline int most_threads() {
+#if KOKKOS_VERSION >= 40000
+  return Device().concurrency();
+#else
+  return Device::concurrency();
+#endif
+}
+
 /// Why DesiredOccupancy cannot be had here; empty if it can.
 inline std::string desired_occupancy_obstacle() {
   if (!device_is_cuda) return "only Kokkos's CUDA back end acts on DesiredOccupancy";

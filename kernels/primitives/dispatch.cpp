@@ -51,7 +51,7 @@ class TeamBarrier : public Plain {
   static constexpr int handovers = 8;
 
   explicit TeamBarrier(int size)
-      : team_size_(std::min(device_is_host ? 2 : 128, Device().concurrency())),
+      : team_size_(std::min(device_is_host ? 2 : 128, most_threads())),
         tokens_(patterned("primitives::tokens", size / handovers / team_size_ * team_size_)) {}
 
   KOKKOS_FUNCTION void operator()(const Teams::member_type& team) const {

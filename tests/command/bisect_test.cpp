@@ -221,8 +221,9 @@ TEST_F(Environments, StepModeSaysWhatToInstallAndConfirmsOnASecondVisit) {
   Finished last = lockstep(step);
   while (last.code == 3 && asked.size() < 9) {
     const std::string& next = asked.emplace_back(json().at("to_install"));
-    last = sh("export OMP_DRIVER=" + next + (next >= "v4" ? " COST=3" : "") + "; $LOCKSTEP " +
-              step + " --json out.json --installed " + next);
+    last = sh(join({next >= "v4" ? "COST=3" : "", "OMP_DRIVER=" + next, "$LOCKSTEP", step,
+                    "--json out.json --installed", next},
+                   " "));
     EXPECT_THAT(last, Not(Says("Warning")));
   }
   EXPECT_THAT(asked, ElementsAre("v1", "v6", "v3", "v4", "v3", "v4"));

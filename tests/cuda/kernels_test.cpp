@@ -60,7 +60,7 @@ TEST_F(CudaKernels, ABisectAndAMatrixGoByResourcesAlone) {
         git -c user.name=t -c user.email=t@example.org commit -q --allow-empty -m "Use kernels${name%-}"
       done
       $LOCKSTEP bisect --repo . --good HEAD~3 --bad HEAD --resources-only --json ../out.json \
-        --build 'cp "$(cat source)" worker' --worker worker)"),
+        --build 'xargs -I@ cp @ worker < source' --worker worker)"),
               AllOf(Exits(1), Says("Use kernels-2017"), Says("capped at 64 registers")));
   EXPECT_EQ(json().at("culprits").at(0).at("commits"),
             nlohmann::json({trim(sh("git -C repo rev-parse HEAD~").output)}));

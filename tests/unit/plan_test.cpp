@@ -51,6 +51,7 @@ kokkos = "4.7"
 TEST(Plan, CellsAreTheProductLessTheExclusionsWithTheReferenceFirst) {
   const Plan plan = plan_of(sample);
   std::vector<std::string> names;
+  names.reserve(plan.cells.size());
   for (const auto& cell : plan.cells) names.push_back(cell.name);
   EXPECT_THAT(names,
               ::testing::ElementsAre("compiler=g++, kokkos=4.7, Kokkos_ENABLE_DEBUG=OFF",

@@ -2,7 +2,7 @@
 #include <array>
 #include <cstddef>
 
-double pair_energy(double spacing) {
+double pair_energy(double spacing) {  // NOLINT(misc-use-internal-linkage)
   constexpr std::size_t rows = 100;
   std::array<double, 512> positions{};
   for (std::size_t i = 0; i < positions.size(); ++i)
