@@ -86,5 +86,8 @@ function(lockstep_kokkos_source origin cache out)
     endif()
     file(REMOVE_RECURSE ${work})
   endif()
+  if(source AND NOT source STREQUAL origin) # Its last use, for pruning.
+    execute_process(COMMAND ${CMAKE_COMMAND} -E touch ${source} ERROR_QUIET)
+  endif()
   set(${out} "${source}" PARENT_SCOPE)
 endfunction()

@@ -82,7 +82,8 @@ set_source_files_properties(builds/project.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOCKSTEP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LOCKSTEP_INSTALLED_PROJECT=\"${installed_project}\"")
 lockstep_module(workflows
   SOURCES bisect.cpp bisect_ground.cpp bisect_live.cpp bisect_steps.cpp check.cpp compare.cpp
-    configurations.cpp matrix.cpp old_side.cpp record.cpp resources_only.cpp run.cpp setups.cpp stored.cpp
+    configurations.cpp matrix.cpp old_side.cpp prebuild.cpp record.cpp resources_only.cpp run.cpp
+    setups.cpp stored.cpp
   USES builds formats measure model resources search stats store support LIBRARIES fmt::fmt)
 lockstep_module(report
   SOURCES bisection.cpp comparison.cpp matrix.cpp progress.cpp ranking.cpp resources.cpp result.cpp

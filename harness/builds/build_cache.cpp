@@ -26,7 +26,9 @@ std::set<std::string>& failed_in_this_run() {
 }
 
 bool is_stale(const BuildRecord& record, const BuildJob& job) {
-  if (!record.context.empty() && !job.context.empty() && record.context != job.context) return true;
+  for (const auto& [name, value] : job.context) {
+    if (record.context.contains(name) && record.context.at(name) != value) return true;
+  }
   return !record.kokkos_prefix.empty() && fs::exists(record.kokkos_prefix) &&
          digest_of_kokkos_install(record.kokkos_prefix) != record.kokkos_digest;
 }
@@ -59,7 +61,7 @@ std::optional<Build> find(const BuildJob& job, const BuildPolicy& policy) {
     return std::nullopt;
   }
   try {
-    if (record->context.empty()) record->context = job.context;
+    record->context.insert(job.context.begin(), job.context.end());
     write_to_cache(file, build_to_json(*record));  // That also notes its use, for pruning.
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a read-only cache serves as well.
   }
@@ -67,7 +69,7 @@ std::optional<Build> find(const BuildJob& job, const BuildPolicy& policy) {
 }
 
 Build make(const BuildJob& job, const BuildPolicy& policy) {
-  const CacheLock host = reserve_host_for(Activity::building, policy.announce);
+  const auto host = reserve_host_for(Activity::building, policy.announce);
   BuildRecord record;
   record.description = hide_secrets(job.description);
   record.context = job.context;

@@ -20,8 +20,8 @@ struct BuildJob {
   /// Does the work, and fills in the record's worker or checkout. It may throw StepFailed.
   std::function<void(BuildSite&, BuildRecord&)> build;
 
-  /// See BuildRecord. Two that are known and differ make the cached build stale.
-  std::string context{};
+  /// See BuildRecord. A fact that both have, and differ in, makes the cached build stale.
+  Facts context{};
 
   std::string area = "drafts";  ///< The folder of the cache that its site is in.
 };

@@ -13,6 +13,8 @@
 namespace lockstep {
 namespace {
 
+constexpr const char* unfinished = "of a build that is under way, or was cut short";
+
 struct Holding {
   CacheItem item;
   std::vector<fs::path> paths;  ///< Two builds may have made the same worker.
@@ -69,6 +71,8 @@ void add_kokkos(std::vector<Holding>& all) {
     } else if (path.filename().string().starts_with("source-")) {
       all.push_back(holding("download", "Kokkos's source", {path}));
       all.back().item.name = path.filename();
+    } else if (fs::is_directory(path)) {
+      all.push_back(holding("draft", unfinished, {path}));
     }
   }
   for (const fs::path& path : entries_of("repositories")) {
@@ -89,7 +93,7 @@ std::vector<Holding> holdings() {
   add_others("workers", "worker", "kept for a baseline");
   add_others("bisects", "bisect", "the state of a bisect");
   for (const char* area : {"builds", "built-workers", "checkouts", "drafts"}) {
-    add_others(area, "draft", "of a build that is under way, or was cut short");
+    add_others(area, "draft", unfinished);
   }
   add_kokkos(all);
   std::ranges::sort(all, {}, [](const Holding& held) { return held.item.idle_seconds; });

@@ -12,8 +12,8 @@ namespace lockstep {
 struct BuildOrder {
   std::string commit;
   Recipe recipe;
-  Facts environment;    ///< What the worker will run under.
-  std::string context;  ///< See BuildRecord.
+  Facts environment;  ///< What the worker will run under.
+  Facts context;      ///< See BuildRecord.
 };
 
 /// Keeps the worker, and drops the rest.

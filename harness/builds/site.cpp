@@ -7,6 +7,7 @@
 #include "builds/git.hpp"
 #include "builds/recipe.hpp"
 #include "process/process.hpp"
+#include "store/locks.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
 
@@ -27,6 +28,7 @@ BuildSite::BuildSite(const std::string& area, EnvironmentChange environment)
   // Each site has another folder, which must not make each compilation another one to ccache.
   set_default("CCACHE_BASEDIR", folder());
   set_default("CCACHE_NOHASHDIR", "1");
+  environment_.set[inside_build_variable] = "1";
   environment_.set["LOCKSTEP_CACHE"] = cache_folder();  // It may have been relative.
   std::ranges::copy(git_context_variables(), std::back_inserter(environment_.unset));
 }

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "formats/result_json.hpp"
+#include "workflows/prebuild.hpp"
 #include "workflows/resources_only.hpp"
 
 namespace lockstep::cli {

@@ -137,7 +137,7 @@ void bisect_flags(CLI::App& app, Options& o) {
   app.add_option("--state", b.state_file, "Keep the state here, not in the cache")
       ->type_name("FILE");
   app.add_flag("--restart", b.restart, "Forget what earlier runs of this bisect found");
-  app.add_option("--max-builds", b.most_builds, "Stop after this many new builds")
+  app.add_option("--max-builds", b.most_builds, "Stop after this many new builds that work")
       ->type_name("N")
       ->check(CLI::Range(1, 1000000).description(""))
       ->needs("--build-only");

@@ -4,8 +4,8 @@
 #include "formats/result_json.hpp"
 #include "report/comparison.hpp"
 #include "support/secrets.hpp"
-#include "workflows/check.hpp"
 #include "workflows/matrix.hpp"
+#include "workflows/prebuild.hpp"
 #include "workflows/resources_only.hpp"
 
 namespace lockstep::cli {

@@ -41,7 +41,7 @@ std::optional<BuildRecord> build_from_json(const std::string& text) {
                        file_name("/checkout"),
                        in.words("/kokkos_prefix"),
                        in.words("/kokkos_digest"),
-                       in.words("/context"),
+                       in.get<Facts>("/context"),
                        in.get<std::vector<std::string>>("/unused_options")};
   } catch (const Error&) {
     return std::nullopt;

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "model/fingerprint.hpp"
+
 namespace lockstep {
 
 /// What the cache knows of one build.
@@ -18,7 +20,7 @@ struct BuildRecord {
   std::string kokkos_prefix;
   std::string kokkos_digest;
 
-  std::string context;  ///< What a running worker told of its toolchain; empty until one has.
+  Facts context;  ///< What a running worker told of its toolchain; empty until one has.
   std::vector<std::string> unused_options;
 };
 

@@ -9,6 +9,7 @@
 #include "process/interrupt.hpp"
 #include "store/cache.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -20,7 +21,9 @@ Descriptor open_lock_file(const std::string& name) {
     const fs::path folder = cache_folder() / "locks";
     std::error_code read_only;
     fs::create_directories(folder, read_only);
-    return Descriptor(::open((folder / name).c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666));
+    Descriptor own(::open((folder / name).c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666));
+    if (own) return own;
+    return Descriptor(::open((folder / name).c_str(), O_RDONLY | O_CLOEXEC));  // A teammate's.
   } catch (const Error&) {
     return Descriptor();  // There is no cache, and so nothing to share.
   }
@@ -53,8 +56,9 @@ std::optional<CacheLock> try_lock_whole_cache() {
   return CacheLock::try_take(whole_cache, CacheLock::Kind::exclusive);
 }
 
-CacheLock reserve_host_for(Activity activity,
-                           const std::function<void(const std::string&)>& announce) {
+std::optional<CacheLock> reserve_host_for(Activity activity,
+                                          const std::function<void(const std::string&)>& announce) {
+  if (!environment_value(inside_build_variable).empty()) return std::nullopt;
   utsname system{};
   ::uname(&system);
   const std::string host = system.nodename;

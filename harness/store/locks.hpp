@@ -34,10 +34,13 @@ void hold_cache();
 /// Nothing while any run holds the cache.
 std::optional<CacheLock> try_lock_whole_cache();
 
+/// Set during a build. A gate that the build runs would otherwise wait for that build to end.
+inline constexpr const char* inside_build_variable = "LOCKSTEP_INSIDE_BUILD";
+
 enum class Activity { building, measuring };
 
 /// Waits until no run on this host does the other thing, and keeps it so while the lock lives.
-CacheLock reserve_host_for(Activity activity,
-                           const std::function<void(const std::string&)>& announce);
+std::optional<CacheLock> reserve_host_for(Activity activity,
+                                          const std::function<void(const std::string&)>& announce);
 
 }  // namespace lockstep

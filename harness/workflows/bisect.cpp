@@ -128,7 +128,7 @@ BuiltAhead build_for_bisect(const BisectRequest& request, const Settings& settin
     if (!built && (id == whole.front().id || id == whole.back().id)) {
       throw Error(ExitCode::failed, "an end, " + short_name(id) + ", " + build.trouble);
     }
-    made += build.fresh ? 1 : 0;
+    made += built && build.fresh ? 1 : 0;  // Or the same broken ones could use up each run.
     ++(built ? tally.built : tally.broken);
     --tally.left;
   }

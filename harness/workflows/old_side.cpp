@@ -10,12 +10,12 @@ namespace lockstep {
 namespace {
 
 /// The compiler, Kokkos and MPI of today's build. An earlier rebuild holds only while they do.
-std::string toolchain_of(const Fingerprint& print) {
-  std::string toolchain;
+Facts toolchain_of(const Fingerprint& print) {
+  Facts toolchain;
   for (const auto& [name, value] : print.software) {
     if (name.starts_with("compiler") || name.starts_with("kokkos.") || name == "mpi" ||
         name == "cuda.toolkit") {
-      toolchain += value + "\n";
+      toolchain[name] = value;
     }
   }
   return toolchain;

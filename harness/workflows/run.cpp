@@ -36,7 +36,7 @@ Result run_copies(const ProbedSide& side, std::size_t copies, const Settings& se
 Measurement measure_undisturbed(const std::vector<ProbedSide>& sides,
                                 const std::vector<std::string>& names, const Settings& settings,
                                 const Suspicion& suspicion) {
-  const CacheLock host = reserve_host_for(
+  const auto host = reserve_host_for(
       Activity::measuring, [&](const std::string& line) { settings.progress(line, true); });
   return measure(sides, names, settings, suspicion);
 }

@@ -150,6 +150,16 @@ TEST_F(History, TwoRunsShareTheirBuildsAndPruningSparesWhatIsInUse) {
             "1\n");
 }
 
+TEST_F(History, NoRunMeasuresWhileAnotherBuildsUnlessItIsPartOfThatBuild) {
+  ASSERT_THAT(in_repo("commit c1"), Exits(0));
+  EXPECT_THAT(in_repo(R"(
+      export ALSO="$LOCKSTEP run $SCRIPTED && touch $top/began && sleep 1 && echo built >> $top/order"
+      bisect --good good --bad HEAD --build-only --max-builds 1 &
+      await '[ -e ../began ]' && $LOCKSTEP run $SCRIPTED && echo measured >> ../order; wait)"),
+              Says("waiting for another run on this host to finish building"));
+  EXPECT_EQ(scratch_.read("order"), "built\nmeasured\n");
+}
+
 TEST_F(History, MistakesAreNamed) {
   ASSERT_THAT(in_repo("commit guilty 1.2 && echo precious > ../notes"), Exits(0));
   EXPECT_THAT(in_repo("bisect --good HEAD --bad good"), AllOf(Exits(2), Says("older")));
