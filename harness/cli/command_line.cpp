@@ -48,7 +48,8 @@ void gate_flags(CLI::App& app, Options& o) {
 }
 
 void verdict_flags(CLI::App& app, Options& o) {
-  app.add_option("--threshold", o.threshold, "Least change that counts [2%; 5% for halo/ and mpi/]")
+  app.add_option("--threshold", o.threshold,
+                 "Least change that counts [2%; 5% for halo/, mpi/, primitives/]")
       ->type_name("PERCENT");
   const auto add_limit = [&](const char* flag, int& limit, const char* unit, const char* help) {
     app.add_option(flag, limit, help)

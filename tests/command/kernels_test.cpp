@@ -38,6 +38,9 @@ TEST_F(Kernels, EveryCaseRunsAndReportsItsPhases) {
 TEST_F(Kernels, EveryPrimitiveRunsAndTheListOfCasesIsTheWorkersOwn) {
   ASSERT_THAT(lockstep("run $KERNELS --filter primitives/ --budget 1ms"), Exits(0));
   EXPECT_EQ(json()["cases"].size(), 34);
+  ASSERT_THAT(lockstep("compare $KERNELS $KERNELS --filter primitives/fence --budget 1ms"),
+              Exits(3));
+  EXPECT_EQ(row("primitives/fence").at("threshold"), 0.05);
   EXPECT_THAT(
       sh("$LOCKSTEP list $KERNELS --large | sed 's/:default$/:/' | sort > real\n"
          "awk '!/^#|^driver/ { print $2 }' " SOURCE_DIR "/kernels/cases.txt | sort | diff - real"),
