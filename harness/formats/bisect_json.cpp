@@ -1,7 +1,5 @@
 #include "formats/bisect_json.hpp"
 
-#include <algorithm>
-
 #include "formats/json_reader.hpp"
 #include "formats/result_json.hpp"
 
@@ -18,11 +16,7 @@ Json case_row(const Shift& shift, const Bisection& bisection) {
               {"reason", shift.reason}};
   if (!bisection.timed || !shift.is_measured()) return row;
   row["cost_ratio"] = cost_ratio(shift.size, bisection);
-  if (shift.high < Shift::unbounded) {
-    const double one = cost_ratio(shift.low, bisection);
-    const double other = cost_ratio(shift.high, bisection);
-    row["interval"] = Json::array({std::min(one, other), std::max(one, other)});
-  }
+  row["interval"] = or_null(cost_interval(shift, bisection));
   return row;
 }
 

@@ -1,11 +1,18 @@
 #include "model/bisection.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace lockstep {
 
 double cost_ratio(double size, const Bisection& bisection) {
   return std::exp(bisection.faster ? -size : size);
+}
+
+std::optional<std::pair<double, double>> cost_interval(const Shift& shift,
+                                                       const Bisection& bisection) {
+  if (shift.high >= Shift::unbounded) return std::nullopt;
+  return std::minmax({cost_ratio(shift.low, bisection), cost_ratio(shift.high, bisection)});
 }
 
 Verdict plain_verdict(Verdict verdict, const Bisection& bisection) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/verdict.hpp"
@@ -120,6 +122,10 @@ struct Bisection {
 
 /// New cost over old cost, for one of a shift's sizes.
 double cost_ratio(double size, const Bisection& bisection);
+
+/// The same for its interval, the lower end first; nothing if it has none.
+std::optional<std::pair<double, double>> cost_interval(const Shift& shift,
+                                                       const Bisection& bisection);
 
 /// The verdict as users know it, in which `slower` is always slower.
 Verdict plain_verdict(Verdict verdict, const Bisection& bisection);

@@ -21,10 +21,8 @@ std::string title_of(const Suspect& suspect) {
 }
 
 std::string interval_of(const Shift& shift, const Bisection& bisection) {
-  if (shift.high >= Shift::unbounded) return "";
-  const double one = cost_ratio(shift.low, bisection);
-  const double other = cost_ratio(shift.high, bisection);
-  return format_change(std::min(one, other)) + " to " + format_change(std::max(one, other));
+  const auto interval = cost_interval(shift, bisection);
+  return interval ? format_change(interval->first) + " to " + format_change(interval->second) : "";
 }
 
 /// Cases that did not move are only counted.

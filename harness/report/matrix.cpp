@@ -131,12 +131,12 @@ std::string sentence_for(const Matrix& matrix, Verdict verdict) {
   const auto failed = std::ranges::count(matrix.cells, Cell::Status::failed, &Cell::status);
   if (failed > 0)
     return counted(failed, "cell") + " did not build or start; the reasons are above.";
+  if (verdict == Verdict::same) return "no cell is slower than the reference.";
   std::vector<std::string> sentences;
   for (const Cell& cell : matrix.cells) {
     if (!cell.comparison || overall_verdict(*cell.comparison) != verdict) continue;
     sentences.push_back("in " + number_of(matrix, cell) + ", " + conclusion(*cell.comparison));
   }
-  if (verdict == Verdict::same) return "no cell is slower than the reference.";
   return sentences.empty() ? "no two cells could be compared." : join(sentences, "\n  and ");
 }
 
