@@ -1,5 +1,6 @@
 # lockstep_module(<folder> SOURCES <file>... [USES <folder>...] [LIBRARIES <target>...])
-# Each folder is a library that links only what it uses.
+# Each folder is a library that links only what it uses. Its sources are compiled as one, because
+# reading the standard library's headers is most of the work for each.
 function(lockstep_module name)
   cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;USES;LIBRARIES")
   list(TRANSFORM module_SOURCES PREPEND ${name}/)
@@ -9,6 +10,7 @@ function(lockstep_module name)
   target_include_directories(lockstep_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(lockstep_${name} PRIVATE ${module_USES} ${module_LIBRARIES})
   set_target_properties(lockstep_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
     LOCKSTEP_CAPTURED ON) # It has no kernels, and lockstep-capture itself is made of some of these.
 endfunction()
 
@@ -99,5 +101,6 @@ target_link_libraries(lockstep PRIVATE lockstep_workflows lockstep_report lockst
   CLI11::CLI11 fmt::fmt)
 set_source_files_properties(cli/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
-set_target_properties(lockstep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(lockstep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON UNITY_BUILD ON
+  UNITY_BUILD_BATCH_SIZE 0)
 add_executable(Lockstep::lockstep ALIAS lockstep)

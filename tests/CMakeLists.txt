@@ -9,7 +9,8 @@ function(lockstep_test_program name)
   target_compile_options(${name} PRIVATE -O0)
   target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/harness)
   target_link_libraries(${name} PRIVATE lockstep_test_support GTest::gmock ${test_LIBRARIES})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 add_library(lockstep_test_support STATIC helpers/scratch.cpp)

@@ -13,7 +13,7 @@ struct Entry {
   std::string name;
 };
 
-std::vector<Entry> entries_of(const std::string& listing) {
+std::vector<Entry> parse_listing(const std::string& listing) {
   std::vector<Entry> entries;
   for (const std::string& line : split(listing, '\n')) {
     const std::vector<std::string> words = split(line, ' ');
@@ -51,7 +51,7 @@ std::vector<std::string> unless_all(const std::set<std::string>& chosen,
 
 std::vector<std::string> kernels_for_cases(const std::string& listing, const std::string& filter,
                                            const std::function<bool(const std::string&)>& selects) {
-  const std::vector<Entry> entries = entries_of(listing);
+  const std::vector<Entry> entries = parse_listing(listing);
   const std::set<std::string> configurations = likely_configurations(filter);
   std::set<std::string> chosen;
   for (const Entry& entry : entries) {
@@ -67,7 +67,7 @@ std::vector<std::string> kernels_for_cases(const std::string& listing, const std
 std::vector<std::string> kernels_for_resources(const std::string& listing,
                                                const std::string& filter) {
   if (filter.starts_with('-')) return {};
-  const std::vector<Entry> entries = entries_of(listing);
+  const std::vector<Entry> entries = parse_listing(listing);
   std::set<std::string> chosen;
   for (const std::string& alternative : split(lower_case(filter), '|')) {
     bool names_a_folder = false;

@@ -12,7 +12,7 @@
 namespace lockstep {
 namespace {
 
-constexpr const char* format_name = "lockstep-baseline";
+constexpr const char* baseline_format = "lockstep-baseline";
 
 bool is_hexadecimal(const std::string& text) {
   return text.find_first_not_of("0123456789abcdef") == std::string::npos;
@@ -102,7 +102,7 @@ std::string case_line(const StoredCase& stored) {
 }  // namespace
 
 std::string baseline_to_json(const Baseline& baseline) {
-  Json json = new_document(format_name, baseline.kernels.empty() ? 1 : baseline_format_version);
+  Json json = new_document(baseline_format, baseline.kernels.empty() ? 1 : baseline_format_version);
   json["label"] = baseline.label;
   json["reason"] = baseline.reason;
   json["recorded"] = baseline.recorded;
@@ -123,7 +123,7 @@ std::string baseline_to_json(const Baseline& baseline) {
 Baseline baseline_from_json(const std::string& text, const std::string& file_name) {
   const JsonReader in(text, "the baseline " + file_name,
                       "Restore it from git, or delete it and run lockstep record.");
-  const int version = in.version(format_name, baseline_format_version);
+  const int version = in.version(baseline_format, baseline_format_version);
 
   Baseline baseline;
   baseline.label = in.words("/label");

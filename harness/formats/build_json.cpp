@@ -6,13 +6,13 @@
 namespace lockstep {
 namespace {
 
-constexpr const char* format_name = "lockstep-build";
+constexpr const char* build_format = "lockstep-build";
 constexpr int format_version = 1;
 
 }  // namespace
 
 std::string build_to_json(const BuildRecord& record) {
-  Json json = new_document(format_name, format_version);
+  Json json = new_document(build_format, format_version);
   json["description"] = record.description;
   json["failure"] = record.failure;
   json["worker_id"] = record.worker_id;
@@ -28,7 +28,7 @@ std::string build_to_json(const BuildRecord& record) {
 std::optional<BuildRecord> build_from_json(const std::string& text) {
   try {
     const JsonReader in(text, "a build record", "");
-    in.version(format_name, format_version);
+    in.version(build_format, format_version);
     const auto file_name = [&](const char* path) {  // Pruning removes what these name.
       std::string name = in.words(path);
       in.require(name.find_first_of("/.") == std::string::npos, "it names another folder");
