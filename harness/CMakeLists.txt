@@ -15,16 +15,20 @@ function(lockstep_module name)
 endfunction()
 
 # What a worker links. It brings users no dependency but Google Benchmark.
-lockstep_module(support SOURCES descriptor.cpp elf.cpp files.cpp secrets.cpp text.cpp)
+lockstep_module(support SOURCES descriptor.cpp elf.cpp files.cpp local_rank.cpp secrets.cpp
+  text.cpp)
 lockstep_module(model
-  SOURCES bisection.cpp fingerprint.cpp matrix.cpp resources.cpp setup.cpp verdict.cpp USES support)
-lockstep_module(machine SOURCES cuda_driver.cpp hardware.cpp nvml.cpp placement.cpp software.cpp
+  SOURCES bisection.cpp fingerprint.cpp matrix.cpp ranks.cpp resources.cpp setup.cpp verdict.cpp
+  USES support)
+lockstep_module(machine
+  SOURCES cuda_driver.cpp hardware.cpp network.cpp nvml.cpp placement.cpp software.cpp
+    this_process.cpp
   USES support LIBRARIES ${CMAKE_DL_LIBS})
-lockstep_module(protocol SOURCES channel.cpp invitation.cpp messages.cpp USES support
-  LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+lockstep_module(protocol SOURCES channel.cpp invitation.cpp merge.cpp messages.cpp reception.cpp
+  USES machine support LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 lockstep_module(worker
   SOURCES benchmark_runner.cpp gpu.cpp gpu_awareness.cpp idle.cpp link.cpp measure.cpp registry.cpp
-    session.cpp worker.cpp
+    session.cpp watchdog.cpp worker.cpp
   USES machine model protocol support LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(lockstep_worker PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/worker/include>
@@ -56,15 +60,16 @@ endif()
 # The command. It links neither Kokkos, MPI nor CUDA, so one copy drives any worker. It spends its
 # time waiting for workers, so more optimisation would only make it slow to compile.
 add_compile_options($<$<CONFIG:Release>:-O1>)
-lockstep_module(stats SOURCES drift.cpp ranking.cpp round_cost.cpp sequential.cpp trimmed.cpp
+lockstep_module(stats SOURCES drift.cpp ranking.cpp round_cost.cpp sequential.cpp spread.cpp trimmed.cpp
   LIBRARIES lockstep_boost_math)
 lockstep_module(process SOURCES environment.cpp guardian.cpp interrupt.cpp process.cpp
   USES support LIBRARIES fmt::fmt)
 lockstep_module(resources
   SOURCES block_size.cpp catalog.cpp judge.cpp read.cpp signature.cpp type_name.cpp
   USES capture model support LIBRARIES fmt::fmt)
-lockstep_module(measure SOURCES engine.cpp gpu_census.cpp launch.cpp probe.cpp reception.cpp round.cpp
-  selection.cpp side.cpp turns.cpp
+lockstep_module(measure
+  SOURCES confirmation.cpp crew.cpp engine.cpp gpu_census.cpp launch.cpp probe.cpp roll_call.cpp
+    round.cpp selection.cpp side.cpp spelling.cpp switchboard.cpp tree.cpp turns.cpp
   USES machine model process protocol resources stats support LIBRARIES fmt::fmt)
 lockstep_module(search SOURCES notebook.cpp order.cpp pursuit.cpp search.cpp USES model support)
 lockstep_module(formats

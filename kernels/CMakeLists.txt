@@ -32,9 +32,14 @@ lockstep_add_kernel(tersoff tersoff/atoms.cpp tersoff/cases.cpp tersoff/crystal.
 foreach(family atomics dispatch memory patterns views)
   lockstep_add_kernel(${family} primitives/${family}.cpp)
 endforeach()
+if(LOCKSTEP_ENABLE_MPI)
+  lockstep_add_kernel(mpi mpi/buffer.cpp mpi/exchange.cpp mpi/point_to_point.cpp
+    mpi/collectives.cpp mpi/one_sided.cpp)
+  set_target_properties(lockstep_kernel_mpi PROPERTIES UNITY_BUILD ON)
+endif()
 
 foreach(name IN LISTS LOCKSTEP_KERNELS)
-  if(NOT TARGET lockstep_kernel_${name} AND NOT name STREQUAL "driver")
+  if(NOT TARGET lockstep_kernel_${name} AND NOT name MATCHES "^(driver|mpi)$")
     message(FATAL_ERROR "LOCKSTEP_KERNELS names '${name}', which is no kernel in kernels/cases.txt.")
   endif()
 endforeach()

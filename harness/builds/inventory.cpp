@@ -21,8 +21,7 @@ struct Holding {
 };
 
 std::vector<fs::path> entries_of(const std::string& area) {
-  std::error_code absent;
-  return {fs::directory_iterator(cache_folder() / area, absent), fs::directory_iterator()};
+  return folder_entries(cache_folder() / area);
 }
 
 std::uintmax_t bytes_in(const fs::path& path) {

@@ -1,7 +1,5 @@
 #include "machine/hardware.hpp"
 
-#include <algorithm>
-
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -35,16 +33,9 @@ std::string cpu_model(const std::string& cpuinfo) {
   return field("cpu").empty() ? "unknown" : field("cpu");
 }
 
-std::vector<fs::path> entries(const fs::path& folder) {
-  std::error_code absent;
-  std::vector<fs::path> found(fs::directory_iterator(folder, absent), fs::directory_iterator{});
-  std::ranges::sort(found);
-  return found;
-}
-
 std::string fabric(const fs::path& root) {
-  if (!entries(root / "sys/class/cxi").empty()) return "Slingshot";
-  return entries(root / "sys/class/infiniband").empty() ? "Ethernet" : "InfiniBand";
+  if (!folder_entries(root / "sys/class/cxi").empty()) return "Slingshot";
+  return folder_entries(root / "sys/class/infiniband").empty() ? "Ethernet" : "InfiniBand";
 }
 
 }  // namespace
@@ -54,7 +45,7 @@ Facts probe_hardware(const fs::path& root) {
   Facts hardware = {{"cpu", cpu_model(cpuinfo)},
                     {"cpus", std::to_string(values_of(cpuinfo, "processor").size())},
                     {"fabric", fabric(root)}};
-  const std::vector<fs::path> gpus = entries(root / "proc/driver/nvidia/gpus");
+  const std::vector<fs::path> gpus = folder_entries(root / "proc/driver/nvidia/gpus");
   if (!gpus.empty()) {
     hardware["gpu"] = first_value(read_file(gpus.front() / "information").value_or(""), "Model");
   }

@@ -7,7 +7,9 @@
 #include <tuple>
 
 #include "measure/round.hpp"
+#include "measure/spelling.hpp"
 #include "stats/round_cost.hpp"
+#include "stats/spread.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -15,6 +17,9 @@ namespace {
 
 /// In a long suite, a round ends after this, so that suspects get their next one soon.
 constexpr Seconds longest_round{8};
+
+/// Each rank's figures are kept for this many rounds only, as there may be thousands of ranks.
+constexpr std::size_t rounds_kept_by_rank = 5;
 
 struct CaseState {
   CaseSeries series;
@@ -41,6 +46,7 @@ class Engine {
 
   Measurement run() {
     Measurement measurement;
+    measurement.notes = vet_settings(sides_, settings_);
     for (int round = 1;; ++round) {
       const std::vector<CaseState*> due = due_cases();
       if (due.empty()) break;
@@ -161,6 +167,8 @@ class Engine {
       if (attempt.status != Status::measured) continue;
       if (reference == nullptr) reference = &attempt.turns;
       series.rounds.push_back(stats::round_cost(*reference, attempt.turns));
+      series.steps_a_turn = state.assignment.steps;
+      if (series.by_rank.size() < rounds_kept_by_rank) series.by_rank.push_back(attempt.by_rank);
     }
     weigh(state);
   }
@@ -207,8 +215,10 @@ class Engine {
           cause = "because beside the other side " + reason.substr(0, reason.find('\n'));
         }
       }
+      for (SideSeries& side : state.series.sides) side.spread = stats::spread_of(side);
       measurement.cases.push_back(std::move(state.series));
     }
+    measurement.overhead = runner_.overhead();
     measurement.alternated = alternated > 0;
     if (alternated > 0) {
       measurement.notes.push_back(

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "measure/probe.hpp"
+#include "model/result.hpp"
 
 namespace lockstep {
 
@@ -15,6 +16,7 @@ struct Measurement {
   bool alternated = false;
   double seconds = 0;
   double seconds_per_round = 0;  ///< Of the last whole round.
+  Overhead overhead;
 };
 
 /// Asked after each of a case's rounds, of one side or of two. Of more, each is paired with the

@@ -19,14 +19,15 @@ void GpuCensus::add_side(std::size_t side, const std::vector<protocol::Hello>& r
   }
 }
 
-void GpuCensus::count_processes(std::size_t side, const std::vector<protocol::Reply>& replies) {
+void GpuCensus::count_processes(std::size_t side, const protocol::Reply& reply) {
+  if (reply.reports.empty()) return;
   std::map<std::string, int> ours;
   for (const auto& [each_side, gpus] : gpus_) {
     for (const std::string& gpu : gpus) ++ours[gpu];
   }
-  for (std::size_t rank = 0; rank < replies.size(); ++rank) {
-    const std::string& gpu = gpus_.at(side).at(rank);
-    const int strangers = replies[rank].gpu_processes - ours[gpu];
+  for (const protocol::RankReport& report : reply.reports) {
+    const std::string& gpu = gpus_.at(side).at(static_cast<std::size_t>(report.rank));
+    const int strangers = report.gpu_processes - ours[gpu];
     if (strangers > 0) most_strangers_[gpu] = std::max(most_strangers_[gpu], strangers);
   }
 }

@@ -17,8 +17,8 @@ class GpuCensus {
 
   void add_side(std::size_t side, const std::vector<protocol::Hello>& ranks);
 
-  /// From a side's replies to opening a case, while all sides of the round are alive.
-  void count_processes(std::size_t side, const std::vector<protocol::Reply>& replies);
+  /// From a side's reply to opening a case, while all sides of the round are alive.
+  void count_processes(std::size_t side, const protocol::Reply& reply);
 
   void count_turns(const Sampling& sampling);
 

@@ -1,78 +1,54 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
-#include "measure/reception.hpp"
-#include "measure/side.hpp"
-#include "process/process.hpp"
-#include "protocol/messages.hpp"
-#include "support/error.hpp"
+#include "measure/crew.hpp"
+#include "model/result.hpp"
 
 namespace lockstep {
 
-class Launch;
-
-/// A side crashed, hung or gave a wrong answer. Its launch is of no more use.
-class SideFailure : public Error {
- public:
-  SideFailure(const Launch& launch, const std::string& cause, std::string next_step, bool hung)
-      : Error(ExitCode::failed, cause, std::move(next_step)), launch_(&launch), hung_(hung) {}
-
-  bool is_of(const Launch& launch) const { return launch_ == &launch; }
-  bool hung() const { return hung_; }
-
- private:
-  const Launch* launch_;
-  bool hung_;
-};
-
-/// The running ranks of one side. Between calls, they all sleep.
+/// The running ranks of one side, and what can be asked of them. Between calls, they all sleep.
+/// A single Reply speaks for all ranks.
 class Launch {
  public:
   /// `timeout` is the longest wait for any one answer.
-  Launch(const Side& side, const std::string& listen_address, Seconds timeout);
+  Launch(const Side& side, const std::string& listen_address, Seconds timeout)
+      : crew_(side, listen_address, timeout) {}
 
   /// Waits until every rank has called. The Hellos are in the order of the ranks.
-  std::vector<protocol::Hello> await_ranks();
+  const std::vector<protocol::Hello>& await_ranks();
+
+  /// Each rank's answer; none from a worker too old to know the request. It must come first.
+  std::vector<protocol::Reply> inspect(protocol::Request request);
 
   /// Sets a case up. Ranks that may use the same CPUs are spread over them, from its first CPU on.
-  /// The replies are all of one kind, and in the order of the ranks.
-  std::vector<protocol::Reply> open(protocol::Request request);
+  protocol::Reply open(protocol::Request request);
 
-  /// For each stratum: the slowest rank's time, and the ranks' mean for each phase. It counts as
-  /// throttled if any rank's GPU was.
   protocol::Reply take_turn(protocol::Request request);
 
   /// Has the case check its answer.
-  void close();
+  RankFigures close();
 
-  void quit();
+  /// A report for each host, with its adapters' counters. Only for several ranks that relay.
+  std::vector<protocol::RankReport> count_traffic();
 
-  std::string output() const { return process_.output(); }
+  /// Sides can all be told to quit before any is waited for.
+  void dismiss();
+  void await_end() { crew_.await_end("while shutting down"); }
+
+  const Crew& crew() const { return crew_; }
+  const Overhead& overhead() const { return overhead_; }
 
  private:
-  struct Rank {
-    protocol::Channel channel;
-    std::optional<protocol::Hello> hello;
-  };
+  void form_tree();
+  std::size_t tell(protocol::Request request);
+  protocol::Reply ask(const protocol::Request& request, const std::string& activity);
 
-  bool all_ranks_called();
-  void refuse_copies() const;
-  std::vector<protocol::Reply> ask(const protocol::Request& request, const std::string& activity);
-  std::vector<protocol::Reply> await_replies(const std::string& activity);
-  void await(const std::function<bool()>& done, const std::string& activity);
-  [[noreturn]] void fail_with_ending(const std::string& activity);
-  [[noreturn]] void fail(const std::string& cause, const std::string& next_step,
-                         bool hung = false) const;
-
-  std::string name_;
-  Seconds timeout_;
-  Reception reception_;
-  Process process_;
-  std::vector<Rank> ranks_;  // After process_: closing their sockets first lets the ranks leave.
-  bool quitting_ = false;
+  Crew crew_;
+  bool relays_ = false;
+  std::vector<int> cpu_offsets_;  ///< By rank.
+  Overhead overhead_;
 };
 
 }  // namespace lockstep

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "measure/confirmation.hpp"
 #include "measure/launch.hpp"
+#include "measure/spelling.hpp"
 #include "resources/read.hpp"
 #include "support/elf.hpp"
+#include "support/local_rank.hpp"
+#include "support/secrets.hpp"
 
 namespace lockstep {
 namespace {
@@ -49,6 +53,14 @@ ProbedSide describe(const Side& side, const std::string& address,
   probed.gpu_arch = first.gpu_arch;
   for (const protocol::Hello& rank : ranks) {
     if (!rank.missing_gpu.empty()) probed.missing_gpu = rank.missing_gpu;
+    probed.hosts.push_back(rank.host);
+    const bool has_wires = rank.has_fabric || rank.host != first.host;
+    probed.uses_network = probed.uses_network || (has_wires && rank.relays && ranks.size() > 1);
+  }
+  for (const auto& [name, value] : side.environment) {  // Rank 0 knows only its own value.
+    if (depends_on_local_rank(value)) {
+      probed.fingerprint.software["env." + name] = hide_secrets(name, value);
+    }
   }
   probed.resources = resources::read_if_any(first.executable, first.library_paths);
   probed.fingerprint.software.merge(Facts(probed.resources.toolchain));
@@ -62,13 +74,22 @@ std::optional<ProbedSide> probe_at(const std::string& address, const Side& side,
   try {
     ranks = launch.await_ranks();
   } catch (const SideFailure&) {
-    if (launch.output().find(protocol::remote_rank_notice) != std::string::npos)
+    if (launch.crew().output().find(protocol::remote_rank_notice) != std::string::npos)
       return std::nullopt;
-    explain_death_without_gpu(side, launch.output());
+    explain_death_without_gpu(side, launch.crew().output());
     throw;
   }
-  launch.quit();
-  return describe(side, address, ranks);
+  protocol::Request questions;
+  questions.settings = settings_to_confirm(side);
+  questions.list_tunables = has_mpi_settings(side);
+  const std::vector<protocol::Reply> answers = launch.inspect(questions);
+  launch.dismiss();
+  launch.await_end();
+
+  ProbedSide probed = describe(side, address, ranks);
+  probed.warnings = confirm_settings(side, probed.hosts, answers);
+  check_spelling(probed, answers.empty() ? std::vector<std::string>() : answers.front().tunables);
+  return probed;
 }
 
 }  // namespace
@@ -80,7 +101,8 @@ bool ProbedSide::has_case(const std::string& name) const {
 ProbedSide introduce(const Side& side, const Settings& settings) {
   require_runnable(side);
   settings.progress("starting " + side.name, false);
-  std::vector<std::string> addresses = {Reception::loopback, Reception::every_address};
+  std::vector<std::string> addresses = {protocol::Reception::loopback,
+                                        protocol::Reception::every_address};
   if (!settings.listen.empty()) addresses = {settings.listen};
   for (const std::string& address : addresses) {
     if (auto probed = probe_at(address, side, settings.timeout)) return std::move(*probed);

@@ -20,6 +20,10 @@ struct ProbedSide {
   std::string gpu_arch{};     ///< Of rank 0's GPU; empty if it uses none.
   std::string missing_gpu{};  ///< Why some rank has none, if it needs one.
   Resources resources{};
+  Hosts hosts{};
+  bool uses_network = false;  ///< It may, and its ranks can read the counters.
+  Facts unknown_settings{};   ///< Why each is doubted.
+  std::vector<std::string> warnings{};
 
   bool has_case(const std::string& name) const;
 };

@@ -16,9 +16,18 @@ namespace {
 /// Finer than this, the bias of the launch outweighs what more turns can remove.
 constexpr double precision_per_threshold = 0.2;
 
-/// The most turn time for one side of one case, so that even a long suite gets several rounds.
-Seconds longest_sampling(std::size_t side_cases) {
-  return std::clamp(Seconds(4) / side_cases, Seconds(0.02), Seconds(0.5));
+struct Pace {
+  Seconds turn;
+  Seconds longest;  ///< For one side of one case, so that even a long suite gets several rounds.
+};
+
+Pace pace_for(const std::string& name, std::size_t side_cases) {
+  // Messages vary more between launches than between turns, so they get more and shorter rounds.
+  if (name.starts_with("mpi/")) {
+    return {Seconds(0.001), std::clamp(Seconds(1.2) / side_cases, Seconds(0.008), Seconds(0.1))};
+  }
+  return {Seconds(protocol::turn_seconds),
+          std::clamp(Seconds(4) / side_cases, Seconds(0.02), Seconds(0.5))};
 }
 
 std::string describe_placement(const protocol::Hello& rank) {
@@ -37,6 +46,13 @@ void take_share(Attempt& attempt, Sampling& sampling, std::size_t player) {
   } else {
     attempt.turns = std::move(sampling.turns[player]);
   }
+  // Until here, all that was counted is steps.
+  for (Turn& turn : attempt.turns) {
+    for (auto& stratum : turn) stratum.second.iterations *= attempt.iterations_per_step;
+  }
+  for (double& seconds : attempt.by_rank.seconds) {
+    seconds /= static_cast<double>(attempt.iterations_per_step);
+  }
 }
 
 }  // namespace
@@ -50,7 +66,7 @@ struct RoundRunner::Running {
 
   void blame(const SideFailure& failure, Assignment& assignment) const {
     for (const auto& [side, launch] : launches) {
-      if (!failure.is_of(*launch) || !assignment.attempts.contains(side)) continue;
+      if (!failure.is_of(launch->crew()) || !assignment.attempts.contains(side)) continue;
       Attempt& attempt = assignment.attempts[side];
       attempt.status = Status::failed;
       attempt.reason = failure.full_text();
@@ -75,12 +91,16 @@ void RoundRunner::run(std::vector<std::size_t> alive, const std::vector<Assignme
     for (Assignment* assignment : assignments) {
       if (!proceed(*assignment)) continue;
       at_stake = {assignment};
-      sample(running, *assignment, longest_sampling(assignments.size() * alive.size()));
+      sample(running, *assignment, assignments.size() * alive.size());
       sampled.push_back(assignment);
     }
     at_stake = sampled;
     running.stage = Running::Stage::sampling;
-    for (const auto& [side, launch] : running.launches) launch->quit();
+    for (const auto& [side, launch] : running.launches) {
+      overhead_ += launch->overhead();
+      launch->dismiss();
+    }
+    for (const auto& [side, launch] : running.launches) launch->await_end();
   } catch (const SideFailure& failure) {
     for (Assignment* assignment : at_stake) running.blame(failure, *assignment);
   }
@@ -99,7 +119,7 @@ void RoundRunner::start(Running& running, const std::vector<std::size_t>& alive)
     auto& launch = running.launches[side];
     launch =
         std::make_unique<Launch>(sides_[side].side, sides_[side].listen_address, settings_.timeout);
-    const std::vector<protocol::Hello> ranks = launch->await_ranks();
+    const std::vector<protocol::Hello>& ranks = launch->await_ranks();
     gpus_.add_side(side, ranks);
     placements_[side].resize(ranks.size());
     std::ranges::transform(ranks, placements_[side].begin(), describe_placement);
@@ -127,7 +147,7 @@ void RoundRunner::check_placement(std::size_t side) {
   placement_note_ = "The sides are placed differently: " + difference + ".";
 }
 
-void RoundRunner::sample(Running& running, Assignment& assignment, Seconds longest) {
+void RoundRunner::sample(Running& running, Assignment& assignment, std::size_t side_cases) {
   std::vector<std::size_t> order;
   for (const auto& entry : assignment.attempts) {
     if (running.launches.contains(entry.first)) order.push_back(entry.first);
@@ -144,15 +164,15 @@ void RoundRunner::sample(Running& running, Assignment& assignment, Seconds longe
   for (const std::size_t side : order) {
     Launch& launch = *running.launches.at(side);
     Attempt& attempt = assignment.attempts.at(side);
-    const std::vector<protocol::Reply> replies = launch.open(opening);
-    const protocol::Reply& reply = replies.front();
-    gpus_.count_processes(side, replies);
+    const protocol::Reply reply = launch.open(opening);
+    gpus_.count_processes(side, reply);
     if (reply.kind == protocol::Reply::Kind::skipped) {
       attempt.status = Status::skipped;
       attempt.reason = reply.reason;
       continue;
     }
     attempt.workload = reply.workload;
+    attempt.iterations_per_step = reply.iterations_per_step;
     if (reply.replay_steps > 0) {
       players.replay_steps =
           std::lcm(std::max<std::int64_t>(players.replay_steps, 1), reply.replay_steps);
@@ -164,13 +184,14 @@ void RoundRunner::sample(Running& running, Assignment& assignment, Seconds longe
   if (attempts.empty()) return;
 
   running.stage = Running::Stage::sampling;
-  if (assignment.iterations == 0) assignment.iterations = calibrate(players);
+  const Pace pace = pace_for(assignment.name, side_cases);
+  if (assignment.steps == 0) assignment.steps = calibrate(players, pace.turn);
   const double precision = precision_per_threshold * settings_.threshold_for(assignment.name);
   Sampling sampling = take_turns(
-      players, {assignment.iterations, precision, longest, settings_.keep_throttled}, random_);
+      players, {assignment.steps, precision, pace.longest, settings_.keep_throttled}, random_);
   gpus_.count_turns(sampling);
   for (std::size_t i = 0; i < attempts.size(); ++i) {
-    players.launches[i]->close();
+    attempts[i]->by_rank = players.launches[i]->close();
     take_share(*attempts[i], sampling, i);
   }
 }

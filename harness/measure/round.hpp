@@ -16,7 +16,9 @@ struct Attempt {
   Status status = Status::absent;
   std::string reason;
   Workload workload;
+  std::int64_t iterations_per_step = 1;
   Turns turns;
+  RankFigures by_rank;
   bool maybe_crowded = false;  ///< It failed in a way that another side's presence can cause.
   bool throttled_out = false;  ///< It failed only because the GPU stayed throttled.
   std::int64_t throttled_turns = 0;
@@ -24,7 +26,7 @@ struct Attempt {
 
 struct Assignment {
   std::string name;
-  std::int64_t iterations = 0;              ///< In a turn. Calibrated on first use.
+  std::int64_t steps = 0;                   ///< In a turn. Calibrated on first use.
   std::map<std::size_t, Attempt> attempts;  ///< An entry for each side that has the case.
 };
 
@@ -40,6 +42,8 @@ class RoundRunner {
 
   std::mt19937_64& random() { return random_; }
 
+  const Overhead& overhead() const { return overhead_; }
+
   /// What disturbed the GPUs, and how the sides' placement differed where the user asked for that.
   std::vector<std::string> notes() const;
 
@@ -47,7 +51,7 @@ class RoundRunner {
   struct Running;
 
   void start(Running& running, const std::vector<std::size_t>& alive);
-  void sample(Running& running, Assignment& assignment, Seconds longest);
+  void sample(Running& running, Assignment& assignment, std::size_t side_cases);
   void check_placement(std::size_t side);
 
   const std::vector<ProbedSide>& sides_;
@@ -56,6 +60,7 @@ class RoundRunner {
   std::map<std::size_t, std::vector<std::string>> placements_;  ///< Each rank's, by side.
   std::string placement_note_;
   GpuCensus gpus_;
+  Overhead overhead_;
 };
 
 }  // namespace lockstep

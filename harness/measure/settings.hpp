@@ -21,6 +21,7 @@ struct Settings {
   bool keep_throttled = false;
   bool resources_only = false;
   bool may_build = true;
+  bool trust_settings = false;  ///< Measure even those that no library knows.
   ResourceLimits limits;
   std::string listen;  ///< Empty for loopback, or every address once ranks prove remote.
 

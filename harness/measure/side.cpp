@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "support/error.hpp"
+#include "support/local_rank.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -69,20 +70,33 @@ Facts settings_of(const Side& side) {
 }
 
 Command command_for(const Side& side, const std::string& argument) {
-  const Facts settings = settings_of(side);
+  Facts settings = settings_of(side);
   const std::string worker = fs::absolute(side.worker);
-  if (side.launcher.empty()) return {{worker, argument}, settings, {}, side.unset};
+  if (side.launcher.empty()) {
+    for (auto& setting : settings) setting.second = value_for_local_rank(setting.second, 0);
+    return {{worker, argument}, settings, {}, side.unset};
+  }
 
   // The launcher gets the settings too, as it reads some itself. But launchers differ in what they
   // forward to other hosts, so each rank also starts through env.
   Command command{side.launcher, side.environment, {}, side.unset};
+  command.environment.emplace("SLURM_OVERLAP", "1");  // Or srun waits for the other side's CPUs.
   std::vector<std::string>& words = command.arguments;
-  if (!settings.empty()) {
-    words.emplace_back("env");
-    for (const auto& [name, value] : settings) words.push_back(fmt::format("{}={}", name, value));
-    if (worker.find('=') != std::string::npos) {  // env would take that path for one more setting.
-      words.insert(words.end(), {"sh", "-c", R"(exec "$0" "$@")"});
+  if (!settings.empty() || !side.unset.empty()) words.emplace_back("env");
+  for (const std::string& name : side.unset) words.insert(words.end(), {"-u", name});
+  std::string script;
+  for (const auto& [name, value] : settings) {
+    if (depends_on_local_rank(value)) {
+      command.environment.erase(name);
+      script += export_line(name, value) + "; ";
+    } else {
+      words.push_back(fmt::format("{}={}", name, value));
     }
+  }
+  if (!script.empty()) script = local_rank_assignment() + "; " + script;
+  // env would take a path with = in it for one more setting.
+  if (!script.empty() || (words != side.launcher && worker.find('=') != std::string::npos)) {
+    words.insert(words.end(), {"sh", "-c", script + R"(exec "$0" "$@")"});
   }
   words.insert(words.end(), {worker, argument});
   return command;

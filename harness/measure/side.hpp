@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,8 +14,9 @@ struct Side {
   fs::path worker;
   std::vector<std::string> launcher;
   Facts environment;
-  fs::path library_folder;           ///< Searched first. A kept worker has its own libraries.
-  std::vector<std::string> unset{};  ///< Variables of this process that it does not get.
+  fs::path library_folder;               ///< Searched first. A kept worker has its own libraries.
+  std::vector<std::string> unset{};      ///< Variables of this process that it does not get.
+  std::set<std::string> from_modules{};  ///< Those of its environment that the user did not name.
 };
 
 /// Throws, with the cause, unless the worker is a file that can be read.

@@ -23,15 +23,6 @@ protocol::Request turn_of(std::int64_t iterations) {
   return request;
 }
 
-Sample total_of(const Turn& turn) {
-  Sample total;
-  for (const auto& [stratum, sample] : turn) {
-    total.iterations += sample.iterations;
-    total.seconds += sample.seconds;
-  }
-  return total;
-}
-
 double log_cost(const Turn& turn) {
   const Sample total = total_of(turn);
   return std::log(total.seconds / static_cast<double>(total.iterations));
@@ -102,13 +93,13 @@ class Dealer {
 
 }  // namespace
 
-std::int64_t calibrate(const Players& players) {
+std::int64_t calibrate(const Players& players, Seconds turn) {
   constexpr int most_tries = 12;
   constexpr double fastest_growth = 10;
   std::int64_t iterations = 1;
   for (int tries = 1; tries <= most_tries; ++tries) {
     const auto tried = static_cast<double>(iterations);
-    const double fitting = protocol::turn_seconds / slowest_iteration(players, iterations);
+    const double fitting = turn.count() / slowest_iteration(players, iterations);
     iterations = std::llround(std::clamp(fitting, 1.0, fastest_growth * tried));
     if (tries > 1 && fitting < 2 * tried) break;  // The first try may have been cold.
   }

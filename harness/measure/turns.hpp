@@ -17,7 +17,7 @@ struct Players {
 };
 
 /// The iterations that fill a turn on the slowest side.
-std::int64_t calibrate(const Players& players);
+std::int64_t calibrate(const Players& players, Seconds turn);
 
 struct TurnPlan {
   std::int64_t iterations;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/adapter.hpp"
 #include "model/resources.hpp"
 #include "model/samples.hpp"
 
@@ -28,6 +29,21 @@ struct Ranking {
   std::vector<Placing> placings;
 };
 
+/// What giving turns cost the harness itself.
+struct Overhead {
+  std::int64_t turns = 0;
+  std::int64_t messages = 0;  ///< Sent and received, as are the bytes.
+  std::int64_t bytes = 0;
+  double cpu_seconds = 0;
+
+  void operator+=(const Overhead& more) {
+    turns += more.turns;
+    messages += more.messages;
+    bytes += more.bytes;
+    cpu_seconds += more.cpu_seconds;
+  }
+};
+
 /// One side, measured.
 struct Result {
   Fingerprint fingerprint;
@@ -35,6 +51,10 @@ struct Result {
   std::vector<std::string> notes;
   std::vector<KernelResources> kernels{};
   std::vector<Ranking> rankings{};
+  Hosts hosts{};
+  std::vector<std::int64_t> peak_bytes{};  ///< By rank.
+  Traffic traffic{};
+  Overhead overhead{};
 };
 
 }  // namespace lockstep

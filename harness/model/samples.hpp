@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/fingerprint.hpp"
+#include "model/ranks.hpp"
 
 namespace lockstep {
 
@@ -21,6 +23,16 @@ struct Sample {
 
 using Turn = std::map<std::string, Sample>;  ///< By stratum.
 using Turns = std::vector<Turn>;
+
+/// Without its phases.
+inline Sample total_of(const Turn& turn) {
+  Sample total;
+  for (const auto& [stratum, sample] : turn) {
+    total.iterations += sample.iterations;
+    total.seconds += sample.seconds;
+  }
+  return total;
+}
 
 /// What one iteration cost one side in one round.
 struct Cost {
@@ -44,11 +56,14 @@ struct SideSeries {
   Workload workload;
   std::vector<Cost> rounds;
   std::int64_t throttled_turns = 0;  ///< Dropped, and in no round.
+  std::int64_t steps_a_turn = 0;
+  std::vector<RankFigures> by_rank{};  ///< Of the first few rounds.
+  std::optional<Spread> spread{};      ///< If several ranks take part.
 };
 
-/// How the case's buffers reached MPI, by its own account; empty if it gives none.
-inline std::string transport_of(const SideSeries& series) {
-  const auto found = series.workload.attributes.find("transport");
+/// Empty if the case gives none.
+inline std::string attribute_of(const SideSeries& series, const std::string& name) {
+  const auto found = series.workload.attributes.find(name);
   return found == series.workload.attributes.end() ? "" : found->second;
 }
 

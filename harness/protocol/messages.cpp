@@ -8,6 +8,8 @@ namespace lockstep {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sample, iterations, seconds, phases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Workload, revision, attributes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AdapterCounters, name, fabric, up, default_route,
+                                                readable, unit, sent, received)
 
 namespace protocol {
 
@@ -15,22 +17,35 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Request::Kind, {{Request::Kind::unknown, nullptr},
                                              {Request::Kind::open, "open"},
                                              {Request::Kind::turn, "turn"},
                                              {Request::Kind::close, "close"},
-                                             {Request::Kind::quit, "quit"}})
+                                             {Request::Kind::quit, "quit"},
+                                             {Request::Kind::inspect, "inspect"},
+                                             {Request::Kind::listen, "listen"},
+                                             {Request::Kind::join, "join"},
+                                             {Request::Kind::count, "count"},
+                                             {Request::Kind::roll_call, "roll_call"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Reply::Kind, {{Reply::Kind::unknown, nullptr},
                                            {Reply::Kind::ready, "ready"},
                                            {Reply::Kind::sampled, "sampled"},
                                            {Reply::Kind::closed, "closed"},
                                            {Reply::Kind::skipped, "skipped"},
-                                           {Reply::Kind::failed, "failed"}})
+                                           {Reply::Kind::failed, "failed"},
+                                           {Reply::Kind::divided, "divided"},
+                                           {Reply::Kind::idle, "idle"},
+                                           {Reply::Kind::busy, "busy"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseEntry, name, large)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Hello, protocol, rank, ranks, threads, host, cpus,
-                                                gpu, gpu_arch, sees_throttling, missing_gpu,
-                                                backend, executable, hardware, software,
+                                                gpu, gpu_arch, sees_throttling, missing_gpu, relays,
+                                                has_fabric, backend, executable, hardware, software,
                                                 library_paths, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, kind, case_name, first_cpu, cold_cache,
-                                                iterations, warm_up, rewind)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reply, kind, reason, workload, replay_steps,
-                                                gpu_processes, turn, throttling)
+                                                iterations, warm_up, rewind, settings,
+                                                list_tunables, parent, children, cpu_offset,
+                                                counts_for_host)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RankReport, rank, gpu_processes, seconds,
+                                                peak_bytes, adapters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reply, kind, reason, rank, ranks, reports, workload,
+                                                replay_steps, iterations_per_step, gpu_processes,
+                                                turn, throttling, settings, tunables, invitation)
 
 template <class Message>
 std::string encode(const Message& message) {

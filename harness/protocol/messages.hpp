@@ -4,9 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "model/adapter.hpp"
 #include "model/samples.hpp"
 
-/// Each message is one line of JSON. Every rank gets every Request and answers it with a Reply.
+/// Each message is one line of JSON. Every rank calls the harness, which is its lifeline. Several
+/// ranks then form a tree: each Request is passed down it, and the Replies are merged on the way
+/// up.
 ///
 /// Baselines keep their workers, so a harness meets workers of all earlier releases. Readers ignore
 /// unknown fields and default missing ones: add fields freely, and raise `version` only for what
@@ -32,6 +35,8 @@ struct Hello {
   std::string gpu_arch;          ///< "sm_90"
   bool sees_throttling = false;  ///< NVML answers.
   std::string missing_gpu;       ///< Why it has no GPU, if it needs one. It cannot be timed then.
+  bool relays = false;           ///< It knows the requests from `inspect` on.
+  bool has_fabric = false;       ///< Its host has InfiniBand or Slingshot adapters.
   // From rank 0 only:
   std::string backend;
   std::string executable;
@@ -43,29 +48,66 @@ struct Hello {
 
 /// A case is opened (set up), takes turns, and is closed (checked).
 struct Request {
-  enum class Kind { unknown, open, turn, close, quit };
+  enum class Kind {
+    unknown,
+    open,
+    turn,
+    close,
+    quit,
+    inspect,   ///< Before the tree: which settings the rank has.
+    listen,    ///< Before the tree: get ready for children.
+    join,      ///< Take a place in the tree.
+    count,     ///< Between cases: read the network's counters.
+    roll_call  ///< On the lifeline, after a time-out: what the rank is doing.
+  };
   Kind kind = Kind::unknown;
   // open:
-  std::string case_name;
+  std::string case_name{};
   int first_cpu = 0;        ///< Where among its allowed CPUs the rank's threads wake.
   bool cold_cache = false;  ///< Flush the GPU's cache before each iteration.
   // turn:
   std::int64_t iterations = 0;
   std::int64_t warm_up = 0;  ///< Untimed iterations before the timed ones.
   bool rewind = false;       ///< Start from the snapshot.
+  // inspect:
+  std::vector<std::string> settings{};
+  bool list_tunables = false;
+  // join:
+  std::string parent{};  ///< Its invitation; empty for the harness.
+  int children = 0;
+  int cpu_offset = 0;  ///< From now on, the rank adds this to first_cpu.
+  bool counts_for_host = false;
+};
+
+/// What one rank has to say that cannot be merged. No turn has any.
+struct RankReport {
+  int rank = 0;
+  int gpu_processes = 0;  ///< When ready: all that use its GPU, itself included.
+  double seconds = 0;     ///< When closed: its own time for a step, or 0 if it took no part.
+  std::int64_t peak_bytes = 0;
+  std::vector<AdapterCounters> adapters{};  ///< For `count`.
 };
 
 struct Reply {
-  enum class Kind { unknown, ready, sampled, closed, skipped, failed };
+  /// `divided` is for ranks that gave different kinds. `idle` and `busy` answer a roll call.
+  enum class Kind { unknown, ready, sampled, closed, skipped, failed, divided, idle, busy };
   Kind kind = Kind::unknown;
-  std::string reason;
+  std::string reason{};  ///< When busy: the MPI function that the rank is in, if any.
+  int rank = 0;          ///< The lowest of those that it speaks for.
+  int ranks = 1;
+  std::vector<RankReport> reports{};
   // ready:
-  Workload workload;
+  Workload workload{};
   std::int64_t replay_steps = 0;  ///< 0 if all steps are alike.
-  int gpu_processes = 0;          ///< All that use this rank's GPU, itself included.
+  std::int64_t iterations_per_step = 1;
+  int gpu_processes = 0;  ///< A report's, from a worker that does not relay.
   // sampled:
-  Turn turn;
-  std::string throttling;  ///< Why the GPU's clocks were held down before or after it, if so.
+  Turn turn{};               ///< It counts steps.
+  std::string throttling{};  ///< Why the GPU's clocks were held down before or after it, if so.
+  // to inspect and listen:
+  Facts settings{};                     ///< A digest of each value.
+  std::vector<std::string> tunables{};  ///< The names of MPI's control variables.
+  std::string invitation{};
 };
 
 /// How long a turn should last: short enough that both sides meet the same noise.

@@ -93,7 +93,7 @@ std::string rate_unit(const std::vector<const SideSeries*>& cases) {
 
 std::string transport_line(const std::vector<const SideSeries*>& cases) {
   std::map<std::string, int> counts;
-  for (const SideSeries* series : cases) ++counts[transport_of(*series)];
+  for (const SideSeries* series : cases) ++counts[attribute_of(*series, "transport")];
   std::vector<std::string> parts;
   for (const auto& [transport, count] : counts) {
     if (!transport.empty()) parts.push_back(transport + " in " + counted(count, "case"));

@@ -52,6 +52,13 @@ std::optional<std::string> read_file(const fs::path& path) {
   return std::move(content).str();
 }
 
+std::vector<fs::path> folder_entries(const fs::path& folder) {
+  std::error_code absent;
+  std::vector<fs::path> found(fs::directory_iterator(folder, absent), fs::directory_iterator{});
+  std::ranges::sort(found);
+  return found;
+}
+
 void write_file_atomically(const fs::path& path, std::string_view content) {
   const std::string action = "write " + path.string();
   if (fs::exists(path) && !fs::is_regular_file(path)) {  // A pipe or device cannot be replaced.

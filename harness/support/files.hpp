@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lockstep {
 
@@ -11,6 +12,9 @@ namespace fs = std::filesystem;
 
 /// Nothing if the file cannot be read.
 std::optional<std::string> read_file(const fs::path& path);
+
+/// In order; none if there is no such folder.
+std::vector<fs::path> folder_entries(const fs::path& folder);
 
 /// Readers see the old content or the new, never a part, even if this process is killed.
 void write_file_atomically(const fs::path& path, std::string_view content);

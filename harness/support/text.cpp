@@ -67,15 +67,21 @@ std::string lower_case(std::string text) {
   return text;
 }
 
-std::string suggest(const std::string& word, const std::vector<std::string>& candidates) {
-  std::string nearest;
-  std::size_t fewest = std::max<std::size_t>(2, word.size() / 3) + 1;
+std::string nearest(const std::string& word, const std::vector<std::string>& candidates,
+                    std::size_t most_edits) {
+  std::string found;
+  std::size_t fewest = most_edits + 1;
   for (const std::string& candidate : candidates) {
     const std::size_t edits = edit_distance(lower_case(word), lower_case(candidate));
-    if (edits < fewest) nearest = candidate;
+    if (edits < fewest) found = candidate;
     fewest = std::min(fewest, edits);
   }
-  if (!nearest.empty()) return "Did you mean '" + nearest + "'?";
+  return found;
+}
+
+std::string suggest(const std::string& word, const std::vector<std::string>& candidates) {
+  const std::string meant = nearest(word, candidates, std::max<std::size_t>(2, word.size() / 3));
+  if (!meant.empty()) return "Did you mean '" + meant + "'?";
   return candidates.empty() ? "" : "There are: " + join(candidates, ", ") + ".";
 }
 

@@ -18,6 +18,10 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 
 std::string lower_case(std::string text);
 
+/// The candidate that is the fewest edits away, whatever the case; empty if none is near enough.
+std::string nearest(const std::string& word, const std::vector<std::string>& candidates,
+                    std::size_t most_edits);
+
 /// "Did you mean 'X'?" if `word` looks like a slip for a candidate, and otherwise a list of them.
 std::string suggest(const std::string& word, const std::vector<std::string>& candidates);
 

@@ -2,13 +2,15 @@
 
 #include <arpa/inet.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
+#include <utility>
 
 #include "machine/placement.hpp"
+#include "protocol/merge.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -17,8 +19,9 @@ namespace {
 
 constexpr timeval call_timeout = {5, 0};
 
-[[noreturn]] void leave_without_harness() {
-  std::_Exit(static_cast<int>(ExitCode::failed));
+/// A neighbour in the tree is gone. Leaving too would hide from the harness which went first.
+[[noreturn]] void wait_to_be_ended() {
+  while (true) ::pause();
 }
 
 std::string take_token() {
@@ -57,8 +60,8 @@ std::optional<protocol::Channel> call(const std::string& address,
   return channel;
 }
 
-protocol::Channel join_harness(const protocol::Invitation& invitation) {
-  const std::string token = take_token();
+protocol::Channel accept_invitation(const protocol::Invitation& invitation,
+                                    const std::string& token, const std::string& inviter) {
   std::vector<std::string> addresses = invitation.addresses;
   if (invitation.loopback_identity == loopback_identity()) addresses = {"127.0.0.1"};
   if (addresses.empty()) throw Error(ExitCode::failed, std::string(protocol::remote_rank_notice));
@@ -68,33 +71,84 @@ protocol::Channel join_harness(const protocol::Invitation& invitation) {
     }
   }
   throw Error(ExitCode::failed,
-              host_name() + " cannot reach the harness at " + join(addresses, ", "),
-              "Name an address that it can reach with --listen.");
+              host_name() + " cannot reach " + inviter + " at " + join(addresses, ", "),
+              "With --listen, name an address on a network that all hosts share.");
+}
+
+std::string local_address(const protocol::Channel& channel) {
+  sockaddr_in local{};
+  socklen_t size = sizeof local;
+  checked(::getsockname(channel.fd(), reinterpret_cast<sockaddr*>(&local), &size), "name a socket");
+  std::array<char, INET_ADDRSTRLEN> text{};
+  return ::inet_ntop(AF_INET, &local.sin_addr, text.data(), text.size());
 }
 
 }  // namespace
 
-Link::Link(const protocol::Invitation& invitation)
-    : channel_(join_harness(invitation)),
-      stop_watching_(checked(::eventfd(0, EFD_CLOEXEC), "create an event")),
-      watchdog_([this] {
-        // POLLRDHUP alone: messages do not wake this thread, so it costs a turn nothing.
-        std::array<pollfd, 2> watched = {
-            {{stop_watching_.get(), POLLIN, 0}, {channel_.fd(), POLLRDHUP, 0}}};
-        while (::poll(watched.data(), watched.size(), -1) <= 0) continue;
-        if (watched[0].revents == 0) leave_without_harness();
-      }) {}
+Link::Link(protocol::Invitation invitation)
+    : invitation_(std::move(invitation)),
+      token_(take_token()),
+      lifeline_(accept_invitation(invitation_, token_, "the harness")),
+      watchdog_(std::in_place, lifeline_) {}
 
-Link::~Link() {
-  ::eventfd_write(stop_watching_.get(), 1);
-  watchdog_.join();
+protocol::Request Link::introduce(const protocol::Hello& hello) {
+  rank_ = hello.rank;
+  lifeline_.send(encode(hello));
+  return next_request();
 }
 
-std::string Link::exchange(const std::string& line) {
-  if (!channel_.send(line)) leave_without_harness();
-  std::optional<std::string> answer = channel_.receive();
-  if (!answer) leave_without_harness();
-  return std::move(*answer);
+protocol::Request Link::answer(protocol::Reply reply) {
+  idle_ = true;
+  reply.rank = rank_;
+  if (!parent_ || reply.kind == protocol::Reply::Kind::failed) {  // The others may never answer.
+    lifeline_.send(encode(reply));
+    return next_request();
+  }
+  for (protocol::Channel& child : children_) {
+    const std::optional<std::string> line = child.receive();
+    if (!line) wait_to_be_ended();
+    merge(reply, protocol::decode<protocol::Reply>(*line));
+  }
+  parent_->send(encode(reply));
+  return next_request();
+}
+
+protocol::Request Link::next_request() {
+  const std::optional<std::string> line = (parent_ ? *parent_ : lifeline_).receive();
+  if (!line) wait_to_be_ended();
+  for (protocol::Channel& child : children_) child.send(*line);
+  auto request = protocol::decode<protocol::Request>(*line);
+  if (request.kind == protocol::Request::Kind::listen) return answer(listen());
+  if (request.kind == protocol::Request::Kind::join) return answer(join(request));
+  idle_ = false;
+  return request;
+}
+
+protocol::Reply Link::listen() {
+  // On the network by which it reached the harness, as the other ranks did too.
+  std::string address = local_address(lifeline_);
+  if (address == protocol::Reception::loopback && !invitation_.addresses.empty()) {
+    address = protocol::Reception::every_address;
+  }
+  protocol::Reply reply{protocol::Reply::Kind::ready};
+  reply.invitation = to_argument(reception_.emplace(address, token_).invitation());
+  return reply;
+}
+
+protocol::Reply Link::join(const protocol::Request& place) {
+  place_ = place;
+  watchdog_.emplace(lifeline_, &idle_);
+  parent_ = place.parent.empty() ? accept_invitation(invitation_, token_, "the harness")
+                                 : accept_invitation(protocol::parse_invitation(place.parent),
+                                                     token_, "another rank");
+  while (std::cmp_less(children_.size(), place.children)) {
+    std::vector<pollfd> watched;
+    reception_.value().watch(watched);
+    ::poll(watched.data(), watched.size(), -1);
+    for (protocol::Channel& child : reception_->admit()) children_.push_back(std::move(child));
+  }
+  reception_.reset();
+  return {protocol::Reply::Kind::ready};
 }
 
 }  // namespace lockstep::worker

@@ -1,28 +1,43 @@
 #pragma once
 
-#include <thread>
+#include <atomic>
+#include <optional>
+#include <vector>
 
-#include "protocol/channel.hpp"
-#include "protocol/invitation.hpp"
+#include "protocol/messages.hpp"
+#include "protocol/reception.hpp"
+#include "worker/watchdog.hpp"
 
 namespace lockstep::worker {
 
-/// A rank's connection to the harness. While it exists, losing the harness ends this process at
-/// once, even in the middle of a turn or of an MPI call.
+/// A rank's connections: its lifeline to the harness and, once it has joined the tree, those to its
+/// parent and its children.
 class Link {
  public:
-  explicit Link(const protocol::Invitation& invitation);
-  Link(const Link&) = delete;
-  Link& operator=(const Link&) = delete;
-  ~Link();
+  explicit Link(protocol::Invitation invitation);
 
-  /// Sends a line, then blocks for the answer.
-  std::string exchange(const std::string& line);
+  /// Each sends, and then blocks for the next request that is not about the tree.
+  protocol::Request introduce(const protocol::Hello& hello);
+  protocol::Request answer(protocol::Reply reply);
+
+  /// The request with which it joined the tree; the default one until then.
+  const protocol::Request& place() const { return place_; }
 
  private:
-  protocol::Channel channel_;
-  Descriptor stop_watching_;
-  std::thread watchdog_;
+  protocol::Request next_request();
+  protocol::Reply listen();
+  protocol::Reply join(const protocol::Request& place);
+
+  protocol::Invitation invitation_;
+  std::string token_;
+  int rank_ = 0;
+  protocol::Channel lifeline_;
+  std::optional<protocol::Reception> reception_;
+  std::optional<protocol::Channel> parent_;
+  std::vector<protocol::Channel> children_;
+  protocol::Request place_;
+  std::atomic<bool> idle_ = false;
+  std::optional<Watchdog> watchdog_;
 };
 
 }  // namespace lockstep::worker

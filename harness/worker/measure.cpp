@@ -17,6 +17,9 @@ class Stepper {
     if (static_cast<bool>(options.rewind) != (options.replay_steps > 0)) {
       throw std::invalid_argument("lockstep::measure: rewind and replay_steps go together");
     }
+    if (options.iterations_per_step < 1) {
+      throw std::invalid_argument("lockstep::measure: iterations_per_step must be 1 or more");
+    }
   }
 
   /// From now on the clock waits for the GPU, and never for its return from the other side.
@@ -33,8 +36,9 @@ class Stepper {
 
   Turn run(std::int64_t iterations) {
     Turn turn;
-    for (bool in_step = false; iterations > 0; in_step = !cold_cache_) {
-      std::int64_t count = cold_cache_ ? 1 : iterations;
+    const bool one_by_one = cold_cache_ || options_.barrier_before_each_step;
+    for (bool in_step = false; iterations > 0; in_step = !one_by_one) {
+      std::int64_t count = one_by_one ? 1 : iterations;
       if (options_.rewind) {
         if (position_ == options_.replay_steps) {
           rewind();
@@ -44,7 +48,7 @@ class Stepper {
       }
       if (!in_step) {
         synchronize();
-        if (primer_) primer_->overwrite();
+        if (primer_ && (cold_cache_ || turn.empty() || options_.rewind)) primer_->overwrite();
         registry().ranks.barrier();
       }
       time_steps(count, turn);
@@ -100,6 +104,7 @@ void serve_harness(worker::Session& session, Stepper& stepper, const MeasureOpti
   ready.kind = protocol::Reply::Kind::ready;
   ready.workload = {options.revision, options.attributes};
   ready.replay_steps = options.replay_steps;
+  ready.iterations_per_step = options.iterations_per_step;
   session.serve_turns(ready, [&](const protocol::Request& request) {
     if (request.rewind) stepper.rewind();
     stepper.run(request.warm_up);
@@ -110,15 +115,16 @@ void serve_harness(worker::Session& session, Stepper& stepper, const MeasureOpti
     return reply;
   });
   verify(options);
-  session.mark_verified();
+  session.mark_verified(options.bystander);
 }
 
 void serve_google_benchmark(benchmark::State& state, Stepper& stepper,
                             const MeasureOptions& options) {
   double seconds = 0;
   Phases phases;
-  while (state.KeepRunningBatch(state.max_iterations)) {
-    for (const auto& [stratum, sample] : stepper.run(state.max_iterations)) {
+  const std::int64_t steps = (state.max_iterations - 1) / options.iterations_per_step + 1;
+  while (state.KeepRunningBatch(steps * options.iterations_per_step)) {
+    for (const auto& [stratum, sample] : stepper.run(steps)) {
       seconds += sample.seconds;
       for (const auto& [phase, part] : sample.phases) phases[phase] += part;
     }

@@ -1,10 +1,13 @@
 #include "worker/session.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "machine/hardware.hpp"
+#include "machine/network.hpp"
 #include "machine/placement.hpp"
 #include "machine/software.hpp"
+#include "machine/this_process.hpp"
 #include "worker/benchmark_runner.hpp"
 #include "worker/idle.hpp"
 #include "worker/registry.hpp"
@@ -15,17 +18,10 @@ namespace {
 using protocol::Reply;
 using protocol::Request;
 
-Reply reply_of(Reply::Kind kind, std::string reason = {}) {
-  Reply reply;
-  reply.kind = kind;
-  reply.reason = std::move(reason);
-  return reply;
-}
-
 Reply reply_of(const BenchmarkRun& run) {
-  if (run.status == Status::skipped) return reply_of(Reply::Kind::skipped, run.reason);
-  if (run.status == Status::failed) return reply_of(Reply::Kind::failed, run.reason);
-  Reply reply = reply_of(Reply::Kind::sampled);
+  if (run.status == Status::skipped) return {Reply::Kind::skipped, run.reason};
+  if (run.status == Status::failed) return {Reply::Kind::failed, run.reason};
+  Reply reply{Reply::Kind::sampled};
   reply.turn["step"] = run.sample;
   return reply;
 }
@@ -47,10 +43,20 @@ Session::Session(const protocol::Invitation& invitation, WorkerOptions options)
 }
 
 void Session::serve() {
-  Request request = wait_after(encode(hello()));
-  while (request.kind == Request::Kind::open) {
-    opening_ = request;
-    request = wait_after(encode(serve_case(benchmark_names_.at(request.case_name))));
+  const protocol::Hello introduction = hello();
+  Request request;
+  idle_during([&] { request = link_.introduce(introduction); }, 0);
+  while (true) {
+    if (request.kind == Request::Kind::open) {
+      opening_ = request;
+      request = wait_after(serve_case(benchmark_names_.at(request.case_name)));
+    } else if (request.kind == Request::Kind::inspect) {
+      request = wait_after(inspect(request));
+    } else if (request.kind == Request::Kind::count) {
+      request = wait_after(count_traffic());
+    } else {
+      return;
+    }
   }
 }
 
@@ -58,13 +64,23 @@ void Session::serve_turns(Reply ready, const std::function<Reply(const Request&)
   turns_served_ = true;
   if (gpu_) {
     cuda::synchronize();
-    ready.gpu_processes = gpu_->processes();
+    ready.reports.push_back({options_.ranks.rank, gpu_->processes()});
   }
-  Request request = wait_after(encode(ready));
+  step_seconds_.clear();
+  Request request = wait_after(std::move(ready));
   while (request.kind == Request::Kind::turn) {
     const auto turn = [&] { return take_turn(request); };
-    request = wait_after(encode(gpu_ ? gpu_->watch(turn) : turn()));
+    Reply reply = gpu_ ? gpu_->watch(turn) : turn();
+    if (const Sample total = total_of(reply.turn); total.iterations > 0) {
+      step_seconds_.push_back(total.seconds / static_cast<double>(total.iterations));
+    }
+    request = wait_after(std::move(reply));
   }
+}
+
+void Session::mark_verified(bool bystander) {
+  verified_ = true;
+  if (bystander) step_seconds_.clear();
 }
 
 protocol::Hello Session::hello() {
@@ -74,6 +90,8 @@ protocol::Hello Session::hello() {
   hello.threads = team_size();
   hello.host = host_name();
   hello.cpus = allowed_cpus();
+  hello.relays = true;
+  hello.has_fabric = has_fabric_adapters();
   for (const std::string& name : list_benchmarks()) {
     const protocol::CaseEntry entry = entry_for(name);
     if (benchmark_names_.emplace(entry.name, name).second && hello.rank == 0) {
@@ -98,27 +116,55 @@ Reply Session::serve_case(const std::string& benchmark_name) {
   verified_ = false;
   // A case that calls lockstep::measure serves all its turns within this one run.
   const BenchmarkRun first = run_benchmark(benchmark_name, 1);
-  if (verified_) return reply_of(Reply::Kind::closed);
+  if (verified_) return closed();
   if (first.status != Status::measured) return reply_of(first);
 
   if (opening_.cold_cache) {
-    return reply_of(Reply::Kind::skipped, "--cold-cache needs a case that calls lockstep::measure");
+    return {Reply::Kind::skipped, "--cold-cache needs a case that calls lockstep::measure"};
   }
   try {  // Any other is run afresh for each turn.
-    serve_turns(reply_of(Reply::Kind::ready), [&](const Request& turn) {
+    serve_turns({Reply::Kind::ready}, [&](const Request& turn) {
       options_.ranks.barrier();
       return reply_of(run_benchmark(benchmark_name, turn.iterations));
     });
   } catch (const cuda::Failure& failure) {
-    return reply_of(Reply::Kind::failed, failure.what());
+    return {Reply::Kind::failed, failure.what()};
   }
-  return reply_of(Reply::Kind::closed);
+  return closed();
 }
 
-Request Session::wait_after(const std::string& line) {
-  std::string answer;
-  idle_during([&] { answer = link_.exchange(line); }, opening_.first_cpu);
-  return protocol::decode<Request>(answer);
+Reply Session::closed() {
+  protocol::RankReport report{options_.ranks.rank};
+  std::ranges::sort(step_seconds_);
+  if (!step_seconds_.empty()) report.seconds = step_seconds_[step_seconds_.size() / 2];
+  report.peak_bytes = peak_resident_bytes();
+  Reply reply{Reply::Kind::closed};
+  reply.reports.push_back(report);
+  return reply;
+}
+
+Reply Session::inspect(const Request& request) const {
+  Reply reply{Reply::Kind::ready};
+  reply.settings = digests_of_settings(request.settings);
+  if (request.list_tunables && options_.ranks.rank == 0) reply.tunables = options_.ranks.tunables();
+  return reply;
+}
+
+Reply Session::count_traffic() const {
+  Reply reply{Reply::Kind::ready};
+  if (!link_.place().counts_for_host) return reply;
+  protocol::RankReport& report = reply.reports.emplace_back();
+  report.rank = options_.ranks.rank;
+  report.adapters = read_fabric_counters();
+  std::ranges::move(read_ethernet_counters(), std::back_inserter(report.adapters));
+  return reply;
+}
+
+Request Session::wait_after(Reply reply) {
+  Request request;
+  idle_during([&] { request = link_.answer(std::move(reply)); },
+              opening_.first_cpu + link_.place().cpu_offset);
+  return request;
 }
 
 }  // namespace lockstep::worker

@@ -24,7 +24,7 @@ class Session {
                    const std::function<protocol::Reply(const protocol::Request&)>& take_turn);
 
   /// Called once lockstep::measure has served and verified the open case.
-  void mark_verified() { verified_ = true; }
+  void mark_verified(bool bystander);
   bool turns_served() const { return turns_served_; }
 
   std::optional<Gpu>& gpu() { return gpu_; }
@@ -33,13 +33,17 @@ class Session {
  private:
   protocol::Hello hello();
   protocol::Reply serve_case(const std::string& benchmark_name);
-  protocol::Request wait_after(const std::string& line);
+  protocol::Reply closed();
+  protocol::Reply inspect(const protocol::Request& request) const;
+  protocol::Reply count_traffic() const;
+  protocol::Request wait_after(protocol::Reply reply);
 
   Link link_;
   WorkerOptions options_;
   std::map<std::string, std::string> benchmark_names_;  ///< By case name.
   std::optional<Gpu> gpu_;
-  protocol::Request opening_;  ///< Of the open case.
+  protocol::Request opening_;         ///< Of the open case.
+  std::vector<double> step_seconds_;  ///< This rank's own, in each of its turns.
   bool turns_served_ = false;
   bool verified_ = false;
 };

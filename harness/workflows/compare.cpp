@@ -65,8 +65,8 @@ CaseVerdict judge_case(const CaseSeries& series, const stats::Rule& rule,
 void warn_of_transports(Comparison& comparison) {
   std::map<std::pair<std::string, std::string>, int> changes;
   for (const CaseVerdict& row : comparison.cases) {
-    const std::string before = transport_of(row.old_side);
-    const std::string after = transport_of(row.new_side);
+    const std::string before = attribute_of(row.old_side, "transport");
+    const std::string after = attribute_of(row.new_side, "transport");
     if (!before.empty() && !after.empty() && before != after) ++changes[{before, after}];
   }
   for (const auto& [transports, cases] : changes) {

@@ -95,6 +95,9 @@ Side side_for(const Setup& setup, const fs::path& worker) {
 
   Side side{setup.name,      worker, parse_words("launcher", setup.launcher),
             environment.set, {},     environment.unset};
+  for (const auto& setting : modules_of(setup).set) {
+    if (!setup.env.contains(setting.first)) side.from_modules.insert(setting.first);
+  }
   std::ranges::copy(parse_words("container", setup.container), std::back_inserter(side.launcher));
   return side;
 }

@@ -1,4 +1,4 @@
-#include "measure/reception.hpp"
+#include "protocol/reception.hpp"
 
 #include <arpa/inet.h>
 #include <gtest/gtest.h>
@@ -6,6 +6,8 @@
 
 namespace lockstep {
 namespace {
+
+using protocol::Reception;
 
 protocol::Channel call(const Reception& reception) {
   protocol::Channel channel{Descriptor(::socket(AF_INET, SOCK_STREAM, 0))};

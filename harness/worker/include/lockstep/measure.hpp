@@ -32,6 +32,15 @@ struct MeasureOptions {
   /// What really happened, as against what the name asks for. docs/workers.md lists the attributes
   /// that reports use.
   std::map<std::string, std::string> attributes;
+
+  /// How many iterations one step is, such as the messages of a window.
+  std::int64_t iterations_per_step = 1;
+
+  /// Times each step alone, from an untimed barrier.
+  bool barrier_before_each_step = false;
+
+  /// This rank has no part in the steps, so it is left out of the spread over the ranks.
+  bool bystander = false;
 };
 
 namespace detail {

@@ -5,6 +5,7 @@
 #include <array>
 #include <lockstep/worker.hpp>
 #include <string>
+#include <vector>
 
 namespace lockstep {
 
@@ -27,6 +28,29 @@ inline int mpi_rank_on_node() {
   return rank;
 }
 
+/// The names of MPI's control variables.
+inline std::vector<std::string> mpi_tunables() {
+  std::vector<std::string> names;
+  int provided = 0;
+  int count = 0;
+  if (MPI_T_init_thread(MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS) return names;
+  MPI_T_cvar_get_num(&count);
+  for (int index = 0; index < count; ++index) {
+    std::array<char, 256> name{};
+    int length = name.size();
+    int no_description = 0;
+    int unused = 0;
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_T_enum values = MPI_T_ENUM_NULL;
+    if (MPI_T_cvar_get_info(index, name.data(), &length, &unused, &type, &values, nullptr,
+                            &no_description, &unused, &unused) == MPI_SUCCESS) {
+      names.emplace_back(name.data());
+    }
+  }
+  MPI_T_finalize();
+  return names;
+}
+
 /// The ranks of MPI_COMM_WORLD, for WorkerOptions. Call it after MPI_Init. It also notes the MPI
 /// library in the fingerprint. Being a header, it works with whichever MPI the worker has.
 inline Ranks mpi_ranks() {
@@ -39,6 +63,7 @@ inline Ranks mpi_ranks() {
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     return value;
   };
+  ranks.tunables = mpi_tunables;
   return ranks;
 }
 

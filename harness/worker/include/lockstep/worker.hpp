@@ -5,6 +5,7 @@
 #include <functional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace lockstep {
 
@@ -14,6 +15,8 @@ struct Ranks {
   int size = 1;
   std::function<void()> barrier = [] {};
   std::function<double(double)> max = [](double value) { return value; };
+  /// The names of the settings that the message-passing library knows; none if it cannot tell.
+  std::function<std::vector<std::string>()> tunables = [] { return std::vector<std::string>(); };
 };
 
 struct WorkerOptions {

@@ -1,10 +1,10 @@
-#include "measure/reception.hpp"
+#include "protocol/reception.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
 #include <ifaddrs.h>
 #include <net/if.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -13,16 +13,25 @@
 #include "machine/placement.hpp"
 #include "support/error.hpp"
 
-namespace lockstep {
+namespace lockstep::protocol {
 namespace {
 
 /// Beyond this many, the caller that has been silent for longest is dropped.
 constexpr std::size_t most_unproven_callers = 512;
 
 std::string random_word() {
-  std::array<std::uint64_t, 2> bits{};
-  checked(static_cast<int>(::getrandom(bits.data(), sizeof bits, 0)), "draw a token");
-  return fmt::format("{:016x}{:016x}", bits[0], bits[1]);
+  std::string word(32, '0');
+  checked(static_cast<int>(::getrandom(word.data(), word.size(), 0)), "draw a token");
+  for (char& digit : word) digit = "0123456789abcdef"[digit & 15];
+  return word;
+}
+
+/// The usual limit of 1,024 is only a soft one. False if it is as high as it goes.
+bool allow_more_files() {
+  rlimit files{};
+  if (::getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur == files.rlim_max) return false;
+  files.rlim_cur = files.rlim_max;
+  return ::setrlimit(RLIMIT_NOFILE, &files) == 0;
 }
 
 /// Takes as long wherever the two differ.
@@ -58,10 +67,10 @@ bool has_input(int fd) {
 
 }  // namespace
 
-Reception::Reception(const std::string& address)
+Reception::Reception(const std::string& address, const std::string& token)
     : listener_(checked(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
                         "open a socket")),
-      token_(random_word()) {
+      token_(token.empty() ? random_word() : token) {
   sockaddr_in local{};
   local.sin_family = AF_INET;
   socklen_t size = sizeof local;
@@ -85,13 +94,13 @@ Reception::Reception(const std::string& address)
 
 void Reception::watch(std::vector<pollfd>& watched) const {
   watched.push_back({listener_.get(), POLLIN, 0});
-  for (const protocol::Channel& caller : callers_) watched.push_back({caller.fd(), POLLIN, 0});
+  for (const Channel& caller : callers_) watched.push_back({caller.fd(), POLLIN, 0});
 }
 
-std::vector<protocol::Channel> Reception::admit() {
-  std::vector<protocol::Channel> admitted;
-  std::deque<protocol::Channel> waiting;
-  for (protocol::Channel& caller : callers_) {
+std::vector<Channel> Reception::admit() {
+  std::vector<Channel> admitted;
+  std::deque<Channel> waiting;
+  for (Channel& caller : callers_) {
     if (has_input(caller.fd()) && !caller.fill()) continue;
     if (const auto offered = caller.take_line()) {
       if (is_same_secret(*offered, token_)) admitted.push_back(std::move(caller));
@@ -105,11 +114,11 @@ std::vector<protocol::Channel> Reception::admit() {
   if (Descriptor socket{::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
     callers_.emplace_back(std::move(socket)).send(invitation_.greeting);
     if (callers_.size() > most_unproven_callers) callers_.pop_front();
-  } else if (errno == EMFILE) {
+  } else if (errno == EMFILE && !allow_more_files()) {
     throw Error(ExitCode::failed, "there are more ranks than this process may open files",
-                "Raise the limit with ulimit -n.");
+                "Raise the limit with ulimit -Hn.");
   }
   return admitted;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::protocol

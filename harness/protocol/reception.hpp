@@ -9,31 +9,32 @@
 #include "protocol/channel.hpp"
 #include "protocol/invitation.hpp"
 
-namespace lockstep {
+namespace lockstep::protocol {
 
-/// Where the ranks of one launch call. Only callers that present its token get through, and no
-/// other caller can hold it up.
+/// Where the ranks of one launch call the harness, or their parent in the tree. Only callers that
+/// present its token get through, and no other caller can hold it up.
 class Reception {
  public:
   static constexpr const char* loopback = "127.0.0.1";
   static constexpr const char* every_address = "0.0.0.0";
 
-  explicit Reception(const std::string& address);
+  /// Without a token, it draws a new one.
+  explicit Reception(const std::string& address, const std::string& token = {});
 
-  const protocol::Invitation& invitation() const { return invitation_; }
+  const Invitation& invitation() const { return invitation_; }
   const std::string& token() const { return token_; }
 
   /// Appends what to wait on before the next `admit`.
   void watch(std::vector<pollfd>& watched) const;
 
   /// The callers that have presented the token since the last call. Never blocks.
-  std::vector<protocol::Channel> admit();
+  std::vector<Channel> admit();
 
  private:
   Descriptor listener_;
-  protocol::Invitation invitation_;
+  Invitation invitation_;
   std::string token_;
-  std::deque<protocol::Channel> callers_;
+  std::deque<Channel> callers_;
 };
 
-}  // namespace lockstep
+}  // namespace lockstep::protocol

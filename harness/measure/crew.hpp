@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "measure/side.hpp"
+#include "measure/switchboard.hpp"
+#include "process/process.hpp"
+#include "protocol/messages.hpp"
+#include "protocol/reception.hpp"
+#include "support/error.hpp"
+
+namespace lockstep {
+
+class Crew;
+
+/// A side crashed, hung or gave a wrong answer. Its launch is of no more use.
+class SideFailure : public Error {
+ public:
+  SideFailure(const Crew& crew, const std::string& cause, std::string next_step, bool hung)
+      : Error(ExitCode::failed, cause, std::move(next_step)), crew_(&crew), hung_(hung) {}
+
+  bool is_of(const Crew& crew) const { return crew_ == &crew; }
+  bool hung() const { return hung_; }
+
+ private:
+  const Crew* crew_;
+  bool hung_;
+};
+
+/// The processes of one launch and the lines to them. It waits for what they say, and when one dies
+/// or hangs instead, throws a SideFailure that names it. `activity` is such as "during a turn".
+class Crew {
+ public:
+  /// `timeout` is the longest wait for any one answer.
+  Crew(const Side& side, const std::string& listen_address, Seconds timeout);
+
+  /// Waits until every rank has called. The Hellos are in the order of the ranks.
+  const std::vector<protocol::Hello>& assemble();
+  const Hosts& hosts() const { return hosts_; }
+
+  /// On the rank's lifeline.
+  void send_to_rank(std::size_t rank, const protocol::Request& request);
+
+  /// Says that the ranks are joining a tree, of which so many will call the harness again.
+  void expect_branches(std::size_t count) { branches_ = count; }
+  std::size_t branches() const { return branches_; }
+  void send_to_branches(const protocol::Request& request);
+
+  /// In the order of the ranks.
+  std::vector<protocol::Reply> await_replies(std::size_t count, const std::string& activity);
+
+  /// For ranks that have been told to quit.
+  void await_end(const std::string& activity);
+
+  [[noreturn]] void fail(const std::string& cause, const std::string& next_step,
+                         bool hung = false) const;
+
+  std::string output() const { return process_.output(); }
+  const Switchboard& lines() const { return lines_; }
+
+ private:
+  void await(const std::function<bool()>& done, const std::string& activity);
+  void take(const Switchboard::Call& call, const std::string& activity);
+  void greet(std::size_t line, protocol::Hello hello);
+  std::optional<int> rank_on(std::size_t line) const;
+  std::string who_holds_it_up();
+  [[noreturn]] void fail_with_ending(const std::string& activity, std::optional<int> lost = {});
+
+  std::string name_;
+  Seconds timeout_;
+  protocol::Reception reception_;
+  Process process_;
+  Switchboard lines_;  // After process_: closing their sockets first lets the ranks leave.
+
+  std::vector<protocol::Hello> hellos_;  ///< By rank, as are the next two.
+  Hosts hosts_;
+  std::vector<std::optional<std::size_t>> lifelines_;
+  std::map<std::size_t, int> ranks_by_line_;
+  std::size_t branches_ = 0;
+  std::vector<protocol::Reply> replies_;
+};
+
+}  // namespace lockstep
