@@ -18,7 +18,8 @@ endfunction()
 lockstep_module(support SOURCES descriptor.cpp elf.cpp files.cpp local_rank.cpp secrets.cpp
   text.cpp)
 lockstep_module(model
-  SOURCES bisection.cpp fingerprint.cpp matrix.cpp ranks.cpp resources.cpp setup.cpp verdict.cpp
+  SOURCES bisection.cpp comparison.cpp curve.cpp fingerprint.cpp matrix.cpp ranks.cpp resources.cpp
+    setup.cpp verdict.cpp
   USES support)
 lockstep_module(machine
   SOURCES cuda_driver.cpp hardware.cpp network.cpp nvml.cpp placement.cpp software.cpp
@@ -60,8 +61,10 @@ endif()
 # The command. It links neither Kokkos, MPI nor CUDA, so one copy drives any worker. It spends its
 # time waiting for workers, so more optimisation would only make it slow to compile.
 add_compile_options($<$<CONFIG:Release>:-O1>)
-lockstep_module(stats SOURCES drift.cpp ranking.cpp round_cost.cpp sequential.cpp spread.cpp trimmed.cpp
-  LIBRARIES lockstep_boost_math)
+lockstep_module(stats
+  SOURCES advice.cpp balance.cpp curves.cpp drift.cpp memory.cpp ranking.cpp round_cost.cpp
+    sequential.cpp spread.cpp trimmed.cpp
+  USES model LIBRARIES lockstep_boost_math)
 lockstep_module(process SOURCES environment.cpp guardian.cpp interrupt.cpp process.cpp
   USES support LIBRARIES fmt::fmt)
 lockstep_module(resources
@@ -69,12 +72,12 @@ lockstep_module(resources
   USES capture model support LIBRARIES fmt::fmt)
 lockstep_module(measure
   SOURCES confirmation.cpp crew.cpp engine.cpp gpu_census.cpp launch.cpp probe.cpp roll_call.cpp
-    round.cpp selection.cpp side.cpp spelling.cpp switchboard.cpp tree.cpp turns.cpp
+    round.cpp selection.cpp side.cpp spelling.cpp survey.cpp switchboard.cpp tree.cpp turns.cpp
   USES machine model process protocol resources stats support LIBRARIES fmt::fmt)
 lockstep_module(search SOURCES notebook.cpp order.cpp pursuit.cpp search.cpp USES model support)
 lockstep_module(formats
-  SOURCES baseline_json.cpp bisect_json.cpp build_json.cpp json_reader.cpp plan_toml.cpp quantities.cpp
-    result_json.cpp toml_file.cpp
+  SOURCES baseline_json.cpp bisect_json.cpp build_json.cpp findings_json.cpp json_reader.cpp
+    plan_toml.cpp quantities.cpp result_json.cpp toml_file.cpp
   USES model support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 lockstep_module(store
   SOURCES baselines.cpp bisect_state.cpp cache.cpp kept_worker.cpp libraries.cpp locks.cpp
@@ -89,12 +92,12 @@ set_source_files_properties(builds/project.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOCKSTEP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LOCKSTEP_INSTALLED_PROJECT=\"${installed_project}\"")
 lockstep_module(workflows
   SOURCES bisect.cpp bisect_ground.cpp bisect_live.cpp bisect_steps.cpp check.cpp compare.cpp
-    configurations.cpp matrix.cpp old_side.cpp prebuild.cpp record.cpp resources_only.cpp run.cpp
-    setups.cpp stored.cpp
+    configurations.cpp matrix.cpp network.cpp old_side.cpp prebuild.cpp record.cpp
+    resources_only.cpp run.cpp setups.cpp stored.cpp tuning.cpp
   USES builds formats measure model resources search stats store support LIBRARIES fmt::fmt)
 lockstep_module(report
-  SOURCES bisection.cpp comparison.cpp matrix.cpp progress.cpp ranking.cpp resources.cpp result.cpp
-    table.cpp terminal.cpp
+  SOURCES advice.cpp bisection.cpp cases.cpp comparison.cpp curve.cpp matrix.cpp network.cpp
+    progress.cpp ranking.cpp ranks.cpp resources.cpp result.cpp table.cpp terminal.cpp
   USES model support LIBRARIES fmt::fmt)
 
 add_executable(lockstep cli/main.cpp cli/command_line.cpp cli/options.cpp cli/bisect.cpp cli/cache.cpp

@@ -17,7 +17,14 @@ std::vector<Entry> parse_listing(const std::string& listing) {
   std::vector<Entry> entries;
   for (const std::string& line : split(listing, '\n')) {
     const std::vector<std::string> words = split(line, ' ');
-    if (!line.starts_with('#') && words.size() == 2) entries.push_back({words[0], words[1]});
+    if (line.starts_with('#') || words.size() != 2) continue;
+    if (!words[1].ends_with("bytes:")) {
+      entries.push_back({words[0], words[1]});
+      continue;
+    }
+    for (int bytes = 1; bytes <= 4 << 20; bytes *= 2) {
+      entries.push_back({words[0], words[1] + std::to_string(bytes)});
+    }
   }
   return entries;
 }

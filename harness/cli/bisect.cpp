@@ -50,7 +50,9 @@ Answer bisect_command(const Context& context) {
         "Ready for --no-build: {} built, {} broken, {} left out.\n", built, broken, left);
     return {ExitCode::pass, summary, summary_to_json(summary)};
   }
-  const Bisection bisection = bisect(request, settings);
+  Settings by_time_alone = settings;
+  by_time_alone.survey_network = false;
+  const Bisection bisection = bisect(request, by_time_alone);
   return {exit_code(bisection.verdict), render(bisection, terminal), bisection_to_json(bisection)};
 }
 

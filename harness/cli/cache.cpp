@@ -12,10 +12,6 @@
 namespace lockstep::cli {
 namespace {
 
-std::string format_size(std::uintmax_t bytes) {
-  return fmt::format("{:.1f} MB", static_cast<double>(bytes) / 1e6);
-}
-
 std::string format_idle(double seconds) {
   constexpr double hour = 3600;
   constexpr double day = 24 * hour;
@@ -41,13 +37,13 @@ Answer cache_command(const Context& context) {
   Table table("<<>><", {"kind", "name", "size", "unused for", ""});
   std::uintmax_t bytes = 0;
   for (const CacheItem& item : items) {
-    table.add({item.kind, item.name.substr(0, 16), format_size(item.bytes),
+    table.add({item.kind, item.name.substr(0, 16), format_bytes(static_cast<double>(item.bytes)),
                format_idle(item.idle_seconds), item.description});
     bytes += item.bytes;
   }
-  const std::string total =
-      fmt::format("{}{}, {}, {} {}\n", prune ? "Removed " : "", counted(items.size(), "item"),
-                  format_size(bytes), prune ? "from" : "in", cache_folder().string());
+  const std::string total = fmt::format(
+      "{}{}, {}, {} {}\n", prune ? "Removed " : "", counted(items.size(), "item"),
+      format_bytes(static_cast<double>(bytes)), prune ? "from" : "in", cache_folder().string());
   return {ExitCode::pass, (items.empty() ? "" : table.render(context.terminal) + "\n") + total,
           cache_items_to_json(items)};
 }

@@ -40,7 +40,7 @@ Answer check_command(const Context& context) {
   const auto check = options.resources_only ? check_resources : check_baseline;
   const Comparison comparison = check(request, {options.baselines, options.label}, settings);
   Answer answer = answer_with(comparison, terminal);
-  if (std::ranges::any_of(comparison.cases, can_be_accepted)) {
+  if (answer.code == ExitCode::slower || std::ranges::any_of(comparison.cases, can_be_accepted)) {
     answer.text +=
         "If the change is meant, accept it: " + request.record_command + " --reason 'WHY'\n";
   }

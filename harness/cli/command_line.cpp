@@ -39,6 +39,21 @@ void timing_flags(CLI::App& app, Options& o) {
   app.add_flag("--cold-cache", o.cold_cache, "Flush the GPU's L2 cache before each iteration");
   app.add_flag("--keep-throttled", o.keep_throttled,
                "Keep the turns in which the GPU is throttled");
+  app.add_flag("--trust-settings", o.trust_settings,
+               "Measure even a setting that MPI, UCX or libfabric does not know");
+}
+
+void network_flags(CLI::App& app, Options& o) {
+  app.add_option(
+         "--management-network", o.management_network,
+         "The adapters that may go idle [Ethernet beside a fabric, or with the default route]")
+      ->type_name("REGEX");
+}
+
+void memory_flags(CLI::App& app, Options& o) {
+  app.add_option("--max-memory-gain", o.max_memory_gain,
+                 "Peak memory that a rank may gain, such as 10% or 64MiB [any]")
+      ->type_name("AMOUNT");
 }
 
 void gate_flags(CLI::App& app, Options& o) {
@@ -210,55 +225,55 @@ struct Subcommand {
 };
 
 std::vector<Subcommand> subcommands() {
-  return {
-      {"list",
-       "List a worker's cases",
-       "lockstep-kernels --large",
-       {workers<1>, launch_flags},
-       list_command},
-      {"run",
-       "Measure one worker",
-       "lockstep-kernels --filter tersoff --launcher 'mpirun -n 2'",
-       {workers<1>, timing_flags},
-       run_command},
-      {"compare",
-       "Compare two workers, old then new, in lock step",
-       "old/lockstep-kernels new/lockstep-kernels --threshold 1%",
-       {workers<2>, timing_flags, gate_flags, verdict_flags, pair_flags, cluster_flags,
-        project_flags, own_project_flags, kokkos_pair_flags},
-       compare_command},
-      {"record",
-       "Accept a worker as this machine's baseline",
-       "lockstep-kernels --reason 'Kokkos 4.7'",
-       {workers<1>, timing_flags, gate_flags, baseline_flags, record_flags},
-       record_command},
-      {"check",
-       "Compare a worker with its baseline, or with a git commit",
-       "lockstep-kernels --against origin/main",
-       {workers<1>, timing_flags, gate_flags, verdict_flags, pair_flags, cluster_flags,
-        baseline_flags, check_flags},
-       check_command},
-      {"resources",
-       "Show the registers, spills and occupancy of a worker's GPU kernels; needs no GPU",
-       "build/cuda/bin/lockstep-kernels --filter Tersoff",
-       {workers<1>},
-       resources_command},
-      {"matrix",
-       "Build and compare many Kokkos versions, compilers and settings",
-       "plan.toml --filter primitives/",
-       {plan, timing_flags, gate_flags, verdict_flags, cluster_flags, project_flags, matrix_flags},
-       matrix_command},
-      {"bisect",
-       "Find the commit or environment that made it slower",
-       "--kokkos ~/kokkos --good 4.5.01 --bad 4.6.00 --filter atomic",
-       {timing_flags, gate_flags, verdict_flags, cluster_flags, project_flags, own_project_flags,
-        bisect_flags},
-       bisect_command},
-      {"cache",
-       "List or prune the cached builds",
-       "prune --older-than 7d",
-       {cache_flags},
-       cache_command}};
+  return {{"list",
+           "List a worker's cases",
+           "lockstep-kernels --large",
+           {workers<1>, launch_flags},
+           list_command},
+          {"run",
+           "Measure one worker",
+           "lockstep-kernels --filter tersoff --launcher 'mpirun -n 2'",
+           {workers<1>, timing_flags, network_flags},
+           run_command},
+          {"compare",
+           "Compare two workers, old then new, in lock step",
+           "old/lockstep-kernels new/lockstep-kernels --threshold 1%",
+           {workers<2>, timing_flags, network_flags, gate_flags, verdict_flags, memory_flags,
+            pair_flags, cluster_flags, project_flags, own_project_flags, kokkos_pair_flags},
+           compare_command},
+          {"record",
+           "Accept a worker as this machine's baseline",
+           "lockstep-kernels --reason 'Kokkos 4.7'",
+           {workers<1>, timing_flags, network_flags, gate_flags, baseline_flags, record_flags},
+           record_command},
+          {"check",
+           "Compare a worker with its baseline, or with a git commit",
+           "lockstep-kernels --against origin/main",
+           {workers<1>, timing_flags, network_flags, gate_flags, verdict_flags, memory_flags,
+            pair_flags, cluster_flags, baseline_flags, check_flags},
+           check_command},
+          {"resources",
+           "Show the registers, spills and occupancy of a worker's GPU kernels; needs no GPU",
+           "build/cuda/bin/lockstep-kernels --filter Tersoff",
+           {workers<1>},
+           resources_command},
+          {"matrix",
+           "Build and compare many Kokkos versions, compilers and settings",
+           "plan.toml --filter primitives/",
+           {plan, timing_flags, network_flags, gate_flags, verdict_flags, memory_flags,
+            cluster_flags, project_flags, own_project_flags, matrix_flags},
+           matrix_command},
+          {"bisect",
+           "Find the commit or environment that made it slower",
+           "--kokkos ~/kokkos --good 4.5.01 --bad 4.6.00 --filter atomic",
+           {timing_flags, gate_flags, verdict_flags, cluster_flags, project_flags,
+            own_project_flags, bisect_flags},
+           bisect_command},
+          {"cache",
+           "List or prune the cached builds",
+           "prune --older-than 7d",
+           {cache_flags},
+           cache_command}};
 }
 
 }  // namespace

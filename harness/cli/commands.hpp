@@ -3,8 +3,8 @@
 #include <string>
 
 #include "cli/options.hpp"
+#include "model/comparison.hpp"
 #include "model/matrix.hpp"
-#include "model/verdict.hpp"
 #include "report/terminal.hpp"
 
 namespace lockstep::cli {

@@ -15,7 +15,10 @@ Answer answer_with(const Matrix& matrix, const Terminal& terminal) {
 
 Answer matrix_command(const Context& context) {
   const Options& options = context.options;
-  const Plan plan = read_plan(options.workers.front(), setup_from(options));
+  Setup flags = setup_from(options);  // Its paths start here, and a plan's at the plan.
+  std::string& path = flags.project.empty() ? flags.worker : flags.project;
+  if (!path.empty()) path = resolve_path(path, ".");
+  const Plan plan = read_plan(options.workers.front(), flags);
   Settings settings = context.settings;
   if (options.filter.empty()) settings.filter = plan.filter;
   name_filter(settings);

@@ -51,6 +51,12 @@ Settings settings_from(const Options& options) {
   settings.resources_only = options.resources_only;
   settings.may_build = !options.no_build;
   settings.listen = options.listen;
+  settings.trust_settings = options.trust_settings;
+  settings.management_network = options.management_network;
+  management_filter(settings);
+  if (!options.max_memory_gain.empty()) {
+    settings.memory_limit = parse_memory_limit("--max-memory-gain", options.max_memory_gain);
+  }
   return settings;
 }
 
@@ -90,6 +96,7 @@ std::string record_command_line(const Options& options) {
     for (const std::string& setting : source->settings) add("--env", setting);
   }
   add("--filter", options.filter);
+  add("--management-network", options.management_network);
   add("--build", options.hints.command);
   add("--worker", options.hints.worker);
   if (options.cold_cache) command += " --cold-cache";

@@ -35,6 +35,9 @@ struct Options {
   int max_spill_gain = 0;
   int max_register_gain = no_limit;
   int max_block_size_change = no_limit;
+  std::string max_memory_gain;
+  bool trust_settings = false;
+  std::string management_network;
   std::string listen;
   std::string json;
   int undecided_exit_code = 3;

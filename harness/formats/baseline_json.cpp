@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "formats/findings_json.hpp"
 #include "formats/json_reader.hpp"
 #include "support/text.hpp"
 
@@ -76,6 +77,23 @@ std::vector<KernelResources> read_kernels(const JsonReader& in) {
   return kernels;
 }
 
+Traffic read_adapters(const JsonReader& in) {
+  Traffic traffic;
+  std::set<std::string> names;
+  for (const std::string& path : in.elements("/adapters")) {
+    const auto bytes = [&](const std::string& field) -> std::optional<double> {
+      if (in.is_null(field)) return std::nullopt;
+      in.require(in.get<double>(field) >= 0, field + " must be 0 or more");
+      return in.get<double>(field);
+    };
+    traffic.push_back({"", in.words(path + "/name"), in.words(path + "/fabric"),
+                       in.get<bool>(path + "/up"), in.get<bool>(path + "/management"),
+                       bytes(path + "/sent"), bytes(path + "/received")});
+    in.require(names.insert(traffic.back().name).second, traffic.back().name + " is listed twice");
+  }
+  return traffic;
+}
+
 /// Fills in the field `name`, which was left null, with one row a line.
 template <class Row, class Line>
 std::string with_rows(const std::string& text, const std::string& name,
@@ -91,6 +109,10 @@ std::string kernel_line(const KernelResources& kernel) {
   return "    " + to_text(kernel, -1);
 }
 
+std::string adapter_line(const AdapterTraffic& port) {
+  return "    " + to_text(adapter_to_json(port), -1);
+}
+
 std::string case_line(const StoredCase& stored) {
   std::vector<std::string> rates;
   rates.reserve(stored.per_second.size());
@@ -102,13 +124,16 @@ std::string case_line(const StoredCase& stored) {
 }  // namespace
 
 std::string baseline_to_json(const Baseline& baseline) {
-  Json json = new_document(baseline_format, baseline.kernels.empty() ? 1 : baseline_format_version);
+  int version = baseline.kernels.empty() ? 1 : 2;
+  if (!baseline.traffic.empty()) version = 3;
+  Json json = new_document(baseline_format, version);
   json["label"] = baseline.label;
   json["reason"] = baseline.reason;
   json["recorded"] = baseline.recorded;
   json["source"] = {{"commit", baseline.commit}, {"dirty", baseline.dirty}};
   json["cases"] = nullptr;
-  if (!baseline.kernels.empty()) json["kernels"] = nullptr;
+  if (version >= 2) json["kernels"] = nullptr;
+  if (version >= 3) json["adapters"] = nullptr;
   json["worker"] = {{"name", baseline.worker_name}, {"id", baseline.worker_id}};
   json["build"] = {{"command", baseline.recipe.command},
                    {"worker", baseline.recipe.worker},
@@ -116,7 +141,8 @@ std::string baseline_to_json(const Baseline& baseline) {
                    {"cmake_options", baseline.recipe.cmake_options}};
   json["fingerprint"] = baseline.fingerprint;
 
-  const std::string text = with_rows(to_text(json), "cases", baseline.cases, case_line);
+  std::string text = with_rows(to_text(json), "cases", baseline.cases, case_line);
+  text = with_rows(text, "adapters", baseline.traffic, adapter_line);
   return with_rows(text, "kernels", baseline.kernels, kernel_line) + "\n";
 }
 
@@ -142,6 +168,7 @@ Baseline baseline_from_json(const std::string& text, const std::string& file_nam
       in.get<Facts>("/fingerprint/software")};
   baseline.cases = read_cases(in);
   if (version >= 2) baseline.kernels = read_kernels(in);
+  if (version >= 3) baseline.traffic = read_adapters(in);
 
   in.require(!baseline.cases.empty() || !baseline.kernels.empty(), "it has no cases");
   in.require(!baseline.recorded.empty(), "/recorded is empty");

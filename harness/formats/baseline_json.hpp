@@ -6,8 +6,9 @@
 
 namespace lockstep {
 
-/// Format 2 added GPU kernels. A baseline without any is written in format 1, which is the same.
-inline constexpr int baseline_format_version = 2;
+/// Format 2 added GPU kernels, and 3 network adapters. A baseline is written in the first format
+/// that can hold it.
+inline constexpr int baseline_format_version = 3;
 
 /// One line for each case and kernel, so that accepting a change makes a short diff.
 std::string baseline_to_json(const Baseline& baseline);

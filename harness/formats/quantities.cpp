@@ -41,6 +41,20 @@ double parse_duration(const std::string& flag, const std::string& text) {
               "Write it such as 90s, 5m or 1h.");
 }
 
+MemoryLimit parse_memory_limit(const std::string& flag, const std::string& text) {
+  if (const auto fraction = parse_quantity(text, {{"%", 0.01}})) return {*fraction, 0};
+  const auto megabytes = parse_quantity(text, {{"kB", 1e-3},
+                                               {"MB", 1},
+                                               {"GB", 1e3},
+                                               {"KiB", 0x1p10 / 1e6},
+                                               {"MiB", 0x1p20 / 1e6},
+                                               {"GiB", 0x1p30 / 1e6}});
+  if (megabytes) return {0, 1e6 * *megabytes};
+  throw Error(ExitCode::usage,
+              fmt::format("{} '{}' is not a positive amount of memory", flag, text),
+              "Write it such as 10%, 64MiB or 1GB.");
+}
+
 std::vector<std::string> parse_words(const std::string& flag, const std::string& text) {
   std::vector<std::string> words;
   bool in_word = false;

@@ -1,5 +1,6 @@
 #include "formats/result_json.hpp"
 
+#include "formats/findings_json.hpp"
 #include "formats/json.hpp"
 
 namespace lockstep {
@@ -31,6 +32,8 @@ Json to_json(const CaseResult& row) {
           {"reason", row.series.reason},
           {"seconds", or_null(seconds)},
           {"per_second", rate_or_null(seconds)},
+          {"figure", or_null(in_own_unit(row.name, row.series, seconds))},
+          {"spread", spread_to_json(row.series)},
           {"phases", row.cost.phases},
           {"revision", row.series.workload.revision},
           {"attributes", row.series.workload.attributes},
@@ -91,6 +94,10 @@ Json to_json(const CaseVerdict& row) {
           {"seconds_to_settle", or_null(row.seconds_to_settle)},
           {"old_per_second", rate_or_null(row.old_seconds)},
           {"new_per_second", rate_or_null(row.new_seconds)},
+          {"old_figure", or_null(in_own_unit(row.name, row.new_side, row.old_seconds))},
+          {"new_figure", or_null(in_own_unit(row.name, row.new_side, row.new_seconds))},
+          {"old_spread", spread_to_json(row.old_side)},
+          {"new_spread", spread_to_json(row.new_side)},
           {"old_phases", row.old_phases},
           {"new_phases", row.new_phases},
           {"old_attributes", row.old_side.workload.attributes},
@@ -107,6 +114,12 @@ Json rows_of(const std::vector<Row>& rows) {
   return json;
 }
 
+Json all_rows(const Comparison& comparison) {
+  Json rows = rows_of(comparison.cases);
+  for (const Json& row : finding_rows(comparison)) rows.push_back(row);
+  return rows;
+}
+
 }  // namespace
 
 Json verdict_row(const CaseVerdict& row) {
@@ -120,6 +133,15 @@ std::string result_to_json(const Result& result) {
   for (const Ranking& ranking : result.rankings)
     json["rankings"].push_back(to_json(ranking, result));
   json["kernels"] = result.kernels;
+  json["hosts"] = result.hosts;
+  json["memory"] = result.peak_bytes;
+  json["adapters"] = Json::array();
+  for (const AdapterTraffic& port : result.traffic)
+    json["adapters"].push_back(adapter_to_json(port));
+  json["overhead"] = {{"turns", result.overhead.turns},
+                      {"messages", result.overhead.messages},
+                      {"bytes", result.overhead.bytes},
+                      {"cpu_seconds", result.overhead.cpu_seconds}};
   json["notes"] = result.notes;
   json["fingerprint"] = result.fingerprint;
   return to_text(json) + "\n";
@@ -128,7 +150,8 @@ std::string result_to_json(const Result& result) {
 std::string comparison_to_json(const Comparison& comparison) {
   Json json = new_document("lockstep-verdict", result_format_version);
   json["verdict"] = to_string(overall_verdict(comparison));
-  json["cases"] = rows_of(comparison.cases);
+  json["cases"] = all_rows(comparison);
+  json.update(findings_to_json(comparison));
   json["differences"] =
       to_json(differences(comparison.old_fingerprint, comparison.new_fingerprint));
   json["system_changes"] = to_json(comparison.system_changes);
@@ -137,9 +160,14 @@ std::string comparison_to_json(const Comparison& comparison) {
   json["timed"] = comparison.timed;
   json["alternated"] = comparison.alternated;
   json["seconds"] = comparison.seconds;
-  json["sides"] = {
-      {"old", {{"name", comparison.old_name}, {"fingerprint", comparison.old_fingerprint}}},
-      {"new", {{"name", comparison.new_name}, {"fingerprint", comparison.new_fingerprint}}}};
+  json["sides"] = {{"old",
+                    {{"name", comparison.old_name},
+                     {"fingerprint", comparison.old_fingerprint},
+                     {"hosts", comparison.old_hosts}}},
+                   {"new",
+                    {{"name", comparison.new_name},
+                     {"fingerprint", comparison.new_fingerprint},
+                     {"hosts", comparison.new_hosts}}}};
   return to_text(json) + "\n";
 }
 
@@ -163,12 +191,14 @@ std::string matrix_to_json(const Matrix& matrix) {
          {"notes", comparison ? Json(comparison->notes) : Json::array()},
          {"fingerprint", cell.status == Cell::Status::measured ? Json(cell.fingerprint) : Json()}});
     if (!comparison) continue;
-    for (const CaseVerdict& row : comparison->cases) {
-      json["cases"].push_back(to_json(row));
+    json["cells"].back().update(findings_to_json(*comparison));
+    for (const Json& row : all_rows(*comparison)) {
+      json["cases"].push_back(row);
       json["cases"].back()["cell"] = index;
     }
   }
   json["reference_cases"] = rows_of(matrix.reference_result.cases);
+  json["advice"] = advice_to_json(matrix);
   json["notes"] = matrix.notes;
   json["builds"] = matrix.builds;
   json["seconds"] = matrix.seconds;

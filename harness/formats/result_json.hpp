@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "model/comparison.hpp"
 #include "model/matrix.hpp"
 #include "model/result.hpp"
-#include "model/verdict.hpp"
 
 /// What --json writes. docs/json.md describes the fields.
 namespace lockstep {

@@ -167,7 +167,6 @@ class Engine {
       if (attempt.status != Status::measured) continue;
       if (reference == nullptr) reference = &attempt.turns;
       series.rounds.push_back(stats::round_cost(*reference, attempt.turns));
-      series.steps_a_turn = state.assignment.steps;
       if (series.by_rank.size() < rounds_kept_by_rank) series.by_rank.push_back(attempt.by_rank);
     }
     weigh(state);

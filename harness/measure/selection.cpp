@@ -9,18 +9,30 @@
 #include "support/text.hpp"
 
 namespace lockstep {
+namespace {
+
+std::regex compiled_pattern(const char* flag, const std::string& typed, std::size_t skipped = 0) {
+  try {
+    return std::regex(typed.substr(skipped));
+  } catch (const std::regex_error& error) {
+    throw Error(ExitCode::usage,
+                fmt::format("{} '{}' is not a regular expression: {}", flag, typed, error.what()),
+                "Put a backslash before each of ()[]{}*+? that is meant literally.");
+  }
+}
+
+}  // namespace
 
 std::function<bool(const std::string&)> name_filter(const Settings& settings) {
   const bool negated = settings.filter.starts_with('-');  // As in Google Benchmark.
-  try {
-    const std::regex pattern(settings.filter.substr(negated ? 1 : 0));
-    return [=](const std::string& name) { return std::regex_search(name, pattern) != negated; };
-  } catch (const std::regex_error& error) {
-    throw Error(
-        ExitCode::usage,
-        fmt::format("--filter '{}' is not a regular expression: {}", settings.filter, error.what()),
-        "Put a backslash before each of ()[]{}*+? that is meant literally.");
-  }
+  const std::regex pattern = compiled_pattern("--filter", settings.filter, negated ? 1 : 0);
+  return [=](const std::string& name) { return std::regex_search(name, pattern) != negated; };
+}
+
+std::function<bool(const std::string&)> management_filter(const Settings& settings) {
+  if (settings.management_network.empty()) return {};
+  const std::regex pattern = compiled_pattern("--management-network", settings.management_network);
+  return [=](const std::string& name) { return std::regex_match(name, pattern); };
 }
 
 std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,

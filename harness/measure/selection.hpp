@@ -14,4 +14,7 @@ std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
 /// Whether a case name passes --filter.
 std::function<bool(const std::string&)> name_filter(const Settings& settings);
 
+/// Whether --management-network names an adapter. Empty if that flag was not given.
+std::function<bool(const std::string&)> management_filter(const Settings& settings);
+
 }  // namespace lockstep

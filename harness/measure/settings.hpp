@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "model/verdict.hpp"
+#include "model/comparison.hpp"
 #include "process/interrupt.hpp"
 
 namespace lockstep {
@@ -22,7 +22,10 @@ struct Settings {
   bool resources_only = false;
   bool may_build = true;
   bool trust_settings = false;  ///< Measure even those that no library knows.
+  bool survey_network = true;
+  std::string management_network;  ///< A regular expression for its adapters; empty to guess.
   ResourceLimits limits;
+  std::optional<MemoryLimit> memory_limit;
   std::string listen;  ///< Empty for loopback, or every address once ranks prove remote.
 
   /// Told what is going on. A `lasting` line matters later; any other is overtaken by the next.

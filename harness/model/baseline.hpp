@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "model/adapter.hpp"
 #include "model/fingerprint.hpp"
 #include "model/resources.hpp"
 
@@ -41,6 +42,7 @@ struct Baseline {
   Fingerprint fingerprint;
   std::vector<StoredCase> cases;  ///< None if it was recorded with --resources-only.
   std::vector<KernelResources> kernels;
+  Traffic traffic;  ///< Of all the cases together, summed over the hosts.
 };
 
 }  // namespace lockstep

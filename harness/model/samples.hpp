@@ -55,8 +55,7 @@ struct SideSeries {
   std::string reason;  ///< Why it was skipped, or failed.
   Workload workload;
   std::vector<Cost> rounds;
-  std::int64_t throttled_turns = 0;  ///< Dropped, and in no round.
-  std::int64_t steps_a_turn = 0;
+  std::int64_t throttled_turns = 0;    ///< Dropped, and in no round.
   std::vector<RankFigures> by_rank{};  ///< Of the first few rounds.
   std::optional<Spread> spread{};      ///< If several ranks take part.
 };

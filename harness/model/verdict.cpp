@@ -6,14 +6,6 @@
 
 namespace lockstep {
 
-Verdict overall_verdict(const Comparison& comparison) {
-  Verdict worst = Verdict::skipped;
-  for (const CaseVerdict& row : comparison.cases) {
-    if (row.gates) worst = std::min(worst, row.verdict);
-  }
-  return worst;
-}
-
 void sort_worst_first(std::vector<CaseVerdict>& cases) {
   std::ranges::stable_sort(cases, {}, [](const CaseVerdict& row) {
     return std::tuple(row.basis, row.verdict, row.ratio ? -row.ratio->estimate : 0.0);

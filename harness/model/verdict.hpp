@@ -44,21 +44,6 @@ struct CaseVerdict {
   std::optional<KernelResources> new_kernel;
 };
 
-struct Comparison {
-  std::string old_name;
-  std::string new_name;
-  Fingerprint old_fingerprint;
-  Fingerprint new_fingerprint;
-  std::vector<CaseVerdict> cases;
-  std::vector<Difference> system_changes;  ///< Since the baseline was recorded.
-  std::string stored_role;                 ///< What the rows with a stored basis count for.
-  std::vector<std::string> notes;
-  bool timed = true;        ///< False if GPU resources decide alone.
-  bool alternated = false;  ///< Some case ran in whole launches, not in lock step.
-  double seconds = 0;
-};
-
-Verdict overall_verdict(const Comparison& comparison);
 void sort_worst_first(std::vector<CaseVerdict>& cases);
 ExitCode exit_code(Verdict verdict);
 

@@ -4,7 +4,6 @@
 #include <ifaddrs.h>
 #include <net/if.h>
 #include <sys/random.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -24,14 +23,6 @@ std::string random_word() {
   checked(static_cast<int>(::getrandom(word.data(), word.size(), 0)), "draw a token");
   for (char& digit : word) digit = "0123456789abcdef"[digit & 15];
   return word;
-}
-
-/// The usual limit of 1,024 is only a soft one. False if it is as high as it goes.
-bool allow_more_files() {
-  rlimit files{};
-  if (::getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur == files.rlim_max) return false;
-  files.rlim_cur = files.rlim_max;
-  return ::setrlimit(RLIMIT_NOFILE, &files) == 0;
 }
 
 /// Takes as long wherever the two differ.
@@ -114,9 +105,9 @@ std::vector<Channel> Reception::admit() {
   if (Descriptor socket{::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
     callers_.emplace_back(std::move(socket)).send(invitation_.greeting);
     if (callers_.size() > most_unproven_callers) callers_.pop_front();
-  } else if (errno == EMFILE && !allow_more_files()) {
+  } else if (errno == EMFILE) {
     throw Error(ExitCode::failed, "there are more ranks than this process may open files",
-                "Raise the limit with ulimit -Hn.");
+                "Raise the limit with ulimit -n.");
   }
   return admitted;
 }

@@ -5,14 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/cases.hpp"
+#include "report/curve.hpp"
+#include "report/network.hpp"
+#include "report/ranks.hpp"
 #include "report/resources.hpp"
 #include "report/table.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
 namespace {
-
-using Rows = std::vector<const CaseVerdict*>;
 
 template <class Wanted>
 Rows rows_where(const Comparison& comparison, const Wanted& wanted) {
@@ -23,53 +25,15 @@ Rows rows_where(const Comparison& comparison, const Wanted& wanted) {
   return rows;
 }
 
-std::vector<const SideSeries*> new_sides(const Rows& rows) {
-  std::vector<const SideSeries*> sides;
-  for (const CaseVerdict* row : rows) sides.push_back(&row->new_side);
-  return sides;
-}
-
 std::string unit_of(const Rows& rows) {
   return rate_unit(new_sides(rows));
 }
 
-std::string rate(const std::optional<double>& seconds) {
-  return seconds ? format_rate(1 / *seconds) : "-";
-}
-
-std::string interval(const CaseVerdict& row) {
-  if (!row.ratio || !row.ratio->low || !row.ratio->high) return "";
-  return fmt::format("{} to {}", format_change(*row.ratio->low), format_change(*row.ratio->high));
-}
-
-/// Where a case's time went, as shares of the old whole.
-std::string phase_changes(const CaseVerdict& row) {
-  Phases added = row.new_phases;
-  for (const auto& [name, seconds] : row.old_phases) added[name] -= seconds;
-  std::vector<std::string> parts;
-  for (const auto& [name, seconds] : added) {
-    parts.push_back(name + " " + format_change(1 + seconds / row.old_seconds.value()));
-  }
-  return parts.empty() ? "" : "of which: " + join(parts, ", ");
-}
-
-std::string table_of(const Rows& rows, const Terminal& terminal) {
-  Table table("<>>>><", {"case", "old", "new", "time", "95% interval", "verdict"});
-  const CaseVerdict* previous = nullptr;
-  for (const CaseVerdict* row : rows) {
-    table.add({row->name, rate(row->old_seconds), rate(row->new_seconds),
-               row->ratio ? format_change(row->ratio->estimate) : "", interval(*row),
-               std::string(to_string(row->verdict))},
-              row->gates ? style_of(row->verdict) : Style::plain);
-    const bool repeated = previous != nullptr && previous->reason == row->reason &&
-                          row->reason.find('\n') != std::string::npos;
-    table.add_remark(repeated ? "as above" : row->reason);
-    if (row->verdict == Verdict::slower || row->verdict == Verdict::faster) {
-      table.add_remark(phase_changes(*row));
-    }
-    previous = row;
-  }
-  return table.render(terminal);
+bool has_own_units(const Rows& rows) {
+  return std::ranges::all_of(
+             rows,
+             [](const CaseVerdict* row) { return !attribute_of(row->new_side, "unit").empty(); }) &&
+         (rows.size() > 2 || !own_unit(new_sides(rows)).empty());
 }
 
 std::string list_of(const std::string& heading, const std::vector<Difference>& changes,
@@ -94,7 +58,7 @@ std::string stored_section(const Comparison& comparison, const Rows& rows, bool 
   if (std::ranges::any_of(rows, [](const CaseVerdict* row) {
         return row->gates || row->verdict == Verdict::slower || row->verdict == Verdict::faster;
       })) {
-    text += table_of(rows, terminal);
+    text += render_cases(comparison, rows, terminal);
   } else {
     const auto [least, most] =
         std::ranges::minmax(rows, {}, [](const CaseVerdict* row) { return row->ratio->estimate; });
@@ -121,7 +85,18 @@ std::string what_would_settle(const Rows& undecided) {
   return fmt::format("About {:.0f} s more of --budget should settle it.", std::ceil(seconds));
 }
 
-std::string timed_conclusion(const Rows& rows, Verdict verdict) {
+/// By ranges: its worst point alone would say too little.
+std::string curve_conclusion(const Comparison& comparison, const Curve& curve, const Rows& rows) {
+  std::string text = curve.sweep.name + " is " + describe_ranges(curve) + ".";
+  for (const std::string& sentence : explain(curve)) text += "\n  " + sentence;
+  const auto elsewhere = std::ranges::count_if(
+      rows, [&](const CaseVerdict* row) { return curve_through(comparison, *row) != &curve; });
+  if (elsewhere == 0) return text;
+  return text + fmt::format("\n  Also {}: {}.", to_string(rows.front()->verdict),
+                            counted(elsewhere, "other case"));
+}
+
+std::string timed_conclusion(const Comparison& comparison, const Rows& rows, Verdict verdict) {
   const std::string count = counted(rows.size(), "case");
   switch (verdict) {
     case Verdict::failed:
@@ -129,11 +104,14 @@ std::string timed_conclusion(const Rows& rows, Verdict verdict) {
     case Verdict::slower:
     case Verdict::faster: {
       const CaseVerdict& row = verdict == Verdict::slower ? *rows.front() : *rows.back();
+      if (const Curve* curve = curve_through(comparison, row)) {
+        return curve_conclusion(comparison, *curve, rows);
+      }
       return fmt::format("{} takes {:.1f}% {} time ({} to {} {}){}.", row.name,
                          100 * std::abs(row.ratio->estimate - 1),
-                         verdict == Verdict::slower ? "more" : "less", rate(row.old_seconds),
-                         rate(row.new_seconds), unit_of({&row}),
-                         rows.size() > 1 ? ", the most of " + count : "");
+                         verdict == Verdict::slower ? "more" : "less",
+                         format_rate_of(row.old_seconds), format_rate_of(row.new_seconds),
+                         unit_of({&row}), rows.size() > 1 ? ", the most of " + count : "");
     }
     case Verdict::undecided:
       return count + " could not be told. " + what_would_settle(rows);
@@ -164,10 +142,18 @@ std::string conclusion_for(const Comparison& comparison, Verdict verdict) {
   const Rows cases = deciding(false);
   const Rows kernels = deciding(true);
   if (!comparison.timed) return compiled_conclusion(kernels, verdict) + " Nothing was timed.";
-  if (kernels.empty()) return timed_conclusion(cases, verdict);
-  if (cases.empty()) return compiled_conclusion(kernels, verdict);
-  return timed_conclusion(cases, verdict) +
-         "\nLikely cause: " + compiled_conclusion(kernels, verdict);
+
+  std::vector<std::string> causes;
+  if (!kernels.empty()) causes.push_back(compiled_conclusion(kernels, verdict));
+  if (verdict == Verdict::slower) causes.push_back(idle_adapters(comparison));
+  std::erase(causes, "");
+  const bool by_memory = verdict <= Verdict::undecided && comparison.memory.verdict == verdict;
+  if (!cases.empty() || (causes.empty() && !by_memory)) {
+    causes.insert(causes.begin(), timed_conclusion(comparison, cases, verdict));
+  }
+  std::string text = join(causes, cases.empty() ? "\nAlso, " : "\nLikely cause: ");
+  if (by_memory) text += (text.empty() ? "" : "\nAlso, ") + describe_memory(comparison);
+  return text;
 }
 
 std::string compiled_section(const Comparison& comparison, const Rows& rows,
@@ -176,6 +162,15 @@ std::string compiled_section(const Comparison& comparison, const Rows& rows,
          (comparison.timed ? " What changed in them is a likely cause of any change in time:\n"
                            : " By the compiler's figures:\n") +
          render_kernel_changes(rows, terminal);
+}
+
+std::string ranks_section(const Comparison& comparison, const Rows& live) {
+  std::vector<const SideSeries*> old_sides;
+  for (const CaseVerdict* row : live) old_sides.push_back(&row->old_side);
+  std::string text = straggler_lines(old_sides, comparison.old_hosts, " on the old side") +
+                     straggler_lines(new_sides(live), comparison.new_hosts, " on the new side");
+  if (comparison.memory.old_peak > 0) text += "T" + describe_memory(comparison).substr(1) + "\n";
+  return text.empty() ? "" : "\n" + text;
 }
 
 }  // namespace
@@ -195,13 +190,17 @@ std::string render(const Comparison& comparison, const Terminal& terminal) {
                                    : "nothing was timed",
                   transport_line(new_sides(live.empty() ? stored : live)));
   if (!live.empty()) {
-    text += "\n" + terminal.paint("Did the build get slower?", Style::bold) +
-            fmt::format(" Both workers live, in {}:\n", unit_of(live)) + table_of(live, terminal);
+    text +=
+        "\n" + terminal.paint("Did the build get slower?", Style::bold) +
+        fmt::format(" Both workers live{}:\n", has_own_units(live) ? "" : ", in " + unit_of(live)) +
+        render_cases(comparison, live, terminal);
   }
+  text += ranks_section(comparison, live) + render_adapters(comparison, Basis::live, terminal);
   if (!compiled.empty()) text += compiled_section(comparison, compiled, terminal);
   text += list_of("What differs between old and new",
                   differences(comparison.old_fingerprint, comparison.new_fingerprint), terminal);
   if (!stored.empty()) text += "\n" + stored_section(comparison, stored, live.empty(), terminal);
+  text += render_adapters(comparison, Basis::stored, terminal);
   text += list_of("What has changed in the system since the baseline", comparison.system_changes,
                   terminal);
   for (const std::string& note : comparison.notes) text += "\nNote: " + note + "\n";

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/verdict.hpp"
+#include "model/comparison.hpp"
 #include "report/terminal.hpp"
 
 namespace lockstep {

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "report/advice.hpp"
 #include "report/comparison.hpp"
+#include "report/curve.hpp"
 #include "report/table.hpp"
 #include "support/text.hpp"
 
@@ -12,7 +14,7 @@ namespace lockstep {
 namespace {
 
 std::string number_of(const Matrix& matrix, const Cell& cell) {
-  return "#" + std::to_string(&cell - matrix.cells.data() + 1);
+  return cell_number(static_cast<std::size_t>(&cell - matrix.cells.data()));
 }
 
 /// An installed Kokkos keeps its back end whatever the preset, so this may be a surprise.
@@ -24,7 +26,8 @@ std::string what_ran(const Fingerprint& print) {
 }
 
 std::string legend(const Matrix& matrix, const Terminal& terminal) {
-  Table table("<<<<", {"cell", "", "", ""});
+  const bool timed = !matrix.reference_result.peak_bytes.empty();
+  Table table("<<<><", {"cell", "", "", timed ? "memory" : "", ""});
   for (const Cell& cell : matrix.cells) {
     std::string state(to_string(cell.status));
     Style style = cell.status == Cell::Status::failed ? Style::red : Style::plain;
@@ -36,7 +39,13 @@ std::string legend(const Matrix& matrix, const Terminal& terminal) {
     } else if (cell.status == Cell::Status::planned) {
       state.clear();
     }
-    table.add({number_of(matrix, cell), cell.setup.name, what_ran(cell.fingerprint), state}, style);
+    const double peak =
+        cell.status == Cell::Status::measured
+            ? largest_peak(matrix, static_cast<std::size_t>(&cell - matrix.cells.data()))
+            : 0;
+    table.add({number_of(matrix, cell), cell.setup.name, what_ran(cell.fingerprint),
+               peak > 0 ? format_bytes(peak) : "", state},
+              style);
     table.add_remark(cell.reason);
   }
   return table.render(terminal);
@@ -110,6 +119,18 @@ std::string cases_by_cells(const Matrix& matrix, const Terminal& terminal) {
                      rate_unit(series), table.render(terminal));
 }
 
+std::string curves_by_cells(const Matrix& matrix) {
+  std::string text;
+  for (const Cell& cell : matrix.cells) {
+    if (!cell.comparison) continue;
+    for (const Curve& curve : cell.comparison->curves) {
+      text += fmt::format("  {} {}: {}\n", number_of(matrix, cell), curve.sweep.name,
+                          describe_ranges(curve));
+    }
+  }
+  return text.empty() ? "" : "\nBy size:\n" + text;
+}
+
 std::string notes_of(const Matrix& matrix) {
   std::vector<std::string> notes = matrix.notes;
   if (matrix.reference > 0U) {
@@ -144,10 +165,11 @@ std::string sentence_for(const Matrix& matrix, Verdict verdict) {
 
 std::string render(const Matrix& matrix, const Terminal& terminal) {
   std::string text = legend(matrix, terminal);
-  if (matrix.reference) text += cases_by_cells(matrix, terminal);
+  if (matrix.reference) text += cases_by_cells(matrix, terminal) + curves_by_cells(matrix);
   text += notes_of(matrix);
   if (const auto verdict = overall_verdict(matrix)) {
-    return text + verdict_line(*verdict, sentence_for(matrix, *verdict), terminal);
+    return text + verdict_line(*verdict, sentence_for(matrix, *verdict), terminal) +
+           render_advice(matrix, terminal);
   }
   const bool built = matrix.cells.front().status == Cell::Status::built;
   return text + fmt::format("\n{}. {}\n", counted(matrix.cells.size(), "cell"),

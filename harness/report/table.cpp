@@ -74,6 +74,16 @@ std::string format_rate(double per_second) {
   return with_digits(per_second, 4);
 }
 
+std::string format_bytes(double bytes) {
+  if (bytes >= 1e9) return with_digits(bytes / 1e9, 3) + " GB";
+  if (bytes >= 1e6) return with_digits(bytes / 1e6, 3) + " MB";
+  return bytes >= 1e3 ? with_digits(bytes / 1e3, 3) + " kB" : fmt::format("{:.0f} B", bytes);
+}
+
+std::string cell_number(std::size_t index) {
+  return "#" + std::to_string(index + 1);
+}
+
 std::string format_duration(double seconds) {
   if (seconds >= 1) return with_digits(seconds, 3) + " s";
   if (seconds >= 1e-3) return with_digits(seconds * 1e3, 3) + " ms";
@@ -89,6 +99,14 @@ std::string rate_unit(const std::vector<const SideSeries*>& cases) {
     names.insert(attributes.contains("iteration") ? attributes.at("iteration") : "iteration");
   }
   return (names.size() == 1 ? *names.begin() : "iteration") + "s/s";
+}
+
+std::string own_unit(const std::vector<const SideSeries*>& cases) {
+  std::set<std::string> units;
+  for (const SideSeries* series : cases) {
+    if (series->status == Status::measured) units.insert(attribute_of(*series, "unit"));
+  }
+  return units.size() == 1 ? *units.begin() : "";
 }
 
 std::string transport_line(const std::vector<const SideSeries*>& cases) {

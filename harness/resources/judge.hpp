@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/verdict.hpp"
+#include "model/comparison.hpp"
 
 namespace lockstep::resources {
 

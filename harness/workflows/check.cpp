@@ -5,6 +5,7 @@
 #include "measure/selection.hpp"
 #include "resources/judge.hpp"
 #include "workflows/compare.hpp"
+#include "workflows/network.hpp"
 #include "workflows/old_side.hpp"
 #include "workflows/run.hpp"
 #include "workflows/stored.hpp"
@@ -41,6 +42,7 @@ Comparison check_stored_alone(const ProbedSide& new_side, const StoredBaseline& 
   comparison.new_name = new_side.side.worker;
   comparison.old_fingerprint = stored.baseline.fingerprint;
   comparison.new_fingerprint = new_side.fingerprint;
+  comparison.new_hosts = new_side.hosts;
   comparison.notes = today.notes;
   // The notes on the new side's kernels are among those already.
   resources::add_to_timed(comparison, {stored.baseline.kernels, {}, {}}, {today.kernels, {}, {}},
@@ -48,6 +50,8 @@ Comparison check_stored_alone(const ProbedSide& new_side, const StoredBaseline& 
   comparison.seconds = Seconds(Clock::now() - start).count();
   add_stored_verdicts(comparison, stored.baseline, today, StoredRole::alone, settings,
                       static_cast<int>(today.cases.size()));
+  add_stored_traffic(comparison, stored.baseline, new_side, today, true, settings);
+  if (settings.memory_limit) comparison.memory.verdict = Verdict::undecided;  // None is stored.
   return comparison;
 }
 
@@ -64,6 +68,8 @@ Comparison check_both_questions(const OldSide& old_side, const ProbedSide& new_s
       compare(old_side.probed, new_side, settings, role == StoredRole::remark ? 1 : 2);
   live.comparison.system_changes = system_changes;
   add_stored_verdicts(live.comparison, baseline, live.old_result, role, settings, live.tests);
+  add_stored_traffic(live.comparison, baseline, old_side.probed, live.old_result,
+                     role != StoredRole::remark, settings);
   return live.comparison;
 }
 

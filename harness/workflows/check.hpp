@@ -3,7 +3,7 @@
 #include "builds/recipe.hpp"
 #include "measure/settings.hpp"
 #include "measure/side.hpp"
-#include "model/verdict.hpp"
+#include "model/comparison.hpp"
 #include "store/baselines.hpp"
 
 namespace lockstep {

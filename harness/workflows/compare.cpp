@@ -7,8 +7,11 @@
 
 #include "measure/selection.hpp"
 #include "resources/judge.hpp"
+#include "stats/curves.hpp"
+#include "stats/memory.hpp"
 #include "stats/round_cost.hpp"
 #include "support/text.hpp"
+#include "workflows/network.hpp"
 #include "workflows/run.hpp"
 
 namespace lockstep {
@@ -77,6 +80,27 @@ void warn_of_transports(Comparison& comparison) {
   }
 }
 
+/// A peak is the whole launch's, so it can only be gated if both sides ran the same cases.
+void judge_memory(Comparison& comparison, const Settings& settings) {
+  std::vector<const SideSeries*> before;
+  std::vector<const SideSeries*> after;
+  bool same_work = true;
+  for (const CaseVerdict& row : comparison.cases) {
+    same_work = same_work && (row.verdict != Verdict::new_case || row.basis != Basis::live);
+    if (!row.ratio) continue;
+    before.push_back(&row.old_side);
+    after.push_back(&row.new_side);
+  }
+  if (before.empty()) return;
+  if (!same_work && settings.memory_limit) {
+    comparison.notes.emplace_back(
+        "Warning: memory was not gated, as the new cases add to the peak. --filter can leave them "
+        "out.");
+  }
+  comparison.memory = stats::judge_memory(stats::peaks_of(before), stats::peaks_of(after),
+                                          same_work ? settings.memory_limit : std::nullopt);
+}
+
 }  // namespace
 
 bool judge_incomparable(CaseVerdict& row) {
@@ -116,6 +140,8 @@ std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& si
 
   std::vector<LiveComparison> all;
   const ProbedSide& old_side = sides.front();
+  const Result old_result = result_of(measurement, 0, old_side);
+  TrafficJudge traffic(old_side, old_result, settings);
   for (std::size_t side = 1; side < sides.size(); ++side) {
     const ProbedSide& new_side = sides[side];
     Comparison comparison;
@@ -123,6 +149,8 @@ std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& si
     comparison.new_name = new_side.side.worker;
     comparison.old_fingerprint = old_side.fingerprint;
     comparison.new_fingerprint = new_side.fingerprint;
+    comparison.old_hosts = old_side.hosts;
+    comparison.new_hosts = new_side.hosts;
     comparison.notes = measurement.notes;
     comparison.alternated = measurement.alternated;
     comparison.seconds = measurement.seconds;
@@ -135,7 +163,10 @@ std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& si
     warn_of_transports(comparison);
     resources::add_to_timed(comparison, old_side.resources, new_side.resources, settings.limits);
     sort_worst_first(comparison.cases);
-    all.push_back({comparison, result_of(measurement, 0, old_side.fingerprint), tests});
+    comparison.curves = stats::curves_of(comparison.cases);
+    judge_memory(comparison, settings);
+    if (settings.survey_network) traffic.add_verdicts(comparison, new_side);
+    all.push_back({comparison, old_result, tests});
   }
   return all;
 }

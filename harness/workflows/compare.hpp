@@ -1,8 +1,8 @@
 #pragma once
 
 #include "measure/engine.hpp"
+#include "model/comparison.hpp"
 #include "model/result.hpp"
-#include "model/verdict.hpp"
 #include "stats/sequential.hpp"
 
 namespace lockstep {

@@ -9,6 +9,7 @@
 #include "workflows/resources_only.hpp"
 #include "workflows/run.hpp"
 #include "workflows/setups.hpp"
+#include "workflows/tuning.hpp"
 
 namespace lockstep {
 namespace {
@@ -72,13 +73,13 @@ class MatrixRun {
 
   void measure() {
     std::vector<ProbedSide> sides;
-    std::vector<Cell*> running;
+    std::map<std::size_t, ProbedSide> by_cell;
     for_each_cell(Cell::Status::built, [&](Cell& cell, std::size_t i) {
       sides.push_back(probe_kept(prepared_[i].side, prepared_[i].build.worker, settings_));
       warn_of_idle_choices(i, &sides.back());
       cell.fingerprint = sides.back().fingerprint;
       cell.status = Cell::Status::measured;
-      running.push_back(&cell);
+      by_cell.emplace(i, sides.back());
       if (!matrix_.reference) matrix_.reference = i;
     });
     if (sides.size() == 1) matrix_.reference_result = run_beside_itself(sides.front(), settings_);
@@ -88,7 +89,11 @@ class MatrixRun {
         compare_with_first(sides, select_cases(sides, settings_), settings_);
     matrix_.reference_result = all.front().old_result;
     matrix_.seconds = all.front().comparison.seconds;
-    for (std::size_t i = 0; i < all.size(); ++i) running[i + 1]->comparison = all[i].comparison;
+    auto next = all.begin();
+    for (const auto& [cell, side] : by_cell) {
+      if (cell != matrix_.reference) matrix_.cells[cell].comparison = (next++)->comparison;
+    }
+    add_advice(matrix_, by_cell, settings_);
   }
 
   Matrix finish() {

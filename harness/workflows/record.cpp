@@ -6,9 +6,11 @@
 #include <ctime>
 
 #include "measure/selection.hpp"
+#include "stats/balance.hpp"
 #include "store/kept_worker.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
+#include "workflows/network.hpp"
 #include "workflows/old_side.hpp"
 #include "workflows/run.hpp"
 
@@ -61,6 +63,11 @@ Recording measure_into(Baseline baseline, const ProbedSide& side, const Baseline
                        const Settings& settings, const std::string& done) {
   Result result = run_beside_itself(side, settings);
   if (exit_code(result) != ExitCode::pass) return {result, "Nothing was recorded."};
+  if (baseline.recorded.empty()) {
+    constexpr std::size_t surveys = 3;  // So that no other job's burst is stored as a share.
+    add_traffic(result, side, surveys, settings);
+    baseline.traffic = stats::summed_by_name(result.traffic);
+  }
   add_figures(baseline, result);
   return {result, done + " " + baselines.save(baseline).string()};
 }

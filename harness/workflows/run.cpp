@@ -1,9 +1,11 @@
 #include "workflows/run.hpp"
 
 #include "measure/selection.hpp"
+#include "stats/memory.hpp"
 #include "stats/round_cost.hpp"
 #include "store/locks.hpp"
 #include "workflows/configurations.hpp"
+#include "workflows/network.hpp"
 
 namespace lockstep {
 namespace {
@@ -20,7 +22,7 @@ Result run_copies(const ProbedSide& side, std::size_t copies, const Settings& se
                                                                       : std::nullopt;
       });
 
-  Result result = result_of(measurement, 0, side.fingerprint);
+  Result result = result_of(measurement, 0, side);
   result.kernels = side.resources.kernels;
   result.notes.insert(result.notes.end(), side.resources.notes.begin(), side.resources.notes.end());
   for (std::size_t i = 0; i < result.cases.size(); ++i) {
@@ -44,6 +46,7 @@ Measurement measure_undisturbed(const std::vector<ProbedSide>& sides,
 Result run_alone(const ProbedSide& side, const Settings& settings) {
   Result result = run_copies(side, 1, settings);
   rank_configurations(result, side, settings);
+  if (exit_code(result) == ExitCode::pass) add_traffic(result, side, 1, settings);
   return result;
 }
 
@@ -51,14 +54,19 @@ Result run_beside_itself(const ProbedSide& side, const Settings& settings) {
   return run_copies(side, 2, settings);
 }
 
-Result result_of(const Measurement& measurement, std::size_t side, const Fingerprint& fingerprint) {
-  Result result{fingerprint, {}, measurement.notes};
+Result result_of(const Measurement& measurement, std::size_t side, const ProbedSide& probed) {
+  Result result{probed.fingerprint, {}, measurement.notes};
+  std::vector<const SideSeries*> all;
   for (const CaseSeries& series : measurement.cases) {
     const SideSeries& own = series.sides[side];
     result.cases.push_back(
         {series.name, own,
          own.status == Status::measured ? stats::overall_cost(own.rounds) : Cost{}});
+    all.push_back(&own);
   }
+  result.hosts = probed.hosts;
+  result.peak_bytes = stats::typical_peaks(stats::peaks_of(all));
+  result.overhead = measurement.overhead;
   return result;
 }
 

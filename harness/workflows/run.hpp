@@ -19,7 +19,7 @@ Result run_alone(const ProbedSide& side, const Settings& settings);
 Result run_beside_itself(const ProbedSide& side, const Settings& settings);
 
 /// What a measurement says about one of its sides.
-Result result_of(const Measurement& measurement, std::size_t side, const Fingerprint& fingerprint);
+Result result_of(const Measurement& measurement, std::size_t side, const ProbedSide& probed);
 
 ExitCode exit_code(const Result& result);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "stats/curves.hpp"
 #include "stats/drift.hpp"
 #include "support/text.hpp"
 #include "workflows/compare.hpp"
@@ -66,6 +67,7 @@ void add_stored_verdicts(Comparison& comparison, const Baseline& baseline, const
   }
   comparison.stored_role = describe(role, baseline.recorded.size());
   sort_worst_first(comparison.cases);
+  comparison.curves = stats::curves_of(comparison.cases);
 }
 
 }  // namespace lockstep

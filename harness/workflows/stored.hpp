@@ -2,8 +2,8 @@
 
 #include "measure/settings.hpp"
 #include "model/baseline.hpp"
+#include "model/comparison.hpp"
 #include "model/result.hpp"
-#include "model/verdict.hpp"
 
 namespace lockstep {
 

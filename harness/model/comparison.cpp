@@ -1,0 +1,29 @@
+#include "model/comparison.hpp"
+
+#include <algorithm>
+
+namespace lockstep {
+
+Verdict overall_verdict(const Comparison& comparison) {
+  Verdict worst = Verdict::skipped;
+  for (const CaseVerdict& row : comparison.cases) {
+    if (row.gates) worst = std::min(worst, row.verdict);
+  }
+  const auto count_if_bad = [&](Verdict verdict) {
+    if (verdict <= Verdict::undecided) worst = std::min(worst, verdict);
+  };
+  for (const AdapterVerdict& adapter : comparison.adapters) {
+    if (adapter.gates) count_if_bad(adapter.verdict);
+  }
+  count_if_bad(comparison.memory.verdict.value_or(Verdict::same));
+  return worst;
+}
+
+const CaseVerdict* find_row(const Comparison& comparison, const std::string& name, Basis basis) {
+  const auto row = std::ranges::find_if(comparison.cases, [&](const CaseVerdict& each) {
+    return each.basis == basis && each.name == name;
+  });
+  return row == comparison.cases.end() ? nullptr : &*row;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,113 @@
+#include "report/cases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/curve.hpp"
+#include "report/table.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string interval(const CaseVerdict& row) {
+  if (!row.ratio || !row.ratio->low || !row.ratio->high) return "";
+  return fmt::format("{} to {}", format_change(*row.ratio->low), format_change(*row.ratio->high));
+}
+
+/// Where a case's time went, as shares of the old whole.
+std::string phase_changes(const CaseVerdict& row) {
+  Phases added = row.new_phases;
+  for (const auto& [name, seconds] : row.old_phases) added[name] -= seconds;
+  std::vector<std::string> parts;
+  for (const auto& [name, seconds] : added) {
+    parts.push_back(name + " " + format_change(1 + seconds / row.old_seconds.value()));
+  }
+  return parts.empty() ? "" : "of which: " + join(parts, ", ");
+}
+
+std::string table_of(const Rows& rows, const Terminal& terminal) {
+  const std::string unit = own_unit(new_sides(rows));
+  const auto figure = [&](const CaseVerdict& row, const std::optional<double>& seconds) {
+    const std::optional<double> own = in_own_unit(row.name, row.new_side, seconds);
+    return own && !unit.empty() ? format_rate(*own) : format_rate_of(seconds);
+  };
+  const std::string heading = unit.empty() ? "" : " " + unit;
+  Table table("<>>>><",
+              {"case", "old" + heading, "new" + heading, "time", "95% interval", "verdict"});
+  const CaseVerdict* previous = nullptr;
+  for (const CaseVerdict* row : rows) {
+    table.add({row->name, figure(*row, row->old_seconds), figure(*row, row->new_seconds),
+               row->ratio ? format_change(row->ratio->estimate) : "", interval(*row),
+               std::string(to_string(row->verdict))},
+              row->gates ? style_of(row->verdict) : Style::plain);
+    const bool repeated = previous != nullptr && previous->reason == row->reason &&
+                          row->reason.find('\n') != std::string::npos;
+    table.add_remark(repeated ? "as above" : row->reason);
+    if (row->verdict == Verdict::slower || row->verdict == Verdict::faster) {
+      table.add_remark(phase_changes(*row));
+    }
+    previous = row;
+  }
+  return table.render(terminal);
+}
+
+/// A long curve on which nothing happened gets one line.
+std::string curve_section(const Comparison& comparison, const Curve& curve,
+                          const Terminal& terminal) {
+  constexpr std::size_t short_curve = 8;
+  Rows rows;
+  for (const Sweep::Point& point : curve.sweep.points) {
+    rows.push_back(find_row(comparison, point.name, curve.basis));
+  }
+  std::string text = terminal.paint(curve.sweep.name, Style::bold) + ": " + describe_ranges(curve);
+  const bool uneventful =
+      rows.size() > short_curve && std::ranges::all_of(rows, [&](const CaseVerdict* row) {
+        return row->verdict == rows.front()->verdict && row->reason == rows.front()->reason &&
+               (row->verdict >= Verdict::same ||
+                (row->verdict == Verdict::undecided && !row->gates));
+      });
+  if (uneventful) {
+    const std::string& reason = rows.front()->reason;
+    return "  " + text + (reason.empty() ? "" : ": " + reason) + "\n";
+  }
+  for (const std::string& sentence : explain(curve)) text += "\n  " + sentence;
+  return "\n  " + text + "\n" + table_of(rows, terminal) + "\n";
+}
+
+}  // namespace
+
+std::vector<const SideSeries*> new_sides(const Rows& rows) {
+  std::vector<const SideSeries*> sides;
+  for (const CaseVerdict* row : rows) sides.push_back(&row->new_side);
+  return sides;
+}
+
+std::string format_rate_of(const std::optional<double>& seconds) {
+  return seconds ? format_rate(1 / *seconds) : "-";
+}
+
+std::string render_cases(const Comparison& comparison, const Rows& rows, const Terminal& terminal) {
+  Rows lone = rows;
+  std::erase_if(lone, [&](const auto* row) { return curve_through(comparison, *row) != nullptr; });
+  std::string text = lone.empty() ? "" : table_of(lone, terminal);
+  for (const Curve& curve : comparison.curves) {
+    if (curve.basis == rows.front()->basis) text += curve_section(comparison, curve, terminal);
+  }
+  text = replace_all(text, "\n\n\n", "\n\n");
+  if (text.ends_with("\n\n")) text.pop_back();
+  return text;
+}
+
+const Curve* curve_through(const Comparison& comparison, const CaseVerdict& row) {
+  for (const Curve& curve : comparison.curves) {
+    const auto& points = curve.sweep.points;
+    if (curve.basis == row.basis && std::ranges::count(points, row.name, &Sweep::Point::name) > 0) {
+      return &curve;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/comparison.hpp"
+#include "report/terminal.hpp"
+
+namespace lockstep {
+
+using Rows = std::vector<const CaseVerdict*>;
+
+std::vector<const SideSeries*> new_sides(const Rows& rows);
+
+/// Iterations a second, or "-".
+std::string format_rate_of(const std::optional<double>& seconds);
+
+/// The rows that lie on no curve as one table, and then each curve with its own. All have one
+/// basis.
+std::string render_cases(const Comparison& comparison, const Rows& rows, const Terminal& terminal);
+
+/// Null if the row lies on none.
+const Curve* curve_through(const Comparison& comparison, const CaseVerdict& row);
+
+}  // namespace lockstep

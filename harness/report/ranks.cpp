@@ -1,0 +1,41 @@
+#include "report/ranks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "report/table.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+
+std::string straggler_lines(const std::vector<const SideSeries*>& cases, const Hosts& hosts,
+                            const std::string& side) {
+  std::map<std::vector<int>, std::vector<double>> lags;
+  for (const SideSeries* series : cases) {
+    if (!series->spread || series->spread->stragglers.empty()) continue;
+    lags[series->spread->stragglers].push_back(series->spread->slowest / series->spread->median);
+  }
+  std::string text;
+  for (const auto& [ranks, factors] : lags) {
+    text += fmt::format("Straggling{}: {}, in {}, by up to {:.1f} times the median rank's time.\n",
+                        side, name_ranks(ranks, hosts), counted(factors.size(), "case"),
+                        std::ranges::max(factors));
+  }
+  return text;
+}
+
+std::string describe_memory(const Comparison& comparison) {
+  const MemoryVerdict& memory = comparison.memory;
+  if (memory.old_peak == 0) return "the peak memory of a side is not known.";
+  const bool several = memory.new_bytes.size() > 1;
+  return fmt::format(
+      "the peak memory{} went from {} to {} ({}){}.",
+      several ? " of " + name_ranks({memory.rank}, comparison.new_hosts) : "",
+      format_bytes(memory.old_peak), format_bytes(memory.new_peak),
+      format_change(memory.new_peak / memory.old_peak),
+      memory.verdict == Verdict::undecided ? ", but not past its limit in every round" : "");
+}
+
+}  // namespace lockstep
