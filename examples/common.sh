@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# What the MPI replays share. It takes BIN off their arguments, which leaves flags for lockstep.
+set -euo pipefail
+examples=$(dirname "${BASH_SOURCE[0]}")
+
+bin=$(realpath -m --relative-base=. "$examples/../build/default/bin")
+if [[ ${1:--} != -* ]]; then
+  bin=$1
+  shift
+fi
+worker=$bin/lockstep-kernels
+if [[ ! -x $worker ]]; then
+  echo "Build it first: cmake --preset default && cmake --build --preset default" >&2
+  exit 2
+fi
+
+export OMP_NUM_THREADS=1 OMPI_MCA_rmaps_base_oversubscribe=1
+if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
+
+need_open_mpi_4() {
+  if [[ $(mpiexec --version) != *@(OpenRTE|Open MPI)") 4."* ]]; then
+    echo "This replay needs Open MPI 4." >&2
+    exit 77
+  fi
+}
+
+# Sets $shared to a folder that both of two-hosts' hosts see, and moves $worker and the cache there.
+share_with_far_host() {
+  shared=$(mktemp -d -p /var/tmp)
+  trap 'rm -r "$shared"' EXIT
+  cp "$worker" "$shared"
+  worker=$shared/lockstep-kernels
+  export LOCKSTEP_CACHE=$shared/cache
+}
+
+# two_host_launcher RANKS_A_HOST. The hosts share this machine's cores, so a waiting rank yields.
+two_host_launcher() {
+  echo "mpiexec --host near:$1,10.77.0.2:$1 --bind-to none --mca mpi_yield_when_idle 1" \
+    "--mca pml ob1 --mca oob_tcp_if_include manage"
+}
