@@ -33,8 +33,8 @@ share_with_far_host() {
   export LOCKSTEP_CACHE=$shared/cache
 }
 
-# two_host_launcher RANKS_A_HOST. The hosts share this machine's cores, so a waiting rank yields.
+# two_host_launcher RANKS_A_HOST. There may be more ranks than cores, so a waiting rank yields.
 two_host_launcher() {
   echo "mpiexec --host near:$1,10.77.0.2:$1 --bind-to none --mca mpi_yield_when_idle 1" \
-    "--mca pml ob1 --mca oob_tcp_if_include manage"
+    "-x OMP_NUM_THREADS --mca pml ob1 --mca oob_tcp_if_include manage"
 }

@@ -39,7 +39,8 @@ std::vector<std::string> settings_to_confirm(const Side& side) {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view setting = *entry;
     const std::string name(setting.substr(0, setting.find('=')));
-    if (is_performance_setting(name) && !is_own(side, name)) names.push_back(name);
+    const bool is_folder = setting.substr(name.size()).starts_with("=/");  // CUDA_HOME, say.
+    if (is_performance_setting(name) && !is_folder && !is_own(side, name)) names.push_back(name);
   }
   return names;
 }

@@ -22,7 +22,8 @@ std::string name_ranks(const std::vector<int>& ranks, const Hosts& hosts) {
   if (theirs.empty()) return text;
   if (theirs.size() > 1) return text + " on " + counted(theirs.size(), "host");
   const bool whole_host = std::cmp_equal(std::ranges::count(hosts, *theirs.begin()), ranks.size());
-  if (whole_host && ranks.size() > 1) text = "all " + counted(ranks.size(), "rank");
+  if (whole_host && ranks.size() == 2) text = "both ranks";
+  if (whole_host && ranks.size() > 2) text = "all " + counted(ranks.size(), "rank");
   return text + " on " + *theirs.begin();
 }
 

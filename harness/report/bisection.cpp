@@ -172,7 +172,7 @@ std::string render(const Bisection& bisection, const Terminal& terminal) {
   }
   for (const Finding& finding : bisection.findings)
     text += section_of(finding, bisection, terminal);
-  for (const std::string& note : bisection.notes) text += "\nNote: " + note + "\n";
+  text += note_lines(bisection.notes);
   if (bisection.verdict == Verdict::undecided)
     text += "\nThe state is in " + bisection.state_file + "\n";
   return text + verdict_line(plain_verdict(bisection.verdict, bisection), sentence_for(bisection),

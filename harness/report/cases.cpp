@@ -30,8 +30,7 @@ std::string phase_changes(const CaseVerdict& row) {
 std::string table_of(const Rows& rows, const Terminal& terminal) {
   const std::string unit = own_unit(new_sides(rows));
   const auto figure = [&](const CaseVerdict& row, const std::optional<double>& seconds) {
-    const std::optional<double> own = in_own_unit(row.name, row.new_side, seconds);
-    return own && !unit.empty() ? format_rate(*own) : format_rate_of(seconds);
+    return format_figure(row.name, row.new_side, seconds, unit);
   };
   const std::string heading = unit.empty() ? "" : " " + unit;
   Table table("<>>>><",
@@ -86,6 +85,12 @@ std::vector<const SideSeries*> new_sides(const Rows& rows) {
 
 std::string format_rate_of(const std::optional<double>& seconds) {
   return seconds ? format_rate(1 / *seconds) : "-";
+}
+
+std::string format_figure(const std::string& name, const SideSeries& series,
+                          const std::optional<double>& seconds, const std::string& unit) {
+  const std::optional<double> own = in_own_unit(name, series, seconds);
+  return own && !unit.empty() ? format_rate(*own) : format_rate_of(seconds);
 }
 
 std::string render_cases(const Comparison& comparison, const Rows& rows, const Terminal& terminal) {

@@ -15,6 +15,10 @@ std::vector<const SideSeries*> new_sides(const Rows& rows);
 /// Iterations a second, or "-".
 std::string format_rate_of(const std::optional<double>& seconds);
 
+/// The same in the case's own unit, unless the `unit` that its table shares is empty.
+std::string format_figure(const std::string& name, const SideSeries& series,
+                          const std::optional<double>& seconds, const std::string& unit);
+
 /// The rows that lie on no curve as one table, and then each curve with its own. All have one
 /// basis.
 std::string render_cases(const Comparison& comparison, const Rows& rows, const Terminal& terminal);

@@ -203,7 +203,7 @@ std::string render(const Comparison& comparison, const Terminal& terminal) {
   text += render_adapters(comparison, Basis::stored, terminal);
   text += list_of("What has changed in the system since the baseline", comparison.system_changes,
                   terminal);
-  for (const std::string& note : comparison.notes) text += "\nNote: " + note + "\n";
+  text += note_lines(comparison.notes);
 
   return text + verdict_line(overall_verdict(comparison), conclusion(comparison), terminal);
 }

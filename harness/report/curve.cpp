@@ -53,9 +53,18 @@ std::string describe_ratios(double least, double most) {
 std::string describe_ranges(const Curve& curve) {
   std::vector<std::string> parts;
   bool same_elsewhere = false;
+  const bool scattered =
+      std::ranges::count(curve.ranges, Verdict::undecided, &SizeRange::verdict) > 1;
+  std::size_t undecided = 0;
   for (const SizeRange& range : curve.ranges) {
     if (range.verdict == Verdict::same && curve.ranges.size() > 1) {
       same_elsewhere = true;
+      continue;
+    }
+    if (range.verdict == Verdict::undecided && scattered) {
+      for (const Sweep::Point& point : curve.sweep.points) {
+        if (point.size >= range.from && point.size <= range.to) ++undecided;
+      }
       continue;
     }
     const bool changed = range.verdict == Verdict::slower || range.verdict == Verdict::faster;
@@ -63,6 +72,7 @@ std::string describe_ranges(const Curve& curve) {
                              : std::string(to_string(range.verdict))) +
                     " " + describe_sizes(curve.sweep, range.from, range.to));
   }
+  if (scattered) parts.push_back("undecided at " + counted(undecided, "size"));
   if (same_elsewhere) parts.emplace_back("same elsewhere");
   return join(parts, ", ");
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/advice.hpp"
+#include "report/cases.hpp"
 #include "report/comparison.hpp"
 #include "report/curve.hpp"
 #include "report/table.hpp"
@@ -102,12 +103,15 @@ std::string cases_by_cells(const Matrix& matrix, const Terminal& terminal) {
 
   Table table(alignment, headings);
   std::vector<const SideSeries*> series;
+  for (const CaseResult& row : matrix.reference_result.cases) series.push_back(&row.series);
+  const std::string unit = own_unit(series);
   for (const CaseResult& row : matrix.reference_result.cases) {
     const bool measured = row.series.status == Status::measured;
-    add_line(table, {row.name, measured ? format_rate(1 / row.cost.typical) : "-"}, matrix,
-             compared);
+    add_line(
+        table,
+        {row.name, measured ? format_figure(row.name, row.series, row.cost.typical, unit) : "-"},
+        matrix, compared);
     if (compared.empty()) table.add_remark(row.series.reason);
-    series.push_back(&row.series);
   }
   const std::vector<std::string> kernels = changed_kernels(compared);
   for (const std::string& kernel : kernels) add_line(table, {kernel, ""}, matrix, compared);
@@ -116,7 +120,7 @@ std::string cases_by_cells(const Matrix& matrix, const Terminal& terminal) {
                            : "\nGPU kernels, by the compiler's figures:\n" + table.render(terminal);
   }
   return fmt::format("\nThe reference in {}, and each other cell's time against it:\n{}",
-                     rate_unit(series), table.render(terminal));
+                     unit.empty() ? rate_unit(series) : unit, table.render(terminal));
 }
 
 std::string curves_by_cells(const Matrix& matrix) {
@@ -143,9 +147,7 @@ std::string notes_of(const Matrix& matrix) {
       if (std::ranges::count(notes, note) == 0) notes.push_back(note);
     }
   }
-  std::string text;
-  for (const std::string& note : notes) text += "\nNote: " + note + "\n";
-  return text;
+  return note_lines(notes);
 }
 
 std::string sentence_for(const Matrix& matrix, Verdict verdict) {

@@ -111,7 +111,7 @@ std::string render(const Resources& resources, const Terminal& terminal) {
                         counted(kernels.size(), "kernel"), table_of(kernels, terminal));
   }
   text += footnotes(resources.kernels);
-  for (const std::string& note : resources.notes) text += "\nNote: " + note + "\n";
+  text += note_lines(resources.notes);
   return text;
 }
 

@@ -1,4 +1,5 @@
 #include "report/result.hpp"
+#include "report/cases.hpp"
 
 #include <fmt/core.h>
 
@@ -55,8 +56,7 @@ std::string timing_table(const Results& rows, const Terminal& terminal) {
       table.add_remark(series.reason);
       continue;
     }
-    const std::optional<double> own = in_own_unit(row->name, series, row->cost.mean);
-    table.add({row->name, format_rate(own && !unit.empty() ? *own : 1 / row->cost.mean),
+    table.add({row->name, format_figure(row->name, series, row->cost.mean, unit),
                format_duration(row->cost.mean),
                has_spread && series.spread ? format_duration(series.spread->fastest) + " to " +
                                                  format_duration(series.spread->slowest)
@@ -110,7 +110,7 @@ std::string render(const Result& result, const Terminal& terminal) {
             (result.peak_bytes.size() > 1 ? ", in " + name_ranks({rank}, result.hosts) : "") +
             ".\n";
   }
-  for (const std::string& note : result.notes) text += "\nNote: " + note + "\n";
+  text += note_lines(result.notes);
   return text;
 }
 

@@ -65,6 +65,7 @@ std::string verdict_line(Verdict verdict, const std::string& sentence, const Ter
 }
 
 std::string format_change(double ratio) {
+  if (std::abs(ratio - 1) < 5e-4) return "+0.0%";
   return ratio < 100 ? fmt::format("{:+.1f}%", 100 * (ratio - 1)) : fmt::format("x{:.3g}", ratio);
 }
 
@@ -107,6 +108,14 @@ std::string own_unit(const std::vector<const SideSeries*>& cases) {
     if (series->status == Status::measured) units.insert(attribute_of(*series, "unit"));
   }
   return units.size() == 1 ? *units.begin() : "";
+}
+
+std::string note_lines(const std::vector<std::string>& notes) {
+  std::string text;
+  for (const std::string& note : notes) {
+    text += (note.starts_with("Warning: ") ? "\n" : "\nNote: ") + note + "\n";
+  }
+  return text;
 }
 
 std::string transport_line(const std::vector<const SideSeries*>& cases) {

@@ -62,6 +62,9 @@ std::string rate_unit(const std::vector<const SideSeries*>& cases);
 /// The unit that all cases that ran ask to be shown in, such as "MB/s"; empty if there is none.
 std::string own_unit(const std::vector<const SideSeries*>& cases);
 
+/// Each in a paragraph of its own.
+std::string note_lines(const std::vector<std::string>& notes);
+
 /// "Buffers for MPI: direct in 7 cases, staged in 6 cases\n"; empty if no case tells.
 std::string transport_line(const std::vector<const SideSeries*>& cases);
 
