@@ -9,6 +9,7 @@ if [[ ${1:--} != -* ]]; then
   shift
 fi
 worker=$bin/lockstep-kernels
+mpiexec=${MPIEXEC:-mpiexec}
 if [[ ! -x $worker ]]; then
   echo "Build it first: cmake --preset default && cmake --build --preset default" >&2
   exit 2
@@ -18,7 +19,7 @@ export OMP_NUM_THREADS=1 OMPI_MCA_rmaps_base_oversubscribe=1
 if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
 
 need_open_mpi_4() {
-  if [[ $(mpiexec --version) != *@(OpenRTE|Open MPI)") 4."* ]]; then
+  if [[ $($mpiexec --version) != *@(OpenRTE|Open MPI)") 4."* ]]; then
     echo "This replay needs Open MPI 4." >&2
     exit 77
   fi
@@ -35,6 +36,6 @@ share_with_far_host() {
 
 # two_host_launcher RANKS_A_HOST. There may be more ranks than cores, so a waiting rank yields.
 two_host_launcher() {
-  echo "mpiexec --host near:$1,10.77.0.2:$1 --bind-to none --mca mpi_yield_when_idle 1" \
+  echo "$mpiexec --host near:$1,far:$1 --bind-to none --mca mpi_yield_when_idle 1" \
     "-x OMP_NUM_THREADS --mca pml ob1 --mca oob_tcp_if_include manage"
 }

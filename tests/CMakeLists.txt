@@ -38,11 +38,13 @@ foreach(worker scripted-worker plain-worker library-worker)
 endforeach()
 
 lockstep_test_program(unit-tests
-  SOURCES unit/formats_test.cpp unit/gpu_awareness_test.cpp unit/machine_test.cpp
-    unit/plan_test.cpp unit/reception_test.cpp unit/resources_test.cpp unit/search_test.cpp
-    unit/simulation_test.cpp unit/stats_test.cpp
+  SOURCES unit/advice_test.cpp unit/curve_test.cpp unit/formats_test.cpp unit/gpu_awareness_test.cpp
+    unit/machine_test.cpp unit/network_test.cpp unit/plan_test.cpp unit/ranks_test.cpp
+    unit/reception_test.cpp unit/resources_test.cpp unit/search_test.cpp unit/simulation_test.cpp
+    unit/stats_test.cpp
   LIBRARIES GTest::gtest_main lockstep_builds lockstep_formats lockstep_machine lockstep_measure
-    lockstep_model lockstep_protocol lockstep_resources lockstep_search lockstep_stats lockstep_worker)
+    lockstep_model lockstep_protocol lockstep_report lockstep_resources lockstep_search lockstep_stats
+    lockstep_worker)
 # A test stands in for MPI's query of GPU support.
 set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(unit-tests PRIVATE NOISE_SAMPLES="${LOCKSTEP_NOISE_SAMPLES}"
@@ -57,8 +59,9 @@ lockstep_test_program(command-tests
 target_compile_definitions(command-tests PRIVATE ${test_definitions})
 add_dependencies(command-tests lockstep scripted-worker plain-worker library-worker)
 
-# Tests may need more ranks than there are cores, and may run as root in a container.
-set(mpi_environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_ALLOW_RUN_AS_ROOT=1
+# Tests may need more ranks than there are cores, and may run as root in a container. Open MPI
+# starts three times as fast if it need not look for fabrics.
+set(mpi_environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_MCA_pml=ob1
   OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 set(launcher "")
 if(LOCKSTEP_BUILD_KERNELS AND LOCKSTEP_ENABLE_MPI)
@@ -72,6 +75,9 @@ if(LOCKSTEP_BUILD_KERNELS)
     KOKKOS_SOURCE="${kokkos_source}" KOKKOS_PREFIX="${kokkos_prefix}"
     KOKKOS_BACKEND="${LOCKSTEP_KOKKOS_BACKEND}")
   add_dependencies(command-tests lockstep-kernels lockstep-kernels-planted)
+  if(LOCKSTEP_ENABLE_MPI)
+    add_subdirectory(mpi)
+  endif()
   if(CUDAToolkit_FOUND)
     add_subdirectory(gpu)
     add_subdirectory(cuda EXCLUDE_FROM_ALL)

@@ -141,7 +141,7 @@ void RoundRunner::check_placement(std::size_t side) {
   if (first.launcher == other.launcher && first.environment == other.environment &&
       first.unset == other.unset) {
     throw Error(ExitCode::failed, "the sides cannot be compared: " + difference,
-                "Bind the ranks to fixed CPUs, and give srun --overlap. To compare two placements, "
+                "Bind the ranks to fixed CPUs. To compare two placements, "
                 "give each side its own launcher or setting.");
   }
   placement_note_ = "The sides are placed differently: " + difference + ".";

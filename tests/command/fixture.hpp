@@ -26,14 +26,17 @@ MATCHER_P(Says, text, "says '" + std::string(text) + "'") {
   return arg.output.find(text) != std::string::npos;
 }
 
-/// Runs the real command in a scratch folder. Scripts know $LOCKSTEP, $SCRIPTED, $PLAIN, $KERNELS
-/// and $PLANTED.
+/// Runs the real command in a scratch folder. Scripts know $LOCKSTEP, $SCRIPTED, $PLAIN, $KERNELS,
+/// $PLANTED and $RANKS.
 class CommandTest : public ::testing::Test {
  protected:
+  explicit CommandTest(const fs::path& parent = fs::temp_directory_path()) : scratch_(parent) {}
+
   Finished sh(const std::string& script) const {
     return scratch_.sh("BIN=" + shell_quote(BIN_DIR) + R"(
       export LOCKSTEP=$BIN/lockstep SCRIPTED=$BIN/scripted-worker PLAIN=$BIN/plain-worker
       export KERNELS=$BIN/lockstep-kernels PLANTED=$BIN/lockstep-kernels-planted
+      export RANKS=$BIN/ranks-worker
       # Lists the processes that have TRACER=$PWD in their environment.
       traced() { grep -slzxF "TRACER=$PWD" /proc/[0-9]*/environ | cut -d/ -f3; }
       # Waits up to 20 s for a command to succeed.

@@ -22,7 +22,7 @@ class Kernels : public CommandTest {
 };
 
 TEST_F(Kernels, EveryCaseRunsAndReportsItsPhases) {
-  ASSERT_THAT(lockstep("run $KERNELS --filter=-primitives/ --budget 1s" + ranks()),
+  ASSERT_THAT(lockstep("run $KERNELS --filter='-primitives/|mpi/' --budget 1s" + ranks()),
               AllOf(Exits(0), Says("timesteps/s")));
   EXPECT_EQ(json()["cases"].size(), 14);
   EXPECT_EQ(json()["fingerprint"]["shape"]["ranks_per_node"], has_mpi() ? 2 : 1);
@@ -42,8 +42,10 @@ TEST_F(Kernels, EveryPrimitiveRunsAndTheListOfCasesIsTheWorkersOwn) {
               Exits(3));
   EXPECT_EQ(row("primitives/fence").at("threshold"), 0.05);
   EXPECT_THAT(
-      sh("$LOCKSTEP list $KERNELS --large | sed 's/:default$/:/' | sort > real\n"
-         "awk '!/^#|^driver/ { print $2 }' " SOURCE_DIR "/kernels/cases.txt | sort | diff - real"),
+      sh("$LOCKSTEP list $KERNELS --large | sed -E 's/(bounds|bytes):.*/\\1:/' | sort -u > real\n"
+         "awk '!/^#|^driver" +
+         std::string(has_mpi() ? "" : "|^mpi") +
+         "/ { print $2 }' " SOURCE_DIR "/kernels/cases.txt | sort | diff - real"),
       Exits(0));
 }
 
@@ -146,25 +148,6 @@ TEST_F(Kernels, AKillLeavesNoRankRunningOrStopped) {
       kill -KILL $!
       await '[ -z "$(traced)" ]')sh"),
       AllOf(Exits(0), Says("stopped")));
-}
-
-TEST_F(Kernels, RanksMayBeOnAnotherHost) {
-  if (!has_mpi() || sh(MPIEXEC " --version | grep -E 'OpenRTE|Open MPI\\) 4'").code != 0) {
-    GTEST_SKIP() << "needs Open MPI 4";
-  }
-  if (sh("unshare --net --mount ip link add wire0 type veth peer name wire1").code != 0) {
-    GTEST_SKIP() << "needs root, for network namespaces";
-  }
-  const Scratch shared("/var/tmp");  // The far host has its own /tmp.
-  const Finished done =
-      sh("cd " + shared.path().string() + " && cp $KERNELS $PLANTED . && bash " +
-         shell_quote(SOURCE_DIR "/tests/command/two_hosts.sh") +
-         " $LOCKSTEP compare lockstep-kernels lockstep-kernels-planted --filter atoms:4096 "
-         "--threshold 30%"
-         " --env OMP_NUM_THREADS=1 --b-env PLANT_FORCE=3 --launcher \"" MPIEXEC
-         " --host near,10.77.0.2 --bind-to none --mca plm_rsh_agent $PWD/remote-shell"
-         " --mca btl tcp,self --mca pml ob1 --mca mpi_yield_when_idle 1\"");
-  EXPECT_THAT(done, AllOf(Exits(1), Says("2 nodes, 1 rank a node")));
 }
 
 }  // namespace

@@ -28,7 +28,8 @@ TEST_F(CudaKernels, EachCaseHasItsKernelWithTheBoundsThatItNames) {
 
 TEST_F(CudaKernels, TheListOfCasesIsTheWorkersOwn) {
   EXPECT_THAT(
-      with_stub("$LOCKSTEP list $KERNELS --large | sed 's/bounds:.*/bounds:/' | sort -u > real\n"
+      with_stub("$LOCKSTEP list $KERNELS --large | sed -E 's/(bounds|bytes):.*/\\1:/' > all\n"
+                "sort -u all > real\n"
                 "awk '!/^#/ { print $2 }' " SOURCE_DIR "/kernels/cases.txt | sort | diff - real"),
       Exits(0));
   EXPECT_EQ(with_stub("$LOCKSTEP list $KERNELS --filter atoms:4096 --env LOCKSTEP_GPU_LAUNCH=256x3")

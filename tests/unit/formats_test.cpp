@@ -38,6 +38,19 @@ TEST(BaselineJson, ReadsFormat2Whole) {
   EXPECT_EQ(baseline_to_json(baseline), format_2());
 }
 
+/// Likewise.
+std::string format_3() {
+  return read_file(SOURCE_DIR "/tests/unit/baseline_format_3.json").value();
+}
+
+TEST(BaselineJson, ReadsFormat3Whole) {
+  const Baseline baseline = baseline_from_json(format_3(), "file");
+  EXPECT_EQ(baseline.traffic, (Traffic{{"", "eth0", "Ethernet", true, true, 2048, 1024},
+                                       {"", "mlx5_0", "InfiniBand", true, false, 133.5e9, 4},
+                                       {"", "mlx5_1", "InfiniBand", false}}));
+  EXPECT_EQ(baseline_to_json(baseline), format_3());
+}
+
 TEST(BaselineJson, ReadsWhatWindowsSaved) {
   const std::string saved = "\xEF\xBB\xBF" + replace_all(format_1(), "\n", "\r\n");
   EXPECT_EQ(baseline_to_json(baseline_from_json(saved, "file")), format_1());
@@ -62,6 +75,8 @@ TEST(BaselineJson, NamesEachKindOfDamage) {
       {replace_all(format_2(), ":200,", ":-1,"), "must be a whole number"},
       {replace_all(format_2(), "[1024,1]", "[1024]"), "/kernels/0/launch_bounds/1 is missing"},
       {replace_all(format_2(), "md::Sum/team", "md::Force"), "md::Force is listed twice"},
+      {replace_all(format_3(), "2048.0", "-1"), "/adapters/0/sent must be 0 or more"},
+      {replace_all(format_3(), "mlx5_1", "mlx5_0"), "mlx5_0 is listed twice"},
       {with("0123456789abcdef\"", "../../elsewhere\""), "/worker/id"}};
   for (const auto& [text, fault] : faults) {
     try {
@@ -87,6 +102,8 @@ TEST(Quantities, AreReadAsTyped) {
   EXPECT_DOUBLE_EQ(parse_duration("", "250ms"), 0.25);
   EXPECT_DOUBLE_EQ(parse_duration("", "1.5m"), 90);
   EXPECT_DOUBLE_EQ(parse_duration("", "30"), 30);
+  EXPECT_DOUBLE_EQ(parse_memory_limit("", "10%").fraction, 0.1);
+  EXPECT_DOUBLE_EQ(parse_memory_limit("", "64MiB").bytes, 64 << 20);
   EXPECT_THAT(parse_words("", R"( srun  -x 'a b'"c" d\ e '')"),
               ::testing::ElementsAre("srun", "-x", "a bc", "d e", ""));
 }
@@ -97,6 +114,9 @@ TEST(Quantities, AreNotGuessedAt) {
   }
   for (const char* text : {"", "s", "-5s", "1w", "1e30h"}) {
     EXPECT_THROW(parse_duration("", text), Error) << text;
+  }
+  for (const char* text : {"", "64", "64M", "-1MB", "0%"}) {
+    EXPECT_THROW(parse_memory_limit("", text), Error) << text;
   }
   EXPECT_THROW(parse_words("", "mpirun 'oops"), Error);
 }

@@ -178,7 +178,8 @@ TEST(KernelChoice, AFilterGetsTheKernelsThatItCanMatch) {
   EXPECT_EQ(kernels("launch"), "dispatch driver");
   EXPECT_EQ(kernels("atoms:4096/bounds:default$"), "tersoff");
   EXPECT_EQ(kernels("sort|bounds:64x2/occupancy:75"), "halo patterns tersoff");
-  EXPECT_EQ(kernels("-primitives|driver|bounds:default"), "halo tersoff");
+  EXPECT_EQ(kernels("-primitives|driver|mpi|bounds:default"), "halo tersoff");
+  EXPECT_EQ(kernels("bytes:32768$"), "mpi");
   EXPECT_EQ(kernels(""), "");
   EXPECT_EQ(kernels("unheard of"), "");
   EXPECT_THAT(kernels_for_resources(listing, "TersoffForce$"), ElementsAre("tersoff"));

@@ -1,0 +1,94 @@
+#include "mpi/fixture.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// On the two hosts of examples/two-hosts. The far one has its own /tmp.
+class Hosts : public MpiTest {
+ protected:
+  Hosts() : MpiTest("/var/tmp") {}
+
+  void SetUp() override {
+    const Finished tried = on_hosts("cp $KERNELS $PLANTED $RANKS .");
+    if (tried.code == 77) GTEST_SKIP() << tried.output;
+    ASSERT_THAT(tried, Exits(0));
+  }
+
+  /// The script finds the launcher for so many ranks a host in $(launcher N).
+  Finished on_hosts(const std::string& script) const {
+    const std::string flags =
+        is_open_mpi() ? "--bind-to none --mca btl tcp,self --mca mpi_yield_when_idle 1"
+                      : "-launcher rsh -launcher-exec $REMOTE_SHELL -genv UCX_TLS tcp,self";
+    scratch_.write("script", "launcher() { echo \"" MPIEXEC
+                             " -n $((2 * $1)) -host near:$1,far:$1 " +
+                                 flags + "\"; }\n" + script);
+    return sh("TRACER=$PWD " + shell_quote(SOURCE_DIR "/examples/two-hosts") + " bash script");
+  }
+};
+
+TEST_F(Hosts, ASlowerKernelIsFoundAcrossThem) {
+  EXPECT_THAT(
+      on_hosts("$LOCKSTEP compare lockstep-kernels lockstep-kernels-planted --threshold 30% "
+               "--filter atoms:4096 --env OMP_NUM_THREADS=1 --b-env PLANT_FORCE=3 "
+               "--launcher \"$(launcher 1)\""),
+      AllOf(Exits(1), Says("2 nodes, 1 rank a node")));
+}
+
+TEST_F(Hosts, EachRankOfEachGetsItsOwnSetting) {
+  ASSERT_THAT(on_hosts("$LOCKSTEP run ranks-worker --budget 1ms --json out.json --env SHOW=PORT "
+                       "--env 'PORT=a \"b\" {local_rank:x|y}' --launcher \"$(launcher 2)\""),
+              AllOf(Exits(0), Says("rail1 on far")));
+  EXPECT_EQ(seen(), R"(a "b" x;a "b" y;a "b" x;a "b" y;)");
+}
+
+TEST_F(Hosts, ARankThatHangsOnTheFarOneIsNamedAndEnded) {
+  EXPECT_THAT(on_hosts("$LOCKSTEP run ranks-worker --timeout 5s --env FAULT=hang --env TRACER=$PWD "
+                       "--launcher \"$(launcher 1)\""),
+              AllOf(Exits(4), Says("rank 1 on far is busy outside MPI")));
+  EXPECT_THAT(sh(R"sh(await '[ -z "$(traced)" ]')sh"), Exits(0));
+}
+
+class Slurm : public Hosts {
+ protected:
+  void SetUp() override {
+    Hosts::SetUp();
+    if (sh("PATH=$PATH:/usr/sbin; for p in slurmctld slurmd sbatch; do command -v $p || exit; done")
+            .code != 0) {
+      GTEST_SKIP() << "needs slurmctld, slurmd and sbatch";
+    }
+  }
+
+  Finished on_cluster(const std::string& script) const {
+    scratch_.write("jobs", script);
+    return on_hosts(
+        std::string("cp $LOCKSTEP .; export OMP_NUM_THREADS=1 OMPI_MCA_pml=ob1 ") +
+        (is_open_mpi() ? "SLURM_MPI_TYPE=pmix" : "SLURM_MPI_TYPE=pmi2 UCX_TLS=tcp,self") +
+        "\nbash " + shell_quote(SOURCE_DIR "/tests/mpi/slurm.sh") + " bash jobs");
+  }
+};
+
+TEST_F(Slurm, TheExampleJobRecordsABaselineAndChecksAgainstIt) {
+  EXPECT_THAT(on_cluster("CASES='^mpi/latency/bytes:8$' sbatch --wait --output job.out " +
+                         shell_quote(SOURCE_DIR "/examples/slurm/gate.sbatch") +
+                         " . --threshold 200%; code=$?; cat job.out; exit $code"),
+              AllOf(Exits(0), Says("2 nodes, 1 rank a node")));
+  ASSERT_THAT(sh("ls baselines/*.json && mv lockstep-1.json out.json"), Exits(0));
+  EXPECT_EQ(verdict("mpi/latency"), "same");
+  EXPECT_EQ(json()["alternated"], false);
+  EXPECT_THAT(json()["sides"]["new"]["hosts"], ::testing::ElementsAre("near", "far"));
+}
+
+TEST_F(Slurm, SrunGivesEachRankItsSettingAndOneThatHangsLeavesNoStep) {
+  EXPECT_THAT(on_cluster(R"sh(salloc --nodes 2 --ntasks-per-node 2 --overcommit sh -c '
+      ./lockstep run ranks-worker --launcher srun --budget 1ms --json out.json \
+        --env SHOW=PORT --env PORT={local_rank} || exit 90
+      ./lockstep run ranks-worker --launcher srun --timeout 5s --env FAULT=hang --env TRACER=$PWD
+      code=$?
+      for _ in $(seq 100); do [ -z "$(squeue -hs -o %i)" ] && exit $code; sleep 0.1; done; exit 91')sh"),
+              AllOf(Exits(4), Says("rank 3 on far is busy outside MPI")));
+  EXPECT_EQ(seen(), "0;1;0;1;");
+  EXPECT_THAT(sh(R"sh(await '[ -z "$(traced)" ]')sh"), Exits(0));
+}
+
+}  // namespace
+}  // namespace lockstep::test
