@@ -302,8 +302,12 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
+    // The value after an unknown flag is taken for one positional too many, which hides the cause.
+    const std::vector<std::string> unknown = app.remaining(true);
+    const bool has_unknown_flag = !unknown.empty() && unknown.front().starts_with("--");
     throw Error(
-        ExitCode::usage, error.what(),
+        ExitCode::usage,
+        has_unknown_flag ? "there is no flag " + unknown.front() + " here" : error.what(),
         "See lockstep " + (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help.");
   }
   if (invocation.command == nullptr)

@@ -81,6 +81,8 @@ Command command_for(const Side& side, const std::string& argument) {
   // forward to other hosts, so each rank also starts through env.
   Command command{side.launcher, side.environment, {}, side.unset};
   command.environment.emplace("SLURM_OVERLAP", "1");  // Or srun waits for the other side's CPUs.
+  command.environment.emplace("SLURM_KILL_BAD_EXIT",
+                              "1");  // Or the other ranks outlive one that fails.
   std::vector<std::string>& words = command.arguments;
   if (!settings.empty() || !side.unset.empty()) words.emplace_back("env");
   for (const std::string& name : side.unset) words.insert(words.end(), {"-u", name});

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <chrono>
 #include <iostream>
 #include <lockstep/worker.hpp>
+#include <thread>
 
 #include "support/error.hpp"
 #include "worker/benchmark_runner.hpp"
@@ -9,6 +11,9 @@
 
 namespace lockstep {
 namespace {
+
+/// srun drops the output that is still on its way when a rank fails.
+constexpr std::chrono::milliseconds time_to_forward_output{500};
 
 using worker::registry;
 
@@ -61,6 +66,7 @@ int worker_main(int argc, char** argv, const WorkerOptions& options) {
   } catch (const Error& error) {
     // Returning would lead to MPI_Finalize, and a wait for ranks that are waiting for this one.
     std::cerr << "lockstep worker: " << error.full_text() << '\n';
+    std::this_thread::sleep_for(time_to_forward_output);
     std::_Exit(static_cast<int>(error.code()));
   }
   return run_alone(arguments, options);

@@ -27,6 +27,7 @@ TEST_F(Fault, BadUsageNamesTheCauseAndTheNextStep) {
       {"run $SCRIPTED --budget soon", "not a positive duration", "90s"},
       {"run $SCRIPTED --listen nowhere", "cannot listen on nowhere", "IPv4"},
       {"compare $SCRIPTED $SCRIPTED --threshold 2", "not a positive percentage", "2%"},
+      {"record $SCRIPTED --threshold 5%", "no flag --threshold", "lockstep record --help"},
       {"compare $SCRIPTED", "WORKER", "lockstep compare --help"},
       {"check $SCRIPTED --label a/b", "label 'a/b'", "letters"},
       {"check $SCRIPTED --against HEAD", "needs a git repository", "checkout"}};

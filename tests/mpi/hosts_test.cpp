@@ -48,6 +48,7 @@ TEST_F(Hosts, ARankThatHangsOnTheFarOneIsNamedAndEnded) {
   EXPECT_THAT(sh(R"sh(await '[ -z "$(traced)" ]')sh"), Exits(0));
 }
 
+/// Slurm sorts its nodes by name, so the first ranks are on the far one.
 class Slurm : public Hosts {
  protected:
   void SetUp() override {
@@ -75,17 +76,18 @@ TEST_F(Slurm, TheExampleJobRecordsABaselineAndChecksAgainstIt) {
   ASSERT_THAT(sh("ls baselines/*.json && mv lockstep-1.json out.json"), Exits(0));
   EXPECT_EQ(verdict("mpi/latency"), "same");
   EXPECT_EQ(json()["alternated"], false);
-  EXPECT_THAT(json()["sides"]["new"]["hosts"], ::testing::ElementsAre("near", "far"));
+  EXPECT_THAT(json()["sides"]["new"]["hosts"], ::testing::ElementsAre("far", "near"));
 }
 
+// The first launch fails on the far host, which must not take lockstep's time-out of 60 s.
 TEST_F(Slurm, SrunGivesEachRankItsSettingAndOneThatHangsLeavesNoStep) {
   EXPECT_THAT(on_cluster(R"sh(salloc --nodes 2 --ntasks-per-node 2 --overcommit sh -c '
-      ./lockstep run ranks-worker --launcher srun --budget 1ms --json out.json \
+      timeout 50 ./lockstep run ranks-worker --launcher srun --budget 1ms --json out.json \
         --env SHOW=PORT --env PORT={local_rank} || exit 90
       ./lockstep run ranks-worker --launcher srun --timeout 5s --env FAULT=hang --env TRACER=$PWD
       code=$?
       for _ in $(seq 100); do [ -z "$(squeue -hs -o %i)" ] && exit $code; sleep 0.1; done; exit 91')sh"),
-              AllOf(Exits(4), Says("rank 3 on far is busy outside MPI")));
+              AllOf(Exits(4), Says("rank 3 on near is busy outside MPI")));
   EXPECT_EQ(seen(), "0;1;0;1;");
   EXPECT_THAT(sh(R"sh(await '[ -z "$(traced)" ]')sh"), Exits(0));
 }

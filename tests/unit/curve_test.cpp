@@ -59,8 +59,9 @@ TEST(Curves, AFixedCostIsNamedWithItsSize) {
   const Curve curve =
       curve_against_plain_wire([](double bytes) { return plain_wire(bytes) + 2e-6; });
   EXPECT_EQ(describe_ranges(curve), "1.14 to 3.0 times slower up to 128 KiB, same elsewhere");
-  EXPECT_THAT(explain(curve),
-              ElementsAre("Up to 128 KiB, that looks like a fixed cost of 2.00 us for each message."));
+  EXPECT_THAT(
+      explain(curve),
+      ElementsAre("Up to 128 KiB, that looks like a fixed cost of 2.00 us for each message."));
 }
 
 TEST(Curves, AFixedCostIsFoundThroughNoise) {
