@@ -16,6 +16,7 @@ constexpr std::size_t shown_output_lines = 15;
 /// A launcher takes a moment to notice that a rank has died, and to say how.
 constexpr Seconds time_to_report_a_death{5};
 constexpr Seconds time_to_answer_a_roll_call{2};
+constexpr Seconds quiet_time{0.5};
 
 Command invited(const Side& side, const protocol::Reception& reception) {
   Command command = command_for(side, to_argument(reception.invitation()));
@@ -39,8 +40,15 @@ Crew::Crew(const Side& side, const std::string& listen_address, Seconds timeout)
       process_(invited(side, reception_)) {}
 
 const std::vector<protocol::Hello>& Crew::assemble() {
-  await([this] { return !hellos_.empty() && ranks_by_line_.size() == hellos_.size(); },
-        "while starting");
+  const auto all_called = [this] {
+    return !hellos_.empty() && ranks_by_line_.size() == hellos_.size();
+  };
+  // A rank that cannot call has only its output, and Hydra lets the others wait on for it.
+  await(all_called, "while starting", [this] {
+    if (output().find(protocol::rank_error_prefix) != std::string::npos) {
+      fail("has a rank that gave up while starting", {});
+    }
+  });
   return hellos_;
 }
 
@@ -73,12 +81,19 @@ void Crew::await_end(const std::string& activity) {
   if (!process_.succeeded()) fail_with_ending(activity);
 }
 
-void Crew::await(const std::function<bool()>& done, const std::string& activity) {
+void Crew::await(const std::function<bool()>& done, const std::string& activity,
+                 const std::function<void()>& when_quiet) {
   const Clock::time_point deadline = from_now(timeout_);
   while (!done()) {
     std::vector<pollfd> watched = {{process_.fd(), POLLIN, 0}, {lines_.fd(), POLLIN, 0}};
     reception_.watch(watched);
-    if (!wait_readable(watched, deadline)) {
+    const Clock::time_point until =
+        when_quiet ? std::min(deadline, from_now(quiet_time)) : deadline;
+    if (!wait_readable(watched, until)) {
+      if (until < deadline) {
+        when_quiet();
+        continue;
+      }
       fail(fmt::format("did not answer for {:g} s {}{}", timeout_.count(), activity,
                        who_holds_it_up()),
            "If it is slow and not stuck, raise --timeout.", true);

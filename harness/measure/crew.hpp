@@ -61,7 +61,8 @@ class Crew {
   const Switchboard& lines() const { return lines_; }
 
  private:
-  void await(const std::function<bool()>& done, const std::string& activity);
+  void await(const std::function<bool()>& done, const std::string& activity,
+             const std::function<void()>& when_quiet = {});
   void take(const Switchboard::Call& call, const std::string& activity);
   void greet(std::size_t line, protocol::Hello hello);
   std::optional<int> rank_on(std::size_t line) const;

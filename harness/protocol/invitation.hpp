@@ -28,6 +28,9 @@ inline constexpr std::array token_variables = {"LOCKSTEP_TOKEN", "OMPI_LOCKSTEP_
 inline constexpr std::string_view remote_rank_notice =
     "this rank cannot use the harness's loopback";
 
+/// Starts the last words of a rank that gives up.
+inline constexpr std::string_view rank_error_prefix = "lockstep worker: ";
+
 std::string to_argument(const Invitation& invitation);
 Invitation parse_invitation(std::string_view argument);
 

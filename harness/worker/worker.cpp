@@ -65,7 +65,7 @@ int worker_main(int argc, char** argv, const WorkerOptions& options) {
     }
   } catch (const Error& error) {
     // Returning would lead to MPI_Finalize, and a wait for ranks that are waiting for this one.
-    std::cerr << "lockstep worker: " << error.full_text() << '\n';
+    std::cerr << protocol::rank_error_prefix << error.full_text() << '\n';
     std::this_thread::sleep_for(time_to_forward_output);
     std::_Exit(static_cast<int>(error.code()));
   }

@@ -25,7 +25,7 @@ class Matrix : public CommandTest {
 TEST_F(Matrix, ComparesEachCellWithTheReference) {
   const std::string plan = scripted() + "env.COST = ['0.5', 1, 2]\nreference.env.COST = 1\n";
   EXPECT_THAT(matrix(plan, "--dry-run"),
-              AllOf(Exits(0), Says("#1    COST=1      reference"), Says("3 cells")));
+              AllOf(Exits(0), Says("#1    COST=1        reference"), Says("3 cells")));
   EXPECT_THAT(matrix(plan), AllOf(Exits(1), Says("100.0  -50.0%  faster  +100.0%  slower"),
                                   Says("in #3, alpha")));
   EXPECT_EQ(verdicts("beta"), "same same");

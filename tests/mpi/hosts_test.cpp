@@ -34,10 +34,12 @@ TEST_F(Hosts, ASlowerKernelIsFoundAcrossThem) {
       AllOf(Exits(1), Says("2 nodes, 1 rank a node")));
 }
 
+// The first launch fails on the far host, which must not take lockstep's time-out of 60 s.
 TEST_F(Hosts, EachRankOfEachGetsItsOwnSetting) {
-  ASSERT_THAT(on_hosts("$LOCKSTEP run ranks-worker --budget 1ms --json out.json --env SHOW=PORT "
-                       "--env 'PORT=a \"b\" {local_rank:x|y}' --launcher \"$(launcher 2)\""),
-              AllOf(Exits(0), Says("rail1 on far")));
+  ASSERT_THAT(
+      on_hosts("timeout 55 $LOCKSTEP run ranks-worker --budget 1ms --json out.json --env SHOW=PORT "
+               "--env 'PORT=a \"b\" {local_rank:x|y}' --launcher \"$(launcher 2)\""),
+      AllOf(Exits(0), Says("rail1 on far")));
   EXPECT_EQ(seen(), R"(a "b" x;a "b" y;a "b" x;a "b" y;)");
 }
 
@@ -79,10 +81,9 @@ TEST_F(Slurm, TheExampleJobRecordsABaselineAndChecksAgainstIt) {
   EXPECT_THAT(json()["sides"]["new"]["hosts"], ::testing::ElementsAre("far", "near"));
 }
 
-// The first launch fails on the far host, which must not take lockstep's time-out of 60 s.
 TEST_F(Slurm, SrunGivesEachRankItsSettingAndOneThatHangsLeavesNoStep) {
   EXPECT_THAT(on_cluster(R"sh(salloc --nodes 2 --ntasks-per-node 2 --overcommit sh -c '
-      timeout 50 ./lockstep run ranks-worker --launcher srun --budget 1ms --json out.json \
+      ./lockstep run ranks-worker --launcher srun --budget 1ms --json out.json \
         --env SHOW=PORT --env PORT={local_rank} || exit 90
       ./lockstep run ranks-worker --launcher srun --timeout 5s --env FAULT=hang --env TRACER=$PWD
       code=$?
