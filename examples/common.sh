@@ -15,6 +15,9 @@ if [[ ! -x $worker ]]; then
   exit 2
 fi
 
+# Half the sizes make a curve as well, in half the time.
+# shellcheck disable=SC2034
+powers_of_four='bytes:(1|4|16|64|256|1024|4096|16384|65536|262144|1048576|4194304)$'
 export OMP_NUM_THREADS=1 OMPI_MCA_rmaps_base_oversubscribe=1
 if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
 
