@@ -13,6 +13,15 @@ function(lockstep_test_program name)
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
+# lockstep_add_serial_tests(<program> <prefix> <slow test>...): the slow ones get that label.
+function(lockstep_add_serial_tests program prefix)
+  string(JOIN ":" slow ${ARGN})
+  gtest_discover_tests(${program} TEST_PREFIX ${prefix} DISCOVERY_MODE PRE_TEST TEST_FILTER -${slow}
+    PROPERTIES RUN_SERIAL ON TIMEOUT 300)
+  gtest_discover_tests(${program} TEST_PREFIX ${prefix} DISCOVERY_MODE PRE_TEST TEST_FILTER ${slow}
+    PROPERTIES RUN_SERIAL ON TIMEOUT 600 LABELS slow)
+endfunction()
+
 add_library(lockstep_test_support STATIC helpers/scratch.cpp)
 target_compile_features(lockstep_test_support PRIVATE cxx_std_20)
 target_include_directories(lockstep_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/harness)
@@ -118,5 +127,4 @@ if(LOCKSTEP_BUILD_KERNELS)
     kernel_test(own -Lammps.* ${ranks} 1)
   endforeach()
 endif()
-gtest_discover_tests(command-tests TEST_PREFIX command. DISCOVERY_MODE PRE_TEST
-  PROPERTIES RUN_SERIAL ON TIMEOUT 300)
+lockstep_add_serial_tests(command-tests command. Matrix.BuildsTheKernels*)

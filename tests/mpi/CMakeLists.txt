@@ -13,5 +13,4 @@ target_compile_definitions(mpi-tests PRIVATE ${test_definitions} MPIEXEC="${laun
   OPEN_MPI=$<BOOL:${open_mpi}> LOSSY_MPI="$<TARGET_FILE:lossy-mpi>")
 add_dependencies(mpi-tests lockstep lockstep-kernels lockstep-kernels-planted lossy-mpi ranks-worker
   slow-calls)
-gtest_discover_tests(mpi-tests TEST_PREFIX mpi. DISCOVERY_MODE PRE_TEST
-  PROPERTIES RUN_SERIAL ON TIMEOUT 300)
+lockstep_add_serial_tests(mpi-tests mpi. Incident.Han* Incident.ASweep* Slurm.TheExample*)
