@@ -11,7 +11,8 @@ template <class Call, class... Arguments>
 int slowly(Call call, Arguments... arguments) {
   using Clock = std::chrono::steady_clock;
   static const char* const setting = std::getenv("SLOW_CALLS_NS");
-  static const std::chrono::nanoseconds cost(setting == nullptr ? 0 : std::atol(setting));
+  static const std::chrono::nanoseconds cost(
+      setting == nullptr ? 0 : std::strtol(setting, nullptr, 10));
   for (const auto end = Clock::now() + cost; Clock::now() < end;) continue;
   return call(arguments...);
 }

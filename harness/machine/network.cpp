@@ -48,7 +48,7 @@ void add_infiniband(const fs::path& device, std::vector<AdapterCounters>& ports)
 /// A value is written as COUNT@SECONDS. One taken before `asked` is read until it is another.
 std::string fresh_telemetry(const fs::path& path, std::chrono::system_clock::time_point asked) {
   constexpr std::chrono::milliseconds patience{1500};
-  const std::string first = attribute(path);
+  std::string first = attribute(path);
   const std::size_t at = first.find('@');
   if (at == std::string::npos) return first;
   const double age = std::chrono::duration<double>(asked.time_since_epoch()).count() -

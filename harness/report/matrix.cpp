@@ -103,6 +103,7 @@ std::string cases_by_cells(const Matrix& matrix, const Terminal& terminal) {
 
   Table table(alignment, headings);
   std::vector<const SideSeries*> series;
+  series.reserve(matrix.reference_result.cases.size());
   for (const CaseResult& row : matrix.reference_result.cases) series.push_back(&row.series);
   const std::string unit = own_unit(series);
   for (const CaseResult& row : matrix.reference_result.cases) {

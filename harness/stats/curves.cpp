@@ -35,7 +35,7 @@ bool follows_power(std::span<const Loss> losses, double power) {
     }
   }
   const auto is_near = [&](double level) {
-    return std::abs(level - median(levels)) < std::log(end_tolerance);
+    return std::exp(std::abs(level - median(levels))) < end_tolerance;
   };
   return !slopes.empty() && std::abs(median(slopes) - power) < slope_tolerance &&
          is_near(power == 0 ? levels.back() : levels.front());

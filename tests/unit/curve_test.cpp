@@ -31,7 +31,8 @@ Curve curve_against_plain_wire(const TimeBySize& changed) {
     row.new_seconds = changed(bytes);
     const double ratio = *row.new_seconds / *row.old_seconds;
     row.ratio = {ratio, ratio, ratio};
-    row.verdict = ratio > 1.1 ? Verdict::slower : ratio < 0.9 ? Verdict::faster : Verdict::same;
+    row.verdict = ratio > 1.1 ? Verdict::slower : Verdict::same;
+    if (ratio < 0.9) row.verdict = Verdict::faster;
     row.new_side.workload.attributes["iteration"] = "message";
   }
   return stats::curves_of(rows).at(0);
