@@ -3,8 +3,10 @@ include(FetchContent)
 
 # lockstep_dependency(<package> <oldest version> <url> <sha256>)
 macro(lockstep_dependency package version url sha256)
-  find_package(${package} ${version} CONFIG QUIET GLOBAL)
-  if(NOT ${package}_FOUND)
+  if(NOT TARGET ${package}::${package})
+    find_package(${package} ${version} CONFIG QUIET GLOBAL)
+  endif()
+  if(NOT ${package}_FOUND AND NOT TARGET ${package}::${package})
     message(STATUS "${package} is not installed; downloading ${url}")
     FetchContent_Declare(${package} URL ${url} URL_HASH SHA256=${sha256} SYSTEM)
     FetchContent_MakeAvailable(${package})
@@ -20,12 +22,21 @@ set(INSTALL_GTEST OFF)
 
 find_package(Threads REQUIRED)
 
-lockstep_dependency(benchmark 1.7
-  https://github.com/google/benchmark/archive/refs/tags/v1.9.1.tar.gz
-  32131c08ee31eeff2c8968d7e874f3cb648034377dfc32a4c377fa8796d84981)
-if(NOT benchmark_FOUND)
-  set(benchmark_VERSION 1.9.1)
+# A project that fetches Lockstep may have fetched Google Benchmark first. Its workers link that one.
+set(can_install ON)
+if(TARGET benchmark AND TARGET benchmark::benchmark)
+  get_target_property(benchmark_VERSION benchmark VERSION)
+  set(can_install OFF)
+else()
+  find_package(benchmark 1.7 CONFIG QUIET GLOBAL) # For its version, even if its target is there.
+  lockstep_dependency(benchmark 1.7
+    https://github.com/google/benchmark/archive/refs/tags/v1.9.1.tar.gz
+    32131c08ee31eeff2c8968d7e874f3cb648034377dfc32a4c377fa8796d84981)
+  if(NOT benchmark_FOUND)
+    set(benchmark_VERSION 1.9.1)
+  endif()
 endif()
+option(LOCKSTEP_INSTALL "Have cmake --install install Lockstep" ${can_install})
 
 lockstep_dependency(nlohmann_json 3.11
   https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz

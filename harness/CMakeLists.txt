@@ -15,8 +15,8 @@ function(lockstep_module name)
 endfunction()
 
 # What a worker links. It brings users no dependency but Google Benchmark.
-lockstep_module(support SOURCES descriptor.cpp elf.cpp files.cpp local_rank.cpp secrets.cpp
-  text.cpp)
+lockstep_module(support SOURCES descriptor.cpp elf.cpp files.cpp local_rank.cpp
+  plain_text.cpp secrets.cpp text.cpp)
 lockstep_module(model
   SOURCES bisection.cpp comparison.cpp curve.cpp fingerprint.cpp matrix.cpp ranks.cpp resources.cpp
     setup.cpp verdict.cpp
@@ -65,20 +65,39 @@ lockstep_module(stats
   SOURCES advice.cpp balance.cpp curves.cpp drift.cpp memory.cpp ranking.cpp round_cost.cpp
     sequential.cpp spread.cpp trimmed.cpp
   USES model LIBRARIES lockstep_boost_math)
-lockstep_module(process SOURCES environment.cpp guardian.cpp interrupt.cpp process.cpp
+lockstep_module(process
+  SOURCES descendants.cpp environment.cpp guardian.cpp interrupt.cpp process.cpp time_slices.cpp
   USES support LIBRARIES fmt::fmt)
 lockstep_module(resources
   SOURCES block_size.cpp catalog.cpp judge.cpp read.cpp signature.cpp type_name.cpp
   USES capture model support LIBRARIES fmt::fmt)
 lockstep_module(measure
-  SOURCES confirmation.cpp crew.cpp engine.cpp gpu_census.cpp launch.cpp probe.cpp roll_call.cpp
-    round.cpp selection.cpp side.cpp spelling.cpp survey.cpp switchboard.cpp tree.cpp turns.cpp
-  USES machine model process protocol resources stats support LIBRARIES fmt::fmt)
+  SOURCES command_launch.cpp command_probe.cpp command_runner.cpp confirmation.cpp crew.cpp
+    engine.cpp gpu_census.cpp kernel_times.cpp launch.cpp probe.cpp roll_call.cpp round.cpp
+    selection.cpp side.cpp spelling.cpp survey.cpp switchboard.cpp tree.cpp turns.cpp
+  USES machine model process protocol readers resources stats store support LIBRARIES fmt::fmt)
+
+# What Kokkos loads into an unmodified program.
+add_library(lockstep-kernel-timer MODULE kokkos_tools/kernel_timer.cpp)
+target_compile_features(lockstep-kernel-timer PRIVATE cxx_std_20)
+target_include_directories(lockstep-kernel-timer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+set_target_properties(lockstep-kernel-timer PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+file(RELATIVE_PATH installed_libraries ${CMAKE_INSTALL_FULL_BINDIR}
+  ${CMAKE_INSTALL_FULL_LIBDIR}/lockstep)
+set_source_files_properties(measure/kernel_times.cpp PROPERTIES COMPILE_DEFINITIONS
+  "LOCKSTEP_TIMER=\"liblockstep-kernel-timer.so\";LOCKSTEP_INSTALLED_LIBRARIES=\"${installed_libraries}\"")
+
 lockstep_module(search SOURCES notebook.cpp order.cpp pursuit.cpp search.cpp USES model support)
 lockstep_module(formats
   SOURCES baseline_json.cpp bisect_json.cpp build_json.cpp findings_json.cpp json_reader.cpp
     plan_toml.cpp quantities.cpp result_json.cpp toml_file.cpp
   USES model support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+lockstep_module(readers
+  SOURCES benchmark_rows.cpp csv.cpp csv_cells.cpp csv_columns.cpp imb.cpp json.cpp lammps.cpp
+    lines.cpp matches.cpp nccl.cpp osu.cpp own_json.cpp read.cpp size_table.cpp tally.cpp units.cpp
+  USES formats model stats support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_options(lockstep_readers PRIVATE $<$<CONFIG:Release>:-O2>) # These do not wait.
 lockstep_module(store
   SOURCES baselines.cpp bisect_state.cpp cache.cpp kept_worker.cpp libraries.cpp locks.cpp
   USES formats model process support LIBRARIES fmt::fmt)
@@ -92,8 +111,8 @@ set_source_files_properties(builds/project.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOCKSTEP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LOCKSTEP_INSTALLED_PROJECT=\"${installed_project}\"")
 lockstep_module(workflows
   SOURCES bisect.cpp bisect_ground.cpp bisect_live.cpp bisect_steps.cpp check.cpp compare.cpp
-    configurations.cpp matrix.cpp network.cpp old_side.cpp prebuild.cpp record.cpp
-    resources_only.cpp run.cpp setups.cpp stored.cpp tuning.cpp
+    configurations.cpp diff.cpp file_baselines.cpp matrix.cpp network.cpp old_side.cpp prebuild.cpp
+    record.cpp resources_only.cpp run.cpp setups.cpp stored.cpp tuning.cpp
   USES builds formats measure model resources search stats store support LIBRARIES fmt::fmt)
 lockstep_module(report
   SOURCES advice.cpp bisection.cpp cases.cpp comparison.cpp curve.cpp matrix.cpp network.cpp
@@ -101,12 +120,14 @@ lockstep_module(report
   USES model support LIBRARIES fmt::fmt)
 
 add_executable(lockstep cli/main.cpp cli/command_line.cpp cli/options.cpp cli/bisect.cpp cli/cache.cpp
-  cli/check.cpp cli/compare.cpp cli/list.cpp cli/matrix.cpp cli/record.cpp cli/resources.cpp cli/run.cpp)
+  cli/check.cpp cli/compare.cpp cli/diff.cpp cli/list.cpp cli/matrix.cpp cli/record.cpp
+  cli/resources.cpp cli/run.cpp)
 target_compile_features(lockstep PRIVATE cxx_std_20)
 target_include_directories(lockstep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lockstep PRIVATE lockstep_workflows lockstep_report lockstep_measure
-  lockstep_builds lockstep_formats lockstep_process lockstep_store lockstep_model lockstep_support
-  CLI11::CLI11 fmt::fmt)
+  lockstep_builds lockstep_formats lockstep_process lockstep_readers lockstep_store lockstep_model
+  lockstep_support CLI11::CLI11 fmt::fmt)
+add_dependencies(lockstep lockstep-kernel-timer)
 set_source_files_properties(cli/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
 set_target_properties(lockstep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON UNITY_BUILD ON

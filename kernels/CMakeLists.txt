@@ -29,6 +29,9 @@ lockstep_add_kernel(halo halo/cases.cpp halo/exchange.cpp halo/stencil.cpp halo/
 lockstep_add_kernel(tersoff tersoff/atoms.cpp tersoff/cases.cpp tersoff/crystal.cpp
   tersoff/force.cpp tersoff/ghosts.cpp tersoff/migration.cpp tersoff/neighbors.cpp
   tersoff/potential.cpp tersoff/reference.cpp tersoff/simulation.cpp tersoff/verify.cpp)
+target_link_libraries(lockstep_kernel_tersoff PRIVATE lockstep_support) # To read potentials.
+set_source_files_properties(tersoff/potential.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/harness)
 foreach(family atomics dispatch memory patterns views)
   lockstep_add_kernel(${family} primitives/${family}.cpp)
 endforeach()

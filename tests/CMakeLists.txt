@@ -1,5 +1,6 @@
 include(GoogleTest)
 set(LOCKSTEP_NOISE_SAMPLES "" CACHE PATH "Folder of recorded timings to test the statistics on")
+set(LOCKSTEP_RESULT_SAMPLES "" CACHE PATH "Folder of other people's results to test the readers on")
 
 # Optimising the tests themselves would only make them slow to compile.
 function(lockstep_test_program name)
@@ -39,34 +40,38 @@ endif()
 
 add_executable(scripted-worker workers/scripted.cpp)
 add_executable(plain-worker workers/plain.cpp)
+add_executable(features-worker workers/features.cpp)
 add_library(pairs SHARED workers/pairs.cpp)
 add_executable(library-worker workers/library.cpp)
 target_link_libraries(library-worker PRIVATE pairs)
-foreach(worker scripted-worker plain-worker library-worker)
+foreach(worker scripted-worker plain-worker features-worker library-worker)
   target_link_libraries(${worker} PRIVATE Lockstep::main)
 endforeach()
 
+add_subdirectory(fuzz)
 lockstep_test_program(unit-tests
-  SOURCES unit/advice_test.cpp unit/curve_test.cpp unit/formats_test.cpp unit/gpu_awareness_test.cpp
+  SOURCES unit/advice_test.cpp unit/csv_test.cpp unit/curve_test.cpp unit/diff_test.cpp
+    unit/formats_test.cpp unit/gpu_awareness_test.cpp unit/json_test.cpp unit/logs_test.cpp
     unit/machine_test.cpp unit/network_test.cpp unit/plan_test.cpp unit/ranks_test.cpp
-    unit/reception_test.cpp unit/resources_test.cpp unit/search_test.cpp unit/simulation_test.cpp
-    unit/stats_test.cpp
+    unit/reader_properties_test.cpp unit/reception_test.cpp unit/resources_test.cpp
+    unit/result_samples_test.cpp unit/search_test.cpp unit/simulation_test.cpp unit/stats_test.cpp
   LIBRARIES GTest::gtest_main lockstep_builds lockstep_formats lockstep_machine lockstep_measure
-    lockstep_model lockstep_protocol lockstep_report lockstep_resources lockstep_search lockstep_stats
-    lockstep_worker)
+    lockstep_model lockstep_protocol lockstep_readers lockstep_report lockstep_resources
+    lockstep_search lockstep_stats lockstep_worker lockstep_workflows every_reader)
 # A test stands in for MPI's query of GPU support.
 set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(unit-tests PRIVATE NOISE_SAMPLES="${LOCKSTEP_NOISE_SAMPLES}"
-  SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  RESULT_SAMPLES="${LOCKSTEP_RESULT_SAMPLES}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gtest_discover_tests(unit-tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST)
 
 # These drive the real command, as a user would.
 lockstep_test_program(command-tests
   SOURCES command/baseline_test.cpp command/bisect_test.cpp command/compare_test.cpp
-    command/fault_test.cpp command/matrix_test.cpp command/project_test.cpp
+    command/fault_test.cpp command/files_test.cpp command/matrix_test.cpp command/package_test.cpp
+    command/programs_test.cpp command/project_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(command-tests PRIVATE ${test_definitions})
-add_dependencies(command-tests lockstep scripted-worker plain-worker library-worker)
+add_dependencies(command-tests lockstep scripted-worker plain-worker features-worker library-worker)
 
 # Tests may need more ranks than there are cores, and may run as root in a container. Open MPI
 # starts three times as fast if it need not look for fabrics.
@@ -79,11 +84,15 @@ endif()
 
 if(LOCKSTEP_BUILD_KERNELS)
   add_subdirectory(planted)
-  target_sources(command-tests PRIVATE command/kernels_test.cpp)
+  add_executable(kokkos-program workers/kokkos_program.cpp)
+  target_link_libraries(kokkos-program PRIVATE Kokkos::kokkos)
+  target_sources(command-tests PRIVATE command/kernels_test.cpp command/kokkos_programs_test.cpp)
+  string(JOIN " " mpi_settings ${mpi_environment})
   target_compile_definitions(command-tests PRIVATE MPIEXEC="${launcher}"
+    MPI_ENVIRONMENT="${mpi_settings}" MPI_OPTION="-DMPI_EXECUTABLE_SUFFIX=${MPI_EXECUTABLE_SUFFIX}"
     KOKKOS_SOURCE="${kokkos_source}" KOKKOS_PREFIX="${kokkos_prefix}"
     KOKKOS_BACKEND="${LOCKSTEP_KOKKOS_BACKEND}")
-  add_dependencies(command-tests lockstep-kernels lockstep-kernels-planted)
+  add_dependencies(command-tests kokkos-program lockstep-kernels lockstep-kernels-planted)
   if(LOCKSTEP_ENABLE_MPI)
     add_subdirectory(mpi)
   endif()
@@ -127,4 +136,4 @@ if(LOCKSTEP_BUILD_KERNELS)
     kernel_test(own -Lammps.* ${ranks} 1)
   endforeach()
 endif()
-lockstep_add_serial_tests(command-tests command. Matrix.BuildsTheKernels*)
+lockstep_add_serial_tests(command-tests command. Matrix.BuildsTheKernels* Package.*FetchContent*)

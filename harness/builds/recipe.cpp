@@ -87,6 +87,7 @@ Facts choices_of(const CMakeBuild& build, const fs::path& root) {
 }  // namespace
 
 Origin trace_origin(const fs::path& worker, const BuildHints& hints, const fs::path& fallback) {
+  if (worker.empty()) return {Repository::holding({"."}), {hints.command, "", "", {}}};
   const fs::path program = fs::weakly_canonical(fs::absolute(worker));
   const auto build = cmake_build_above(program);
   const fs::path source = build ? fs::weakly_canonical(build->value("CMAKE_HOME_DIRECTORY")) : "";

@@ -21,7 +21,8 @@ struct Origin {
 };
 
 /// Without hints, the recipe is read from the CMakeCache.txt above the worker. `fallback` is a
-/// folder that may be in the repository, in case the worker is not.
+/// folder that may be in the repository, in case the worker is not. A command has no worker, and
+/// comes from the repository that it is run in.
 Origin trace_origin(const fs::path& worker, const BuildHints& hints, const fs::path& fallback);
 
 /// The CMake build folder that a file is in, or would be in once built.

@@ -29,9 +29,9 @@ BisectRequest request_from(const Options& options) {
   require(!of_commits || (!request.good.empty() && !request.bad.empty()),
           "--good and --bad are both needed");
   require(request.repository.empty() || (!request.build.empty() && !request.setup.is_built()),
-          "--repo needs --build and --worker, and takes no --project");
+          "--repo needs --build and --worker or --command, and takes no --project");
   require(request.kokkos.empty() || request.setup.is_built(),
-          "with --kokkos, a --worker must be built from a --project");
+          "with --kokkos, a --worker or --command must be built from a --project");
   for (const auto& each : request.setup.values()) {
     require(request.setup.is_built() || !is_build_key(each.first),
             "--preset, --compiler and -D are for Lockstep's kernels, or a --project");

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "formats/result_json.hpp"
+#include "workflows/file_baselines.hpp"
 #include "workflows/prebuild.hpp"
 #include "workflows/resources_only.hpp"
 
@@ -18,14 +19,37 @@ bool can_be_accepted(const CaseVerdict& row) {
   return row.gates && (row.verdict == Verdict::slower || removed);
 }
 
+Answer with_way_to_accept(const Comparison& comparison, const Context& context) {
+  Answer answer = answer_with(comparison, context.terminal);
+  if (answer.code == ExitCode::slower || std::ranges::any_of(comparison.cases, can_be_accepted)) {
+    answer.text += "If the change is meant, accept it: " + record_command_line(context.options) +
+                   " --reason 'WHY'\n";
+  }
+  return answer;
+}
+
+Answer check_results(const Context& context) {
+  const Options& options = context.options;
+  if (!options.against.empty() || options.build_only) {
+    throw Error(ExitCode::usage,
+                "--against and --build-only build something, which results are not",
+                "To compare two files, use lockstep diff.");
+  }
+  return with_way_to_accept(check_files(results_in(options.workers.front(), context.settings),
+                                        {options.baselines, options.label},
+                                        record_command_line(options), context.settings),
+                            context);
+}
+
 }  // namespace
 
 Answer check_command(const Context& context) {
   const auto& [options, settings, terminal] = context;
-  const std::string& worker = options.workers.front();
-  if (options.git_bisect) bring_up_to_date(worker, settings);
-  const CheckRequest request{side_from(options, "the old side", worker, options.a),
-                             side_from(options, "the new side", worker, options.b), options.hints,
+  if (names_results(options)) return check_results(context);
+  if (options.git_bisect && !options.workers.empty())
+    bring_up_to_date(options.workers.front(), settings);
+  const CheckRequest request{only_side(options, "the old side", options.a),
+                             only_side(options, "the new side", options.b), options.hints,
                              options.gate_system, record_command_line(options)};
   if (options.build_only) {
     const std::string summary =
@@ -38,13 +62,7 @@ Answer check_command(const Context& context) {
   }
 
   const auto check = options.resources_only ? check_resources : check_baseline;
-  const Comparison comparison = check(request, {options.baselines, options.label}, settings);
-  Answer answer = answer_with(comparison, terminal);
-  if (answer.code == ExitCode::slower || std::ranges::any_of(comparison.cases, can_be_accepted)) {
-    answer.text +=
-        "If the change is meant, accept it: " + request.record_command + " --reason 'WHY'\n";
-  }
-  return answer;
+  return with_way_to_accept(check(request, {options.baselines, options.label}, settings), context);
 }
 
 }  // namespace lockstep::cli

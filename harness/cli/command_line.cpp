@@ -27,7 +27,8 @@ void common_flags(CLI::App& app, Options& o) {
 void launch_flags(CLI::App& app, Options& o) {
   app.add_flag("--large", o.large, "Include the large cases");
   add_side_flags(app, o.both, "", "the ranks");
-  app.add_option("--timeout", o.timeout, "Longest wait for a worker's answer [60s]")
+  app.add_option("--timeout", o.timeout,
+                 "Longest wait for a worker's answer [60s], or a command's end [10m]")
       ->type_name("TIME");
   app.add_option("--listen", o.listen, "This host's address for ranks on other hosts")
       ->type_name("IPV4");
@@ -41,6 +42,45 @@ void timing_flags(CLI::App& app, Options& o) {
                "Keep the turns in which the GPU is throttled");
   app.add_flag("--trust-settings", o.trust_settings,
                "Measure even a setting that MPI, UCX or libfabric does not know");
+}
+
+void reading_flags(CLI::App& app, Options& o) {
+  app.add_option("--regex", o.regex,
+                 "Finds the figure in any text: one group, or a name and then it")
+      ->type_name("REGEX");
+  app.add_option("--unit", o.unit, "Of a figure that does not say, such as ms or steps/s")
+      ->type_name("UNIT");
+  app.add_option("--better", o.better, "more or less, for a unit that is no time or rate")
+      ->type_name("WAY")
+      ->check(CLI::IsMember({"more", "less"}).description(""));
+}
+
+void figure_flags(CLI::App& app, Options& o) {
+  app.add_option(
+         "--figure", o.figure,
+         "Of a command: wall, output, or kernels by Kokkos Tools [output if known, else wall]")
+      ->type_name("KIND")
+      ->check(CLI::IsMember({"wall", "output", "kernels"}).description(""));
+  app.add_flag("--time-slice", o.time_slice,
+               "Run commands in turns of 10 ms; for wall time on one host");
+  reading_flags(app, o);
+}
+
+void command_flags(CLI::App& app, Options& o) {
+  app.add_option("--command", o.setup.command, "Measure this unmodified program, and no worker")
+      ->type_name("'CMD'");
+  figure_flags(app, o);
+}
+
+void command_pair_flags(CLI::App& app, Options& o) {
+  app.add_flag("--commands", o.of_commands, "Compare two lines of shell, and no workers")
+      ->excludes("--kokkos");
+  app.get_option("--command")->needs("--project");
+}
+
+void noise_flags(CLI::App& app, Options& o) {
+  app.add_option("--noise", o.noise, "How much two runs in files differ by chance, as sd [10%]")
+      ->type_name("PERCENT");
 }
 
 void network_flags(CLI::App& app, Options& o) {
@@ -62,10 +102,17 @@ void gate_flags(CLI::App& app, Options& o) {
                "Time nothing; go by the GPU kernels' registers and spills, which needs no GPU");
 }
 
-void verdict_flags(CLI::App& app, Options& o) {
+void threshold_flags(CLI::App& app, Options& o) {
   app.add_option("--threshold", o.threshold,
-                 "Least change that counts [2%; 5% for halo/, mpi/, primitives/]")
+                 "Least change that counts [2%; 5% for messages and primitives]")
       ->type_name("PERCENT");
+  app.add_option("--undecided-exit-code", o.undecided_exit_code, "Exit with this if undecided [3]")
+      ->type_name("CODE")
+      ->check(CLI::Range(0, 255).description(""));
+}
+
+void verdict_flags(CLI::App& app, Options& o) {
+  threshold_flags(app, o);
   const auto add_limit = [&](const char* flag, int& limit, const char* unit, const char* help) {
     app.add_option(flag, limit, help)
         ->type_name(unit)
@@ -75,9 +122,6 @@ void verdict_flags(CLI::App& app, Options& o) {
   add_limit("--max-register-gain", o.max_register_gain, "N", "Registers that it may gain [any]");
   add_limit("--max-block-size-change", o.max_block_size_change, "THREADS",
             "How far its block size may move, either way [any]");
-  app.add_option("--undecided-exit-code", o.undecided_exit_code, "Exit with this if undecided [3]")
-      ->type_name("CODE")
-      ->check(CLI::Range(0, 255).description(""));
 }
 
 void pair_flags(CLI::App& app, Options& o) {
@@ -186,6 +230,21 @@ void workers(CLI::App& app, Options& o) {
       ->expected(Count);
 }
 
+template <bool OrResults>
+void one_side(CLI::App& app, Options& o) {
+  app.add_option("WORKER", o.workers,
+                 std::string("A program linked to Lockstep::main") +
+                     (OrResults ? ", or a file or folder of results" : ""))
+      ->expected(1);
+  command_flags(app, o);
+}
+
+void result_pair(CLI::App& app, Options& o) {
+  app.add_option("RESULTS", o.workers, "Old, then new: each a file, or a folder of repeated runs")
+      ->required()
+      ->expected(2);
+}
+
 void plan(CLI::App& app, Options& o) {
   app.add_option("PLAN", o.workers, "A TOML file that names the axes")->required()->expected(1);
 }
@@ -219,7 +278,7 @@ void check_flags(CLI::App& app, Options& o) {
 struct Subcommand {
   const char* name;
   const char* summary;
-  const char* example;
+  std::vector<const char*> examples;
   std::vector<Flags> flags;
   Answer (*command)(const Context&);
 };
@@ -227,51 +286,61 @@ struct Subcommand {
 std::vector<Subcommand> subcommands() {
   return {{"list",
            "List a worker's cases",
-           "lockstep-kernels --large",
-           {workers<1>, launch_flags},
+           {"lockstep-kernels --large", "osu_bw.txt"},
+           {one_side<true>, launch_flags},
            list_command},
           {"run",
            "Measure one worker",
-           "lockstep-kernels --filter tersoff --launcher 'mpirun -n 2'",
-           {workers<1>, timing_flags, network_flags},
+           {"lockstep-kernels --filter tersoff --launcher 'mpirun -n 2'",
+            "--command './app in.txt' --figure kernels"},
+           {one_side<false>, timing_flags, network_flags},
            run_command},
           {"compare",
-           "Compare two workers, old then new, in lock step",
-           "old/lockstep-kernels new/lockstep-kernels --threshold 1%",
+           "Compare two workers or programs, old then new, live",
+           {"old/lockstep-kernels new/lockstep-kernels --threshold 1%",
+            "--commands 'old/lmp -in in.si' 'new/lmp -in in.si'"},
            {workers<2>, timing_flags, network_flags, gate_flags, verdict_flags, memory_flags,
-            pair_flags, cluster_flags, project_flags, own_project_flags, kokkos_pair_flags},
+            pair_flags, cluster_flags, project_flags, own_project_flags, kokkos_pair_flags,
+            command_flags, command_pair_flags},
            compare_command},
+          {"diff",
+           "Compare existing results: OSU, IMB, nccl-tests, LAMMPS, Google Benchmark, CSV",
+           {"old/osu_latency.txt new/osu_latency.txt", "runs-before/ runs-after/ --threshold 3%"},
+           {result_pair, threshold_flags, noise_flags, reading_flags},
+           diff_command},
           {"record",
            "Accept a worker as this machine's baseline",
-           "lockstep-kernels --reason 'Kokkos 4.7'",
-           {workers<1>, timing_flags, network_flags, gate_flags, baseline_flags, record_flags},
+           {"lockstep-kernels --reason 'Kokkos 4.7'", "osu_latency.txt --label cluster"},
+           {one_side<true>, timing_flags, network_flags, gate_flags, baseline_flags, record_flags},
            record_command},
           {"check",
            "Compare a worker with its baseline, or with a git commit",
-           "lockstep-kernels --against origin/main",
-           {workers<1>, timing_flags, network_flags, gate_flags, verdict_flags, memory_flags,
-            pair_flags, cluster_flags, baseline_flags, check_flags},
+           {"lockstep-kernels --against origin/main",
+            "--command './app in.txt' --against HEAD~ --build make"},
+           {one_side<true>, noise_flags, timing_flags, network_flags, gate_flags, verdict_flags,
+            memory_flags, pair_flags, cluster_flags, baseline_flags, check_flags},
            check_command},
           {"resources",
            "Show the registers, spills and occupancy of a worker's GPU kernels; needs no GPU",
-           "build/cuda/bin/lockstep-kernels --filter Tersoff",
+           {"build/cuda/bin/lockstep-kernels --filter Tersoff"},
            {workers<1>},
            resources_command},
           {"matrix",
            "Build and compare many Kokkos versions, compilers and settings",
-           "plan.toml --filter primitives/",
+           {"plan.toml --filter primitives/"},
            {plan, timing_flags, network_flags, gate_flags, verdict_flags, memory_flags,
-            cluster_flags, project_flags, own_project_flags, matrix_flags},
+            cluster_flags, project_flags, own_project_flags, command_flags, matrix_flags},
            matrix_command},
           {"bisect",
            "Find the commit or environment that made it slower",
-           "--kokkos ~/kokkos --good 4.5.01 --bad 4.6.00 --filter atomic",
+           {"--kokkos ~/kokkos --good 4.5.01 --bad 4.6.00 --filter atomic",
+            "--repo . --good v1 --bad v2 --build make --command './app in.txt'"},
            {timing_flags, gate_flags, verdict_flags, cluster_flags, project_flags,
-            own_project_flags, bisect_flags},
+            own_project_flags, command_flags, bisect_flags},
            bisect_command},
           {"cache",
            "List or prune the cached builds",
-           "prune --older-than 7d",
+           {"prune --older-than 7d"},
            {cache_flags},
            cache_command}};
 }
@@ -283,17 +352,25 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
   CLI::App app("Lockstep tells whether a change made a Kokkos or MPI code slower.", "lockstep");
   app.set_version_flag("--version", "lockstep " LOCKSTEP_VERSION);
   app.require_subcommand(0, 1);
-  app.footer(
-      "Exit codes: 0 nothing is slower, 1 slower, 2 bad usage or input, 3 undecided,\n"
-      "4 the measurement failed, 77 no baseline, or no GPU.");
 
+  std::string examples = "Examples:\n";
   for (const Subcommand& each : subcommands()) {
     CLI::App& sub = *app.add_subcommand(each.name, each.summary);
-    sub.footer(std::string("Example: lockstep ") + each.name + " " + each.example);
+    std::string footer;
+    for (const char* example : each.examples) {
+      footer.append(footer.empty() ? "Example: " : "\n     or: ").append("lockstep ");
+      footer.append(each.name).append(" ").append(example);
+    }
+    sub.footer(footer);
+    examples.append("  lockstep ").append(each.name).append(" ").append(each.examples[0]) += "\n";
     common_flags(sub, invocation.options);
     for (const Flags add_flags : each.flags) add_flags(sub, invocation.options);
     sub.callback([&invocation, command = each.command] { invocation.command = command; });
   }
+
+  app.footer(examples +
+             "\nExit codes: 0 nothing is slower, 1 slower, 2 bad usage or input, 3 undecided,\n"
+             "4 the measurement failed, 77 no baseline, or no GPU.");
 
   try {
     app.parse(argc, argv);

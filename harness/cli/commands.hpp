@@ -25,12 +25,16 @@ struct Answer {
 Answer list_command(const Context& context);
 Answer run_command(const Context& context);
 Answer compare_command(const Context& context);
+Answer diff_command(const Context& context);
 Answer record_command(const Context& context);
 Answer check_command(const Context& context);
 Answer resources_command(const Context& context);
 Answer matrix_command(const Context& context);
 Answer bisect_command(const Context& context);
 Answer cache_command(const Context& context);
+
+/// The selected cases of a file, or of a folder of runs.
+Reported results_in(const std::string& path, const Settings& settings);
 
 Answer answer_with(const Comparison& comparison, const Terminal& terminal);
 Answer answer_with(const Matrix& matrix, const Terminal& terminal);

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "formats/result_json.hpp"
+#include "readers/read.hpp"
 #include "report/comparison.hpp"
 #include "support/secrets.hpp"
 #include "workflows/matrix.hpp"
@@ -42,8 +43,13 @@ Answer answer_with(const Comparison& comparison, const Terminal& terminal) {
 Answer compare_command(const Context& context) {
   const auto& [options, settings, terminal] = context;
   if (options.of_kokkos) return compare_kokkos(context);
+  if (!options.of_commands && !options.resources_only && fs::is_regular_file(options.workers[0]) &&
+      readers::holds_results(options.workers[0])) {
+    throw Error(ExitCode::usage, options.workers[0] + " is not an executable file",
+                "To compare results, use lockstep diff. A worker is linked to Lockstep::main.");
+  }
   const Side old_side = side_from(options, "the old side", options.workers.at(0), options.a);
-  if (options.git_bisect) bring_up_to_date(options.workers.at(1), settings);
+  if (options.git_bisect && !options.of_commands) bring_up_to_date(options.workers.at(1), settings);
   const Side new_side = side_from(options, "the new side", options.workers.at(1), options.b);
   if (options.resources_only) {
     return answer_with(compare_resources(old_side, new_side, settings), terminal);

@@ -6,9 +6,15 @@
 namespace lockstep::cli {
 
 Answer list_command(const Context& context) {
-  const Side side = side_from(context.options, "the worker", context.options.workers.front());
-  const std::vector<std::string> names =
-      select_cases({introduce(side, context.settings)}, context.settings);
+  const auto& [options, settings, terminal] = context;
+  std::vector<std::string> names;
+  if (names_results(options)) {
+    for (const ReportedCase& each : results_in(options.workers.front(), settings).cases) {
+      names.push_back(each.name);
+    }
+  } else {
+    names = select_cases({introduce(only_side(options, noun_for(options)), settings)}, settings);
+  }
   return {ExitCode::pass, join(names, "\n") + "\n", case_list_to_json(names)};
 }
 

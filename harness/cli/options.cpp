@@ -6,6 +6,7 @@
 
 #include "formats/quantities.hpp"
 #include "measure/selection.hpp"
+#include "readers/read.hpp"
 #include "support/error.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
@@ -27,6 +28,43 @@ Facts settings_in(const std::string& flag, const std::vector<std::string>& typed
   return settings;
 }
 
+void refuse_if(bool mistaken, const std::string& cause, const std::string& next_step = {}) {
+  if (mistaken) throw Error(ExitCode::usage, cause, next_step);
+}
+
+void read_figure_options(const Options& options, Settings& settings) {
+  FigureHints& hints = settings.figure_hints;
+  hints = {options.regex, options.unit, {}};
+  if (!options.better.empty()) hints.more_is_better = options.better == "more";
+  readers::check_hints(hints);
+  if (!options.noise.empty()) settings.noise = parse_percentage("--noise", options.noise);
+
+  const bool of_output = !(options.regex + options.unit + options.better).empty();
+  if (of_output || options.figure == "output") settings.figure = Figure::output;
+  if (options.figure == "kernels") settings.figure = Figure::kernels;
+  refuse_if(options.time_slice && settings.figure != Figure::automatic,
+            "--time-slice would falsify a figure from the program's own clock, which runs on while "
+            "it is stopped",
+            "It goes with wall time only.");
+  if (options.time_slice || options.figure == "wall") settings.figure = Figure::wall;
+  refuse_if(of_output && settings.figure != Figure::output,
+            "--regex, --unit and --better are for --figure output");
+  settings.time_slice = options.time_slice;
+  refuse_if(options.time_slice && options.alternate, "--time-slice is the opposite of --alternate");
+
+  const bool of_commands = options.of_commands || !options.setup.command.empty();
+  refuse_if(of_commands && (options.resources_only || !options.max_memory_gain.empty()),
+            "--resources-only and --max-memory-gain are for workers, not commands");
+}
+
+/// In the user's own tree, {checkout} is that tree.
+std::string in_this_checkout(const std::string& text) {
+  if (text.find("{checkout}") == std::string::npos) return text;
+  const std::optional<Repository> repository = Repository::holding({"."});
+  refuse_if(!repository, "{checkout} needs a git repository, and none was found here");
+  return expand(text, repository->root());
+}
+
 }  // namespace
 
 Settings settings_from(const Options& options) {
@@ -39,7 +77,11 @@ Settings settings_from(const Options& options) {
   }
   if (!options.budget.empty())
     settings.budget = Seconds(parse_duration("--budget", options.budget));
-  settings.timeout = Seconds(parse_duration("--timeout", options.timeout));
+  if (!options.timeout.empty()) {
+    settings.timeout = Seconds(parse_duration("--timeout", options.timeout));
+    settings.command_timeout = settings.timeout;
+  }
+  read_figure_options(options, settings);
   settings.alternate = options.alternate;
   settings.cold_cache = options.cold_cache;
   settings.keep_throttled = options.keep_throttled;
@@ -60,12 +102,37 @@ Settings settings_from(const Options& options) {
   return settings;
 }
 
+bool names_results(const Options& options) {
+  refuse_if(
+      options.workers.empty() == options.setup.command.empty(),
+      options.workers.empty() ? "WORKER is required" : "there is both a WORKER and a --command",
+      "Give either a worker or --command 'CMD'.");
+  return !options.workers.empty() && !options.resources_only &&
+         readers::holds_results(options.workers.front());
+}
+
+std::string noun_for(const Options& options) {
+  return options.setup.command.empty() ? "the worker" : "the command";
+}
+
+Side only_side(const Options& options, const std::string& name, const SideOptions& own) {
+  names_results(options);
+  return side_from(options, name,
+                   options.workers.empty() ? options.setup.command : options.workers.front(), own);
+}
+
 Side side_from(const Options& options, const std::string& name, const std::string& worker,
                const SideOptions& own) {
   const std::string& launcher = own.launcher.empty() ? options.both.launcher : own.launcher;
   Side side{name, worker, parse_words("--launcher", launcher), {}, {}};
   side.environment = settings_in("--env", own.settings);
   side.environment.merge(settings_in("--env", options.both.settings));
+  if (options.of_commands || !options.setup.command.empty()) {
+    refuse_if(trim(worker).empty(), "the command of " + name + " is empty");
+    side.worker.clear();
+    side.command = in_this_checkout(worker);
+    for (auto& setting : side.environment) setting.second = in_this_checkout(setting.second);
+  }
   if (!options.resources_only && !options.build_only) require_runnable(side);
   return side;
 }
@@ -82,12 +149,18 @@ Setup setup_from(const Options& options, const SideOptions& own) {
 }
 
 std::string record_command_line(const Options& options) {
-  std::string command =
-      shell_quote(program_invocation_name) + " record " + shell_quote(options.workers.front());
+  std::string command = shell_quote(program_invocation_name) + " record";
+  if (!options.workers.empty()) command += " " + shell_quote(options.workers.front());
   const auto add = [&](const std::string& flag, const std::string& value) {
     if (value.empty()) return;
     command += " " + flag + (value.starts_with('-') ? "=" : " ") + shell_quote(hide_secrets(value));
   };
+  add("--command", options.setup.command);
+  add("--figure", options.figure);
+  add("--regex", options.regex);
+  add("--unit", options.unit);
+  add("--better", options.better);
+  if (options.time_slice) command += " --time-slice";
   if (options.baselines != Options().baselines) add("--baselines", options.baselines);
   add("--label", options.label);
   if (options.resources_only) return command + " --resources-only";

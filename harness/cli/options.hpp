@@ -27,7 +27,14 @@ struct Options {
   bool large = false;
   std::string threshold;
   std::string budget;
-  std::string timeout = "60s";
+  std::string timeout;
+  bool of_commands = false;  ///< The two workers are commands instead.
+  std::string figure;
+  std::string regex;
+  std::string unit;
+  std::string better;
+  bool time_slice = false;
+  std::string noise;
   bool alternate = false;
   bool cold_cache = false;
   bool keep_throttled = false;
@@ -66,6 +73,15 @@ struct Options {
 };
 
 Settings settings_from(const Options& options);
+
+/// Whether the one side is results, and no worker or command.
+bool names_results(const Options& options);
+
+/// "the worker", or "the command"
+std::string noun_for(const Options& options);
+
+/// The side of a command that takes one WORKER, or --command.
+Side only_side(const Options& options, const std::string& name, const SideOptions& own = {});
 
 /// `own` is what was said of this side alone.
 Side side_from(const Options& options, const std::string& name, const std::string& worker,

@@ -3,6 +3,8 @@
 #include "cli/commands.hpp"
 #include "formats/result_json.hpp"
 #include "report/result.hpp"
+#include "report/table.hpp"
+#include "workflows/file_baselines.hpp"
 #include "workflows/resources_only.hpp"
 #include "workflows/run.hpp"
 
@@ -10,9 +12,15 @@ namespace lockstep::cli {
 
 Answer record_command(const Context& context) {
   const auto& [options, settings, terminal] = context;
-  const RecordRequest request{side_from(options, "the worker", options.workers.front()),
-                              options.hints, options.reason, options.add, options.if_missing};
+  RecordRequest request{{}, options.hints, options.reason, options.add, options.if_missing};
   const BaselineFolder baselines(options.baselines, options.label);
+  if (names_results(options)) {
+    const Reported reported = results_in(options.workers.front(), settings);
+    const auto [result, summary] = record_files(reported, request, baselines);
+    return {ExitCode::pass, summary + "\n" + note_lines(reported.notes),
+            result_to_json(result.value_or(Result()))};
+  }
+  request.side = only_side(options, noun_for(options));
   if (options.resources_only) {
     const Resources resources = resources_of(request.side);
     return {ExitCode::pass, record_resources(request, resources, baselines) + "\n",

@@ -7,7 +7,7 @@
 namespace lockstep::cli {
 
 Answer run_command(const Context& context) {
-  const Side side = side_from(context.options, "the worker", context.options.workers.front());
+  const Side side = only_side(context.options, noun_for(context.options));
   const Result result = run_alone(probe(side, context.settings), context.settings);
   return {exit_code(result), render(result, context.terminal), result_to_json(result)};
 }

@@ -24,10 +24,17 @@ std::vector<StoredCase> read_cases(const JsonReader& in) {
   std::set<std::string> names;
   for (const std::string& path : in.elements("/cases")) {
     StoredCase& stored = cases.emplace_back();
-    stored = {in.get<std::string>(path + "/name"), in.get<int>(path + "/revision"),
-              in.get<std::vector<double>>(path + "/per_second")};
-    in.require(!stored.per_second.empty() && std::ranges::min(stored.per_second) > 0,
-               "per_second of " + stored.name + " must hold positive numbers");
+    const std::optional<Gauge> gauge = in.gauge(path + "/gauge");
+    const char* field = gauge ? "figures" : "per_second";
+    stored = {in.words(path + "/name"), in.get<int>(path + "/revision"),
+              in.get<std::vector<double>>(path + "/" + field), gauge};
+    if (gauge) {
+      for (double& figure : stored.per_second) figure = 1 / gauge->cost(figure);
+      stored.blur = std::abs(in.get<double>(path + "/blur"));
+    }
+    const auto is_usable = [](double rate) { return rate > 0 && std::isnormal(rate); };
+    in.require(!stored.per_second.empty() && std::ranges::all_of(stored.per_second, is_usable),
+               fmt::format("{} of {} must hold positive numbers", field, stored.name));
     in.require(names.insert(stored.name).second, stored.name + " is listed twice");
   }
   return cases;
@@ -116,7 +123,16 @@ std::string adapter_line(const AdapterTraffic& port) {
 std::string case_line(const StoredCase& stored) {
   std::vector<std::string> rates;
   rates.reserve(stored.per_second.size());
-  for (const double rate : stored.per_second) rates.push_back(fmt::format("{:.6g}", rate));
+  for (const double rate : stored.per_second) {
+    rates.push_back(stored.gauge ? fmt::format("{:.10g}", stored.gauge->figure(1 / rate))
+                                 : fmt::format("{:.6g}", rate));
+  }
+  if (stored.gauge) {
+    return fmt::format(
+        R"(    {{"name": {}, "revision": {}, "figures": [{}], "blur": {:.2g}, "gauge": {}}})",
+        to_text(stored.name), stored.revision, join(rates, ", "), stored.blur,
+        to_text(*stored.gauge, -1));
+  }
   return fmt::format(R"(    {{"name": {}, "revision": {}, "per_second": [{}]}})",
                      to_text(stored.name), stored.revision, join(rates, ", "));
 }
@@ -126,6 +142,7 @@ std::string case_line(const StoredCase& stored) {
 std::string baseline_to_json(const Baseline& baseline) {
   int version = baseline.kernels.empty() ? 1 : 2;
   if (!baseline.traffic.empty()) version = 3;
+  if (!baseline.cases.empty() && baseline.cases.front().gauge) version = 4;
   Json json = new_document(baseline_format, version);
   json["label"] = baseline.label;
   json["reason"] = baseline.reason;
@@ -161,11 +178,7 @@ Baseline baseline_from_json(const std::string& text, const std::string& file_nam
   baseline.worker_id = in.words("/worker/id");
   baseline.recipe = {in.words("/build/command"), in.words("/build/worker"),
                      in.words("/build/source_dir"), in.get<Facts>("/build/cmake_options")};
-  baseline.fingerprint = {
-      in.get<Facts>("/fingerprint/hardware"),
-      {in.words("/fingerprint/shape/backend"), in.get<int>("/fingerprint/shape/nodes"),
-       in.get<int>("/fingerprint/shape/ranks_per_node"), in.get<int>("/fingerprint/shape/threads")},
-      in.get<Facts>("/fingerprint/software")};
+  baseline.fingerprint = in.fingerprint("/fingerprint");
   baseline.cases = read_cases(in);
   if (version >= 2) baseline.kernels = read_kernels(in);
   if (version >= 3) baseline.traffic = read_adapters(in);

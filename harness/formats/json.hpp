@@ -46,6 +46,14 @@ inline void to_json(Json& json, const KernelResources& kernel) {
           {"limited_by", kernel.limited_by}};
 }
 
+inline void to_json(Json& json, const Gauge& gauge) {
+  json = {{"metric", gauge.metric},
+          {"unit", gauge.unit},
+          {"more_is_better", gauge.more_is_better},
+          {"scale", gauge.scale},
+          {"cost_unit", gauge.cost_unit}};
+}
+
 inline void to_json(Json& json, const Fingerprint& print) {
   json = {{"hardware", print.hardware},
           {"shape",

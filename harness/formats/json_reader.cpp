@@ -2,19 +2,38 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "support/error.hpp"
 
 namespace lockstep {
+namespace {
+
+int nesting_of(const std::string& text) {
+  int deepest = 0;
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    if (c == '"') in_string = !in_string;
+    if (in_string) continue;
+    if (c == '[' || c == '{') deepest = std::max(deepest, ++depth);
+    if (c == ']' || c == '}') --depth;
+  }
+  return deepest;
+}
+
+}  // namespace
 
 JsonReader::JsonReader(const std::string& text, std::string title, std::string remedy)
     : title_(std::move(title)), remedy_(std::move(remedy)) {
   constexpr int deepest = 16;
   if (text.find("\n<<<<<<< ") != std::string::npos) fail("it holds a git merge conflict");
+  // The parser's own callback could tell, but takes quadratic time over a long array.
+  if (nesting_of(text) > deepest) fail("it is nested too deeply");
   try {
-    root_ = Json::parse(text, [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-      if (depth > deepest) fail("it is nested too deeply");
-      return true;
-    });
+    root_ = Json::parse(text);
   } catch (const Json::exception& error) {
     const std::string what = error.what();
     fail(what.substr(what.find("] ") + 2));
@@ -36,6 +55,21 @@ int JsonReader::version(const std::string& format, int newest) const {
 
 std::string JsonReader::words(const std::string& path) const {
   return get<std::string>(path);
+}
+
+Fingerprint JsonReader::fingerprint(const std::string& path) const {
+  const std::string shape = path + "/shape";
+  return {get<Facts>(path + "/hardware"),
+          {words(shape + "/backend"), get<int>(shape + "/nodes"),
+           get<int>(shape + "/ranks_per_node"), get<int>(shape + "/threads")},
+          get<Facts>(path + "/software")};
+}
+
+std::optional<Gauge> JsonReader::gauge(const std::string& path) const {
+  if (!has(path)) return std::nullopt;
+  require(get<double>(path + "/scale") > 0, path + "/scale must be positive");
+  return Gauge{words(path + "/metric"), words(path + "/unit"), get<bool>(path + "/more_is_better"),
+               get<double>(path + "/scale"), words(path + "/cost_unit")};
 }
 
 std::vector<std::string> JsonReader::elements(const std::string& path) const {

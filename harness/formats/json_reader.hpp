@@ -28,6 +28,12 @@ class JsonReader {
   std::string words(const std::string& path) const;
   bool is_null(const std::string& path) const { return at(path).is_null(); }
 
+  bool has(const std::string& path) const { return root_.contains(Json::json_pointer(path)); }
+  Fingerprint fingerprint(const std::string& path) const;
+
+  /// Nothing if the field is not there.
+  std::optional<Gauge> gauge(const std::string& path) const;
+
   /// The path of each element of an array.
   std::vector<std::string> elements(const std::string& path) const;
 

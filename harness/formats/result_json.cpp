@@ -1,13 +1,22 @@
 #include "formats/result_json.hpp"
 
+#include <fmt/core.h>
+
 #include "formats/findings_json.hpp"
-#include "formats/json.hpp"
+#include "formats/json_reader.hpp"
 
 namespace lockstep {
 namespace {
 
-Json rate_or_null(const std::optional<double>& seconds) {
-  return seconds ? Json(1 / *seconds) : Json();
+Json rate_or_null(const SideSeries& series, const std::optional<double>& seconds) {
+  return seconds && is_in_seconds(series) ? Json(1 / *seconds) : Json();
+}
+
+/// Without the last bit, which the way through a cost may have changed.
+Json figure_or_null(const std::string& name, const SideSeries& series,
+                    const std::optional<double>& seconds) {
+  const std::optional<double> figure = in_own_unit(name, series, seconds);
+  return figure ? Json(std::strtod(fmt::format("{:.15g}", *figure).c_str(), nullptr)) : Json();
 }
 
 Json round_seconds(const SideSeries& series, double Cost::*part) {
@@ -27,19 +36,38 @@ Json to_json(const std::vector<Difference>& differences) {
 Json to_json(const CaseResult& row) {
   std::optional<double> seconds;
   if (row.series.status == Status::measured) seconds = row.cost.mean;
-  return {{"name", row.name},
-          {"status", to_string(row.series.status)},
-          {"reason", row.series.reason},
-          {"seconds", or_null(seconds)},
-          {"per_second", rate_or_null(seconds)},
-          {"figure", or_null(in_own_unit(row.name, row.series, seconds))},
-          {"spread", spread_to_json(row.series)},
-          {"phases", row.cost.phases},
-          {"revision", row.series.workload.revision},
-          {"attributes", row.series.workload.attributes},
-          {"rounds", round_seconds(row.series, &Cost::mean)},
-          {"throttled_turns", row.series.throttled_turns},
-          {"kernel", or_null(row.kernel)}};
+  Json json = {{"name", row.name},
+               {"status", to_string(row.series.status)},
+               {"reason", row.series.reason},
+               {"seconds", is_in_seconds(row.series) ? or_null(seconds) : Json()},
+               {"per_second", rate_or_null(row.series, seconds)},
+               {"figure", figure_or_null(row.name, row.series, seconds)},
+               {"spread", spread_to_json(row.series)},
+               {"phases", row.cost.phases},
+               {"revision", row.series.workload.revision},
+               {"attributes", row.series.workload.attributes},
+               {"rounds", round_seconds(row.series, &Cost::mean)},
+               {"throttled_turns", row.series.throttled_turns},
+               {"kernel", or_null(row.kernel)}};
+  if (row.series.workload.gauge) json["gauge"] = *row.series.workload.gauge;
+  return json;
+}
+
+CaseResult read_case(const JsonReader& in, const std::string& path) {
+  CaseResult row{in.words(path + "/name"), {}, {}};
+  SideSeries& series = row.series;
+  for (const Status status : {Status::measured, Status::skipped, Status::failed}) {
+    if (in.words(path + "/status") == to_string(status)) series.status = status;
+  }
+  in.require(in.words(path + "/status") == to_string(series.status), path + "/status is unknown");
+  series.reason = in.words(path + "/reason");
+  series.workload = {in.get<int>(path + "/revision"), in.get<Facts>(path + "/attributes"),
+                     in.gauge(path + "/gauge")};
+  if (series.status != Status::measured) return row;
+  const std::optional<Gauge>& gauge = series.workload.gauge;
+  row.cost.mean =
+      gauge ? gauge->cost(in.get<double>(path + "/figure")) : in.get<double>(path + "/seconds");
+  return row;
 }
 
 Json to_json(const Ranking& ranking, const Result& result) {
@@ -79,12 +107,17 @@ Json kernel_row(const CaseVerdict& row) {
 Json to_json(const CaseVerdict& row) {
   if (row.basis == Basis::compiled) return kernel_row(row);
   const bool has_interval = row.ratio && row.ratio->low && row.ratio->high;
+  const SideSeries& shown = shown_side(row);
+  const std::optional<Gauge>& gauge = shown.workload.gauge;
+  const Json old_figure = figure_or_null(row.name, shown, row.old_seconds);
+  const Json new_figure = figure_or_null(row.name, shown, row.new_seconds);
   return {{"name", row.name},
           {"verdict", to_string(row.verdict)},
-          {"metric", "time"},
-          {"unit", "s"},
-          {"old", or_null(row.old_seconds)},
-          {"new", or_null(row.new_seconds)},
+          {"metric", gauge ? gauge->metric : "time"},
+          {"unit", gauge ? gauge->unit : "s"},
+          {"old", gauge ? old_figure : or_null(row.old_seconds)},
+          {"new", gauge ? new_figure : or_null(row.new_seconds)},
+          {"gauge", or_null(gauge)},
           {"cost_ratio", row.ratio ? Json(row.ratio->estimate) : Json()},
           {"interval", has_interval ? Json::array({*row.ratio->low, *row.ratio->high}) : Json()},
           {"basis", to_string(row.basis)},
@@ -92,10 +125,10 @@ Json to_json(const CaseVerdict& row) {
           {"threshold", row.threshold},
           {"reason", row.reason},
           {"seconds_to_settle", or_null(row.seconds_to_settle)},
-          {"old_per_second", rate_or_null(row.old_seconds)},
-          {"new_per_second", rate_or_null(row.new_seconds)},
-          {"old_figure", or_null(in_own_unit(row.name, row.new_side, row.old_seconds))},
-          {"new_figure", or_null(in_own_unit(row.name, row.new_side, row.new_seconds))},
+          {"old_per_second", rate_or_null(shown, row.old_seconds)},
+          {"new_per_second", rate_or_null(shown, row.new_seconds)},
+          {"old_figure", old_figure},
+          {"new_figure", new_figure},
           {"old_spread", spread_to_json(row.old_side)},
           {"new_spread", spread_to_json(row.new_side)},
           {"old_phases", row.old_phases},
@@ -147,6 +180,14 @@ std::string result_to_json(const Result& result) {
   return to_text(json) + "\n";
 }
 
+Result result_from_json(const std::string& text, const std::string& file_name) {
+  const JsonReader in(text, "the result " + file_name, "Make it again with lockstep run --json.");
+  in.version("lockstep-result", result_format_version);
+  Result result{in.fingerprint("/fingerprint"), {}, {}};
+  for (const std::string& path : in.elements("/cases")) result.cases.push_back(read_case(in, path));
+  return result;
+}
+
 std::string comparison_to_json(const Comparison& comparison) {
   Json json = new_document("lockstep-verdict", result_format_version);
   json["verdict"] = to_string(overall_verdict(comparison));
@@ -157,6 +198,7 @@ std::string comparison_to_json(const Comparison& comparison) {
   json["system_changes"] = to_json(comparison.system_changes);
   json["stored_role"] = comparison.stored_role;
   json["notes"] = comparison.notes;
+  json["source"] = to_string(comparison.source);
   json["timed"] = comparison.timed;
   json["alternated"] = comparison.alternated;
   json["seconds"] = comparison.seconds;

@@ -12,6 +12,10 @@ namespace lockstep {
 inline constexpr int result_format_version = 1;
 
 std::string result_to_json(const Result& result);
+
+/// The cases' figures, and the fingerprint. Throws if the text is damaged or too new.
+Result result_from_json(const std::string& text, const std::string& file_name);
+
 std::string comparison_to_json(const Comparison& comparison);
 std::string matrix_to_json(const Matrix& matrix);
 std::string resources_to_json(const Resources& resources);

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "support/error.hpp"
+#include "support/plain_text.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
 namespace {
 
-constexpr std::uintmax_t largest_file = 1 << 20;
+constexpr std::size_t largest_plan_mebibytes = 1;
 
 bool is_variable_name(const std::string& name) {
   return !name.empty() && !name.starts_with('-') &&
@@ -20,17 +20,9 @@ bool is_variable_name(const std::string& name) {
 }  // namespace
 
 TomlFile::TomlFile(const fs::path& path) : path_(path) {
-  std::error_code unknown;
-  if (const auto size = fs::file_size(path, unknown); !unknown && size > largest_file) {
-    throw Error(ExitCode::usage, path.string() + " is over 1 MiB, which no plan is");
-  }
-  const auto text = read_file(path);
-  if (!text) throw Error(ExitCode::usage, "cannot read " + path.string(), "Check the path.");
-  if (text->find('\0') != std::string::npos) {
-    fail(1, "this is UTF-16, or no text at all", "TOML is UTF-8. Save it as that.");
-  }
+  const std::string text = within_fences(read_plain_text(path, largest_plan_mebibytes));
   try {
-    root_ = toml::parse(*text);
+    root_ = toml::parse(text);
   } catch (const toml::parse_error& error) {
     fail(error.source().begin.line, std::string(error.description()));
   }
@@ -90,7 +82,7 @@ std::string TomlFile::text_of(const std::string& key, const toml::node& node) co
 
 void TomlFile::fail(std::size_t line, const std::string& fault,
                     const std::string& next_step) const {
-  throw Error(ExitCode::usage, fmt::format("{}:{}: {}", path_.string(), line, fault), next_step);
+  throw fault_at(path_, line, fault, next_step);
 }
 
 }  // namespace lockstep

@@ -183,7 +183,8 @@ void Crew::fail_with_ending(const std::string& activity, std::optional<int> lost
                         process_.describe_end());
   }
   fail(cause, lines_.size() == 0
-                  ? "Check that it runs alone, and that it is linked to Lockstep::main."
+                  ? "Check that it runs alone, and that it is linked to Lockstep::main. Drop any "
+                    "BENCHMARK_MAIN(), or have its own main call lockstep::worker_main."
                   : "Run it alone, with --benchmark_filter, to find the fault.");
 }
 

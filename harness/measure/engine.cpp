@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 #include <set>
 #include <tuple>
 
+#include "measure/command_runner.hpp"
 #include "measure/round.hpp"
 #include "measure/spelling.hpp"
 #include "stats/round_cost.hpp"
@@ -33,14 +35,31 @@ struct CaseState {
   std::optional<std::pair<std::size_t, std::string>> crowding{};
 };
 
+bool are_commands(const std::vector<ProbedSide>& sides) {
+  return !sides.front().side.command.empty();
+}
+
+std::unique_ptr<Runner> runner_for(const std::vector<ProbedSide>& sides, const Settings& settings) {
+  for (const ProbedSide& each : sides) {
+    if (each.side.command.empty() == are_commands(sides)) {
+      throw Error(ExitCode::usage, "a command cannot be compared with a worker");
+    }
+  }
+  if (are_commands(sides)) return std::make_unique<CommandRunner>(sides, settings);
+  return std::make_unique<RoundRunner>(sides, settings);
+}
+
 class Engine {
  public:
   Engine(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
          const Settings& settings, const Suspicion& suspicion)
-      : sides_(sides), settings_(settings), suspicion_(suspicion), runner_(sides, settings) {
+      : sides_(sides),
+        settings_(settings),
+        suspicion_(suspicion),
+        runner_(runner_for(sides, settings)) {
     for (const std::string& name : names) {
       cases_.push_back({{name, std::vector<SideSeries>(sides.size())}, {name, 0, {}}});
-      cases_.back().alternate = settings.alternate;
+      cases_.back().alternate = settings.alternate && !are_commands(sides);
     }
   }
 
@@ -72,7 +91,7 @@ class Engine {
     for (CaseState& state : cases_) {
       if (is_due(state)) due.push_back(&state);
     }
-    std::ranges::shuffle(due, runner_.random());
+    std::ranges::shuffle(due, runner_->random());
     std::ranges::stable_sort(due, {}, [](const CaseState* state) {
       const std::size_t rounds = rounds_of(state->series);
       return std::tuple(rounds > 0, -state->suspicion.value_or(0), rounds);
@@ -108,7 +127,7 @@ class Engine {
       return true;
     };
     const std::vector<std::size_t> sides(needed.begin(), needed.end());
-    runner_.run(sides, together, proceed);
+    runner_->run(sides, together, proceed);
     round_end.reset();
     run_alternating(sides, alone, proceed);
     for (CaseState* state : due) book(*state);
@@ -117,10 +136,10 @@ class Engine {
   /// The side that goes first decides which cases the round holds.
   void run_alternating(std::vector<std::size_t> sides, std::vector<Assignment*> assignments,
                        const std::function<bool(const Assignment&)>& proceed) {
-    std::ranges::shuffle(sides, runner_.random());
+    std::ranges::shuffle(sides, runner_->random());
     for (const std::size_t side : sides) {
-      runner_.run({side}, assignments,
-                  [&](const Assignment& next) { return side != sides.front() || proceed(next); });
+      runner_->run({side}, assignments,
+                   [&](const Assignment& next) { return side != sides.front() || proceed(next); });
       std::erase_if(assignments, [&](const Assignment* assignment) {
         const auto attempt = assignment->attempts.find(side);
         return attempt != assignment->attempts.end() && (attempt->second.status == Status::absent ||
@@ -198,7 +217,7 @@ class Engine {
     if (side == 0 || !others_left) {
       state.suspicion.reset();
     } else if (rounds_of(state.series) == 0) {  // So it was not for want of room.
-      state.alternate = settings_.alternate;
+      state.alternate = settings_.alternate && !are_commands(sides_);
       state.crowding.reset();
     }
   }
@@ -217,20 +236,20 @@ class Engine {
       for (SideSeries& side : state.series.sides) side.spread = stats::spread_of(side);
       measurement.cases.push_back(std::move(state.series));
     }
-    measurement.overhead = runner_.overhead();
-    measurement.alternated = alternated > 0;
+    measurement.overhead = runner_->overhead();
+    measurement.alternated = alternated > 0 || (are_commands(sides_) && !settings_.time_slice);
     if (alternated > 0) {
       measurement.notes.push_back(
           fmt::format("For {}, whole launches alternated, which is noisier than lock step, {}.",
                       counted(alternated, "case"), cause));
     }
-    for (const std::string& note : runner_.notes()) measurement.notes.push_back(note);
+    for (const std::string& note : runner_->notes()) measurement.notes.push_back(note);
   }
 
   const std::vector<ProbedSide>& sides_;
   const Settings& settings_;
   const Suspicion& suspicion_;
-  RoundRunner runner_;
+  std::unique_ptr<Runner> runner_;
   std::vector<CaseState> cases_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point deadline_ = from_now(settings_.budget);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "measure/command_probe.hpp"
 #include "measure/confirmation.hpp"
 #include "measure/launch.hpp"
 #include "measure/spelling.hpp"
@@ -101,6 +102,11 @@ bool ProbedSide::has_case(const std::string& name) const {
 ProbedSide introduce(const Side& side, const Settings& settings) {
   require_runnable(side);
   settings.progress("starting " + side.name, false);
+  if (!side.command.empty()) return probe_command(side, settings);
+  if (settings.figure != Figure::automatic) {
+    throw Error(ExitCode::usage,
+                "--figure, --regex and --time-slice are for commands, not workers");
+  }
   std::vector<std::string> addresses = {protocol::Reception::loopback,
                                         protocol::Reception::every_address};
   if (!settings.listen.empty()) addresses = {settings.listen};

@@ -24,6 +24,8 @@ struct ProbedSide {
   bool uses_network = false;  ///< It may, and its ranks can read the counters.
   Facts unknown_settings{};   ///< Why each is doubted.
   std::vector<std::string> warnings{};
+  Figure figure = Figure::automatic;    ///< What a command is measured by.
+  std::set<std::string> minor_cases{};  ///< Left out unless a filter asks for them.
 
   bool has_case(const std::string& name) const;
 };

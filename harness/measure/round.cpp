@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "measure/turns.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -109,6 +110,16 @@ void RoundRunner::run(std::vector<std::size_t> alive, const std::vector<Assignme
 std::vector<std::string> RoundRunner::notes() const {
   std::vector<std::string> notes = gpus_.notes();
   if (!placement_note_.empty()) notes.push_back(placement_note_);
+  const auto is_costly = [](const auto& votes) { return votes.second > 0; };
+  if (const auto first = std::ranges::find_if(set_up_votes_, is_costly);
+      first != set_up_votes_.end()) {
+    notes.push_back(fmt::format(
+        "Set-up took over 90% of the time of {}, such as {}, as it is repeated for every turn. "
+        "With "
+        "lockstep::measure in place of the loop it runs once a launch, and verdicts come far "
+        "sooner.",
+        counted(std::ranges::count_if(set_up_votes_, is_costly), "case"), first->first));
+  }
   return notes;
 }
 
@@ -190,6 +201,7 @@ void RoundRunner::sample(Running& running, Assignment& assignment, std::size_t s
   Sampling sampling = take_turns(
       players, {assignment.steps, precision, pace.longest, settings_.keep_throttled}, random_);
   gpus_.count_turns(sampling);
+  set_up_votes_[assignment.name] += sampling.mostly_set_up ? 1 : -1;
   for (std::size_t i = 0; i < attempts.size(); ++i) {
     attempts[i]->by_rank = players.launches[i]->close();
     take_share(*attempts[i], sampling, i);

@@ -43,6 +43,7 @@ std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
   bool large_match = false;
   for (const ProbedSide& side : sides) {
     for (const protocol::CaseEntry& entry : side.cases) {
+      if (settings.filter.empty() && side.minor_cases.contains(entry.name)) continue;
       if (!seen.insert(entry.name).second || !matches(entry.name)) continue;
       large_match = large_match || entry.large;
       if (!entry.large || settings.large) selected.push_back(entry.name);
@@ -50,7 +51,7 @@ std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
   }
   if (!selected.empty()) return selected;
 
-  const std::string worker = sides.back().side.worker;
+  const std::string worker = sides.back().side.title();
   if (seen.empty()) {
     throw Error(ExitCode::failed, worker + " has no cases",
                 "Register one with BENCHMARK or lockstep::add_case.");
@@ -58,10 +59,12 @@ std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
   if (large_match) {
     throw Error(ExitCode::usage, "only large cases are selected", "Add --large to run them.");
   }
-  throw Error(ExitCode::usage,
-              fmt::format("--filter '{}' matches none of the {}", settings.filter,
-                          counted(seen.size(), "case")),
-              "See their names with: lockstep list " + shell_quote(worker));
+  throw Error(
+      ExitCode::usage,
+      fmt::format("--filter '{}' matches none of the {}", settings.filter,
+                  counted(seen.size(), "case")),
+      fmt::format("See their names with: lockstep list {}{}",
+                  sides.back().side.command.empty() ? "" : "--command ", shell_quote(worker)));
 }
 
 }  // namespace lockstep

@@ -5,9 +5,14 @@
 #include <string>
 
 #include "model/comparison.hpp"
+#include "model/reported.hpp"
 #include "process/interrupt.hpp"
 
 namespace lockstep {
+
+/// What is measured of a command. `automatic` is its output if that is in a known format, and
+/// otherwise wall time.
+enum class Figure { automatic, wall, output, kernels };
 
 /// What the user may say about a measurement.
 struct Settings {
@@ -16,7 +21,12 @@ struct Settings {
   std::optional<double> threshold;
   Seconds budget{60};
   Seconds timeout{60};
-  bool alternate = false;  ///< Whole launches in turn, instead of lock step.
+  Seconds command_timeout{600};
+  Figure figure = Figure::automatic;
+  FigureHints figure_hints;
+  bool time_slice = false;
+  std::optional<double> noise;  ///< Between two runs in files.
+  bool alternate = false;       ///< Whole launches in turn, instead of lock step.
   bool cold_cache = false;
   bool keep_throttled = false;
   bool resources_only = false;

@@ -7,6 +7,7 @@
 
 #include "support/error.hpp"
 #include "support/local_rank.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -35,7 +36,45 @@ void require_existing(const Side& side) {
   }
 }
 
+Command launch_of(const Side& side, const std::vector<std::string>& program) {
+  Facts settings = settings_of(side);
+  if (side.launcher.empty()) {
+    for (auto& setting : settings) setting.second = value_for_local_rank(setting.second, 0);
+    return {program, settings, side.directory, side.unset};
+  }
+
+  // The launcher gets the settings too, as it reads some itself. But launchers differ in what they
+  // forward to other hosts, so each rank also starts through env.
+  Command command{side.launcher, side.environment, side.directory, side.unset};
+  command.environment.emplace("SLURM_OVERLAP", "1");  // Or srun waits for the other side's CPUs.
+  command.environment.emplace("SLURM_KILL_BAD_EXIT",
+                              "1");  // Or the other ranks outlive one that fails.
+  std::vector<std::string>& words = command.arguments;
+  if (!settings.empty() || !side.unset.empty()) words.emplace_back("env");
+  for (const std::string& name : side.unset) words.insert(words.end(), {"-u", name});
+  std::string script;
+  for (const auto& [name, value] : settings) {
+    if (depends_on_local_rank(value)) {
+      command.environment.erase(name);
+      script += export_line(name, value) + "; ";
+    } else {
+      words.push_back(fmt::format("{}={}", name, value));
+    }
+  }
+  if (!script.empty()) script = local_rank_assignment() + "; " + script;
+  // env would take a path with = in it for one more setting.
+  if (!script.empty() || (words != side.launcher && program[0].find('=') != std::string::npos)) {
+    words.insert(words.end(), {"sh", "-c", script + R"(exec "$0" "$@")"});
+  }
+  words.insert(words.end(), program.begin(), program.end());
+  return command;
+}
+
 }  // namespace
+
+std::string Side::title() const {
+  return command.empty() ? worker.string() : hide_secrets(command);
+}
 
 void require_readable(const Side& side) {
   require_existing(side);
@@ -46,8 +85,8 @@ void require_readable(const Side& side) {
 }
 
 void require_runnable(const Side& side) {
-  require_existing(side);
-  if (!is_program(side.worker)) {
+  if (side.command.empty()) require_existing(side);
+  if (side.command.empty() && !is_program(side.worker)) {
     throw Error(ExitCode::usage,
                 fmt::format("the worker {} is not an executable file", side.worker.string()),
                 "Name a program that is linked to Lockstep::main.");
@@ -70,38 +109,12 @@ Facts settings_of(const Side& side) {
 }
 
 Command command_for(const Side& side, const std::string& argument) {
-  Facts settings = settings_of(side);
-  const std::string worker = fs::absolute(side.worker);
-  if (side.launcher.empty()) {
-    for (auto& setting : settings) setting.second = value_for_local_rank(setting.second, 0);
-    return {{worker, argument}, settings, {}, side.unset};
-  }
+  return launch_of(side, {fs::absolute(side.worker), argument});
+}
 
-  // The launcher gets the settings too, as it reads some itself. But launchers differ in what they
-  // forward to other hosts, so each rank also starts through env.
-  Command command{side.launcher, side.environment, {}, side.unset};
-  command.environment.emplace("SLURM_OVERLAP", "1");  // Or srun waits for the other side's CPUs.
-  command.environment.emplace("SLURM_KILL_BAD_EXIT",
-                              "1");  // Or the other ranks outlive one that fails.
-  std::vector<std::string>& words = command.arguments;
-  if (!settings.empty() || !side.unset.empty()) words.emplace_back("env");
-  for (const std::string& name : side.unset) words.insert(words.end(), {"-u", name});
-  std::string script;
-  for (const auto& [name, value] : settings) {
-    if (depends_on_local_rank(value)) {
-      command.environment.erase(name);
-      script += export_line(name, value) + "; ";
-    } else {
-      words.push_back(fmt::format("{}={}", name, value));
-    }
-  }
-  if (!script.empty()) script = local_rank_assignment() + "; " + script;
-  // env would take a path with = in it for one more setting.
-  if (!script.empty() || (words != side.launcher && worker.find('=') != std::string::npos)) {
-    words.insert(words.end(), {"sh", "-c", script + R"(exec "$0" "$@")"});
-  }
-  words.insert(words.end(), {worker, argument});
-  return command;
+Command command_for(const Side& side) {
+  return launch_of(
+      side, {"sh", "-c", replace_all(side.command, "{worker}", shell_quote(side.worker.string()))});
 }
 
 }  // namespace lockstep

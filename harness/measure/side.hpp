@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-/// One way to run a worker.
+/// One way to run a worker, or an unmodified program.
 struct Side {
   std::string name;  ///< For messages: "the new side".
   fs::path worker;
@@ -17,6 +17,11 @@ struct Side {
   fs::path library_folder;               ///< Searched first. A kept worker has its own libraries.
   std::vector<std::string> unset{};      ///< Variables of this process that it does not get.
   std::set<std::string> from_modules{};  ///< Those of its environment that the user did not name.
+  std::string command{};  ///< A line of shell to run instead. It may name the worker as {worker}.
+  fs::path directory{};   ///< For that; empty for this process's.
+
+  /// What reports call it.
+  std::string title() const;
 };
 
 /// Throws, with the cause, unless the worker is a file that can be read.
@@ -30,5 +35,8 @@ Facts settings_of(const Side& side);
 
 /// Starts the worker with `argument`, and with the side's settings on every rank.
 Command command_for(const Side& side, const std::string& argument);
+
+/// The same for the side's command.
+Command command_for(const Side& side);
 
 }  // namespace lockstep

@@ -14,6 +14,11 @@ namespace {
 constexpr std::int64_t fewest_turns = 3;
 constexpr std::int64_t turns_to_judge_spread = 12;
 
+constexpr double untimed_allowance = 10;
+
+/// With set-ups this long, time is better spent on more rounds than on more turns.
+constexpr Seconds costly_set_up{0.1};
+
 /// A kernel is loaded on its first launch, and a GPU that was idle has to raise its clocks.
 constexpr Seconds gpu_warm_up{0.02};
 
@@ -37,18 +42,43 @@ double standard_error(const std::vector<Turns>& turns) {
   return stats::standard_error_of_median(values);
 }
 
-/// What one iteration takes on the slowest side. A turn's untimed parts count once they dominate.
-double slowest_iteration(const Players& players, std::int64_t iterations) {
-  constexpr double untimed_allowance = 10;
-  double slowest = 0;
-  for (Launch* launch : players.launches) {
-    const Clock::time_point start = Clock::now();
-    const Sample total = total_of(launch->take_turn(turn_of(iterations)).turn);
-    const double wall = Seconds(Clock::now() - start).count();
-    slowest = std::max(slowest, std::max(total.seconds, wall / untimed_allowance) /
-                                    static_cast<double>(total.iterations));
+/// Finds what one iteration takes on the slowest side. Untimed work counts once it dominates,
+/// unless it is a set-up, which takes as long for any number of iterations.
+class Calibration {
+ public:
+  explicit Calibration(const Players& players) : launches_(players.launches) {}
+
+  double slowest_iteration(std::int64_t iterations) {
+    double slowest = 0;
+    any_obeys_ = false;
+    for (Launch* launch : launches_) {
+      const Clock::time_point start = Clock::now();
+      const Sample total = total_of(launch->take_turn(turn_of(iterations)).turn);
+      const double wall = Seconds(Clock::now() - start).count();
+      double& set_up = shortest_.try_emplace(launch, wall).first->second;
+      set_up = std::min(set_up, wall);
+      const double seconds = std::max(total.seconds, (wall - 2 * set_up) / untimed_allowance);
+      slowest = std::max(slowest, seconds / static_cast<double>(total.iterations));
+      any_obeys_ = any_obeys_ || total.iterations < 10 * iterations;
+    }
+    return slowest;
   }
-  return slowest;
+
+  /// False if all sides ran far more iterations than they were asked for.
+  bool any_obeys() const { return any_obeys_; }
+
+ private:
+  const std::vector<Launch*>& launches_;
+  std::map<const Launch*, double> shortest_;
+  bool any_obeys_ = true;
+};
+
+double timed_seconds(const std::vector<Turns>& sides) {
+  double seconds = 0;
+  for (const Turns& turns : sides) {
+    for (const Turn& turn : turns) seconds += total_of(turn).seconds;
+  }
+  return seconds;
 }
 
 /// Gives every side one turn or, if the case replays, the turns of one whole replay.
@@ -96,10 +126,12 @@ class Dealer {
 std::int64_t calibrate(const Players& players, Seconds turn) {
   constexpr int most_tries = 12;
   constexpr double fastest_growth = 10;
+  Calibration calibration(players);
   std::int64_t iterations = 1;
   for (int tries = 1; tries <= most_tries; ++tries) {
     const auto tried = static_cast<double>(iterations);
-    const double fitting = turn.count() / slowest_iteration(players, iterations);
+    const double fitting = turn.count() / calibration.slowest_iteration(iterations);
+    if (!calibration.any_obeys() && players.replay_steps == 0) break;
     iterations = std::llround(std::clamp(fitting, 1.0, fastest_growth * tried));
     if (tries > 1 && fitting < 2 * tried) break;  // The first try may have been cold.
   }
@@ -118,7 +150,9 @@ Sampling take_turns(const Players& players, TurnPlan plan, std::mt19937_64& rand
   const Clock::time_point deadline = from_now(plan.longest * sides);
   Seconds paused{0};  // Since the last turns that were kept.
   while (true) {
+    const Clock::time_point start = Clock::now();
     const Sampling dealt = dealer.deal();
+    const Seconds wall = Clock::now() - start;
     if (!dealt.throttling.empty() && !plan.keep_throttled) {
       sampling.dropped += std::ssize(dealt.turns.front());
       sampling.throttling = dealt.throttling;
@@ -134,7 +168,9 @@ Sampling take_turns(const Players& players, TurnPlan plan, std::mt19937_64& rand
       std::ranges::copy(dealt.turns[side], std::back_inserter(turns[side]));
     }
     const std::int64_t taken = std::ssize(turns.front());
-    if (taken < fewest_turns) continue;
+    sampling.mostly_set_up = wall > costly_set_up * sides &&
+                             wall.count() > untimed_allowance * timed_seconds(dealt.turns);
+    if (taken < fewest_turns && !sampling.mostly_set_up) continue;
     // Only the spread is looked at, never the ratio itself, so stopping here favours no side.
     if (Clock::now() > deadline ||
         (taken >= turns_to_judge_spread && standard_error(turns) < plan.precision)) {

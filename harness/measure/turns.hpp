@@ -27,9 +27,10 @@ struct TurnPlan {
 };
 
 struct Sampling {
-  std::vector<Turns> turns;  ///< For each side. Empty if the GPU stayed throttled.
-  std::int64_t dropped = 0;  ///< Of each side's turns.
-  std::string throttling;    ///< Why they were.
+  std::vector<Turns> turns;    ///< For each side. Empty if the GPU stayed throttled.
+  std::int64_t dropped = 0;    ///< Of each side's turns.
+  std::string throttling;      ///< Why they were.
+  bool mostly_set_up = false;  ///< Its turns took long, and little of them was timed.
 };
 
 /// How long a GPU gets to recover from throttling before the round is given up.

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/adapter.hpp"
 #include "model/fingerprint.hpp"
+#include "model/gauge.hpp"
 #include "model/resources.hpp"
 
 namespace lockstep {
@@ -17,7 +19,7 @@ struct Recipe {
   std::string source_dir;  ///< Of the CMake project, relative to the checkout.
   Facts cmake_options;
 
-  bool empty() const { return worker.empty(); }
+  bool empty() const { return worker.empty() && command.empty(); }
   bool operator==(const Recipe&) const = default;
 };
 
@@ -25,6 +27,8 @@ struct StoredCase {
   std::string name;
   int revision = 1;
   std::vector<double> per_second;  ///< One figure for each separate run.
+  std::optional<Gauge> gauge{};
+  double blur = 0;  ///< See ReportedCase.
 
   bool operator==(const StoredCase&) const = default;
 };

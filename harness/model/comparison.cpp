@@ -1,6 +1,7 @@
 #include "model/comparison.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace lockstep {
 
@@ -17,6 +18,11 @@ Verdict overall_verdict(const Comparison& comparison) {
   }
   count_if_bad(comparison.memory.verdict.value_or(Verdict::same));
   return worst;
+}
+
+std::string_view to_string(Source source) {
+  constexpr std::array names = {"workers", "commands", "files"};
+  return names.at(static_cast<std::size_t>(source));
 }
 
 const CaseVerdict* find_row(const Comparison& comparison, const std::string& name, Basis basis) {

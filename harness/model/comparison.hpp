@@ -37,7 +37,11 @@ struct MemoryVerdict {
   std::optional<Verdict> verdict{};  ///< Only if there is a limit.
 };
 
+/// What the sides are.
+enum class Source { workers, commands, files };
+
 struct Comparison {
+  Source source = Source::workers;
   std::string old_name;
   std::string new_name;
   Fingerprint old_fingerprint;
@@ -58,6 +62,8 @@ struct Comparison {
 
 /// The worst of its cases'. An adapter or the memory can make it worse, but never a pass.
 Verdict overall_verdict(const Comparison& comparison);
+
+std::string_view to_string(Source source);
 
 /// Null if it has none.
 const CaseVerdict* find_row(const Comparison& comparison, const std::string& name, Basis basis);

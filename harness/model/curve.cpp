@@ -18,7 +18,8 @@ struct SizePart {
 };
 
 std::optional<SizePart> size_part(const std::vector<std::string>& parts) {
-  constexpr std::array not_sizes = {"threads", "iterations", "repeats", "occupancy", "min_time"};
+  constexpr std::array not_sizes = {"threads", "iterations", "repeats", "occupancy", "min_time",
+                                    "run",     "minimize",   "match",   "table",     "family"};
   std::optional<SizePart> found;
   for (std::size_t i = 1; i < parts.size(); ++i) {
     const std::string& part = parts[i];
@@ -78,6 +79,7 @@ std::string describe_sizes(const Sweep& sweep, std::int64_t from, std::int64_t t
 std::optional<double> in_own_unit(const std::string& name, const SideSeries& series,
                                   std::optional<double> seconds) {
   if (!seconds) return std::nullopt;
+  if (series.workload.gauge) return series.workload.gauge->figure(*seconds);
   const std::string unit = attribute_of(series, "unit");
   const double streams =
       std::max(1.0, std::strtod(attribute_of(series, "streams").c_str(), nullptr));

@@ -70,8 +70,8 @@ struct Curve {
   std::vector<Crossover> crossovers{};
 };
 
-/// An iteration's time in the unit that the case's attribute "unit" asks for: us, MB/s or
-/// messages/s. Nothing for any other.
+/// An iteration's time in the unit of the case's gauge, or the one that its attribute "unit" asks
+/// for: us, MB/s or messages/s. Nothing for any other.
 std::optional<double> in_own_unit(const std::string& name, const SideSeries& series,
                                   std::optional<double> seconds);
 

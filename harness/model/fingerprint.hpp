@@ -9,7 +9,7 @@ namespace lockstep {
 using Facts = std::map<std::string, std::string>;
 
 /// How a worker is spread over the machine. One that is not run has 0 nodes, and its GPU
-/// architectures for a back end.
+/// architectures for a back end. So has what is no worker, and "command" or "OSU results".
 struct Shape {
   std::string backend;
   int nodes = 1;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/fingerprint.hpp"
+#include "model/gauge.hpp"
 #include "model/ranks.hpp"
 
 namespace lockstep {
@@ -47,7 +48,15 @@ enum class Status { absent, measured, skipped, failed };
 struct Workload {
   int revision = 1;
   Facts attributes;
+  std::optional<Gauge>
+      gauge{};  ///< If its figure is another program's. Its "seconds" are then costs.
 };
+
+/// The reason for a skip that may as well be a fault, such as an error before the first iteration.
+/// It counts as a failure if the old side has a figure.
+inline std::string no_result(const std::string& cause) {
+  return "no result: " + cause;
+}
 
 /// All that one side did with one case.
 struct SideSeries {
@@ -64,6 +73,10 @@ struct SideSeries {
 inline std::string attribute_of(const SideSeries& series, const std::string& name) {
   const auto found = series.workload.attributes.find(name);
   return found == series.workload.attributes.end() ? "" : found->second;
+}
+
+inline bool is_in_seconds(const SideSeries& series) {
+  return !series.workload.gauge || series.workload.gauge->cost_unit == "s";
 }
 
 /// Sides that were measured have the same number of rounds, paired by index.

@@ -7,11 +7,12 @@ namespace {
 
 const std::map<std::string, std::string Setup::*>& fields() {
   static const std::map<std::string, std::string Setup::*> all = {
-      {"project", &Setup::project},     {"worker", &Setup::worker},
-      {"kokkos", &Setup::kokkos},       {"preset", &Setup::preset},
-      {"compiler", &Setup::compiler},   {"modules", &Setup::modules},
-      {"launch", &Setup::launch},       {"launcher", &Setup::launcher},
-      {"container", &Setup::container}, {"libraries", &Setup::libraries}};
+      {"project", &Setup::project},    {"worker", &Setup::worker},
+      {"command", &Setup::command},    {"kokkos", &Setup::kokkos},
+      {"preset", &Setup::preset},      {"compiler", &Setup::compiler},
+      {"modules", &Setup::modules},    {"launch", &Setup::launch},
+      {"launcher", &Setup::launcher},  {"container", &Setup::container},
+      {"libraries", &Setup::libraries}};
   return all;
 }
 

@@ -15,8 +15,9 @@ struct Setup {
   fs::path folder;  ///< Where relative paths start.
   Facts axes;       ///< The labels of what tells it from the other cells.
 
-  std::string project;  ///< With neither this nor a worker, Lockstep's kernels are built.
+  std::string project;  ///< Without this, a worker or a command, Lockstep's kernels are built.
   std::string worker;   ///< Within the project's build folder; without a project, a ready one.
+  std::string command;  ///< Run in place of the worker, which it may name as {worker}.
   std::string kokkos;
   std::string preset;
   std::string compiler;
@@ -29,7 +30,7 @@ struct Setup {
   std::string libraries;
   Facts env;  ///< An empty value removes the variable.
 
-  bool is_built() const { return worker.empty() || !project.empty(); }
+  bool is_built() const { return (worker.empty() && command.empty()) || !project.empty(); }
 
   /// `key` is one of setup_keys(), env.NAME or cmake.NAME.
   void set(const std::string& key, const std::string& value);

@@ -49,9 +49,9 @@ std::string_view to_string(Status status) {
 double default_threshold(std::string_view case_name) {
   // Message passing varies more from launch to launch than arithmetic does, and a loop as short as
   // a primitive's moves by a few percent with where the compiler puts it.
-  const bool unsteady = case_name.starts_with("mpi/") || case_name.starts_with("halo/") ||
-                        case_name.starts_with("primitives/");
-  return unsteady ? 0.05 : 0.02;
+  constexpr std::array unsteady = {"mpi/", "halo/", "primitives/", "osu/", "imb/", "nccl/"};
+  const auto is_family = [&](const char* family) { return case_name.starts_with(family); };
+  return std::ranges::any_of(unsteady, is_family) ? 0.05 : 0.02;
 }
 
 }  // namespace lockstep

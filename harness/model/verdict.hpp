@@ -44,6 +44,11 @@ struct CaseVerdict {
   std::optional<KernelResources> new_kernel;
 };
 
+/// The side that says how the row's figures are to be shown.
+inline const SideSeries& shown_side(const CaseVerdict& row) {
+  return row.new_side.status == Status::measured ? row.new_side : row.old_side;
+}
+
 void sort_worst_first(std::vector<CaseVerdict>& cases);
 ExitCode exit_code(Verdict verdict);
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -10,10 +11,9 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <map>
-#include <sstream>
 #include <thread>
 
+#include "process/descendants.hpp"
 #include "process/interrupt.hpp"
 
 namespace lockstep {
@@ -22,16 +22,6 @@ namespace {
 /// Time for a launcher to end its remote ranks and remove its files.
 constexpr Seconds grace{3};
 constexpr int cannot_run = 127;
-
-std::vector<int> numbered_entries(const fs::path& folder) {
-  std::vector<int> numbers;
-  std::error_code ignored;
-  for (fs::directory_iterator entry(folder, ignored), end; entry != end; entry.increment(ignored)) {
-    int number = 0;
-    if (std::istringstream(entry->path().filename()) >> number) numbers.push_back(number);
-  }
-  return numbers;
-}
 
 /// A copy of another worker's socket here would hide Lockstep's death from that worker.
 void close_all_but(int link, int output) {
@@ -66,23 +56,6 @@ void close_all_but(int link, int output) {
   ::_exit(cannot_run);
 }
 
-std::vector<pid_t> descendants() {
-  std::multimap<pid_t, pid_t> children;
-  for (const pid_t pid : numbered_entries("/proc")) {
-    const std::string stat = read_file("/proc/" + std::to_string(pid) + "/stat").value_or(")");
-    std::istringstream after_name(stat.substr(stat.rfind(')') + 1));
-    char state = 0;
-    pid_t parent = 0;
-    if (after_name >> state >> parent) children.emplace(parent, pid);
-  }
-  std::vector<pid_t> found = {::getpid()};
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    const auto [begin, end] = children.equal_range(found[i]);
-    for (auto child = begin; child != end; ++child) found.push_back(child->second);
-  }
-  return {found.begin() + 1, found.end()};
-}
-
 /// Collects the children that have ended. False once there are none at all.
 bool reap(pid_t command, std::optional<int>& command_status) {
   while (true) {
@@ -95,17 +68,24 @@ bool reap(pid_t command, std::optional<int>& command_status) {
 
 void end_descendants(pid_t command, std::optional<int>& status) {
   if (!reap(command, status)) return;
-  for (const pid_t pid : descendants()) {
+  for (const pid_t pid : descendants_of(::getpid())) {
     ::kill(pid, SIGTERM);
     ::kill(pid, SIGCONT);
   }
   const Clock::time_point deadline = from_now(grace);
   while (reap(command, status)) {
     if (Clock::now() > deadline) {
-      for (const pid_t pid : descendants()) ::kill(pid, SIGKILL);
+      for (const pid_t pid : descendants_of(::getpid())) ::kill(pid, SIGKILL);
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
+}
+
+Seconds cpu_time_of_children() {
+  rusage usage{};
+  ::getrusage(RUSAGE_CHILDREN, &usage);
+  return std::chrono::seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         std::chrono::microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
 }  // namespace
@@ -123,6 +103,7 @@ void guard(const Command& command, int link, int output) noexcept {
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
   const int signal_source = ::signalfd(-1, &signals, SFD_CLOEXEC);
 
+  const Clock::time_point start = Clock::now();
   const pid_t child = ::fork();
   if (child == 0) become(command);
 
@@ -136,9 +117,10 @@ void guard(const Command& command, int link, int output) noexcept {
       break;
     }
   }
+  const Seconds wall = Clock::now() - start;
   end_descendants(child, status);
 
-  const int reported = status.value_or(W_EXITCODE(cannot_run, 0));
+  const Ending reported{status.value_or(W_EXITCODE(cannot_run, 0)), wall, cpu_time_of_children()};
   ::send(link, &reported, sizeof reported, MSG_NOSIGNAL);
   ::_exit(0);
 }

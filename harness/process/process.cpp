@@ -12,8 +12,6 @@
 #include <csignal>
 #include <cstring>
 
-#include "process/guardian.hpp"
-
 namespace lockstep {
 namespace {
 
@@ -44,20 +42,21 @@ Process::~Process() {
 }
 
 bool Process::wait(Clock::time_point deadline) {
-  if (status_) return true;
+  if (ending_) return true;
   std::vector<pollfd> watched = {{fd(), POLLIN, 0}};
   if (!wait_readable(watched, deadline)) return false;
-  int status = 0;
-  const bool reported = ::read(fd(), &status, sizeof status) == sizeof status;
-  status_ = reported ? status : W_EXITCODE(0, SIGKILL);
+  Ending ending;
+  const bool reported = ::read(fd(), &ending, sizeof ending) == sizeof ending;
+  ending_ = reported ? ending : Ending{W_EXITCODE(0, SIGKILL)};
   return true;
 }
 
 std::string Process::describe_end() const {
-  if (!status_) return "is still running";
-  if (WIFEXITED(*status_)) return fmt::format("exited with code {}", WEXITSTATUS(*status_));
-  return fmt::format("was killed by signal {} ({})", WTERMSIG(*status_),
-                     ::strsignal(WTERMSIG(*status_)));
+  if (!ending_) return "is still running";
+  const int status = ending_->status;
+  if (WIFEXITED(status)) return fmt::format("exited with code {}", WEXITSTATUS(status));
+  return fmt::format("was killed by signal {} ({})", WTERMSIG(status),
+                     ::strsignal(WTERMSIG(status)));
 }
 
 std::string Process::output(std::int64_t most) const {

@@ -4,8 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "process/command.hpp"
-#include "process/interrupt.hpp"
+#include "process/guardian.hpp"
 #include "support/descriptor.hpp"
 
 namespace lockstep {
@@ -24,7 +23,13 @@ class Process {
   /// False if the command still runs at the deadline.
   bool wait(Clock::time_point deadline = Clock::time_point::max());
 
-  bool succeeded() const { return status_ == 0; }
+  bool succeeded() const { return ending_ && ending_->status == 0; }
+
+  /// Nothing until `wait` has seen it end.
+  const std::optional<Ending>& ending() const { return ending_; }
+
+  /// The process that all of the command's descend from.
+  int guardian() const { return guardian_; }
 
   /// "exited with code 1", "was killed by signal 11 (Segmentation fault)"
   std::string describe_end() const;
@@ -36,7 +41,7 @@ class Process {
   Descriptor output_;
   Descriptor link_;
   int guardian_ = -1;
-  std::optional<int> status_;
+  std::optional<Ending> ending_;
 };
 
 struct Outcome {

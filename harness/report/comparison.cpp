@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "report/cases.hpp"
 #include "report/curve.hpp"
@@ -26,7 +27,7 @@ Rows rows_where(const Comparison& comparison, const Wanted& wanted) {
 }
 
 std::string unit_of(const Rows& rows) {
-  return rate_unit(new_sides(rows));
+  return shared_unit(new_sides(rows));
 }
 
 bool has_own_units(const Rows& rows) {
@@ -52,9 +53,12 @@ std::string list_of(const std::string& heading, const std::vector<Difference>& c
 std::string stored_section(const Comparison& comparison, const Rows& rows, bool alone,
                            const Terminal& terminal) {
   std::string text =
-      terminal.paint(alone ? "Did it get slower?" : "Did the system get slower?", Style::bold) +
-      fmt::format(" The {} worker today against the stored {}:\n", alone ? "new" : "old",
-                  unit_of(rows));
+      terminal.paint(alone ? "Did it get slower?" : "Did the system get slower?", Style::bold);
+  if (comparison.source != Source::files) {
+    text += fmt::format(" The {} {} today against the stored {}:", alone ? "new" : "old",
+                        comparison.source == Source::workers ? "worker" : "command", unit_of(rows));
+  }
+  text += "\n";
   if (std::ranges::any_of(rows, [](const CaseVerdict* row) {
         return row->gates || row->verdict == Verdict::slower || row->verdict == Verdict::faster;
       })) {
@@ -66,7 +70,9 @@ std::string stored_section(const Comparison& comparison, const Rows& rows, bool 
         fmt::format("  No case stands out from the machine's drift: {} to {} time.\n",
                     format_change(least->ratio->estimate), format_change(most->ratio->estimate));
   }
-  return text + "  " + replace_all(comparison.stored_role, ". ", ".\n  ") + "\n";
+  if (comparison.stored_role.empty()) return text;
+  return text + (comparison.source == Source::files ? "\n  " : "  ") +
+         replace_all(comparison.stored_role, ". ", ".\n  ") + "\n";
 }
 
 std::string what_would_settle(const Rows& undecided) {
@@ -85,12 +91,47 @@ std::string what_would_settle(const Rows& undecided) {
   return fmt::format("About {:.0f} s more of --budget should settle it.", std::ceil(seconds));
 }
 
+std::string describe_change(const CaseVerdict& row) {
+  const std::optional<Gauge>& gauge = row.new_side.workload.gauge;
+  const auto figure = [&](const std::optional<double>& cost) {
+    return gauge ? format_rate(gauge->figure(cost.value())) : format_rate_of(cost);
+  };
+  const bool is_time = !gauge || gauge->cost_unit.starts_with('s');
+  return fmt::format(
+      "{} {} {:.1f}% {}{} ({})", row.name, is_time ? "takes" : "costs",
+      100 * std::abs(row.ratio->estimate - 1), row.ratio->estimate > 1 ? "more" : "less",
+      is_time ? " time" : "",
+      trim(fmt::format("{} to {} {}", figure(row.old_seconds), figure(row.new_seconds),
+                       gauge ? gauge->unit : unit_of({&row}))));
+}
+
+std::string within_noise(const Rows& undecided) {
+  return fmt::format(
+      "no slowdown stands out from the noise, but in {} none is ruled out. At worst, {}.\n"
+      "  To tell more, give a folder of separate runs for each side, or run them in turns with "
+      "lockstep compare --commands.",
+      counted(undecided.size(), "case"), describe_change(*undecided.front()));
+}
+
+/// Of the kernels that Kokkos Tools timed, the one that adds most. Empty if none is slower.
+std::string costliest_kernel(Rows slower) {
+  std::erase_if(slower, [](const CaseVerdict* row) { return !row->name.starts_with("kernel/"); });
+  if (slower.empty()) return "";
+  const auto added = [](const CaseVerdict* row) { return *row->new_seconds - *row->old_seconds; };
+  const CaseVerdict* worst = std::ranges::max(slower, {}, added);
+  return fmt::format("the kernel {}, which adds {} to each launch.",
+                     worst->name.substr(worst->name.find('/') + 1), format_duration(added(worst)));
+}
+
 /// By ranges: its worst point alone would say too little.
-std::string curve_conclusion(const Comparison& comparison, const Curve& curve, const Rows& rows) {
+std::string curve_conclusion(const Curve& curve, const Rows& rows) {
   std::string text = curve.sweep.name + " is " + describe_ranges(curve) + ".";
   for (const std::string& sentence : explain(curve)) text += "\n  " + sentence;
-  const auto elsewhere = std::ranges::count_if(
-      rows, [&](const CaseVerdict* row) { return curve_through(comparison, *row) != &curve; });
+  std::set<std::string_view> points;
+  for (const Sweep::Point& point : curve.sweep.points) points.insert(point.name);
+  const auto elsewhere = std::ranges::count_if(rows, [&](const CaseVerdict* row) {
+    return row->basis != curve.basis || !points.contains(row->name);
+  });
   if (elsewhere == 0) return text;
   return text + fmt::format("\n  Also {}: {}.", to_string(rows.front()->verdict),
                             counted(elsewhere, "other case"));
@@ -105,15 +146,12 @@ std::string timed_conclusion(const Comparison& comparison, const Rows& rows, Ver
     case Verdict::faster: {
       const CaseVerdict& row = verdict == Verdict::slower ? *rows.front() : *rows.back();
       if (const Curve* curve = curve_through(comparison, row)) {
-        return curve_conclusion(comparison, *curve, rows);
+        return curve_conclusion(*curve, rows);
       }
-      return fmt::format("{} takes {:.1f}% {} time ({} to {} {}){}.", row.name,
-                         100 * std::abs(row.ratio->estimate - 1),
-                         verdict == Verdict::slower ? "more" : "less",
-                         format_rate_of(row.old_seconds), format_rate_of(row.new_seconds),
-                         unit_of({&row}), rows.size() > 1 ? ", the most of " + count : "");
+      return describe_change(row) + (rows.size() > 1 ? ", the most of " + count : "") + ".";
     }
     case Verdict::undecided:
+      if (comparison.source == Source::files) return within_noise(rows);
       return count + " could not be told. " + what_would_settle(rows);
     case Verdict::same:
       return "a slowdown as large as the threshold is ruled out for " + count + ".";
@@ -146,6 +184,9 @@ std::string conclusion_for(const Comparison& comparison, Verdict verdict) {
   std::vector<std::string> causes;
   if (!kernels.empty()) causes.push_back(compiled_conclusion(kernels, verdict));
   if (verdict == Verdict::slower) causes.push_back(idle_adapters(comparison));
+  if (verdict == Verdict::slower && comparison.source == Source::commands) {
+    causes.push_back(costliest_kernel(cases));
+  }
   std::erase(causes, "");
   const bool by_memory = verdict <= Verdict::undecided && comparison.memory.verdict == verdict;
   if (!cases.empty() || (causes.empty() && !by_memory)) {
@@ -162,6 +203,24 @@ std::string compiled_section(const Comparison& comparison, const Rows& rows,
          (comparison.timed ? " What changed in them is a likely cause of any change in time:\n"
                            : " By the compiler's figures:\n") +
          render_kernel_changes(rows, terminal);
+}
+
+std::string describe_method(const Comparison& comparison) {
+  std::string shape = describe(comparison.new_fingerprint.shape);
+  if (comparison.source == Source::files) return shape;
+  if (!comparison.timed) return shape + "; nothing was timed";
+  return fmt::format("{}; measured for {:.0f} s",
+                     comparison.source == Source::commands ? "unmodified programs" : shape,
+                     comparison.seconds);
+}
+
+std::string live_heading(const Comparison& comparison, const Rows& live, const Terminal& terminal) {
+  if (comparison.source == Source::commands) {
+    return terminal.paint("Did it get slower?", Style::bold) +
+           (comparison.alternated ? " Whole launches, in random order:\n" : " In time slices:\n");
+  }
+  return terminal.paint("Did the build get slower?", Style::bold) +
+         fmt::format(" Both workers live{}:\n", has_own_units(live) ? "" : ", in " + unit_of(live));
 }
 
 std::string ranks_section(const Comparison& comparison, const Rows& live) {
@@ -183,17 +242,12 @@ std::string render(const Comparison& comparison, const Terminal& terminal) {
   const Rows stored = rows_with(Basis::stored);
   const Rows compiled = rows_with(Basis::compiled);
 
-  std::string text =
-      fmt::format("old: {}\nnew: {}\n{}; {}\n{}", comparison.old_name, comparison.new_name,
-                  describe(comparison.new_fingerprint.shape),
-                  comparison.timed ? fmt::format("measured for {:.0f} s", comparison.seconds)
-                                   : "nothing was timed",
-                  transport_line(new_sides(live.empty() ? stored : live)));
+  std::string text = fmt::format("old: {}\nnew: {}\n{}\n{}", comparison.old_name,
+                                 comparison.new_name, describe_method(comparison),
+                                 transport_line(new_sides(live.empty() ? stored : live)));
   if (!live.empty()) {
     text +=
-        "\n" + terminal.paint("Did the build get slower?", Style::bold) +
-        fmt::format(" Both workers live{}:\n", has_own_units(live) ? "" : ", in " + unit_of(live)) +
-        render_cases(comparison, live, terminal);
+        "\n" + live_heading(comparison, live, terminal) + render_cases(comparison, live, terminal);
   }
   text += ranks_section(comparison, live) + render_adapters(comparison, Basis::live, terminal);
   if (!compiled.empty()) text += compiled_section(comparison, compiled, terminal);

@@ -121,7 +121,7 @@ std::string cases_by_cells(const Matrix& matrix, const Terminal& terminal) {
                            : "\nGPU kernels, by the compiler's figures:\n" + table.render(terminal);
   }
   return fmt::format("\nThe reference in {}, and each other cell's time against it:\n{}",
-                     unit.empty() ? rate_unit(series) : unit, table.render(terminal));
+                     unit.empty() ? shared_unit(series) : unit, table.render(terminal));
 }
 
 std::string curves_by_cells(const Matrix& matrix) {

@@ -46,7 +46,7 @@ std::string timing_table(const Results& rows, const Terminal& terminal) {
     return row->series.spread.has_value();
   });
   const std::string last_heading = has_spread ? "fastest to slowest rank" : "";
-  Table table("<>><", {"case", unit.empty() ? rate_unit(series_of(rows)) : unit, "each",
+  Table table("<>><", {"case", unit.empty() ? shared_unit(series_of(rows)) : unit, "each",
                        has_phases ? "share of the time" : last_heading});
   for (const CaseResult* row : rows) {
     const SideSeries& series = row->series;
@@ -57,7 +57,7 @@ std::string timing_table(const Results& rows, const Terminal& terminal) {
       continue;
     }
     table.add({row->name, format_figure(row->name, series, row->cost.mean, unit),
-               format_duration(row->cost.mean),
+               is_in_seconds(series) ? format_duration(row->cost.mean) : "",
                has_spread && series.spread ? format_duration(series.spread->fastest) + " to " +
                                                  format_duration(series.spread->slowest)
                                            : describe_shares(row->cost.phases)});

@@ -102,12 +102,21 @@ std::string rate_unit(const std::vector<const SideSeries*>& cases) {
   return (names.size() == 1 ? *names.begin() : "iteration") + "s/s";
 }
 
+std::string own_unit(const SideSeries& series) {
+  return series.workload.gauge ? series.workload.gauge->unit : attribute_of(series, "unit");
+}
+
 std::string own_unit(const std::vector<const SideSeries*>& cases) {
   std::set<std::string> units;
   for (const SideSeries* series : cases) {
-    if (series->status == Status::measured) units.insert(attribute_of(*series, "unit"));
+    if (series->status == Status::measured) units.insert(own_unit(*series));
   }
   return units.size() == 1 ? *units.begin() : "";
+}
+
+std::string shared_unit(const std::vector<const SideSeries*>& cases) {
+  const auto has_gauge = [](const SideSeries* each) { return each->workload.gauge.has_value(); };
+  return std::ranges::any_of(cases, has_gauge) ? "figures" : rate_unit(cases);
 }
 
 std::string note_lines(const std::vector<std::string>& notes) {

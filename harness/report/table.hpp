@@ -59,8 +59,14 @@ std::string format_duration(double seconds);
 /// "timesteps/s" if every case that ran calls its iteration a timestep, else "iterations/s".
 std::string rate_unit(const std::vector<const SideSeries*>& cases);
 
+/// The unit that a case asks to be shown in; empty if it does not.
+std::string own_unit(const SideSeries& series);
+
 /// The unit that all cases that ran ask to be shown in, such as "MB/s"; empty if there is none.
 std::string own_unit(const std::vector<const SideSeries*>& cases);
+
+/// What heads a column of cases that have no own unit in common.
+std::string shared_unit(const std::vector<const SideSeries*>& cases);
 
 /// Each in a paragraph of its own.
 std::string note_lines(const std::vector<std::string>& notes);

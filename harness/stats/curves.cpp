@@ -43,6 +43,8 @@ bool follows_power(std::span<const Loss> losses, double power) {
 
 /// A fixed cost shows at the small end of a range, and a lost rate at the large one.
 void explain(SizeRange& range, std::span<const Loss> losses) {
+  constexpr std::size_t most_points = 64;  // The work grows as their cube.
+  if (losses.size() > most_points) return;
   std::span<const Loss> head = losses;
   while (!head.empty() && !follows_power(head, 0)) head = head.first(head.size() - 1);
   if (!head.empty()) {
@@ -75,7 +77,7 @@ Curve curve_of(const Sweep& sweep, const std::map<std::string, const CaseVerdict
     const double ratio = row.ratio->estimate;
     range.least_ratio = std::min(ratio, range.least_ratio.value_or(ratio));
     range.most_ratio = std::max(ratio, range.most_ratio.value_or(ratio));
-    if (row.verdict == Verdict::slower && size > 0) {
+    if (row.verdict == Verdict::slower && size > 0 && is_in_seconds(row.new_side)) {
       losses.back().push_back(
           {static_cast<double>(size), row.old_seconds.value(), row.new_seconds.value()});
     }

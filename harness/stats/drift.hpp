@@ -15,4 +15,19 @@ inline constexpr std::size_t runs_to_learn_drift = 3;
 /// run, so it holds the machine's drift.
 Estimate change_since(const std::vector<double>& stored_seconds, double today_seconds);
 
+/// How much two runs of identical code are taken to differ (sd of the log of their ratio), where
+/// files hold too few to tell.
+inline constexpr double assumed_noise = 0.10;
+
+struct Change {
+  Estimate estimate;
+  bool is_learnt = false;  ///< Its error comes from the runs, and not from the assumed noise.
+};
+
+/// The log of the new median cost over the old, from separate runs that were not paired. `blur` is
+/// an error that more runs do not lessen. A few runs bound their own spread so loosely that `noise`
+/// may say more; whichever gives the smaller margin at `tail` is taken.
+Change change_between(const std::vector<double>& old_costs, const std::vector<double>& new_costs,
+                      double blur, double noise, double tail);
+
 }  // namespace lockstep::stats

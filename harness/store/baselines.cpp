@@ -13,7 +13,7 @@ namespace lockstep {
 namespace {
 
 /// File names are HARDWARE--SHAPE.json or HARDWARE--SHAPE--LABEL.json. Without timings, they start
-/// with resources--ARCHITECTURES instead.
+/// with resources--ARCHITECTURES instead, and for result files with files--FORMAT.
 constexpr std::string_view separator = "--";
 
 std::string slug(std::string text) {
@@ -34,6 +34,7 @@ std::string file_name(const Baseline& baseline, const std::string& label) {
   std::vector<std::string> parts = {slug(hardware),
                                     slug(fmt::format("{} {}x{}x{}", shape.backend, shape.nodes,
                                                      shape.ranks_per_node, shape.threads))};
+  if (shape.nodes == 0) parts = {hardware.empty() ? "files" : slug(hardware), slug(shape.backend)};
   if (baseline.cases.empty()) parts = {"resources", slug(shape.backend)};
   if (!label.empty()) parts.push_back(label);
   return join(parts, separator) + ".json";

@@ -4,6 +4,7 @@
 
 #include "protocol/messages.hpp"
 #include "support/text.hpp"
+#include "worker/registry.hpp"
 
 namespace lockstep::worker {
 namespace {
@@ -22,10 +23,18 @@ void set_flags(std::vector<std::string> flags) {
   benchmark::Initialize(&argc, argv.data());
 }
 
+/// Up to 1.7, an error before the loop was the only way to say that a benchmark cannot run here.
+BenchmarkRun error_in(const Run& run, const std::string& message) {
+  const bool may_be_skip =
+      run.iterations == 0 && !registry().any_failed && registry().ranks.size == 1;
+  if (may_be_skip) return {Status::skipped, no_result(message), {}};
+  return {Status::failed, message, {}};
+}
+
 BenchmarkRun outcome(const Run& run) {
 #if LOCKSTEP_BENCHMARK_RELEASE >= 108
   if (run.skipped == benchmark::internal::SkippedWithError) {
-    return {Status::failed, run.skip_message, {}};
+    return error_in(run, run.skip_message);
   }
   if (run.skipped == benchmark::internal::SkippedWithMessage) {
     return {Status::skipped, run.skip_message, {}};
@@ -34,7 +43,7 @@ BenchmarkRun outcome(const Run& run) {
   if (run.error_occurred && run.error_message.starts_with(skip_prefix)) {
     return {Status::skipped, run.error_message.substr(skip_prefix.size()), {}};
   }
-  if (run.error_occurred) return {Status::failed, run.error_message, {}};
+  if (run.error_occurred) return error_in(run, run.error_message);
 #endif
   // Real time is the threads' mean up to 1.8, and their sum from 1.9.
   const double threads = release >= 109 ? static_cast<double>(run.threads) : 1;
@@ -84,6 +93,13 @@ std::string pattern_for(const std::string& name) {
   return pattern + "$";
 }
 
+BenchmarkRun run_for(const std::string& name, const std::string& min_time) {
+  set_flags({"--benchmark_min_time=" + min_time});
+  Collector collector;
+  benchmark::RunSpecifiedBenchmarks(&collector, pattern_for(name));
+  return collector.total();
+}
+
 }  // namespace
 
 std::vector<std::string> list_benchmarks() {
@@ -97,11 +113,12 @@ std::vector<std::string> list_benchmarks() {
 }
 
 BenchmarkRun run_benchmark(const std::string& name, std::int64_t iterations) {
-  set_flags({"--benchmark_min_time=" + (release >= 108 ? std::to_string(iterations) + "x"
-                                                       : std::to_string(protocol::turn_seconds))});
-  Collector collector;
-  benchmark::RunSpecifiedBenchmarks(&collector, pattern_for(name));
-  return collector.total();
+  return run_for(name, release >= 108 ? std::to_string(iterations) + "x"
+                                      : std::to_string(protocol::turn_seconds));
+}
+
+BenchmarkRun run_benchmark_once(const std::string& name) {
+  return run_for(name, release >= 108 ? "1x" : "0");
 }
 
 void run_benchmarks_silently() {

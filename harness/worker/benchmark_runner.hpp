@@ -23,6 +23,9 @@ std::vector<std::string> list_benchmarks();
 /// Runs one benchmark for about a turn: for `iterations`, if this release and the benchmark allow.
 BenchmarkRun run_benchmark(const std::string& name, std::int64_t iterations);
 
+/// With one set-up and one iteration, unless it fixes more.
+BenchmarkRun run_benchmark_once(const std::string& name);
+
 /// Runs what the command line selects, and prints nothing.
 void run_benchmarks_silently();
 

@@ -143,6 +143,7 @@ void serve_google_benchmark(benchmark::State& state, Stepper& stepper,
 
 void measure(benchmark::State& state, const Steps& steps, const MeasureOptions& options) {
   if (state.threads() > 1) {
+    if (state.thread_index() == 0) registry().any_failed = true;
     state.SkipWithError("lockstep::measure does not go with Threads(); use the usual loop");
     return;
   }

@@ -115,7 +115,7 @@ Reply Session::serve_case(const std::string& benchmark_name) {
   turns_served_ = false;
   verified_ = false;
   // A case that calls lockstep::measure serves all its turns within this one run.
-  const BenchmarkRun first = run_benchmark(benchmark_name, 1);
+  const BenchmarkRun first = run_benchmark_once(benchmark_name);
   if (verified_) return closed();
   if (first.status != Status::measured) return reply_of(first);
 
@@ -125,7 +125,9 @@ Reply Session::serve_case(const std::string& benchmark_name) {
   try {  // Any other is run afresh for each turn.
     serve_turns({Reply::Kind::ready}, [&](const Request& turn) {
       options_.ranks.barrier();
-      return reply_of(run_benchmark(benchmark_name, turn.iterations));
+      BenchmarkRun run = run_benchmark(benchmark_name, turn.iterations);
+      if (run.status == Status::skipped) run.status = Status::failed;  // It did run before.
+      return reply_of(run);
     });
   } catch (const cuda::Failure& failure) {
     return {Reply::Kind::failed, failure.what()};

@@ -56,6 +56,12 @@ int run_alone(std::vector<char*> arguments, const WorkerOptions& options) {
 
 }  // namespace
 
+// Not a default argument, which GCC 12 falsely warns of in the user's own file.
+int worker_main(int argc, char** argv) {
+  static const WorkerOptions alone;
+  return worker_main(argc, argv, alone);
+}
+
 int worker_main(int argc, char** argv, const WorkerOptions& options) {
   registry().ranks = options.ranks;
   const std::vector<char*> arguments(argv, argv + argc);

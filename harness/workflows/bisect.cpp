@@ -18,8 +18,14 @@ namespace {
 std::string identity_of(const Ground& ground, const BisectRequest& request,
                         const Settings& settings) {
   const ResourceLimits& limits = settings.limits;
+  const FigureHints& hints = settings.figure_hints;
+  const std::string figure =
+      settings.figure == Figure::automatic
+          ? ""
+          : fmt::format("{} {} {} {} {}", static_cast<int>(settings.figure), settings.time_slice,
+                        hints.regex, hints.unit, hints.more_is_better == true);
   return digest(
-      fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}", ground.identity, settings.filter,
+      fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}", ground.identity + figure, settings.filter,
                   settings.threshold.value_or(0), settings.large, settings.cold_cache,
                   settings.resources_only, limits.spill_gain, limits.register_gain.value_or(-1),
                   limits.block_size_change.value_or(-1), request.faster, request.stepping));

@@ -17,7 +17,9 @@ namespace {
 std::string identity_of(const Setup& setup, bool of_commits) {
   std::string identity = setup.name + "\n";
   for (const auto& [key, value] : setup.values()) identity += fmt::format("{}={}\n", key, value);
-  if (setup.is_built() || (of_commits && fs::path(setup.worker).is_relative())) return identity;
+  if (setup.is_built() || setup.worker.empty() ||
+      (of_commits && fs::path(setup.worker).is_relative()))
+    return identity;
   return identity + digest(read_file(resolve_path(setup.worker, setup.folder)).value_or(""));
 }
 
@@ -63,15 +65,15 @@ Setup in_checkout(Setup setup, const fs::path& checkout) {
 
 /// Or every commit would be measured as the same thing.
 void require_use_of_checkout(const Setup& setup) {
-  if (fs::path(setup.worker).is_relative() ||
+  if ((fs::path(setup.worker).is_relative() && !setup.command.starts_with('/')) ||
       (!setup.libraries.empty() && fs::path(setup.libraries).is_relative()))
     return;
   for (const auto& each : setup.values()) {
     if (each.second.find("{checkout}") != std::string::npos) return;
   }
   throw Error(ExitCode::usage, "nothing that is run comes from the commit's own build",
-              "Give --worker a path within the checkout, or name {checkout} in --libraries, --env "
-              "or --launcher.");
+              "Give --worker a path within the checkout, or name {checkout} in --command, "
+              "--libraries, --env or --launcher.");
 }
 
 Ground history_of(const BisectRequest& request, const Settings& settings) {

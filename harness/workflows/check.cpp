@@ -13,19 +13,6 @@
 namespace lockstep {
 namespace {
 
-[[noreturn]] void fail_without_baseline(const BaselineFolder& baselines, const Fingerprint& print,
-                                        const std::string& record_command) {
-  std::string cause = fmt::format("{} has no baseline{} for: {}", baselines.path().string(),
-                                  baselines.label().empty() ? "" : " labelled " + baselines.label(),
-                                  describe(print.shape));
-  for (const StoredBaseline& other : baselines.all()) {
-    cause += "\n  there is one for: " + (other.baseline.cases.empty()
-                                             ? "--resources-only"
-                                             : describe(other.baseline.fingerprint.shape));
-  }
-  throw Error(ExitCode::absent, cause, "Record one, and commit it: " + record_command);
-}
-
 Comparison check_stored_alone(const ProbedSide& new_side, const StoredBaseline& stored,
                               const Settings& settings) {
   const Clock::time_point start = Clock::now();
@@ -39,7 +26,8 @@ Comparison check_stored_alone(const ProbedSide& new_side, const StoredBaseline& 
 
   Comparison comparison;
   comparison.old_name = "the figures in " + stored.path.string();
-  comparison.new_name = new_side.side.worker;
+  comparison.new_name = new_side.side.title();
+  comparison.source = source_of(new_side.side);
   comparison.old_fingerprint = stored.baseline.fingerprint;
   comparison.new_fingerprint = new_side.fingerprint;
   comparison.new_hosts = new_side.hosts;
@@ -75,6 +63,19 @@ Comparison check_both_questions(const OldSide& old_side, const ProbedSide& new_s
 
 }  // namespace
 
+void fail_without_baseline(const BaselineFolder& baselines, const Fingerprint& print,
+                           const std::string& record_command) {
+  std::string cause = fmt::format("{} has no baseline{} for: {}", baselines.path().string(),
+                                  baselines.label().empty() ? "" : " labelled " + baselines.label(),
+                                  describe(print.shape));
+  for (const StoredBaseline& other : baselines.all()) {
+    cause += "\n  there is one for: " + (other.baseline.cases.empty()
+                                             ? "--resources-only"
+                                             : describe(other.baseline.fingerprint.shape));
+  }
+  throw Error(ExitCode::absent, cause, "Record one, and commit it: " + record_command);
+}
+
 Comparison check_baseline(const CheckRequest& request, const BaselineFolder& baselines,
                           const Settings& settings) {
   const ProbedSide new_side = probe(request.new_side, settings);
@@ -93,7 +94,9 @@ Comparison check_baseline(const CheckRequest& request, const BaselineFolder& bas
   try {
     old_side = baseline_side(*stored, request.old_side, request.hints, settings);
   } catch (const Error& obstacle) {
-    const std::string note = "The baseline's worker could not be run: " + obstacle.full_text();
+    const std::string note =
+        fmt::format("The baseline's {} could not be run: {}",
+                    request.new_side.command.empty() ? "worker" : "program", obstacle.full_text());
     if (!same_hardware) {
       throw Error(ExitCode::absent, fmt::format("the figures in {} are from other hardware. {}",
                                                 stored->path.string(), note));

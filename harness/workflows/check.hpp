@@ -16,6 +16,9 @@ struct CheckRequest {
   std::string record_command;  ///< For the message when there is no baseline.
 };
 
+[[noreturn]] void fail_without_baseline(const BaselineFolder& baselines, const Fingerprint& print,
+                                        const std::string& record_command);
+
 /// Asks whether the build got slower than the baseline's, and whether the system did.
 Comparison check_baseline(const CheckRequest& request, const BaselineFolder& baselines,
                           const Settings& settings);

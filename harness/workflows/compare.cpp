@@ -115,7 +115,11 @@ bool judge_incomparable(CaseVerdict& row) {
   if (before.status == Status::failed) return decide(Verdict::failed, before.reason);
   if (after.status == Status::absent)
     return decide(Verdict::failed, "the new side lacks this case");
-  if (after.status == Status::skipped) return decide(Verdict::skipped, after.reason);
+  if (after.status == Status::skipped) {
+    const bool is_lost =
+        before.status == Status::measured && after.reason.starts_with(no_result(""));
+    return decide(is_lost ? Verdict::failed : Verdict::skipped, after.reason);
+  }
   if (before.status == Status::absent)
     return decide(Verdict::new_case, "the old side lacks this case");
   if (before.status == Status::skipped) {
@@ -126,7 +130,18 @@ bool judge_incomparable(CaseVerdict& row) {
                   fmt::format("its workload went from revision {} to {}", before.workload.revision,
                               after.workload.revision));
   }
+  const Gauge old_gauge = before.workload.gauge.value_or(Gauge{"time", "s"});
+  const Gauge new_gauge = after.workload.gauge.value_or(Gauge{"time", "s"});
+  if (old_gauge.cost_unit != new_gauge.cost_unit) {
+    row.old_seconds.reset();
+    return decide(Verdict::failed, fmt::format("it is in '{}' on the old side, but '{}' on the new",
+                                               old_gauge.unit, new_gauge.unit));
+  }
   return false;
+}
+
+Source source_of(const Side& side) {
+  return side.command.empty() ? Source::workers : Source::commands;
 }
 
 std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& sides,
@@ -145,8 +160,9 @@ std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& si
   for (std::size_t side = 1; side < sides.size(); ++side) {
     const ProbedSide& new_side = sides[side];
     Comparison comparison;
-    comparison.old_name = old_side.side.worker;
-    comparison.new_name = new_side.side.worker;
+    comparison.source = source_of(new_side.side);
+    comparison.old_name = old_side.side.title();
+    comparison.new_name = new_side.side.title();
     comparison.old_fingerprint = old_side.fingerprint;
     comparison.new_fingerprint = new_side.fingerprint;
     comparison.old_hosts = old_side.hosts;

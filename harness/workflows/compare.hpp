@@ -29,6 +29,8 @@ std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& si
 CaseVerdict screen(const std::vector<ProbedSide>& pair, const std::string& name, double boundary,
                    Settings settings);
 
+Source source_of(const Side& side);
+
 /// Gives `row` its verdict if its two sides cannot be compared, and says whether it did.
 bool judge_incomparable(CaseVerdict& row);
 

@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "builds/rebuild.hpp"
+#include "measure/command_probe.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 #include "workflows/setups.hpp"
 
 namespace lockstep {
@@ -46,6 +50,55 @@ BuildJob rebuild_job(const StoredBaseline& stored, const Side& like, const Build
   return worker_job(*origin.repository, order, policy_of(settings));
 }
 
+/// A commit's whole checkout, built, for a command to run in.
+fs::path build_checkout(const Repository& repository, const std::string& commit,
+                        const std::string& command, const Settings& settings) {
+  const BuildPolicy policy = policy_of(settings);
+  const BuildJob job =
+      checkout_job(repository, repository.require_commit(commit), command, {}, policy);
+  const Build made = obtain_build(job, policy);
+  if (made.state == Build::State::built) return made.checkout;
+  throw Error(ExitCode::failed, job.description + " " + made.trouble);
+}
+
+/// Today's command, with every path into today's tree turned to the other's.
+Side command_at(const std::string& commit, const Recipe& recipe, Side side,
+                const Settings& settings) {
+  const std::optional<Repository> repository = Repository::holding({"."});
+  if (!repository) {
+    throw Error(ExitCode::usage, "the old side needs a git repository, and none was found here");
+  }
+  const fs::path checkout = build_checkout(*repository, commit, recipe.command, settings);
+  const auto turn = [&](std::string& text) {
+    text = replace_all(text, repository->root().string() + "/", checkout.string() + "/");
+  };
+  turn(side.command);
+  std::ranges::for_each(side.launcher, turn);
+  for (auto& setting : side.environment) turn(setting.second);
+  side.directory = checkout / fs::current_path().lexically_relative(repository->root());
+  fs::create_directories(side.directory);
+  return side;
+}
+
+Side baseline_command(const Baseline& recorded, const Side& like, const BuildHints& hints,
+                      const Settings& settings) {
+  Baseline baseline = recorded;
+  if (!hints.command.empty()) baseline.recipe.command = hints.command;
+  if (const auto obstacle = rebuild_obstacle(baseline)) {
+    throw Error(ExitCode::absent, *obstacle,
+                "To compare live, record with --build, from a clean git checkout.");
+  }
+  return command_at(baseline.commit, baseline.recipe, like, settings);
+}
+
+/// The checkout's place is no difference between the sides.
+ProbedSide probe_like(const Side& side, const Side& like, const Settings& settings) {
+  ProbedSide probed = probe(side, settings);
+  for (const auto& [name, value] : facts_of_command(like))
+    probed.fingerprint.software[name] = value;
+  return probed;
+}
+
 /// A rebuild against today's Kokkos would measure the same as today's worker, whatever Kokkos did.
 void require_recorded_kokkos(const Baseline& baseline, const Fingerprint& rebuilt) {
   for (const Difference& change : differences(baseline.fingerprint.software, rebuilt.software)) {
@@ -63,20 +116,29 @@ void require_recorded_kokkos(const Baseline& baseline, const Fingerprint& rebuil
 std::optional<std::string> rebuild_obstacle(const Baseline& baseline) {
   if (baseline.commit.empty()) return "it was not built from a git commit";
   if (baseline.dirty) return "it was built with uncommitted changes";
-  if (baseline.recipe.empty()) return "it is not in a CMake build folder, and no --build was given";
-  return std::nullopt;
+  if (!baseline.recipe.empty()) return std::nullopt;
+  if (baseline.worker_name.empty()) return "no --build says how to build the program";
+  return "it is not in a CMake build folder, and no --build was given";
 }
 
 void build_baseline(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
                     const Settings& settings) {
   const Baseline& baseline = stored.baseline;
-  if (find_kept_worker(baseline.worker_id, baseline.worker_name, KeptFor::baseline)) return;
-  build(rebuild_job(stored, like, hints, settings), settings);
+  if (!like.command.empty()) {
+    baseline_command(baseline, like, hints, settings);
+  } else if (!find_kept_worker(baseline.worker_id, baseline.worker_name, KeptFor::baseline)) {
+    build(rebuild_job(stored, like, hints, settings), settings);
+  }
 }
 
 OldSide baseline_side(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
                       const Settings& settings) {
   const Baseline& baseline = stored.baseline;
+  if (!like.command.empty()) {
+    return {
+        probe_like(baseline_command(baseline, like, hints, settings), like, settings),
+        fmt::format("the command, in a build of the baseline's commit {:.12}", baseline.commit)};
+  }
   const std::string date = baseline.recorded.front().substr(0, 10);
   if (const auto kept =
           find_kept_worker(baseline.worker_id, baseline.worker_name, KeptFor::baseline)) {
@@ -105,14 +167,22 @@ BuiltSide build_commit(const std::string& ref, const Side& like, const Fingerpri
                 "Run it inside the checkout that the worker was built from.");
   }
   const std::string commit = origin.repository->require_commit(ref);
+  const std::string description = fmt::format("{}, built from commit {:.12}", ref, commit);
+  if (!like.command.empty()) {
+    if (!origin.recipe.empty())
+      return {command_at(commit, origin.recipe, like, settings), {}, description};
+    throw Error(ExitCode::usage, "with a command, --against needs --build",
+                "Say how to build a checkout. If there is nothing to build: --build true.");
+  }
   if (origin.recipe.empty()) {
     throw Error(ExitCode::usage,
                 fmt::format("{} is not in a CMake build of this repository", like.worker.string()),
                 "Say how to build a checkout with --build 'COMMAND'.");
   }
   const BuildOrder order{commit, origin.recipe, like.environment, toolchain_of(today)};
-  return {build(worker_job(*origin.repository, order, policy_of(settings)), settings),
-          fmt::format("{}, built from commit {:.12}", ref, commit)};
+  const KeptWorker kept =
+      build(worker_job(*origin.repository, order, policy_of(settings)), settings);
+  return {side_of(kept, like), kept, description};
 }
 
 Side side_of(const KeptWorker& kept, Side like) {
@@ -124,7 +194,9 @@ Side side_of(const KeptWorker& kept, Side like) {
 OldSide commit_side(const std::string& ref, const Side& like, const Fingerprint& today,
                     const BuildHints& hints, const Settings& settings) {
   const BuiltSide built = build_commit(ref, like, today, hints, settings);
-  return {probe_kept(side_of(built.kept, like), built.kept, settings), built.description};
+  return {built.kept ? probe_kept(built.side, built.kept, settings)
+                     : probe_like(built.side, like, settings),
+          built.description};
 }
 
 }  // namespace lockstep

@@ -26,7 +26,8 @@ void build_baseline(const StoredBaseline& stored, const Side& like, const BuildH
                     const Settings& settings);
 
 struct BuiltSide {
-  KeptWorker kept;
+  Side side;
+  std::optional<KeptWorker> kept;  ///< Nothing for a command.
   std::string description;
 };
 

@@ -20,7 +20,11 @@ std::string build_old_sides(const CheckRequest& request, const BaselineFolder& b
   bool any = false;
   ExitCode code = ExitCode::absent;
   for (const StoredBaseline& stored : baselines.all()) {
-    if (stored.baseline.cases.empty()) continue;
+    const bool of_command = stored.baseline.fingerprint.shape.backend == "command";
+    if (of_command ? request.old_side.command.empty()
+                   : stored.baseline.cases.empty() || stored.baseline.worker_id.empty()) {
+      continue;
+    }
     try {
       build_baseline(stored, request.old_side, request.hints, settings);
       text += "The cache has the worker of " + stored.path.string() + ".\n";

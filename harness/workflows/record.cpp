@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <set>
 
 #include "measure/selection.hpp"
 #include "stats/balance.hpp"
@@ -39,24 +40,29 @@ Baseline describe_worker(const RecordRequest& request, const ProbedSide& probed,
   return baseline;
 }
 
-void refuse_silent_loss(const StoredBaseline& existing, const std::vector<std::string>& selected) {
-  for (const StoredCase& stored : existing.baseline.cases) {
-    if (std::ranges::find(selected, stored.name) != selected.end()) continue;
-    throw Error(ExitCode::usage,
-                fmt::format("this would drop {} from {}", stored.name, existing.path.string()),
-                "Give a --reason to replace that baseline, or a --label to record beside it.");
-  }
-}
-
 void add_figures(Baseline& baseline, const Result& result) {
   const bool first_run = baseline.recorded.empty();
   baseline.recorded.push_back(time_stamp());
   for (const CaseResult& row : result.cases) {
     if (row.series.status != Status::measured) continue;
-    if (first_run) baseline.cases.push_back({row.name, row.series.workload.revision, {}});
+    const Workload& workload = row.series.workload;
+    if (first_run) baseline.cases.push_back({row.name, workload.revision, {}, workload.gauge});
     const auto stored = std::ranges::find(baseline.cases, row.name, &StoredCase::name);
     if (stored != baseline.cases.end()) stored->per_second.push_back(1 / row.cost.typical);
   }
+}
+
+/// A program may need any file, so none is kept.
+Baseline describe_command(const RecordRequest& request, const ProbedSide& probed,
+                          const BaselineFolder& baselines, std::vector<std::string>& notes) {
+  Baseline baseline = describe_origin(request, baselines);
+  baseline.fingerprint = probed.fingerprint;
+  if (const auto obstacle = rebuild_obstacle(baseline)) {
+    notes.push_back(
+        "A check will have only these figures to go by, which show large changes alone: " +
+        *obstacle + ".");
+  }
+  return baseline;
 }
 
 Recording measure_into(Baseline baseline, const ProbedSide& side, const BaselineFolder& baselines,
@@ -72,9 +78,13 @@ Recording measure_into(Baseline baseline, const ProbedSide& side, const Baseline
   return {result, done + " " + baselines.save(baseline).string()};
 }
 
-Recording add_run(const RecordRequest& request, const StoredBaseline& existing,
-                  const BaselineFolder& baselines, const Settings& settings) {
-  const ProbedSide side = baseline_side(existing, request.side, request.hints, settings).probed;
+Recording add_run(const RecordRequest& request, const ProbedSide& today,
+                  const StoredBaseline& existing, const BaselineFolder& baselines,
+                  const Settings& settings) {
+  const bool has_only_today = !request.side.command.empty() && rebuild_obstacle(existing.baseline);
+  const ProbedSide side =
+      has_only_today ? today
+                     : baseline_side(existing, request.side, request.hints, settings).probed;
   const std::vector<Difference> changes =
       differences(existing.baseline.fingerprint, side.fingerprint);
   if (!changes.empty()) {  // Its effect would be learnt as drift, and never be reported.
@@ -104,6 +114,16 @@ Baseline describe_origin(const RecordRequest& request, const BaselineFolder& bas
   return baseline;
 }
 
+void refuse_silent_loss(const StoredBaseline& existing, const std::vector<std::string>& selected) {
+  const std::set<std::string> kept(selected.begin(), selected.end());
+  for (const StoredCase& stored : existing.baseline.cases) {
+    if (kept.contains(stored.name)) continue;
+    throw Error(ExitCode::usage,
+                fmt::format("this would drop {} from {}", stored.name, existing.path.string()),
+                "Give a --reason to replace that baseline, or a --label to record beside it.");
+  }
+}
+
 std::string time_stamp() {
   return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
 }
@@ -116,7 +136,7 @@ Recording record(const RecordRequest& request, const BaselineFolder& baselines,
     return {std::nullopt, "This machine has a baseline: " + existing->path.string()};
   }
   if (request.add) {
-    if (existing) return add_run(request, *existing, baselines, settings);
+    if (existing) return add_run(request, side, *existing, baselines, settings);
     throw Error(ExitCode::absent, baselines.path().string() + " has no baseline for this machine",
                 "Record one first, without --add.");
   }
@@ -124,7 +144,8 @@ Recording record(const RecordRequest& request, const BaselineFolder& baselines,
   const std::vector<std::string> selected = select_cases({side}, settings);
   if (existing && request.reason.empty()) refuse_silent_loss(*existing, selected);
   std::vector<std::string> notes;
-  Recording recording = measure_into(describe_worker(request, side, baselines, notes), side,
+  const auto describe_side = request.side.command.empty() ? describe_worker : describe_command;
+  Recording recording = measure_into(describe_side(request, side, baselines, notes), side,
                                      baselines, settings, existing ? "Replaced" : "Recorded");
   recording.result->notes.insert(recording.result->notes.end(), notes.begin(), notes.end());
   return recording;

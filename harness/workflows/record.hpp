@@ -26,6 +26,9 @@ struct Recording {
 /// Starts a baseline with its label and reason, and where its worker comes from.
 Baseline describe_origin(const RecordRequest& request, const BaselineFolder& baselines);
 
+/// Throws if the baseline has a case that is not among those selected.
+void refuse_silent_loss(const StoredBaseline& existing, const std::vector<std::string>& selected);
+
 /// Now, as baselines write it.
 std::string time_stamp();
 

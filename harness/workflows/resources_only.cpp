@@ -85,8 +85,7 @@ Comparison check_resources_of_commit(const CheckRequest& request, const std::str
   const Resources today = resources_of(request.new_side);
   const BuiltSide built =
       build_commit(ref, request.old_side, fingerprint_of(today), request.hints, settings);
-  return compare(built.description, resources_of(side_of(built.kept, request.old_side)),
-                 request.new_side, today, settings);
+  return compare(built.description, resources_of(built.side), request.new_side, today, settings);
 }
 
 std::string record_resources(const RecordRequest& request, const Resources& resources,

@@ -51,7 +51,7 @@ Result run_alone(const ProbedSide& side, const Settings& settings) {
 }
 
 Result run_beside_itself(const ProbedSide& side, const Settings& settings) {
-  return run_copies(side, 2, settings);
+  return run_copies(side, side.side.command.empty() || settings.time_slice ? 2 : 1, settings);
 }
 
 Result result_of(const Measurement& measurement, std::size_t side, const ProbedSide& probed) {

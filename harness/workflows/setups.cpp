@@ -40,6 +40,10 @@ ProjectBuild project_of(const Setup& setup, const Settings& settings) {
     throw Error(ExitCode::usage, "it is not clear where the project's build leaves the worker",
                 "Give worker its path within the build folder, such as bin/bench.");
   }
+  if (!setup.command.empty() && setup.command.find("{worker}") == std::string::npos) {
+    throw Error(ExitCode::usage, "the command does not run what the project builds",
+                "Name that program in it as {worker}.");
+  }
   return project;
 }
 
@@ -98,6 +102,8 @@ Side side_for(const Setup& setup, const fs::path& worker) {
   for (const auto& setting : modules_of(setup).set) {
     if (!setup.env.contains(setting.first)) side.from_modules.insert(setting.first);
   }
+  side.command = setup.command;
+  if (!side.command.empty()) side.directory = setup.folder;
   std::ranges::copy(parse_words("container", setup.container), std::back_inserter(side.launcher));
   return side;
 }

@@ -26,6 +26,7 @@ CaseVerdict judge_stored(const StoredCase* stored, const CaseResult& today,
   if (stored != nullptr) {
     row.old_side.status = Status::measured;
     row.old_side.workload.revision = stored->revision;
+    row.old_side.workload.gauge = stored->gauge;
     for (const double rate : stored->per_second) stored_seconds.push_back(1 / rate);
   }
   if (judge_incomparable(row)) return row;
@@ -42,7 +43,7 @@ std::string describe(StoredRole role, std::size_t runs) {
   constexpr std::array roles = {
       "A remark only: the system's software has not changed.",
       "A slower case fails the gate, because the system's software has changed.",
-      "These verdicts count in full.", "These verdicts decide alone, with no old worker to run."};
+      "These verdicts count in full.", "These verdicts decide alone, with no old build to run."};
   const std::string drift =
       runs < stats::runs_to_learn_drift
           ? fmt::format("is assumed to be {:.0f}% (sd) until record --add has made {} runs",

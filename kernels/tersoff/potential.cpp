@@ -4,10 +4,11 @@
 #include <array>
 #include <cctype>
 #include <cmath>
-#include <fstream>
 #include <map>
 #include <sstream>
 #include <stdexcept>
+
+#include "support/plain_text.hpp"
 
 namespace lockstep::kernels::tersoff {
 namespace {
@@ -39,29 +40,16 @@ std::string to_string(const Triple& triple) {
   return triple[0] + " " + triple[1] + " " + triple[2];
 }
 
-/// Any kind of line end becomes \n, and the no-break space of text from a web page a blank.
-std::string with_plain_spacing(std::istream& input) {
-  std::string text;
-  for (char c = 0; input.get(c);) {
-    if (c == '\r' && input.peek() == '\n') continue;
-    if (c == '\xC2' && input.peek() == 0xA0 && input.ignore()) c = ' ';
-    text += c == '\r' ? '\n' : c;
-  }
-  return text;
-}
-
 /// The words of a file, without its comments. An entry may span lines.
 class Words {
  public:
-  Words(std::istream& input, std::string file_name) : file_name_(std::move(file_name)) {
-    std::istringstream text(with_plain_spacing(input));
+  Words(const std::string& plain, std::string file_name) : file_name_(std::move(file_name)) {
+    std::istringstream text(within_fences(plain));
     int number = 0;
     for (std::string line; std::getline(text, line);) {
       ++number;
-      if (line.find('\0') != std::string::npos) fail(number, "this is not ASCII or UTF-8 text");
-      if (number == 1 && line.rfind("\xEF\xBB\xBF", 0) == 0) line.erase(0, 3);
       const std::size_t comment = line.find('#');
-      if (number == 1 && comment != std::string::npos) check_units(line.substr(comment));
+      if (words_.empty() && comment != std::string::npos) check_units(number, line.substr(comment));
       std::istringstream content(line.substr(0, comment));
       for (std::string word; content >> word;) words_.emplace_back(word, number);
     }
@@ -79,15 +67,15 @@ class Words {
 
  private:
   [[noreturn]] void fail(int line, const std::string& cause) const {
-    throw std::runtime_error(file_name_ + ":" + std::to_string(line) + ": " + cause);
+    throw fault_at(file_name_, static_cast<std::size_t>(line), cause);
   }
 
-  void check_units(const std::string& comment) const {
+  void check_units(int line, const std::string& comment) const {
     const std::size_t tag = comment.find("UNITS:");
     std::string units;
     if (tag != std::string::npos && std::istringstream(comment.substr(tag + 6)) >> units &&
         units != "metal") {
-      fail(1, "the file is in '" + units + "' units; only metal units (eV, Angstrom) are read");
+      fail(line, "the file is in '" + units + "' units; only metal units (eV, Angstrom) are read");
     }
   }
 
@@ -145,9 +133,9 @@ Potential silicon() {
             3264.7}}};
 }
 
-Potential read_potential(std::istream& input, const std::string& file_name,
-                         std::vector<std::string> elements) {
-  Words words(input, file_name);
+Potential parse_potential(const std::string& text, const std::string& file_name,
+                          std::vector<std::string> elements) {
+  Words words(plain_text(text, file_name), file_name);
   const bool take_all = elements.empty();
   std::map<Triple, Parameters> found;
   while (!words.done()) {
@@ -178,9 +166,8 @@ Potential read_potential(std::istream& input, const std::string& file_name,
 }
 
 Potential read_potential(const std::string& path, std::vector<std::string> elements) {
-  std::ifstream file(path);
-  if (!file) throw std::runtime_error(path + ": the file cannot be opened");
-  return read_potential(file, path, std::move(elements));
+  constexpr std::size_t most_mebibytes = 16;
+  return parse_potential(read_plain_text(path, most_mebibytes), path, std::move(elements));
 }
 
 }  // namespace lockstep::kernels::tersoff

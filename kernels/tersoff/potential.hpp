@@ -1,6 +1,5 @@
 #pragma once
 
-#include <istream>
 #include <string>
 #include <vector>
 
@@ -41,8 +40,8 @@ Potential silicon();
 
 /// Reads the entries for `elements`, or for all in the file, in their order there. Errors name
 /// `file_name` and the line.
-Potential read_potential(std::istream& input, const std::string& file_name,
-                         std::vector<std::string> elements = {});
+Potential parse_potential(const std::string& text, const std::string& file_name,
+                          std::vector<std::string> elements = {});
 Potential read_potential(const std::string& path, std::vector<std::string> elements = {});
 
 }  // namespace lockstep::kernels::tersoff

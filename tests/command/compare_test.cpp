@@ -71,6 +71,31 @@ TEST_F(Compare, ARevisedWorkloadIsNew) {
   EXPECT_EQ(verdict("stepped"), "new");
 }
 
+TEST_F(Compare, GoogleBenchmarkSourcesWorkAsTheyAre) {
+  EXPECT_THAT(lockstep("compare $BIN/features-worker $BIN/features-worker --b-env WORK=3 "
+                       "--env SET_UP_MS=5 --threshold 20% --budget 120s"),
+              AllOf(Exits(1), Says("there is no device")));
+  for (const char* name : {"Table/scan/8", "Table/scan/64", "threaded/", "fixed/iterations:100",
+                           "manual/", "paused", "batched", "costly"}) {
+    EXPECT_EQ(verdict(name), "slower") << name;
+  }
+  EXPECT_NEAR(ratio("manual"), 3, 1e-9);
+  EXPECT_LT(row("costly")["old"], 1e-5);  // The set-up is not in it.
+  EXPECT_EQ(verdict("on_device"), "skipped");
+  EXPECT_EQ(json()["cases"].size(), 9);  // The fitted complexity is no case.
+}
+
+TEST_F(Compare, ASkipByErrorFailsIfTheOldSideRan) {
+  EXPECT_THAT(lockstep("compare $BIN/features-worker $BIN/features-worker --a-env NO_DEVICE=0 "
+                       "--filter on_device"),
+              AllOf(Exits(4), Says("there is no device")));
+}
+
+TEST_F(Compare, ACostlySetUpIsPointedOut) {
+  EXPECT_THAT(lockstep("run $BIN/features-worker --env SET_UP_MS=120 --filter costly --budget 1s"),
+              AllOf(Exits(0), Says("Set-up took over 90%"), Says("lockstep::measure")));
+}
+
 TEST_F(Compare, SkippingEverythingIsNoPass) {
   const std::string flags = "--env REVISION=1 --env FAULT=skip";
   EXPECT_THAT(compare(flags), AllOf(Exits(0), Says("no flux capacitor here")));

@@ -2,8 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include <sstream>
-
+#include "helpers/saved_as.hpp"
 #include "support/text.hpp"
 
 namespace lockstep::kernels::tersoff {
@@ -12,8 +11,7 @@ namespace {
 const std::string numbers = " 3 1 2 4 5 -.5 6 7e-1 8 9 3 0.25 10 11\n";
 
 Potential read(const std::string& text, const std::vector<std::string>& elements = {}) {
-  std::istringstream input(text);
-  return read_potential(input, "x.tersoff", elements);
+  return parse_potential(text, "x.tersoff", elements);
 }
 
 std::string error_in(const std::string& text, const std::vector<std::string>& elements = {}) {
@@ -30,7 +28,8 @@ TEST(Potential, ReadsEntriesHoweverTheyAreLaidOut) {
       "# UNITS: metal\nX X X 3 1 2 4 5 # note\n\n\t-.5 6 7e-1 8 9 3 0.25 10 11";
   for (const std::string& text : {"X X X" + numbers, spread, replace_all(spread, "\n", "\r\n"),
                                   replace_all(spread, "\n", "\r"), "\xEF\xBB\xBF" + spread,
-                                  replace_all(spread, " ", "\xC2\xA0")}) {
+                                  replace_all(spread, " ", "\xC2\xA0"), test::as_utf16(spread),
+                                  "Mine is:\n```\n" + spread + "\n```\nThanks"}) {
     const Parameters p = read(text).entry(0, 0, 0);
     EXPECT_THAT((std::array{p.m, p.gamma, p.lambda3, p.c, p.d, p.cos_theta0, p.n, p.beta, p.lambda2,
                             p.B, p.R, p.D, p.lambda1, p.A}),
@@ -59,7 +58,7 @@ TEST(Potential, NamesTheLineAndTheCause) {
       {entry + entry, "x.tersoff:2: a second entry for X X X"},
       {entry + "14 14 0.95 14", "x.tersoff:2: expected an element's name, found '14'"},
       {"# UNITS: real\n" + entry, "'real' units"},
-      {std::string("\xFF\xFEX\0 \0", 6), "not ASCII or UTF-8"}};
+      {std::string("X\0 \0", 4), "x.tersoff:1: there is a zero byte"}};
   for (const auto& [text, message] : faults) {
     EXPECT_THAT(error_in(text), ::testing::HasSubstr(message));
   }

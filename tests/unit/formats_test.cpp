@@ -51,6 +51,16 @@ TEST(BaselineJson, ReadsFormat3Whole) {
   EXPECT_EQ(baseline_to_json(baseline), format_3());
 }
 
+TEST(BaselineJson, ReadsFormat4Whole) {
+  const std::string text = read_file(SOURCE_DIR "/tests/unit/baseline_format_4.json").value();
+  const Baseline baseline = baseline_from_json(text, "file");
+  const StoredCase& stored = baseline.cases.at(1);
+  EXPECT_EQ(stored.gauge, (Gauge{"bandwidth", "MB/s", true, 0.001, "s"}));
+  EXPECT_DOUBLE_EQ(stored.per_second.at(1), 2.5e6);  // Messages of 1000 bytes, at 2500 MB/s.
+  EXPECT_EQ(stored.blur, 1.4e-6);
+  EXPECT_EQ(baseline_to_json(baseline), text);
+}
+
 TEST(BaselineJson, ReadsWhatWindowsSaved) {
   const std::string saved = "\xEF\xBB\xBF" + replace_all(format_1(), "\n", "\r\n");
   EXPECT_EQ(baseline_to_json(baseline_from_json(saved, "file")), format_1());

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "formats/plan_toml.hpp"
+#include "helpers/saved_as.hpp"
 #include "helpers/scratch.hpp"
 
 namespace lockstep {
@@ -94,7 +95,8 @@ TEST(Plan, AMistakeGetsItsLineAndTheWayOut) {
        ":2: the reference is excluded"},
       {"worker = 'w'\ncompiler = ['a', 'b']", ":2: compiler needs a build"},
       {"\n\npreset = ['a'", "plan.toml:3: "},
-      {std::string("\xFF\xFEp\0r\0", 6), "UTF-16"},
+      {std::string("p\0r\0", 4), ":1: there is a zero byte"},
+      {test::as_utf16("Mine:\r\n```toml\r\n  preset = []\r\n```\r\n"), ":3: preset has no value"},
       {"", "no axis"}};
   for (const auto& [plan, message] : mistakes) EXPECT_THAT(fault_in(plan), HasSubstr(message));
 }

@@ -26,7 +26,8 @@ struct WorkerOptions {
 
 /// A worker's whole main function. Under the lockstep command it serves turns; otherwise it is
 /// Google Benchmark's main, with the one more flag --large.
-int worker_main(int argc, char** argv, const WorkerOptions& options = {});
+int worker_main(int argc, char** argv);
+int worker_main(int argc, char** argv, const WorkerOptions& options);
 
 /// Adds a fact to the fingerprint, such as a library's version. Call it before worker_main.
 void note(const std::string& name, const std::string& value);

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.25)
+project(Relax LANGUAGES CXX)
+find_package(Kokkos REQUIRED)
+find_package(MPI REQUIRED)
+find_package(Lockstep REQUIRED)
+
+add_executable(relax relax.cpp)
+target_link_libraries(relax PRIVATE Kokkos::kokkos MPI::MPI_CXX Lockstep::worker)
+enable_testing()
+lockstep_add_gate(NAME relax WORKER relax LAUNCHER "${MPIEXEC_EXECUTABLE} -n 2")

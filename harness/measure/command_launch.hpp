@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "measure/settings.hpp"
+#include "measure/side.hpp"
+#include "process/time_slices.hpp"
+#include "store/cache.hpp"
+
+namespace lockstep {
+
+/// One launch of a side's command: how to start it, and what its figures were.
+class CommandLaunch {
+ public:
+  CommandLaunch(const Side& side, Figure figure, const Settings& settings);
+
+  Command command() const;
+
+  /// Throws if it failed, ran out of time, or left no figures.
+  Reported read(const TimedProcess& run);
+
+  /// No longer `automatic` once it has been read.
+  Figure figure() const { return figure_; }
+
+ private:
+  void require_success(const Process& process) const;
+  std::optional<Reported> read_output(const Process& process) const;
+
+  const Side& side_;
+  Figure figure_;
+  const Settings& settings_;
+  std::optional<Draft> kernel_times_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,83 @@
+#include "measure/command_probe.hpp"
+
+#include <fmt/core.h>
+
+#include "machine/hardware.hpp"
+#include "machine/software.hpp"
+#include "measure/command_launch.hpp"
+#include "support/secrets.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+/// The program cannot be asked, so this is what is known from outside, and what it printed.
+Fingerprint fingerprint_of(const Side& side, Facts printed) {
+  Facts software = probe_software();
+  std::erase_if(software, [](const auto& fact) { return fact.first.starts_with("library."); });
+  for (const std::string& name : side.unset) software.erase("env." + name);
+  for (const auto& [name, value] : facts_of_command(side)) software[name] = value;
+  software.merge(printed);
+  return {probe_hardware(), {"command", 0, 0, 0}, software};
+}
+
+/// Sleep, input and output, a GPU and other hosts all go on while a process is stopped.
+void require_busy(const Side& side, const Ending& ending, std::vector<std::string>& warnings) {
+  constexpr double least_share = 1.0 / 3;
+  constexpr double sound_share = 0.8;
+  const double share = ending.cpu / ending.wall;
+  if (share >= sound_share) return;
+  const std::string cause = fmt::format(
+      "{} kept a CPU of this host busy for only {:.0f}% of its time, and --time-slice cannot stop "
+      "what it waits for",
+      side.name, 100 * share);
+  if (share < least_share) throw Error(ExitCode::usage, cause, "Leave --time-slice out.");
+  warnings.push_back("Warning: " + cause + ".");
+}
+
+/// Kernels and regions under 1% of the kernels' time are mostly noise, and cannot matter yet.
+std::set<std::string> minor_kernels(const Reported& reported) {
+  double total = 0;
+  for (const ReportedCase& each : reported.cases) {
+    if (each.name.starts_with("kernel/") && !each.costs.empty()) total += each.costs.front();
+  }
+  std::set<std::string> minor;
+  for (const ReportedCase& each : reported.cases) {
+    if (each.costs.empty() || each.costs.front() < total / 100) minor.insert(each.name);
+  }
+  return minor;
+}
+
+}  // namespace
+
+Facts facts_of_command(const Side& side) {
+  Facts software;
+  const std::string home = environment_value("HOME") + "/";
+  const auto portable = [&](const std::string& text) {
+    return home.size() > 2 ? replace_all(text, home, "~/") : text;
+  };
+  for (const auto& [name, value] : side.environment) {
+    if (side.from_modules.contains(name) && !is_performance_setting(name)) continue;
+    software["env." + name] = portable(hide_secrets(name, value));
+  }
+  software["command"] = portable(side.title());
+  if (!side.launcher.empty())
+    software["launcher"] = portable(hide_secrets(join(side.launcher, " ")));
+  return software;
+}
+
+ProbedSide probe_command(const Side& side, const Settings& settings) {
+  CommandLaunch launch(side, settings.figure, settings);
+  const TimedProcess run = run_timed(launch.command(), settings.command_timeout);
+  const Reported reported = launch.read(run);
+
+  ProbedSide probed{side, "", fingerprint_of(side, reported.facts), {}, {}, {}};
+  probed.figure = launch.figure();
+  probed.warnings = reported.notes;
+  for (const ReportedCase& each : reported.cases) probed.cases.push_back({each.name, false});
+  if (probed.figure == Figure::kernels) probed.minor_cases = minor_kernels(reported);
+  if (settings.time_slice) require_busy(side, run.process->ending().value(), probed.warnings);
+  return probed;
+}
+
+}  // namespace lockstep

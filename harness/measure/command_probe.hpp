@@ -1,0 +1,13 @@
+#pragma once
+
+#include "measure/probe.hpp"
+
+namespace lockstep {
+
+/// The command, its launcher and its settings, for a fingerprint.
+Facts facts_of_command(const Side& side);
+
+/// Runs a side's command once, untimed, to find its cases. That also fills the file cache.
+ProbedSide probe_command(const Side& side, const Settings& settings);
+
+}  // namespace lockstep

@@ -1,0 +1,83 @@
+#include "measure/command_runner.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "measure/command_launch.hpp"
+#include "stats/trimmed.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+Attempt attempt_from(const ReportedCase& reported) {
+  Attempt attempt;
+  attempt.status = reported.status;
+  attempt.reason = reported.reason;
+  attempt.workload = reported.workload;
+  if (reported.status != Status::measured) return attempt;
+  Sample sample{1, stats::median(reported.costs), reported.shares};
+  for (auto& phase : sample.phases) phase.second *= sample.seconds;
+  attempt.turns = {{{"step", sample}}};
+  return attempt;
+}
+
+void fill_in(std::size_t side, CommandLaunch& launch, const TimedProcess& run,
+             const std::vector<Assignment*>& assignments) {
+  Attempt failure;
+  failure.status = Status::failed;
+  failure.reason = "one launch did not report this case";
+  std::map<std::string, Attempt> attempts;
+  try {
+    for (const ReportedCase& each : launch.read(run).cases)
+      attempts[each.name] = attempt_from(each);
+  } catch (const Error& error) {
+    failure.reason = error.full_text();
+  }
+  for (Assignment* assignment : assignments) {
+    if (!assignment->attempts.contains(side)) continue;
+    const auto found = attempts.find(assignment->name);
+    assignment->attempts[side] = found == attempts.end() ? failure : found->second;
+  }
+}
+
+}  // namespace
+
+void CommandRunner::run(std::vector<std::size_t> alive, const std::vector<Assignment*>& assignments,
+                        const std::function<bool(const Assignment&)>& proceed) {
+  std::vector<Assignment*> due = assignments;
+  std::erase_if(due, [&](const Assignment* assignment) { return !proceed(*assignment); });
+  if (due.empty()) return;
+
+  std::ranges::shuffle(alive, random_);
+  std::deque<CommandLaunch> launches;
+  std::vector<Command> commands;
+  commands.reserve(alive.size());
+  for (const std::size_t side : alive) {
+    commands.push_back(
+        launches.emplace_back(sides_[side].side, sides_[side].figure, settings_).command());
+  }
+  const Seconds timeout = settings_.command_timeout;
+  std::vector<TimedProcess> sliced;
+  if (settings_.time_slice) sliced = run_in_slices(commands, timeout, random_);
+  for (std::size_t i = 0; i < alive.size(); ++i) {
+    const TimedProcess run =
+        sliced.empty() ? run_timed(commands[i], timeout) : std::move(sliced[i]);
+    fill_in(alive[i], launches[i], run, due);
+  }
+}
+
+std::vector<std::string> CommandRunner::notes() const {
+  std::size_t left_out = 0;
+  for (const std::string& name : sides_.front().minor_cases) {
+    const auto is_minor = [&](const ProbedSide& side) {
+      return side.minor_cases.contains(name) || !side.has_case(name);
+    };
+    if (settings_.filter.empty() && std::ranges::all_of(sides_, is_minor)) ++left_out;
+  }
+  if (left_out == 0) return {};
+  return {"Left out, for having under 1% of the kernels' time each: " + counted(left_out, "label") +
+          ". A --filter can select any."};
+}
+
+}  // namespace lockstep

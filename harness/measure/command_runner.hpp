@@ -1,0 +1,25 @@
+#pragma once
+
+#include "measure/probe.hpp"
+#include "measure/runner.hpp"
+
+namespace lockstep {
+
+/// Runs each side's command to its end: one after another in a random order, or in slices. One
+/// launch gives all its cases.
+class CommandRunner : public Runner {
+ public:
+  CommandRunner(const std::vector<ProbedSide>& sides, const Settings& settings)
+      : sides_(sides), settings_(settings) {}
+
+  void run(std::vector<std::size_t> alive, const std::vector<Assignment*>& assignments,
+           const std::function<bool(const Assignment&)>& proceed) override;
+
+  std::vector<std::string> notes() const override;
+
+ private:
+  const std::vector<ProbedSide>& sides_;
+  const Settings& settings_;
+};
+
+}  // namespace lockstep

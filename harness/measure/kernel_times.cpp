@@ -1,0 +1,74 @@
+#include "measure/kernel_times.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "kokkos_tools/report.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+fs::path timer_library() {
+  const fs::path bin = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& folder : {bin, bin / LOCKSTEP_INSTALLED_LIBRARIES}) {
+    if (fs::exists(folder / LOCKSTEP_TIMER)) return fs::canonical(folder / LOCKSTEP_TIMER);
+  }
+  throw Error(ExitCode::failed, "this install of Lockstep lacks " LOCKSTEP_TIMER);
+}
+
+/// Kokkos calls a kernel without a label by its mangled type, and then its tag's.
+std::string readable_label(const std::string& label) {
+  constexpr std::size_t shortest_type = 4;  // "f" is a fine label, and would be "float".
+  std::vector<std::string> parts = split(label, '/');
+  for (std::string& part : parts) {
+    if (part.size() < shortest_type || part.find_first_of("NZ123456789") != 0) return label;
+    const std::unique_ptr<char, void (*)(void*)> type(
+        abi::__cxa_demangle(part.c_str(), nullptr, nullptr, nullptr), std::free);
+    if (!type) return label;
+    part = type.get();
+  }
+  return join(parts, "/");
+}
+
+}  // namespace
+
+Facts kernel_timer_settings(const fs::path& folder) {
+  const std::string library = timer_library();
+  // Kokkos 3.6 knows only the second. Later ones refuse the two if they differ.
+  return {{"KOKKOS_TOOLS_LIBS", library},
+          {"KOKKOS_PROFILE_LIBRARY", library},
+          {kokkos_tools::folder_variable, fs::absolute(folder)}};
+}
+
+std::map<std::string, double> read_kernel_times(const fs::path& folder) {
+  const std::vector<fs::path> reports = folder_entries(folder);
+  if (reports.empty()) {
+    throw Error(
+        ExitCode::failed, "the Kokkos Tools library was not loaded",
+        "The program must start a Kokkos that has Kokkos_ENABLE_LIBDL. On other hosts, give "
+        "--launcher, and keep Lockstep and its cache on a shared file system.");
+  }
+  std::map<std::string, double> times;
+  for (const fs::path& report : reports) {
+    std::vector<std::string> lines = split(read_file(report).value_or(""), '\n');
+    if (lines.empty() || lines.back() != kokkos_tools::last_line) {
+      throw Error(ExitCode::failed, "a process ended without its kernels' times",
+                  "They are written by Kokkos::finalize, so the program must call that.");
+    }
+    lines.pop_back();
+    for (const std::string& line : lines) {
+      const std::size_t name = line.find(' ') + 1;
+      const std::size_t label = line.find('/') + 1;
+      double& seconds = times[line.substr(name, label - name) + readable_label(line.substr(label))];
+      seconds = std::max(seconds, 1e-9 * std::strtod(line.c_str(), nullptr));
+    }
+  }
+  if (times.empty()) throw Error(ExitCode::failed, "Kokkos was started, but ran no kernel");
+  return times;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,235 @@
+// Tables with a header, and commas, semicolons or tabs between their cells.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "readers/benchmark_rows.hpp"
+#include "readers/csv_cells.hpp"
+#include "readers/csv_columns.hpp"
+#include "readers/formats.hpp"
+#include "readers/lines.hpp"
+#include "readers/units.hpp"
+#include "support/text.hpp"
+
+namespace lockstep::readers {
+namespace {
+
+bool is_numeric(const std::string& cell) {
+  return to_decimal(cell, '.') || to_decimal(cell, ',');
+}
+
+bool is_missing(const std::string& cell) {
+  return contains("||-|na|n/a|#n/a|null|none|error|failed|timeout|", "|" + lower_case(cell) + "|");
+}
+
+struct Header {
+  Records rows;  ///< It stands at the header.
+  char separator;
+};
+
+/// The first line that heads rows with numbers, below any title. One that names a figure wins.
+std::optional<Header> find_header(std::string_view text, const FigureHints& hints) {
+  constexpr std::size_t most_lines = 100;
+  constexpr std::size_t longest_header = 100'000;
+  std::optional<Header> unclear;
+  for (std::size_t line = 1; line <= most_lines && !text.empty(); ++line) {
+    const std::string_view first = text.substr(0, text.find('\n'));
+    for (const char separator : {'\t', ';', ','}) {
+      if (first.size() > longest_header || first.find(separator) == std::string_view::npos)
+        continue;
+      Records header(text, separator, line);
+      if (!header.next() || header.line() != line) continue;
+      Records row = header;
+      const std::vector<std::string>& headings = header.cells();
+      if (std::ranges::any_of(headings, is_numeric) || !row.next()) continue;
+      const bool fits = row.cells().size() == headings.size();
+      const auto named = std::ranges::count(headings, false, &std::string::empty);
+      if (named < 2 || row.cells().size() < 2) continue;
+      const bool has_number = std::ranges::any_of(row.cells(), is_numeric);
+      if ((fits || has_number) && !Columns(headings, hints).measures.empty() &&
+          (has_number || std::ranges::any_of(row.cells(), is_missing))) {
+        return Header{header, separator};
+      }
+      if (fits && has_number && !unclear) unclear = Header{header, separator};
+    }
+    text.remove_prefix(std::min(first.size() + 1, text.size()));
+  }
+  return unclear;
+}
+
+class CsvReader {
+ public:
+  CsvReader(const Header& header, const FigureHints& hints, Tally& tally)
+      : header_(header),
+        headings_(header.rows.cells()),
+        columns_(headings_, hints),
+        hints_(hints),
+        tally_(tally) {}
+
+  void read() {
+    if (columns_.measures.empty()) {
+      tally_.refuse(
+          header_.rows.line(), "no heading says which column is a time or a rate",
+          "Name its unit, as in 'time (ms)'. For the last column, --unit or --better does.");
+    }
+    const bool of_benchmark = columns_.find("real-time") && columns_.find("time-unit");
+    if (of_benchmark) columns_.measures = {{*columns_.find("real-time"), "", {}}};
+    survey();
+    if (of_benchmark) {
+      read_benchmark_rows();
+      return;
+    }
+    tally_.saw_format("CSV");
+    for (Records row = header_.rows; next(row);) add(row);
+  }
+
+ private:
+  /// Passes over comments and repeated headers.
+  bool next(Records& row) const {
+    while (row.next()) {
+      if (row.has_open_quote()) tally_.refuse(row.line(), "a quote is never closed");
+      const std::vector<std::string>& cells = row.cells();
+      if (cells == headings_ || (cells.size() == 1 && cells[0].starts_with('#'))) continue;
+      const auto used = cells.rend() - std::find_if_not(cells.rbegin(), cells.rend(),
+                                                        std::mem_fn(&std::string::empty));
+      if (cells.size() > columns_.measures.back().column && used <= std::ssize(headings_) &&
+          (cells.size() >= headings_.size() || headings_[cells.size()].empty())) {
+        return true;
+      }
+      tally_.refuse(row.line(),
+                    fmt::format("the row has {}, and the header {}", counted(cells.size(), "cell"),
+                                headings_.size()),
+                    cells.size() < headings_.size()
+                        ? "If it is cut off, or is a remark, delete it."
+                        : "A decimal comma needs quotes, or semicolons between the cells.");
+    }
+    return false;
+  }
+
+  static const std::string& cell(const Records& row, std::optional<std::size_t> column) {
+    static const std::string none;
+    return column && *column < row.cells().size() ? row.cells()[*column] : none;
+  }
+
+  /// Finds the decimal mark, and drops the keys that turn out to be other measurements.
+  void survey() {
+    std::optional<std::pair<std::size_t, std::string>> doubtful;
+    bool has_whole_numbers = false;
+    for (Records row = header_.rows; next(row);) {
+      std::erase_if(columns_.keys, [&](std::size_t key) {
+        return key > columns_.measures.front().column && is_numeric(cell(row, key)) &&
+               !contains(" size bytes n ranks nodes threads atoms ",
+                         " " + columns_.slugs[key] + " ");
+      });
+      for (const Columns::Measure& measure : columns_.measures) {
+        const std::string& text = cell(row, measure.column);
+        if (mark_ != 0 || !is_numeric(text)) continue;
+        mark_ = decimal_mark_in(text);
+        const bool is_whole = text.find_first_of(".,") == std::string::npos;
+        has_whole_numbers = has_whole_numbers || is_whole;
+        if (!is_whole && !doubtful) doubtful = {row.line(), text};
+      }
+    }
+    if (mark_ != 0) return;
+    mark_ = doubtful && contains(doubtful->second, ",") ? ',' : '.';
+    // Semicolons are there to free the comma. Otherwise the point is the usual mark.
+    const bool is_usual = (mark_ == ',') == (header_.separator == ';');
+    if (!doubtful || is_usual) return;
+    if (mark_ == ',' || has_whole_numbers) {
+      tally_.refuse(
+          doubtful->first, excerpt(doubtful->second) + " may have decimals, or thousands",
+          "Save the numbers without separators for thousands, and with a fourth decimal.");
+    }
+    tally_.warn(doubtful->first,
+                "the point in " + doubtful->second + " was read as a decimal point");
+  }
+
+  std::optional<double> number_in(const Records& row, std::size_t column) const {
+    const std::string& text = cell(row, column);
+    const std::optional<double> number = to_decimal(text, mark_);
+    if (number || is_missing(text)) return number;
+    tally_.refuse(row.line(),
+                  fmt::format("{} under {} is not a number{}", excerpt(text), headings_[column],
+                              is_numeric(text) ? " with the decimal mark of the others" : ""));
+  }
+
+  std::string name_of(const Records& row) const {
+    std::string name;
+    for (const std::size_t key : columns_.keys) {
+      const std::string& text = cell(row, key);
+      if (text.empty()) continue;
+      if (name.empty() && to_number(text)) name = "csv";
+      if (!name.empty()) name += '/';
+      if (to_number(text)) name.append(columns_.slugs[key]).append(":");
+      name += text;
+    }
+    return name;
+  }
+
+  Gauge gauge_of(const Records& row, const Columns::Measure& measure) {
+    const std::string& unit = cell(row, columns_.unit);
+    if (!measure.gauge && (!row_gauge_ || row_gauge_->unit != unit)) {
+      row_gauge_ = gauge_for(unit, hints_);
+      if (!row_gauge_) {
+        tally_.refuse(row.line(), "the unit " + excerpt(unit) + " is neither a time nor a rate",
+                      "Say which way it goes: --better more, or --better less.");
+      }
+    }
+    return measure.gauge ? *measure.gauge : *row_gauge_;
+  }
+
+  void add(const Records& row) {
+    tally_.begin_run();
+    const std::string key = name_of(row);
+    const std::string status = lower_case(cell(row, columns_.find("status")));
+    for (const Columns::Measure& measure : columns_.measures) {
+      std::string name = key;
+      if (columns_.measures.size() > 1 || key.empty()) {
+        name.append(key.empty() ? "" : "/").append(measure.metric);
+      }
+      const Entry entry{row.line(), name};
+      const std::optional<double> number = number_in(row, measure.column);
+      if (status.starts_with("fail") || status.starts_with("error")) {
+        tally_.add_lack(entry, Status::failed, "its status is " + status);
+      } else if (number) {
+        tally_.add(entry, gauge_of(row, measure), {*number});
+      } else {
+        tally_.add_lack(entry, Status::skipped, no_result("the cell has no number"));
+      }
+    }
+  }
+
+  void read_benchmark_rows() {
+    std::vector<BenchmarkRow> rows;
+    for (Records row = header_.rows; next(row);) {
+      BenchmarkRow& run = rows.emplace_back();
+      run.line = row.line();
+      run.name = cell(row, columns_.find("name"));
+      run.time_unit = cell(row, columns_.find("time-unit"));
+      run.real_time = number_in(row, columns_.measures.front().column);
+      run.iterations = cell(row, columns_.find("iterations")).empty() ? 0 : 1;
+      run.error = lower_case(cell(row, columns_.find("error-occurred"))) == "true";
+      run.message = cell(row, columns_.find("error-message"));
+      run.skipped = !run.error && !run.message.empty();
+    }
+    add_benchmark_rows(rows, tally_);
+  }
+
+  const Header& header_;
+  std::vector<std::string> headings_;
+  Columns columns_;
+  const FigureHints& hints_;
+  Tally& tally_;
+  char mark_ = 0;
+  std::optional<Gauge> row_gauge_;
+};
+
+}  // namespace
+
+void read_csv(std::string_view text, const FigureHints& hints, Tally& tally) {
+  if (const auto header = find_header(text, hints)) CsvReader(*header, hints, tally).read();
+}
+
+}  // namespace lockstep::readers

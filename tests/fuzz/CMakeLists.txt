@@ -1,0 +1,15 @@
+add_library(every_reader STATIC every_reader.cpp ${PROJECT_SOURCE_DIR}/kernels/tersoff/potential.cpp)
+target_compile_features(every_reader PUBLIC cxx_std_20)
+target_compile_options(every_reader PRIVATE -O0)
+target_include_directories(every_reader PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
+target_link_libraries(every_reader PUBLIC lockstep_test_support lockstep_formats lockstep_model
+  lockstep_readers lockstep_report lockstep_workflows)
+
+# Any compiler can check it; only Clang can link it.
+add_library(fuzz_entry OBJECT EXCLUDE_FROM_ALL fuzz_readers.cpp)
+target_link_libraries(fuzz_entry PUBLIC every_reader)
+if(LOCKSTEP_BUILD_FUZZER)
+  add_executable(fuzz-readers)
+  target_link_libraries(fuzz-readers PRIVATE fuzz_entry)
+  target_link_options(fuzz-readers PRIVATE -fsanitize=fuzzer)
+endif()

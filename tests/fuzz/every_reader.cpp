@@ -1,0 +1,77 @@
+#include "fuzz/every_reader.hpp"
+
+#include <map>
+
+#include "formats/baseline_json.hpp"
+#include "formats/bisect_json.hpp"
+#include "formats/plan_toml.hpp"
+#include "formats/result_json.hpp"
+#include "helpers/scratch.hpp"
+#include "readers/read.hpp"
+#include "report/comparison.hpp"
+#include "tersoff/potential.hpp"
+#include "workflows/diff.hpp"
+
+namespace lockstep::test {
+namespace {
+
+void diff_with_itself(const Reported& reported) {
+  const Comparison comparison = diff(reported, reported, {});
+  for (const CaseVerdict& row : comparison.cases) {
+    if (row.verdict == Verdict::slower || row.verdict == Verdict::faster ||
+        (row.ratio && row.ratio->estimate != 1)) {
+      throw std::logic_error(row.name + " differs from itself");
+    }
+  }
+  render(comparison, {});
+  comparison_to_json(comparison);
+}
+
+void feed_results(const std::string& bytes) {
+  diff_with_itself(readers::read_results(bytes, "file", {}));
+}
+
+void feed_regex(const std::string& bytes) {
+  diff_with_itself(readers::read_results(bytes, "file", {R"((\w+) of (\S+))", "ms", {}}));
+}
+
+void feed_plan(const std::string& bytes) {
+  static const Scratch scratch;
+  scratch.write("plan.toml", bytes);
+  if (bytes.find("environment") == std::string::npos) {
+    read_plan(scratch.path() / "plan.toml", {});
+  } else {
+    read_environments(scratch.path() / "plan.toml", {});
+  }
+}
+
+void feed_tersoff(const std::string& bytes) {
+  try {
+    kernels::tersoff::parse_potential(bytes, "file").cutoff();
+  } catch (const std::runtime_error& refusal) {
+    throw Error(ExitCode::usage, refusal.what());
+  }
+}
+
+void feed_baseline(const std::string& bytes) {
+  baseline_to_json(baseline_from_json(bytes, "file"));
+}
+
+void feed_bisect(const std::string& bytes) {
+  bisect_state_to_json(bisect_state_from_json(bytes, "file"));
+}
+
+}  // namespace
+
+void feed(const std::string& reader, const std::string& bytes) {
+  static const std::map<std::string, void (*)(const std::string&)> all = {
+      {"results", feed_results}, {"regex", feed_regex},       {"plan", feed_plan},
+      {"tersoff", feed_tersoff}, {"baseline", feed_baseline}, {"bisect", feed_bisect}};
+  try {
+    all.at(reader)(bytes);
+  } catch (const Error& refusal) {
+    if (refusal.code() != ExitCode::usage) throw;
+  }
+}
+
+}  // namespace lockstep::test
