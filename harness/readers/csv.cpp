@@ -156,16 +156,22 @@ class CsvReader {
   }
 
   std::string name_of(const Records& row) const {
-    std::string name;
+    std::string words;
+    std::string numbers;
     for (const std::size_t key : columns_.keys) {
       const std::string& text = cell(row, key);
-      if (text.empty()) continue;
-      if (name.empty() && to_number(text)) name = "csv";
-      if (!name.empty()) name += '/';
-      if (to_number(text)) name.append(columns_.slugs[key]).append(":");
-      name += text;
+      // A spreadsheet may write 2 as 2.0, but 4.10 is no 4.1.
+      const std::size_t mark = text.find_last_not_of('0');
+      const bool is_whole =
+          mark > 0 && mark < text.size() && text[mark] == mark_ && text.size() - mark < 4;
+      if (!text.empty() && is_numeric(text)) {
+        numbers +=
+            fmt::format("/{}:{}", columns_.slugs[key], is_whole ? text.substr(0, mark) : text);
+      } else if (!text.empty()) {
+        words.append(words.empty() ? "" : "/").append(text);
+      }
     }
-    return name;
+    return (words.empty() && !numbers.empty() ? "csv" : words) + numbers;
   }
 
   Gauge gauge_of(const Records& row, const Columns::Measure& measure) {

@@ -38,9 +38,9 @@ struct Cursor {
   const char* counted = place;
   std::size_t lines = 1;
 
+  /// Of the character that was read last.
   std::size_t line() {
-    lines += static_cast<std::size_t>(std::count(counted, place, '\n'));
-    counted = place;
+    for (; counted + 1 < place; ++counted) lines += *counted == '\n' ? 1 : 0;
     return lines;
   }
 };
@@ -215,7 +215,6 @@ void read_json(std::string_view text, Tally& tally) {
     if (!document.has_benchmarks && !is_own && document.context.empty()) continue;
     if (!document.fault.empty()) {
       const bool is_cut = cursor.place == end;
-      --cursor.place;  // What it last read may be the end of the line at fault.
       tally.refuse(cursor.line(), is_cut ? "the JSON is cut off" : "bad JSON: " + document.fault,
                    is_cut ? "The run may have been stopped, or have crashed."
                           : "If the program's own output got into it, use --benchmark_out=FILE.");

@@ -10,7 +10,8 @@ TEST(Csv, KeysNameTheCasesAndEqualOnesAreRuns) {
   for (const std::string& text :
        {table, "Timings, May\n\n" + table + ",,,,\n", table + table.substr(0, table.find('\n')),
         replace_all(semicolons, ";", "\t"), "sep=;\n" + replace_all(semicolons, ".", ","),
-        replace_all(table, "\n", ",\n")}) {
+        replace_all(table, "\n", ",\n"), replace_all(table, "force,2,", "force,2.0,"),
+        std::string("threads,ms,kernel\n2,1.5,force\n2,2.5,force\n4,.25,\"pack, 3D\"")}) {
     EXPECT_EQ(figures(text), expected) << text;
   }
 }
