@@ -1,11 +1,8 @@
 #include "readers/benchmark_rows.hpp"
 
 #include <algorithm>
-#include <array>
-#include <unordered_set>
 
 #include "readers/lines.hpp"
-#include "readers/units.hpp"
 
 namespace lockstep::readers {
 namespace {
@@ -20,7 +17,6 @@ struct Aggregate {
 /// Without a run type, only a suffix tells. A benchmark may also be called "BM_mean", so a mean
 /// must have its standard deviation somewhere.
 std::optional<Aggregate> aggregate_in(const BenchmarkRow& row, const Names& names) {
-  if (row.run_type == "iteration") return std::nullopt;
   const std::size_t bar = std::min(row.name.rfind('_'), row.name.size());
   Aggregate found{row.name.substr(0, bar), row.name.substr(std::min(bar + 1, row.name.size()))};
   if (!row.run_name.empty()) found.of = row.run_name;
@@ -41,38 +37,44 @@ void add_row(const BenchmarkRow& row, const std::string& name, Tally& tally) {
   } else if (!row.real_time) {
     tally.add_lack(entry, Status::skipped, no_result("real_time is not a number"));
   } else {
-    std::optional<Gauge> gauge = gauge_for(row.time_unit.empty() ? "ns" : row.time_unit);
-    if (!gauge || gauge->more_is_better) {
-      tally.refuse(row.line, excerpt(row.time_unit) + " is no unit of time");
-    }
-    gauge->metric = "real_time";
-    tally.add(entry, *gauge, {*row.real_time});
+    static const std::map<std::string, double> units = {
+        {"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
+    const auto unit = units.find(row.time_unit.empty() ? "ns" : row.time_unit);
+    if (unit == units.end()) tally.refuse(row.line, excerpt(row.time_unit) + " is no unit of time");
+    tally.add(entry, {"real_time", unit->first, false, unit->second}, {*row.real_time});
   }
 }
 
 }  // namespace
 
-void add_benchmark_rows(const std::vector<BenchmarkRow>& rows, Tally& tally) {
-  tally.saw_format("Google Benchmark");
-  tally.begin_run();
+void BenchmarkRows::add(const BenchmarkRow& row) {
+  if (row.name.empty()) tally_.refuse(row.line, "this benchmark has no name");
+  if (row.run_type != "iteration") {
+    doubtful_.push_back(row);
+    return;
+  }
+  add_row(row, row.name, tally_);
+  known_.insert(row.name);
+}
+
+void BenchmarkRows::finish() {
+  tally_.saw_format("Google Benchmark");
   Names names;
-  for (const BenchmarkRow& row : rows) names.insert(row.name);
-  Names known;
+  for (const BenchmarkRow& row : doubtful_) names.insert(row.name);
   std::vector<std::pair<const BenchmarkRow*, Aggregate>> aggregates;
-  for (const BenchmarkRow& row : rows) {
-    if (row.name.empty()) tally.refuse(row.line, "this benchmark has no name");
+  for (const BenchmarkRow& row : doubtful_) {
     if (auto aggregate = aggregate_in(row, names)) {
       aggregates.emplace_back(&row, std::move(*aggregate));
     } else {
-      add_row(row, row.name, tally);
-      known.insert(row.name);
+      add_row(row, row.name, tally_);
+      known_.insert(row.name);
     }
   }
   // A report may hold nothing but aggregates. One of them then stands in.
   for (const char* statistic : {"median", "mean"}) {
     for (const auto& [row, aggregate] : aggregates) {
-      if (aggregate.statistic == statistic && known.insert(aggregate.of).second) {
-        add_row(*row, aggregate.of, tally);
+      if (aggregate.statistic == statistic && known_.insert(aggregate.of).second) {
+        add_row(*row, aggregate.of, tally_);
       }
     }
   }

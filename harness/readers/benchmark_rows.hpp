@@ -1,8 +1,9 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
-#include <vector>
+#include <unordered_set>
 
 #include "readers/tally.hpp"
 
@@ -25,6 +26,17 @@ struct BenchmarkRow {
 };
 
 /// The rows of one launch.
-void add_benchmark_rows(const std::vector<BenchmarkRow>& rows, Tally& tally);
+class BenchmarkRows {
+ public:
+  explicit BenchmarkRows(Tally& tally) : tally_(tally) { tally.begin_run(); }
+
+  void add(const BenchmarkRow& row);
+  void finish();
+
+ private:
+  Tally& tally_;
+  std::unordered_set<std::string> known_;  ///< Those that have a figure.
+  std::deque<BenchmarkRow> doubtful_;      ///< They may be aggregates.
+};
 
 }  // namespace lockstep::readers

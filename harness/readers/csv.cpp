@@ -117,12 +117,16 @@ class CsvReader {
   void survey() {
     std::optional<std::pair<std::size_t, std::string>> doubtful;
     bool has_whole_numbers = false;
-    for (Records row = header_.rows; next(row);) {
-      std::erase_if(columns_.keys, [&](std::size_t key) {
-        return key > columns_.measures.front().column && is_numeric(cell(row, key)) &&
-               !contains(" size bytes n ranks nodes threads atoms ",
-                         " " + columns_.slugs[key] + " ");
-      });
+    const auto may_be_measured = [&](std::size_t key) {
+      return key > columns_.measures.front().column &&
+             !contains(" size bytes n ranks nodes threads atoms ", " " + columns_.slugs[key] + " ");
+    };
+    std::vector<std::size_t> suspects = columns_.keys;
+    std::erase_if(suspects, std::not_fn(may_be_measured));
+    for (Records row = header_.rows; (mark_ == 0 || !suspects.empty()) && next(row);) {
+      for (const std::size_t key : suspects) {
+        if (is_numeric(cell(row, key))) std::erase(columns_.keys, key);
+      }
       for (const Columns::Measure& measure : columns_.measures) {
         const std::string& text = cell(row, measure.column);
         if (mark_ != 0 || !is_numeric(text)) continue;
@@ -155,26 +159,27 @@ class CsvReader {
                               is_numeric(text) ? " with the decimal mark of the others" : ""));
   }
 
-  std::string name_of(const Records& row) const {
-    std::string words;
-    std::string numbers;
+  /// Words first, so that the order of the columns matters less.
+  void name_after_keys(const Records& row) {
+    name_.clear();
+    numbers_.clear();
     for (const std::size_t key : columns_.keys) {
-      const std::string& text = cell(row, key);
+      std::string_view text = cell(row, key);
+      if (text.empty()) continue;
+      if (!is_digit(text[0]) || !is_numeric(cell(row, key))) {
+        name_.append(name_.empty() ? "" : "/").append(text);
+        continue;
+      }
       // A spreadsheet may write 2 as 2.0, but 4.10 is no 4.1.
       const std::size_t mark = text.find_last_not_of('0');
-      const bool is_whole =
-          mark > 0 && mark < text.size() && text[mark] == mark_ && text.size() - mark < 4;
-      if (!text.empty() && is_numeric(text)) {
-        numbers +=
-            fmt::format("/{}:{}", columns_.slugs[key], is_whole ? text.substr(0, mark) : text);
-      } else if (!text.empty()) {
-        words.append(words.empty() ? "" : "/").append(text);
-      }
+      if (mark < text.size() && text[mark] == mark_ && text.size() - mark < 4)
+        text = text.substr(0, mark);
+      numbers_.append("/").append(columns_.slugs[key]).append(":").append(text);
     }
-    return (words.empty() && !numbers.empty() ? "csv" : words) + numbers;
+    name_.append(name_.empty() && !numbers_.empty() ? "csv" : "").append(numbers_);
   }
 
-  Gauge gauge_of(const Records& row, const Columns::Measure& measure) {
+  const Gauge& gauge_of(const Records& row, const Columns::Measure& measure) {
     const std::string& unit = cell(row, columns_.unit);
     if (!measure.gauge && (!row_gauge_ || row_gauge_->unit != unit)) {
       row_gauge_ = gauge_for(unit, hints_);
@@ -188,14 +193,15 @@ class CsvReader {
 
   void add(const Records& row) {
     tally_.begin_run();
-    const std::string key = name_of(row);
-    const std::string status = lower_case(cell(row, columns_.find("status")));
+    name_after_keys(row);
+    const std::size_t key_length = name_.size();
+    const std::string status = lower_case(cell(row, status_));
     for (const Columns::Measure& measure : columns_.measures) {
-      std::string name = key;
-      if (columns_.measures.size() > 1 || key.empty()) {
-        name.append(key.empty() ? "" : "/").append(measure.metric);
+      name_.resize(key_length);
+      if (columns_.measures.size() > 1 || name_.empty()) {
+        name_.append(name_.empty() ? "" : "/").append(measure.metric);
       }
-      const Entry entry{row.line(), name};
+      const Entry entry{row.line(), name_};
       const std::optional<double> number = number_in(row, measure.column);
       if (status.starts_with("fail") || status.starts_with("error")) {
         tally_.add_lack(entry, Status::failed, "its status is " + status);
@@ -208,9 +214,9 @@ class CsvReader {
   }
 
   void read_benchmark_rows() {
-    std::vector<BenchmarkRow> rows;
+    BenchmarkRows rows(tally_);
     for (Records row = header_.rows; next(row);) {
-      BenchmarkRow& run = rows.emplace_back();
+      BenchmarkRow run;
       run.line = row.line();
       run.name = cell(row, columns_.find("name"));
       run.time_unit = cell(row, columns_.find("time-unit"));
@@ -219,8 +225,9 @@ class CsvReader {
       run.error = lower_case(cell(row, columns_.find("error-occurred"))) == "true";
       run.message = cell(row, columns_.find("error-message"));
       run.skipped = !run.error && !run.message.empty();
+      rows.add(run);
     }
-    add_benchmark_rows(rows, tally_);
+    rows.finish();
   }
 
   const Header& header_;
@@ -228,7 +235,10 @@ class CsvReader {
   Columns columns_;
   const FigureHints& hints_;
   Tally& tally_;
+  std::optional<std::size_t> status_ = columns_.find("status");
   char mark_ = 0;
+  std::string name_;
+  std::string numbers_;
   std::optional<Gauge> row_gauge_;
 };
 

@@ -57,6 +57,7 @@ char decimal_mark_in(std::string_view cell) {
 }
 
 std::optional<double> to_decimal(std::string_view cell, char mark) {
+  if (const auto number = mark == '.' ? to_number(cell) : std::nullopt) return number->value;
   std::string plain;
   bool past_mark = false;
   for (std::size_t i = 0; i < cell.size(); ++i) {

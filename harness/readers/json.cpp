@@ -15,20 +15,20 @@ namespace {
 constexpr int deepest = 64;
 
 /// Google Benchmark writes NaN and Infinity, which JSON lacks. They become "".
-void replace_bare_words(std::string& text) {
+void replace_bare(std::string_view word, std::string& text) {
+  std::size_t scanned = 0;
   bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"' || c == '\n') in_string = c == '"' && !in_string;
-    if (c == '\\') ++i;
-    if (in_string || (c != 'N' && c != 'I' && c != 'n' && c != 'i')) continue;
-    for (const std::string_view word : {"NaN", "nan", "Infinity", "inf"}) {
-      if (text.compare(i, word.size(), word) != 0) continue;
-      text.replace(i, word.size(), "\"\"" + std::string(word.size() - 2, ' '));
-      if (i > 0 && text[i - 1] == '-') text[i - 1] = ' ';
-      ++i;
-      break;
+  for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    // No string spans lines, so only this one has to be looked at.
+    const std::size_t line = std::string_view(text).substr(scanned, at - scanned).rfind('\n');
+    if (line != std::string::npos) in_string = false;
+    for (scanned += line + 1; scanned < at; ++scanned) {
+      in_string = in_string != (text[scanned] == '"');
+      if (text[scanned] == '\\' && scanned + 1 < at) ++scanned;
     }
+    if (in_string) continue;
+    text.replace(at, word.size(), "\"\"" + std::string(word.size() - 2, ' '));
+    if (at > 0 && text[at - 1] == '-') text[at - 1] = ' ';
   }
 }
 
@@ -66,11 +66,11 @@ struct Feeder {
 /// Collects the parts of one document that matter here.
 class Document {
  public:
-  Document(Cursor& cursor, const Tally& tally) : cursor_(cursor), tally_(tally) {}
+  Document(Cursor& cursor, Tally& tally) : rows(tally), cursor_(cursor), tally_(tally) {}
 
+  BenchmarkRows rows;
   std::string format;
   bool has_benchmarks = false;
-  std::vector<BenchmarkRow> rows;
   Facts context;
   std::string fault;
 
@@ -81,8 +81,8 @@ class Document {
   bool number_float(double value, const std::string& /*text*/) { return number(value); }
 
   bool boolean(bool value) {
-    if (in_row() && key_ == "error_occurred") rows.back().error = value;
-    if (in_row() && key_ == "skipped") rows.back().skipped = value;
+    if (in_row() && key_ == "error_occurred") row_.error = value;
+    if (in_row() && key_ == "skipped") row_.skipped = value;
     if (in_context()) context[key_] = value ? "true" : "false";
     return true;
   }
@@ -91,14 +91,13 @@ class Document {
     if (depth_ == 1 && key_ == "format") format = value;
     if (in_context()) context[key_] = value;
     if (!in_row()) return true;
-    BenchmarkRow& row = rows.back();
     const std::string_view key = key_;
-    if (key == "name") row.name = value;
-    if (key == "run_name") row.run_name = value;
-    if (key == "run_type") row.run_type = value;
-    if (key == "aggregate_name") row.aggregate_name = value;
-    if (key == "time_unit") row.time_unit = value;
-    if (key == "error_message" || key == "skip_message") row.message = value;
+    if (key == "name") row_.name = value;
+    if (key == "run_name") row_.run_name = value;
+    if (key == "run_type") row_.run_type = value;
+    if (key == "aggregate_name") row_.aggregate_name = value;
+    if (key == "time_unit") row_.time_unit = value;
+    if (key == "error_message" || key == "skip_message") row_.message = value;
     return true;
   }
 
@@ -110,11 +109,8 @@ class Document {
 
   bool start_object(std::size_t /*size*/) {
     descend();
-    if (!in_benchmarks_ || depth_ != 3) return true;
-    if (!rows.empty() && rows.back().name.empty()) {
-      tally_.refuse(rows.back().line, "this benchmark has no name");
-    }
-    rows.emplace_back().line = cursor_.line();
+    if (in_row()) row_ = {};
+    if (in_row()) row_.line = cursor_.line();
     return true;
   }
 
@@ -124,7 +120,10 @@ class Document {
     return true;
   }
 
-  bool end_object() { return end_array(); }
+  bool end_object() {
+    if (in_row()) rows.add(row_);
+    return end_array();
+  }
 
   bool end_array() {
     if (--depth_ == 1) in_benchmarks_ = false;
@@ -140,16 +139,16 @@ class Document {
   }
 
  private:
-  bool in_row() const { return depth_ == 3 && in_benchmarks_ && !rows.empty(); }
+  bool in_row() const { return depth_ == 3 && in_benchmarks_; }
   bool in_context() const { return depth_ == 2 && section_ == "context"; }
 
   bool number(double value) {
     const std::string_view key = key_;
     if (in_context() && key == "num_cpus") context[key_] = std::to_string(std::lround(value));
     if (!in_row()) return true;
-    if (key == "real_time") rows.back().real_time = value;
-    if (key == "iterations") rows.back().iterations = value;
-    if (key == "family_index") rows.back().family = std::to_string(std::lround(value));
+    if (key == "real_time") row_.real_time = value;
+    if (key == "iterations") row_.iterations = value;
+    if (key == "family_index") row_.family = std::to_string(std::lround(value));
     return true;
   }
 
@@ -160,6 +159,7 @@ class Document {
 
   Cursor& cursor_;
   const Tally& tally_;
+  BenchmarkRow row_;
   int depth_ = 0;
   std::string key_;
   std::string section_;
@@ -179,10 +179,10 @@ std::string parsable(std::string_view text) {
       started = true;
       prefixed = !trimmed(line).starts_with('{');
     }
-    json += prefixed ? without_prefixes(line) : line;
+    json += prefixed ? without_prefixes(line) : trimmed(line);
     if (line.ends_with('\n') && !json.ends_with('\n')) json += '\n';
   }
-  replace_bare_words(json);
+  for (const char* word : {"NaN", "Infinity"}) replace_bare(word, json);
   return json;
 }
 
@@ -221,7 +221,7 @@ void read_json(std::string_view text, Tally& tally) {
     }
     if (is_own) read_own_json({start, cursor.place}, document.format, tally);
     if (!document.has_benchmarks) continue;
-    add_benchmark_rows(document.rows, tally);
+    document.rows.finish();
     for (const char* passing : {"date", "host_name", "executable"}) document.context.erase(passing);
     for (const auto& [name, value] : document.context) tally.add_fact(name, value);
   }

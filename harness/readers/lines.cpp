@@ -28,7 +28,7 @@ std::size_t prefix_length(std::string_view line) {
   const std::string_view head = line.substr(0, longest);
   if (head.starts_with('>')) return 1;
   const std::size_t colon = head.find(':');
-  if (const std::size_t tag = head.find("<stdout>:", 0); colon < longest && tag < longest) {
+  if (const std::size_t tag = colon < longest ? head.find("<stdout>:") : colon; tag < longest) {
     return tag + std::string_view("<stdout>:").size();
   }
   if (head.starts_with('[')) return head.find(']') + 1;

@@ -35,6 +35,20 @@ std::string from_utf16(std::string& bytes, const std::string& file_name) {
   return text;
 }
 
+/// How much of the start is printable ASCII, tabs and line ends.
+std::size_t plain_length(std::string_view text) {
+  constexpr std::size_t block = 32;  // Looked at without branches, so that it is vectorised.
+  const auto is_odd = [](signed char c) { return c < ' ' && c != '\n' && c != '\t'; };
+  std::size_t length = 0;
+  for (; length + block <= text.size(); length += block) {
+    unsigned char odd = 0;
+    for (std::size_t i = 0; i < block; ++i)
+      odd |= is_odd(static_cast<signed char>(text[length + i])) ? 1 : 0;
+    if (odd != 0) break;
+  }
+  return static_cast<std::size_t>(std::ranges::find_if(text.substr(length), is_odd) - text.begin());
+}
+
 /// Of the terminal code at the start of `text`, such as ESC [ 1 ; 3 2 m.
 std::size_t escape_length(std::string_view text) {
   const std::size_t start = text.starts_with("\x1B[") ? 2 : 1;
@@ -80,8 +94,10 @@ std::string plain_text(std::string bytes, const std::string& file_name) {
   const std::string_view all = text;
   std::size_t kept = 0;
   for (std::size_t next = 0; next < all.size();) {
-    if (static_cast<signed char>(all[next]) >= ' ' || all[next] == '\n') {
-      text[kept++] = all[next++];
+    if (const std::size_t plain = plain_length(all.substr(next)); plain > 0) {
+      if (kept < next) std::memmove(&text[kept], &text[next], plain);
+      kept += plain;
+      next += plain;
       continue;
     }
     if (all[next] == '\0') {
