@@ -97,7 +97,7 @@ lockstep_module(readers
   SOURCES benchmark_rows.cpp csv.cpp csv_cells.cpp csv_columns.cpp imb.cpp json.cpp lammps.cpp
     lines.cpp matches.cpp nccl.cpp osu.cpp own_json.cpp read.cpp size_table.cpp tally.cpp units.cpp
   USES formats model stats support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
-target_compile_options(lockstep_readers PRIVATE $<$<CONFIG:Release>:-O2>) # These do not wait.
+target_compile_options(lockstep_readers PRIVATE $<$<CONFIG:Release>:-O3>) # These do not wait.
 lockstep_module(store
   SOURCES baselines.cpp bisect_state.cpp cache.cpp kept_worker.cpp libraries.cpp locks.cpp
   USES formats model process support LIBRARIES fmt::fmt)

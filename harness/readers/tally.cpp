@@ -137,13 +137,19 @@ Tally::Account& Tally::account_of(const Entry& entry) {
     refuse(entry.line, fmt::format("a case's name is over {} bytes long", longest_name));
   }
   ++entries_;
+  // Repeats come in the same order, so most need no looking up.
+  if (++latest_ < accounts_.size() && accounts_[latest_].reported.name == entry.name &&
+      accounts_[latest_].setting == entry.setting) {
+    return accounts_[latest_];
+  }
   key_.assign(entry.name).append(1, '\0').append(entry.setting);
   const auto [place, is_new] = places_.try_emplace(key_, accounts_.size());
+  latest_ = place->second;
   if (is_new) {
     if (accounts_.size() == most_cases) {
       refuse(entry.line, fmt::format("there are over {} cases", most_cases), "Split the input.");
     }
-    accounts_.push_back({{}, printable(entry.setting)});
+    accounts_.emplace_back().setting = printable(entry.setting);
     accounts_.back().reported.name = printable(entry.name);
   }
   return accounts_[place->second];

@@ -77,6 +77,7 @@ class Tally {
   bool knows_file_ = false;
   std::size_t entries_ = 0;
   std::size_t run_ = 0;
+  std::size_t latest_ = 0;  ///< The account.
   std::string key_;
   std::unordered_map<std::string, std::size_t> places_;
   std::vector<Account> accounts_;
