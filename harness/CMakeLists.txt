@@ -18,8 +18,8 @@ endfunction()
 lockstep_module(support SOURCES descriptor.cpp elf.cpp files.cpp local_rank.cpp
   plain_text.cpp secrets.cpp text.cpp)
 lockstep_module(model
-  SOURCES bisection.cpp comparison.cpp curve.cpp fingerprint.cpp matrix.cpp ranks.cpp resources.cpp
-    setup.cpp verdict.cpp
+  SOURCES bisection.cpp comparison.cpp curve.cpp fingerprint.cpp history.cpp matrix.cpp ranks.cpp
+    resources.cpp setup.cpp verdict.cpp
   USES support)
 lockstep_module(machine
   SOURCES cuda_driver.cpp hardware.cpp network.cpp nvml.cpp placement.cpp software.cpp
@@ -62,8 +62,8 @@ endif()
 # time waiting for workers, so more optimisation would only make it slow to compile.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 lockstep_module(stats
-  SOURCES advice.cpp balance.cpp curves.cpp drift.cpp memory.cpp ranking.cpp round_cost.cpp
-    sequential.cpp spread.cpp trimmed.cpp
+  SOURCES advice.cpp balance.cpp change_points.cpp curves.cpp drift.cpp memory.cpp rank_scan.cpp
+    ranking.cpp round_cost.cpp sequential.cpp spread.cpp trimmed.cpp
   USES model LIBRARIES lockstep_boost_math)
 lockstep_module(process
   SOURCES descendants.cpp environment.cpp guardian.cpp interrupt.cpp process.cpp time_slices.cpp
@@ -75,7 +75,8 @@ lockstep_module(measure
   SOURCES command_launch.cpp command_probe.cpp command_runner.cpp confirmation.cpp crew.cpp
     engine.cpp gpu_census.cpp kernel_times.cpp launch.cpp probe.cpp roll_call.cpp round.cpp
     selection.cpp side.cpp spelling.cpp survey.cpp switchboard.cpp tree.cpp turns.cpp
-  USES machine model process protocol readers resources stats store support LIBRARIES fmt::fmt)
+  USES formats machine model process protocol readers resources stats store support
+  LIBRARIES fmt::fmt)
 
 # What Kokkos loads into an unmodified program.
 add_library(lockstep-kernel-timer MODULE kokkos_tools/kernel_timer.cpp)
@@ -90,8 +91,9 @@ set_source_files_properties(measure/kernel_times.cpp PROPERTIES COMPILE_DEFINITI
 
 lockstep_module(search SOURCES notebook.cpp order.cpp pursuit.cpp search.cpp USES model support)
 lockstep_module(formats
-  SOURCES baseline_json.cpp bisect_json.cpp build_json.cpp findings_json.cpp json_reader.cpp
-    plan_toml.cpp quantities.cpp result_json.cpp toml_file.cpp
+  SOURCES baseline_json.cpp bisect_json.cpp build_json.cpp findings_json.cpp history_json.cpp
+    json_reader.cpp pattern.cpp plan_toml.cpp quantities.cpp result_json.cpp rules_toml.cpp
+    toml_file.cpp
   USES model support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 lockstep_module(readers
   SOURCES benchmark_rows.cpp csv.cpp csv_cells.cpp csv_columns.cpp imb.cpp json.cpp lammps.cpp
@@ -99,7 +101,8 @@ lockstep_module(readers
   USES formats model stats support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_options(lockstep_readers PRIVATE $<$<CONFIG:Release>:-O3>) # These do not wait.
 lockstep_module(store
-  SOURCES baselines.cpp bisect_state.cpp cache.cpp kept_worker.cpp libraries.cpp locks.cpp
+  SOURCES baselines.cpp bisect_state.cpp cache.cpp history_folder.cpp kept_worker.cpp libraries.cpp
+    locks.cpp
   USES formats model process support LIBRARIES fmt::fmt)
 lockstep_module(builds
   SOURCES build_cache.cpp digests.cpp git.cpp history.cpp inventory.cpp kernel_choice.cpp
@@ -110,26 +113,37 @@ file(RELATIVE_PATH installed_project ${CMAKE_INSTALL_FULL_BINDIR}
 set_source_files_properties(builds/project.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOCKSTEP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LOCKSTEP_INSTALLED_PROJECT=\"${installed_project}\"")
 lockstep_module(workflows
-  SOURCES bisect.cpp bisect_ground.cpp bisect_live.cpp bisect_steps.cpp check.cpp compare.cpp
-    configurations.cpp diff.cpp file_baselines.cpp matrix.cpp network.cpp old_side.cpp prebuild.cpp
-    record.cpp resources_only.cpp run.cpp setups.cpp stored.cpp tuning.cpp
-  USES builds formats measure model resources search stats store support LIBRARIES fmt::fmt)
+  SOURCES ailments.cpp bisect.cpp bisect_ground.cpp bisect_live.cpp bisect_steps.cpp check.cpp
+    compare.cpp configurations.cpp diff.cpp doctor.cpp file_baselines.cpp history.cpp matrix.cpp
+    network.cpp old_side.cpp past_runs.cpp prebuild.cpp record.cpp resources_only.cpp run.cpp
+    setups.cpp stored.cpp tuning.cpp turnings.cpp waivers.cpp
+  USES builds formats machine measure model resources search stats store support LIBRARIES fmt::fmt)
 lockstep_module(report
-  SOURCES advice.cpp bisection.cpp cases.cpp comparison.cpp curve.cpp matrix.cpp network.cpp
-    progress.cpp ranking.cpp ranks.cpp resources.cpp result.cpp table.cpp terminal.cpp
+  SOURCES advice.cpp bisection.cpp cases.cpp comparison.cpp conclusion.cpp curve.cpp diagnosis.cpp
+    history.cpp matrix.cpp network.cpp progress.cpp ranking.cpp ranks.cpp resources.cpp result.cpp
+    table.cpp terminal.cpp
   USES model support LIBRARIES fmt::fmt)
+lockstep_module(publish
+  SOURCES benchmark_json.cpp cdash.cpp chart.cpp csv.cpp html.cpp html_adapters.cpp html_bisect.cpp
+    html_cases.cpp html_curves.cpp html_history.cpp html_kernels.cpp html_matrix.cpp html_parts.cpp
+    junit.cpp markdown.cpp markup.cpp publish.cpp saved.cpp
+  USES formats model report stats support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
+file(READ publish/page.css page_style)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS publish/page.css)
+configure_file(publish/page_style.hpp.in include/publish/page_style.hpp @ONLY)
+target_include_directories(lockstep_publish PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 
-add_executable(lockstep cli/main.cpp cli/command_line.cpp cli/options.cpp cli/bisect.cpp cli/cache.cpp
-  cli/check.cpp cli/compare.cpp cli/diff.cpp cli/list.cpp cli/matrix.cpp cli/record.cpp
-  cli/resources.cpp cli/run.cpp)
+add_executable(lockstep cli/main.cpp cli/command_line.cpp cli/options.cpp cli/outputs.cpp
+  cli/bisect.cpp cli/cache.cpp cli/check.cpp cli/compare.cpp cli/diff.cpp cli/doctor.cpp
+  cli/history.cpp cli/list.cpp cli/matrix.cpp cli/record.cpp cli/report.cpp cli/resources.cpp
+  cli/run.cpp)
 target_compile_features(lockstep PRIVATE cxx_std_20)
 target_include_directories(lockstep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(lockstep PRIVATE lockstep_workflows lockstep_report lockstep_measure
-  lockstep_builds lockstep_formats lockstep_process lockstep_readers lockstep_store lockstep_model
+target_link_libraries(lockstep PRIVATE lockstep_workflows lockstep_publish lockstep_report
+  lockstep_measure lockstep_builds lockstep_formats lockstep_process lockstep_readers lockstep_store lockstep_model
   lockstep_support CLI11::CLI11 fmt::fmt)
 add_dependencies(lockstep lockstep-kernel-timer)
-set_source_files_properties(cli/command_line.cpp PROPERTIES
-  COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(lockstep PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 set_target_properties(lockstep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON UNITY_BUILD ON
   UNITY_BUILD_BATCH_SIZE 0)
 add_executable(Lockstep::lockstep ALIAS lockstep)

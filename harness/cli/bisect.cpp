@@ -53,7 +53,8 @@ Answer bisect_command(const Context& context) {
   Settings by_time_alone = settings;
   by_time_alone.survey_network = false;
   const Bisection bisection = bisect(request, by_time_alone);
-  return {exit_code(bisection.verdict), render(bisection, terminal), bisection_to_json(bisection)};
+  return {exit_code(bisection.verdict), render(bisection, terminal), bisection_to_json(bisection),
+          headline_of(bisection)};
 }
 
 }  // namespace lockstep::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "cli/keeping.hpp"
 #include "formats/result_json.hpp"
 #include "workflows/file_baselines.hpp"
 #include "workflows/prebuild.hpp"
@@ -20,8 +21,9 @@ bool can_be_accepted(const CaseVerdict& row) {
 }
 
 Answer with_way_to_accept(const Comparison& comparison, const Context& context) {
-  Answer answer = answer_with(comparison, context.terminal);
-  if (answer.code == ExitCode::slower || std::ranges::any_of(comparison.cases, can_be_accepted)) {
+  Answer answer = answer_with(comparison, context);
+  if (answer.code == ExitCode::slower ||
+      (answer.code == ExitCode::failed && std::ranges::any_of(comparison.cases, can_be_accepted))) {
     answer.text += "If the change is meant, accept it: " + record_command_line(context.options) +
                    " --reason 'WHY'\n";
   }
@@ -35,10 +37,12 @@ Answer check_results(const Context& context) {
                 "--against and --build-only build something, which results are not",
                 "To compare two files, use lockstep diff.");
   }
-  return with_way_to_accept(check_files(results_in(options.workers.front(), context.settings),
-                                        {options.baselines, options.label},
-                                        record_command_line(options), context.settings),
-                            context);
+  Keeper keeper(options, nullptr);
+  const Comparison comparison = check_files(results_in(options.workers.front(), context.settings),
+                                            {options.baselines, options.label},
+                                            record_command_line(options), context.settings);
+  keeper.keep(comparison);
+  return with_way_to_accept(comparison, context);
 }
 
 }  // namespace
@@ -56,13 +60,16 @@ Answer check_command(const Context& context) {
         build_old_sides(request, {options.baselines, options.label}, options.against, settings);
     return {ExitCode::pass, summary, summary_to_json(summary)};
   }
-  if (!options.against.empty()) {
-    const auto check = options.resources_only ? check_resources_of_commit : check_commit;
-    return answer_with(check(request, options.against, settings), terminal);
-  }
-
-  const auto check = options.resources_only ? check_resources : check_baseline;
-  return with_way_to_accept(check(request, {options.baselines, options.label}, settings), context);
+  Keeper keeper(options, &request.new_side);
+  const auto against_commit = options.resources_only ? check_resources_of_commit : check_commit;
+  const auto against_baseline = options.resources_only ? check_resources : check_baseline;
+  const Comparison comparison =
+      options.against.empty()
+          ? against_baseline(request, {options.baselines, options.label}, settings)
+          : against_commit(request, options.against, settings);
+  keeper.keep(comparison);
+  return options.against.empty() ? with_way_to_accept(comparison, context)
+                                 : answer_with(comparison, context);
 }
 
 }  // namespace lockstep::cli

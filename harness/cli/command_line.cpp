@@ -21,7 +21,61 @@ void add_side_flags(CLI::App& app, SideOptions& side, const std::string& prefix,
 void common_flags(CLI::App& app, Options& o) {
   app.add_option("--filter", o.filter, "Only the names that match; -REGEX for those that do not")
       ->type_name("REGEX");
-  app.add_option("--json", o.json, "Also write the answer to this file")->type_name("FILE");
+  app.add_option("--json", o.outputs["json"], "Also write the answer to this file")
+      ->type_name("FILE");
+}
+
+void report_flags(CLI::App& app, Options& o) {
+  const auto add = [&](const std::string& kind, const char* help) {
+    app.add_option("--" + kind, o.outputs[kind], help)->type_name("FILE")->group("Reports");
+  };
+  add("html", "One page that needs nothing else");
+  add("markdown", "For a pull request or a bug report");
+  add("junit", "JUnit XML");
+  add("csv", "A row for each case");
+  add("benchmark-json", "The new side, as Google Benchmark's JSON");
+  add("old-benchmark-json", "The old side, likewise");
+  app.add_flag("--cdash", o.cdash, "Print measurements for CTest to pass on to CDash")
+      ->group("Reports");
+}
+
+void saved_answer(CLI::App& app, Options& o) {
+  app.add_option("ANSWER", o.workers, "A file that --json wrote")->required()->expected(1);
+  app.remove_option(app.get_option("--filter"));
+  app.remove_option(app.get_option("--json"));
+}
+
+void rules_flags(CLI::App& app, Options& o) {
+  app.add_option("--rules", o.rules,
+                 "Thresholds, exclusions and waivers [lockstep.toml, if it is here]")
+      ->type_name("FILE");
+}
+
+void keeping_flags(CLI::App& app, Options& o) {
+  app.add_option("--history", o.history,
+                 "Add the run to this folder, and learn the machine's drift from it")
+      ->type_name("DIR");
+  if (app.get_option_no_throw("--label") != nullptr) return;
+  app.add_option("--label", o.label, "Tells apart histories of one machine")
+      ->type_name("NAME")
+      ->needs("--history");
+}
+
+void history_flags(CLI::App& app, Options& o) {
+  app.add_option("DIR", o.history, "The folder of runs [history]");
+  app.add_option("--label", o.label, "Only the runs with this label; or the label of one to add")
+      ->type_name("NAME");
+  app.add_option("--add", o.results_to_add, "Add a file or folder of results as one run")
+      ->type_name("RESULTS");
+  app.add_option("--commit", o.commit, "That those come from [HEAD]")
+      ->type_name("REF")
+      ->needs("--add");
+}
+
+void least_change_flags(CLI::App& app, Options& o) {
+  app.add_option("--threshold", o.threshold,
+                 "Least change that counts [2%; 5% for messages and primitives]")
+      ->type_name("PERCENT");
 }
 
 void launch_flags(CLI::App& app, Options& o) {
@@ -103,9 +157,7 @@ void gate_flags(CLI::App& app, Options& o) {
 }
 
 void threshold_flags(CLI::App& app, Options& o) {
-  app.add_option("--threshold", o.threshold,
-                 "Least change that counts [2%; 5% for messages and primitives]")
-      ->type_name("PERCENT");
+  least_change_flags(app, o);
   app.add_option("--undecided-exit-code", o.undecided_exit_code, "Exit with this if undecided [3]")
       ->type_name("CODE")
       ->check(CLI::Range(0, 255).description(""));
@@ -272,7 +324,7 @@ void check_flags(CLI::App& app, Options& o) {
       ->excludes("--resources-only");
   app.add_option("--against", o.against, "Compare with this git commit instead of a baseline")
       ->type_name("REF")
-      ->excludes("--baselines", "--label", "--gate-system");
+      ->excludes("--baselines", "--gate-system");
 }
 
 struct Subcommand {
@@ -284,65 +336,83 @@ struct Subcommand {
 };
 
 std::vector<Subcommand> subcommands() {
-  return {{"list",
-           "List a worker's cases",
-           {"lockstep-kernels --large", "osu_bw.txt"},
-           {one_side<true>, launch_flags},
-           list_command},
-          {"run",
-           "Measure one worker",
-           {"lockstep-kernels --filter tersoff --launcher 'mpirun -n 2'",
-            "--command './app in.txt' --figure kernels"},
-           {one_side<false>, timing_flags, network_flags},
-           run_command},
-          {"compare",
-           "Compare two workers or programs, old then new, live",
-           {"old/lockstep-kernels new/lockstep-kernels --threshold 1%",
-            "--commands 'old/lmp -in in.si' 'new/lmp -in in.si'"},
-           {workers<2>, timing_flags, network_flags, gate_flags, verdict_flags, memory_flags,
-            pair_flags, cluster_flags, project_flags, own_project_flags, kokkos_pair_flags,
-            command_flags, command_pair_flags},
-           compare_command},
-          {"diff",
-           "Compare existing results: OSU, IMB, nccl-tests, LAMMPS, Google Benchmark, CSV",
-           {"old/osu_latency.txt new/osu_latency.txt", "runs-before/ runs-after/ --threshold 3%"},
-           {result_pair, threshold_flags, noise_flags, reading_flags},
-           diff_command},
-          {"record",
-           "Accept a worker as this machine's baseline",
-           {"lockstep-kernels --reason 'Kokkos 4.7'", "osu_latency.txt --label cluster"},
-           {one_side<true>, timing_flags, network_flags, gate_flags, baseline_flags, record_flags},
-           record_command},
-          {"check",
-           "Compare a worker with its baseline, or with a git commit",
-           {"lockstep-kernels --against origin/main",
-            "--command './app in.txt' --against HEAD~ --build make"},
-           {one_side<true>, noise_flags, timing_flags, network_flags, gate_flags, verdict_flags,
-            memory_flags, pair_flags, cluster_flags, baseline_flags, check_flags},
-           check_command},
-          {"resources",
-           "Show the registers, spills and occupancy of a worker's GPU kernels; needs no GPU",
-           {"build/cuda/bin/lockstep-kernels --filter Tersoff"},
-           {workers<1>},
-           resources_command},
-          {"matrix",
-           "Build and compare many Kokkos versions, compilers and settings",
-           {"plan.toml --filter primitives/"},
-           {plan, timing_flags, network_flags, gate_flags, verdict_flags, memory_flags,
-            cluster_flags, project_flags, own_project_flags, command_flags, matrix_flags},
-           matrix_command},
-          {"bisect",
-           "Find the commit or environment that made it slower",
-           {"--kokkos ~/kokkos --good 4.5.01 --bad 4.6.00 --filter atomic",
-            "--repo . --good v1 --bad v2 --build make --command './app in.txt'"},
-           {timing_flags, gate_flags, verdict_flags, cluster_flags, project_flags,
-            own_project_flags, command_flags, bisect_flags},
-           bisect_command},
-          {"cache",
-           "List or prune the cached builds",
-           {"prune --older-than 7d"},
-           {cache_flags},
-           cache_command}};
+  return {
+      {"list",
+       "List a worker's cases",
+       {"lockstep-kernels --large", "osu_bw.txt"},
+       {one_side<true>, launch_flags},
+       list_command},
+      {"run",
+       "Measure one worker",
+       {"lockstep-kernels --filter tersoff --launcher 'mpirun -n 2'",
+        "--command './app in.txt' --figure kernels"},
+       {one_side<false>, timing_flags, network_flags, keeping_flags, rules_flags, report_flags},
+       run_command},
+      {"compare",
+       "Compare two workers or programs, old then new, live",
+       {"old/lockstep-kernels new/lockstep-kernels --threshold 1%",
+        "--commands 'old/lmp -in in.si' 'new/lmp -in in.si'"},
+       {workers<2>, timing_flags, network_flags, gate_flags, verdict_flags, memory_flags,
+        pair_flags, cluster_flags, project_flags, own_project_flags, kokkos_pair_flags,
+        command_flags, command_pair_flags, rules_flags, report_flags},
+       compare_command},
+      {"diff",
+       "Compare existing results: OSU, IMB, nccl-tests, LAMMPS, Google Benchmark, CSV",
+       {"old/osu_latency.txt new/osu_latency.txt", "runs-before/ runs-after/ --threshold 3%"},
+       {result_pair, threshold_flags, noise_flags, reading_flags, rules_flags, report_flags},
+       diff_command},
+      {"record",
+       "Accept a worker as this machine's baseline",
+       {"lockstep-kernels --reason 'Kokkos 4.7'", "osu_latency.txt --label cluster"},
+       {one_side<true>, timing_flags, network_flags, gate_flags, baseline_flags, record_flags,
+        rules_flags},
+       record_command},
+      {"check",
+       "Compare a worker with its baseline, or with a git commit",
+       {"lockstep-kernels --against origin/main",
+        "--command './app in.txt' --against HEAD~ --build make"},
+       {one_side<true>, noise_flags, timing_flags, network_flags, gate_flags, verdict_flags,
+        memory_flags, pair_flags, cluster_flags, baseline_flags, check_flags, keeping_flags,
+        rules_flags, report_flags},
+       check_command},
+      {"resources",
+       "Show the registers, spills and occupancy of a worker's GPU kernels; needs no GPU",
+       {"build/cuda/bin/lockstep-kernels --filter Tersoff"},
+       {workers<1>, report_flags},
+       resources_command},
+      {"matrix",
+       "Build and compare many Kokkos versions, compilers and settings",
+       {"plan.toml --filter primitives/"},
+       {plan, timing_flags, network_flags, gate_flags, verdict_flags, memory_flags, cluster_flags,
+        project_flags, own_project_flags, command_flags, matrix_flags, rules_flags, report_flags},
+       matrix_command},
+      {"bisect",
+       "Find the commit or environment that made it slower",
+       {"--kokkos ~/kokkos --good 4.5.01 --bad 4.6.00 --filter atomic",
+        "--repo . --good v1 --bad v2 --build make --command './app in.txt'"},
+       {timing_flags, gate_flags, verdict_flags, cluster_flags, project_flags, own_project_flags,
+        command_flags, bisect_flags, rules_flags, report_flags},
+       bisect_command},
+      {"report",
+       "Make a page or another report from a saved answer; Markdown by default",
+       {"verdict.json --html verdict.html", "verdict.json --junit junit.xml --csv cases.csv"},
+       {saved_answer, report_flags},
+       report_command},
+      {"history",
+       "Find the steps and the slow drift in a folder of runs",
+       {"history --html history.html", "--add osu_latency.txt --commit v1.2"},
+       {history_flags, least_change_flags, reading_flags, rules_flags, report_flags},
+       history_command},
+      {"doctor",
+       "Tell how small a slowdown this machine can detect, and what to fix",
+       {"build/bench --budget 30s", "--launcher 'mpirun -n 2'"},
+       {one_side<false>, timing_flags, least_change_flags, rules_flags},
+       doctor_command},
+      {"cache",
+       "List or prune the cached builds",
+       {"prune --older-than 7d"},
+       {cache_flags},
+       cache_command}};
 }
 
 }  // namespace
@@ -365,7 +435,10 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
     examples.append("  lockstep ").append(each.name).append(" ").append(each.examples[0]) += "\n";
     common_flags(sub, invocation.options);
     for (const Flags add_flags : each.flags) add_flags(sub, invocation.options);
-    sub.callback([&invocation, command = each.command] { invocation.command = command; });
+    sub.callback([&invocation, &sub, command = each.command] {
+      invocation.command = command;
+      invocation.options.uses_rules = sub.get_option_no_throw("--rules") != nullptr;
+    });
   }
 
   app.footer(examples +

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/options.hpp"
+#include "cli/outputs.hpp"
 #include "model/comparison.hpp"
 #include "model/matrix.hpp"
 #include "report/terminal.hpp"
@@ -20,6 +21,8 @@ struct Answer {
   ExitCode code;
   std::string text;
   std::string json;
+  Headline headline{};
+  bool is_saved = false;  ///< Its JSON is an earlier command's.
 };
 
 Answer list_command(const Context& context);
@@ -31,12 +34,16 @@ Answer check_command(const Context& context);
 Answer resources_command(const Context& context);
 Answer matrix_command(const Context& context);
 Answer bisect_command(const Context& context);
+Answer report_command(const Context& context);
+Answer history_command(const Context& context);
+Answer doctor_command(const Context& context);
 Answer cache_command(const Context& context);
 
 /// The selected cases of a file, or of a folder of runs.
 Reported results_in(const std::string& path, const Settings& settings);
 
-Answer answer_with(const Comparison& comparison, const Terminal& terminal);
-Answer answer_with(const Matrix& matrix, const Terminal& terminal);
+/// With the rules' waivers applied.
+Answer answer_with(Comparison comparison, const Context& context);
+Answer answer_with(Matrix matrix, const Context& context);
 
 }  // namespace lockstep::cli

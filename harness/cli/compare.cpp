@@ -4,10 +4,13 @@
 #include "formats/result_json.hpp"
 #include "readers/read.hpp"
 #include "report/comparison.hpp"
+#include "report/conclusion.hpp"
 #include "support/secrets.hpp"
 #include "workflows/matrix.hpp"
 #include "workflows/prebuild.hpp"
+#include "workflows/record.hpp"
 #include "workflows/resources_only.hpp"
+#include "workflows/waivers.hpp"
 
 namespace lockstep::cli {
 namespace {
@@ -27,17 +30,18 @@ Answer compare_kokkos(const Context& context) {
     throw Error(cell.status == Cell::Status::skipped ? ExitCode::absent : ExitCode::failed,
                 "with " + cell.setup.name + ": " + cell.reason);
   }
-  if (options.build_only) return answer_with(matrix, terminal);
+  if (options.build_only) return answer_with(matrix, context);
   Comparison comparison = matrix.cells.back().comparison.value();
   comparison.notes.insert(comparison.notes.end(), matrix.notes.begin(), matrix.notes.end());
-  return answer_with(comparison, terminal);
+  return answer_with(comparison, context);
 }
 
 }  // namespace
 
-Answer answer_with(const Comparison& comparison, const Terminal& terminal) {
-  return {exit_code(overall_verdict(comparison)), render(comparison, terminal),
-          comparison_to_json(comparison)};
+Answer answer_with(Comparison comparison, const Context& context) {
+  apply_rules(comparison, context.settings.rules, time_stamp().substr(0, 10));
+  return {exit_code(overall_verdict(comparison)), render(comparison, context.terminal),
+          comparison_to_json(comparison), headline_of(comparison)};
 }
 
 Answer compare_command(const Context& context) {
@@ -52,10 +56,10 @@ Answer compare_command(const Context& context) {
   if (options.git_bisect && !options.of_commands) bring_up_to_date(options.workers.at(1), settings);
   const Side new_side = side_from(options, "the new side", options.workers.at(1), options.b);
   if (options.resources_only) {
-    return answer_with(compare_resources(old_side, new_side, settings), terminal);
+    return answer_with(compare_resources(old_side, new_side, settings), context);
   }
   const ProbedSide old_probed = probe(old_side, settings);
-  return answer_with(compare(old_probed, probe(new_side, settings), settings).comparison, terminal);
+  return answer_with(compare(old_probed, probe(new_side, settings), settings).comparison, context);
 }
 
 }  // namespace lockstep::cli

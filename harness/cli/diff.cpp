@@ -12,7 +12,7 @@ Reported results_in(const std::string& path, const Settings& settings) {
 Answer diff_command(const Context& context) {
   const auto& [options, settings, terminal] = context;
   const Reported before = results_in(options.workers.at(0), settings);
-  return answer_with(diff(before, results_in(options.workers.at(1), settings), settings), terminal);
+  return answer_with(diff(before, results_in(options.workers.at(1), settings), settings), context);
 }
 
 }  // namespace lockstep::cli

@@ -1,5 +1,4 @@
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -20,15 +19,6 @@ void allow_many_sockets() {
   constexpr rlim_t enough = 65536;
   files.rlim_cur = std::max(files.rlim_cur, std::min(files.rlim_max, enough));
   ::setrlimit(RLIMIT_NOFILE, &files);
-}
-
-/// Before measuring, so that a mistyped path does not cost the result.
-void require_writable(const fs::path& file) {
-  const fs::path folder = fs::absolute(file).parent_path();
-  if (fs::is_directory(file) || ::access((fs::exists(file) ? file : folder).c_str(), W_OK) != 0) {
-    throw Error(ExitCode::usage, "--json cannot write " + file.string(),
-                "Name a file in a folder that exists and that you can write to.");
-  }
 }
 
 /// `git bisect run` takes 125 for a commit to skip, 128 and up as a call to stop, and anything else
@@ -62,23 +52,26 @@ Answer answer_to(const Invocation& invocation) {
   }
 }
 
-int run(const Invocation& invocation) {
+int run(const Invocation& invocation, std::span<char*> arguments) {
   const Options& options = invocation.options;
-  const auto save = [&](const std::string& json) {
-    if (!options.json.empty()) write_file_atomically(options.json, json);
+  const Outputs outputs(options);
+  const auto save = [&](const Answer& answer) {
+    if (outputs.empty()) return;
+    outputs.write(answer.is_saved ? answer.json
+                                  : with_headline(answer.json, answer.headline,
+                                                  provenance_of(arguments, options)));
   };
-  if (!options.json.empty()) require_writable(options.json);
   Answer answer{};
   try {
     answer = answer_to(invocation);
   } catch (const Error& error) {
-    save(error_to_json(error));
+    save({error.code(), "", error_to_json(error)});
     throw;
   }
   std::signal(SIGPIPE, SIG_IGN);  // A closed pipe must cost neither the file nor the exit code.
   std::fputs(answer.text.c_str(), stdout);
   std::fflush(stdout);
-  save(answer.json);
+  save(answer);
   if (options.git_bisect) return for_git_bisect(answer.code, true);
   return answer.code == ExitCode::undecided ? options.undecided_exit_code
                                             : static_cast<int>(answer.code);
@@ -93,7 +86,7 @@ int main(int argc, char** argv) {
     catch_interrupts();
     cli::allow_many_sockets();
     const auto invocation = cli::parse_command_line(argc, argv);
-    return invocation ? cli::run(*invocation) : 0;
+    return invocation ? cli::run(*invocation, std::span(argv, argc)) : 0;
   } catch (const Interrupted& interruption) {
     std::fputs("lockstep: interrupted; the workers have been ended\n", stderr);
     die_of(interruption);

@@ -5,12 +5,18 @@
 #include "formats/result_json.hpp"
 #include "measure/selection.hpp"
 #include "report/matrix.hpp"
+#include "workflows/record.hpp"
+#include "workflows/waivers.hpp"
 
 namespace lockstep::cli {
 
-Answer answer_with(const Matrix& matrix, const Terminal& terminal) {
-  return {exit_code(overall_verdict(matrix).value_or(Verdict::same)), render(matrix, terminal),
-          matrix_to_json(matrix)};
+Answer answer_with(Matrix matrix, const Context& context) {
+  for (Cell& cell : matrix.cells) {
+    if (cell.comparison)
+      apply_rules(*cell.comparison, context.settings.rules, time_stamp().substr(0, 10));
+  }
+  return {exit_code(overall_verdict(matrix).value_or(Verdict::same)),
+          render(matrix, context.terminal), matrix_to_json(matrix), headline_of(matrix)};
 }
 
 Answer matrix_command(const Context& context) {
@@ -31,7 +37,7 @@ Answer matrix_command(const Context& context) {
 
   MatrixStage stage = options.build_only ? MatrixStage::build : MatrixStage::measure;
   if (options.dry_run) stage = MatrixStage::list;
-  return answer_with(run_matrix(plan.cells, stage, settings), context.terminal);
+  return answer_with(run_matrix(plan.cells, stage, settings), context);
 }
 
 }  // namespace lockstep::cli

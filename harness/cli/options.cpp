@@ -5,11 +5,13 @@
 #include <cerrno>  // program_invocation_name
 
 #include "formats/quantities.hpp"
+#include "formats/rules_toml.hpp"
 #include "measure/selection.hpp"
 #include "readers/read.hpp"
 #include "support/error.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
+#include "workflows/history.hpp"
 
 namespace lockstep::cli {
 namespace {
@@ -82,6 +84,14 @@ Settings settings_from(const Options& options) {
     settings.command_timeout = settings.timeout;
   }
   read_figure_options(options, settings);
+  const fs::path rules = options.rules.empty() ? "lockstep.toml" : options.rules;
+  if (options.uses_rules && (!options.rules.empty() || fs::exists(rules)))
+    settings.rules = read_rules(rules);
+  if (!options.history.empty()) {
+    settings.drifts = [folder = options.history, label = options.label](const Fingerprint& print) {
+      return learn_drifts(folder, label, print);
+    };
+  }
   settings.alternate = options.alternate;
   settings.cold_cache = options.cold_cache;
   settings.keep_throttled = options.keep_throttled;
@@ -169,6 +179,7 @@ std::string record_command_line(const Options& options) {
     for (const std::string& setting : source->settings) add("--env", setting);
   }
   add("--filter", options.filter);
+  add("--rules", options.rules);
   add("--management-network", options.management_network);
   add("--build", options.hints.command);
   add("--worker", options.hints.worker);

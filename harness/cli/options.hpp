@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -46,7 +47,13 @@ struct Options {
   bool trust_settings = false;
   std::string management_network;
   std::string listen;
-  std::string json;
+  std::map<std::string, std::string> outputs;  ///< Paths, by flags such as "json" and "html".
+  bool cdash = false;
+  std::string rules;
+  bool uses_rules = false;
+  std::string history;
+  std::string results_to_add;
+  std::string commit;
   int undecided_exit_code = 3;
   std::string baselines = "baselines";
   std::string label;

@@ -96,6 +96,15 @@ std::string bisection_to_json(const Bisection& bisection) {
   for (const Finding& finding : bisection.findings) {
     json[list_for(finding.kind)].push_back(finding_row(finding, bisection));
   }
+  json["path"] = Json::array();
+  for (const auto& [question, shift, from, to] : bisection.path) {
+    json["path"].push_back(case_row(shift, bisection));
+    json["path"].back().update({{"purpose", to_string(question.purpose)},
+                                {"from", question.from},
+                                {"to", question.to},
+                                {"from_place", or_null(from)},
+                                {"to_place", or_null(to)}});
+  }
   json["good"] = bisection.good.id;
   json["bad"] = bisection.bad.id;
   json["cases"] = case_rows(bisection.ends, bisection);

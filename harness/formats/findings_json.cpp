@@ -76,6 +76,11 @@ Json findings_to_json(const Comparison& comparison) {
   Json json = {{"curves", Json::array()},
                {"adapters", Json::array()},
                {"memory", {{"old", memory.old_bytes}, {"new", memory.new_bytes}}}};
+  json["waived"] = Json::array();
+  for (const auto& [name, reason, expires, ratio] : comparison.waived) {
+    json["waived"].push_back(
+        {{"name", name}, {"reason", reason}, {"expires", expires}, {"cost_ratio", or_null(ratio)}});
+  }
   for (const Curve& curve : comparison.curves) json["curves"].push_back(curve_to_json(curve));
   for (const AdapterVerdict& row : comparison.adapters) {
     json["adapters"].push_back({{"verdict", to_string(row.verdict)},

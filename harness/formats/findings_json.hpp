@@ -10,7 +10,7 @@ namespace lockstep {
 Json spread_to_json(const SideSeries& series);
 Json adapter_to_json(const AdapterTraffic& port);
 
-/// The fields `curves`, `adapters` and `memory`.
+/// The fields `curves`, `adapters`, `memory` and `waived`.
 Json findings_to_json(const Comparison& comparison);
 
 /// Rows like those of cases, for an idle adapter and for a limit on memory, so that the verdict is

@@ -46,6 +46,10 @@ inline void to_json(Json& json, const KernelResources& kernel) {
           {"limited_by", kernel.limited_by}};
 }
 
+inline void to_json(Json& json, const Difference& change) {
+  json = {{"name", change.name}, {"old", change.old_value}, {"new", change.new_value}};
+}
+
 inline void to_json(Json& json, const Gauge& gauge) {
   json = {{"metric", gauge.metric},
           {"unit", gauge.unit},

@@ -25,6 +25,7 @@ class JsonReader {
     }
   }
 
+  const Json& at(const std::string& path) const;
   std::string words(const std::string& path) const;
   bool is_null(const std::string& path) const { return at(path).is_null(); }
 
@@ -42,7 +43,6 @@ class JsonReader {
   }
 
  private:
-  const Json& at(const std::string& path) const;
   [[noreturn]] void fail(const std::string& fault) const;
 
   std::string title_;

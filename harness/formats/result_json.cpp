@@ -25,14 +25,6 @@ Json round_seconds(const SideSeries& series, double Cost::*part) {
   return seconds;
 }
 
-Json to_json(const std::vector<Difference>& differences) {
-  Json rows = Json::array();
-  for (const Difference& row : differences) {
-    rows.push_back({{"name", row.name}, {"old", row.old_value}, {"new", row.new_value}});
-  }
-  return rows;
-}
-
 Json to_json(const CaseResult& row) {
   std::optional<double> seconds;
   if (row.series.status == Status::measured) seconds = row.cost.mean;
@@ -193,9 +185,8 @@ std::string comparison_to_json(const Comparison& comparison) {
   json["verdict"] = to_string(overall_verdict(comparison));
   json["cases"] = all_rows(comparison);
   json.update(findings_to_json(comparison));
-  json["differences"] =
-      to_json(differences(comparison.old_fingerprint, comparison.new_fingerprint));
-  json["system_changes"] = to_json(comparison.system_changes);
+  json["differences"] = differences(comparison.old_fingerprint, comparison.new_fingerprint);
+  json["system_changes"] = comparison.system_changes;
   json["stored_role"] = comparison.stored_role;
   json["notes"] = comparison.notes;
   json["source"] = to_string(comparison.source);
@@ -247,6 +238,28 @@ std::string matrix_to_json(const Matrix& matrix) {
   return to_text(json) + "\n";
 }
 
+std::string diagnosis_to_json(const Diagnosis& diagnosis) {
+  Json json = new_document("lockstep-doctor", result_format_version);
+  json.update({{"budget", diagnosis.budget},
+               {"seconds", diagnosis.seconds},
+               {"cases", Json::array()},
+               {"findings", Json::array()},
+               {"notes", diagnosis.notes},
+               {"fingerprint", diagnosis.fingerprint}});
+  for (const auto& [name, trouble, rounds, noise, detectable, threshold] : diagnosis.cases) {
+    json["cases"].push_back({{"name", name},
+                             {"reason", trouble},
+                             {"rounds", rounds},
+                             {"noise", trouble.empty() && rounds > 1 ? Json(noise) : Json()},
+                             {"detectable", or_null(detectable)},
+                             {"threshold", threshold}});
+  }
+  for (const auto& [kind, symptom, remedy] : diagnosis.ailments) {
+    json["findings"].push_back({{"kind", kind}, {"symptom", symptom}, {"remedy", remedy}});
+  }
+  return to_text(json) + "\n";
+}
+
 std::string summary_to_json(const std::string& summary) {
   Json json = new_document("lockstep-summary", result_format_version);
   json["summary"] = summary;
@@ -266,6 +279,20 @@ std::string case_list_to_json(const std::vector<std::string>& names) {
   json["cases"] = Json::array();
   for (const std::string& name : names) json["cases"].push_back({{"name", name}});
   return to_text(json) + "\n";
+}
+
+std::string with_headline(const std::string& json, const Headline& headline,
+                          const Provenance& provenance) {
+  Json whole = Json::parse(json);
+  if (!headline.what.empty()) {
+    whole["headline"] = {
+        {"what", headline.what}, {"details", headline.details}, {"causes", headline.causes}};
+  }
+  whole["made"] = {{"version", provenance.version},
+                   {"time", provenance.time},
+                   {"commit", provenance.commit},
+                   {"command", provenance.command}};
+  return to_text(whole) + "\n";
 }
 
 std::string error_to_json(const Error& error) {

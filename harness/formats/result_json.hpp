@@ -3,6 +3,8 @@
 #include <string>
 
 #include "model/comparison.hpp"
+#include "model/diagnosis.hpp"
+#include "model/headline.hpp"
 #include "model/matrix.hpp"
 #include "model/result.hpp"
 
@@ -19,10 +21,15 @@ Result result_from_json(const std::string& text, const std::string& file_name);
 std::string comparison_to_json(const Comparison& comparison);
 std::string matrix_to_json(const Matrix& matrix);
 std::string resources_to_json(const Resources& resources);
+std::string diagnosis_to_json(const Diagnosis& diagnosis);
 std::string case_list_to_json(const std::vector<std::string>& names);
 
 /// What --build-only writes for check and bisect.
 std::string summary_to_json(const std::string& summary);
+
+/// Adds to any of these what a reader needs who was not there.
+std::string with_headline(const std::string& json, const Headline& headline,
+                          const Provenance& provenance);
 
 /// Stands in for any of these when a command ends early, so that no stale file reads as a pass.
 std::string error_to_json(const Error& error);

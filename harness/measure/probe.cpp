@@ -55,6 +55,7 @@ ProbedSide describe(const Side& side, const std::string& address,
   for (const protocol::Hello& rank : ranks) {
     if (!rank.missing_gpu.empty()) probed.missing_gpu = rank.missing_gpu;
     probed.hosts.push_back(rank.host);
+    probed.cpus.push_back(rank.cpus);
     const bool has_wires = rank.has_fabric || rank.host != first.host;
     probed.uses_network = probed.uses_network || (has_wires && rank.relays && ranks.size() > 1);
   }

@@ -21,8 +21,9 @@ struct ProbedSide {
   std::string missing_gpu{};  ///< Why some rank has none, if it needs one.
   Resources resources{};
   Hosts hosts{};
-  bool uses_network = false;  ///< It may, and its ranks can read the counters.
-  Facts unknown_settings{};   ///< Why each is doubted.
+  std::vector<std::vector<int>> cpus{};  ///< Those that each rank may use.
+  bool uses_network = false;             ///< It may, and its ranks can read the counters.
+  Facts unknown_settings{};              ///< Why each is doubted.
   std::vector<std::string> warnings{};
   Figure figure = Figure::automatic;    ///< What a command is measured by.
   std::set<std::string> minor_cases{};  ///< Left out unless a filter asks for them.

@@ -2,37 +2,29 @@
 
 #include <fmt/core.h>
 
-#include <regex>
+#include <algorithm>
 #include <set>
 
+#include "formats/pattern.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
-namespace {
-
-std::regex compiled_pattern(const char* flag, const std::string& typed, std::size_t skipped = 0) {
-  try {
-    return std::regex(typed.substr(skipped));
-  } catch (const std::regex_error& error) {
-    throw Error(ExitCode::usage,
-                fmt::format("{} '{}' is not a regular expression: {}", flag, typed, error.what()),
-                "Put a backslash before each of ()[]{}*+? that is meant literally.");
-  }
-}
-
-}  // namespace
 
 std::function<bool(const std::string&)> name_filter(const Settings& settings) {
   const bool negated = settings.filter.starts_with('-');  // As in Google Benchmark.
-  const std::regex pattern = compiled_pattern("--filter", settings.filter, negated ? 1 : 0);
-  return [=](const std::string& name) { return std::regex_search(name, pattern) != negated; };
+  const auto is_found = searcher_for("--filter", settings.filter.substr(negated ? 1 : 0));
+  return [=, exclusions = settings.rules.exclusions](const std::string& name) {
+    return is_found(name) != negated &&
+           std::ranges::none_of(exclusions, [&](const Rule& rule) { return rule.matches(name); });
+  };
 }
 
 std::function<bool(const std::string&)> management_filter(const Settings& settings) {
   if (settings.management_network.empty()) return {};
-  const std::regex pattern = compiled_pattern("--management-network", settings.management_network);
-  return [=](const std::string& name) { return std::regex_match(name, pattern); };
+  searcher_for("--management-network",
+               settings.management_network);  // To refuse it as it was typed.
+  return searcher_for("--management-network", "^(?:" + settings.management_network + ")$");
 }
 
 std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
@@ -55,6 +47,9 @@ std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
   if (seen.empty()) {
     throw Error(ExitCode::failed, worker + " has no cases",
                 "Register one with BENCHMARK or lockstep::add_case.");
+  }
+  if (settings.filter.empty() && !large_match) {
+    throw Error(ExitCode::usage, settings.rules.file + " excludes every case");
   }
   if (large_match) {
     throw Error(ExitCode::usage, "only large cases are selected", "Add --large to run them.");

@@ -11,7 +11,7 @@ namespace lockstep {
 std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
                                       const Settings& settings);
 
-/// Whether a case name passes --filter.
+/// Whether a case name passes --filter, and the rules' exclusions.
 std::function<bool(const std::string&)> name_filter(const Settings& settings);
 
 /// Whether --management-network names an adapter. Empty if that flag was not given.

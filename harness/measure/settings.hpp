@@ -7,6 +7,7 @@
 #include "model/comparison.hpp"
 #include "model/reported.hpp"
 #include "process/interrupt.hpp"
+#include "stats/trimmed.hpp"
 
 namespace lockstep {
 
@@ -14,11 +15,15 @@ namespace lockstep {
 /// otherwise wall time.
 enum class Figure { automatic, wall, output, kernels };
 
+/// By case: the sd of its runs, as the error of an estimate.
+using Drifts = std::map<std::string, stats::Estimate>;
+
 /// What the user may say about a measurement.
 struct Settings {
   std::string filter;  ///< A regular expression; empty selects all.
   bool large = false;
   std::optional<double> threshold;
+  Rules rules;
   Seconds budget{60};
   Seconds timeout{60};
   Seconds command_timeout{600};
@@ -38,11 +43,17 @@ struct Settings {
   std::optional<MemoryLimit> memory_limit;
   std::string listen;  ///< Empty for loopback, or every address once ranks prove remote.
 
+  /// What a history knows of a machine.
+  std::function<Drifts(const Fingerprint&)> drifts = [](const Fingerprint&) { return Drifts(); };
+
   /// Told what is going on. A `lasting` line matters later; any other is overtaken by the next.
   std::function<void(const std::string& line, bool lasting)> progress = [](const std::string&,
                                                                            bool) {};
 
   double threshold_for(const std::string& case_name) const {
+    for (const Rule& rule : rules.thresholds) {
+      if (rule.matches(case_name)) return rule.amount.value();
+    }
     return threshold.value_or(default_threshold(case_name));
   }
 };

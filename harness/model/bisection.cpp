@@ -1,9 +1,15 @@
 #include "model/bisection.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace lockstep {
+
+std::string_view to_string(Question::Purpose purpose) {
+  constexpr std::array names = {"ends", "half", "confirmation", "remainder"};
+  return names.at(static_cast<std::size_t>(purpose));
+}
 
 double cost_ratio(double size, const Bisection& bisection) {
   return std::exp(bisection.faster ? -size : size);

@@ -103,6 +103,14 @@ struct Finding {
   std::vector<CaseVerdict> kernels{};
 };
 
+/// One comparison on a bisect's way.
+struct Stride {
+  Question question;
+  Shift shift;                        ///< Of the worst case.
+  std::optional<std::size_t> from{};  ///< Places between the ends; nothing on a side branch.
+  std::optional<std::size_t> to{};
+};
+
 struct Bisection {
   Verdict verdict = Verdict::undecided;  ///< `slower` for the direction that is sought.
   bool faster = false;                   ///< That direction.
@@ -112,6 +120,7 @@ struct Bisection {
   Suspect bad;
   std::vector<Shift> ends;
   std::vector<Finding> findings;
+  std::vector<Stride> path;
   std::vector<std::string> wanted;
   std::string to_install;  ///< In step mode.
   std::vector<std::string> notes;
@@ -119,6 +128,8 @@ struct Bisection {
   int comparisons = 0;
   std::string state_file;
 };
+
+std::string_view to_string(Question::Purpose purpose);
 
 /// New cost over old cost, for one of a shift's sizes.
 double cost_ratio(double size, const Bisection& bisection);

@@ -6,7 +6,7 @@
 namespace lockstep {
 
 Verdict overall_verdict(const Comparison& comparison) {
-  Verdict worst = Verdict::skipped;
+  Verdict worst = comparison.waived.empty() ? Verdict::skipped : Verdict::same;
   for (const CaseVerdict& row : comparison.cases) {
     if (row.gates) worst = std::min(worst, row.verdict);
   }

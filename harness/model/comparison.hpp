@@ -6,6 +6,7 @@
 
 #include "model/adapter.hpp"
 #include "model/curve.hpp"
+#include "model/rules.hpp"
 #include "model/verdict.hpp"
 
 namespace lockstep {
@@ -52,6 +53,7 @@ struct Comparison {
   std::vector<Curve> curves;
   std::vector<AdapterVerdict> adapters;
   MemoryVerdict memory;
+  std::vector<Waived> waived;
   std::vector<Difference> system_changes;  ///< Since the baseline was recorded.
   std::string stored_role;                 ///< What the rows with a stored basis count for.
   std::vector<std::string> notes;

@@ -77,6 +77,15 @@ std::string lines_to_paste(const Matrix& matrix, std::size_t cell) {
 
 }  // namespace
 
+std::string best_settings(const Matrix& matrix) {
+  const auto advice = std::ranges::find_if(matrix.advice, &Advice::confirmed);
+  if (advice == matrix.advice.end()) return "";
+  return fmt::format("The best for {} is cell {}: {}, with {} of memory.", subject_of(*advice),
+                     cell_number(advice->best.cell),
+                     describe_ratios(advice->best.least_ratio, advice->best.most_ratio),
+                     memory_of(advice->best));
+}
+
 std::string render_advice(const Matrix& matrix, const Terminal& terminal) {
   if (matrix.advice.empty()) return "";
   std::string text = best_table(matrix, terminal) + trade_off_table(matrix, terminal);

@@ -150,7 +150,7 @@ std::string sentence_for(const Bisection& bisection) {
                        bisection.faster ? "faster" : "slower", other_way ? hint : "");
   }
   if (bisection.verdict != Verdict::slower)
-    return "the ends could not be compared; the reasons are above.";
+    return "the ends could not be compared; their cases say why.";
   std::vector<std::string> blames;
   for (const Finding& finding : bisection.findings) {
     if (finding.kind == Kind::step || finding.kind == Kind::creep)
@@ -160,6 +160,17 @@ std::string sentence_for(const Bisection& bisection) {
 }
 
 }  // namespace
+
+Headline headline_of(const Bisection& bisection) {
+  Headline headline{replace_all(sentence_for(bisection), "\n ", "")};
+  for (const Finding& finding : bisection.findings) {
+    if (finding.kind != Kind::step) continue;
+    for (const Suspect& suspect : finding.suspects) {
+      headline.causes.push_back(bisection.noun + " " + title_of(suspect));
+    }
+  }
+  return headline;
+}
 
 std::string render(const Bisection& bisection, const Terminal& terminal) {
   std::string text = fmt::format(

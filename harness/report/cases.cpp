@@ -137,6 +137,15 @@ std::string render_cases(const Comparison& comparison, const Rows& rows, const T
   return text;
 }
 
+std::string render_waived(const Comparison& comparison, const Terminal& terminal) {
+  if (comparison.waived.empty()) return "";
+  Table table("<><<", {"case", "time", "until", "because"});
+  for (const auto& [name, reason, expires, ratio] : comparison.waived) {
+    table.add({name, ratio ? format_change(*ratio) : "", expires, reason});
+  }
+  return "\n" + terminal.paint("Waived", Style::bold) + "\n" + table.render(terminal);
+}
+
 const Curve* curve_through(const Comparison& comparison, const CaseVerdict& row) {
   for (const Curve& curve : comparison.curves) {
     const auto& points = curve.sweep.points;

@@ -10,6 +10,15 @@ namespace lockstep {
 
 using Rows = std::vector<const CaseVerdict*>;
 
+template <class Wanted>
+Rows rows_where(const Comparison& comparison, const Wanted& wanted) {
+  Rows rows;
+  for (const CaseVerdict& row : comparison.cases) {
+    if (wanted(row)) rows.push_back(&row);
+  }
+  return rows;
+}
+
 std::vector<const SideSeries*> new_sides(const Rows& rows);
 
 /// Iterations a second, or "-".
@@ -22,6 +31,9 @@ std::string format_figure(const std::string& name, const SideSeries& series,
 /// The rows that lie on no curve as one table, and then each curve with its own. All have one
 /// basis.
 std::string render_cases(const Comparison& comparison, const Rows& rows, const Terminal& terminal);
+
+/// Empty if nothing was.
+std::string render_waived(const Comparison& comparison, const Terminal& terminal);
 
 /// Null if the row lies on none.
 const Curve* curve_through(const Comparison& comparison, const CaseVerdict& row);

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <set>
 
 #include "report/cases.hpp"
-#include "report/curve.hpp"
+#include "report/conclusion.hpp"
 #include "report/network.hpp"
 #include "report/ranks.hpp"
 #include "report/resources.hpp"
@@ -16,15 +14,6 @@
 
 namespace lockstep {
 namespace {
-
-template <class Wanted>
-Rows rows_where(const Comparison& comparison, const Wanted& wanted) {
-  Rows rows;
-  for (const CaseVerdict& row : comparison.cases) {
-    if (wanted(row)) rows.push_back(&row);
-  }
-  return rows;
-}
 
 std::string unit_of(const Rows& rows) {
   return shared_unit(new_sides(rows));
@@ -73,128 +62,6 @@ std::string stored_section(const Comparison& comparison, const Rows& rows, bool 
   if (comparison.stored_role.empty()) return text;
   return text + (comparison.source == Source::files ? "\n  " : "  ") +
          replace_all(comparison.stored_role, ". ", ".\n  ") + "\n";
-}
-
-std::string what_would_settle(const Rows& undecided) {
-  double seconds = 0;
-  for (const CaseVerdict* row : undecided) {
-    if (row->basis == Basis::stored) {
-      return "Stored figures cannot settle it through the machine's drift; more time will not "
-             "help.";
-    }
-    if (!row->seconds_to_settle) {
-      return fmt::format("{} is too near its threshold, or too noisy, for more time to help.",
-                         row->name);
-    }
-    seconds = std::max(seconds, *row->seconds_to_settle);
-  }
-  return fmt::format("About {:.0f} s more of --budget should settle it.", std::ceil(seconds));
-}
-
-std::string describe_change(const CaseVerdict& row) {
-  const std::optional<Gauge>& gauge = row.new_side.workload.gauge;
-  const auto figure = [&](const std::optional<double>& cost) {
-    return gauge ? format_rate(gauge->figure(cost.value())) : format_rate_of(cost);
-  };
-  const bool is_time = !gauge || gauge->cost_unit.starts_with('s');
-  return fmt::format(
-      "{} {} {:.1f}% {}{} ({})", row.name, is_time ? "takes" : "costs",
-      100 * std::abs(row.ratio->estimate - 1), row.ratio->estimate > 1 ? "more" : "less",
-      is_time ? " time" : "",
-      trim(fmt::format("{} to {} {}", figure(row.old_seconds), figure(row.new_seconds),
-                       gauge ? gauge->unit : unit_of({&row}))));
-}
-
-std::string within_noise(const Rows& undecided) {
-  return fmt::format(
-      "no slowdown stands out from the noise, but in {} none is ruled out. At worst, {}.\n"
-      "  To tell more, give a folder of separate runs for each side, or run them in turns with "
-      "lockstep compare --commands.",
-      counted(undecided.size(), "case"), describe_change(*undecided.front()));
-}
-
-/// Of the kernels that Kokkos Tools timed, the one that adds most. Empty if none is slower.
-std::string costliest_kernel(Rows slower) {
-  std::erase_if(slower, [](const CaseVerdict* row) { return !row->name.starts_with("kernel/"); });
-  if (slower.empty()) return "";
-  const auto added = [](const CaseVerdict* row) { return *row->new_seconds - *row->old_seconds; };
-  const CaseVerdict* worst = std::ranges::max(slower, {}, added);
-  return fmt::format("the kernel {}, which adds {} to each launch.",
-                     worst->name.substr(worst->name.find('/') + 1), format_duration(added(worst)));
-}
-
-/// By ranges: its worst point alone would say too little.
-std::string curve_conclusion(const Curve& curve, const Rows& rows) {
-  std::string text = curve.sweep.name + " is " + describe_ranges(curve) + ".";
-  for (const std::string& sentence : explain(curve)) text += "\n  " + sentence;
-  std::set<std::string_view> points;
-  for (const Sweep::Point& point : curve.sweep.points) points.insert(point.name);
-  const auto elsewhere = std::ranges::count_if(rows, [&](const CaseVerdict* row) {
-    return row->basis != curve.basis || !points.contains(row->name);
-  });
-  if (elsewhere == 0) return text;
-  return text + fmt::format("\n  Also {}: {}.", to_string(rows.front()->verdict),
-                            counted(elsewhere, "other case"));
-}
-
-std::string timed_conclusion(const Comparison& comparison, const Rows& rows, Verdict verdict) {
-  const std::string count = counted(rows.size(), "case");
-  switch (verdict) {
-    case Verdict::failed:
-      return count + " could not be measured; the reasons are above.";
-    case Verdict::slower:
-    case Verdict::faster: {
-      const CaseVerdict& row = verdict == Verdict::slower ? *rows.front() : *rows.back();
-      if (const Curve* curve = curve_through(comparison, row)) {
-        return curve_conclusion(*curve, rows);
-      }
-      return describe_change(row) + (rows.size() > 1 ? ", the most of " + count : "") + ".";
-    }
-    case Verdict::undecided:
-      if (comparison.source == Source::files) return within_noise(rows);
-      return count + " could not be told. " + what_would_settle(rows);
-    case Verdict::same:
-      return "a slowdown as large as the threshold is ruled out for " + count + ".";
-    case Verdict::new_case:
-    case Verdict::skipped:
-      break;
-  }
-  return "no case could be compared.";
-}
-
-std::string compiled_conclusion(const Rows& rows, Verdict verdict) {
-  const std::string count = counted(rows.size(), "kernel");
-  if (verdict == Verdict::same) return "no new spills and no new register cap in " + count + ".";
-  if (verdict > Verdict::same) return "no kernel could be compared.";
-  const CaseVerdict& row = verdict == Verdict::faster ? *rows.back() : *rows.front();
-  return fmt::format("{} {}{}.", row.name, verdict == Verdict::failed ? "is gone" : row.reason,
-                     rows.size() > 1 ? " (one of " + count + ")" : "");
-}
-
-std::string conclusion_for(const Comparison& comparison, Verdict verdict) {
-  const auto deciding = [&](bool compiled) {
-    return rows_where(comparison, [&](const CaseVerdict& row) {
-      return row.gates && row.verdict == verdict && (row.basis == Basis::compiled) == compiled;
-    });
-  };
-  const Rows cases = deciding(false);
-  const Rows kernels = deciding(true);
-  if (!comparison.timed) return compiled_conclusion(kernels, verdict) + " Nothing was timed.";
-
-  std::vector<std::string> causes;
-  if (!kernels.empty()) causes.push_back(compiled_conclusion(kernels, verdict));
-  if (verdict == Verdict::slower) causes.push_back(idle_adapters(comparison));
-  if (verdict == Verdict::slower && comparison.source == Source::commands) {
-    causes.push_back(costliest_kernel(cases));
-  }
-  std::erase(causes, "");
-  const bool by_memory = verdict <= Verdict::undecided && comparison.memory.verdict == verdict;
-  if (!cases.empty() || (causes.empty() && !by_memory)) {
-    causes.insert(causes.begin(), timed_conclusion(comparison, cases, verdict));
-  }
-  std::string text = join(causes, cases.empty() ? "\nAlso, " : "\nLikely cause: ");
-  if (by_memory) text += (text.empty() ? "" : "\nAlso, ") + describe_memory(comparison);
-  return text;
 }
 
 std::string compiled_section(const Comparison& comparison, const Rows& rows,
@@ -257,13 +124,9 @@ std::string render(const Comparison& comparison, const Terminal& terminal) {
   text += render_adapters(comparison, Basis::stored, terminal);
   text += list_of("What has changed in the system since the baseline", comparison.system_changes,
                   terminal);
-  text += note_lines(comparison.notes);
+  text += render_waived(comparison, terminal) + note_lines(comparison.notes);
 
   return text + verdict_line(overall_verdict(comparison), conclusion(comparison), terminal);
-}
-
-std::string conclusion(const Comparison& comparison) {
-  return conclusion_for(comparison, overall_verdict(comparison));
 }
 
 }  // namespace lockstep

@@ -10,7 +10,4 @@ namespace lockstep {
 /// The tables, the fingerprints' differences, and last the verdict in a sentence.
 std::string render(const Comparison& comparison, const Terminal& terminal);
 
-/// That sentence alone.
-std::string conclusion(const Comparison& comparison);
-
 }  // namespace lockstep

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "report/advice.hpp"
 #include "report/cases.hpp"
-#include "report/comparison.hpp"
+#include "report/conclusion.hpp"
 #include "report/curve.hpp"
 #include "report/table.hpp"
 #include "support/text.hpp"
@@ -144,6 +145,10 @@ std::string notes_of(const Matrix& matrix) {
   }
   for (const Cell& cell : matrix.cells) {
     if (!cell.comparison) continue;
+    for (const Waived& each : cell.comparison->waived) {
+      notes.push_back(fmt::format("In {}, {} is waived until {}: {}", number_of(matrix, cell),
+                                  each.name, each.expires, each.reason));
+    }
     for (const std::string& note : cell.comparison->notes) {
       if (std::ranges::count(notes, note) == 0) notes.push_back(note);
     }
@@ -165,6 +170,36 @@ std::string sentence_for(const Matrix& matrix, Verdict verdict) {
 }
 
 }  // namespace
+
+Headline headline_of(const Matrix& matrix) {
+  const std::optional<Verdict> verdict = overall_verdict(matrix);
+  if (!verdict) return {counted(matrix.cells.size(), "cell") + "; nothing was measured."};
+  const Cell* worst = nullptr;
+  double most = -1;
+  for (const Cell& cell : matrix.cells) {
+    if (cell.status == Cell::Status::failed)
+      return {cell.setup.name + " did not build or start.", {cell.reason}};
+    if (!cell.comparison || overall_verdict(*cell.comparison) != verdict) continue;
+    for (const CaseVerdict& row : cell.comparison->cases) {
+      const double size =
+          row.ratio && row.verdict == verdict ? std::abs(std::log(row.ratio->estimate)) : 0;
+      if (size > most) worst = &cell;
+      most = std::max(most, size);
+    }
+  }
+  if (worst == nullptr || verdict >= Verdict::same) return {sentence_for(matrix, *verdict)};
+
+  Headline headline = headline_of(*worst->comparison);
+  headline.what = "in cell " + number_of(matrix, *worst) + ", " + headline.what;
+  if (verdict == Verdict::slower || verdict == Verdict::faster) {
+    std::vector<Difference> axes =
+        differences(matrix.cells[matrix.reference.value()].setup.axes, worst->setup.axes);
+    headline.causes = {describe_differences(std::move(axes)) + "."};
+  }
+  if (const std::string best = best_settings(matrix); !best.empty())
+    headline.details.push_back(best);
+  return headline;
+}
 
 std::string render(const Matrix& matrix, const Terminal& terminal) {
   std::string text = legend(matrix, terminal);

@@ -1,7 +1,6 @@
 #include "search/notebook.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "support/text.hpp"
 
@@ -9,8 +8,7 @@ namespace lockstep::search {
 namespace {
 
 std::string key_of(const Question& question) {
-  constexpr std::array purposes = {"ends", "half", "confirmation", "remainder"};
-  return join({purposes.at(static_cast<std::size_t>(question.purpose)), question.from, question.to,
+  return join({std::string(to_string(question.purpose)), question.from, question.to,
                digest(join(question.cases, "\n"))},
               " ");
 }
@@ -40,7 +38,7 @@ std::vector<Shift> Notebook::ask(const Question& question, const std::vector<std
   const std::string key = key_of(question);
   const auto known = state_.readings.find(key);
   if (known != state_.readings.end() && (!known->second.open || budget_ <= known->second.budget)) {
-    return known->second.shifts;
+    return note_stride(question, known->second.shifts);
   }
 
   Reading reading = examiner_.answer(question);
@@ -55,7 +53,17 @@ std::vector<Shift> Notebook::ask(const Question& question, const std::vector<std
   }
   state_.readings[key] = reading;
   save_();
-  return reading.shifts;
+  return note_stride(question, reading.shifts);
+}
+
+const std::vector<Shift>& Notebook::note_stride(const Question& question,
+                                                const std::vector<Shift>& shifts) {
+  const auto is_same = [&](const Stride& stride) {
+    return key_of(stride.question) == key_of(question);
+  };
+  if (!shifts.empty() && std::ranges::none_of(path_, is_same))
+    path_.push_back({question, shifts.front()});
+  return shifts;
 }
 
 std::string Notebook::middle_of(const std::string& stretch) const {

@@ -28,7 +28,13 @@ class Notebook {
   double resolution() const { return examiner_.resolution(); }
   int comparisons() const { return comparisons_; }
 
+  /// All that was asked, in order, whether or not the state had the answer.
+  const std::vector<Stride>& path() const { return path_; }
+
  private:
+  const std::vector<Shift>& note_stride(const Question& question, const std::vector<Shift>& shifts);
+
+  std::vector<Stride> path_;
   Examiner& examiner_;
   BisectState& state_;
   std::function<void()> save_;

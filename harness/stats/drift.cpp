@@ -28,10 +28,13 @@ double variance_of_median(const Estimate& scatter, std::size_t runs) {
 }  // namespace
 
 Change change_between(const std::vector<double>& old_costs, const std::vector<double>& new_costs,
-                      double blur, double noise, double tail) {
+                      double blur, double noise, double tail, const Estimate& known) {
   const double change = std::log(median(new_costs) / median(old_costs));
   Estimate before = scatter_of(old_costs);
   Estimate after = scatter_of(new_costs);
+  if (known.degrees_of_freedom > before.degrees_of_freedom) {
+    before = {0, std::max(least_drift, known.standard_error), known.degrees_of_freedom};
+  }
   const double seen = std::hypot(before.standard_error, after.standard_error);
   const bool has_both = before.degrees_of_freedom > 0 && after.degrees_of_freedom > 0;
   const double allowed = std::max(noise, has_both ? seen : seen * std::numbers::sqrt2);
@@ -51,12 +54,17 @@ Change change_between(const std::vector<double>& old_costs, const std::vector<do
   return {assumed, allowed > noise};
 }
 
-Estimate change_since(const std::vector<double>& stored_seconds, double today_seconds) {
+Estimate change_since(const std::vector<double>& stored_seconds, double today_seconds,
+                      const Estimate& known) {
   const auto runs = static_cast<double>(stored_seconds.size());
   double mean = 0;
   for (const double seconds : stored_seconds) mean += std::log(seconds) / runs;
   const double change = std::log(today_seconds) - mean;
   const double widening = std::sqrt(1 + 1 / runs);
+  if (known.degrees_of_freedom >= runs) {
+    return {change, std::max(least_drift, known.standard_error) * widening,
+            known.degrees_of_freedom};
+  }
   if (stored_seconds.size() < runs_to_learn_drift) {
     return {change, assumed_drift * widening, as_good_as_normal};
   }

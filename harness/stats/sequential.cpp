@@ -67,6 +67,15 @@ bool is_placed(const std::vector<double>& log_ratios, double boundary) {
   return ratio.low > 1 + boundary || ratio.high < 1 + boundary;
 }
 
+std::optional<double> detectable_slowdown(double noise, double rounds, int tests) {
+  constexpr double missed = 0.1;
+  const int count = static_cast<int>(std::min<double>(rounds, looks.back()));
+  if (count < looks.front()) return std::nullopt;
+  const Estimate then = {0, noise / std::sqrt(count),
+                         static_cast<double>(trimmed_degrees_of_freedom(count))};
+  return std::expm1(then.margin(false_alarm_rate / look_total / tests) + then.margin(missed));
+}
+
 std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const Rule& rule) {
   const int count = static_cast<int>(log_ratios.size());
   if (count < looks.front()) return looks.front() - count;

@@ -38,6 +38,10 @@ bool is_settled(const std::vector<double>& log_ratios, const Rule& rule);
 /// Whether, at a look, the interval lies wholly to one side of `boundary`, a fraction.
 bool is_placed(const std::vector<double>& log_ratios, double boundary);
 
+/// The slowdown, as a fraction, that is established 9 times in 10 within `rounds`, whose log ratios
+/// have this sd. Nothing if those are too few for a verdict.
+std::optional<double> detectable_slowdown(double noise, double rounds, int tests);
+
 /// The further rounds that would give a verdict, if the estimate and the noise stayed as they are.
 std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const Rule& rule);
 

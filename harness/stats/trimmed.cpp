@@ -36,8 +36,9 @@ Estimate trimmed_mean(std::vector<double> values) {
 }
 
 double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+  const auto upper = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, upper);
+  return values.size() % 2 == 1 ? *upper : (*std::max_element(values.begin(), upper) + *upper) / 2;
 }
 
 double standard_error_of_median(std::vector<double> values) {

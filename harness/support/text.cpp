@@ -102,6 +102,15 @@ std::string shell_quote(std::string_view word) {
   return plain ? std::string(word) : "'" + replace_all(std::string(word), "'", "'\\''") + "'";
 }
 
+std::string pattern_for(const std::string& name) {
+  std::string pattern = "^";
+  for (const char c : name) {
+    if (std::string_view("\\^$.|?*+()[{").find(c) != std::string_view::npos) pattern += '\\';
+    pattern += c;
+  }
+  return pattern + "$";
+}
+
 std::string digest(std::string_view content) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : content) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;

@@ -37,6 +37,9 @@ std::string quote_last_lines(std::string_view text, std::size_t count);
 /// As it would be typed into a POSIX shell.
 std::string shell_quote(std::string_view word);
 
+/// The regular expression that matches just this name.
+std::string pattern_for(const std::string& name);
+
 /// 16 hexadecimal digits that name the content (FNV-1a). For cache keys, not for security.
 std::string digest(std::string_view content);
 

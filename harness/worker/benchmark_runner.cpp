@@ -84,15 +84,6 @@ class Collector : public benchmark::BenchmarkReporter {
   BenchmarkRun total_;
 };
 
-std::string pattern_for(const std::string& name) {
-  std::string pattern = "^";
-  for (const char c : name) {
-    if (std::string_view("\\^$.|?*+()[{").find(c) != std::string_view::npos) pattern += '\\';
-    pattern += c;
-  }
-  return pattern + "$";
-}
-
 BenchmarkRun run_for(const std::string& name, const std::string& min_time) {
   set_flags({"--benchmark_min_time=" + min_time});
   Collector collector;

@@ -24,11 +24,11 @@ std::string identity_of(const Ground& ground, const BisectRequest& request,
           ? ""
           : fmt::format("{} {} {} {} {}", static_cast<int>(settings.figure), settings.time_slice,
                         hints.regex, hints.unit, hints.more_is_better == true);
-  return digest(
-      fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}", ground.identity + figure, settings.filter,
-                  settings.threshold.value_or(0), settings.large, settings.cold_cache,
-                  settings.resources_only, limits.spill_gain, limits.register_gain.value_or(-1),
-                  limits.block_size_change.value_or(-1), request.faster, request.stepping));
+  return digest(fmt::format(
+      "{}\n{}\n{} {} {} {} {} {} {} {} {}", ground.identity + figure + settings.rules.digest,
+      settings.filter, settings.threshold.value_or(0), settings.large, settings.cold_cache,
+      settings.resources_only, limits.spill_gain, limits.register_gain.value_or(-1),
+      limits.block_size_change.value_or(-1), request.faster, request.stepping));
 }
 
 void add_details(const Ground& ground, search::Examiner& examiner, Bisection& bisection) {
@@ -37,6 +37,19 @@ void add_details(const Ground& ground, search::Examiner& examiner, Bisection& bi
     std::ranges::for_each(finding.suspects, ground.describe);
     finding.kernels = examiner.compare_kernels(finding.from, finding.to);
   }
+}
+
+std::vector<Stride> placed_on(const Line& line, std::vector<Stride> path) {
+  const auto place_of = [&](const std::string& id) -> std::optional<std::size_t> {
+    const auto stop = std::ranges::find(line, id, &Stop::id);
+    if (stop == line.end()) return std::nullopt;
+    return static_cast<std::size_t>(stop - line.begin());
+  };
+  for (Stride& stride : path) {
+    stride.from = place_of(stride.question.from);
+    stride.to = place_of(stride.question.to);
+  }
+  return path;
 }
 
 void add_in_order(const Line& line, std::vector<std::string>& ids) {
@@ -104,6 +117,7 @@ Bisection bisect(const BisectRequest& request, const Settings& settings) {
     bisection.to_install = next.id;
   }
   bisection.comparisons = notebook.comparisons();
+  bisection.path = placed_on(ground.course.routes.back(), notebook.path());
   add_details(ground, *examiner, bisection);
   state.wanted =
       bisection.to_install.empty() ? bisection.wanted : std::vector{bisection.to_install};

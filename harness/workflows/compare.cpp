@@ -196,6 +196,7 @@ LiveComparison compare(const ProbedSide& old_side, const ProbedSide& new_side,
 CaseVerdict screen(const std::vector<ProbedSide>& pair, const std::string& name, double boundary,
                    Settings settings) {
   settings.threshold = boundary;
+  settings.rules.thresholds.clear();
   const Measurement measurement =
       measure_undisturbed(pair, {name}, settings, [&](const CaseSeries& series) {
         CaseVerdict row = row_for(series);

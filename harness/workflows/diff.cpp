@@ -22,6 +22,7 @@ struct Pair {
 
 /// What the verdicts rested on.
 struct Grounds {
+  bool has_history = false;
   std::size_t assumed = 0;
   std::vector<double> learnt_errors;
   std::size_t most_old_runs = 0;
@@ -38,7 +39,7 @@ void fill_side(const ReportedCase* reported, SideSeries& series, std::optional<d
 }
 
 CaseVerdict judge_pair(const std::string& name, const Pair& pair, const stats::Rule& rule,
-                       double noise, Grounds& grounds) {
+                       double noise, const stats::Estimate& drift, Grounds& grounds) {
   CaseVerdict row;
   row.name = name;
   row.basis = Basis::stored;
@@ -52,7 +53,8 @@ CaseVerdict judge_pair(const std::string& name, const Pair& pair, const stats::R
 
   const auto [estimate, is_learnt] = stats::change_between(
       pair.before->costs, pair.after->costs, std::hypot(pair.before->blur, pair.after->blur), noise,
-      stats::false_alarm_rate / rule.tests);
+      stats::false_alarm_rate / rule.tests, drift);
+  grounds.has_history = grounds.has_history || drift.degrees_of_freedom > 0;
   const stats::Judgement judgement = stats::judge(estimate, rule, 1);
   row.verdict = judgement.verdict;
   row.ratio = judgement.ratio;
@@ -76,7 +78,8 @@ std::string describe(const Grounds& grounds, double noise, int tests) {
         fmt::format("The noise was learnt from {}{}: typically {:.1f}% (sd) of a change. Runs made "
                     "back to back "
                     "understate it.",
-                    runs, grounds.assumed > 0 ? " for " + counted(learnt, "case") : "",
+                    grounds.has_history ? "the history" : runs,
+                    grounds.assumed > 0 ? " for " + counted(learnt, "case") : "",
                     100 * stats::median(grounds.learnt_errors)));
   }
   if (grounds.assumed == 0) return join(sentences, " ");
@@ -133,10 +136,12 @@ Comparison diff(const Reported& before, const Reported& after, const Settings& s
     if (std::ranges::count(before.notes, note) == 0) comparison.notes.push_back(note);
   }
   const double noise = settings.noise.value_or(stats::assumed_noise);
+  Drifts drifts = settings.drifts(comparison.new_fingerprint);
   Grounds grounds;
   for (const std::string* name : names) {
-    comparison.cases.push_back(
-        judge_pair(*name, pairs.at(*name), {settings.threshold_for(*name), tests}, noise, grounds));
+    comparison.cases.push_back(judge_pair(*name, pairs.at(*name),
+                                          {settings.threshold_for(*name), tests}, noise,
+                                          drifts[*name], grounds));
   }
   comparison.stored_role = describe(grounds, noise, tests);
   sort_worst_first(comparison.cases);
@@ -145,11 +150,13 @@ Comparison diff(const Reported& before, const Reported& after, const Settings& s
 }
 
 Reported selected(Reported reported, const Settings& settings) {
-  if (settings.filter.empty()) return reported;
+  if (settings.filter.empty() && settings.rules.exclusions.empty()) return reported;
   const std::string all = counted(reported.cases.size(), "case");
   const auto matches = name_filter(settings);
   std::erase_if(reported.cases, [&](const ReportedCase& each) { return !matches(each.name); });
   if (!reported.cases.empty()) return reported;
+  if (settings.filter.empty())
+    throw Error(ExitCode::usage, settings.rules.file + " excludes every case");
   throw Error(ExitCode::usage,
               fmt::format("--filter '{}' matches none of the {} in {}", settings.filter, all,
                           reported.source),

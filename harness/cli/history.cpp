@@ -1,0 +1,44 @@
+#include "workflows/history.hpp"
+
+#include "cli/commands.hpp"
+#include "formats/history_json.hpp"
+#include "formats/result_json.hpp"
+#include "report/history.hpp"
+#include "report/table.hpp"
+#include "store/history_folder.hpp"
+#include "workflows/past_runs.hpp"
+
+namespace lockstep::cli {
+namespace {
+
+Answer add_results(const Context& context) {
+  const Options& options = context.options;
+  const Reported reported = results_in(options.results_to_add, context.settings);
+  PastRun run = begin_run(nullptr, options.hints, options.label, options.history);
+  add_figures(run, reported);
+  if (run.figures.empty())
+    throw Error(ExitCode::absent, "no case in " + reported.source + " has a figure");
+  if (!options.commit.empty()) {
+    const std::optional<Repository> repository = Repository::holding({"."});
+    if (!repository)
+      throw Error(ExitCode::usage, "--commit needs a git repository, and none was found here");
+    run.commit = repository->require_commit(options.commit);
+    run.dirty = false;
+  }
+  const std::string summary = "Added " + add_to_history(options.history, run).string() + "\n";
+  return {ExitCode::pass, summary + note_lines(reported.notes), summary_to_json(summary)};
+}
+
+}  // namespace
+
+Answer history_command(const Context& original) {
+  Context context = original;
+  if (context.options.history.empty()) context.options.history = "history";
+  if (!context.options.results_to_add.empty()) return add_results(context);
+  const History history =
+      study_history(context.options.history, context.options.label, context.settings);
+  return {ExitCode::pass, render(history, context.terminal), history_to_json(history),
+          headline_of(history)};
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,85 @@
+#include "cli/outputs.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <set>
+
+#include "publish/publish.hpp"
+#include "support/secrets.hpp"
+#include "support/text.hpp"
+#include "workflows/record.hpp"
+
+namespace lockstep::cli {
+namespace {
+
+constexpr const char* standard_output = "-";
+
+void require_writable(const std::string& flag, const fs::path& file) {
+  const fs::path folder = fs::absolute(file).parent_path();
+  if (fs::is_directory(file) || ::access((fs::exists(file) ? file : folder).c_str(), W_OK) != 0) {
+    throw Error(ExitCode::usage, "--" + flag + " cannot write " + file.string(),
+                "Name a file in a folder that exists and that you can write to.");
+  }
+}
+
+void write_output(const std::string& path, const std::string& content) {
+  if (path != standard_output) {
+    write_file_atomically(path, content);
+    return;
+  }
+  std::fputs(content.c_str(), stdout);
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+Outputs::Outputs(const Options& options) : paths_(options.outputs) {
+  if (options.cdash) paths_["cdash"] = standard_output;
+  std::erase_if(paths_, [](const auto& each) { return each.second.empty(); });
+  std::set<fs::path> taken;
+  for (const std::string& input : options.workers) {
+    std::error_code is_no_path;
+    if (fs::is_regular_file(input, is_no_path))
+      taken.insert(fs::weakly_canonical(fs::absolute(input), is_no_path));
+  }
+  for (const auto& [flag, path] : paths_) {
+    if (path == standard_output) continue;
+    require_writable(flag, path);
+    if (fs::exists(path) && !fs::is_regular_file(path)) continue;
+    if (!taken.insert(fs::weakly_canonical(fs::absolute(path))).second) {
+      throw Error(ExitCode::usage,
+                  std::string("--").append(flag).append(" would overwrite ").append(path) +
+                      ", which is an input or another output");
+    }
+  }
+}
+
+void Outputs::write(const std::string& json) const {
+  publish::Kinds kinds;
+  for (const auto& [flag, path] : paths_) {
+    if (flag == "json") write_output(path, json);
+    if (flag != "json") kinds.push_back(flag);
+  }
+  if (kinds.empty()) return;
+  const std::vector<std::string> reports = publish::reports_from(json, "the answer", kinds);
+  for (std::size_t i = 0; i < kinds.size(); ++i) write_output(paths_.at(kinds[i]), reports[i]);
+}
+
+Provenance provenance_of(std::span<char*> arguments, const Options& options) {
+  std::string command = "lockstep";
+  for (std::size_t i = 1; i < arguments.size(); ++i) {
+    const std::string word = arguments[i];
+    const std::string flag = word.starts_with("--") ? word.substr(2, word.find('=') - 2) : "";
+    if (options.outputs.contains(flag) || flag == "history") {
+      i += word.find('=') == std::string::npos ? 1 : 0;
+    } else if (flag != "cdash") {
+      command += " " + shell_quote(hide_secrets(word));
+    }
+  }
+  const std::optional<Repository> repository = Repository::holding({"."});
+  return {LOCKSTEP_VERSION, time_stamp(),
+          repository ? repository->find_commit("HEAD").value_or("") : "", command};
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,247 @@
+#include "report/conclusion.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+#include <set>
+
+#include "report/cases.hpp"
+#include "report/curve.hpp"
+#include "report/network.hpp"
+#include "report/ranks.hpp"
+#include "report/table.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string what_would_settle(const Rows& undecided) {
+  double seconds = 0;
+  for (const CaseVerdict* row : undecided) {
+    if (row->basis == Basis::stored) {
+      return "Stored figures cannot settle it through the machine's drift; more time will not "
+             "help.";
+    }
+    if (!row->seconds_to_settle) {
+      return fmt::format("{} is too near its threshold, or too noisy, for more time to help.",
+                         row->name);
+    }
+    seconds = std::max(seconds, *row->seconds_to_settle);
+  }
+  return fmt::format("About {:.0f} s more of --budget should settle it.", std::ceil(seconds));
+}
+
+std::string describe_change(const CaseVerdict& row) {
+  const std::optional<Gauge>& gauge = row.new_side.workload.gauge;
+  const auto figure = [&](const std::optional<double>& cost) {
+    return gauge ? format_rate(gauge->figure(cost.value())) : format_rate_of(cost);
+  };
+  const bool is_time = !gauge || gauge->cost_unit.starts_with('s');
+  return fmt::format(
+      "{} {} {:.1f}% {}{} ({})", row.name, is_time ? "takes" : "costs",
+      100 * std::abs(row.ratio->estimate - 1), row.ratio->estimate > 1 ? "more" : "less",
+      is_time ? " time" : "",
+      trim(fmt::format("{} to {} {}", figure(row.old_seconds), figure(row.new_seconds),
+                       gauge ? gauge->unit : rate_unit({&row.new_side}))));
+}
+
+Headline within_noise(const Rows& undecided) {
+  return {fmt::format("no slowdown stands out from the noise, but in {} none is ruled out.",
+                      counted(undecided.size(), "case")),
+          {"At worst, " + describe_change(*undecided.front()) + ".",
+           "To tell more, give a folder of separate runs for each side, or run them in turns with "
+           "lockstep compare --commands."}};
+}
+
+/// Of the kernels that Kokkos Tools timed, the one that adds most. Empty if none is slower.
+std::string costliest_kernel(Rows slower) {
+  std::erase_if(slower, [](const CaseVerdict* row) { return !row->name.starts_with("kernel/"); });
+  if (slower.empty()) return "";
+  const auto added = [](const CaseVerdict* row) { return *row->new_seconds - *row->old_seconds; };
+  const CaseVerdict* worst = std::ranges::max(slower, {}, added);
+  return fmt::format("the kernel {}, which adds {} to each launch.",
+                     worst->name.substr(worst->name.find('/') + 1), format_duration(added(worst)));
+}
+
+/// By ranges: its worst point alone would say too little.
+Headline curve_conclusion(Curve curve, const Rows& rows) {
+  Headline headline{"", explain(curve)};
+  std::ranges::stable_partition(
+      curve.ranges, [&](const SizeRange& range) { return range.verdict == rows.front()->verdict; });
+  headline.what = curve.sweep.name + " is " + describe_ranges(curve) + ".";
+  std::set<std::string_view> points;
+  for (const Sweep::Point& point : curve.sweep.points) points.insert(point.name);
+  const auto elsewhere = std::ranges::count_if(rows, [&](const CaseVerdict* row) {
+    return row->basis != curve.basis || !points.contains(row->name);
+  });
+  if (elsewhere == 0) return headline;
+  headline.details.push_back(fmt::format("Also {}: {}.", to_string(rows.front()->verdict),
+                                         counted(elsewhere, "other case")));
+  return headline;
+}
+
+Headline timed_conclusion(const Comparison& comparison, const Rows& rows, Verdict verdict) {
+  const std::string count = counted(rows.size(), "case");
+  switch (verdict) {
+    case Verdict::failed:
+      return {count + " could not be measured.",
+              {rows.front()->name + ": " +
+               rows.front()->reason.substr(0, rows.front()->reason.find('\n'))}};
+    case Verdict::slower:
+    case Verdict::faster: {
+      const CaseVerdict& row = verdict == Verdict::slower ? *rows.front() : *rows.back();
+      if (const Curve* curve = curve_through(comparison, row)) {
+        return curve_conclusion(*curve, rows);
+      }
+      return {describe_change(row) + (rows.size() > 1 ? ", the most of " + count : "") + "."};
+    }
+    case Verdict::undecided:
+      if (comparison.source == Source::files) return within_noise(rows);
+      return {count + " could not be told. " + what_would_settle(rows)};
+    case Verdict::same:
+      return {"a slowdown as large as the threshold is ruled out for " + count + "."};
+    case Verdict::new_case:
+    case Verdict::skipped:
+      break;
+  }
+  return {"no case could be compared."};
+}
+
+std::string compiled_conclusion(const Rows& rows, Verdict verdict) {
+  const std::string count = counted(rows.size(), "kernel");
+  if (verdict == Verdict::same) return "no new spills and no new register cap in " + count + ".";
+  if (verdict > Verdict::same) return "no kernel could be compared.";
+  const CaseVerdict& row = verdict == Verdict::faster ? *rows.back() : *rows.front();
+  return fmt::format("{} {}{}.", row.name, verdict == Verdict::failed ? "is gone" : row.reason,
+                     rows.size() > 1 ? " (one of " + count + ")" : "");
+}
+
+Rows deciding(const Comparison& comparison, bool compiled) {
+  const Verdict verdict = overall_verdict(comparison);
+  return rows_where(comparison, [&](const CaseVerdict& row) {
+    return row.gates && row.verdict == verdict && (row.basis == Basis::compiled) == compiled;
+  });
+}
+
+/// What was found beside the times, and is as bad as the verdict.
+std::vector<std::string> other_findings(const Comparison& comparison, const Rows& cases) {
+  const Verdict verdict = overall_verdict(comparison);
+  std::vector<std::string> found;
+  if (const Rows kernels = deciding(comparison, true); !kernels.empty()) {
+    found.push_back(compiled_conclusion(kernels, verdict));
+  }
+  if (verdict == Verdict::slower) found.push_back(idle_adapters(comparison));
+  if (verdict == Verdict::slower && comparison.source == Source::commands) {
+    found.push_back(costliest_kernel(cases));
+  }
+  std::erase(found, "");
+  return found;
+}
+
+/// With only the causes that were measured.
+Headline findings_of(const Comparison& comparison) {
+  const Verdict verdict = overall_verdict(comparison);
+  const Rows cases = deciding(comparison, false);
+  std::vector<std::string> others = other_findings(comparison, cases);
+  const bool by_memory = verdict <= Verdict::undecided && comparison.memory.verdict == verdict;
+  Headline headline;
+  if (!comparison.timed) {
+    headline.what =
+        compiled_conclusion(deciding(comparison, true), verdict) + " Nothing was timed.";
+  } else if (!cases.empty() || (others.empty() && !by_memory)) {
+    headline = timed_conclusion(comparison, cases, verdict);
+    if (verdict != Verdict::same) headline.causes = others;
+    if (by_memory) headline.details.push_back("Also, " + describe_memory(comparison));
+  } else {
+    if (by_memory) others.push_back(describe_memory(comparison));
+    headline.what = others.front();
+    for (const std::string& other : others | std::views::drop(1))
+      headline.details.push_back("Also, " + other);
+  }
+  if (comparison.waived.empty()) return headline;
+  const std::string waived = counted(comparison.waived.size(), "case");
+  if (verdict == Verdict::same) return {"nothing is slower, but for " + waived + " with a waiver."};
+  headline.details.push_back("Waived: " + waived + ".");
+  return headline;
+}
+
+/// Empty unless one phase has most of what the row gained.
+std::string costliest_phase(const CaseVerdict& row) {
+  if (!row.ratio || row.new_phases.size() < 2) return "";
+  const double whole = row.new_seconds.value() - row.old_seconds.value();
+  for (const auto& [name, seconds] : row.new_phases) {
+    const double added = seconds - (row.old_phases.contains(name) ? row.old_phases.at(name) : 0);
+    if (added / whole > 0.5) {
+      return fmt::format("the phase '{}', which has {:.0f}% of the change.", name,
+                         100 * std::min(1.0, added / whole));
+    }
+  }
+  return "";
+}
+
+std::string describe_difference(const Difference& change) {
+  constexpr std::size_t longest_value = 60;
+  std::string name = change.name;
+  const bool is_library = name.starts_with("library.");
+  if (is_library || name.starts_with("env.")) name.erase(0, name.find('.') + 1);
+  if (is_library && change.old_value.empty()) return name + " is now loaded";
+  if (change.new_value.empty())
+    return name + (is_library ? " is no longer loaded" : " is no longer set");
+  if (is_library || std::max(change.old_value.size(), change.new_value.size()) > longest_value) {
+    return name + " changed";
+  }
+  if (change.old_value.empty()) return name + " is now " + change.new_value;
+  return name + " went from " + change.old_value + " to " + change.new_value;
+}
+
+}  // namespace
+
+std::string conclusion(const Comparison& comparison) {
+  const Headline headline = findings_of(comparison);
+  std::string text = headline.what;
+  for (const std::string& detail : headline.details) text += "\n  " + detail;
+  for (const std::string& cause : headline.causes) text += "\nLikely cause: " + cause;
+  return text;
+}
+
+Headline headline_of(const Comparison& comparison) {
+  Headline headline = findings_of(comparison);
+  const Verdict verdict = overall_verdict(comparison);
+  if (verdict != Verdict::slower && verdict != Verdict::faster) return headline;
+
+  const Rows cases = deciding(comparison, false);
+  const bool is_system =
+      !cases.empty() && cases.front()->basis == Basis::stored && !comparison.system_changes.empty();
+  const std::string changes = describe_differences(
+      is_system ? comparison.system_changes
+                : differences(comparison.old_fingerprint, comparison.new_fingerprint));
+  if (!changes.empty()) headline.causes.push_back(changes + ".");
+  if (!cases.empty()) headline.causes.push_back(costliest_phase(*cases.front()));
+  std::erase(headline.causes, "");
+  if (headline.causes.empty() && comparison.source == Source::workers) {
+    headline.causes.emplace_back(
+        !cases.empty() && cases.front()->basis == Basis::stored
+            ? "the code or the machine's state, as no recorded version or setting differs."
+            : "a change in the code or its headers, as no recorded version or setting differs.");
+  }
+  return headline;
+}
+
+std::string describe_differences(std::vector<Difference> changes) {
+  constexpr std::size_t most_named = 3;
+  // A user's own setting says more than the libraries that come and go with it.
+  std::ranges::stable_sort(changes, {}, [](const Difference& change) {
+    return std::pair(!change.name.starts_with("env."), change.name.starts_with("library."));
+  });
+  std::vector<std::string> parts;
+  for (const Difference& change : changes | std::views::take(most_named)) {
+    parts.push_back(describe_difference(change));
+  }
+  if (changes.size() > most_named)
+    parts.push_back(counted(changes.size() - most_named, "more difference"));
+  return join(parts, "; ");
+}
+
+}  // namespace lockstep

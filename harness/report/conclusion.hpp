@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "model/comparison.hpp"
+#include "model/headline.hpp"
+
+namespace lockstep {
+
+/// The verdict in words, as it ends a report in a terminal.
+std::string conclusion(const Comparison& comparison);
+
+/// The same, with all that points to a cause.
+Headline headline_of(const Comparison& comparison);
+
+/// "FI_X went from 1 to 2; libmpi.so changed", the most telling first. Empty if there are none.
+std::string describe_differences(std::vector<Difference> changes);
+
+}  // namespace lockstep

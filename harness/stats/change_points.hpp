@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "stats/trimmed.hpp"
+
+/// Steps and slow drift in one case's runs. docs/statistics.md gives the method.
+namespace lockstep::stats {
+
+/// How often a whole history without a change may show one.
+inline constexpr double false_change_rate = 0.05;
+
+struct ChangePoint {
+  bool is_drift = false;
+  std::size_t from = 0;  ///< The last run that is surely before it.
+  std::size_t to = 0;    ///< The first that is surely after.
+  double size = 0;
+};
+
+struct Segmentation {
+  std::vector<ChangePoint> changes;
+  std::vector<double> levels;  ///< What each run would be without its noise.
+  Estimate scatter;            ///< Its error is the sd of a run, with the steps taken out.
+};
+
+/// `rate` is this series' share of the false changes. Any smaller than `threshold` is left out.
+Segmentation segment(const std::vector<double>& log_costs, double rate, double threshold);
+
+}  // namespace lockstep::stats

@@ -1,0 +1,82 @@
+#include "workflows/doctor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "measure/selection.hpp"
+#include "stats/round_cost.hpp"
+#include "stats/sequential.hpp"
+#include "workflows/ailments.hpp"
+#include "workflows/run.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr std::size_t enough_rounds = 28;
+
+Sharpness sharpness_of(const CaseSeries& series, double scale, const stats::Rule& rule,
+                       std::vector<Ailment>& ailments) {
+  Sharpness sharpness{series.name, "", rounds_of(series), 0, {}, rule.threshold};
+  for (const SideSeries& side : series.sides) {
+    if (side.status != Status::measured) sharpness.trouble = side.reason;
+  }
+  if (series.sides[0].status != Status::measured || series.sides[1].status != Status::measured)
+    return sharpness;
+
+  const std::vector<double> ratios =
+      stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds);
+  const auto rounds = static_cast<double>(ratios.size());
+  sharpness.noise = stats::trimmed_mean(ratios).standard_error * std::sqrt(rounds);
+  if (ratios.size() >= static_cast<std::size_t>(stats::looks.front())) {
+    sharpness.detectable = stats::detectable_slowdown(sharpness.noise, rounds * scale, rule.tests);
+  }
+  const stats::Judgement judgement = stats::judge(ratios, rule);
+  if (judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster) {
+    ailments.push_back({"bias",
+                        fmt::format("{} differs from itself by {:.1f}%.", series.name,
+                                    100 * std::abs(judgement.ratio.estimate - 1)),
+                        "That is chance once in 50 runs. If it stays, see whether launches share a "
+                        "file or a port."});
+  }
+  return sharpness;
+}
+
+}  // namespace
+
+Diagnosis diagnose(const ProbedSide& side, const Settings& settings) {
+  Diagnosis diagnosis{
+      side.side.title(), side.fingerprint, settings.budget.count(), 0, {}, ailments_of(side), {}};
+  if (const auto load = other_work()) diagnosis.ailments.push_back(*load);
+
+  const std::vector<ProbedSide> sides = {side, side};
+  const std::vector<std::string> names = select_cases(sides, settings);
+  const Measurement measurement =
+      measure_undisturbed(sides, names, settings, [](const CaseSeries& series) {
+        return rounds_of(series) < enough_rounds ? std::optional(0.0) : std::nullopt;
+      });
+  diagnosis.seconds = measurement.seconds;
+  const double scale = std::max(1.0, diagnosis.budget / measurement.seconds);
+  for (const CaseSeries& series : measurement.cases) {
+    diagnosis.cases.push_back(sharpness_of(
+        series, scale, {settings.threshold_for(series.name), static_cast<int>(names.size())},
+        diagnosis.ailments));
+  }
+  std::ranges::stable_sort(diagnosis.cases, std::greater(), [](const Sharpness& each) {
+    return each.trouble.empty() ? each.detectable.value_or(HUGE_VAL) : -1;
+  });
+  for (const std::string& note : measurement.notes) {
+    if (note.find(" GPU") == std::string::npos) {
+      diagnosis.notes.push_back(note);
+      continue;
+    }
+    const std::string warning = "Warning: ";
+    diagnosis.ailments.push_back({"gpu",
+                                  note.substr(note.starts_with(warning) ? warning.size() : 0),
+                                  "Give each rank a GPU of its own, that is idle and cool."});
+  }
+  return diagnosis;
+}
+
+}  // namespace lockstep

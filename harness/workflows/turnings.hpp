@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "model/history.hpp"
+
+namespace lockstep {
+
+/// Joins those of `moves`, which have one case each, that happened together. Then says of each what
+/// changed meanwhile, and how to bisect it. The latest comes first.
+std::vector<Turning> turnings_of(std::vector<Turning> moves, const std::vector<PastRun>& runs);
+
+}  // namespace lockstep
