@@ -4,13 +4,13 @@ option(LOCKSTEP_REQUIRE_BASELINE "A gate with no baseline fails instead of showi
 # lockstep_add_gate(NAME <name> WORKER <target or path>
 #                   [BASELINES <dir> | AGAINST <git ref>] [LABEL <label>] [LAUNCHER <command>]
 #                   [FILTER <regex>] [THRESHOLD <2%>] [BUDGET <60s>] [ENV <K=V>...] [ARGS <arg>...]
-#                   [RESOURCES_ONLY] [FAIL_UNDECIDED] [REQUIRE_BASELINE])
+#                   [RULES <file>] [RESOURCES_ONLY] [CDASH] [FAIL_UNDECIDED] [REQUIRE_BASELINE])
 #
 # Registers `lockstep check` with CTest, labelled perf and run alone. The target record-<name>
 # records the gate's baseline if this machine has none. See docs/ctest.md.
 function(lockstep_add_gate)
-  cmake_parse_arguments(PARSE_ARGV 0 gate "RESOURCES_ONLY;FAIL_UNDECIDED;REQUIRE_BASELINE"
-    "NAME;WORKER;BASELINES;AGAINST;LABEL;LAUNCHER;FILTER;THRESHOLD;BUDGET" "ENV;ARGS")
+  cmake_parse_arguments(PARSE_ARGV 0 gate "RESOURCES_ONLY;CDASH;FAIL_UNDECIDED;REQUIRE_BASELINE"
+    "NAME;WORKER;BASELINES;AGAINST;LABEL;LAUNCHER;FILTER;THRESHOLD;BUDGET;RULES" "ENV;ARGS")
   if(DEFINED gate_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "lockstep_add_gate: unknown arguments: ${gate_UNPARSED_ARGUMENTS}")
   elseif(NOT gate_NAME OR NOT gate_WORKER)
@@ -32,7 +32,12 @@ function(lockstep_add_gate)
       set(gate_LABEL ${gate_NAME})
     endif()
   endif()
-  foreach(keyword BASELINES AGAINST LABEL LAUNCHER FILTER BUDGET)
+  if(gate_RULES)
+    cmake_path(ABSOLUTE_PATH gate_RULES)
+  else() # A glob, so that adding the file is noticed.
+    file(GLOB gate_RULES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lockstep.toml)
+  endif()
+  foreach(keyword BASELINES AGAINST LABEL LAUNCHER FILTER BUDGET RULES)
     if(NOT "${gate_${keyword}}" STREQUAL "")
       string(TOLOWER ${keyword} flag)
       list(APPEND shared "--${flag}=${gate_${keyword}}")
@@ -44,7 +49,14 @@ function(lockstep_add_gate)
     list(APPEND shared --resources-only)
   endif()
 
-  set(check check ${shared} --json ${CMAKE_CURRENT_BINARY_DIR}/${gate_NAME}.json ${gate_ARGS})
+  set(report ${CMAKE_CURRENT_BINARY_DIR}/${gate_NAME})
+  set(check check ${shared} --json ${report}.json ${gate_ARGS})
+  if(NOT gate_ARGS MATCHES "--html")
+    list(APPEND check --html ${report}.html)
+  endif()
+  if(gate_CDASH)
+    list(APPEND check --cdash)
+  endif()
   if(DEFINED gate_THRESHOLD)
     list(APPEND check --threshold ${gate_THRESHOLD})
   endif()

@@ -40,7 +40,7 @@ std::vector<double> ticks_between(double low, double high) {
        power += stride) {
     for (const double multiple : {1, 2, 5}) {
       const double tick = multiple * std::pow(10, power);
-      if (tick >= low && tick <= high && (multiple == 1 || decades < 2.4)) ticks.push_back(tick);
+      if (tick >= low && tick <= high && (multiple == 1 || decades < 3)) ticks.push_back(tick);
     }
   }
   return ticks;

@@ -14,8 +14,11 @@ class Intervals {
  public:
   explicit Intervals(const std::vector<const Row*>& rows) {
     for (const Row* row : rows) {
-      low_ = std::min(low_, 1.2 * std::log(row->ratio.value_or(1)));
-      high_ = std::max(high_, 1.2 * std::log(row->ratio.value_or(1)));
+      // One very wide interval must not squeeze all the others.
+      const double estimate = std::log(row->ratio.value_or(1));
+      low_ = std::min(low_, std::clamp(std::log(row->low.value_or(1)), estimate - 0.3, estimate));
+      high_ =
+          std::max(high_, std::clamp(std::log(row->high.value_or(1)), estimate, estimate + 0.3));
     }
   }
 
@@ -83,7 +86,9 @@ Markup cases_section(const Saved& saved) {
   constexpr std::size_t most_open = 30;
   std::vector<const Row*> rows;
   for (const Row& row : saved.rows) {
-    if (row.basis != "static") rows.push_back(&row);
+    // Kernels and adapters have sections of their own.
+    if (row.basis != "static" && text(*row.json, "metric") != "share_of_bytes")
+      rows.push_back(&row);
   }
   if (rows.empty() || saved.kind == "history") return {};
 

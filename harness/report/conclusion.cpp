@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <ranges>
 #include <set>
 
@@ -68,8 +69,15 @@ std::string costliest_kernel(Rows slower) {
 /// By ranges: its worst point alone would say too little.
 Headline curve_conclusion(Curve curve, const Rows& rows) {
   Headline headline{"", explain(curve)};
-  std::ranges::stable_partition(
-      curve.ranges, [&](const SizeRange& range) { return range.verdict == rows.front()->verdict; });
+  const auto is_other = [&](const SizeRange& range) {
+    return range.verdict != rows.front()->verdict;
+  };
+  if (!curve.crossovers.empty()) {  // Gains and losses in one sentence would hide the verdict.
+    Curve rest = curve;
+    std::erase_if(rest.ranges, std::not_fn(is_other));
+    std::erase_if(curve.ranges, is_other);
+    headline.details.insert(headline.details.begin(), "It is " + describe_ranges(rest) + ".");
+  }
   headline.what = curve.sweep.name + " is " + describe_ranges(curve) + ".";
   std::set<std::string_view> points;
   for (const Sweep::Point& point : curve.sweep.points) points.insert(point.name);

@@ -187,6 +187,9 @@ Headline headline_of(const Matrix& matrix) {
       most = std::max(most, size);
     }
   }
+  const auto advised = std::ranges::find_if(matrix.advice, &Advice::confirmed);
+  if (verdict == Verdict::faster && advised != matrix.advice.end())
+    worst = &matrix.cells.at(advised->best.cell);
   if (worst == nullptr || verdict >= Verdict::same) return {sentence_for(matrix, *verdict)};
 
   Headline headline = headline_of(*worst->comparison);

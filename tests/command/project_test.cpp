@@ -128,6 +128,11 @@ TEST_F(Project, CTestShowsEachOutcomeForWhatItIs) {
               failed);
   ASSERT_THAT(in_project("slow_down"), Exits(0));
   EXPECT_THAT(gate(""), failed);
+  EXPECT_THAT(scratch_.read("project/build/gate.html"), HasSubstr("100.0% more time"));
+  scratch_.write("project/lockstep.toml",
+                 "[[waiver]]\ncases = 'work'\nreason = 'x'\nexpires = 2999-01-01");
+  EXPECT_THAT(in_project("build && ctest --test-dir build --verbose"),
+              AllOf(Exits(0), Says("<CTestMeasurement")));
 }
 
 }  // namespace

@@ -38,7 +38,9 @@ TEST_F(CudaKernels, TheListOfCasesIsTheWorkersOwn) {
 }
 
 TEST_F(CudaKernels, TheKokkosOf2017FailsTheGateAndTheUnchangedBuildPasses) {
-  const Finished replay = sh(SOURCE_DIR "/examples/launch-bounds/replay $BIN");
+  const Finished replay = sh(SOURCE_DIR "/examples/launch-bounds/replay $BIN --html page.html");
+  EXPECT_THAT(scratch_.read("page.html"),
+              ::testing::ContainsRegex("<h1>[a-z:]*TersoffForce is capped at 64"));
   EXPECT_THAT(replay, AllOf(Exits(1), Says("same: no new spills")));
   EXPECT_THAT(replay.output, ::testing::ContainsRegex(
                                  "slower: [a-z:]*tersoff::TersoffForce is capped at 64 "

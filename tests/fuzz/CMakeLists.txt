@@ -3,7 +3,7 @@ target_compile_features(every_reader PUBLIC cxx_std_20)
 target_compile_options(every_reader PRIVATE -O0)
 target_include_directories(every_reader PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(every_reader PUBLIC lockstep_test_support lockstep_formats lockstep_model
-  lockstep_readers lockstep_report lockstep_workflows)
+  lockstep_publish lockstep_readers lockstep_report lockstep_workflows)
 
 # Any compiler can check it; only Clang can link it.
 add_library(fuzz_entry OBJECT EXCLUDE_FROM_ALL fuzz_readers.cpp)

@@ -4,9 +4,12 @@
 
 #include "formats/baseline_json.hpp"
 #include "formats/bisect_json.hpp"
+#include "formats/history_json.hpp"
 #include "formats/plan_toml.hpp"
 #include "formats/result_json.hpp"
+#include "formats/rules_toml.hpp"
 #include "helpers/scratch.hpp"
+#include "publish/publish.hpp"
 #include "readers/read.hpp"
 #include "report/comparison.hpp"
 #include "tersoff/potential.hpp"
@@ -35,13 +38,17 @@ void feed_regex(const std::string& bytes) {
   diff_with_itself(readers::read_results(bytes, "file", {R"((\w+) of (\S+))", "ms", {}}));
 }
 
-void feed_plan(const std::string& bytes) {
+fs::path as_file(const std::string& bytes) {
   static const Scratch scratch;
-  scratch.write("plan.toml", bytes);
+  scratch.write("file", bytes);
+  return scratch.path() / "file";
+}
+
+void feed_plan(const std::string& bytes) {
   if (bytes.find("environment") == std::string::npos) {
-    read_plan(scratch.path() / "plan.toml", {});
+    read_plan(as_file(bytes), {});
   } else {
-    read_environments(scratch.path() / "plan.toml", {});
+    read_environments(as_file(bytes), {});
   }
 }
 
@@ -61,12 +68,26 @@ void feed_bisect(const std::string& bytes) {
   bisect_state_to_json(bisect_state_from_json(bytes, "file"));
 }
 
+void feed_run(const std::string& bytes) {
+  past_run_to_json(past_run_from_json(bytes, "file"));
+}
+
+void feed_rules(const std::string& bytes) {
+  read_rules(as_file(bytes));
+}
+
+void feed_report(const std::string& bytes) {
+  publish::reports_from(bytes, "file",
+                        {"html", "markdown", "junit", "cdash", "csv", "benchmark-json"});
+}
+
 }  // namespace
 
 void feed(const std::string& reader, const std::string& bytes) {
   static const std::map<std::string, void (*)(const std::string&)> all = {
       {"results", feed_results}, {"regex", feed_regex},       {"plan", feed_plan},
-      {"tersoff", feed_tersoff}, {"baseline", feed_baseline}, {"bisect", feed_bisect}};
+      {"tersoff", feed_tersoff}, {"baseline", feed_baseline}, {"bisect", feed_bisect},
+      {"run", feed_run},         {"rules", feed_rules},       {"report", feed_report}};
   try {
     all.at(reader)(bytes);
   } catch (const Error& refusal) {

@@ -81,6 +81,16 @@ TEST_F(Slurm, TheExampleJobRecordsABaselineAndChecksAgainstIt) {
   EXPECT_THAT(json()["sides"]["new"]["hosts"], ::testing::ElementsAre("far", "near"));
 }
 
+TEST_F(Slurm, TheExampleJobForGitLabGatesInAnAllocation) {
+  EXPECT_THAT(on_cluster(R"sh(PATH=$PWD:$PATH
+      nodes='--nodes=2 --ntasks-per-node=1'
+      salloc $nodes lockstep record ranks-worker --launcher srun --budget 1ms || exit 90
+      )sh" + shell_quote(SOURCE_DIR "/ci/recipes/slurm-gate") +
+                         R"( "$nodes" ranks-worker --b-env FAULT=hang --timeout 5s)"),
+              AllOf(Exits(4), Says("The cache has the worker")));
+  EXPECT_THAT(scratch_.read("lockstep-reports/gate.xml"), HasSubstr("<error message="));
+}
+
 TEST_F(Slurm, SrunGivesEachRankItsSettingAndOneThatHangsLeavesNoStep) {
   EXPECT_THAT(on_cluster(R"sh(salloc --nodes 2 --ntasks-per-node 2 --overcommit sh -c '
       ./lockstep run ranks-worker --launcher srun --budget 1ms --json out.json \

@@ -10,7 +10,14 @@ class Incident : public MpiTest {
  protected:
   Finished replay(const std::string& name) const {
     return sh("MPIEXEC='" MPIEXEC "' " + shell_quote(SOURCE_DIR "/examples/" + name + "/replay") +
-              " $BIN --json out.json");
+              " $BIN --json out.json --html page.html");
+  }
+
+  /// What a stranger sees first.
+  std::string top_of_page() const {
+    const std::string page = scratch_.read("page.html");
+    const std::size_t start = page.find("<header");
+    return page.substr(start, page.find("</header>") - start);
   }
 
   /// The last of the ranges of sizes that starts at or below `size`.
@@ -27,6 +34,7 @@ TEST_F(Incident, AFixedCostForEachCallIsReportedAsThat) {
   ASSERT_THAT(replay("slow-calls"), AllOf(Exits(1), Says("looks like a fixed cost of")));
   const nlohmann::json ranges = json().at("curves").at(0).at("ranges");
   EXPECT_NEAR(range_at(ranges, 8).at("fixed_cost").at("seconds").get<double>(), 2e-6, 0.25 * 2e-6);
+  EXPECT_THAT(top_of_page(), ContainsRegex("times slower up to .*Likely cause.*libslow-calls.so"));
   EXPECT_NE(range_at(ranges, 4 << 20).at("verdict"), "slower");
 }
 
@@ -35,6 +43,8 @@ TEST_F(Incident, ADroppedRailFailsTheGateAndIsNamed) {
   if (done.code == 77) GTEST_SKIP() << done.output;
   EXPECT_THAT(done, AllOf(Exits(1), Says("adapter rail2 on near has gone idle"),
                           Says("the management network")));
+  EXPECT_THAT(top_of_page(),
+              ContainsRegex("rail2 on near has gone idle.*went from rail1,rail2 to rail1"));
   std::vector<std::string> idle;
   for (const auto& each : nlohmann::json(json().at("cases"))) {
     if (each.at("metric") == "share_of_bytes") idle.push_back(each.at("name"));
@@ -50,12 +60,15 @@ TEST_F(Incident, HanAgainstTunedIsReportedByRangeOfSizes) {
   const nlohmann::json ranges = json().at("curves").at(0).at("ranges");
   EXPECT_EQ(range_at(ranges, 1 << 20).at("verdict"), "slower");
   EXPECT_GT(ranges.size(), 1);
+  EXPECT_THAT(top_of_page(),
+              ContainsRegex("slower from .*Likely cause.*coll_han_priority is now 100"));
 }
 
 TEST_F(Incident, ASweepOfRxmFindsTheFasterSettingAndWhatMemoryEachNeeds) {
   const Finished done = replay("tunables");
   if (done.code == 77) GTEST_SKIP() << done.output;
   EXPECT_THAT(done, AllOf(Says("confirmed on fresh samples"), Says("\nexport FI_OFI_RXM_")));
+  EXPECT_THAT(top_of_page(), HasSubstr("The best for mpi/latency"));
   const nlohmann::json cells = json().at("cells");
   const nlohmann::json best = range_at(json().at("advice"), 32768);
   EXPECT_EQ(best.at("confirmed"), true);

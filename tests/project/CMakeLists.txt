@@ -17,4 +17,4 @@ target_compile_definitions(bench PRIVATE "KOKKOS_RELEASE=\"$ENV{INSTALLED_KOKKOS
 target_link_libraries(bench PRIVATE cost Lockstep::main)
 target_link_options(bench PRIVATE LINKER:--disable-new-dtags)
 
-lockstep_add_gate(NAME gate WORKER bench BUDGET ${BUDGET})
+lockstep_add_gate(NAME gate WORKER bench BUDGET ${BUDGET} CDASH)

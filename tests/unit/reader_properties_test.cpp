@@ -76,7 +76,10 @@ TEST(ReaderProperties, DamageIsReadOrRefusedAndNeverDiffersFromItself) {
       {"plan", "plan.toml"},
       {"tersoff", "potential.tersoff"},
       {"baseline", "../unit/baseline_format_4.json"},
-      {"bisect", "../unit/bisect_state_format_1.json"}};
+      {"bisect", "../unit/bisect_state_format_1.json"},
+      {"run", "../unit/run_format_1.json"},
+      {"rules", "rules.toml"},
+      {"report", "verdict.json"}};
   for (const std::string& name : log_samples) seeds.emplace_back("results", name);
   std::mt19937 random(1);
   for (const auto& [reader, name] : seeds) {

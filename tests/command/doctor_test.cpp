@@ -1,0 +1,29 @@
+#include "command/fixture.hpp"
+
+namespace lockstep::test {
+namespace {
+
+using Doctor = CommandTest;
+
+TEST_F(Doctor, ANoisierWorkerIsBlunter) {
+  const auto detectable = [&](const std::string& noise) {
+    EXPECT_THAT(lockstep("doctor $SCRIPTED --filter alpha --env NOISE=" + noise),
+                AllOf(Exits(0), Says("detects a slowdown of")));
+    return row("alpha").at("detectable").get<double>();
+  };
+  EXPECT_LT(5 * detectable("0.005"), detectable("0.2"));
+  EXPECT_NEAR(row("alpha")["noise"], 0.3, 0.2);  // Of the ratio of two launches.
+}
+
+TEST_F(Doctor, SaysWhatIsInTheWay) {
+  EXPECT_THAT(lockstep("doctor $SCRIPTED --budget 1ms"), AllOf(Exits(0), Says("too few rounds")));
+  EXPECT_THAT(lockstep("doctor $SCRIPTED --filter alpha --env FAULT=wrong"),
+              AllOf(Exits(4), Says("2 + 2")));
+  EXPECT_THAT(
+      sh(R"sh(for _ in $(seq $(nproc)); do timeout 20 sh -c 'while :; do :; done' & busy="$busy $!"; done
+                 $LOCKSTEP doctor $SCRIPTED --budget 1ms; kill $busy)sh"),
+      Says("Other work kept"));
+}
+
+}  // namespace
+}  // namespace lockstep::test

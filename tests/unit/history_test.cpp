@@ -1,0 +1,115 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+
+#include "formats/history_json.hpp"
+#include "stats/change_points.hpp"
+#include "stats/drift.hpp"
+#include "support/files.hpp"
+
+namespace lockstep::stats {
+namespace {
+
+using Wobble = std::function<double(std::mt19937&, double last)>;
+
+double gauss(std::mt19937& random) {
+  return std::normal_distribution(0.0, 0.05)(random);
+}
+
+std::vector<double> runs_of(std::size_t count, std::mt19937& random, const Wobble& wobble) {
+  std::vector<double> runs(count);
+  double last = 0;
+  for (double& run : runs) run = last = wobble(random, last);
+  return runs;
+}
+
+/// With noise of 1% around `level`.
+Segmentation segmented(std::size_t count, unsigned seed,
+                       const std::function<double(double)>& level) {
+  std::mt19937 random(seed);
+  std::vector<double> runs(count);
+  for (std::size_t i = 0; i < count; ++i)
+    runs[i] = level(static_cast<double>(i)) + gauss(random) / 5;
+  return segment(runs, false_change_rate / 20, std::log1p(0.02));
+}
+
+TEST(ChangePoints, AtMostOneHistoryInTwentyShowsAChangeThatIsNotThere) {
+  const std::map<std::string, Wobble> wobbles = {
+      {"normal", [](auto& random, double) { return gauss(random); }},
+      {"spikes",
+       [](auto& random, double) { return gauss(random) / 5 + (random() % 10 == 0 ? 0.4 : 0); }},
+      {"two speeds", [](auto& random, double) { return random() % 2 == 0 ? 0.3 : 0; }},
+      {"slow spells", [](auto& random, double last) { return 0.5 * last + gauss(random); }}};
+  constexpr int histories = 200;
+  for (const auto& [name, wobble] : wobbles) {
+    for (const auto& [runs, cases] : {std::pair(15, 1), {40, 1}, {40, 20}, {300, 1}, {100, 10}}) {
+      std::mt19937 random(3);
+      int alarms = 0;
+      for (int history = 0; history < histories; ++history) {
+        bool any = false;
+        for (int each = 0; each < cases; ++each) {
+          any |= !segment(runs_of(runs, random, wobble), false_change_rate / cases, 0.02)
+                      .changes.empty();
+        }
+        alarms += any ? 1 : 0;
+      }
+      std::cout << name << ", " << runs << " runs of " << cases << ": " << alarms << " of 200\n";
+      EXPECT_LE(alarms, histories / 20) << name;
+    }
+  }
+}
+
+TEST(ChangePoints, StepsAreFoundSizedAndBracketed) {
+  int right = 0;
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    const Segmentation found = segmented(
+        90, seed, [](double run) { return (run >= 30 ? 0.04 : 0) + (run >= 60 ? 0.1 : 0); });
+    if (found.changes.size() != 2) continue;
+    const auto& [small, large] = std::pair(found.changes[0], found.changes[1]);
+    right += !small.is_drift && small.from < 30 && small.to >= 30 && small.to - small.from < 5 &&
+                     large.from == 59 && large.to == 60 && std::abs(large.size - 0.1) < 0.01 &&
+                     found.scatter.standard_error < 0.013
+                 ? 1
+                 : 0;
+  }
+  EXPECT_GE(right, 90);
+}
+
+TEST(ChangePoints, AChangeThatWasUndoneOrIsRecentShows) {
+  const auto undone =
+      segmented(2000, 1, [](double run) { return run >= 900 && run < 925 ? 0.2 : 0; }).changes;
+  ASSERT_EQ(undone.size(), 2);
+  EXPECT_EQ(undone[0].to, 900);
+  EXPECT_EQ(undone[1].to, 925);
+  EXPECT_EQ(segmented(100, 1, [](double run) { return run >= 96 ? 0.2 : 0; }).changes.size(), 1);
+  EXPECT_EQ(segmented(100, 1, [](double run) { return run == 99 ? 0.2 : 0; }).changes.size(), 0);
+}
+
+TEST(ChangePoints, SlowDriftIsNoStaircase) {
+  int right = 0;
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    const auto changes = segmented(200, seed, [](double run) { return run / 2000; }).changes;
+    right += changes.size() == 1 && changes[0].is_drift && std::abs(changes[0].size - 0.1) < 0.02
+                 ? 1
+                 : 0;
+  }
+  std::cout << right << " of 100\n";
+  EXPECT_GE(right, 80);
+}
+
+TEST(ChangePoints, AKnownDriftSharpensTheStoredFigures) {
+  EXPECT_NEAR(change_since({1}, 1.1, {0, 0.01, 30}).standard_error, 0.0141, 1e-4);
+  EXPECT_NEAR(change_since({1}, 1.1).standard_error, 0.17, 1e-3);
+}
+
+TEST(PastRunJson, ReadsFormat1Whole) {
+  const std::string text = read_file(SOURCE_DIR "/tests/unit/run_format_1.json").value();
+  const PastRun run = past_run_from_json(text, "file");
+  EXPECT_EQ(run.figures.at(1),
+            (PastFigure{"osu/bandwidth/bytes:1000", 1, 5e-7, "MB/s", 0.001, true}));
+  EXPECT_EQ(past_run_to_json(run), text);
+}
+
+}  // namespace
+}  // namespace lockstep::stats
