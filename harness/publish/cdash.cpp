@@ -14,7 +14,8 @@ std::string to_cdash(const Saved& saved) {
                .source() +
            "\n";
   };
-  add("text/string", "verdict", trim(saved.verdict + " " + saved.headline.what));
+  add("text/string", "verdict",
+      saved.verdict + (saved.verdict.empty() ? "" : ": ") + saved.headline.what);
   for (const Row& row : saved.rows) {
     const std::string name = trim(row.name + " " + row.cell + text(*row.json, "arch"));
     const bool is_system = row.basis == "stored" && !row.gates;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 #include "stats/rank_scan.hpp"
@@ -26,23 +27,27 @@ struct RunNoise {
     };
     if (values.size() < 3) return;
     const double typical = 1.4826 * median(differences(1));
-    if (typical < sd) return;
+    if (typical < jitter) return;
     const auto mean_square = [&](std::size_t lag) {
-      double sum = 0;
-      for (const double each : differences(lag)) sum += std::pow(std::min(each, 3.5 * typical), 2);
-      return sum / static_cast<double>(values.size() - lag);
+      std::vector<double> all = differences(lag);
+      std::erase_if(all, [&](double each) { return each > 3.5 * typical; });
+      const double sum = std::inner_product(all.begin(), all.end(), all.begin(), 0.0);
+      return std::max(jitter * jitter,
+                      sum / static_cast<double>(std::max<std::size_t>(all.size(), 1)));
     };
     // The two are as 1 to 1 + r if each run keeps r of the last one's noise.
-    const double seen = mean_square(2) / mean_square(1) - 1;
-    const double memory = std::clamp(seen - 0.5 / std::sqrt(values.size()), 0.0, 0.9);
-    sd = typical / std::sqrt(2 * (1 - memory));
-    damping = std::sqrt((1 - memory) / (1 + memory));
+    persistence = mean_square(2) / mean_square(1) - 1;
+    jitter = std::sqrt(mean_square(1));
   }
 
-  double sd = 1e-4;
-  double damping =
-      1;  ///< Runs in one slow spell of the machine are less evidence than their number.
+  double jitter = 1e-4;  ///< The sd of a run less the one before.
+  double persistence = 0;
 };
+
+/// Less what chance may well have added to an estimate from so many runs.
+double surely(double persistence, std::size_t runs) {
+  return std::clamp(persistence - 0.5 / std::sqrt(runs), 0.0, 0.9);
+}
 
 /// Through the medians of the outer thirds, as Tukey's resistant line.
 std::vector<double> line_through(Values values) {
@@ -58,7 +63,11 @@ std::vector<double> line_through(Values values) {
 
 class Segmenter {
  public:
-  Segmenter(Values values, double rate) : values_(values), noise_(values), rate_(rate) {
+  Segmenter(Values values, double rate, const RunNoise& noise, double persistence)
+      : values_(values),
+        rate_(rate),
+        sd_(noise.jitter / std::sqrt(2 * (1 - persistence))),
+        damping_(std::sqrt((1 - persistence) / (1 + persistence))) {
     cuts_.push_back(0);
     cut(0, values.size());
     cuts_.push_back(values.size());
@@ -72,17 +81,18 @@ class Segmenter {
     for (std::size_t i = 0; i + 1 < cuts_.size(); ++i) {
       std::fill_n(&found.levels[cuts_[i]], cuts_[i + 1] - cuts_[i], level(i));
     }
+    const std::vector<bool> gradual = gradual_cuts();
     for (std::size_t i = 1; i + 1 < cuts_.size(); ++i) {
-      if (is_gradual(i)) {
+      if (gradual[i]) {
         const std::size_t first = cuts_[i - 1];
-        const bool rises = level(i) > level(i - 1);
-        while (i + 2 < cuts_.size() && is_gradual(i + 1) && (level(i + 1) > level(i)) == rises) ++i;
+        const double sign = std::copysign(1, rise(i));
+        while (gradual[i + 1] && sign * rise(i + 1) > -sd_) ++i;
         const std::vector<double> line = line_through(between(first, cuts_[i + 1]));
         std::ranges::copy(line, &found.levels[first]);
         found.changes.push_back({true, first, cuts_[i + 1] - 1, line.back() - line.front()});
       } else {
         const Place where = place(cuts_[i - 1], cuts_[i], cuts_[i + 1]);
-        found.changes.push_back({false, where.earliest - 1, where.latest, level(i) - level(i - 1)});
+        found.changes.push_back({false, where.earliest - 1, where.latest, rise(i)});
         if (std::abs(found.changes.back().size) > threshold) steps.push_back(cuts_[i]);
       }
     }
@@ -104,6 +114,8 @@ class Segmenter {
     return values_.subspan(begin, end - begin);
   }
   double level(std::size_t part) const { return median_of(between(cuts_[part], cuts_[part + 1])); }
+
+  double rise(std::size_t index) const { return level(index) - level(index - 1); }
 
   void cut(std::size_t begin, std::size_t end) {
     const std::optional<std::size_t> at = find_cut(begin, end);
@@ -134,12 +146,12 @@ class Segmenter {
   }
 
   std::optional<std::size_t> test(std::size_t begin, std::size_t end, double rate) const {
-    constexpr double beyond_any_spell = 8;
-    const RankSplit split(between(begin, end));
-    if (split.log_chance(1) > std::log(rate)) return std::nullopt;
-    const std::size_t at = begin + split.before;
+    constexpr double beyond_any_spell = 5;
+    const std::optional<std::size_t> before = split_by_rank(between(begin, end), rate);
+    if (!before) return std::nullopt;
+    const std::size_t at = begin + *before;
     const double size = std::abs(median_of(between(at, end)) - median_of(between(begin, at)));
-    if (size < beyond_any_spell * noise_.sd && split.log_chance(noise_.damping) > std::log(rate)) {
+    if (size < beyond_any_spell * sd_ && !split_by_rank(between(begin, end), rate, damping_)) {
       return std::nullopt;
     }
     return place(begin, at, end).best;
@@ -150,9 +162,7 @@ class Segmenter {
     constexpr double limit = 7.35;
     const double before = median_of(between(begin, near));
     const double after = median_of(between(near, end));
-    const auto loss = [&](double residual) {
-      return std::min(std::pow(residual / noise_.sd, 2), 9.0);
-    };
+    const auto loss = [&](double residual) { return std::min(std::pow(residual / sd_, 2), 9.0); };
     std::vector<double> losses = {0};  // For a cut at begin + 1, and so on.
     for (std::size_t i = begin + 1; i + 1 < end; ++i) {
       losses.push_back(losses.back() + loss(values_[i] - before) - loss(values_[i] - after));
@@ -182,7 +192,21 @@ class Segmenter {
       const double step = cuts_[index - 1] + i < cuts_[index] ? before : after;
       gain += std::abs(values[i] - line[i]) - std::abs(values[i] - step);
     }
-    return gain < noise_.sd;
+    return gain < sd_;
+  }
+
+  /// A slope is cut into small steps, of which some look sharp by chance. Their neighbours tell.
+  std::vector<bool> gradual_cuts() const {
+    constexpr double small = 3.5;
+    std::vector<bool> gradual(cuts_.size());
+    const std::size_t last = cuts_.size() - 2;
+    for (std::size_t i = 1; i <= last; ++i) gradual[i] = is_gradual(i);
+    const auto follow = [&](std::size_t i, std::size_t neighbour) {
+      if (gradual[neighbour] && std::abs(rise(i)) < small * sd_) gradual[i] = true;
+    };
+    for (std::size_t i = 1; i <= last; ++i) follow(i, i - 1);
+    for (std::size_t i = last; i >= 1; --i) follow(i, i + 1);
+    return gradual;
   }
 
   Estimate scatter_within(const std::vector<std::size_t>& steps) const {
@@ -197,16 +221,33 @@ class Segmenter {
   }
 
   Values values_;
-  RunNoise noise_;
   double rate_;
+  double sd_;
+  double damping_;  ///< Runs in one slow spell of the machine are less evidence than their number.
   std::vector<std::size_t> cuts_;
 };
 
 }  // namespace
 
-Segmentation segment(const std::vector<double>& log_costs, double rate, double threshold) {
-  if (log_costs.empty()) return {};
-  return Segmenter(log_costs, rate).finish(threshold);
+std::vector<Segmentation> segment(const std::vector<CaseRuns>& cases, double rate) {
+  if (cases.empty()) return {};
+  std::vector<RunNoise> noises;
+  std::vector<double> persistences;
+  std::size_t runs = 0;
+  for (const CaseRuns& each : cases) {
+    persistences.push_back(noises.emplace_back(each.log_costs).persistence);
+    runs += each.log_costs.size();
+  }
+  // Slow spells are the machine's, and all its cases together show them far better than one.
+  const double shared = surely(median(persistences), runs);
+  std::vector<Segmentation> all(cases.size());
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const double persistence = std::max(shared, surely(persistences[i], cases[i].log_costs.size()));
+    all[i] = Segmenter(cases[i].log_costs, rate / static_cast<double>(cases.size()), noises[i],
+                       persistence)
+                 .finish(std::log1p(cases[i].threshold));
+  }
+  return all;
 }
 
 }  // namespace lockstep::stats

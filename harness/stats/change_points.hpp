@@ -4,7 +4,7 @@
 
 #include "stats/trimmed.hpp"
 
-/// Steps and slow drift in one case's runs. docs/statistics.md gives the method.
+/// Steps and slow drift in a machine's runs. docs/statistics.md gives the method.
 namespace lockstep::stats {
 
 /// How often a whole history without a change may show one.
@@ -23,7 +23,13 @@ struct Segmentation {
   Estimate scatter;            ///< Its error is the sd of a run, with the steps taken out.
 };
 
-/// `rate` is this series' share of the false changes. Any smaller than `threshold` is left out.
-Segmentation segment(const std::vector<double>& log_costs, double rate, double threshold);
+struct CaseRuns {
+  std::vector<double> log_costs;  ///< At least one.
+  double threshold = 0;           ///< A smaller change is left out.
+};
+
+/// For the cases of one machine. `rate` is their share of the false changes.
+std::vector<Segmentation> segment(const std::vector<CaseRuns>& cases,
+                                  double rate = false_change_rate);
 
 }  // namespace lockstep::stats

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <vector>
 
 namespace lockstep::stats {
 namespace {
 
 constexpr std::size_t shortest_side = 3;
+constexpr std::size_t long_side = 64;
 
 /// Less their mean. Ties share theirs.
 std::vector<double> centred_ranks(std::span<const double> values) {
@@ -57,32 +59,53 @@ double log_tail(double excess, std::size_t fewer, std::size_t more) {
   return bound(low);
 }
 
-}  // namespace
+struct Candidate {
+  std::size_t before = 0;
+  double excess = 0;  ///< Of the sum of their ranks over its mean, either way.
+  double score = 0;   ///< Its square, in variances.
+};
 
-RankSplit::RankSplit(std::span<const double> values) : count(values.size()) {
+/// The best for each length of the shorter side, roughly. A score means more the shorter that is.
+std::map<int, Candidate> candidates_in(std::span<const double> values, double damping) {
+  constexpr double least_score = 6;  // None below could pass, and they are slow to weigh.
   const std::vector<double> ranks = centred_ranks(values);
+  std::map<int, Candidate> best;
   double sum = 0;
-  double best = 0;
-  for (std::size_t split = 1; split + shortest_side <= count; ++split) {
-    sum += ranks[split - 1];
-    const double score = sum * sum / rank_sum_variance(split, count);
-    if (split < shortest_side || score <= best) continue;
-    best = score;
-    before = split;
-    excess = std::abs(sum);
+  for (std::size_t before = 1; before + shortest_side <= values.size(); ++before) {
+    sum += damping * ranks[before - 1];
+    const double score = sum * sum / rank_sum_variance(before, values.size());
+    if (before < shortest_side || score < least_score) continue;
+    const std::size_t fewer = std::min({before, values.size() - before, long_side});
+    Candidate& known = best[static_cast<int>(3 * std::log2(fewer))];
+    if (score > known.score) known = {before, std::abs(sum), score};
   }
+  return best;
 }
 
-double RankSplit::log_chance(double damping) const {
-  constexpr std::size_t as_good_as_normal = 64;
-  constexpr double least_telling = -3;
-  if (before == 0) return 0;
-  const double damped = damping * excess;
-  const std::size_t fewer = std::min(before, count - before);
-  double tail = -damped * damped / 2 / rank_sum_variance(before, count);
-  if (fewer < as_good_as_normal && tail < least_telling)
-    tail = log_tail(damped, fewer, count - fewer);
-  return tail + std::log(2 * static_cast<double>(count + 1 - 2 * shortest_side));
+/// Of one order among all ways to choose `fewer` of `count`.
+double log_least_chance(std::size_t fewer, std::size_t count) {
+  const auto log_factorial = [](std::size_t n) { return std::lgamma(static_cast<double>(n) + 1); };
+  return log_factorial(fewer) + log_factorial(count - fewer) - log_factorial(count);
+}
+
+}  // namespace
+
+std::optional<std::size_t> split_by_rank(std::span<const double> values, double rate,
+                                         double damping) {
+  const std::size_t count = values.size();
+  if (count < 2 * shortest_side) return std::nullopt;
+  double needed = std::log(rate / 2 / static_cast<double>(count + 1 - 2 * shortest_side));
+  std::optional<std::size_t> found;
+  for (const auto& [length, each] : candidates_in(values, damping)) {
+    const std::size_t fewer = std::min(each.before, count - each.before);
+    if (log_least_chance(fewer, count) > needed) continue;
+    const double tail =
+        fewer < long_side ? log_tail(each.excess, fewer, count - fewer) : -each.score / 2;
+    if (tail > needed) continue;
+    needed = tail;
+    found = each.before;
+  }
+  return found;
 }
 
 }  // namespace lockstep::stats

@@ -1,20 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 namespace lockstep::stats {
 
-/// Where the values before differ most from those after, by the Mann-Whitney statistic.
-struct RankSplit {
-  explicit RankSplit(std::span<const double> values);
-
-  /// The log of a bound on the chance that values in random order have such a split anywhere.
-  /// `damping` shrinks the statistic first.
-  double log_chance(double damping) const;
-
-  std::size_t count;
-  std::size_t before = 0;  ///< 0 if the values are too few, or all alike.
-  double excess = 0;       ///< Of the sum of their ranks over its mean, either way.
-};
+/// How many values come before the place where they differ most from those after, by the
+/// Mann-Whitney statistic. Nothing unless values in random order have such a place with a chance
+/// under `rate`. `damping` shrinks the statistic first.
+std::optional<std::size_t> split_by_rank(std::span<const double> values, double rate,
+                                         double damping = 1);
 
 }  // namespace lockstep::stats

@@ -89,6 +89,14 @@ std::vector<Series> series_in(const std::vector<PastRun>& runs,
   return selected;
 }
 
+void find_changes(std::vector<Series>& all, double rate, const Settings& settings) {
+  std::vector<stats::CaseRuns> cases(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i)
+    cases[i] = {all[i].log_costs, settings.threshold_for(all[i].latest->name)};
+  std::vector<stats::Segmentation> found = stats::segment(cases, rate);
+  for (std::size_t i = 0; i < all.size(); ++i) all[i].found = std::move(found[i]);
+}
+
 Timeline timeline_of(const Series& series, std::size_t runs) {
   const PastFigure& latest = *series.latest;
   const Gauge gauge{"", latest.unit, latest.more_is_better, latest.scale};
@@ -114,9 +122,9 @@ void study_machine(MachineHistory& machine, std::vector<Series>& all, double rat
   constexpr std::size_t most_timelines = 24;
   std::vector<Turning> moves;
   std::vector<double> drifts;
-  for (Series& series : all) {
+  find_changes(all, rate, settings);
+  for (const Series& series : all) {
     const std::string& name = series.latest->name;
-    series.found = stats::segment(series.log_costs, rate, std::log1p(settings.threshold_for(name)));
     for (const auto& [is_drift, from, to, size] : series.found.changes) {
       moves.push_back(
           {is_drift, {{name, std::exp(size), series.runs[from], series.runs[to]}}, "", {}, ""});
@@ -165,7 +173,7 @@ History study_history(const fs::path& folder, const std::string& label, const Se
                 "--filter '" + settings.filter + "' matches no case of the history");
   for (std::size_t i = 0; i < series.size(); ++i) {
     study_machine(history.machines[i], series[i],
-                  stats::false_change_rate / static_cast<double>(tests), settings);
+                  stats::false_change_rate / static_cast<double>(series.size()), settings);
   }
   if (unplaced > 0) {
     history.notes.push_back("Git here lacks the commits of " + counted(unplaced, "run") +
@@ -184,14 +192,12 @@ Drifts learn_drifts(const fs::path& folder, const std::string& label, const Fing
   put_in_order(runs);
   runs.erase(runs.begin(), runs.end() - std::min(std::ssize(runs), most_runs));
 
-  const std::vector<Series> all = series_in(runs, [](const std::string&) { return true; });
+  std::vector<Series> all = series_in(runs, [](const std::string&) { return true; });
+  find_changes(all, stats::false_change_rate, {});
   Drifts drifts;
   for (const Series& series : all) {
     const std::string& name = series.latest->name;
-    const stats::Estimate scatter =
-        stats::segment(series.log_costs, stats::false_change_rate / static_cast<double>(all.size()),
-                       std::log1p(default_threshold(name)))
-            .scatter;
+    const stats::Estimate& scatter = series.found.scatter;
     if (scatter.degrees_of_freedom >= least_freedom_to_learn) drifts[name] = scatter;
   }
   return drifts;

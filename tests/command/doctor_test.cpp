@@ -11,7 +11,8 @@ TEST_F(Doctor, ANoisierWorkerIsBlunter) {
                 AllOf(Exits(0), Says("detects a slowdown of")));
     return row("alpha").at("detectable").get<double>();
   };
-  EXPECT_LT(5 * detectable("0.005"), detectable("0.2"));
+  const double quiet = detectable("0.005");
+  EXPECT_LT(5 * quiet, detectable("0.2"));
   EXPECT_NEAR(row("alpha")["noise"], 0.3, 0.2);  // Of the ratio of two launches.
 }
 

@@ -161,7 +161,8 @@ TEST_F(Reports, CTestPassesTheMeasurementsOn) {
   scratch_.write("DartConfiguration.tcl", "BuildDirectory: " + scratch_.path().string() + "\n");
   EXPECT_THAT(
       sh("ctest -T test >/dev/null && cat Testing/*/Test.xml").output,
-      AllOf(HasSubstr(R"x(<NamedMeasurement type="numeric/double" name="=1+1 (cost ratio)">)x"),
+      AllOf(HasSubstr(
+                R"x(<NamedMeasurement type="numeric/double" name="=1+1 (stored cost ratio)">)x"),
             HasSubstr("name=\"&lt;/script&gt;&lt;b&gt;bold&lt;/b&gt; (ns)\"")));
 }
 
