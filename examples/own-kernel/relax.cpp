@@ -6,7 +6,7 @@ constexpr int cells = 1 << 16;
 constexpr int sweeps = 1;
 
 template <unsigned Threads, unsigned Blocks>
-void relax(benchmark::State& state) {
+static void relax(benchmark::State& state) {
   const Kokkos::View<double*> u("u", cells);
   const Kokkos::RangePolicy<Kokkos::LaunchBounds<Threads, Blocks>> policy(0, cells);
   const auto update = KOKKOS_LAMBDA(int i, double& sum) {

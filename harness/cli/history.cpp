@@ -11,10 +11,10 @@
 namespace lockstep::cli {
 namespace {
 
-Answer add_results(const Context& context) {
+Answer add_results(const fs::path& folder, const Context& context) {
   const Options& options = context.options;
   const Reported reported = results_in(options.results_to_add, context.settings);
-  PastRun run = begin_run(nullptr, options.hints, options.label, options.history);
+  PastRun run = begin_run(nullptr, options.hints, options.label, folder);
   add_figures(run, reported);
   if (run.figures.empty())
     throw Error(ExitCode::absent, "no case in " + reported.source + " has a figure");
@@ -25,18 +25,16 @@ Answer add_results(const Context& context) {
     run.commit = repository->require_commit(options.commit);
     run.dirty = false;
   }
-  const std::string summary = "Added " + add_to_history(options.history, run).string() + "\n";
+  const std::string summary = "Added " + add_to_history(folder, run).string() + "\n";
   return {ExitCode::pass, summary + note_lines(reported.notes), summary_to_json(summary)};
 }
 
 }  // namespace
 
-Answer history_command(const Context& original) {
-  Context context = original;
-  if (context.options.history.empty()) context.options.history = "history";
-  if (!context.options.results_to_add.empty()) return add_results(context);
-  const History history =
-      study_history(context.options.history, context.options.label, context.settings);
+Answer history_command(const Context& context) {
+  const std::string folder = context.options.history.empty() ? "history" : context.options.history;
+  if (!context.options.results_to_add.empty()) return add_results(folder, context);
+  const History history = study_history(folder, context.options.label, context.settings);
   return {ExitCode::pass, render(history, context.terminal), history_to_json(history),
           headline_of(history)};
 }

@@ -38,7 +38,9 @@ Outputs::Outputs(const Options& options) : paths_(options.outputs) {
   if (options.cdash) paths_["cdash"] = standard_output;
   std::erase_if(paths_, [](const auto& each) { return each.second.empty(); });
   std::set<fs::path> taken;
-  for (const std::string& input : options.workers) {
+  std::vector<std::string> inputs = options.workers;
+  inputs.insert(inputs.end(), {options.results_to_add, options.rules});
+  for (const std::string& input : inputs) {
     std::error_code is_no_path;
     if (fs::is_regular_file(input, is_no_path))
       taken.insert(fs::weakly_canonical(fs::absolute(input), is_no_path));

@@ -51,7 +51,7 @@ std::vector<double> ticks_between(double low, double high) {
 Chart::Chart(std::vector<std::string> labels, const std::vector<double>& figures, std::string unit)
     : labels_(std::move(labels)), unit_(std::move(unit)) {
   std::vector<double> shown = figures;
-  std::erase_if(shown, [](double figure) { return !(figure > 1e-30 && figure < 1e30); });
+  std::erase_if(shown, [](double figure) { return figure < 1e-30 || figure > 1e30; });
   if (!shown.empty()) {
     low_ = std::ranges::min(shown);
     high_ = std::ranges::max(shown);

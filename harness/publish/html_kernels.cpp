@@ -58,13 +58,16 @@ Markup ranking_table(const Json& ranking, const std::map<std::string, const Row*
     const Row& row = *found->second;
     if (best == nullptr) best = &row;
     const double ratio = number(placing, "cost_ratio").value_or(1);
+    const double fastest = best->after.value_or(0);  // The ratio is known better than the figure.
     const bool is_best = field(placing, "tied_for_best") == true;
     const Json& kernel = field(*row.json, "kernel");
-    table.add({tag("code", replace_all(row.name, workload + "/", "")),
-               labelled_bar(1 / ratio, is_best ? "faster" : "old", figure_text(row.after)),
-               change_text(ratio), registers_bar(kernel, "old"),
-               figure_text(number(kernel, "spill_store_bytes")), occupancy_bar(kernel, "old"),
-               is_best ? styled("span", "badge faster", "★ best") : Markup()});
+    table.add(
+        {tag("code", replace_all(row.name, workload + "/", "")),
+         labelled_bar(1 / ratio, is_best ? "faster" : "old",
+                      figure_text(row.unit.ends_with("/s") ? fastest / ratio : fastest * ratio)),
+         change_text(ratio), registers_bar(kernel, "old"),
+         figure_text(number(kernel, "spill_store_bytes")), occupancy_bar(kernel, "old"),
+         is_best ? styled("span", "badge faster", "★ best") : Markup()});
   }
   return best == nullptr ? Markup()
                          : tag("h3", tag("code", workload) + ", in " + best->unit) + table.markup();

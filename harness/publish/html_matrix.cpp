@@ -14,17 +14,22 @@
 namespace lockstep::publish {
 namespace {
 
+double peak_of(const Json& cell, const char* side) {
+  double peak = 0;
+  for (const Json& bytes : list(field(cell, "memory"), side)) {
+    if (bytes.is_number()) peak = std::max(peak, bytes.get<double>());
+  }
+  return peak;
+}
+
 Markup cells_table(const Saved& saved) {
+  double reference_peak = 0;
+  for (const Json& cell : list(saved.json, "cells"))
+    reference_peak = std::max(reference_peak, peak_of(cell, "old"));
   HtmlTable table("<<><", {"cell", "", "memory", ""});
   for (const auto& [label, cell] : saved.comparisons()) {
     const bool is_reference = label == cell_label(field(saved.json, "reference"));
-    double peak = 0;
-    for (const auto& [other_label, other] : saved.comparisons()) {
-      if (other_label != label && !is_reference) continue;
-      for (const Json& bytes : list(field(*other, "memory"), is_reference ? "old" : "new")) {
-        if (bytes.is_number()) peak = std::max(peak, bytes.get<double>());
-      }
-    }
+    const double peak = is_reference ? reference_peak : peak_of(*cell, "new");
     std::string state = text(*cell, text(*cell, "verdict").empty() ? "status" : "verdict");
     if (is_reference) state = "reference";
     const std::string reason = text(*cell, "reason");

@@ -123,6 +123,7 @@ std::string to_markdown(const Saved& saved) {
                                 prose(saved.verdict.empty() ? "measured" : saved.verdict),
                                 trim(prose(headline.what)));
   std::vector<std::string> lines;
+  lines.reserve(headline.causes.size() + headline.details.size());
   for (const std::string& cause : headline.causes)
     lines.push_back("- Likely cause: " + prose(cause));
   for (const std::string& detail : headline.details) lines.push_back("- " + prose(detail));

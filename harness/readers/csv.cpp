@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "readers/benchmark_rows.hpp"
 #include "readers/csv_cells.hpp"
@@ -29,7 +28,24 @@ struct Header {
   char separator;
 };
 
-/// The first line that heads rows with numbers, below any title. One that names a figure wins.
+enum class Fit { none, unclear, clear };
+
+/// How well a line does as a header. A clear one names a figure.
+Fit fit_of(const Records& header, const FigureHints& hints) {
+  const std::vector<std::string>& headings = header.cells();
+  Records row = header;
+  if (std::ranges::count(headings, false, &std::string::empty) < 2 ||
+      std::ranges::any_of(headings, is_numeric) || !row.next() || row.cells().size() < 2) {
+    return Fit::none;
+  }
+  const bool same_width = row.cells().size() == headings.size();
+  const bool has_number = std::ranges::any_of(row.cells(), is_numeric);
+  const bool is_data = has_number || (same_width && std::ranges::any_of(row.cells(), is_missing));
+  if (is_data && !Columns(headings, hints).measures.empty()) return Fit::clear;
+  return same_width && has_number ? Fit::unclear : Fit::none;
+}
+
+/// The first that fits best, below any title.
 std::optional<Header> find_header(std::string_view text, const FigureHints& hints) {
   constexpr std::size_t most_lines = 100;
   constexpr std::size_t longest_header = 100'000;
@@ -40,19 +56,9 @@ std::optional<Header> find_header(std::string_view text, const FigureHints& hint
       if (first.size() > longest_header || first.find(separator) == std::string_view::npos)
         continue;
       Records header(text, separator, line);
-      if (!header.next() || header.line() != line) continue;
-      Records row = header;
-      const std::vector<std::string>& headings = header.cells();
-      if (std::ranges::any_of(headings, is_numeric) || !row.next()) continue;
-      const bool fits = row.cells().size() == headings.size();
-      const auto named = std::ranges::count(headings, false, &std::string::empty);
-      if (named < 2 || row.cells().size() < 2) continue;
-      const bool has_number = std::ranges::any_of(row.cells(), is_numeric);
-      if ((fits || has_number) && !Columns(headings, hints).measures.empty() &&
-          (has_number || std::ranges::any_of(row.cells(), is_missing))) {
-        return Header{header, separator};
-      }
-      if (fits && has_number && !unclear) unclear = Header{header, separator};
+      const Fit fit = header.next() && header.line() == line ? fit_of(header, hints) : Fit::none;
+      if (fit == Fit::clear) return Header{header, separator};
+      if (fit == Fit::unclear && !unclear) unclear = Header{header, separator};
     }
     text.remove_prefix(std::min(first.size() + 1, text.size()));
   }
@@ -76,12 +82,13 @@ class CsvReader {
     }
     const bool of_benchmark = columns_.find("real-time") && columns_.find("time-unit");
     if (of_benchmark) columns_.measures = {{*columns_.find("real-time"), "", {}}};
-    survey();
+    find_decimal_mark();
     if (of_benchmark) {
       read_benchmark_rows();
       return;
     }
     tally_.saw_format("CSV");
+    drop_measured_keys();
     for (Records row = header_.rows; next(row);) add(row);
   }
 
@@ -92,9 +99,9 @@ class CsvReader {
       if (row.has_open_quote()) tally_.refuse(row.line(), "a quote is never closed");
       const std::vector<std::string>& cells = row.cells();
       if (cells == headings_ || (cells.size() == 1 && cells[0].starts_with('#'))) continue;
-      const auto used = cells.rend() - std::find_if_not(cells.rbegin(), cells.rend(),
-                                                        std::mem_fn(&std::string::empty));
-      if (cells.size() > columns_.measures.back().column && used <= std::ssize(headings_) &&
+      std::size_t used = cells.size();
+      while (used > 0 && cells[used - 1].empty()) --used;
+      if (cells.size() > columns_.measures.back().column && used <= headings_.size() &&
           (cells.size() >= headings_.size() || headings_[cells.size()].empty())) {
         return true;
       }
@@ -113,20 +120,24 @@ class CsvReader {
     return column && *column < row.cells().size() ? row.cells()[*column] : none;
   }
 
-  /// Finds the decimal mark, and drops the keys that turn out to be other measurements.
-  void survey() {
-    std::optional<std::pair<std::size_t, std::string>> doubtful;
-    bool has_whole_numbers = false;
-    const auto may_be_measured = [&](std::size_t key) {
-      return key > columns_.measures.front().column &&
-             !contains(" size bytes n ranks nodes threads atoms ", " " + columns_.slugs[key] + " ");
-    };
+  /// Numbers to the right of a figure are more likely other measurements than keys.
+  void drop_measured_keys() {
     std::vector<std::size_t> suspects = columns_.keys;
-    std::erase_if(suspects, std::not_fn(may_be_measured));
-    for (Records row = header_.rows; (mark_ == 0 || !suspects.empty()) && next(row);) {
+    std::erase_if(suspects, [&](std::size_t key) {
+      return key < columns_.measures.front().column ||
+             contains(" size bytes n ranks nodes threads atoms ", " " + columns_.slugs[key] + " ");
+    });
+    for (Records row = header_.rows; !suspects.empty() && next(row);) {
       for (const std::size_t key : suspects) {
         if (is_numeric(cell(row, key))) std::erase(columns_.keys, key);
       }
+    }
+  }
+
+  void find_decimal_mark() {
+    std::optional<std::pair<std::size_t, std::string>> doubtful;
+    bool has_whole_numbers = false;
+    for (Records row = header_.rows; mark_ == 0 && next(row);) {
       for (const Columns::Measure& measure : columns_.measures) {
         const std::string& text = cell(row, measure.column);
         if (mark_ != 0 || !is_numeric(text)) continue;

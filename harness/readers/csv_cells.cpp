@@ -35,10 +35,10 @@ void Records::take_cell(std::string& cell) {
     rest_.remove_prefix(open_quote_ ? rest_.size() : close + 1);
     cell.append(quoted).append(rest_.starts_with('"') ? "\"" : "");
   }
-  const auto end =
-      std::ranges::find_if(rest_, [&](char c) { return c == separator_ || c == '\n'; });
-  cell.append(rest_.begin(), end);
-  rest_ = {end, rest_.end()};
+  std::size_t length = 0;
+  while (length < rest_.size() && rest_[length] != separator_ && rest_[length] != '\n') ++length;
+  cell.append(rest_.substr(0, length));
+  rest_.remove_prefix(length);
   if (const std::string_view bare = trimmed(cell); bare.size() < cell.size()) {
     cell = std::string(bare);
   }

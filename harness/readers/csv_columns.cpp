@@ -53,6 +53,12 @@ std::optional<bool> direction_in(const std::string& slug) {
   return std::nullopt;
 }
 
+std::optional<Gauge> gauge_without_unit(const std::string& slug, const FigureHints& hints) {
+  if (auto gauge = gauge_for(hints.unit, hints)) return gauge;
+  const std::optional<bool> direction = direction_in(slug);
+  return direction ? std::optional(plain_gauge(hints.unit, *direction)) : std::nullopt;
+}
+
 }  // namespace
 
 Columns::Columns(const std::vector<std::string>& headings, const FigureHints& hints) {
@@ -62,18 +68,12 @@ Columns::Columns(const std::vector<std::string>& headings, const FigureHints& hi
 
   for (std::size_t i = 0; i < headings.size(); ++i) {
     if (is_bookkeeping(slugs[i])) continue;
-    const std::optional<bool> direction = direction_in(slugs[i]);
+    const bool is_figure =
+        direction_in(slugs[i]) ||
+        is_among(slugs[i], " value result figure score mean median average avg ");
     std::optional<Gauge> gauge = gauge_in(headings[i]);
-    const bool is_plain = is_among(slugs[i], " value result figure score mean median average avg ");
-    if (!gauge && (direction || is_plain) && unit) {
-      measures.push_back({i, slugs[i], {}});
-      continue;
-    }
-    if (!gauge && (direction || is_plain)) {
-      gauge = gauge_for(hints.unit, hints);
-      if (!gauge && direction) gauge = plain_gauge(hints.unit, *direction);
-    }
-    if (gauge) measures.push_back({i, slugs[i], gauge});
+    if (!gauge && is_figure && !unit) gauge = gauge_without_unit(slugs[i], hints);
+    if (gauge || (is_figure && unit)) measures.push_back({i, slugs[i], gauge});
   }
   // The least and the most of a figure are not figures of their own.
   const auto is_extreme = [](const Measure& each) {

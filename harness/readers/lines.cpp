@@ -22,6 +22,12 @@ bool is_host_or_rank(std::string_view word) {
   });
 }
 
+template <class Number>
+bool parse_all(std::string_view word, Number& number) {
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  return error == std::errc() && stop == word.data() + word.size();
+}
+
 /// 0 if the line has none.
 std::size_t prefix_length(std::string_view line) {
   constexpr std::size_t longest = 100;
@@ -92,24 +98,22 @@ std::string_view word_after(const Words& words, std::string_view word, std::size
 std::optional<Printed> to_number(std::string_view word) {
   if (word.starts_with('+')) word.remove_prefix(1);
   Printed number{0, 1};
-  const char* end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, number.value);
-  if (stop != end || error != std::errc()) return std::nullopt;
-
-  const auto mantissa = std::ranges::find_if(word, [](char c) { return c == 'e' || c == 'E'; });
-  const auto point = std::find(word.begin(), mantissa, '.');
-  for (auto decimals = mantissa - point - 1; decimals > 0; --decimals) number.step *= 0.1;
-  if (mantissa != word.end()) {
-    number.step *= std::pow(10, to_number({mantissa + 1, word.end()}).value_or(Printed()).value);
+  if (!parse_all(word, number.value)) return std::nullopt;
+  bool past_point = false;
+  std::size_t length = 0;
+  for (; length < word.size() && word[length] != 'e' && word[length] != 'E'; ++length) {
+    if (past_point) number.step *= 0.1;
+    past_point = past_point || word[length] == '.';
+  }
+  if (length < word.size()) {
+    number.step *= std::pow(10, to_number(word.substr(length + 1)).value_or(Printed()).value);
   }
   return number;
 }
 
 std::optional<std::int64_t> to_count(std::string_view word) {
   std::int64_t count = 0;
-  const char* end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, count);
-  return stop == end && error == std::errc() && count >= 0 ? std::optional(count) : std::nullopt;
+  return parse_all(word, count) && count >= 0 ? std::optional(count) : std::nullopt;
 }
 
 std::string to_slug(std::string_view text) {

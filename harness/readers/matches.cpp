@@ -43,10 +43,11 @@ void read_matches(std::string_view log, const FigureHints& hints, Tally& tally) 
   for (std::size_t number = 1; !log.empty(); ++number) {
     const std::string_view line = log.substr(0, log.find('\n'));
     log.remove_prefix(std::min(line.size() + 1, log.size()));
-    const char* end = line.data() + std::min(line.size(), longest_line);
-    for (std::cregex_iterator match(line.data(), end, pattern), none; match != none; ++match) {
-      const std::csub_match& group = (*match)[pattern.mark_count()];
-      if (line.size() > longest_line && group.second == end) break;  // It may go on.
+    const std::string seen(line.substr(0, longest_line));
+    for (std::sregex_iterator match(seen.begin(), seen.end(), pattern), none; match != none;
+         ++match) {
+      const std::ssub_match& group = (*match)[pattern.mark_count()];
+      if (line.size() > longest_line && group.second == seen.end()) break;  // It may go on.
       const std::string digits = group.str();
       const std::optional<Printed> figure = to_number(trimmed(digits));
       if (!figure)

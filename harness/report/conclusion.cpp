@@ -226,6 +226,13 @@ Headline headline_of(const Comparison& comparison) {
       is_system ? comparison.system_changes
                 : differences(comparison.old_fingerprint, comparison.new_fingerprint));
   if (!changes.empty()) headline.causes.push_back(changes + ".");
+  const Rows kernels = deciding(comparison, true);
+  if (!comparison.timed && !kernels.empty() &&
+      !kernels.front()->new_kernel->cap_imposed_by.empty()) {
+    headline.causes.push_back(
+        kernels.front()->new_kernel->cap_imposed_by +
+        ", imposed from outside the kernel, as by Kokkos or a compiler flag.");
+  }
   if (!cases.empty()) headline.causes.push_back(costliest_phase(*cases.front()));
   std::erase(headline.causes, "");
   if (headline.causes.empty() && comparison.source == Source::workers) {

@@ -70,7 +70,7 @@ Headline headline_of(const History& history) {
         headline.causes.push_back(describe_differences(turning.differences) + ".");
       if (machine.runs.at(moved.from).commit != machine.runs.at(moved.to).commit) {
         headline.causes.emplace_back(
-            "a commit between those two, which the bisect below would name.");
+            "the commits in between, or the machine itself. A bisect would tell.");
       }
       return headline;
     }

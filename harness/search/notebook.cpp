@@ -38,7 +38,8 @@ std::vector<Shift> Notebook::ask(const Question& question, const std::vector<std
   const std::string key = key_of(question);
   const auto known = state_.readings.find(key);
   if (known != state_.readings.end() && (!known->second.open || budget_ <= known->second.budget)) {
-    return note_stride(question, known->second.shifts);
+    note_stride(question, known->second.shifts);
+    return known->second.shifts;
   }
 
   Reading reading = examiner_.answer(question);
@@ -53,17 +54,16 @@ std::vector<Shift> Notebook::ask(const Question& question, const std::vector<std
   }
   state_.readings[key] = reading;
   save_();
-  return note_stride(question, reading.shifts);
+  note_stride(question, reading.shifts);
+  return reading.shifts;
 }
 
-const std::vector<Shift>& Notebook::note_stride(const Question& question,
-                                                const std::vector<Shift>& shifts) {
+void Notebook::note_stride(const Question& question, const std::vector<Shift>& shifts) {
   const auto is_same = [&](const Stride& stride) {
     return key_of(stride.question) == key_of(question);
   };
   if (!shifts.empty() && std::ranges::none_of(path_, is_same))
     path_.push_back({question, shifts.front()});
-  return shifts;
 }
 
 std::string Notebook::middle_of(const std::string& stretch) const {

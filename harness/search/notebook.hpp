@@ -32,7 +32,7 @@ class Notebook {
   const std::vector<Stride>& path() const { return path_; }
 
  private:
-  const std::vector<Shift>& note_stride(const Question& question, const std::vector<Shift>& shifts);
+  void note_stride(const Question& question, const std::vector<Shift>& shifts);
 
   std::vector<Stride> path_;
   Examiner& examiner_;

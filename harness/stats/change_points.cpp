@@ -131,10 +131,11 @@ class Segmenter {
     constexpr std::size_t shortest_window = 32;
     constexpr double windows_share = 0.2;
     const std::size_t count = end - begin;
-    const double layers = std::floor(std::log2(static_cast<double>(count) / shortest_window));
+    const double layers =
+        std::floor(std::log(static_cast<double>(count) / shortest_window) / std::log(3));
     if (const auto at = test(begin, end, layers < 1 ? rate_ : (1 - windows_share) * rate_))
       return at;
-    for (std::size_t length = count / 2; length >= shortest_window; length /= 2) {
+    for (std::size_t length = count / 3; length >= shortest_window; length /= 3) {
       const std::size_t windows = 2 * (count / length) - 1;
       for (std::size_t i = 0; i < windows; ++i) {
         const std::size_t first = begin + i * (count - length) / (windows - 1);

@@ -67,7 +67,7 @@ struct Candidate {
 
 /// The best for each length of the shorter side, roughly. A score means more the shorter that is.
 std::map<int, Candidate> candidates_in(std::span<const double> values, double damping) {
-  constexpr double least_score = 6;  // None below could pass, and they are slow to weigh.
+  constexpr double least_score = 6;  // None below could pass.
   const std::vector<double> ranks = centred_ranks(values);
   std::map<int, Candidate> best;
   double sum = 0;
@@ -98,7 +98,9 @@ std::optional<std::size_t> split_by_rank(std::span<const double> values, double 
   std::optional<std::size_t> found;
   for (const auto& [length, each] : candidates_in(values, damping)) {
     const std::size_t fewer = std::min(each.before, count - each.before);
-    if (log_least_chance(fewer, count) > needed) continue;
+    // The tail is slow to compute, and no smaller than this share of the least.
+    const double most_excess = static_cast<double>(fewer) * static_cast<double>(count - fewer) / 2;
+    if (log_least_chance(fewer, count) * std::pow(each.excess / most_excess, 2) > needed) continue;
     const double tail =
         fewer < long_side ? log_tail(each.excess, fewer, count - fewer) : -each.score / 2;
     if (tail > needed) continue;

@@ -1,9 +1,14 @@
-add_library(every_reader STATIC every_reader.cpp ${PROJECT_SOURCE_DIR}/kernels/tersoff/potential.cpp)
+# It needs no Kokkos.
+add_library(potential_reader STATIC ${PROJECT_SOURCE_DIR}/kernels/tersoff/potential.cpp)
+target_compile_features(potential_reader PRIVATE cxx_std_17)
+target_include_directories(potential_reader PUBLIC ${PROJECT_SOURCE_DIR}/kernels)
+target_link_libraries(potential_reader PRIVATE lockstep_test_support)
+
+add_library(every_reader STATIC every_reader.cpp)
 target_compile_features(every_reader PUBLIC cxx_std_20)
 target_compile_options(every_reader PRIVATE -O0)
-target_include_directories(every_reader PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(every_reader PUBLIC lockstep_test_support lockstep_formats lockstep_model
-  lockstep_publish lockstep_readers lockstep_report lockstep_workflows)
+  lockstep_publish lockstep_readers lockstep_report lockstep_workflows potential_reader)
 
 # Any compiler can check it; only Clang can link it.
 add_library(fuzz_entry OBJECT EXCLUDE_FROM_ALL fuzz_readers.cpp)

@@ -8,7 +8,7 @@
 
 namespace app {
 
-struct Churn {
+struct Churn {  // NOLINT(misc-use-internal-linkage): a test reads its name.
   Kokkos::View<double*> values;
   long rounds;
 
