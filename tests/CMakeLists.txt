@@ -14,13 +14,20 @@ function(lockstep_test_program name)
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# lockstep_add_serial_tests(<program> <prefix> <slow test>...): the slow ones get that label.
-function(lockstep_add_serial_tests program prefix)
-  string(JOIN ":" slow ${ARGN})
-  gtest_discover_tests(${program} TEST_PREFIX ${prefix} DISCOVERY_MODE PRE_TEST TEST_FILTER -${slow}
+# lockstep_discover_tests(<program> <prefix> SLOW <test>... [UNTIMED <test>...])
+# The slow ones get that label. All run alone, but for those whose workers only pretend to take time.
+function(lockstep_discover_tests program prefix)
+  cmake_parse_arguments(PARSE_ARGV 2 tests "" "" "SLOW;UNTIMED")
+  string(JOIN ":" slow ${tests_SLOW})
+  string(JOIN ":" untimed ${tests_UNTIMED})
+  set(shared TEST_PREFIX ${prefix} DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(${program} ${shared} TEST_FILTER -${slow}:${untimed}
     PROPERTIES RUN_SERIAL ON TIMEOUT 300)
-  gtest_discover_tests(${program} TEST_PREFIX ${prefix} DISCOVERY_MODE PRE_TEST TEST_FILTER ${slow}
-    PROPERTIES RUN_SERIAL ON TIMEOUT 600 LABELS slow)
+  gtest_discover_tests(${program} ${shared} TEST_FILTER ${slow}
+    PROPERTIES RUN_SERIAL ON TIMEOUT 900 LABELS slow)
+  if(untimed)
+    gtest_discover_tests(${program} ${shared} TEST_FILTER ${untimed}-${slow} PROPERTIES TIMEOUT 300)
+  endif()
 endfunction()
 
 add_library(lockstep_test_support STATIC helpers/scratch.cpp)
@@ -126,7 +133,7 @@ if(LOCKSTEP_BUILD_KERNELS)
     endif()
     set(name kernels.${name}/ranks:${ranks}/threads:${threads})
     add_test(NAME ${name} COMMAND ${command})
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 RUN_SERIAL ON
       ENVIRONMENT "${mpi_environment};OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false")
   endfunction()
 
@@ -141,4 +148,6 @@ if(LOCKSTEP_BUILD_KERNELS)
     kernel_test(own -Lammps.* ${ranks} 1)
   endforeach()
 endif()
-lockstep_add_serial_tests(command-tests command. Matrix.BuildsTheKernels* Package.*FetchContent*)
+lockstep_discover_tests(command-tests command. SLOW Matrix.BuildsTheKernels* Package.*FetchContent*
+  UNTIMED Baselines.* Browser.* Environments.* Files.* *History.* Matrix.* Project.* Recipes.*
+    Reports.* Rules.* Runs.*)

@@ -125,8 +125,7 @@ class Segmenter {
     cut(*at, end);
   }
 
-  /// The whole first. A change that was soon undone shows only in a window, of ever half the
-  /// length.
+  /// The whole first. A change that was soon undone shows only in a window.
   std::optional<std::size_t> find_cut(std::size_t begin, std::size_t end) const {
     constexpr std::size_t shortest_window = 32;
     constexpr double windows_share = 0.2;
@@ -139,7 +138,8 @@ class Segmenter {
       const std::size_t windows = 2 * (count / length) - 1;
       for (std::size_t i = 0; i < windows; ++i) {
         const std::size_t first = begin + i * (count - length) / (windows - 1);
-        const double rate = windows_share * rate_ / layers / static_cast<double>(windows);
+        const double rate =
+            windows_share * rate_ / std::max(layers, 1.0) / static_cast<double>(windows);
         if (const auto at = test(first, first + length, rate)) return at;
       }
     }
