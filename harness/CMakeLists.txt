@@ -133,8 +133,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS publish/page.css)
 configure_file(publish/page_style.hpp.in include/publish/page_style.hpp @ONLY)
 target_include_directories(lockstep_publish PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 
-add_executable(lockstep cli/main.cpp cli/command_line.cpp cli/options.cpp cli/outputs.cpp
-  cli/bisect.cpp cli/cache.cpp cli/check.cpp cli/compare.cpp cli/diff.cpp cli/doctor.cpp
+add_executable(lockstep cli/main.cpp cli/command_line.cpp cli/flags.cpp cli/options.cpp
+  cli/outputs.cpp cli/bisect.cpp cli/cache.cpp cli/check.cpp cli/compare.cpp cli/diff.cpp
+  cli/doctor.cpp
   cli/history.cpp cli/list.cpp cli/matrix.cpp cli/record.cpp cli/report.cpp cli/resources.cpp
   cli/run.cpp)
 target_compile_features(lockstep PRIVATE cxx_std_20)

@@ -49,7 +49,7 @@ void CommandRunner::run(std::vector<std::size_t> alive, const std::vector<Assign
   std::erase_if(due, [&](const Assignment* assignment) { return !proceed(*assignment); });
   if (due.empty()) return;
 
-  std::ranges::shuffle(alive, random_);
+  launch_order_.arrange(alive, random_);
   std::deque<CommandLaunch> launches;
   std::vector<Command> commands;
   commands.reserve(alive.size());

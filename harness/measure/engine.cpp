@@ -136,7 +136,7 @@ class Engine {
   /// The side that goes first decides which cases the round holds.
   void run_alternating(std::vector<std::size_t> sides, std::vector<Assignment*> assignments,
                        const std::function<bool(const Assignment&)>& proceed) {
-    std::ranges::shuffle(sides, runner_->random());
+    alternating_order_.arrange(sides, runner_->random());
     for (const std::size_t side : sides) {
       runner_->run({side}, assignments,
                    [&](const Assignment& next) { return side != sides.front() || proceed(next); });
@@ -250,6 +250,7 @@ class Engine {
   const Settings& settings_;
   const Suspicion& suspicion_;
   std::unique_ptr<Runner> runner_;
+  FairOrder alternating_order_;
   std::vector<CaseState> cases_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point deadline_ = from_now(settings_.budget);

@@ -83,7 +83,7 @@ RoundRunner::RoundRunner(const std::vector<ProbedSide>& sides, const Settings& s
 void RoundRunner::run(std::vector<std::size_t> alive, const std::vector<Assignment*>& assignments,
                       const std::function<bool(const Assignment&)>& proceed) {
   if (assignments.empty()) return;
-  std::ranges::shuffle(alive, random_);  // Who starts first may get the better memory.
+  launch_order_.arrange(alive, random_);  // Who starts first may get the better memory.
   Running running;
   std::vector<Assignment*> at_stake = assignments;
   try {
@@ -163,7 +163,7 @@ void RoundRunner::sample(Running& running, Assignment& assignment, std::size_t s
   for (const auto& entry : assignment.attempts) {
     if (running.launches.contains(entry.first)) order.push_back(entry.first);
   }
-  std::ranges::shuffle(order, random_);
+  assignment.set_up_order.arrange(order, random_);
 
   running.stage = Running::Stage::opening;
   protocol::Request opening;

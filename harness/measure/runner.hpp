@@ -6,6 +6,7 @@
 #include <random>
 #include <vector>
 
+#include "measure/fair_order.hpp"
 #include "model/result.hpp"
 
 namespace lockstep {
@@ -27,6 +28,7 @@ struct Assignment {
   std::string name;
   std::int64_t steps = 0;                   ///< In a turn. Calibrated on first use.
   std::map<std::size_t, Attempt> attempts;  ///< An entry for each side that has the case.
+  FairOrder set_up_order{};
 };
 
 /// Does the engine's rounds.
@@ -45,6 +47,7 @@ class Runner {
 
  protected:
   std::mt19937_64 random_{std::random_device()()};
+  FairOrder launch_order_;
   Overhead overhead_;
 };
 

@@ -42,7 +42,7 @@ std::string describe_change(const CaseVerdict& row) {
   const bool is_time = !gauge || gauge->cost_unit.starts_with('s');
   return fmt::format(
       "{} {} {:.1f}% {}{} ({})", row.name, is_time ? "takes" : "costs",
-      100 * std::abs(row.ratio->estimate - 1), row.ratio->estimate > 1 ? "more" : "less",
+      100 * std::abs(row.ratio->estimate - 1), row.ratio->estimate >= 1 ? "more" : "less",
       is_time ? " time" : "",
       trim(fmt::format("{} to {} {}", figure(row.old_seconds), figure(row.new_seconds),
                        gauge ? gauge->unit : rate_unit({&row.new_side}))));

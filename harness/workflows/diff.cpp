@@ -142,6 +142,8 @@ Comparison diff(const Reported& before, const Reported& after, const Settings& s
     comparison.cases.push_back(judge_pair(*name, pairs.at(*name),
                                           {settings.threshold_for(*name), tests}, noise,
                                           drifts[*name], grounds));
+    if (pairs.at(*name).after == nullptr)
+      comparison.cases.back().reason = after.source + " lacks this case, so it may be cut off";
   }
   comparison.stored_role = describe(grounds, noise, tests);
   sort_worst_first(comparison.cases);

@@ -83,6 +83,8 @@ TEST_F(Files, WhatWorkersWriteIsRead) {
 
 TEST_F(Files, MistakesAreNamed) {
   write_bandwidths("bw.txt", 1, 1);
+  EXPECT_THAT(sh("head -n 5 bw.txt > short.txt; $LOCKSTEP diff bw.txt short.txt"),
+              AllOf(Exits(4), Says("short.txt lacks this case")));
   scratch_.write("other.csv", "name,ms\na,1\n");
   ASSERT_THAT(sh("mkdir empty && truncate -s 2G huge"), Exits(0));
   for (const auto& [arguments, message] : std::map<std::string, std::string>{

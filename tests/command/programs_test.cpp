@@ -10,26 +10,32 @@ class Programs : public CommandTest {
  protected:
   void SetUp() override {
     scratch_.write("app",
-                   "#!/bin/sh\necho $STEPS >> launches\n"
+                   "#!/bin/sh\n"
                    "echo \"Loop time of 1 on 1 procs for $STEPS steps with 8 atoms\"\n");
     scratch_.write("spin", "#!/bin/sh\nawk \"BEGIN { for (i = 0; i < $1 * 1e6; i++) s += i }\"\n");
     ASSERT_THAT(sh("chmod +x app spin"), Exits(0));
   }
 };
 
-TEST_F(Programs, KnownOutputIsTheFigureAndLaunchesAreShuffled) {
+TEST_F(Programs, KnownOutputIsTheFigure) {
   EXPECT_THAT(lockstep("compare --commands 'STEPS=152 ./app' ./app --b-env STEPS=97"),
               AllOf(Exits(1), Says("56.7% more time (152.0 to 97.00 timesteps/s)")));
   EXPECT_EQ(row("lammps/run:1")["old"], 152);
   EXPECT_EQ(json()["alternated"], true);
+}
 
-  // After the first pair, which finds the cases, 20 pairs do not all go the same way round.
+TEST_F(Programs, WhatGoingFirstCostsIsNoChange) {
+  scratch_.write(
+      "first",
+      R"sh(echo $1 >> order; echo "took $((1000 + $(wc -l < order) % 2 * 100 + $$ % 7))")sh");
   std::set<std::string> firsts;
-  for (int run = 0; run < 4; ++run) {
-    ASSERT_THAT(sh("rm launches; $LOCKSTEP compare --commands 'STEPS=1 ./app' 'STEPS=2 ./app'"),
-                Exits(0));
-    const std::vector<std::string> launches = split(scratch_.read("launches"), '\n');
-    for (std::size_t i = 2; i < launches.size(); i += 2) firsts.insert(launches[i]);
+  for (int run = 0; run < 16; ++run) {
+    sh("rm order");
+    lockstep(
+        "compare --commands 'sh first a' 'sh first b' --regex 'took (.*)' --unit ms --budget "
+        "300ms");
+    EXPECT_THAT(verdict("match"), ::testing::AnyOf("undecided", "same"));
+    firsts.insert(split(scratch_.read("order"), '\n').at(2));  // After those that find the cases.
   }
   EXPECT_EQ(firsts.size(), 2);
 }
