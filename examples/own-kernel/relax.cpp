@@ -2,11 +2,13 @@
 #include <lockstep/measure.hpp>
 #include <lockstep/mpi.hpp>
 
+namespace {
+
 constexpr int cells = 1 << 16;
 constexpr int sweeps = 1;
 
 template <unsigned Threads, unsigned Blocks>
-static void relax(benchmark::State& state) {
+void relax(benchmark::State& state) {
   const Kokkos::View<double*> u("u", cells);
   const Kokkos::RangePolicy<Kokkos::LaunchBounds<Threads, Blocks>> policy(0, cells);
   const auto update = KOKKOS_LAMBDA(int i, double& sum) {
@@ -18,6 +20,8 @@ static void relax(benchmark::State& state) {
     MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   });
 }
+
+}  // namespace
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
