@@ -90,6 +90,11 @@ std::optional<Repository> Repository::holding(const std::vector<fs::path>& paths
   return std::nullopt;
 }
 
+Repository Repository::here(const std::string& needed_by) {
+  if (auto repository = holding({"."})) return *repository;
+  throw Error(ExitCode::usage, needed_by + " needs a git repository, and none was found here");
+}
+
 Repository Repository::at(const std::string& place, const BuildPolicy& policy) {
   if (is_address(place)) return Repository(mirror_of(place, policy));
   if (auto repository = holding({place})) return *repository;

@@ -15,6 +15,9 @@ class Repository {
   /// The repository that holds the first of these paths that is in one.
   static std::optional<Repository> holding(const std::vector<fs::path>& paths);
 
+  /// The one that holds the current folder. Throws, naming what needs it, if there is none.
+  static Repository here(const std::string& needed_by);
+
   /// The repository that holds a folder or is that folder, or else a mirror of an address in the
   /// cache, which is brought up to date if building is allowed.
   static Repository at(const std::string& place, const BuildPolicy& policy);

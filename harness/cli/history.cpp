@@ -19,10 +19,7 @@ Answer add_results(const fs::path& folder, const Context& context) {
   if (run.figures.empty())
     throw Error(ExitCode::absent, "no case in " + reported.source + " has a figure");
   if (!options.commit.empty()) {
-    const std::optional<Repository> repository = Repository::holding({"."});
-    if (!repository)
-      throw Error(ExitCode::usage, "--commit needs a git repository, and none was found here");
-    run.commit = repository->require_commit(options.commit);
+    run.commit = Repository::here("--commit").require_commit(options.commit);
     run.dirty = false;
   }
   const std::string summary = "Added " + add_to_history(folder, run).string() + "\n";

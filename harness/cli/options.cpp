@@ -62,9 +62,14 @@ void read_figure_options(const Options& options, Settings& settings) {
 /// In the user's own tree, {checkout} is that tree.
 std::string in_this_checkout(const std::string& text) {
   if (text.find("{checkout}") == std::string::npos) return text;
-  const std::optional<Repository> repository = Repository::holding({"."});
-  refuse_if(!repository, "{checkout} needs a git repository, and none was found here");
-  return expand(text, repository->root());
+  return expand(text, Repository::here("{checkout}").root());
+}
+
+void require_one_side(const Options& options) {
+  refuse_if(
+      options.workers.empty() == options.setup.command.empty(),
+      options.workers.empty() ? "WORKER is required" : "there is both a WORKER and a --command",
+      "Give either a worker or --command 'CMD'.");
 }
 
 }  // namespace
@@ -113,10 +118,7 @@ Settings settings_from(const Options& options) {
 }
 
 bool names_results(const Options& options) {
-  refuse_if(
-      options.workers.empty() == options.setup.command.empty(),
-      options.workers.empty() ? "WORKER is required" : "there is both a WORKER and a --command",
-      "Give either a worker or --command 'CMD'.");
+  require_one_side(options);
   return !options.workers.empty() && !options.resources_only &&
          readers::holds_results(options.workers.front());
 }
@@ -126,7 +128,7 @@ std::string noun_for(const Options& options) {
 }
 
 Side only_side(const Options& options, const std::string& name, const SideOptions& own) {
-  names_results(options);
+  require_one_side(options);
   return side_from(options, name,
                    options.workers.empty() ? options.setup.command : options.workers.front(), own);
 }

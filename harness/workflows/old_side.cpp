@@ -64,18 +64,15 @@ fs::path build_checkout(const Repository& repository, const std::string& commit,
 /// Today's command, with every path into today's tree turned to the other's.
 Side command_at(const std::string& commit, const Recipe& recipe, Side side,
                 const Settings& settings) {
-  const std::optional<Repository> repository = Repository::holding({"."});
-  if (!repository) {
-    throw Error(ExitCode::usage, "the old side needs a git repository, and none was found here");
-  }
-  const fs::path checkout = build_checkout(*repository, commit, recipe.command, settings);
+  const Repository repository = Repository::here("the old side");
+  const fs::path checkout = build_checkout(repository, commit, recipe.command, settings);
   const auto turn = [&](std::string& text) {
-    text = replace_all(text, repository->root().string() + "/", checkout.string() + "/");
+    text = replace_all(text, repository.root().string() + "/", checkout.string() + "/");
   };
   turn(side.command);
   std::ranges::for_each(side.launcher, turn);
   for (auto& setting : side.environment) turn(setting.second);
-  side.directory = checkout / fs::current_path().lexically_relative(repository->root());
+  side.directory = checkout / fs::current_path().lexically_relative(repository.root());
   fs::create_directories(side.directory);
   return side;
 }
