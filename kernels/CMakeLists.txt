@@ -25,10 +25,22 @@ function(lockstep_add_kernel name)
   lockstep_link_kernel(${name})
 endfunction()
 
-lockstep_add_kernel(halo halo/cases.cpp halo/exchange.cpp halo/stencil.cpp halo/verify.cpp)
-lockstep_add_kernel(tersoff tersoff/atoms.cpp tersoff/cases.cpp tersoff/crystal.cpp
-  tersoff/force.cpp tersoff/ghosts.cpp tersoff/migration.cpp tersoff/neighbors.cpp
-  tersoff/potential.cpp tersoff/reference.cpp tersoff/simulation.cpp tersoff/verify.cpp)
+lockstep_add_kernel(halo halo/cases.cpp halo/exchange.cpp halo/packing.cpp halo/stencil.cpp
+  halo/verify.cpp)
+lockstep_add_kernel(tersoff tersoff/atoms.cpp tersoff/batched_force.cpp tersoff/cases.cpp
+  tersoff/crystal.cpp tersoff/force.cpp tersoff/ghosts.cpp tersoff/migration.cpp
+  tersoff/neighbors.cpp tersoff/potential.cpp tersoff/reference.cpp tersoff/simulation.cpp
+  tersoff/thermal_start.cpp tersoff/vector_math.cpp tersoff/verify.cpp)
+include(CheckCXXSourceCompiles)
+block()
+  set(CMAKE_REQUIRED_QUIET ON)
+  check_cxx_source_compiles([[extern "C" void _ZGVdN4v_exp(); int main() { _ZGVdN4v_exp(); }]]
+    LOCKSTEP_HAS_LIBMVEC)
+endblock()
+if(LOCKSTEP_HAS_LIBMVEC AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
+  set_source_files_properties(tersoff/vector_math.cpp PROPERTIES
+    COMPILE_DEFINITIONS LOCKSTEP_HAS_LIBMVEC)
+endif()
 target_link_libraries(lockstep_kernel_tersoff PRIVATE lockstep_support) # To read potentials.
 set_source_files_properties(tersoff/potential.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/harness)

@@ -72,10 +72,18 @@ inline std::string desired_occupancy_obstacle() {
   return "";
 }
 
+/// Kokkos::realloc, but with no zeroing, so that a host spends no memory on rows that stay unused.
+template <class View, class... Extents>
+void replace(View& view, Extents... extents) {
+  const std::string label = view.label();
+  view = View();
+  view = View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
+}
+
 /// Gives `view` at least `rows` rows, with room to grow. Its content is lost if it has to grow.
 template <class View>
 void reserve(View& view, int rows) {
-  if (view.extent_int(0) < rows) Kokkos::realloc(view, rows + rows / 4);
+  if (view.extent_int(0) < rows) replace(view, rows + rows / 4);
 }
 
 template <class View>

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "common/courier.hpp"
-#include "halo/grid.hpp"
+#include "halo/packing.hpp"
 
 namespace lockstep::kernels::halo {
 
@@ -27,10 +27,8 @@ class Exchange {
 
  private:
   Courier courier_;
-  LaunchConfig config_;
+  Packing packing_;
   std::vector<world::Transfer> transfers_;
-  Indices border_cells_;
-  Indices ghost_cells_;
   Doubles send_;
   Doubles receive_;
 };

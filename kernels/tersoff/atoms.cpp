@@ -1,5 +1,8 @@
 #include "tersoff/atoms.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 namespace lockstep::kernels::tersoff {
 namespace {
 
@@ -10,7 +13,7 @@ struct Select {
 
   KOKKOS_FUNCTION void operator()(int i, int& count, bool last_pass) const {
     const double along = position(i, slab.axis);
-    if (along >= slab.low && along < slab.high) {
+    if ((along >= slab.low && along < slab.high) != slab.inverted) {
       if (last_pass) selected(count) = i;
       ++count;
     }
@@ -31,11 +34,13 @@ struct Scatter {
 
 struct Gather {
   Atoms atoms;
+  int first;
   Kokkos::View<Atom*> records;
 
-  KOKKOS_FUNCTION void operator()(int i) const {
-    records(i) = {atoms.id(i), atoms.type(i), load(atoms.position, i), load(atoms.velocity, i),
-                  load(atoms.force, i)};
+  KOKKOS_FUNCTION void operator()(int row) const {
+    const int i = first + row;
+    records(row) = {atoms.id(i), atoms.type(i), load(atoms.position, i), load(atoms.velocity, i),
+                    load(atoms.force, i)};
   }
 };
 
@@ -58,11 +63,17 @@ void Atoms::assign(const std::vector<Atom>& owned_atoms) {
                        Scatter{to_device("tersoff::records", owned_atoms), *this});
 }
 
-std::vector<Atom> Atoms::owned_to_host() const {
-  const Kokkos::View<Atom*> records("tersoff::records", owned);
-  Kokkos::parallel_for("tersoff::gather", Range(0, owned), Gather{*this, records});
-  const auto host = to_host(records);
-  return {host.data(), host.data() + owned};
+std::vector<Atom> Atoms::owned_where(const std::function<bool(const Atom&)>& is_wanted) const {
+  constexpr int piece = 8192;  // A copy of all at once would set the peak of memory.
+  const Kokkos::View<Atom*> records("tersoff::records", piece);
+  std::vector<Atom> wanted;
+  for (int first = 0; first < owned; first += piece) {
+    const int count = std::min(piece, owned - first);
+    Kokkos::parallel_for("tersoff::gather", Range(0, count), Gather{*this, first, records});
+    const auto host = to_host(records);
+    std::copy_if(host.data(), host.data() + count, std::back_inserter(wanted), is_wanted);
+  }
+  return wanted;
 }
 
 int select(const Atoms& atoms, const Slab& slab, Indices& selected) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <vector>
 
@@ -30,7 +31,9 @@ struct Atoms {
   void grow(int count);
 
   void assign(const std::vector<Atom>& owned_atoms);
-  std::vector<Atom> owned_to_host() const;
+
+  /// Those of the owned atoms that are wanted, copied to the host.
+  std::vector<Atom> owned_where(const std::function<bool(const Atom&)>& is_wanted) const;
 };
 
 /// The atoms with an index in [begin, end) and a coordinate in [low, high).
@@ -40,6 +43,7 @@ struct Slab {
   int axis;
   double low = std::numeric_limits<double>::lowest();
   double high = std::numeric_limits<double>::max();
+  bool inverted = false;  ///< Those with any other coordinate instead.
 
   /// Narrows it to what lies past `plane`, on the lower (sign -1) or upper (+1) side.
   Slab beyond(double plane, int sign) const {

@@ -1,6 +1,7 @@
 #include "tersoff/force.hpp"
 
 #include "common/launch_facts.hpp"
+#include "tersoff/batched_force.hpp"
 #include "tersoff/terms.hpp"
 
 namespace lockstep::kernels::tersoff {
@@ -67,24 +68,6 @@ struct Bonds {
   }
 };
 
-/// The energy of the bond from i to j, which is half the pair's, and its derivatives.
-struct BondEnergy {
-  double value;
-  double by_length;
-  double by_zeta;
-};
-
-KOKKOS_FORCEINLINE_FUNCTION BondEnergy bond_energy(const Parameters& p, double r, double zeta) {
-  const Term cut = taper(p, r);
-  const Term order = bond_order(p, zeta);
-  const double repulsion = 0.5 * p.A * math::exp(-p.lambda1 * r);
-  const double attraction = 0.5 * p.B * math::exp(-p.lambda2 * r);
-  const double uncut = repulsion - order.value * attraction;
-  const double uncut_slope = p.lambda2 * order.value * attraction - p.lambda1 * repulsion;
-  return {cut.value * uncut, cut.slope * uncut + cut.value * uncut_slope,
-          -cut.value * attraction * order.slope};
-}
-
 /// One atom a thread, in double precision, with a bond's whole state held across the inner loop.
 /// That takes many registers, which is what makes it sensitive to launch bounds.
 struct TersoffForce {
@@ -145,10 +128,10 @@ struct TersoffEnergy {
 
 }  // namespace
 
-Force::Force(const Potential& potential, const LaunchConfig& config)
-    : config_(config),
-      cutoff_(potential.cutoff()),
-      types_(potential.types()),
+Force::Force(const Potential& potential, const LaunchConfig& config, Method method)
+    : potential_(potential),
+      config_(config),
+      method_(method),
       entries_(to_device("tersoff::parameters", potential.entries)) {}
 
 Attributes Force::describe(const LaunchConfig& config) {
@@ -156,26 +139,32 @@ Attributes Force::describe(const LaunchConfig& config) {
 }
 
 void Force::compute(const Atoms& atoms, const NeighborList& neighbors) {
-  bonded_.make_room(atoms.owned, neighbors.index.extent_int(1));
-  Kokkos::parallel_for("tersoff::force::trim", Range(0, atoms.owned),
-                       Trim{atoms.position, neighbors, cutoff_ * cutoff_, bonded_});
-
   if (scatter_target_.data() != atoms.force.data()) {
     scatter_target_ = atoms.force;
     scattered_ = ScatteredForces(scatter_target_);
   }
   Kokkos::deep_copy(atoms.force, 0.0);
   scattered_.reset_except(atoms.force);
-  launch("tersoff::force", config_, atoms.owned,
-         TersoffForce{{atoms.position, atoms.type, bonded_, entries_, types_}, scattered_});
+  if (method_ == Method::batches) {
+    batches_energy_ = add_forces_in_batches(atoms, neighbors, potential_, scattered_);
+  } else {
+    const double cutoff = potential_.cutoff();
+    bonded_.make_room(atoms.owned, neighbors.index.extent_int(1));
+    Kokkos::parallel_for("tersoff::force::trim", Range(0, atoms.owned),
+                         Trim{atoms.position, neighbors, cutoff * cutoff, bonded_});
+    launch("tersoff::force", config_, atoms.owned,
+           TersoffForce{{atoms.position, atoms.type, bonded_, entries_, potential_.types()},
+                        scattered_});
+  }
   Kokkos::Experimental::contribute(scatter_target_, scattered_);
 }
 
 double Force::energy(const Atoms& atoms) const {
+  if (method_ == Method::batches) return batches_energy_;
   double sum = 0;
-  Kokkos::parallel_reduce("tersoff::energy", Range(0, atoms.owned),
-                          TersoffEnergy{{atoms.position, atoms.type, bonded_, entries_, types_}},
-                          sum);
+  Kokkos::parallel_reduce(
+      "tersoff::energy", Range(0, atoms.owned),
+      TersoffEnergy{{atoms.position, atoms.type, bonded_, entries_, potential_.types()}}, sum);
   return sum;
 }
 

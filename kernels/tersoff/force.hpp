@@ -15,7 +15,11 @@ using ScatteredForces = Kokkos::Experimental::ScatterView<double* [3], Kokkos::L
 /// The Tersoff interaction of a rank's owned atoms with their neighbours.
 class Force {
  public:
-  Force(const Potential& potential, const LaunchConfig& config);
+  /// Batches need a host. The GPU's method runs anywhere, so it can be tested without one.
+  enum class Method { atom_a_thread, batches };
+  static constexpr Method fastest = device_is_host ? Method::batches : Method::atom_a_thread;
+
+  Force(const Potential& potential, const LaunchConfig& config, Method method = fastest);
 
   /// See kernels::describe_launch.
   static Attributes describe(const LaunchConfig& config);
@@ -27,9 +31,10 @@ class Force {
   double energy(const Atoms& atoms) const;
 
  private:
+  Potential potential_;
   LaunchConfig config_;
-  double cutoff_;
-  int types_;
+  Method method_;
+  double batches_energy_ = 0;
   Kokkos::View<Parameters*> entries_;
   NeighborList bonded_;
   Vectors scatter_target_;

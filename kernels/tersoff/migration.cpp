@@ -33,6 +33,21 @@ struct AppendMigrants {
   }
 };
 
+struct FillGaps {
+  Atoms atoms;
+  Indices gaps;
+  Indices fillers;
+
+  KOKKOS_FUNCTION void operator()(int row) const {
+    const int to = gaps(row);
+    const int from = fillers(row);
+    store(atoms.position, to, load(atoms.position, from));
+    store(atoms.velocity, to, load(atoms.velocity, from));
+    atoms.id(to) = atoms.id(from);
+    atoms.type(to) = atoms.type(from);
+  }
+};
+
 void append(Atoms& atoms, const Doubles& buffer, int count) {
   atoms.grow(atoms.owned + count);
   Kokkos::parallel_for("tersoff::migrate::unpack", Range(0, count),
@@ -52,11 +67,7 @@ void Migration::run(Atoms& atoms, const Domain& domain) {
       leaving[way] = pack(atoms, all.beyond(domain.face(axis, sign), sign), domain.wrap(axis, sign),
                           leaving_[way]);
     }
-    const Slab inside{0, atoms.owned, axis, domain.face(axis, -1), domain.face(axis, 1)};
-    const int staying = pack(atoms, inside, {}, staying_);
-
-    atoms.owned = 0;
-    append(atoms, staying_, staying);
+    keep_only(atoms, {0, atoms.owned, axis, domain.face(axis, -1), domain.face(axis, 1)});
     for (int way = 0; way < 2; ++way) {
       const world::Route route = domain.route(axis, signs[way]);
       const int arriving = world::exchange_count(route, leaving[way]);
@@ -75,6 +86,17 @@ int Migration::pack(const Atoms& atoms, const Slab& slab, const Vec3& shift, Dou
   Kokkos::parallel_for("tersoff::migrate::pack", Range(0, count),
                        PackMigrants{atoms, selected_, shift, {buffer, record_width}});
   return count;
+}
+
+/// The last atoms that stay take the places of those that go, so that few have to move.
+void Migration::keep_only(Atoms& atoms, Slab inside) {
+  Slab outside = inside;
+  outside.inverted = true;
+  atoms.owned -= select(atoms, outside, selected_);
+  inside.begin = atoms.owned;
+  const int moving = select(atoms, inside, fillers_);
+  Kokkos::parallel_for("tersoff::migrate::fill_gaps", Range(0, moving),
+                       FillGaps{atoms, selected_, fillers_});
 }
 
 }  // namespace lockstep::kernels::tersoff

@@ -16,10 +16,11 @@ class Migration {
 
  private:
   int pack(const Atoms& atoms, const Slab& slab, const Vec3& shift, Doubles& buffer);
+  void keep_only(Atoms& atoms, Slab inside);
 
   Courier courier_;
   Indices selected_{"tersoff::migrants", 0};
-  Doubles staying_{"tersoff::staying", 0};
+  Indices fillers_{"tersoff::fillers", 0};
   std::array<Doubles, 2> leaving_{Doubles("tersoff::leaving_down", 0),
                                   Doubles("tersoff::leaving_up", 0)};
   Doubles arriving_{"tersoff::arriving", 0};

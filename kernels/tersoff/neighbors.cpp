@@ -98,7 +98,7 @@ Bins bins_for(const Domain& domain, double radius) {
 void NeighborList::make_room(int atoms, int width) {
   reserve(count, atoms);
   if (index.extent_int(0) < atoms || index.extent_int(1) < width) {
-    Kokkos::realloc(index, count.extent(0), std::max(width, index.extent_int(1)));
+    replace(index, count.extent(0), std::max(width, index.extent_int(1)));
   }
 }
 
@@ -110,7 +110,7 @@ Neighbors::Neighbors(const Domain& domain, double cutoff, double skin)
       bin_start_("tersoff::bin_start", bins_.total() + 1) {}
 
 void Neighbors::rebuild(const Atoms& atoms) {
-  constexpr int spare_entries = 4;
+  constexpr int spare_entries = 2;
   sort_into_bins(atoms);
   reserve(position_at_build_, atoms.owned);
   for (int width = 0;;) {  // Again, with wider lists, if one overflowed.

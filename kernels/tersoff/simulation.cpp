@@ -30,12 +30,13 @@ struct KineticEnergy {
 
 }  // namespace
 
-Simulation::Simulation(const Potential& potential, const Domain& domain, const LaunchConfig& config)
+Simulation::Simulation(const Potential& potential, const Domain& domain, const LaunchConfig& config,
+                       Force::Method method)
     : domain_(domain),
       masses_(to_device("tersoff::masses", masses_of(potential))),
       ghosts_(domain, potential.cutoff() + skin),
       neighbors_(domain, potential.cutoff(), skin),
-      force_(potential, config) {
+      force_(potential, config, method) {
   if (domain.width(0) < skin) {  // An atom could cross a whole brick between two migrations.
     throw Skip(std::to_string(world::size()) + " ranks cut this box into slices under 1 Angstrom");
   }
@@ -43,6 +44,12 @@ Simulation::Simulation(const Potential& potential, const Domain& domain, const L
 
 void Simulation::start(const std::vector<Atom>& owned_atoms) {
   atoms_.assign(owned_atoms);
+  rebuild_lists();
+  compute_forces();
+}
+
+void Simulation::start(const ThermalStart& thermal) {
+  thermal.place(atoms_);
   rebuild_lists();
   compute_forces();
 }

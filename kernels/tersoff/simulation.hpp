@@ -5,6 +5,7 @@
 #include "tersoff/force.hpp"
 #include "tersoff/ghosts.hpp"
 #include "tersoff/migration.hpp"
+#include "tersoff/thermal_start.hpp"
 
 namespace lockstep::kernels::tersoff {
 
@@ -27,15 +28,17 @@ class Simulation {
 
   enum class Step { plain, rebuild };
 
-  Simulation(const Potential& potential, const Domain& domain, const LaunchConfig& config);
+  Simulation(const Potential& potential, const Domain& domain, const LaunchConfig& config,
+             Force::Method method = Force::fastest);
 
   /// Starts from these atoms, which lie in or next to this rank's brick.
   void start(const std::vector<Atom>& owned_atoms);
+  void start(const ThermalStart& thermal);
 
   Step step();
 
   Energy energy() const;
-  std::vector<Atom> owned_atoms() const { return atoms_.owned_to_host(); }
+  const Atoms& atoms() const { return atoms_; }
   PhaseClock& phases() { return phases_; }
 
  private:

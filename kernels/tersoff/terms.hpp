@@ -35,12 +35,23 @@ KOKKOS_FORCEINLINE_FUNCTION Term angular(const Parameters& p, double cos_theta) 
           2 * p.gamma * c2 * offset * inverse * inverse};
 }
 
-/// The last factor of zeta, as a function of r_ij - r_ik.
-KOKKOS_FORCEINLINE_FUNCTION Term length_weight(const Parameters& p, double difference) {
+/// The logarithm of zeta's last factor, as a function of r_ij - r_ik.
+KOKKOS_FORCEINLINE_FUNCTION Term length_exponent(const Parameters& p, double difference) {
   const double scaled = p.lambda3 * difference;
   const bool cubic = p.m == 3;
-  const double value = math::exp(cubic ? scaled * scaled * scaled : scaled);
-  return {value, value * p.lambda3 * (cubic ? 3 * scaled * scaled : 1)};
+  return {cubic ? scaled * scaled * scaled : scaled, p.lambda3 * (cubic ? 3 * scaled * scaled : 1)};
+}
+
+KOKKOS_FORCEINLINE_FUNCTION Term length_weight(const Parameters& p, double difference) {
+  const Term exponent = length_exponent(p, difference);
+  const double value = math::exp(exponent.value);
+  return {value, value * exponent.slope};
+}
+
+/// The last step of bond_order. `lesser` is (beta zeta)^n, or its inverse if it is above one.
+KOKKOS_FORCEINLINE_FUNCTION Term sloped_bond_order(double value, bool above_one, double lesser,
+                                                   double zeta) {
+  return {value, -0.5 * value * (above_one ? 1 : lesser) / ((1 + lesser) * zeta)};
 }
 
 /// b(zeta), through logarithms: with n near 23, the power itself overflows easily.
@@ -50,8 +61,31 @@ KOKKOS_FORCEINLINE_FUNCTION Term bond_order(const Parameters& p, double zeta) {
   const bool above_one = log_power > 0;
   const double lesser = math::exp(above_one ? -log_power : log_power);
   const double log_sum = math::log1p(lesser) + (above_one ? log_power : 0);
-  const double value = math::exp(-0.5 * log_sum / p.n);
-  return {value, -0.5 * value * (above_one ? 1 : lesser) / ((1 + lesser) * zeta)};
+  return sloped_bond_order(math::exp(-0.5 * log_sum / p.n), above_one, lesser, zeta);
+}
+
+/// The energy of the bond from i to j, which is half the pair's, and its derivatives.
+struct BondEnergy {
+  double value;
+  double by_length;
+  double by_zeta;
+};
+
+/// The decays are exp(-lambda1 r) and exp(-lambda2 r).
+KOKKOS_FORCEINLINE_FUNCTION BondEnergy bond_energy(const Parameters& p, Term cut, Term order,
+                                                   double first_decay, double second_decay) {
+  const double repulsion = 0.5 * p.A * first_decay;
+  const double attraction = 0.5 * p.B * second_decay;
+  const double uncut = repulsion - order.value * attraction;
+  const double uncut_slope = p.lambda2 * order.value * attraction - p.lambda1 * repulsion;
+  return {cut.value * uncut, cut.slope * uncut + cut.value * uncut_slope,
+          -cut.value * attraction * order.slope};
+}
+
+KOKKOS_FORCEINLINE_FUNCTION BondEnergy bond_energy(const Parameters& p, double r, double zeta) {
+  const Term cut = taper(p, r);
+  const Term order = bond_order(p, zeta);
+  return bond_energy(p, cut, order, math::exp(-p.lambda1 * r), math::exp(-p.lambda2 * r));
 }
 
 }  // namespace lockstep::kernels::tersoff

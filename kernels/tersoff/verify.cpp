@@ -1,6 +1,7 @@
 #include "tersoff/verify.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <stdexcept>
 
@@ -12,9 +13,16 @@ namespace {
 /// In eV an atom: 2% of the heat at 1000 K. Verlet's own error reaches a third of that for carbon.
 constexpr double energy_tolerance = 0.0025;
 constexpr double force_tolerance = 1e-5;  // eV/Angstrom
+constexpr double farthest_from_site = 4;  // Angstrom
 
 void require(bool holds, const std::string& fault) {
   if (!holds) throw std::runtime_error(fault);
+}
+
+/// The first and last atoms sit in corners of the box, where their forces need the ghosts'.
+std::array<int, 4> probe_ids(const Crystal& crystal) {
+  const int last = crystal.atom_count() - 1;
+  return {0, last / 3, last / 2, last};
 }
 
 /// The wanted atoms of all ranks, without their velocities.
@@ -71,11 +79,25 @@ double check_force(const Crystal& crystal, const Snapshot& snapshot, const Atom&
 }  // namespace
 
 Snapshot take_snapshot(const Simulation& simulation) {
-  return {simulation.owned_atoms(), simulation.energy()};
+  return {simulation.atoms().owned_where([](const Atom&) { return true; }), simulation.energy()};
+}
+
+Snapshot take_excerpt(const Crystal& crystal, const Simulation& simulation) {
+  const double reach = 2 * crystal.potential.cutoff() + farthest_from_site;
+  std::vector<Vec3> sites;
+  for (const int id : probe_ids(crystal)) sites.push_back(crystal.site(id).position);
+  const auto is_near_a_probe = [&](const Atom& atom) {
+    return std::any_of(sites.begin(), sites.end(), [&](const Vec3& site) {
+      return norm(nearest_image(atom.position - site, crystal.box_length())) < reach;
+    });
+  };
+  Snapshot excerpt{simulation.atoms().owned_where(is_near_a_probe), simulation.energy()};
+  excerpt.left_out = simulation.atoms().owned - static_cast<int>(excerpt.atoms.size());
+  return excerpt;
 }
 
 void verify(const Crystal& crystal, const Snapshot& start, const Snapshot& end) {
-  const auto count = std::llround(world::sum(static_cast<double>(end.atoms.size())));
+  const auto count = std::llround(world::sum(static_cast<double>(end.atoms.size()) + end.left_out));
   require(count == crystal.atom_count(),
           std::to_string(crystal.atom_count()) + " atoms became " + std::to_string(count));
 
@@ -83,9 +105,7 @@ void verify(const Crystal& crystal, const Snapshot& start, const Snapshot& end) 
   require(std::abs(drift) <= energy_tolerance * crystal.atom_count(),
           "the total energy changed by " + std::to_string(drift) + " eV");
 
-  // The first and last atoms sit in corners of the box, where their forces need the ghosts'.
-  const int last = crystal.atom_count() - 1;
-  for (const int id : {0, last / 3, last / 2, last}) {
+  for (const int id : probe_ids(crystal)) {
     const Atom probe = find(end, id);
     require(norm(probe.position - find(start, id).position) > 0, "the atoms have not moved");
     check_force(crystal, end, probe);

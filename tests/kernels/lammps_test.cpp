@@ -78,6 +78,23 @@ struct Trial {
   bool built_in = false;
 };
 
+void expect_results(const std::vector<double>& expected, const Snapshot& ours, int atom_count) {
+  const double energy_error = std::abs(ours.energy.potential / expected[0] - 1);
+  EXPECT_LT(energy_error, 1e-10);
+  double worst = 0;
+  for (const Atom& atom : ours.atoms) {
+    const auto theirs = expected.begin() + 1 + 3 * atom.id;
+    const Vec3 force{theirs[0], theirs[1], theirs[2]};
+    const double error = norm(atom.force - force) / norm(force);
+    EXPECT_LT(error, 1e-10) << "atom " << atom.id;
+    worst = std::max(worst, error);
+  }
+  EXPECT_EQ(world::sum(static_cast<double>(ours.atoms.size())), atom_count);
+  worst = world::max(worst);
+  if (world::rank() == 0)
+    std::printf("errors: energy %.1e, worst force %.1e\n", energy_error, worst);
+}
+
 void expect_agreement(const Trial& trial) {
   const std::string file = LAMMPS_POTENTIALS "/" + trial.file;
   if (!fs::exists(LAMMPS) || !fs::exists(file)) GTEST_SKIP() << "needs LAMMPS and its potentials";
@@ -91,24 +108,11 @@ void expect_agreement(const Trial& trial) {
 
   const Domain domain(crystal.box_length());
   std::erase_if(atoms, [&](const Atom& atom) { return !domain.owns(atom.position); });
-  Simulation simulation(crystal.potential, domain, {});
-  simulation.start(atoms);
-  const Snapshot ours = take_snapshot(simulation);
-
-  const double energy_error = std::abs(ours.energy.potential / expected[0] - 1);
-  EXPECT_LT(energy_error, 1e-10);
-  double worst = 0;
-  for (const Atom& atom : ours.atoms) {
-    const auto theirs = expected.begin() + 1 + 3 * atom.id;
-    const Vec3 force{theirs[0], theirs[1], theirs[2]};
-    const double error = norm(atom.force - force) / norm(force);
-    EXPECT_LT(error, 1e-10) << "atom " << atom.id;
-    worst = std::max(worst, error);
+  for (const Force::Method method : {Force::fastest, Force::Method::atom_a_thread}) {
+    Simulation simulation(crystal.potential, domain, {}, method);
+    simulation.start(atoms);
+    expect_results(expected, take_snapshot(simulation), crystal.atom_count());
   }
-  EXPECT_EQ(world::sum(static_cast<double>(ours.atoms.size())), crystal.atom_count());
-  worst = world::max(worst);
-  if (world::rank() == 0)
-    std::printf("errors: energy %.1e, worst force %.1e\n", energy_error, worst);
 }
 
 TEST(Lammps, AgreesOnBuiltInSilicon) {

@@ -10,7 +10,7 @@ namespace {
 
 struct HotSilicon {
   HotSilicon(int cells, double kelvin) : crystal{silicon(), 5.431, cells} {
-    simulation.start(thermal_atoms(crystal, domain, kelvin));
+    simulation.start(ThermalStart(crystal, domain, kelvin));
   }
 
   Crystal crystal;
@@ -45,7 +45,7 @@ TEST(Tersoff, ConservesEnergyOver1000Steps) {
 TEST(Tersoff, RebuildsEarlyAndMigratesAtomsWhenTheyMoveFast) {
   HotSilicon still(3, 1000);
   HotSilicon drifting(3, 1000);
-  std::vector<Atom> atoms = drifting.simulation.owned_atoms();
+  std::vector<Atom> atoms = take_snapshot(drifting.simulation).atoms;
   for (Atom& atom : atoms) atom.velocity = atom.velocity + Vec3{90, -70, 50};
   drifting.simulation.start(atoms);
   int rebuilds = 0;
@@ -55,7 +55,33 @@ TEST(Tersoff, RebuildsEarlyAndMigratesAtomsWhenTheyMoveFast) {
   }
   EXPECT_GE(rebuilds, 20);
   EXPECT_NEAR(drifting.simulation.energy().potential, still.simulation.energy().potential, 1e-8);
-  EXPECT_EQ(world::sum(static_cast<double>(drifting.simulation.owned_atoms().size())), 216);
+  EXPECT_EQ(world::sum(static_cast<double>(drifting.simulation.atoms().owned)), 216);
+}
+
+TEST(Tersoff, AnExcerptIsEnoughToVerify) {
+  HotSilicon hot(11, 1000);  // More atoms than are copied to the host at once.
+  const Snapshot start = take_excerpt(hot.crystal, hot.simulation);
+  for (int step = 0; step < 20; ++step) hot.simulation.step();
+  Snapshot end = take_excerpt(hot.crystal, hot.simulation);
+  EXPECT_GT(world::sum(end.left_out), 0.8 * hot.crystal.atom_count());
+  EXPECT_NO_THROW(verify(hot.crystal, start, end));
+  for (Atom& atom : end.atoms) atom.force = 1.001 * atom.force;
+  EXPECT_THROW(verify(hot.crystal, start, end), std::runtime_error);
+}
+
+// Squeezed so, an atom has 16 bonds or more, and some bond orders are far from 1.
+TEST(Tersoff, BothMethodsAgreeOnADenseCrystal) {
+  const Crystal crystal{silicon(), 4.3, 3};
+  const Domain domain(crystal.box_length());
+  std::vector<Energy> energies;
+  for (const Force::Method method : {Force::fastest, Force::Method::atom_a_thread}) {
+    Simulation simulation(crystal.potential, domain, {}, method);
+    simulation.start(ThermalStart(crystal, domain, 3000));
+    for (int step = 0; step < 10; ++step) simulation.step();
+    energies.push_back(simulation.energy());
+  }
+  EXPECT_NEAR(energies[0].potential / energies[1].potential, 1, 1e-10);
+  EXPECT_NEAR(energies[0].kinetic / energies[1].kinetic, 1, 1e-10);
 }
 
 TEST(Tersoff, VerificationCatchesEachKindOfWrongAnswer) {
