@@ -44,16 +44,26 @@ struct Gather {
   }
 };
 
+/// Copies no more than the rows in use, so that a host spends no memory on the others.
+template <class View>
+void enlarge(View& view, int capacity, int rows_in_use) {
+  using Flat = Kokkos::View<typename View::value_type*>;
+  const View old = view;
+  const std::size_t kept = std::min(rows_in_use, old.extent_int(0)) * old.extent(1);
+  replace(view, capacity);
+  Kokkos::deep_copy(Flat(view.data(), kept), Flat(old.data(), kept));
+}
+
 }  // namespace
 
 void Atoms::grow(int count) {
   if (count <= position.extent_int(0)) return;
-  const int capacity = count + count / 8;
-  Kokkos::resize(position, capacity);
-  Kokkos::resize(velocity, capacity);
-  Kokkos::resize(force, capacity);
-  Kokkos::resize(id, capacity);
-  Kokkos::resize(type, capacity);
+  const int capacity = count + count / 16;
+  enlarge(position, capacity, std::max(owned, total));  // Migration raises only `owned`.
+  enlarge(type, capacity, std::max(owned, total));
+  enlarge(velocity, capacity, owned);
+  enlarge(id, capacity, owned);
+  replace(force, capacity);
 }
 
 void Atoms::assign(const std::vector<Atom>& owned_atoms) {

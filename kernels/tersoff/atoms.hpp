@@ -27,7 +27,7 @@ struct Atoms {
   int owned = 0;
   int total = 0;
 
-  /// Makes room for `count` atoms, and keeps the present ones.
+  /// Makes room for `count` atoms, and keeps the present ones, but not their forces.
   void grow(int count);
 
   void assign(const std::vector<Atom>& owned_atoms);
