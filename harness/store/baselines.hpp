@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -34,6 +35,11 @@ class BaselineFolder {
 
   /// Replaces the one with the same key, if any.
   fs::path save(const Baseline& baseline) const;
+
+  /// Changes `read` as it is on the disk by now, so that what another run has added to it stays.
+  /// Refuses if it has been replaced.
+  StoredBaseline amend(const StoredBaseline& read,
+                       const std::function<void(StoredBaseline&)>& change) const;
 
   /// The latest first.
   std::vector<StoredBaseline> all() const;

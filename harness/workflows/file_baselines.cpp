@@ -75,7 +75,7 @@ void add_runs(StoredBaseline& existing, const Reported& reported) {
 Recording record_files(const Reported& reported, const RecordRequest& request,
                        const BaselineFolder& baselines) {
   const Result result = as_result(reported);
-  std::optional<StoredBaseline> existing = baselines.find(result.fingerprint);
+  const std::optional<StoredBaseline> existing = baselines.find(result.fingerprint);
   if (existing && request.if_missing) {
     return {std::nullopt, "There is a baseline: " + existing->path.string()};
   }
@@ -89,9 +89,11 @@ Recording record_files(const Reported& reported, const RecordRequest& request,
       throw Error(ExitCode::absent, baselines.path().string() + " has no baseline to add to",
                   "Record one first, without --add.");
     }
-    add_runs(*existing, reported);
-    existing->baseline.recorded.push_back(time_stamp());
-    return {result, "Added to " + baselines.save(existing->baseline).string()};
+    baselines.amend(*existing, [&](StoredBaseline& stored) {
+      add_runs(stored, reported);
+      stored.baseline.recorded.push_back(time_stamp());
+    });
+    return {result, "Added to " + existing->path.string()};
   }
 
   Baseline baseline;

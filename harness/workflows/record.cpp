@@ -69,11 +69,9 @@ Recording measure_into(Baseline baseline, const ProbedSide& side, const Baseline
                        const Settings& settings, const std::string& done) {
   Result result = run_beside_itself(side, settings);
   if (exit_code(result) != ExitCode::pass) return {result, "Nothing was recorded."};
-  if (baseline.recorded.empty()) {
-    constexpr std::size_t surveys = 3;  // So that no other job's burst is stored as a share.
-    add_traffic(result, side, surveys, settings);
-    baseline.traffic = stats::summed_by_name(result.traffic);
-  }
+  constexpr std::size_t surveys = 3;  // So that no other job's burst is stored as a share.
+  add_traffic(result, side, surveys, settings);
+  baseline.traffic = stats::summed_by_name(result.traffic);
   add_figures(baseline, result);
   return {result, done + " " + baselines.save(baseline).string()};
 }
@@ -94,8 +92,12 @@ Recording add_run(const RecordRequest& request, const ProbedSide& today,
                     changes.front().name, changes.front().old_value, changes.front().new_value),
         "Record a new baseline, without --add.");
   }
-  return measure_into(existing.baseline, side, baselines, settings,
-                      fmt::format("Added run {} to", existing.baseline.recorded.size() + 1));
+  const Result result = run_beside_itself(side, settings);
+  if (exit_code(result) != ExitCode::pass) return {result, "Nothing was recorded."};
+  const StoredBaseline added =
+      baselines.amend(existing, [&](StoredBaseline& now) { add_figures(now.baseline, result); });
+  return {result,
+          fmt::format("Added run {} to {}", added.baseline.recorded.size(), added.path.string())};
 }
 
 }  // namespace

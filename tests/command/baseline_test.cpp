@@ -44,6 +44,21 @@ TEST_F(Baselines, ThreeRunsReplaceTheAssumedDrift) {
               AllOf(Exits(2), Says("the system has changed")));
 }
 
+TEST_F(Baselines, RunsAddedAtOnceAreAllKept) {
+  sh("for job in 1 2 3; do $LOCKSTEP record worker --add & done; wait");
+  EXPECT_THAT(lockstep("record worker --add"), Says("Added run 5"));
+}
+
+TEST_F(Baselines, ARunIsNotAddedToABaselineThatWasReplacedMeanwhile) {
+  sh(R"(sed 's/"20..-/"1999-/' baselines/* > other)");
+  sh(R"(printf '#!/bin/sh\ncp other baselines/*\nexec "$@"\n' > swap && chmod +x swap)");
+  // The first launch only asks the worker what it is, before the baseline is read.
+  sh("sed -i '2i [ -e asked ] || { touch asked; exec \"$@\"; }' swap");
+  EXPECT_THAT(lockstep("record worker --add --launcher ./swap"),
+              AllOf(Exits(2), Says("was replaced or removed during this run")));
+  EXPECT_EQ(stored(), sh("cat other").output);
+}
+
 TEST_F(Baselines, FiguresDecideAloneWithoutAWorker) {
   sh("for kept in cache/workers/*/bin/*; do echo damage >> $kept; done");
   EXPECT_THAT(lockstep("check worker"), AllOf(Exits(3), Says("cannot be rebuilt")));
