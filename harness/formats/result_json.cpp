@@ -145,6 +145,15 @@ Json all_rows(const Comparison& comparison) {
   return rows;
 }
 
+Json to_json(const Overhead& overhead) {
+  return {{"turns", overhead.turns},
+          {"messages", overhead.messages},
+          {"bytes", overhead.bytes},
+          {"cpu_seconds", overhead.cpu_seconds},
+          {"launch_seconds", overhead.launch_seconds},
+          {"timed_seconds", overhead.timed_seconds}};
+}
+
 }  // namespace
 
 Json verdict_row(const CaseVerdict& row) {
@@ -163,10 +172,7 @@ std::string result_to_json(const Result& result) {
   json["adapters"] = Json::array();
   for (const AdapterTraffic& port : result.traffic)
     json["adapters"].push_back(adapter_to_json(port));
-  json["overhead"] = {{"turns", result.overhead.turns},
-                      {"messages", result.overhead.messages},
-                      {"bytes", result.overhead.bytes},
-                      {"cpu_seconds", result.overhead.cpu_seconds}};
+  json["overhead"] = to_json(result.overhead);
   json["notes"] = result.notes;
   json["fingerprint"] = result.fingerprint;
   return to_text(json) + "\n";
@@ -193,6 +199,7 @@ std::string comparison_to_json(const Comparison& comparison) {
   json["timed"] = comparison.timed;
   json["alternated"] = comparison.alternated;
   json["seconds"] = comparison.seconds;
+  json["overhead"] = to_json(comparison.overhead);
   json["sides"] = {{"old",
                     {{"name", comparison.old_name},
                      {"fingerprint", comparison.old_fingerprint},

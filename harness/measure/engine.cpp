@@ -20,6 +20,11 @@ namespace {
 /// In a long suite, a round ends after this, so that suspects get their next one soon.
 constexpr Seconds longest_round{8};
 
+/// For a case this suspicious, the others wait: a round lasts only as long as its launch is worth.
+constexpr double glaring = 0.1;
+constexpr double launches_a_hurried_round = 10;
+constexpr Seconds shortest_round{1};
+
 /// Each rank's figures are kept for this many rounds only, as there may be thousands of ranks.
 constexpr std::size_t rounds_kept_by_rank = 5;
 
@@ -116,9 +121,16 @@ class Engine {
       (state->alternate ? alone : together).push_back(&assignment);
     }
 
+    const Clock::time_point begin = Clock::now();
+    const bool hurried =
+        std::ranges::any_of(due, [](const CaseState* state) { return state->suspicion > glaring; });
     std::optional<Clock::time_point> round_end;
     const auto proceed = [&](const Assignment& assignment) {
-      if (!round_end) round_end = from_now(longest_round);
+      if (!round_end) {
+        const Seconds worth = launches_a_hurried_round * Seconds(Clock::now() - begin);
+        round_end =
+            from_now(hurried ? std::clamp(worth, shortest_round, longest_round) : longest_round);
+      }
       if (!is_due(*states.at(&assignment)) || Clock::now() > *round_end) return false;
       settings_.progress(fmt::format("{:.0f} s, round {}, {} of {} open: {}",
                                      Seconds(Clock::now() - start_).count(), round, due.size(),

@@ -21,7 +21,8 @@ struct Measurement {
 
 /// Asked after each of a case's rounds, of one side or of two. Of more, each is paired with the
 /// first, and leaves the case when it fails or that pair has had enough. Nothing once the case has
-/// had enough; otherwise how suspicious it looks, with 0 for not at all.
+/// had enough; otherwise how suspicious it looks, as the log ratio past the threshold; 0 for not at
+/// all.
 using Suspicion = std::function<std::optional<double>(const CaseSeries&)>;
 
 /// Runs rounds of the named cases on any number of sides, until each case has had enough or has

@@ -56,6 +56,7 @@ Reply Launch::take_turn(Request request) {
   Reply reply = ask(request, "during a turn");
   overhead_ += {1, crew_.lines().messages() - before.messages, crew_.lines().bytes() - before.bytes,
                 own_cpu_seconds() - before.cpu_seconds};
+  overhead_.timed_seconds += total_of(reply.turn).seconds;
 
   if (reply.kind != Reply::Kind::sampled) {
     crew_.fail("stopped in the middle of the case: " + reply.reason,

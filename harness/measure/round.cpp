@@ -22,13 +22,14 @@ struct Pace {
   Seconds longest;  ///< For one side of one case, so that even a long suite gets several rounds.
 };
 
-Pace pace_for(const std::string& name, std::size_t side_cases) {
+Pace pace_for(const std::string& name, std::size_t side_cases, Seconds budget) {
   // Messages vary more between launches than between turns, so they get more and shorter rounds.
   if (name.starts_with("mpi/")) {
     return {Seconds(0.001), std::clamp(Seconds(1.2) / side_cases, Seconds(0.008), Seconds(0.1))};
   }
+  const Seconds round = std::min(Seconds(4), budget / 15);  // A verdict takes 5 rounds or more.
   return {Seconds(protocol::turn_seconds),
-          std::clamp(Seconds(4) / side_cases, Seconds(0.02), Seconds(0.5))};
+          std::clamp(round / side_cases, Seconds(0.02), Seconds(0.5))};
 }
 
 std::string describe_placement(const protocol::Hello& rank) {
@@ -87,7 +88,9 @@ void RoundRunner::run(std::vector<std::size_t> alive, const std::vector<Assignme
   Running running;
   std::vector<Assignment*> at_stake = assignments;
   try {
+    const Clock::time_point starting = Clock::now();
     start(running, alive);
+    overhead_.launch_seconds += Seconds(Clock::now() - starting).count();
     std::vector<Assignment*> sampled;
     for (Assignment* assignment : assignments) {
       if (!proceed(*assignment)) continue;
@@ -97,11 +100,13 @@ void RoundRunner::run(std::vector<std::size_t> alive, const std::vector<Assignme
     }
     at_stake = sampled;
     running.stage = Running::Stage::sampling;
+    const Clock::time_point ending = Clock::now();
     for (const auto& [side, launch] : running.launches) {
       overhead_ += launch->overhead();
       launch->dismiss();
     }
     for (const auto& [side, launch] : running.launches) launch->await_end();
+    overhead_.launch_seconds += Seconds(Clock::now() - ending).count();
   } catch (const SideFailure& failure) {
     for (Assignment* assignment : at_stake) running.blame(failure, *assignment);
   }
@@ -195,11 +200,12 @@ void RoundRunner::sample(Running& running, Assignment& assignment, std::size_t s
   if (attempts.empty()) return;
 
   running.stage = Running::Stage::sampling;
-  const Pace pace = pace_for(assignment.name, side_cases);
+  const Pace pace = pace_for(assignment.name, side_cases, settings_.budget);
   if (assignment.steps == 0) assignment.steps = calibrate(players, pace.turn);
   const double precision = precision_per_threshold * settings_.threshold_for(assignment.name);
   Sampling sampling = take_turns(
-      players, {assignment.steps, precision, pace.longest, settings_.keep_throttled}, random_);
+      players, {assignment.steps, pace.turn, precision, pace.longest, settings_.keep_throttled},
+      random_);
   gpus_.count_turns(sampling);
   set_up_votes_[assignment.name] += sampling.mostly_set_up ? 1 : -1;
   for (std::size_t i = 0; i < attempts.size(); ++i) {

@@ -27,7 +27,7 @@ void run_untimed(Launch& launch, const CaseResult& row, Seconds length) {
 Traffic survey_traffic(const ProbedSide& side, const std::vector<const CaseResult*>& cases,
                        const Settings& settings) {
   settings.progress("counting the network traffic of " + side.side.name, false);
-  const Seconds each = std::max(Seconds(0.1) / cases.size(), Seconds(protocol::turn_seconds));
+  const Seconds each = std::max(Seconds(0.1) / cases.size(), Seconds(0.002));
   Launch launch(side.side, side.listen_address, settings.timeout);
   launch.await_ranks();
   const std::vector<protocol::RankReport> before = launch.count_traffic();

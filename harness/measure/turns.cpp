@@ -19,6 +19,8 @@ constexpr double untimed_allowance = 10;
 /// With set-ups this long, time is better spent on more rounds than on more turns.
 constexpr Seconds costly_set_up{0.1};
 
+constexpr Seconds cache_warm_up{0.0001};
+
 /// A kernel is loaded on its first launch, and a GPU that was idle has to raise its clocks.
 constexpr Seconds gpu_warm_up{0.02};
 
@@ -84,15 +86,17 @@ double timed_seconds(const std::vector<Turns>& sides) {
 /// Gives every side one turn or, if the case replays, the turns of one whole replay.
 class Dealer {
  public:
-  Dealer(const Players& players, std::int64_t iterations, std::mt19937_64& random)
+  Dealer(const Players& players, const TurnPlan& plan, std::mt19937_64& random)
       : launches_(players.launches), order_(launches_.size()), random_(random) {
+    std::int64_t iterations = plan.iterations;
     if (players.replay_steps > 0) {  // Turns tile a replay, so each step is timed equally often.
       iterations = std::min(iterations, players.replay_steps);
       while (players.replay_steps % iterations != 0) --iterations;
       turns_a_deal_ = players.replay_steps / iterations;
     } else if (iterations > 1) {
       // The other side has emptied the caches. A replay cannot spare steps to refill them.
-      request_.warm_up = (iterations + 9) / 10;
+      request_.warm_up =
+          std::llround(std::ceil(cache_warm_up / plan.turn * static_cast<double>(iterations)));
     }
     request_.iterations = iterations;
     request_.rewind = true;
@@ -139,7 +143,7 @@ std::int64_t calibrate(const Players& players, Seconds turn) {
 }
 
 Sampling take_turns(const Players& players, TurnPlan plan, std::mt19937_64& random) {
-  Dealer dealer(players, plan.iterations, random);
+  Dealer dealer(players, plan, random);
   const std::size_t sides = players.launches.size();
   if (players.on_gpu) {
     for (const Clock::time_point warm = from_now(gpu_warm_up); Clock::now() < warm;) dealer.deal();

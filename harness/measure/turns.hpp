@@ -21,6 +21,7 @@ std::int64_t calibrate(const Players& players, Seconds turn);
 
 struct TurnPlan {
   std::int64_t iterations;
+  Seconds turn;      ///< What they should take.
   double precision;  ///< The standard error of the round's log ratio at which to stop.
   Seconds longest;   ///< For each side, if noise keeps that out of reach.
   bool keep_throttled = false;

@@ -6,6 +6,7 @@
 
 #include "model/adapter.hpp"
 #include "model/curve.hpp"
+#include "model/overhead.hpp"
 #include "model/rules.hpp"
 #include "model/verdict.hpp"
 
@@ -60,6 +61,7 @@ struct Comparison {
   bool timed = true;        ///< False if GPU resources decide alone.
   bool alternated = false;  ///< Some case ran in whole launches, not in lock step.
   double seconds = 0;
+  Overhead overhead;
 };
 
 /// The worst of its cases'. An adapter or the memory can make it worse, but never a pass.

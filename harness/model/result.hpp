@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/adapter.hpp"
+#include "model/overhead.hpp"
 #include "model/resources.hpp"
 #include "model/samples.hpp"
 
@@ -27,21 +28,6 @@ struct Placing {
 struct Ranking {
   std::string workload;
   std::vector<Placing> placings;
-};
-
-/// What giving turns cost the harness itself.
-struct Overhead {
-  std::int64_t turns = 0;
-  std::int64_t messages = 0;  ///< Sent and received, as are the bytes.
-  std::int64_t bytes = 0;
-  double cpu_seconds = 0;
-
-  void operator+=(const Overhead& more) {
-    turns += more.turns;
-    messages += more.messages;
-    bytes += more.bytes;
-    cpu_seconds += more.cpu_seconds;
-  }
 };
 
 /// One side, measured.

@@ -110,8 +110,9 @@ struct Reply {
   std::string invitation{};
 };
 
-/// How long a turn should last: short enough that both sides meet the same noise.
-inline constexpr double turn_seconds = 0.002;
+/// How long a turn should last. This is the longest tick of a usual Linux kernel: shorter turns
+/// would differ by whether a tick fell in them.
+inline constexpr double turn_seconds = 0.004;
 
 /// For Hello, Request and Reply. `decode` throws an Error for anything else.
 template <class Message>

@@ -104,8 +104,9 @@ std::vector<std::string> list_benchmarks() {
 }
 
 BenchmarkRun run_benchmark(const std::string& name, std::int64_t iterations) {
+  // 1.7 ramps up to 1.4 times the least time, and the ramp belongs to the turn as well.
   return run_for(name, release >= 108 ? std::to_string(iterations) + "x"
-                                      : std::to_string(protocol::turn_seconds));
+                                      : std::to_string(protocol::turn_seconds / 2));
 }
 
 BenchmarkRun run_benchmark_once(const std::string& name) {

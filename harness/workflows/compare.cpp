@@ -17,6 +17,8 @@
 namespace lockstep {
 namespace {
 
+constexpr std::size_t cases_of_a_long_suite = 20;
+
 CaseVerdict row_for(const CaseSeries& series) {
   CaseVerdict row;
   row.name = series.name;
@@ -62,6 +64,14 @@ CaseVerdict judge_case(const CaseSeries& series, const stats::Rule& rule,
     }
   }
   return row;
+}
+
+/// A long suite takes minutes to settle, and a case that is slower is worth knowing of at once.
+void announce_if_slower(const CaseVerdict& row, const Settings& settings) {
+  if (row.verdict != Verdict::slower) return;
+  settings.progress(fmt::format("{} costs {:.1f}% more; going on with the other cases", row.name,
+                                100 * (row.ratio.value().estimate - 1)),
+                    true);
 }
 
 /// A side that stages its device buffers on the host does other work than one that does not.
@@ -150,7 +160,12 @@ std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& si
   const int tests = questions * static_cast<int>(names.size() * (sides.size() - 1));
   const Measurement measurement =
       measure_undisturbed(sides, names, settings, [&](const CaseSeries& pair) {
-        return suspicion_of(pair, {settings.threshold_for(pair.name), tests});
+        const stats::Rule rule{settings.threshold_for(pair.name), tests};
+        const std::optional<double> suspicion = suspicion_of(pair, rule);
+        if (!suspicion && sides.size() == 2 && names.size() >= cases_of_a_long_suite) {
+          announce_if_slower(judge_case(pair, rule, 0), settings);
+        }
+        return suspicion;
       });
 
   std::vector<LiveComparison> all;
@@ -170,6 +185,7 @@ std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& si
     comparison.notes = measurement.notes;
     comparison.alternated = measurement.alternated;
     comparison.seconds = measurement.seconds;
+    comparison.overhead = measurement.overhead;
     for (const auto& [name, series] : measurement.cases) {
       if (sides.size() > 2 && !old_side.has_case(name) && !new_side.has_case(name)) continue;
       comparison.cases.push_back(judge_case({name, {series.front(), series[side]}},

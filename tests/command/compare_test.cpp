@@ -39,6 +39,25 @@ TEST_F(Compare, ASlowdownFailsAndComesFirst) {
   EXPECT_NEAR(alpha["interval"][1], 1.57, 1e-9);
 }
 
+TEST_F(Compare, ALongSuiteNamesASlowerCaseOnceAndEarly) {
+  const std::string early = "alpha/manual_time costs 50.0% more; going on with the other cases";
+  const Finished done =
+      compare("--env \"CASES=alpha $(seq -s ' ' -f beta%g 19)\" --b-env COST=1.5");
+  EXPECT_THAT(done, AllOf(Exits(1), Says(early)));
+  EXPECT_EQ(done.output.find("going on"), done.output.rfind("going on"));
+  EXPECT_THAT(compare("--b-env COST=1.5"), AllOf(Exits(1), Not(Says("going on"))));
+}
+
+TEST_F(Compare, AccountsForItsOwnTime) {
+  ASSERT_THAT(compare("--env CASES= --env REVISION=1 --budget 2s"), Says("stepped"));
+  const nlohmann::json overhead = json().at("overhead");
+  const double launches = overhead.at("launch_seconds");
+  const double timed = overhead.at("timed_seconds");
+  EXPECT_GT(launches, 0);
+  EXPECT_GT(timed, 1e-4 * overhead.at("turns").get<double>());  // A step sleeps that long.
+  EXPECT_LT(launches + timed, json().at("seconds").get<double>());
+}
+
 TEST_F(Compare, ASpeedUpPasses) {
   EXPECT_THAT(compare("--a-env COST=2"), AllOf(Exits(0), Says("50.0% less time")));
   EXPECT_EQ(json()["verdict"], "faster");

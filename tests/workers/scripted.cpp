@@ -1,7 +1,7 @@
 // A worker whose times and faults are set by its environment, so that tests get sure verdicts.
 //
-//   CASES     which of alpha, beta and halo/gamma exist; "alpha beta" by default
-//   COST      multiplies alpha's and halo/gamma's time
+//   CASES     the names of the cases; "alpha beta" by default
+//   COST      multiplies the time of those that do not start with beta
 //   NOISE     sd of a bias drawn anew for each launch
 //   FAULT     what goes wrong, and when; see below
 //   REVISION  adds the case "stepped", with this revision
@@ -59,7 +59,7 @@ void scripted(benchmark::State& state, const std::string& name) {
   static const double bias = launch_bias();
   static int calls = 0;
   double seconds = 0.01 * bias;
-  if (name != "beta") {
+  if (name.rfind("beta", 0) != 0) {
     misbehave(++calls < 3 ? "set-up" : "turn");
     seconds *= std::stod(setting("COST", "1"));
     if (setting("FAULT") == "wrong") state.SkipWithError("2 + 2 came out as 5");
