@@ -55,6 +55,7 @@ foreach(worker scripted-worker plain-worker features-worker library-worker)
   target_link_libraries(${worker} PRIVATE Lockstep::main)
 endforeach()
 
+add_subdirectory(benchmark EXCLUDE_FROM_ALL)
 add_subdirectory(fuzz)
 lockstep_test_program(unit-tests
   SOURCES unit/advice_test.cpp unit/csv_test.cpp unit/curve_test.cpp unit/diff_test.cpp
