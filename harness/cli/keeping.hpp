@@ -14,6 +14,7 @@ class Keeper {
     if (folder_.empty()) return;
     prepare_history(folder_);
     run_ = begin_run(side, options.hints, options.label, folder_);
+    if (side != nullptr) run_.flags += measuring_arguments(options);
   }
 
   template <class Measured>

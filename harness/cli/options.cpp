@@ -72,6 +72,12 @@ void require_one_side(const Options& options) {
       "Give either a worker or --command 'CMD'.");
 }
 
+/// With a space before it; nothing for an empty value.
+std::string argument(const std::string& flag, const std::string& value) {
+  if (value.empty()) return "";
+  return " " + flag + (value.starts_with('-') ? "=" : " ") + shell_quote(hide_secrets(value));
+}
+
 }  // namespace
 
 Settings settings_from(const Options& options) {
@@ -160,19 +166,20 @@ Setup setup_from(const Options& options, const SideOptions& own) {
   return setup;
 }
 
+std::string measuring_arguments(const Options& options) {
+  return argument("--figure", options.figure) + argument("--regex", options.regex) +
+         argument("--unit", options.unit) + argument("--better", options.better) +
+         (options.time_slice ? " --time-slice" : "") + (options.cold_cache ? " --cold-cache" : "") +
+         (options.keep_throttled ? " --keep-throttled" : "") + (options.large ? " --large" : "");
+}
+
 std::string record_command_line(const Options& options) {
   std::string command = shell_quote(program_invocation_name) + " record";
   if (!options.workers.empty()) command += " " + shell_quote(options.workers.front());
   const auto add = [&](const std::string& flag, const std::string& value) {
-    if (value.empty()) return;
-    command += " " + flag + (value.starts_with('-') ? "=" : " ") + shell_quote(hide_secrets(value));
+    command += argument(flag, value);
   };
   add("--command", options.setup.command);
-  add("--figure", options.figure);
-  add("--regex", options.regex);
-  add("--unit", options.unit);
-  add("--better", options.better);
-  if (options.time_slice) command += " --time-slice";
   if (options.baselines != Options().baselines) add("--baselines", options.baselines);
   add("--label", options.label);
   if (options.resources_only) return command + " --resources-only";
@@ -185,9 +192,7 @@ std::string record_command_line(const Options& options) {
   add("--management-network", options.management_network);
   add("--build", options.hints.command);
   add("--worker", options.hints.worker);
-  if (options.cold_cache) command += " --cold-cache";
-  if (options.keep_throttled) command += " --keep-throttled";
-  return options.large ? command + " --large" : command;
+  return command + measuring_arguments(options);
 }
 
 }  // namespace lockstep::cli

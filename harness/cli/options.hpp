@@ -97,6 +97,9 @@ Side side_from(const Options& options, const std::string& name, const std::strin
 /// The same, for a side that may have to be built.
 Setup setup_from(const Options& options, const SideOptions& own = {});
 
+/// The flags that say what is measured and how, each after a space, to repeat in another command.
+std::string measuring_arguments(const Options& options);
+
 /// The `record` command that goes with these options, ready to paste.
 std::string record_command_line(const Options& options);
 

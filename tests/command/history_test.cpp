@@ -58,6 +58,21 @@ TEST_F(Runs, AStepNamesWhatChangedInTheFingerprint) {
               AllOf(Says("OMPI_MCA_pml is now ucx"), Says("lockstep bisect --environments")));
 }
 
+TEST_F(Runs, ThePrintedBisectReadsTheSameFigure) {
+  ASSERT_THAT(with_runs(R"sh(
+      for i in $(seq 16); do
+        echo "took $((100 + i % 3 + (i > 8) * 50))" > figure
+        git add figure && commit c$i
+        "$LOCKSTEP" run --command 'cat figure' --regex 'took ([0-9]+)' --unit ms --budget 1ms \
+          --history "$top/runs" >/dev/null
+      done; study)sh"),
+              Exits(0));
+  ASSERT_EQ(changes().size(), 1);
+  const std::string command = replace_all(changes()[0]["bisect"], "BUILD", "true");
+  EXPECT_THAT(in_repo("PATH=$BIN:$PATH; " + command + " --json \"$top/out.json\""), Exits(1));
+  EXPECT_THAT(culprits(), ::testing::ElementsAre("c9"));
+}
+
 TEST_F(Runs, ParallelJobsLoseNothingAndDamageCostsOneRun) {
   EXPECT_THAT(with_runs("study"), AllOf(Exits(77), Says("holds no runs")));
   EXPECT_THAT(with_runs(R"sh(result 1
