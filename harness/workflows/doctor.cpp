@@ -19,11 +19,16 @@ constexpr std::size_t enough_rounds = 28;
 Sharpness sharpness_of(const CaseSeries& series, double scale, const stats::Rule& rule,
                        std::vector<Ailment>& ailments) {
   Sharpness sharpness{series.name, "", rounds_of(series), 0, {}, rule.threshold};
+  // The side that fails first is either one, and leaves the other with no status or reason.
   for (const SideSeries& side : series.sides) {
-    if (side.status != Status::measured) sharpness.trouble = side.reason;
+    if (side.status == Status::measured) continue;
+    if (!side.reason.empty()) {
+      sharpness.trouble = side.reason;
+      break;
+    }
+    sharpness.trouble = "it was not measured";
   }
-  if (series.sides[0].status != Status::measured || series.sides[1].status != Status::measured)
-    return sharpness;
+  if (!sharpness.trouble.empty()) return sharpness;
 
   const std::vector<double> ratios =
       stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds);
