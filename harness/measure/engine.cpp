@@ -25,6 +25,11 @@ constexpr double glaring = 0.1;
 constexpr double launches_a_hurried_round = 10;
 constexpr Seconds shortest_round{1};
 
+/// In a long suite, the worst suspects get rounds to themselves, for up to a quarter of the time.
+constexpr double share_for_suspects = 0.25;
+constexpr std::size_t open_cases_a_suspect = 8;
+constexpr std::size_t rounds_to_be_a_suspect = 3;
+
 /// Each rank's figures are kept for this many rounds only, as there may be thousands of ranks.
 constexpr std::size_t rounds_kept_by_rank = 5;
 
@@ -71,11 +76,21 @@ class Engine {
   Measurement run() {
     Measurement measurement;
     measurement.notes = vet_settings(sides_, settings_);
+    Seconds on_suspects{0};
+    bool suspects_may_go = false;
     for (int round = 1;; ++round) {
       const std::vector<CaseState*> due = due_cases();
       if (due.empty()) break;
       const Clock::time_point begin = Clock::now();
-      run_round(round, due);
+      // Two rounds at a time, as the second reverses the first one's order of launches.
+      if (round % 2 == 1) suspects_may_go = on_suspects < share_for_suspects * (begin - start_);
+      if (const auto suspects = worst_suspects(due); suspects_may_go && !suspects.empty()) {
+        run_round(round, suspects, due.size());
+        on_suspects += Clock::now() - begin;
+        continue;
+      }
+      suspects_may_go = false;
+      run_round(round, due, due.size());
       if (Clock::now() < deadline_ || measurement.seconds_per_round == 0) {
         measurement.seconds_per_round = Seconds(Clock::now() - begin).count();
       }
@@ -104,7 +119,18 @@ class Engine {
     return due;
   }
 
-  void run_round(int round, const std::vector<CaseState*>& due) {
+  /// None until every case has had a round.
+  std::vector<CaseState*> worst_suspects(std::vector<CaseState*> due) const {
+    if (cases_.size() < cases_of_a_long_suite || rounds_of(due.front()->series) == 0) return {};
+    const std::size_t most = 1 + (due.size() - 1) / open_cases_a_suspect;
+    std::erase_if(due, [](const CaseState* state) {
+      return state->suspicion == 0 || rounds_of(state->series) < rounds_to_be_a_suspect;
+    });
+    due.resize(std::min(due.size(), most));
+    return due;
+  }
+
+  void run_round(int round, const std::vector<CaseState*>& due, std::size_t open) {
     std::map<const Assignment*, const CaseState*> states;
     std::vector<Assignment*> together;
     std::vector<Assignment*> alone;
@@ -133,7 +159,7 @@ class Engine {
       }
       if (!is_due(*states.at(&assignment)) || Clock::now() > *round_end) return false;
       settings_.progress(fmt::format("{:.0f} s, round {}, {} of {} open: {}",
-                                     Seconds(Clock::now() - start_).count(), round, due.size(),
+                                     Seconds(Clock::now() - start_).count(), round, open,
                                      counted(cases_.size(), "case"), assignment.name),
                          false);
       return true;

@@ -19,6 +19,9 @@ struct Measurement {
   Overhead overhead;
 };
 
+/// From this many cases on, a suspect is not made to wait for the others.
+constexpr std::size_t cases_of_a_long_suite = 20;
+
 /// Asked after each of a case's rounds, of one side or of two. Of more, each is paired with the
 /// first, and leaves the case when it fails or that pair has had enough. Nothing once the case has
 /// had enough; otherwise how suspicious it looks, as the log ratio past the threshold; 0 for not at

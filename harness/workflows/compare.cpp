@@ -17,8 +17,6 @@
 namespace lockstep {
 namespace {
 
-constexpr std::size_t cases_of_a_long_suite = 20;
-
 CaseVerdict row_for(const CaseSeries& series) {
   CaseVerdict row;
   row.name = series.name;
