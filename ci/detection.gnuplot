@@ -1,7 +1,7 @@
 # Draws detection.tsv in `folder`: a condition, a tool, and the percent found of each of the `sizes`.
-set terminal svg size 900,380 font "sans-serif,13" background "white"
+set terminal svg size 900,420 font "sans-serif,13" background "white"
 set output folder . "/detection.svg"
-set multiplot layout 1,2 margins 0.07,0.98,0.30,0.92 spacing 0.07
+set multiplot layout 1,2 margins 0.09,0.98,0.29,0.88 spacing 0.07
 
 tools = '"Lockstep, threshold 2%" "Lockstep, threshold 0.25%" compare.py hyperfine "stored number, 5%" "stored number, 10%"'
 colours = "#0072b2 #56b4e9 #d55e00 #009e73 #cc79a7 #777777"
@@ -15,7 +15,7 @@ set ylabel "trials called slower, %"
 set yrange [-3:103]
 set offsets 0.2, 0.2, 0, 0
 set grid ytics
-set key at screen 0.5, 0.14 center top horizontal maxcols 3 Left reverse
+set key at screen 0.5, 0.13 center top vertical maxrows 2 Left reverse
 
 do for [condition in "idle loaded"] {
   set title condition
