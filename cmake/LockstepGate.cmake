@@ -61,14 +61,15 @@ function(lockstep_add_gate)
     list(APPEND check --threshold ${gate_THRESHOLD})
   endif()
 
-  # CTest takes one exit code as "skipped", so an undecided check borrows that code.
+  # CTest takes one exit code as "skipped", so an undecided check borrows that code. One
+  # that is likely slower exits with 3 all the same, so that is never the code.
   set(skip_code 77)
   if(gate_REQUIRE_BASELINE OR LOCKSTEP_REQUIRE_BASELINE)
-    set(skip_code 3)
+    set(skip_code 78)
   endif()
   if(NOT gate_FAIL_UNDECIDED AND NOT LOCKSTEP_FAIL_UNDECIDED)
     list(APPEND check --undecided-exit-code ${skip_code})
-  elseif(skip_code EQUAL 3)
+  elseif(skip_code EQUAL 78)
     set(skip_code "")
   endif()
 

@@ -28,9 +28,10 @@ lockstep_module(machine
 lockstep_module(protocol SOURCES channel.cpp invitation.cpp merge.cpp messages.cpp reception.cpp
   USES machine support LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 lockstep_module(worker
-  SOURCES benchmark_runner.cpp gpu.cpp gpu_awareness.cpp idle.cpp link.cpp measure.cpp registry.cpp
-    session.cpp watchdog.cpp worker.cpp
-  USES machine model protocol support LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+  SOURCES benchmark_runner.cpp cpu_meter.cpp data_shift.cpp gpu.cpp gpu_awareness.cpp idle.cpp
+    link.cpp measure.cpp plain_loop.cpp registry.cpp session.cpp time_slots.cpp watchdog.cpp
+    worker.cpp
+  USES machine model protocol support LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} rt)
 target_include_directories(lockstep_worker PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/worker/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -65,6 +66,8 @@ lockstep_module(stats
   SOURCES advice.cpp balance.cpp change_points.cpp curves.cpp drift.cpp memory.cpp rank_scan.cpp
     ranking.cpp round_cost.cpp sequential.cpp spread.cpp trimmed.cpp
   USES model LIBRARIES lockstep_boost_math)
+lockstep_module(judge SOURCES paired.cpp remarks.cpp total_time.cpp USES model stats
+  LIBRARIES fmt::fmt)
 lockstep_module(process
   SOURCES descendants.cpp environment.cpp guardian.cpp interrupt.cpp process.cpp time_slices.cpp
   USES support LIBRARIES fmt::fmt)
@@ -72,9 +75,10 @@ lockstep_module(resources
   SOURCES block_size.cpp catalog.cpp judge.cpp read.cpp signature.cpp type_name.cpp
   USES capture model support LIBRARIES fmt::fmt)
 lockstep_module(measure
-  SOURCES command_launch.cpp command_probe.cpp command_runner.cpp confirmation.cpp crew.cpp
+  SOURCES case_ledger.cpp command_launch.cpp command_probe.cpp command_runner.cpp confirmation.cpp crew.cpp
     engine.cpp gpu_census.cpp kernel_times.cpp launch.cpp probe.cpp roll_call.cpp round.cpp
-    selection.cpp side.cpp spelling.cpp survey.cpp switchboard.cpp tree.cpp turns.cpp
+    scheduler.cpp selection.cpp side.cpp spelling.cpp stretch.cpp survey.cpp switchboard.cpp
+    tree.cpp turns.cpp
   USES formats machine model process protocol readers resources stats store support
   LIBRARIES fmt::fmt)
 
@@ -101,23 +105,25 @@ lockstep_module(readers
   USES formats model stats support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_options(lockstep_readers PRIVATE $<$<CONFIG:Release>:-O3>) # These do not wait.
 lockstep_module(store
-  SOURCES baselines.cpp bisect_state.cpp cache.cpp history_folder.cpp kept_worker.cpp libraries.cpp
-    locks.cpp
+  SOURCES baselines.cpp bisect_state.cpp cache.cpp history_folder.cpp kept_worker.cpp
+    layout_folder.cpp libraries.cpp locks.cpp
   USES formats model process support LIBRARIES fmt::fmt)
 lockstep_module(builds
   SOURCES build_cache.cpp digests.cpp git.cpp history.cpp inventory.cpp kernel_choice.cpp
-    kokkos_source.cpp project.cpp rebuild.cpp recipe.cpp site.cpp toolchain.cpp
-  USES formats model process store support LIBRARIES fmt::fmt)
+    kokkos_source.cpp layouts.cpp link_command.cpp pad_object.cpp project.cpp rebuild.cpp
+    recipe.cpp relink.cpp site.cpp toolchain.cpp
+  USES formats model process store support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 file(RELATIVE_PATH installed_project ${CMAKE_INSTALL_FULL_BINDIR}
   ${CMAKE_INSTALL_FULL_DATADIR}/lockstep/project)
 set_source_files_properties(builds/project.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOCKSTEP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LOCKSTEP_INSTALLED_PROJECT=\"${installed_project}\"")
 lockstep_module(workflows
-  SOURCES ailments.cpp bisect.cpp bisect_ground.cpp bisect_live.cpp bisect_steps.cpp check.cpp
-    compare.cpp configurations.cpp diff.cpp doctor.cpp file_baselines.cpp history.cpp matrix.cpp
-    network.cpp old_side.cpp past_runs.cpp prebuild.cpp record.cpp resources_only.cpp run.cpp
-    setups.cpp stored.cpp tuning.cpp turnings.cpp waivers.cpp
-  USES builds formats machine measure model resources search stats store support LIBRARIES fmt::fmt)
+  SOURCES ailments.cpp bisect.cpp bisect_ground.cpp bisect_live.cpp bisect_steps.cpp budget.cpp
+    check.cpp compare.cpp configurations.cpp diff.cpp doctor.cpp file_baselines.cpp history.cpp
+    matrix.cpp network.cpp old_side.cpp past_runs.cpp placement.cpp prebuild.cpp record.cpp
+    resources_only.cpp run.cpp setups.cpp stored.cpp tuning.cpp turnings.cpp waivers.cpp
+  USES builds formats judge machine measure model resources search stats store support
+  LIBRARIES fmt::fmt)
 lockstep_module(report
   SOURCES advice.cpp bisection.cpp cases.cpp comparison.cpp conclusion.cpp curve.cpp diagnosis.cpp
     history.cpp matrix.cpp network.cpp progress.cpp ranking.cpp ranks.cpp resources.cpp result.cpp

@@ -7,14 +7,14 @@ outcome=0
 
 # with_reports NAME COMMAND...
 # Runs a lockstep command, leaves its reports as NAME.*, and adds to a GitHub job's summary. The
-# first bad exit code becomes $outcome. An undecided run passes with a warning, unless
-# LOCKSTEP_FAIL_UNDECIDED is set.
+# first bad exit code becomes $outcome. An undecided run passes with a warning, unless a case in it is
+# likely slower, or LOCKSTEP_FAIL_UNDECIDED is set.
 with_reports() {
   local name=$reports/$1 code=0
   rm -f "$name".{json,html,md,xml}
   "${@:2}" --json "$name.json" --html "$name.html" --markdown "$name.md" --junit "$name.xml" || code=$?
   if [[ -n ${GITHUB_STEP_SUMMARY:-} && -f $name.md ]]; then cat "$name.md" >>"$GITHUB_STEP_SUMMARY"; fi
-  if ((code == 3)) && [[ -z ${LOCKSTEP_FAIL_UNDECIDED:-} ]]; then
+  if ((code == 3)) && [[ -z ${LOCKSTEP_FAIL_UNDECIDED:-} ]] && ! grep -qs '"likely_slower": *true' "$name.json"; then
     echo "${GITHUB_ACTIONS:+::warning::}Lockstep could not decide within its budget."
   elif ((outcome == 0)); then
     outcome=$code

@@ -1,4 +1,5 @@
 #include "builds/project.hpp"
+#include "builds/layouts.hpp"
 
 #include <fmt/core.h>
 
@@ -123,7 +124,9 @@ void build_project(const ProjectBuild& project, const KokkosSource& kokkos, Buil
     record.kokkos_prefix = prefix_of(package);
     record.kokkos_digest = digest_of_kokkos_install(record.kokkos_prefix);
   }
-  record.worker_id = keep_worker(worker, project.modules.set, KeptFor::build).id;
+  record.worker_id = keep_worker(worker, project.modules.set,
+                                 layouts_of(worker, project.modules.set), KeptFor::build)
+                         .id;
   record.worker_name = worker.filename();
 }
 
@@ -154,6 +157,7 @@ BuildJob project_job(const ProjectBuild& project, const KokkosSource& kokkos,
   if (!choices.empty()) job.description += " (" + join(choices, ", ") + ")";
   job.inputs = {own ? "" : digest_at_start(project.source),
                 own || !kokkos.identity.empty() ? digest_at_start({}) : "",
+                "with layouts",
                 project.worker,
                 project.preset,
                 kokkos.identity,

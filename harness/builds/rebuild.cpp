@@ -1,4 +1,5 @@
 #include "builds/rebuild.hpp"
+#include "builds/layouts.hpp"
 
 #include <fmt/core.h>
 
@@ -43,7 +44,7 @@ BuildJob worker_job(const Repository& repository, const BuildOrder& order,
   BuildJob job;
   job.description = fmt::format("{} from commit {:.12}", name, order.commit);
   job.context = order.context;
-  job.inputs = {"worker",
+  job.inputs = {"worker with layouts",
                 order.commit,
                 recipe.command,
                 recipe.worker,
@@ -63,7 +64,9 @@ BuildJob worker_job(const Repository& repository, const BuildOrder& order,
       site.run({"sh", "-c", expand(order.recipe.command, checkout)}, checkout);
     }
     if (!fs::is_regular_file(worker)) throw StepFailed{"made no " + order.recipe.worker};
-    record.worker_id = keep_worker(worker, order.environment, KeptFor::build).id;
+    record.worker_id = keep_worker(worker, order.environment, layouts_of(worker, order.environment),
+                                   KeptFor::build)
+                           .id;
     record.worker_name = name;
   };
   return job;

@@ -6,6 +6,7 @@
 #include "cli/keeping.hpp"
 #include "formats/result_json.hpp"
 #include "workflows/file_baselines.hpp"
+#include "workflows/placement.hpp"
 #include "workflows/prebuild.hpp"
 #include "workflows/resources_only.hpp"
 
@@ -56,6 +57,10 @@ Answer check_command(const Context& context) {
                              only_side(options, "the new side", options.b), options.hints,
                              options.gate_system, record_command_line(options)};
   if (options.build_only) {
+    if (!options.workers.empty() && !options.resources_only &&
+        fs::is_regular_file(request.new_side.worker)) {
+      layouts_for(request.new_side, settings);
+    }
     const std::string summary =
         build_old_sides(request, {options.baselines, options.label}, options.against, settings);
     return {ExitCode::pass, summary, summary_to_json(summary)};

@@ -20,7 +20,7 @@ std::vector<Subcommand> subcommands() {
       {"list",
        "List a worker's cases",
        {"lockstep-kernels --large", "osu_bw.txt"},
-       {any_side, launch_flags},
+       {any_side, launch_flags, cost_flags, rules_flags},
        list_command},
       {"run",
        "Measure one worker",

@@ -22,7 +22,8 @@ struct Answer {
   std::string text;
   std::string json;
   Headline headline{};
-  bool is_saved = false;  ///< Its JSON is an earlier command's.
+  bool is_saved = false;       ///< Its JSON is an earlier command's.
+  bool likely_slower = false;  ///< Then no option makes an undecided answer a pass or a skip.
 };
 
 Answer list_command(const Context& context);

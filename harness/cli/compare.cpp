@@ -40,8 +40,10 @@ Answer compare_kokkos(const Context& context) {
 
 Answer answer_with(Comparison comparison, const Context& context) {
   apply_rules(comparison, context.settings.rules, time_stamp().substr(0, 10));
-  return {exit_code(overall_verdict(comparison)), render(comparison, context.terminal),
-          comparison_to_json(comparison), headline_of(comparison)};
+  Answer answer{exit_code(overall_verdict(comparison)), render(comparison, context.terminal),
+                comparison_to_json(comparison), headline_of(comparison)};
+  answer.likely_slower = is_likely_slower(comparison);
+  return answer;
 }
 
 Answer compare_command(const Context& context) {

@@ -70,8 +70,7 @@ void history_flags(CLI::App& app, Options& o) {
 }
 
 void least_change_flags(CLI::App& app, Options& o) {
-  app.add_option("--threshold", o.threshold,
-                 "Least change that counts [2%; 5% for messages and primitives]")
+  app.add_option("--threshold", o.threshold, "Least change that counts [2%; 5% for messages]")
       ->type_name("PERCENT");
 }
 
@@ -85,9 +84,17 @@ void launch_flags(CLI::App& app, Options& o) {
       ->type_name("IPV4");
 }
 
+void cost_flags(CLI::App& app, Options& o) {
+  app.add_flag("--cost", o.with_costs, "Run each case once, and show what a verdict on it takes");
+}
+
 void timing_flags(CLI::App& app, Options& o) {
   launch_flags(app, o);
-  app.add_option("--budget", o.budget, "Stop measuring after this long [60s]")->type_name("TIME");
+  app.add_option("--budget", o.budget,
+                 "Stop measuring after this long [60s, or what a long suite needs]")
+      ->type_name("TIME");
+  app.add_flag("--as-built", o.as_built,
+               "Measure the executables as they are, not over placements");
   app.add_flag("--cold-cache", o.cold_cache, "Flush the GPU's L2 cache before each iteration");
   app.add_flag("--keep-throttled", o.keep_throttled,
                "Keep the turns in which the GPU is throttled");
@@ -155,7 +162,8 @@ void gate_flags(CLI::App& app, Options& o) {
 
 void threshold_flags(CLI::App& app, Options& o) {
   least_change_flags(app, o);
-  app.add_option("--undecided-exit-code", o.undecided_exit_code, "Exit with this if undecided [3]")
+  app.add_option("--undecided-exit-code", o.undecided_exit_code,
+                 "Exit with this if undecided, unless likely slower [3]")
       ->type_name("CODE")
       ->check(CLI::Range(0, 255).description(""));
 }

@@ -16,6 +16,7 @@ void keeping_flags(CLI::App& app, Options& o);
 void history_flags(CLI::App& app, Options& o);
 void least_change_flags(CLI::App& app, Options& o);
 void launch_flags(CLI::App& app, Options& o);
+void cost_flags(CLI::App& app, Options& o);
 void timing_flags(CLI::App& app, Options& o);
 void reading_flags(CLI::App& app, Options& o);
 void figure_flags(CLI::App& app, Options& o);

@@ -73,8 +73,9 @@ int run(const Invocation& invocation, std::span<char*> arguments) {
   std::fflush(stdout);
   save(answer);
   if (options.git_bisect) return for_git_bisect(answer.code, true);
-  return answer.code == ExitCode::undecided ? options.undecided_exit_code
-                                            : static_cast<int>(answer.code);
+  return answer.code == ExitCode::undecided && !answer.likely_slower
+             ? options.undecided_exit_code
+             : static_cast<int>(answer.code);
 }
 
 }  // namespace

@@ -15,8 +15,10 @@ Answer answer_with(Matrix matrix, const Context& context) {
     if (cell.comparison)
       apply_rules(*cell.comparison, context.settings.rules, time_stamp().substr(0, 10));
   }
-  return {exit_code(overall_verdict(matrix).value_or(Verdict::same)),
-          render(matrix, context.terminal), matrix_to_json(matrix), headline_of(matrix)};
+  Answer answer{exit_code(overall_verdict(matrix).value_or(Verdict::same)),
+                render(matrix, context.terminal), matrix_to_json(matrix), headline_of(matrix)};
+  answer.likely_slower = is_likely_slower(matrix);
+  return answer;
 }
 
 Answer matrix_command(const Context& context) {
@@ -33,6 +35,7 @@ Answer matrix_command(const Context& context) {
   if (options.budget.empty()) {  // Each cell gets what one comparison would.
     const auto comparisons = static_cast<double>(std::max<std::size_t>(plan.cells.size(), 2) - 1);
     settings.budget = plan.budget ? Seconds(*plan.budget) : settings.budget * comparisons;
+    settings.budget_may_grow = !plan.budget;
   }
 
   MatrixStage stage = options.build_only ? MatrixStage::build : MatrixStage::measure;

@@ -90,6 +90,8 @@ Settings settings_from(const Options& options) {
   }
   if (!options.budget.empty())
     settings.budget = Seconds(parse_duration("--budget", options.budget));
+  settings.budget_may_grow = options.budget.empty();
+  settings.as_built = options.as_built;
   if (!options.timeout.empty()) {
     settings.timeout = Seconds(parse_duration("--timeout", options.timeout));
     settings.command_timeout = settings.timeout;
@@ -170,7 +172,8 @@ std::string measuring_arguments(const Options& options) {
   return argument("--figure", options.figure) + argument("--regex", options.regex) +
          argument("--unit", options.unit) + argument("--better", options.better) +
          (options.time_slice ? " --time-slice" : "") + (options.cold_cache ? " --cold-cache" : "") +
-         (options.keep_throttled ? " --keep-throttled" : "") + (options.large ? " --large" : "");
+         (options.keep_throttled ? " --keep-throttled" : "") + (options.large ? " --large" : "") +
+         (options.as_built ? " --as-built" : "");
 }
 
 std::string record_command_line(const Options& options) {

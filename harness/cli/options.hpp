@@ -37,6 +37,8 @@ struct Options {
   bool time_slice = false;
   std::string noise;
   bool alternate = false;
+  bool as_built = false;
+  bool with_costs = false;
   bool cold_cache = false;
   bool keep_throttled = false;
   bool resources_only = false;

@@ -116,6 +116,12 @@ Json to_json(const CaseVerdict& row) {
           {"gates", row.gates},
           {"threshold", row.threshold},
           {"reason", row.reason},
+          {"remarks", row.remarks},
+          {"likely_slower", is_likely_slower(row)},
+          {"as_built_ratio", or_null(row.as_built_ratio)},
+          {"stretch", row.stretch ? Json{{"seconds", row.stretch->seconds},
+                                         {"iterations", row.stretch->iterations}}
+                                  : Json()},
           {"seconds_to_settle", or_null(row.seconds_to_settle)},
           {"old_per_second", rate_or_null(shown, row.old_seconds)},
           {"new_per_second", rate_or_null(shown, row.new_seconds)},
@@ -189,6 +195,7 @@ Result result_from_json(const std::string& text, const std::string& file_name) {
 std::string comparison_to_json(const Comparison& comparison) {
   Json json = new_document("lockstep-verdict", result_format_version);
   json["verdict"] = to_string(overall_verdict(comparison));
+  json["likely_slower"] = is_likely_slower(comparison);
   json["cases"] = all_rows(comparison);
   json.update(findings_to_json(comparison));
   json["differences"] = differences(comparison.old_fingerprint, comparison.new_fingerprint);
@@ -199,6 +206,7 @@ std::string comparison_to_json(const Comparison& comparison) {
   json["timed"] = comparison.timed;
   json["alternated"] = comparison.alternated;
   json["seconds"] = comparison.seconds;
+  json["budget"] = comparison.budget;
   json["overhead"] = to_json(comparison.overhead);
   json["sides"] = {{"old",
                     {{"name", comparison.old_name},
@@ -215,6 +223,7 @@ std::string matrix_to_json(const Matrix& matrix) {
   Json json = new_document("lockstep-matrix", result_format_version);
   const std::optional<Verdict> verdict = overall_verdict(matrix);
   json["verdict"] = verdict ? Json(to_string(*verdict)) : Json();
+  json["likely_slower"] = is_likely_slower(matrix);
   json["reference"] = or_null(matrix.reference);
   json["cells"] = Json::array();
   json["cases"] = Json::array();
@@ -281,10 +290,14 @@ std::string resources_to_json(const Resources& resources) {
   return to_text(json) + "\n";
 }
 
-std::string case_list_to_json(const std::vector<std::string>& names) {
+std::string case_list_to_json(const std::vector<std::string>& names,
+                              const std::map<std::string, double>& costs) {
   Json json = new_document("lockstep-list", result_format_version);
   json["cases"] = Json::array();
-  for (const std::string& name : names) json["cases"].push_back({{"name", name}});
+  for (const std::string& name : names) {
+    json["cases"].push_back({{"name", name}});
+    if (costs.contains(name)) json["cases"].back()["seconds_for_a_verdict"] = costs.at(name);
+  }
   return to_text(json) + "\n";
 }
 

@@ -22,7 +22,8 @@ std::string comparison_to_json(const Comparison& comparison);
 std::string matrix_to_json(const Matrix& matrix);
 std::string resources_to_json(const Resources& resources);
 std::string diagnosis_to_json(const Diagnosis& diagnosis);
-std::string case_list_to_json(const std::vector<std::string>& names);
+std::string case_list_to_json(const std::vector<std::string>& names,
+                              const std::map<std::string, double>& costs);
 
 /// What --build-only writes for check and bisect.
 std::string summary_to_json(const std::string& summary);

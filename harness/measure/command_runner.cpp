@@ -18,7 +18,7 @@ Attempt attempt_from(const ReportedCase& reported) {
   if (reported.status != Status::measured) return attempt;
   Sample sample{1, stats::median(reported.costs), reported.shares};
   for (auto& phase : sample.phases) phase.second *= sample.seconds;
-  attempt.turns = {{{"step", sample}}};
+  attempt.turns.first = {{{"step", sample}}};
   return attempt;
 }
 
@@ -43,12 +43,14 @@ void fill_in(std::size_t side, CommandLaunch& launch, const TimedProcess& run,
 
 }  // namespace
 
-void CommandRunner::run(std::vector<std::size_t> alive, const std::vector<Assignment*>& assignments,
+void CommandRunner::run(std::vector<std::size_t> alive, const Placement& /*placement*/,
+                        const std::vector<Assignment*>& assignments,
                         const std::function<bool(const Assignment&)>& proceed) {
   std::vector<Assignment*> due = assignments;
   std::erase_if(due, [&](const Assignment* assignment) { return !proceed(*assignment); });
   if (due.empty()) return;
 
+  const Clock::time_point start = Clock::now();
   launch_order_.arrange(alive, random_);
   std::deque<CommandLaunch> launches;
   std::vector<Command> commands;
@@ -65,6 +67,7 @@ void CommandRunner::run(std::vector<std::size_t> alive, const std::vector<Assign
         sliced.empty() ? run_timed(commands[i], timeout) : std::move(sliced[i]);
     fill_in(alive[i], launches[i], run, due);
   }
+  for (Assignment* assignment : due) assignment->seconds = Seconds(Clock::now() - start).count();
 }
 
 std::vector<std::string> CommandRunner::notes() const {

@@ -38,6 +38,8 @@ class Crew {
 
   /// Waits until every rank has called. The Hellos are in the order of the ranks.
   const std::vector<protocol::Hello>& assemble();
+  void set_timeout(Seconds timeout) { timeout_ = timeout; }
+  Seconds timeout() const { return timeout_; }
   const Hosts& hosts() const { return hosts_; }
 
   /// On the rank's lifeline.

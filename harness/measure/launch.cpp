@@ -51,9 +51,22 @@ Reply Launch::open(Request request) {
 }
 
 Reply Launch::take_turn(Request request) {
+  begin_turn(std::move(request));
+  return finish_turn(Seconds(0));
+}
+
+void Launch::begin_turn(Request request) {
   request.kind = Request::Kind::turn;
-  const Overhead before{0, crew_.lines().messages(), crew_.lines().bytes(), own_cpu_seconds()};
-  Reply reply = ask(request, "during a turn");
+  before_turn_ = {0, crew_.lines().messages(), crew_.lines().bytes(), own_cpu_seconds()};
+  replies_due_ = tell(request);
+}
+
+Reply Launch::finish_turn(Seconds length) {
+  const Overhead& before = before_turn_;
+  const Seconds timeout = crew_.timeout();
+  crew_.set_timeout(timeout + length);
+  Reply reply = hear(replies_due_, "during a turn");
+  crew_.set_timeout(timeout);
   overhead_ += {1, crew_.lines().messages() - before.messages, crew_.lines().bytes() - before.bytes,
                 own_cpu_seconds() - before.cpu_seconds};
   overhead_.timed_seconds += total_of(reply.turn).seconds;
@@ -71,13 +84,14 @@ Reply Launch::take_turn(Request request) {
   return reply;
 }
 
-RankFigures Launch::close() {
-  RankFigures figures;
-  for (const auto& report : ask({Request::Kind::close}, "while checking its answer").reports) {
-    figures.seconds.push_back(report.seconds);
-    figures.peak_bytes.push_back(report.peak_bytes);
+Launch::Closing Launch::close() {
+  const Reply reply = ask({Request::Kind::close}, "while checking its answer");
+  Closing closing{{}, reply.background};
+  for (const auto& report : reply.reports) {
+    closing.by_rank.seconds.push_back(report.seconds);
+    closing.by_rank.peak_bytes.push_back(report.peak_bytes);
   }
-  return figures;
+  return closing;
 }
 
 std::vector<protocol::RankReport> Launch::count_traffic() {
@@ -131,7 +145,13 @@ std::size_t Launch::tell(Request request) {
 
 Reply Launch::ask(const Request& request, const std::string& activity) {
   if (relays_ && cpu_offsets_.size() > 1 && crew_.branches() == 0) form_tree();
-  std::vector<Reply> replies = crew_.await_replies(tell(request), activity);
+  return hear(tell(request), activity);
+}
+
+Reply Launch::hear(std::size_t count, const std::string& activity) {
+  const Clock::time_point start = Clock::now();
+  std::vector<Reply> replies = crew_.await_replies(count, activity);
+  longest_wait_ = std::max<Seconds>(longest_wait_, Clock::now() - start);
   for (Reply& reply : replies) {
     if (reply.gpu_processes > 0) reply.reports.push_back({reply.rank, reply.gpu_processes});
     if (&reply != &replies.front()) merge(replies.front(), std::move(reply));

@@ -27,8 +27,21 @@ class Launch {
 
   protocol::Reply take_turn(protocol::Request request);
 
+  /// The two halves of a turn, for sides that take theirs at the same time. The wait allows for
+  /// `length` on top of the time-out.
+  void begin_turn(protocol::Request request);
+  protocol::Reply finish_turn(Seconds length);
+
+  struct Closing {
+    RankFigures by_rank;
+    double background = 0;
+  };
+
   /// Has the case check its answer.
-  RankFigures close();
+  Closing close();
+
+  /// The longest that it has kept the harness waiting for an answer.
+  Seconds longest_wait() const { return longest_wait_; }
 
   /// A report for each host, with its adapters' counters. Only for several ranks that relay.
   std::vector<protocol::RankReport> count_traffic();
@@ -44,8 +57,12 @@ class Launch {
   void form_tree();
   std::size_t tell(protocol::Request request);
   protocol::Reply ask(const protocol::Request& request, const std::string& activity);
+  protocol::Reply hear(std::size_t count, const std::string& activity);
 
   Crew crew_;
+  std::size_t replies_due_ = 0;
+  Seconds longest_wait_{0};
+  Overhead before_turn_;
   bool relays_ = false;
   std::vector<int> cpu_offsets_;  ///< By rank.
   Overhead overhead_;

@@ -52,6 +52,8 @@ ProbedSide describe(const Side& side, const std::string& address,
       side,        address,          {first.hardware, shape_of(ranks), first.software},
       first.cases, first.executable, first.library_paths};
   probed.gpu_arch = first.gpu_arch;
+  probed.accounts = first.accounts;
+  probed.min_time = first.min_time;
   for (const protocol::Hello& rank : ranks) {
     if (!rank.missing_gpu.empty()) probed.missing_gpu = rank.missing_gpu;
     probed.hosts.push_back(rank.host);

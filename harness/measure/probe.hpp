@@ -5,6 +5,7 @@
 
 #include "measure/settings.hpp"
 #include "measure/side.hpp"
+#include "model/layout.hpp"
 #include "protocol/messages.hpp"
 
 namespace lockstep {
@@ -27,6 +28,9 @@ struct ProbedSide {
   std::vector<std::string> warnings{};
   Figure figure = Figure::automatic;    ///< What a command is measured by.
   std::set<std::string> minor_cases{};  ///< Left out unless a filter asks for them.
+  bool accounts = false;                ///< As in its Hello.
+  double min_time = protocol::usual_min_time;
+  std::vector<Layout> layouts{};
 
   bool has_case(const std::string& name) const;
 };

@@ -7,29 +7,32 @@
 #include <algorithm>
 #include <memory>
 #include <numeric>
+#include <set>
 
-#include "measure/turns.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
 namespace {
 
-/// Finer than this, the bias of the launch outweighs what more turns can remove.
-constexpr double precision_per_threshold = 0.2;
+/// A first set-up that takes longer makes its case wait for the cheaper ones.
+constexpr Seconds slow_set_up{1};
 
-struct Pace {
-  Seconds turn;
-  Seconds longest;  ///< For one side of one case, so that even a long suite gets several rounds.
-};
+Seconds turn_for(const std::string& name, std::size_t cases) {
+  // Messages vary more between launches than between turns, so they get shorter turns.
+  if (name.starts_with("mpi/")) return Seconds(0.001);
+  return std::min(Seconds(protocol::turn_seconds), round_length(cases, 0) / 3);
+}
 
-Pace pace_for(const std::string& name, std::size_t side_cases, Seconds budget) {
-  // Messages vary more between launches than between turns, so they get more and shorter rounds.
-  if (name.starts_with("mpi/")) {
-    return {Seconds(0.001), std::clamp(Seconds(1.2) / side_cases, Seconds(0.008), Seconds(0.1))};
+/// Then a rank waits for the CPU because of another rank, and that is part of its time.
+bool shares_cpus(const std::vector<protocol::Hello>& ranks) {
+  std::map<std::string, std::pair<std::size_t, std::set<int>>> hosts;
+  for (const protocol::Hello& rank : ranks) {
+    hosts[rank.host].first += static_cast<std::size_t>(rank.threads);
+    hosts[rank.host].second.insert(rank.cpus.begin(), rank.cpus.end());
   }
-  const Seconds round = std::min(Seconds(4), budget / 15);  // A verdict takes 5 rounds or more.
-  return {Seconds(protocol::turn_seconds),
-          std::clamp(round / side_cases, Seconds(0.02), Seconds(0.5))};
+  return ranks.size() > 1 && std::ranges::any_of(hosts, [](const auto& host) {
+           return host.second.first > host.second.second.size();
+         });
 }
 
 std::string describe_placement(const protocol::Hello& rank) {
@@ -37,78 +40,153 @@ std::string describe_placement(const protocol::Hello& rank) {
                      rank.gpu.empty() ? "" : " and GPU " + rank.gpu, rank.host);
 }
 
-void take_share(Attempt& attempt, Sampling& sampling, std::size_t player) {
-  attempt.throttled_turns = sampling.dropped;
-  attempt.throttled_out = sampling.turns.empty();
+void add_player(Players& players, Launch& launch, const ProbedSide& side,
+                const protocol::Reply& ready) {
+  players.launches.push_back(&launch);
+  if (ready.replay_steps > 0) {
+    players.replay_steps =
+        std::lcm(std::max<std::int64_t>(players.replay_steps, 1), ready.replay_steps);
+  }
+  players.on_gpu = players.on_gpu || !side.gpu_arch.empty();
+  players.plain_loop = players.plain_loop || ready.plain_loop;
+  players.counts_steps = players.counts_steps && ready.counts_steps;
+  if (side.accounts) players.min_time = std::max(players.min_time, ready.min_time);
+  players.fixed_steps =
+      std::max(players.fixed_steps, ready.fixed_steps / ready.iterations_per_step);
+  // Slots of time follow one host's clock, and do not pause a GPU.
+  const bool on_one_host =
+      std::ranges::count(side.hosts, side.hosts.front()) == std::ssize(side.hosts);
+  if (players.on_gpu || !on_one_host) players.sharing = protocol::Sharing::none;
+}
+
+/// Until here, all that was counted is steps.
+void count_iterations(Attempt& attempt, std::int64_t iterations_per_step) {
+  for (Turns* turns : {&attempt.turns.first, &attempt.turns.whole}) {
+    for (Turn& turn : *turns) {
+      for (auto& stratum : turn) stratum.second.iterations *= iterations_per_step;
+    }
+  }
+  for (double& seconds : attempt.by_rank.seconds) {
+    seconds /= static_cast<double>(iterations_per_step);
+  }
+}
+
+void take_share(Attempt& attempt, Sampled& sampled, std::size_t player) {
+  attempt.throttled_turns = sampled.sampling.dropped;
+  attempt.throttled_out = sampled.runs.empty();
   attempt.status = attempt.throttled_out ? Status::failed : Status::measured;
   if (attempt.throttled_out) {
     attempt.reason = fmt::format(
         "the GPU stayed throttled ({}) for {:g} s\nTo time it as it is, add --keep-throttled.",
-        sampling.throttling, throttling_patience.count());
+        sampled.sampling.throttling, throttling_patience.count());
   } else {
-    attempt.turns = std::move(sampling.turns[player]);
+    attempt.turns = std::move(sampled.runs[player]);
   }
-  // Until here, all that was counted is steps.
-  for (Turn& turn : attempt.turns) {
-    for (auto& stratum : turn) stratum.second.iterations *= attempt.iterations_per_step;
+}
+
+/// What the slowest side's quickest turn took.
+Seconds timed_turn(const Sampling& sampling) {
+  double slowest = 0;
+  for (const Turns& turns : sampling.turns) {
+    const auto seconds = [](const Turn& turn) { return total_of(turn).seconds; };
+    slowest = std::max(slowest, seconds(std::ranges::min(turns, {}, seconds)));
   }
-  for (double& seconds : attempt.by_rank.seconds) {
-    seconds /= static_cast<double>(attempt.iterations_per_step);
-  }
+  return Seconds(slowest);
 }
 
 }  // namespace
 
+Seconds round_length(std::size_t cases, std::size_t rounds) {
+  // A case that is still open after many rounds is noisy, and gains from longer ones.
+  const double growth = std::clamp(static_cast<double>(rounds) / 12, 1.0, 4.0);
+  return growth * std::clamp(Seconds(0.5) / cases, Seconds(0.006), Seconds(0.05));
+}
+
 /// The launches of one call to run, and how far they have come.
 struct RoundRunner::Running {
-  enum class Stage { starting, opening, sampling };
+  enum class Stage { starting, opening, sampling, ending };
 
-  std::map<std::size_t, std::unique_ptr<Launch>> launches;
+  Placement placement;
+  std::map<std::size_t, std::unique_ptr<Launch>> launches{};
   Stage stage = Stage::starting;
+  bool shares_cpus = false;
+  double launch_share = 0;  ///< Seconds of the start, for each case.
 
-  void blame(const SideFailure& failure, Assignment& assignment) const {
-    for (const auto& [side, launch] : launches) {
-      if (!failure.is_of(launch->crew()) || !assignment.attempts.contains(side)) continue;
-      Attempt& attempt = assignment.attempts[side];
-      attempt.status = Status::failed;
-      attempt.reason = failure.full_text();
-      attempt.maybe_crowded = launches.size() > 1 && (stage == Stage::starting ||
-                                                      (stage == Stage::opening && !failure.hung()));
-    }
-  }
+  /// Of the case that is open: its players' sides, and their iterations in a step.
+  std::vector<std::pair<std::size_t, std::int64_t>> playing{};
 };
 
-RoundRunner::RoundRunner(const std::vector<ProbedSide>& sides, const Settings& settings)
-    : sides_(sides), settings_(settings) {}
+RoundRunner::RoundRunner(const std::vector<ProbedSide>& sides, std::size_t cases,
+                         const Settings& settings, std::uint64_t seed)
+    : Runner(seed),
+      sides_(sides),
+      cases_(cases),
+      settings_(settings),
+      patience_(settings.timeout) {}
 
-void RoundRunner::run(std::vector<std::size_t> alive, const std::vector<Assignment*>& assignments,
+void RoundRunner::run(std::vector<std::size_t> alive, const Placement& placement,
+                      const std::vector<Assignment*>& assignments,
                       const std::function<bool(const Assignment&)>& proceed) {
   if (assignments.empty()) return;
-  launch_order_.arrange(alive, random_);  // Who starts first may get the better memory.
-  Running running;
+  // Who starts first may get the better memory.
+  (assignments.front()->job == Job::round ? launch_order_ : other_launch_order_)
+      .arrange(alive, random_);
+  Running running{placement};
   std::vector<Assignment*> at_stake = assignments;
   try {
     const Clock::time_point starting = Clock::now();
     start(running, alive);
-    overhead_.launch_seconds += Seconds(Clock::now() - starting).count();
+    const double start_seconds = Seconds(Clock::now() - starting).count();
+    running.launch_share = start_seconds / static_cast<double>(assignments.size());
     std::vector<Assignment*> sampled;
     for (Assignment* assignment : assignments) {
       if (!proceed(*assignment)) continue;
       at_stake = {assignment};
-      sample(running, *assignment, assignments.size() * alive.size());
+      const Clock::time_point begin = Clock::now();
+      sample(running, *assignment);
+      assignment->seconds += Seconds(Clock::now() - begin).count();
       sampled.push_back(assignment);
     }
     at_stake = sampled;
-    running.stage = Running::Stage::sampling;
+    running.stage = Running::Stage::ending;
     const Clock::time_point ending = Clock::now();
     for (const auto& [side, launch] : running.launches) {
       overhead_ += launch->overhead();
       launch->dismiss();
     }
     for (const auto& [side, launch] : running.launches) launch->await_end();
-    overhead_.launch_seconds += Seconds(Clock::now() - ending).count();
+    launch_seconds_ = start_seconds + Seconds(Clock::now() - ending).count();
+    overhead_.launch_seconds += launch_seconds_;
   } catch (const SideFailure& failure) {
-    for (Assignment* assignment : at_stake) running.blame(failure, *assignment);
+    blame(running, failure, at_stake);
+  }
+}
+
+void RoundRunner::blame(const Running& running, const SideFailure& failure,
+                        const std::vector<Assignment*>& at_stake) {
+  using Stage = Running::Stage;
+  for (const auto& [side, launch] : running.launches) {
+    if (!failure.is_of(launch->crew())) continue;
+    Attempt attempt;
+    attempt.status = Status::failed;
+    attempt.reason = failure.full_text();
+    attempt.maybe_crowded =
+        running.launches.size() > 1 &&
+        (running.stage == Stage::starting || (running.stage == Stage::opening && !failure.hung()));
+    attempt.dooms_side =
+        running.stage == Stage::starting || (running.stage == Stage::ending && failure.hung());
+    if (failure.hung()) {
+      lost_seconds_ += launch->crew().timeout().count();
+      if (patience_.hung(side) && !attempt.dooms_side) {
+        attempt.dooms_side = true;
+        attempt.reason = fmt::format("{} hung in {} cases in a row, so no more were tried\n{}",
+                                     sides_[side].side.name, Patience::most_hangs_in_a_row,
+                                     "Mend the first of them, or raise --timeout.");
+      }
+    }
+    for (Assignment* assignment : at_stake) {
+      if (assignment->attempts.contains(side)) assignment->attempts[side] = attempt;
+    }
   }
 }
 
@@ -132,10 +210,15 @@ void RoundRunner::start(Running& running, const std::vector<std::size_t>& alive)
   gpus_.begin_round();
   // One after another: two Open MPI jobs that start at once race for their session folder.
   for (const std::size_t side : alive) {
+    const ProbedSide& probed = sides_[side];
+    const std::optional<std::size_t> layout = running.placement.layout;
     auto& launch = running.launches[side];
-    launch =
-        std::make_unique<Launch>(sides_[side].side, sides_[side].listen_address, settings_.timeout);
+    launch = std::make_unique<Launch>(
+        layout ? laid_out(probed.side, probed.layouts[*layout % probed.layouts.size()])
+               : probed.side,
+        probed.listen_address, patience_.with(side));
     const std::vector<protocol::Hello>& ranks = launch->await_ranks();
+    running.shares_cpus = running.shares_cpus || shares_cpus(ranks);
     gpus_.add_side(side, ranks);
     placements_[side].resize(ranks.size());
     std::ranges::transform(ranks, placements_[side].begin(), describe_placement);
@@ -163,24 +246,33 @@ void RoundRunner::check_placement(std::size_t side) {
   placement_note_ = "The sides are placed differently: " + difference + ".";
 }
 
-void RoundRunner::sample(Running& running, Assignment& assignment, std::size_t side_cases) {
+Players RoundRunner::open(Running& running, Assignment& assignment) {
   std::vector<std::size_t> order;
   for (const auto& entry : assignment.attempts) {
     if (running.launches.contains(entry.first)) order.push_back(entry.first);
   }
-  assignment.set_up_order.arrange(order, random_);
+  if (assignment.job == Job::round) {
+    assignment.set_up_order.arrange(order, random_);
+  } else {
+    std::ranges::shuffle(order, random_);
+  }
 
-  running.stage = Running::Stage::opening;
   protocol::Request opening;
   opening.case_name = assignment.name;
   opening.first_cpu = std::uniform_int_distribution(0, CPU_SETSIZE - 1)(random_);
   opening.cold_cache = settings_.cold_cache;
+  opening.data_offset = running.placement.data_offset;
   Players players;
-  std::vector<Attempt*> attempts;
+  players.forgives_delays =
+      std::ranges::all_of(sides_, &ProbedSide::accounts) && !running.shares_cpus;
+  if (players.forgives_delays) players.sharing = protocol::Sharing::one_cpu;
+  running.playing.clear();
   for (const std::size_t side : order) {
     Launch& launch = *running.launches.at(side);
     Attempt& attempt = assignment.attempts.at(side);
+    const Clock::time_point begin = Clock::now();
     const protocol::Reply reply = launch.open(opening);
+    attempt.set_up = Seconds(Clock::now() - begin).count();
     gpus_.count_processes(side, reply);
     if (reply.kind == protocol::Reply::Kind::skipped) {
       attempt.status = Status::skipped;
@@ -188,29 +280,60 @@ void RoundRunner::sample(Running& running, Assignment& assignment, std::size_t s
       continue;
     }
     attempt.workload = reply.workload;
-    attempt.iterations_per_step = reply.iterations_per_step;
-    if (reply.replay_steps > 0) {
-      players.replay_steps =
-          std::lcm(std::max<std::int64_t>(players.replay_steps, 1), reply.replay_steps);
-    }
-    players.launches.push_back(&launch);
-    players.on_gpu = players.on_gpu || !sides_[side].gpu_arch.empty();
-    attempts.push_back(&attempt);
+    running.playing.emplace_back(side, reply.iterations_per_step);
+    add_player(players, launch, sides_[side], reply);
+    assignment.postponed = assignment.may_postpone && Seconds(attempt.set_up) > slow_set_up;
+    if (assignment.postponed) break;
   }
-  if (attempts.empty()) return;
+  // A worker from before stretches cannot be told how long to run its plain loop.
+  if (players.plain_loop && !std::ranges::all_of(sides_, &ProbedSide::accounts))
+    players.min_time = 0;
+  return players;
+}
 
+Sampled RoundRunner::take_job(const Running& running, const Players& players,
+                              Assignment& assignment) {
+  const Seconds turn = turn_for(assignment.name, cases_);
+  if (assignment.steps == 0) assignment.steps = calibrate(players, turn);
+  const TurnPlan plan{assignment.steps, turn, settings_.keep_throttled};
+  if (assignment.job == Job::stretch) return take_stretch(players, plan, random_);
+
+  // Where launches or set-ups are dear, a short round would be mostly those.
+  double untimed = running.launch_share;
+  for (const auto& attempt : assignment.attempts) untimed += attempt.second.set_up;
+  const Seconds worth{std::min(0.5, untimed / 2 / static_cast<double>(players.launches.size()))};
+  const Seconds length = std::max(round_length(cases_, assignment.rounds), worth);
+  Sampled sampled{take_turns(players, plan, round_of(length, turn), random_), {}};
+  for (const Turns& turns : sampled.sampling.turns) sampled.runs.push_back({turns, {}});
+  if (!sampled.runs.empty()) {
+    assignment.stretch_seconds =
+        stretch_seconds(players, assignment.steps, timed_turn(sampled.sampling));
+  }
+  return sampled;
+}
+
+void RoundRunner::sample(Running& running, Assignment& assignment) {
+  running.stage = Running::Stage::opening;
+  const Players players = open(running, assignment);
   running.stage = Running::Stage::sampling;
-  const Pace pace = pace_for(assignment.name, side_cases, settings_.budget);
-  if (assignment.steps == 0) assignment.steps = calibrate(players, pace.turn);
-  const double precision = precision_per_threshold * settings_.threshold_for(assignment.name);
-  Sampling sampling = take_turns(
-      players, {assignment.steps, pace.turn, precision, pace.longest, settings_.keep_throttled},
-      random_);
-  gpus_.count_turns(sampling);
-  set_up_votes_[assignment.name] += sampling.mostly_set_up ? 1 : -1;
-  for (std::size_t i = 0; i < attempts.size(); ++i) {
-    attempts[i]->by_rank = players.launches[i]->close();
-    take_share(*attempts[i], sampling, i);
+  if (assignment.postponed) {
+    for (Launch* launch : players.launches) launch->close();
+    return;
+  }
+  if (players.launches.empty()) return;
+
+  Sampled sampled = take_job(running, players, assignment);
+  gpus_.count_turns(sampled.sampling);
+  set_up_votes_[assignment.name] += sampled.sampling.mostly_set_up ? 1 : -1;
+  for (std::size_t i = 0; i < players.launches.size(); ++i) {
+    const auto [side, iterations_per_step] = running.playing[i];
+    Attempt& attempt = assignment.attempts.at(side);
+    Launch::Closing closing = players.launches[i]->close();
+    attempt.by_rank = std::move(closing.by_rank);
+    attempt.background = players.forgives_delays ? closing.background : 0;
+    take_share(attempt, sampled, i);
+    count_iterations(attempt, iterations_per_step);
+    patience_.answered(side, players.launches[i]->longest_wait());
   }
 }
 

@@ -1,17 +1,25 @@
 #pragma once
 
 #include "measure/gpu_census.hpp"
+#include "measure/patience.hpp"
 #include "measure/probe.hpp"
 #include "measure/runner.hpp"
+#include "measure/stretch.hpp"
 
 namespace lockstep {
+
+/// How long one side's turns in a round last, in a suite of `cases`, for a case that has had
+/// `rounds`. Launches differ more than turns do, so many short rounds tell more than few long ones.
+Seconds round_length(std::size_t cases, std::size_t rounds);
 
 /// Launches workers together, and gives them their turns.
 class RoundRunner : public Runner {
  public:
-  RoundRunner(const std::vector<ProbedSide>& sides, const Settings& settings);
+  RoundRunner(const std::vector<ProbedSide>& sides, std::size_t cases, const Settings& settings,
+              std::uint64_t seed);
 
-  void run(std::vector<std::size_t> alive, const std::vector<Assignment*>& assignments,
+  void run(std::vector<std::size_t> alive, const Placement& placement,
+           const std::vector<Assignment*>& assignments,
            const std::function<bool(const Assignment&)>& proceed) override;
 
   /// What disturbed the GPUs, and how the sides' placement differed where the user asked for that.
@@ -21,11 +29,18 @@ class RoundRunner : public Runner {
   struct Running;
 
   void start(Running& running, const std::vector<std::size_t>& alive);
-  void sample(Running& running, Assignment& assignment, std::size_t side_cases);
+  Players open(Running& running, Assignment& assignment);
+  Sampled take_job(const Running& running, const Players& players, Assignment& assignment);
+  void sample(Running& running, Assignment& assignment);
+  void blame(const Running& running, const SideFailure& failure,
+             const std::vector<Assignment*>& at_stake);
   void check_placement(std::size_t side);
 
   const std::vector<ProbedSide>& sides_;
+  std::size_t cases_;
   const Settings& settings_;
+  Patience patience_;
+  FairOrder other_launch_order_;  ///< For launches that are no rounds, which go in pairs.
   std::map<std::size_t, std::vector<std::string>> placements_;  ///< Each rank's, by side.
   std::string placement_note_;
   std::map<std::string, int>

@@ -3,52 +3,83 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <random>
 #include <vector>
 
 #include "measure/fair_order.hpp"
+#include "model/need.hpp"
 #include "model/result.hpp"
+#include "stats/round_cost.hpp"
 
 namespace lockstep {
 
-/// What one side did with one case in one round.
+/// What one side did with one case in one launch.
 struct Attempt {
   Status status = Status::absent;
   std::string reason;
   Workload workload;
-  std::int64_t iterations_per_step = 1;
-  Turns turns;
+  stats::LongRun turns;  ///< A round has only the first.
   RankFigures by_rank;
+  double set_up = 0;
+  double background = 0;
   bool maybe_crowded = false;  ///< It failed in a way that another side's presence can cause.
   bool throttled_out = false;  ///< It failed only because the GPU stayed throttled.
+  bool dooms_side = false;     ///< It failed as every other case of this side would.
   std::int64_t throttled_turns = 0;
 };
 
+/// One case, as a runner knows it from launch to launch.
 struct Assignment {
   std::string name;
-  std::int64_t steps = 0;                   ///< In a turn. Calibrated on first use.
-  std::map<std::size_t, Attempt> attempts;  ///< An entry for each side that has the case.
+  Job job = Job::round;
+  std::size_t rounds = 0;                     ///< That it has had.
+  bool may_postpone = false;                  ///< Others should not wait if it proves slow.
+  std::map<std::size_t, Attempt> attempts{};  ///< An entry for each side that has the case.
+
+  // What the runner finds out:
+  std::int64_t steps = 0;      ///< In a turn. Calibrated on first use.
+  double seconds = 0;          ///< That the job took.
+  bool postponed = false;      ///< After one side's set-up, which took those seconds.
+  double stretch_seconds = 0;  ///< For one side; 0 if a turn is as long as the case runs alone.
   FairOrder set_up_order{};
 };
 
-/// Does the engine's rounds.
+/// What the sides are launched as.
+struct Placement {
+  std::optional<std::size_t> layout;  ///< Nothing for the executables as they are.
+  int data_offset = -1;               ///< See protocol::Request.
+};
+
+/// Does the engine's launches.
 class Runner {
  public:
+  explicit Runner(std::uint64_t seed) : random_(seed) {}
   virtual ~Runner() = default;
 
   /// Launches the `alive` sides, and fills in their attempts in order, while `proceed` allows. A
   /// failure ends the launches, and leaves the remaining attempts absent.
-  virtual void run(std::vector<std::size_t> alive, const std::vector<Assignment*>& assignments,
+  virtual void run(std::vector<std::size_t> alive, const Placement& placement,
+                   const std::vector<Assignment*>& assignments,
                    const std::function<bool(const Assignment&)>& proceed) = 0;
 
   virtual std::vector<std::string> notes() const = 0;
+
+  /// What the last launch took beside its cases.
+  double launch_seconds() const { return launch_seconds_; }
+
+  /// Spent waiting for sides that hung.
+  double lost_seconds() const { return lost_seconds_; }
+
   const Overhead& overhead() const { return overhead_; }
   std::mt19937_64& random() { return random_; }
 
  protected:
-  std::mt19937_64 random_{std::random_device()()};
+  std::mt19937_64 random_;
   FairOrder launch_order_;
   Overhead overhead_;
+  double launch_seconds_ = 0;
+  double lost_seconds_ = 0;
 };
 
 }  // namespace lockstep

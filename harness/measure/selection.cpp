@@ -41,6 +41,12 @@ std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
       if (!entry.large || settings.large) selected.push_back(entry.name);
     }
   }
+  for (const protocol::CaseEntry& entry : sides.back().cases) {
+    if (!entry.ambiguous || std::ranges::count(selected, entry.name) == 0) continue;
+    throw Error(ExitCode::usage,
+                fmt::format("{} has several cases named {}", sides.back().side.title(), entry.name),
+                "Give each a name of its own, as with ->Name(...), or exclude them.");
+  }
   if (!selected.empty()) return selected;
 
   const std::string worker = sides.back().side.title();

@@ -25,6 +25,8 @@ struct Settings {
   std::optional<double> threshold;
   Rules rules;
   Seconds budget{60};
+  bool budget_may_grow = true;  ///< The user named none.
+  bool as_built = false;        ///< Move neither code nor data.
   Seconds timeout{60};
   Seconds command_timeout{600};
   Figure figure = Figure::automatic;

@@ -76,6 +76,12 @@ std::string Side::title() const {
   return command.empty() ? worker.string() : hide_secrets(command);
 }
 
+Side laid_out(Side side, const Layout& layout) {
+  side.worker = layout.executable;
+  side.layout_libraries = layout.library_folder;
+  return side;
+}
+
 void require_readable(const Side& side) {
   require_existing(side);
   if (::access(side.worker.c_str(), R_OK) != 0 || !fs::is_regular_file(side.worker)) {
@@ -100,10 +106,11 @@ void require_runnable(const Side& side) {
 
 Facts settings_of(const Side& side) {
   Facts settings = side.environment;
-  if (!side.library_folder.empty()) {
+  std::vector<std::string> folders = {side.layout_libraries, side.library_folder};
+  std::erase(folders, "");
+  if (!folders.empty()) {
     const std::string others = value_for(side, "LD_LIBRARY_PATH");
-    settings["LD_LIBRARY_PATH"] =
-        side.library_folder.string() + (others.empty() ? "" : ":") + others;
+    settings["LD_LIBRARY_PATH"] = join(folders, ":") + (others.empty() ? "" : ":") + others;
   }
   return settings;
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/layout.hpp"
 #include "process/command.hpp"
 
 namespace lockstep {
@@ -19,10 +20,14 @@ struct Side {
   std::set<std::string> from_modules{};  ///< Those of its environment that the user did not name.
   std::string command{};  ///< A line of shell to run instead. It may name the worker as {worker}.
   fs::path directory{};   ///< For that; empty for this process's.
+  fs::path layout_libraries{};  ///< Searched even before its own.
 
   /// What reports call it.
   std::string title() const;
 };
+
+/// The same side, as one of its layouts.
+Side laid_out(Side side, const Layout& layout);
 
 /// Throws, with the cause, unless the worker is a file that can be read.
 void require_readable(const Side& side);

@@ -5,14 +5,14 @@
 #include <iterator>
 #include <numeric>
 
-#include "stats/trimmed.hpp"
-
 namespace lockstep {
 namespace {
 
 /// Three, so that the median can pass over one interrupted turn.
-constexpr std::int64_t fewest_turns = 3;
-constexpr std::int64_t turns_to_judge_spread = 12;
+constexpr std::size_t fewest_turns = 3;
+
+/// A turn this long averages over interruptions by itself.
+constexpr Seconds long_turn{0.125};
 
 constexpr double untimed_allowance = 10;
 
@@ -30,32 +30,18 @@ protocol::Request turn_of(std::int64_t iterations) {
   return request;
 }
 
-double log_cost(const Turn& turn) {
-  const Sample total = total_of(turn);
-  return std::log(total.seconds / static_cast<double>(total.iterations));
-}
-
-/// Of the median log ratio of the first side to the last; of its log cost, if it is alone.
-double standard_error(const std::vector<Turns>& turns) {
-  std::vector<double> values(turns.front().size());
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] = log_cost(turns.front()[i]) - (turns.size() > 1 ? log_cost(turns.back()[i]) : 0);
-  }
-  return stats::standard_error_of_median(values);
-}
-
 /// Finds what one iteration takes on the slowest side. Untimed work counts once it dominates,
 /// unless it is a set-up, which takes as long for any number of iterations.
 class Calibration {
  public:
-  explicit Calibration(const Players& players) : launches_(players.launches) {}
+  explicit Calibration(const Players& players) : players_(players) {}
 
   double slowest_iteration(std::int64_t iterations) {
     double slowest = 0;
     any_obeys_ = false;
-    for (Launch* launch : launches_) {
+    for (Launch* launch : players_.launches) {
       const Clock::time_point start = Clock::now();
-      const Sample total = total_of(launch->take_turn(turn_of(iterations)).turn);
+      const Sample total = total_of(turn_in(launch->take_turn(turn_of(iterations)), players_));
       const double wall = Seconds(Clock::now() - start).count();
       double& set_up = shortest_.try_emplace(launch, wall).first->second;
       set_up = std::min(set_up, wall);
@@ -70,7 +56,7 @@ class Calibration {
   bool any_obeys() const { return any_obeys_; }
 
  private:
-  const std::vector<Launch*>& launches_;
+  const Players& players_;
   std::map<const Launch*, double> shortest_;
   bool any_obeys_ = true;
 };
@@ -87,18 +73,18 @@ double timed_seconds(const std::vector<Turns>& sides) {
 class Dealer {
  public:
   Dealer(const Players& players, const TurnPlan& plan, std::mt19937_64& random)
-      : launches_(players.launches), order_(launches_.size()), random_(random) {
+      : players_(players), order_(players.launches.size()), random_(random) {
     std::int64_t iterations = plan.iterations;
     if (players.replay_steps > 0) {  // Turns tile a replay, so each step is timed equally often.
       iterations = std::min(iterations, players.replay_steps);
       while (players.replay_steps % iterations != 0) --iterations;
       turns_a_deal_ = players.replay_steps / iterations;
-    } else if (iterations > 1) {
+    } else if (iterations > 1 && plan.warms_up) {
       // The other side has emptied the caches. A replay cannot spare steps to refill them.
-      request_.warm_up =
-          std::llround(std::ceil(cache_warm_up / plan.turn * static_cast<double>(iterations)));
+      request_.warm_up = std::llround(cache_warm_up / plan.turn * static_cast<double>(iterations));
     }
     request_.iterations = iterations;
+    request_.seconds = plan.turn.count() / 2;
     request_.rewind = true;
     std::iota(order_.begin(), order_.end(), 0);
   }
@@ -108,17 +94,26 @@ class Dealer {
     for (std::int64_t turn = 0; turn < turns_a_deal_; ++turn) {
       std::ranges::shuffle(order_, random_);
       for (const std::size_t side : order_) {
-        protocol::Reply reply = launches_[side]->take_turn(request_);
-        dealt.turns[side].push_back(std::move(reply.turn));
+        protocol::Reply reply = players_.launches[side]->take_turn(request_);
         if (!reply.throttling.empty()) dealt.throttling = reply.throttling;
+        allowed_.push_back(reply.sharing);
+        dealt.turns[side].push_back(turn_in(std::move(reply), players_));
       }
       request_.rewind = false;
     }
     return dealt;
   }
 
+  /// What two in three of the turns allowed. An interrupted turn allows nothing.
+  protocol::Sharing sharing() {
+    const auto lower_third = allowed_.begin() + std::ssize(allowed_) / 3;
+    std::ranges::nth_element(allowed_, lower_third);
+    return *lower_third;
+  }
+
  private:
-  const std::vector<Launch*>& launches_;
+  const Players& players_;
+  std::vector<protocol::Sharing> allowed_;
   std::vector<std::size_t> order_;
   std::mt19937_64& random_;
   protocol::Request request_;
@@ -130,6 +125,7 @@ class Dealer {
 std::int64_t calibrate(const Players& players, Seconds turn) {
   constexpr int most_tries = 12;
   constexpr double fastest_growth = 10;
+  if (!players.counts_steps) return 1;
   Calibration calibration(players);
   std::int64_t iterations = 1;
   for (int tries = 1; tries <= most_tries; ++tries) {
@@ -137,12 +133,35 @@ std::int64_t calibrate(const Players& players, Seconds turn) {
     const double fitting = turn.count() / calibration.slowest_iteration(iterations);
     if (!calibration.any_obeys() && players.replay_steps == 0) break;
     iterations = std::llround(std::clamp(fitting, 1.0, fastest_growth * tried));
+    if (fitting < turn / long_turn) break;
     if (tries > 1 && fitting < 2 * tried) break;  // The first try may have been cold.
   }
   return iterations;
 }
 
-Sampling take_turns(const Players& players, TurnPlan plan, std::mt19937_64& random) {
+Enough round_of(Seconds length, Seconds turn) {
+  return [=](const Sampling& sampling) {
+    const std::size_t taken = sampling.turns.front().size();
+    const Seconds each = sampling.quickest_deal / (sampling.turns.size() * sampling.turns_a_replay);
+    if (sampling.mostly_set_up || each > long_turn) return true;
+    return taken >= fewest_turns &&
+           (static_cast<double>(taken) + 0.5) * std::max(each, turn) >= length;
+  };
+}
+
+Turn turn_in(protocol::Reply reply, const Players& players) {
+  constexpr double least_kept = 0.01;
+  if (!players.forgives_delays) return std::move(reply.turn);
+  for (auto& [stratum, sample] : reply.turn) {
+    const double kept = std::max(least_kept, 1 - sample.delay / sample.seconds);
+    sample.seconds *= kept;
+    for (auto& phase : sample.phases) phase.second *= kept;
+  }
+  return std::move(reply.turn);
+}
+
+Sampling take_turns(const Players& players, const TurnPlan& plan, const Enough& enough,
+                    std::mt19937_64& random) {
   Dealer dealer(players, plan, random);
   const std::size_t sides = players.launches.size();
   if (players.on_gpu) {
@@ -151,7 +170,6 @@ Sampling take_turns(const Players& players, TurnPlan plan, std::mt19937_64& rand
 
   Sampling sampling{std::vector<Turns>(sides), 0, {}};
   std::vector<Turns>& turns = sampling.turns;
-  const Clock::time_point deadline = from_now(plan.longest * sides);
   Seconds paused{0};  // Since the last turns that were kept.
   while (true) {
     const Clock::time_point start = Clock::now();
@@ -171,15 +189,13 @@ Sampling take_turns(const Players& players, TurnPlan plan, std::mt19937_64& rand
     for (std::size_t side = 0; side < sides; ++side) {
       std::ranges::copy(dealt.turns[side], std::back_inserter(turns[side]));
     }
-    const std::int64_t taken = std::ssize(turns.front());
+    sampling.turns_a_replay = dealt.turns.front().size();
+    sampling.quickest_deal = std::min(sampling.quickest_deal, wall);
     sampling.mostly_set_up = wall > costly_set_up * sides &&
                              wall.count() > untimed_allowance * timed_seconds(dealt.turns);
-    if (taken < fewest_turns && !sampling.mostly_set_up) continue;
-    // Only the spread is looked at, never the ratio itself, so stopping here favours no side.
-    if (Clock::now() > deadline ||
-        (taken >= turns_to_judge_spread && standard_error(turns) < plan.precision)) {
-      return sampling;
-    }
+    if (!enough(sampling)) continue;
+    sampling.sharing = dealer.sharing();
+    return sampling;
   }
 }
 

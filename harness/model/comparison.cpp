@@ -20,6 +20,11 @@ Verdict overall_verdict(const Comparison& comparison) {
   return worst;
 }
 
+bool is_likely_slower(const Comparison& comparison) {
+  return std::ranges::any_of(comparison.cases,
+                             [](const CaseVerdict& row) { return is_likely_slower(row); });
+}
+
 std::string_view to_string(Source source) {
   constexpr std::array names = {"workers", "commands", "files"};
   return names.at(static_cast<std::size_t>(source));

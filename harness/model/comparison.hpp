@@ -61,11 +61,14 @@ struct Comparison {
   bool timed = true;        ///< False if GPU resources decide alone.
   bool alternated = false;  ///< Some case ran in whole launches, not in lock step.
   double seconds = 0;
+  double budget = 0;
   Overhead overhead;
 };
 
 /// The worst of its cases'. An adapter or the memory can make it worse, but never a pass.
 Verdict overall_verdict(const Comparison& comparison);
+
+bool is_likely_slower(const Comparison& comparison);
 
 std::string_view to_string(Source source);
 

@@ -59,4 +59,10 @@ std::string_view to_string(Cell::Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
+bool is_likely_slower(const Matrix& matrix) {
+  return std::ranges::any_of(matrix.cells, [](const Cell& cell) {
+    return cell.comparison && is_likely_slower(*cell.comparison);
+  });
+}
+
 }  // namespace lockstep

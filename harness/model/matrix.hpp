@@ -68,4 +68,6 @@ std::vector<std::string> export_lines(const Cell& cell);
 
 std::string_view to_string(Cell::Status status);
 
+bool is_likely_slower(const Matrix& matrix);
+
 }  // namespace lockstep

@@ -20,6 +20,8 @@ struct Sample {
   std::int64_t iterations = 0;
   double seconds = 0;
   Phases phases;
+  double delay = 0;     ///< Of the seconds, those in which other programs had its CPU.
+  double crowding = 0;  ///< Those in which its own other threads had.
 };
 
 using Turn = std::map<std::string, Sample>;  ///< By stratum.
@@ -31,16 +33,33 @@ inline Sample total_of(const Turn& turn) {
   for (const auto& [stratum, sample] : turn) {
     total.iterations += sample.iterations;
     total.seconds += sample.seconds;
+    total.delay += sample.delay;
+    total.crowding += sample.crowding;
   }
   return total;
 }
 
 /// What one iteration cost one side in one round.
 struct Cost {
-  double typical = 0;  ///< Seconds, with interrupted turns discounted. Verdicts use this.
-  double mean = 0;     ///< All seconds over all iterations.
-  Phases phases;       ///< Typical seconds.
+  double typical = 0;     ///< Seconds, in the median turn.
+  double mean = 0;        ///< All seconds over all iterations.
+  Phases phases;          ///< Typical seconds.
+  double set_up = 0;      ///< Seconds before the first timed step; not for each iteration.
+  double background = 0;  ///< Cores that it used outside its turns, for each of its threads.
+  double crowding = 0;    ///< The share of its turns that its own other threads took from it.
 };
+
+/// One side's part in a stretch: a launch in which a case runs for as long as it would alone.
+struct Stretch {
+  double typical = 0;  ///< Seconds an iteration in the first turns, as in a round.
+  double total = 0;    ///< Seconds an iteration over the whole stretch.
+  double seconds = 0;
+  std::int64_t iterations = 0;
+  double error = 0;  ///< Of log(total / typical), less the same of the first side.
+};
+
+/// Code and data are shifted through this many places in a cache line, 16 bytes apart.
+inline constexpr int placements_a_cycle = 4;
 
 enum class Status { absent, measured, skipped, failed };
 
@@ -64,6 +83,8 @@ struct SideSeries {
   std::string reason;  ///< Why it was skipped, or failed.
   Workload workload;
   std::vector<Cost> rounds;
+  std::vector<Cost> as_built{};  ///< Further rounds, of the executable as it is.
+  std::vector<Stretch> stretches{};
   std::int64_t throttled_turns = 0;    ///< Dropped, and in no round.
   std::vector<RankFigures> by_rank{};  ///< Of the first few rounds.
   std::optional<Spread> spread{};      ///< If several ranks take part.
@@ -83,6 +104,11 @@ inline bool is_in_seconds(const SideSeries& series) {
 struct CaseSeries {
   std::string name;
   std::vector<SideSeries> sides;
+  int placements = 1;          ///< Round r has placement r % placements.
+  bool code_moves = false;     ///< With the placement, as the data does.
+  bool needs_stretch = false;  ///< A round is shorter than the case's run alone.
+  double round_seconds = 0;    ///< What one more round would take, for all sides.
+  double stretch_seconds = 0;
 };
 
 }  // namespace lockstep

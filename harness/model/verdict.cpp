@@ -6,6 +6,11 @@
 
 namespace lockstep {
 
+bool is_likely_slower(const CaseVerdict& row) {
+  return row.gates && row.verdict == Verdict::undecided && row.ratio &&
+         row.ratio->low > 1 + row.threshold;
+}
+
 void sort_worst_first(std::vector<CaseVerdict>& cases) {
   std::ranges::stable_sort(cases, {}, [](const CaseVerdict& row) {
     return std::tuple(row.basis, row.verdict, row.ratio ? -row.ratio->estimate : 0.0);
@@ -47,9 +52,8 @@ std::string_view to_string(Status status) {
 }
 
 double default_threshold(std::string_view case_name) {
-  // Message passing varies more from launch to launch than arithmetic does, and a loop as short as
-  // a primitive's moves by a few percent with where the compiler puts it.
-  constexpr std::array unsteady = {"mpi/", "halo/", "primitives/", "osu/", "imb/", "nccl/"};
+  // Message passing varies more from launch to launch than arithmetic does.
+  constexpr std::array unsteady = {"mpi/", "halo/", "osu/", "imb/", "nccl/"};
   const auto is_family = [&](const char* family) { return case_name.starts_with(family); };
   return std::ranges::any_of(unsteady, is_family) ? 0.05 : 0.02;
 }

@@ -25,6 +25,12 @@ struct CostRatio {
   std::optional<double> high;
 };
 
+/// The longest run of steps that was timed as a whole, on the new side.
+struct Coverage {
+  double seconds = 0;
+  std::int64_t iterations = 0;
+};
+
 struct CaseVerdict {
   std::string name;
   Verdict verdict = Verdict::undecided;
@@ -35,6 +41,9 @@ struct CaseVerdict {
   std::optional<double> old_seconds;
   std::optional<double> new_seconds;
   std::optional<CostRatio> ratio;
+  std::optional<double> as_built_ratio;  ///< Nothing unless the code's placement was varied.
+  std::optional<Coverage> stretch;
+  std::vector<std::string> remarks;  ///< What the ratio alone does not tell.
   std::optional<double> seconds_to_settle;
   Phases old_phases;
   Phases new_phases;
@@ -48,6 +57,9 @@ struct CaseVerdict {
 inline const SideSeries& shown_side(const CaseVerdict& row) {
   return row.new_side.status == Status::measured ? row.new_side : row.old_side;
 }
+
+/// Whether it counts and is undecided, although its whole interval lies past its threshold.
+bool is_likely_slower(const CaseVerdict& row);
 
 void sort_worst_first(std::vector<CaseVerdict>& cases);
 ExitCode exit_code(Verdict verdict);

@@ -6,7 +6,8 @@
 
 namespace lockstep {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sample, iterations, seconds, phases)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sample, iterations, seconds, phases, delay,
+                                                crowding)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Workload, revision, attributes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AdapterCounters, name, fabric, up, default_route,
                                                 readable, unit, sent, received)
@@ -32,20 +33,22 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Reply::Kind, {{Reply::Kind::unknown, nullptr},
                                            {Reply::Kind::divided, "divided"},
                                            {Reply::Kind::idle, "idle"},
                                            {Reply::Kind::busy, "busy"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseEntry, name, large)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseEntry, name, large, ambiguous)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Hello, protocol, rank, ranks, threads, host, cpus,
                                                 gpu, gpu_arch, sees_throttling, missing_gpu, relays,
-                                                has_fabric, backend, executable, hardware, software,
-                                                library_paths, cases)
+                                                has_fabric, accounts, min_time, backend, executable,
+                                                hardware, software, library_paths, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, kind, case_name, first_cpu, cold_cache,
-                                                iterations, warm_up, rewind, settings,
-                                                list_tunables, parent, children, cpu_offset,
-                                                counts_for_host)
+                                                data_offset, iterations, warm_up, rewind, seconds,
+                                                sharing, slot, slots, settings, list_tunables,
+                                                parent, children, cpu_offset, counts_for_host)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RankReport, rank, gpu_processes, seconds,
                                                 peak_bytes, adapters)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reply, kind, reason, rank, ranks, reports, workload,
                                                 replay_steps, iterations_per_step, gpu_processes,
-                                                turn, throttling, settings, tunables, invitation)
+                                                plain_loop, counts_steps, min_time, fixed_steps,
+                                                background, sharing, turn, throttling, settings,
+                                                tunables, invitation)
 
 template <class Message>
 std::string encode(const Message& message) {

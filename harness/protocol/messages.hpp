@@ -21,7 +21,20 @@ inline constexpr int version = 1;
 struct CaseEntry {
   std::string name;
   bool large = false;
+  bool ambiguous = false;  ///< Several benchmarks have this name.
 };
+
+/// How long a turn should last. This is the longest tick of a usual Linux kernel: shorter turns
+/// would differ by whether a tick fell in them.
+inline constexpr double turn_seconds = 0.004;
+
+/// Google Benchmark runs a case for its least time, half a second, times this.
+inline constexpr double usual_min_time = 0.5;
+inline constexpr double min_time_overshoot = 1.4;
+
+/// How sides run a long loop that cannot be paused: one after the other; all at once, in slots of
+/// time; or all at once, on one CPU. A side that allows one of these allows those before it.
+enum class Sharing { none, slots, one_cpu };
 
 /// A rank's first message.
 struct Hello {
@@ -37,7 +50,9 @@ struct Hello {
   std::string missing_gpu;       ///< Why it has no GPU, if it needs one. It cannot be timed then.
   bool relays = false;           ///< It knows the requests from `inspect` on.
   bool has_fabric = false;       ///< Its host has InfiniBand or Slingshot adapters.
+  bool accounts = false;         ///< It measures delays, shifts its data, and runs long loops.
   // From rank 0 only:
+  double min_time = usual_min_time;
   std::string backend;
   std::string executable;
   Facts hardware;
@@ -65,10 +80,15 @@ struct Request {
   std::string case_name{};
   int first_cpu = 0;        ///< Where among its allowed CPUs the rank's threads wake.
   bool cold_cache = false;  ///< Flush the GPU's cache before each iteration.
+  int data_offset = -1;     ///< Where in a page the set-up's heap begins; -1 to leave it be.
   // turn:
   std::int64_t iterations = 0;
-  std::int64_t warm_up = 0;  ///< Untimed iterations before the timed ones.
-  bool rewind = false;       ///< Start from the snapshot.
+  std::int64_t warm_up = 0;           ///< Untimed iterations before the timed ones.
+  bool rewind = false;                ///< Start from the snapshot.
+  double seconds = turn_seconds / 2;  ///< A plain loop's least time, if it is given no iterations.
+  Sharing sharing = Sharing::none;
+  int slot = 0;  ///< This side's number, among the sides that share.
+  int slots = 1;
   // inspect:
   std::vector<std::string> settings{};
   bool list_tunables = false;
@@ -100,19 +120,22 @@ struct Reply {
   Workload workload{};
   std::int64_t replay_steps = 0;  ///< 0 if all steps are alike.
   std::int64_t iterations_per_step = 1;
-  int gpu_processes = 0;  ///< A report's, from a worker that does not relay.
+  int gpu_processes = 0;             ///< A report's, from a worker that does not relay.
+  bool plain_loop = false;           ///< Each turn is a whole run of Google Benchmark's loop.
+  bool counts_steps = true;          ///< If not, a turn goes by Request::seconds.
+  double min_time = usual_min_time;  ///< How long it runs alone; 0 if every turn is such a run.
+  std::int64_t fixed_steps = 0;      ///< In place of that, if the case says.
+  // closed:
+  double background = 0;  ///< Cores used between its turns, for each thread of its team.
   // sampled:
-  Turn turn{};               ///< It counts steps.
+  Sharing sharing = Sharing::none;  ///< What this turn would have allowed.
+  Turn turn{};                      ///< It counts steps.
   std::string throttling{};  ///< Why the GPU's clocks were held down before or after it, if so.
   // to inspect and listen:
   Facts settings{};                     ///< A digest of each value.
   std::vector<std::string> tunables{};  ///< The names of MPI's control variables.
   std::string invitation{};
 };
-
-/// How long a turn should last. This is the longest tick of a usual Linux kernel: shorter turns
-/// would differ by whether a tick fell in them.
-inline constexpr double turn_seconds = 0.004;
 
 /// For Hello, Request and Reply. `decode` throws an Error for anything else.
 template <class Message>

@@ -10,8 +10,10 @@ namespace lockstep::publish {
 namespace {
 
 /// The element that a test has for its outcome; null for a pass. What is not settled is no pass.
-const char* outcome_of(const std::string& verdict, bool gates) {
-  if (gates && verdict == "slower") return "failure";
+const char* outcome_of(const std::string& verdict, bool gates, const Json& json) {
+  if (gates &&
+      (verdict == "slower" || (verdict == "undecided" && field(json, "likely_slower") == true)))
+    return "failure";
   if (gates && verdict == "failed") return "error";
   return verdict == "same" || verdict == "faster" || verdict == "measured" || verdict.empty()
              ? nullptr
@@ -48,11 +50,11 @@ std::string to_junit(const Saved& saved) {
   // A cell that did not build, or an error, has no case to fail.
   std::string summary = saved.headline.what;
   for (const std::string& cause : saved.headline.causes) summary += "\nLikely cause: " + cause;
-  add(saved.kind, "overall", outcome_of(saved.verdict, true), summary);
+  add(saved.kind, "overall", outcome_of(saved.verdict, true, saved.json), summary);
   for (const Row& row : saved.rows) {
     const std::string group = row.cell.empty() ? row.basis : "cell" + row.cell.substr(1);
     add(group.empty() ? "cases" : group, trim(row.name + " " + text(*row.json, "arch")),
-        outcome_of(row.verdict, row.gates), message_of(row));
+        outcome_of(row.verdict, row.gates, *row.json), message_of(row));
   }
   const auto count = [&](const char* name) { return std::to_string(counts[name]); };
   const Attributes totals = {

@@ -45,6 +45,7 @@ std::string table_of(const Rows& rows, const Terminal& terminal) {
     const bool repeated = previous != nullptr && previous->reason == row->reason &&
                           row->reason.find('\n') != std::string::npos;
     table.add_remark(repeated ? "as above" : row->reason);
+    for (const std::string& remark : row->remarks) table.add_remark(remark);
     if (row->verdict == Verdict::slower || row->verdict == Verdict::faster) {
       table.add_remark(phase_changes(*row));
     }
@@ -64,6 +65,7 @@ std::string curve_section(const Curve& curve, const Rows& rows, bool among_many,
   std::string text = terminal.paint(curve.sweep.name, Style::bold) + ": " + describe_ranges(curve);
   const auto is_like_first = [&](const CaseVerdict* row) {
     return row->verdict == rows.front()->verdict && row->reason == rows.front()->reason &&
+           row->remarks.empty() &&
            (row->verdict >= Verdict::same || (row->verdict == Verdict::undecided && !row->gates));
   };
   const bool uneventful = (rows.size() > short_curve && std::ranges::all_of(rows, is_like_first)) ||

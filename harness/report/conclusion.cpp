@@ -18,7 +18,9 @@
 namespace lockstep {
 namespace {
 
-std::string what_would_settle(const Rows& undecided) {
+/// A new run starts from nothing, and may meet more noise than this one did.
+std::string what_would_settle(const Comparison& comparison, const Rows& undecided) {
+  constexpr double allowance = 1.5;
   double seconds = 0;
   for (const CaseVerdict* row : undecided) {
     if (row->basis == Basis::stored) {
@@ -29,9 +31,29 @@ std::string what_would_settle(const Rows& undecided) {
       return fmt::format("{} is too near its threshold, or too noisy, for more time to help.",
                          row->name);
     }
-    seconds = std::max(seconds, *row->seconds_to_settle);
+    // One launch of a command measures all its cases.
+    seconds = comparison.source == Source::commands ? std::max(seconds, *row->seconds_to_settle)
+                                                    : seconds + *row->seconds_to_settle;
   }
-  return fmt::format("About {:.0f} s more of --budget should settle it.", std::ceil(seconds));
+  const double whole =
+      std::max(allowance * (comparison.seconds + seconds), comparison.budget + seconds);
+  return fmt::format("About {:.0f} s more of --budget should settle it: --budget {:.0f}s.",
+                     std::ceil(whole - comparison.budget), std::ceil(whole));
+}
+
+/// What `same` is a claim about. Empty where no case needed a stretch.
+std::vector<std::string> describe_stretches(const Rows& rows) {
+  std::vector<double> seconds;
+  for (const CaseVerdict* row : rows) {
+    if (row->stretch) seconds.push_back(row->stretch->seconds);
+  }
+  if (seconds.empty()) return {};
+  const std::string least = format_duration(std::ranges::min(seconds));
+  if (rows.size() == 1) {
+    return {fmt::format("That is in total time, over a stretch of {} ({}).",
+                        counted(rows.front()->stretch->iterations, "iteration"), least)};
+  }
+  return {fmt::format("That is in total time, over a stretch of {} or more of each.", least)};
 }
 
 std::string describe_change(const CaseVerdict& row) {
@@ -46,6 +68,13 @@ std::string describe_change(const CaseVerdict& row) {
       is_time ? " time" : "",
       trim(fmt::format("{} to {} {}", figure(row.old_seconds), figure(row.new_seconds),
                        gauge ? gauge->unit : rate_unit({&row.new_side}))));
+}
+
+std::vector<std::string> likely_slowdowns(Rows rows) {
+  std::erase_if(rows, [](const CaseVerdict* row) { return !is_likely_slower(*row); });
+  if (rows.empty()) return {};
+  return {fmt::format("Likely slower, so this is no pass: {}{}.", describe_change(*rows.front()),
+                      rows.size() > 1 ? ", the most of " + counted(rows.size(), "case") : "")};
 }
 
 Headline within_noise(const Rows& undecided) {
@@ -106,10 +135,13 @@ Headline timed_conclusion(const Comparison& comparison, const Rows& rows, Verdic
       return {describe_change(row) + (rows.size() > 1 ? ", the most of " + count : "") + "."};
     }
     case Verdict::undecided:
-      if (comparison.source == Source::files) return within_noise(rows);
-      return {count + " could not be told. " + what_would_settle(rows)};
+      if (comparison.source == Source::files && !is_likely_slower(comparison))
+        return within_noise(rows);
+      return {count + " could not be told. " + what_would_settle(comparison, rows),
+              likely_slowdowns(rows)};
     case Verdict::same:
-      return {"a slowdown as large as the threshold is ruled out for " + count + "."};
+      return {"a slowdown as large as the threshold is ruled out for " + count + ".",
+              describe_stretches(rows)};
     case Verdict::new_case:
     case Verdict::skipped:
       break;

@@ -1,5 +1,6 @@
 #include "stats/round_cost.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 
@@ -36,6 +37,40 @@ double typical(const Turns& reference, const Turns& turns, const std::string& st
   return median(others) * std::exp(median(ratios));
 }
 
+Sample sum_of_turns(const Turns& turns) {
+  Sample sum;
+  for (const Turn& turn : turns) {
+    sum.iterations += total_of(turn).iterations;
+    sum.seconds += total_of(turn).seconds;
+    sum.crowding += total_of(turn).crowding;
+  }
+  return sum;
+}
+
+double cost_of(const Sample& sample) {
+  return sample.seconds / static_cast<double>(sample.iterations);
+}
+
+/// The standard error of the log of a ratio of sums. A step that is slow on both sides adds none.
+double error_of_sums(const Turns& reference, const Turns& turns) {
+  const double ratio = cost_of(sum_of_turns(turns)) / cost_of(sum_of_turns(reference));
+  double squares = 0;
+  double sum = 0;
+  for (std::size_t i = 0; i < turns.size() && i < reference.size(); ++i) {
+    const double cost = cost_of(total_of(turns[i]));
+    squares += std::pow(cost - ratio * cost_of(total_of(reference[i])), 2);
+    sum += cost;
+  }
+  return std::sqrt(squares) / sum;
+}
+
+/// Costs are compared by their ratios, so those of several placements are averaged as logarithms.
+double mean_cost(std::vector<double> costs, int placements) {
+  if (placements == 1 || std::ranges::min(costs) <= 0) return trimmed_mean(costs).center;
+  for (double& cost : costs) cost = std::log(cost);
+  return std::exp(stratified_mean(costs, placements).center);
+}
+
 }  // namespace
 
 Cost round_cost(const Turns& reference, const Turns& turns) {
@@ -63,10 +98,28 @@ Cost round_cost(const Turns& reference, const Turns& turns) {
       cost.phases[phase.first] += frequency * typical(reference, turns, stratum, part);
     }
   }
+  const Sample sum = sum_of_turns(turns);
+  cost.crowding = sum.crowding / sum.seconds;
   return cost;
 }
 
-Cost overall_cost(const std::vector<Cost>& rounds) {
+Stretch stretch_of(const LongRun& reference, const LongRun& run) {
+  std::vector<double> ratios;
+  for (std::size_t i = 0; i < run.first.size() && i < reference.first.size(); ++i) {
+    ratios.push_back(
+        std::log(cost_of(total_of(run.first[i])) / cost_of(total_of(reference.first[i]))));
+  }
+  const double first_error = standard_error_of_median(ratios);
+  // One long turn has no spread of its own. Alone, it is open to as much drift as a short one.
+  const double whole_error = run.whole.size() > 1 ? error_of_sums(reference.whole, run.whole)
+                             : run.interleaved    ? first_error
+                                                  : first_error * std::sqrt(ratios.size());
+  const Sample sum = sum_of_turns(run.whole);
+  return {round_cost(reference.first, run.first).typical, cost_of(sum), sum.seconds, sum.iterations,
+          std::hypot(first_error, whole_error)};
+}
+
+Cost overall_cost(const std::vector<Cost>& rounds, int placements) {
   std::vector<double> typicals;
   std::vector<double> means;
   std::map<std::string, std::vector<double>> phases;
@@ -75,8 +128,8 @@ Cost overall_cost(const std::vector<Cost>& rounds) {
     means.push_back(round.mean);
     for (const auto& [name, seconds] : round.phases) phases[name].push_back(seconds);
   }
-  Cost cost{trimmed_mean(typicals).center, trimmed_mean(means).center, {}};
-  for (const auto& [name, seconds] : phases) cost.phases[name] = trimmed_mean(seconds).center;
+  Cost cost{mean_cost(typicals, placements), mean_cost(means, placements), {}};
+  for (const auto& [name, seconds] : phases) cost.phases[name] = mean_cost(seconds, placements);
   return cost;
 }
 

@@ -7,13 +7,44 @@ namespace lockstep::stats {
 namespace {
 
 constexpr double interval_tail = 0.025;
-constexpr int look_total = looks.size();
+constexpr int rounds_for_an_interval = 3;
+
+/// A launch may fall into a fast or a slow mode at one placement only. Two or three launches that
+/// happen to agree there would pass for a change without noise.
+constexpr int cycles_to_trust_one_placement = 4;
+
+bool shows_in_every_round(const std::vector<double>& log_ratios, double center) {
+  return std::ranges::all_of(log_ratios, [&](double ratio) { return ratio * center > 0; }) &&
+         median(log_ratios) / center > 0.5;
+}
 
 Judgement judge_first(int count, const std::vector<double>& log_ratios, const Rule& rule) {
-  return judge(trimmed_mean({log_ratios.begin(), log_ratios.begin() + count}), rule, look_total);
+  const std::vector<double> first(log_ratios.begin(), log_ratios.begin() + count);
+  const Estimate estimate = stratified_mean(first, rule.placements);
+  Judgement judgement = judge(estimate, rule, look_total);
+  const bool is_change =
+      judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster;
+  const bool is_early =
+      rule.placements > 1 && count < cycles_to_trust_one_placement * rule.placements;
+  if (count < looks(rule.placements).front() ||
+      (is_change && is_early && !shows_in_every_round(first, estimate.center))) {
+    judgement.verdict = Verdict::undecided;
+  }
+  return judgement;
+}
+
+Estimate expected_after(int rounds, double center, double noise, int placements) {
+  return {center, noise / std::sqrt(rounds),
+          1.0 * placements * trimmed_degrees_of_freedom(rounds / placements)};
 }
 
 }  // namespace
+
+const std::array<int, look_total>& looks(int placements) {
+  static constexpr std::array plain = {5, 7, 10, 14, 20, 28, 40, 56, 80, 113, 160, 226};
+  static constexpr std::array in_cycles = {8, 12, 16, 20, 28, 40, 56, 80, 112, 160, 224, 320};
+  return placements > 1 ? in_cycles : plain;
+}
 
 Judgement judge(const Estimate& estimate, const Rule& rule, int look_count) {
   Judgement judgement;
@@ -36,13 +67,13 @@ Judgement judge(const Estimate& estimate, const Rule& rule, int look_count) {
 
 Judgement judge(const std::vector<double>& log_ratios, const Rule& rule) {
   const int count = static_cast<int>(log_ratios.size());
-  if (count < looks.front()) {
+  if (count < rounds_for_an_interval) {
     return {Verdict::undecided, {std::exp(trimmed_mean(log_ratios).center), {}, {}}};
   }
   Judgement last = judge_first(count, log_ratios, rule);
   if (last.verdict != Verdict::undecided) return last;
   // Following up a likely gain does not take back that a slowdown was ruled out.
-  for (const int look : looks) {
+  for (const int look : looks(rule.placements)) {
     if (look >= count) break;
     const Judgement earlier = judge_first(look, log_ratios, rule);
     if (earlier.verdict == Verdict::same) last = earlier;
@@ -52,38 +83,30 @@ Judgement judge(const std::vector<double>& log_ratios, const Rule& rule) {
 
 bool is_settled(const std::vector<double>& log_ratios, const Rule& rule) {
   const int count = static_cast<int>(log_ratios.size());
-  if (count >= looks.back()) return true;
-  if (!std::ranges::binary_search(looks, count)) return false;
+  if (count >= looks(rule.placements).back()) return true;
+  if (!std::ranges::binary_search(looks(rule.placements), count)) return false;
   const Judgement now = judge_first(count, log_ratios, rule);
   const bool likely_gain = now.ratio.estimate * (1 + rule.threshold) < 1;
   return now.verdict == Verdict::same ? !likely_gain : now.verdict != Verdict::undecided;
 }
 
-bool is_placed(const std::vector<double>& log_ratios, double boundary) {
-  const int count = static_cast<int>(log_ratios.size());
-  if (count >= looks.back()) return true;
-  if (!std::ranges::binary_search(looks, count)) return false;
-  const CostRatio ratio = judge_first(count, log_ratios, {}).ratio;
-  return ratio.low > 1 + boundary || ratio.high < 1 + boundary;
-}
-
-std::optional<double> detectable_slowdown(double noise, double rounds, int tests) {
+std::optional<double> detectable_slowdown(double noise, double rounds, const Rule& rule) {
   constexpr double missed = 0.1;
-  const int count = static_cast<int>(std::min<double>(rounds, looks.back()));
-  if (count < looks.front()) return std::nullopt;
-  const Estimate then = {0, noise / std::sqrt(count),
-                         static_cast<double>(trimmed_degrees_of_freedom(count))};
-  return std::expm1(then.margin(false_alarm_rate / look_total / tests) + then.margin(missed));
+  const int count = static_cast<int>(std::min<double>(rounds, looks(rule.placements).back()));
+  if (count < looks(rule.placements).front()) return std::nullopt;
+  const Estimate then = expected_after(count, 0, noise, rule.placements);
+  return std::expm1(then.margin(false_alarm_rate / look_total / rule.tests) + then.margin(missed));
 }
 
 std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const Rule& rule) {
   const int count = static_cast<int>(log_ratios.size());
-  if (count < looks.front()) return looks.front() - count;
-  const Estimate now = trimmed_mean(log_ratios);
-  for (const int look : looks) {
+  const std::array<int, look_total>& all = looks(rule.placements);
+  if (count < all.front()) return all[2] - count;  // The noise is unknown, so allow for some.
+  const Estimate now = stratified_mean(log_ratios, rule.placements);
+  for (const int look : all) {
     if (look <= count) continue;
-    const Estimate then = {now.center, now.standard_error * std::sqrt(1.0 * count / look),
-                           static_cast<double>(trimmed_degrees_of_freedom(look))};
+    const Estimate then =
+        expected_after(look, now.center, now.standard_error * std::sqrt(count), rule.placements);
     if (judge(then, rule, look_total).verdict != Verdict::undecided) return look - count;
   }
   return std::nullopt;

@@ -10,15 +10,18 @@
 /// From the rounds' log cost ratios to a verdict. docs/statistics.md gives the reasoning.
 namespace lockstep::stats {
 
-/// The numbers of rounds after which the evidence is weighed.
-inline constexpr std::array looks = {5, 7, 10, 14, 20, 28, 40, 56, 80, 113, 160, 226};
+inline constexpr int look_total = 12;
+
+/// The numbers of rounds after which the evidence is weighed. Each is of whole cycles.
+const std::array<int, look_total>& looks(int placements);
 
 /// How often a whole suite of unchanged code may be called slower.
 inline constexpr double false_alarm_rate = 0.01;
 
 struct Rule {
   double threshold = 0.02;
-  int tests = 1;  ///< How many verdicts share the false alarm rate.
+  int tests = 1;       ///< How many verdicts share the false alarm rate.
+  int placements = 1;  ///< That the rounds cycle through.
 };
 
 struct Judgement {
@@ -35,12 +38,9 @@ Judgement judge(const std::vector<double>& log_ratios, const Rule& rule);
 /// Whether sampling stops here.
 bool is_settled(const std::vector<double>& log_ratios, const Rule& rule);
 
-/// Whether, at a look, the interval lies wholly to one side of `boundary`, a fraction.
-bool is_placed(const std::vector<double>& log_ratios, double boundary);
-
 /// The slowdown, as a fraction, that is established 9 times in 10 within `rounds`, whose log ratios
 /// have this sd. Nothing if those are too few for a verdict.
-std::optional<double> detectable_slowdown(double noise, double rounds, int tests);
+std::optional<double> detectable_slowdown(double noise, double rounds, const Rule& rule);
 
 /// The further rounds that would give a verdict, if the estimate and the noise stayed as they are.
 std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const Rule& rule);

@@ -35,6 +35,32 @@ Estimate trimmed_mean(std::vector<double> values) {
   return {center, std::sqrt(squares / kept / (kept - 1)), kept - 1.0};
 }
 
+Estimate stratified_mean(const std::vector<double>& values, int strata) {
+  if (std::ssize(values) < 2L * strata) return trimmed_mean(values);
+  std::vector<std::vector<double>> parts(strata);
+  for (std::size_t i = 0; i < values.size(); ++i) parts[i % strata].push_back(values[i]);
+  Estimate mean;
+  for (const std::vector<double>& part : parts) {
+    const Estimate own = trimmed_mean(part);
+    mean.center += own.center / strata;
+    mean.standard_error = std::hypot(mean.standard_error, own.standard_error / strata);
+    mean.degrees_of_freedom += own.degrees_of_freedom;
+  }
+  return mean;
+}
+
+Estimate sum_of(const Estimate& first, const Estimate& second) {
+  Estimate sum{first.center + second.center,
+               std::hypot(first.standard_error, second.standard_error),
+               std::min(first.degrees_of_freedom, second.degrees_of_freedom)};
+  if (sum.degrees_of_freedom < 1 || sum.standard_error == 0) return sum;
+  const auto share = [&](const Estimate& part) {
+    return std::pow(part.standard_error / sum.standard_error, 4) / part.degrees_of_freedom;
+  };
+  sum.degrees_of_freedom = std::max(sum.degrees_of_freedom, 1 / (share(first) + share(second)));
+  return sum;
+}
+
 double median(std::vector<double> values) {
   const auto upper = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, upper);

@@ -17,6 +17,13 @@ struct Estimate {
 /// The 20%-trimmed mean, with its error as in K. Yuen, Biometrika 61, 165 (1974).
 Estimate trimmed_mean(std::vector<double> values);
 
+/// The mean of the strata's trimmed means, where value i is of stratum i % `strata`. What tells the
+/// strata apart is then no part of the error. Until each has two values, they count as one.
+Estimate stratified_mean(const std::vector<double>& values, int strata);
+
+/// Of independent estimates, with the degrees of freedom of Welch and Satterthwaite.
+Estimate sum_of(const Estimate& first, const Estimate& second);
+
 /// Degrees of freedom of the trimmed mean of `count` values.
 int trimmed_degrees_of_freedom(int count);
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "store/cache.hpp"
+#include "store/layout_folder.hpp"
 #include "store/libraries.hpp"
 #include "store/locks.hpp"
 #include "support/text.hpp"
@@ -32,6 +33,17 @@ void copy_binary(const fs::path& from, const fs::path& to) {
   let_library_path_win(to);
 }
 
+void copy_layouts(const Layouts& layouts, const fs::path& name, const fs::path& folder) {
+  if (layouts.all.empty()) write_obstacle(folder, layouts.obstacle);
+  for (std::size_t number = 0; number < layouts.all.size(); ++number) {
+    const Layout copy = layout_in(folder, number, name);
+    copy_binary(layouts.all[number].executable, copy.executable);
+    for (const fs::path& library : folder_entries(layouts.all[number].library_folder)) {
+      copy_binary(library, copy.library_folder / library.filename());
+    }
+  }
+}
+
 KeptWorker kept_as(const std::string& id, const fs::path& name, KeptFor purpose) {
   const fs::path libraries = folder_of(id, purpose) / "lib";
   return {id, folder_of(id, purpose) / "bin" / name,
@@ -40,7 +52,8 @@ KeptWorker kept_as(const std::string& id, const fs::path& name, KeptFor purpose)
 
 }  // namespace
 
-KeptWorker keep_worker(const fs::path& worker, const Facts& environment, KeptFor purpose) {
+KeptWorker keep_worker(const fs::path& worker, const Facts& environment, const Layouts& layouts,
+                       KeptFor purpose) {
   const Draft draft;
   copy_binary(worker, draft.path() / "bin" / worker.filename());
   for (const auto& [name, path] : own_libraries(fs::canonical(worker), environment)) {
@@ -49,12 +62,24 @@ KeptWorker keep_worker(const fs::path& worker, const Facts& environment, KeptFor
     copy_binary(path, draft.path() / "lib" / real_name);
     if (real_name != name) fs::create_symlink(real_name, draft.path() / "lib" / name);
   }
+  copy_layouts(layouts, worker.filename(), draft.path() / "layouts");
   const std::string id = digest_of_folder(draft.path());
   const bool damaged =
       fs::exists(folder_of(id, purpose)) && digest_of_folder(folder_of(id, purpose)) != id;
   if (damaged) fs::remove_all(folder_of(id, purpose));
   draft.publish(folder_of(id, purpose));
   return kept_as(id, worker.filename(), purpose);
+}
+
+std::optional<Layouts> kept_layouts(const fs::path& executable) {
+  const fs::path folder = executable.parent_path().parent_path();
+  for (const KeptFor purpose : {KeptFor::baseline, KeptFor::build}) {
+    std::error_code elsewhere;
+    if (!fs::equivalent(folder, folder_of(folder.filename(), purpose), elsewhere)) continue;
+    return read_layouts(folder / "layouts", executable.filename())
+        .value_or(Layouts{{}, "an earlier Lockstep kept it, so record the baseline again"});
+  }
+  return std::nullopt;
 }
 
 std::optional<KeptWorker> find_kept_worker(const std::string& id, const std::string& name,

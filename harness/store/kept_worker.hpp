@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/fingerprint.hpp"
+#include "model/layout.hpp"
 #include "support/files.hpp"
 
 namespace lockstep {
@@ -20,7 +21,11 @@ struct KeptWorker {
 enum class KeptFor { baseline, build };
 
 /// `environment` is what the worker runs under, which may decide which libraries it loads.
-KeptWorker keep_worker(const fs::path& worker, const Facts& environment, KeptFor purpose);
+KeptWorker keep_worker(const fs::path& worker, const Facts& environment, const Layouts& layouts,
+                       KeptFor purpose);
+
+/// Nothing unless `executable` is a kept worker's.
+std::optional<Layouts> kept_layouts(const fs::path& executable);
 
 /// Nothing if it is not in the cache, or not as it was kept.
 std::optional<KeptWorker> find_kept_worker(const std::string& id, const std::string& name,

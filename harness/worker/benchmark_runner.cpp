@@ -1,8 +1,8 @@
 #include "worker/benchmark_runner.hpp"
 
+#include <cstdlib>
 #include <sstream>
 
-#include "protocol/messages.hpp"
 #include "support/text.hpp"
 #include "worker/registry.hpp"
 
@@ -47,7 +47,10 @@ BenchmarkRun outcome(const Run& run) {
 #endif
   // Real time is the threads' mean up to 1.8, and their sum from 1.9.
   const double threads = release >= 109 ? static_cast<double>(run.threads) : 1;
-  return {Status::measured, {}, {run.iterations, run.real_accumulated_time / threads, {}}};
+  return {Status::measured,
+          {},
+          {run.iterations, run.real_accumulated_time / threads, {}},
+          run.cpu_accumulated_time};
 }
 
 class Collector : public benchmark::BenchmarkReporter {
@@ -71,7 +74,8 @@ class Collector : public benchmark::BenchmarkReporter {
                 next.reason,
                 {total_.sample.iterations + next.sample.iterations,
                  total_.sample.seconds + next.sample.seconds,
-                 {}}};
+                 {}},
+                total_.cpu_seconds + next.cpu_seconds};
     }
   }
 
@@ -84,11 +88,17 @@ class Collector : public benchmark::BenchmarkReporter {
   BenchmarkRun total_;
 };
 
-BenchmarkRun run_for(const std::string& name, const std::string& min_time) {
-  set_flags({"--benchmark_min_time=" + min_time});
+BenchmarkRun run_with(const std::string& name, const std::string& flag) {
+  set_flags({flag});
   Collector collector;
   benchmark::RunSpecifiedBenchmarks(&collector, pattern_for(name));
   return collector.total();
+}
+
+std::optional<double> number_after(std::string_view label, const std::string& name) {
+  const std::size_t at = name.rfind(label);
+  if (at == std::string::npos) return std::nullopt;
+  return std::strtod(&name[at + label.size()], nullptr);
 }
 
 }  // namespace
@@ -103,14 +113,35 @@ std::vector<std::string> list_benchmarks() {
   return split(collector.text(), '\n');
 }
 
-BenchmarkRun run_benchmark(const std::string& name, std::int64_t iterations) {
-  // 1.7 ramps up to 1.4 times the least time, and the ramp belongs to the turn as well.
-  return run_for(name, release >= 108 ? std::to_string(iterations) + "x"
-                                      : std::to_string(protocol::turn_seconds / 2));
+bool can_count_iterations() {
+  return release >= 108;
+}
+
+std::optional<double> own_min_time(const std::string& name) {
+  return number_after("/min_time:", name);
+}
+
+std::optional<double> own_iterations(const std::string& name) {
+  return number_after("/iterations:", name);
+}
+
+bool is_timed_by_cpu(const std::string& name) {
+  return name.find("/real_time") == std::string::npos &&
+         name.find("/manual_time") == std::string::npos;
+}
+
+std::string min_time_flag(double seconds) {
+  return "--benchmark_min_time=" + std::to_string(seconds) + (can_count_iterations() ? "s" : "");
+}
+
+BenchmarkRun run_benchmark(const std::string& name, std::int64_t iterations, double min_time) {
+  return run_with(name, can_count_iterations() && iterations > 0
+                            ? "--benchmark_min_time=" + std::to_string(iterations) + "x"
+                            : min_time_flag(min_time));
 }
 
 BenchmarkRun run_benchmark_once(const std::string& name) {
-  return run_for(name, release >= 108 ? "1x" : "0");
+  return run_benchmark(name, 1, 0);
 }
 
 void run_benchmarks_silently() {

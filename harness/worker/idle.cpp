@@ -1,7 +1,6 @@
 #include "worker/idle.hpp"
 
 #include <dlfcn.h>
-#include <sched.h>
 
 #include <condition_variable>
 #include <exception>
@@ -28,29 +27,6 @@ const OpenMp& openmp() {
   static const OpenMp runtime;
   return runtime;
 }
-
-/// Holds the calling thread on one of its allowed CPUs for a while.
-class Pin {
- public:
-  explicit Pin(int index) {
-    if (::sched_getaffinity(0, sizeof allowed_, &allowed_) != 0 || CPU_COUNT(&allowed_) < 2) return;
-    int to_pass = index % CPU_COUNT(&allowed_);
-    int cpu = 0;
-    while (!CPU_ISSET(cpu, &allowed_) || to_pass-- > 0) ++cpu;
-    cpu_set_t one{};
-    CPU_SET(cpu, &one);
-    pinned_ = ::sched_setaffinity(0, sizeof one, &one) == 0;
-  }
-  Pin(const Pin&) = delete;
-  Pin& operator=(const Pin&) = delete;
-  ~Pin() {
-    if (pinned_) ::sched_setaffinity(0, sizeof allowed_, &allowed_);
-  }
-
- private:
-  cpu_set_t allowed_{};
-  bool pinned_ = false;
-};
 
 class Dormitory {
  public:
@@ -99,15 +75,34 @@ int team_size() {
   return openmp().parallel == nullptr ? 1 : openmp().max_threads();
 }
 
+void on_each_thread(std::function<void(int)> body) {
+  if (team_size() == 1) {
+    body(0);
+    return;
+  }
+  const auto enter = [](void* shared) {
+    (*static_cast<std::function<void(int)>*>(shared))(openmp().thread_number());
+  };
+  openmp().parallel(enter, &body, 0, 0);
+}
+
+Pin::Pin(int index) {
+  if (::sched_getaffinity(0, sizeof allowed_, &allowed_) != 0 || CPU_COUNT(&allowed_) < 2) return;
+  int to_pass = index % CPU_COUNT(&allowed_);
+  int cpu = 0;
+  while (!CPU_ISSET(cpu, &allowed_) || to_pass-- > 0) ++cpu;
+  cpu_set_t one{};
+  CPU_SET(cpu, &one);
+  pinned_ = ::sched_setaffinity(0, sizeof one, &one) == 0;
+}
+
+Pin::~Pin() {
+  if (pinned_) ::sched_setaffinity(0, sizeof allowed_, &allowed_);
+}
+
 void idle_during(const std::function<void()>& wait, int first_cpu) {
   Dormitory dormitory(wait, first_cpu);
-  if (team_size() == 1) {
-    dormitory.enter(0);
-  } else {
-    openmp().parallel(
-        [](void* shared) { static_cast<Dormitory*>(shared)->enter(openmp().thread_number()); },
-        &dormitory, 0, 0);
-  }
+  on_each_thread([&](int thread) { dormitory.enter(thread); });
   dormitory.rethrow();
 }
 

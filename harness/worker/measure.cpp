@@ -10,6 +10,10 @@ namespace {
 
 using worker::registry;
 
+/// In less time, no other program can have had the CPU, and the meter would cost more than it
+/// finds.
+constexpr double shortest_metered = 50e-6;
+
 /// Runs and times a case's steps, and keeps its place in the replay.
 class Stepper {
  public:
@@ -28,6 +32,8 @@ class Stepper {
     cold_cache_ = cold_cache;
     if (cold_cache && !primer_) throw Skip("--cold-cache needs a case that uses the GPU");
   }
+
+  void use_meter(worker::CpuMeter& meter) { meter_ = &meter; }
 
   void rewind() {
     if (options_.rewind && position_ != 0) options_.rewind();
@@ -68,6 +74,7 @@ class Stepper {
   }
 
   void time_steps(std::int64_t& count, Turn& turn) const {
+    if (meter_ != nullptr && meter_->seconds_since_lap() > shortest_metered) meter_->lap();
     if (options_.phases != nullptr) options_.phases->reset();
     const auto start = std::chrono::steady_clock::now();
     const std::string_view stratum = steps_(count);
@@ -77,6 +84,13 @@ class Stepper {
     Sample& sample = turn[std::string(stratum)];
     sample.iterations += count;
     sample.seconds += elapsed.count();
+    if (meter_ != nullptr && elapsed.count() > shortest_metered) {
+      const worker::CpuUse use = meter_->lap();
+      // What was lost just outside the clock must not be taken off it.
+      const double lost = std::max(0.0, use.queued - (use.wall - elapsed.count()));
+      sample.delay += use.outside_part(lost);
+      sample.crowding += lost - use.outside_part(lost);
+    }
     if (options_.phases == nullptr) return;
     for (const auto& [phase, seconds] : options_.phases->totals()) {
       sample.phases[std::string(phase)] += seconds;
@@ -85,6 +99,7 @@ class Stepper {
 
   const Steps& steps_;
   const MeasureOptions& options_;
+  worker::CpuMeter* meter_ = nullptr;
   std::int64_t position_ = 0;
   std::unique_ptr<cuda::Buffer> primer_;
   bool cold_cache_ = false;
@@ -100,6 +115,8 @@ void verify(const MeasureOptions& options) {
 
 void serve_harness(worker::Session& session, Stepper& stepper, const MeasureOptions& options) {
   if (session.gpu()) stepper.use_gpu(*session.gpu(), session.wants_cold_cache());
+  stepper.run(1);  // A first call may make tables, or load a kernel. That is part of the set-up.
+  stepper.use_meter(session.meter());
   protocol::Reply ready;
   ready.kind = protocol::Reply::Kind::ready;
   ready.workload = {options.revision, options.attributes};
@@ -145,6 +162,11 @@ void measure(benchmark::State& state, const Steps& steps, const MeasureOptions& 
   if (state.threads() > 1) {
     if (state.thread_index() == 0) registry().any_failed = true;
     state.SkipWithError("lockstep::measure does not go with Threads(); use the usual loop");
+    return;
+  }
+  if (registry().session != nullptr && state.error_occurred() &&
+      registry().session->turns_served()) {
+    registry().session->refuse("it calls lockstep::measure twice; make a case of each call");
     return;
   }
   worker::run_guarded(state, [&] {

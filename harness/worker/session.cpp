@@ -1,6 +1,7 @@
 #include "worker/session.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 
 #include "machine/hardware.hpp"
@@ -8,8 +9,11 @@
 #include "machine/placement.hpp"
 #include "machine/software.hpp"
 #include "machine/this_process.hpp"
+#include "support/text.hpp"
 #include "worker/benchmark_runner.hpp"
+#include "worker/data_shift.hpp"
 #include "worker/idle.hpp"
+#include "worker/plain_loop.hpp"
 #include "worker/registry.hpp"
 
 namespace lockstep::worker {
@@ -18,12 +22,11 @@ namespace {
 using protocol::Reply;
 using protocol::Request;
 
-Reply reply_of(const BenchmarkRun& run) {
-  if (run.status == Status::skipped) return {Reply::Kind::skipped, run.reason};
-  if (run.status == Status::failed) return {Reply::Kind::failed, run.reason};
-  Reply reply{Reply::Kind::sampled};
-  reply.turn["step"] = run.sample;
-  return reply;
+/// What Google Benchmark would take, which reads its flags from the environment too.
+double min_time_of(const WorkerOptions& options) {
+  const std::string given = environment_value("BENCHMARK_MIN_TIME");
+  const double seconds = given.ends_with('x') ? 0 : std::strtod(given.c_str(), nullptr);
+  return seconds > 0 ? seconds : options.min_time;
 }
 
 protocol::CaseEntry entry_for(const std::string& benchmark_name) {
@@ -49,7 +52,7 @@ void Session::serve() {
   while (true) {
     if (request.kind == Request::Kind::open) {
       opening_ = request;
-      request = wait_after(serve_case(benchmark_names_.at(request.case_name)));
+      request = wait_after(open_case());
     } else if (request.kind == Request::Kind::inspect) {
       request = wait_after(inspect(request));
     } else if (request.kind == Request::Kind::count) {
@@ -67,14 +70,17 @@ void Session::serve_turns(Reply ready, const std::function<Reply(const Request&)
     ready.reports.push_back({options_.ranks.rank, gpu_->processes()});
   }
   step_seconds_.clear();
-  Request request = wait_after(std::move(ready));
+  say_how_long_it_runs(ready);
+  meter_.find_threads();
+  between_turns_ = {};
+  Request request = wait_for_turn(std::move(ready));
   while (request.kind == Request::Kind::turn) {
     const auto turn = [&] { return take_turn(request); };
     Reply reply = gpu_ ? gpu_->watch(turn) : turn();
     if (const Sample total = total_of(reply.turn); total.iterations > 0) {
       step_seconds_.push_back(total.seconds / static_cast<double>(total.iterations));
     }
-    request = wait_after(std::move(reply));
+    request = wait_for_turn(std::move(reply));
   }
 }
 
@@ -91,12 +97,16 @@ protocol::Hello Session::hello() {
   hello.host = host_name();
   hello.cpus = allowed_cpus();
   hello.relays = true;
+  hello.accounts = true;
+  hello.min_time = min_time_of(options_);
   hello.has_fabric = has_fabric_adapters();
   for (const std::string& name : list_benchmarks()) {
     const protocol::CaseEntry entry = entry_for(name);
-    if (benchmark_names_.emplace(entry.name, name).second && hello.rank == 0) {
-      hello.cases.push_back(entry);
-    }
+    if (!benchmark_names_.contains(entry.name) && hello.rank == 0) hello.cases.push_back(entry);
+    benchmark_names_.emplace(entry.name, name);
+  }
+  for (protocol::CaseEntry& entry : hello.cases) {
+    entry.ambiguous = benchmark_names_.count(entry.name) > 1;
   }
   if (gpu_) gpu_->introduce(hello);  // Before the probes, which then find NVML loaded.
   hello.missing_gpu = missing_gpu(options_);
@@ -111,28 +121,51 @@ protocol::Hello Session::hello() {
   return hello;
 }
 
+Reply Session::open_case() {
+  if (benchmark_names_.count(opening_.case_name) != 1) {
+    return {Reply::Kind::skipped, "several of its benchmarks have this name"};
+  }
+  Reply reply;
+  const auto run = [&] { reply = serve_case(benchmark_names_.find(opening_.case_name)->second); };
+  if (opening_.data_offset < 0) {
+    run();
+  } else {
+    with_data_shifted(static_cast<std::size_t>(opening_.data_offset), run);
+  }
+  return reply;
+}
+
 Reply Session::serve_case(const std::string& benchmark_name) {
   turns_served_ = false;
   verified_ = false;
+  refusal_.clear();
   // A case that calls lockstep::measure serves all its turns within this one run.
   const BenchmarkRun first = run_benchmark_once(benchmark_name);
-  if (verified_) return closed();
-  if (first.status != Status::measured) return reply_of(first);
+  if (verified_) return refusal_.empty() ? closed() : Reply{Reply::Kind::failed, refusal_};
+  if (first.status == Status::skipped) return {Reply::Kind::skipped, first.reason};
+  if (first.status == Status::failed) return {Reply::Kind::failed, first.reason};
 
   if (opening_.cold_cache) {
     return {Reply::Kind::skipped, "--cold-cache needs a case that calls lockstep::measure"};
   }
   try {  // Any other is run afresh for each turn.
-    serve_turns({Reply::Kind::ready}, [&](const Request& turn) {
-      options_.ranks.barrier();
-      BenchmarkRun run = run_benchmark(benchmark_name, turn.iterations);
-      if (run.status == Status::skipped) run.status = Status::failed;  // It did run before.
-      return reply_of(run);
+    Reply ready{Reply::Kind::ready};
+    ready.plain_loop = true;
+    serve_turns(ready, [&](const Request& turn) {
+      return run_plain_loop(benchmark_name, turn, meter_, first_cpu());
     });
   } catch (const cuda::Failure& failure) {
     return {Reply::Kind::failed, failure.what()};
   }
   return closed();
+}
+
+void Session::say_how_long_it_runs(Reply& ready) const {
+  const std::string& name = benchmark_names_.find(opening_.case_name)->second;
+  ready.min_time = own_min_time(name).value_or(min_time_of(options_));
+  if (!ready.plain_loop) ready.fixed_steps = std::llround(own_iterations(name).value_or(0));
+  if (ready.plain_loop && (own_min_time(name) || own_iterations(name))) ready.min_time = 0;
+  ready.counts_steps = !ready.plain_loop || (can_count_iterations() && ready.min_time > 0);
 }
 
 Reply Session::closed() {
@@ -142,6 +175,7 @@ Reply Session::closed() {
   report.peak_bytes = peak_resident_bytes();
   Reply reply{Reply::Kind::closed};
   reply.reports.push_back(report);
+  reply.background = between_turns_.helpers / between_turns_.wall / team_size();
   return reply;
 }
 
@@ -164,8 +198,16 @@ Reply Session::count_traffic() const {
 
 Request Session::wait_after(Reply reply) {
   Request request;
-  idle_during([&] { request = link_.answer(std::move(reply)); },
-              opening_.first_cpu + link_.place().cpu_offset);
+  idle_during([&] { request = link_.answer(std::move(reply)); }, first_cpu());
+  return request;
+}
+
+Request Session::wait_for_turn(Reply reply) {
+  meter_.lap();
+  Request request = wait_after(std::move(reply));
+  const CpuUse use = meter_.lap();
+  between_turns_.wall += use.wall;
+  between_turns_.helpers += use.helpers;
   return request;
 }
 

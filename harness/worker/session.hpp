@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "protocol/messages.hpp"
+#include "worker/cpu_meter.hpp"
 #include "worker/gpu.hpp"
 #include "worker/link.hpp"
 
@@ -25,27 +26,39 @@ class Session {
 
   /// Called once lockstep::measure has served and verified the open case.
   void mark_verified(bool bystander);
+
+  /// Fails the open case, whatever its turns gave.
+  void refuse(const std::string& reason) { refusal_ = reason; }
+
   bool turns_served() const { return turns_served_; }
 
+  CpuMeter& meter() { return meter_; }
   std::optional<Gpu>& gpu() { return gpu_; }
   bool wants_cold_cache() const { return opening_.cold_cache; }
 
  private:
   protocol::Hello hello();
+  protocol::Reply open_case();
   protocol::Reply serve_case(const std::string& benchmark_name);
+  void say_how_long_it_runs(protocol::Reply& ready) const;
   protocol::Reply closed();
   protocol::Reply inspect(const protocol::Request& request) const;
   protocol::Reply count_traffic() const;
   protocol::Request wait_after(protocol::Reply reply);
+  protocol::Request wait_for_turn(protocol::Reply reply);
+  int first_cpu() const { return opening_.first_cpu + link_.place().cpu_offset; }
 
   Link link_;
   WorkerOptions options_;
-  std::map<std::string, std::string> benchmark_names_;  ///< By case name.
+  std::multimap<std::string, std::string> benchmark_names_;  ///< By case name.
   std::optional<Gpu> gpu_;
   protocol::Request opening_;         ///< Of the open case.
   std::vector<double> step_seconds_;  ///< This rank's own, in each of its turns.
+  CpuMeter meter_;
+  CpuUse between_turns_;  ///< Of the open case.
   bool turns_served_ = false;
   bool verified_ = false;
+  std::string refusal_;
 };
 
 }  // namespace lockstep::worker

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <iostream>
 #include <lockstep/worker.hpp>
 #include <thread>
@@ -41,6 +42,10 @@ int run_alone(std::vector<char*> arguments, const WorkerOptions& options) {
   if (report_missing_gpu(options)) return static_cast<int>(ExitCode::absent);
   const auto is_large = [](std::string_view argument) { return argument == "--large"; };
   worker::register_added_cases(std::erase_if(arguments, is_large) > 0);
+  std::string min_time = worker::min_time_flag(options.min_time);
+  if (std::getenv("BENCHMARK_MIN_TIME") == nullptr && !arguments.empty()) {
+    arguments.insert(arguments.begin() + 1, min_time.data());  // First, so that the user's wins.
+  }
   int count = static_cast<int>(arguments.size());
   benchmark::Initialize(&count, arguments.data());
   if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 1;

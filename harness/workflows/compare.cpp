@@ -2,74 +2,56 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include <algorithm>
 #include <map>
+#include <set>
 
+#include "judge/paired.hpp"
 #include "measure/selection.hpp"
 #include "resources/judge.hpp"
 #include "stats/curves.hpp"
 #include "stats/memory.hpp"
-#include "stats/round_cost.hpp"
 #include "support/text.hpp"
+#include "workflows/budget.hpp"
 #include "workflows/network.hpp"
 #include "workflows/run.hpp"
 
 namespace lockstep {
 namespace {
 
-CaseVerdict row_for(const CaseSeries& series) {
-  CaseVerdict row;
-  row.name = series.name;
-  row.old_side = series.sides[0];
-  row.new_side = series.sides[1];
-  return row;
-}
+/// Says at once that a case is slower, as the others may take minutes to settle.
+class EarlyReport {
+ public:
+  EarlyReport(const Settings& settings, bool others_follow)
+      : settings_(settings), others_follow_(others_follow) {}
 
-std::optional<double> suspicion_of(const CaseSeries& series, const stats::Rule& rule) {
-  CaseVerdict row = row_for(series);
-  if (judge_incomparable(row)) return std::nullopt;
-  const std::vector<double> ratios = stats::log_ratios(row.old_side.rounds, row.new_side.rounds);
-  if (stats::is_settled(ratios, rule)) return std::nullopt;
-  return std::max(0.0, stats::trimmed_mean(ratios).center - std::log1p(rule.threshold));
-}
-
-CaseVerdict judge_case(const CaseSeries& series, const stats::Rule& rule,
-                       double seconds_per_round) {
-  CaseVerdict row = row_for(series);
-  row.threshold = rule.threshold;
-  const auto fill = [](const SideSeries& side, std::optional<double>& seconds, Phases& phases) {
-    if (side.status != Status::measured) return;
-    const Cost cost = stats::overall_cost(side.rounds);
-    seconds = cost.typical;
-    phases = cost.phases;
-  };
-  fill(row.old_side, row.old_seconds, row.old_phases);
-  fill(row.new_side, row.new_seconds, row.new_phases);
-  if (judge_incomparable(row)) return row;
-
-  const std::vector<double> ratios = stats::log_ratios(row.old_side.rounds, row.new_side.rounds);
-  const stats::Judgement judgement = stats::judge(ratios, rule);
-  row.verdict = judgement.verdict;
-  row.ratio = judgement.ratio;
-  // The ratio is known far better than either time, so the figures shown follow it.
-  const double shown = row.old_seconds.value() * judgement.ratio.estimate;
-  for (auto& phase : row.new_phases) phase.second *= shown / row.new_seconds.value();
-  row.new_seconds = shown;
-
-  if (row.verdict == Verdict::undecided) {
-    if (const auto rounds = stats::rounds_to_settle(ratios, rule)) {
-      row.seconds_to_settle = *rounds * seconds_per_round;
+  void consider(const CaseSeries& pair, const judge::Criteria& criteria) {
+    const auto rounds = static_cast<int>(rounds_of(pair));
+    if (!others_follow_ || announced_.contains(pair.name) ||
+        !std::ranges::binary_search(stats::looks(pair.placements), rounds)) {
+      return;
     }
+    const CaseVerdict row = judge::verdict_of(pair, criteria);
+    if (row.verdict != Verdict::slower) return;
+    announced_.insert(pair.name);
+    settings_.progress(fmt::format("{} costs {:.1f}% more; going on with the other cases", row.name,
+                                   100 * (row.ratio.value().estimate - 1)),
+                       true);
   }
-  return row;
-}
 
-/// A long suite takes minutes to settle, and a case that is slower is worth knowing of at once.
-void announce_if_slower(const CaseVerdict& row, const Settings& settings) {
-  if (row.verdict != Verdict::slower) return;
-  settings.progress(fmt::format("{} costs {:.1f}% more; going on with the other cases", row.name,
-                                100 * (row.ratio.value().estimate - 1)),
-                    true);
+ private:
+  const Settings& settings_;
+  bool others_follow_;
+  std::set<std::string> announced_;
+};
+
+void name_dear_cases(Comparison& comparison, const Measurement& measurement) {
+  std::vector<std::string> open;
+  for (const CaseVerdict& row : comparison.cases) {
+    if (row.verdict == Verdict::undecided) open.push_back(row.name);
+  }
+  const std::string note = note_on_dear_cases(measurement, open, Seconds(comparison.budget));
+  if (!note.empty() && comparison.source == Source::workers) comparison.notes.push_back(note);
 }
 
 /// A side that stages its device buffers on the host does other work than one that does not.
@@ -111,43 +93,6 @@ void judge_memory(Comparison& comparison, const Settings& settings) {
 
 }  // namespace
 
-bool judge_incomparable(CaseVerdict& row) {
-  const SideSeries& before = row.old_side;
-  const SideSeries& after = row.new_side;
-  const auto decide = [&](Verdict verdict, const std::string& reason) {
-    row.verdict = verdict;
-    row.reason = reason;
-    return true;
-  };
-  if (after.status == Status::failed) return decide(Verdict::failed, after.reason);
-  if (before.status == Status::failed) return decide(Verdict::failed, before.reason);
-  if (after.status == Status::absent)
-    return decide(Verdict::failed, "the new side lacks this case");
-  if (after.status == Status::skipped) {
-    const bool is_lost =
-        before.status == Status::measured && after.reason.starts_with(no_result(""));
-    return decide(is_lost ? Verdict::failed : Verdict::skipped, after.reason);
-  }
-  if (before.status == Status::absent)
-    return decide(Verdict::new_case, "the old side lacks this case");
-  if (before.status == Status::skipped) {
-    return decide(Verdict::new_case, "the old side skips it: " + before.reason);
-  }
-  if (before.workload.revision != after.workload.revision) {
-    return decide(Verdict::new_case,
-                  fmt::format("its workload went from revision {} to {}", before.workload.revision,
-                              after.workload.revision));
-  }
-  const Gauge old_gauge = before.workload.gauge.value_or(Gauge{"time", "s"});
-  const Gauge new_gauge = after.workload.gauge.value_or(Gauge{"time", "s"});
-  if (old_gauge.cost_unit != new_gauge.cost_unit) {
-    row.old_seconds.reset();
-    return decide(Verdict::failed, fmt::format("it is in '{}' on the old side, but '{}' on the new",
-                                               old_gauge.unit, new_gauge.unit));
-  }
-  return false;
-}
-
 Source source_of(const Side& side) {
   return side.command.empty() ? Source::workers : Source::commands;
 }
@@ -156,15 +101,16 @@ std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& si
                                                const std::vector<std::string>& names,
                                                const Settings& settings, int questions) {
   const int tests = questions * static_cast<int>(names.size() * (sides.size() - 1));
+  const double budget = budget_for(sides, names.size(), settings).count();
+  EarlyReport early(settings,
+                    sides.size() == 2 && names.size() > 1 && sides.front().side.command.empty());
+  const auto need = [&](const CaseSeries& pair) {
+    const judge::Criteria criteria{settings.threshold_for(pair.name), tests};
+    early.consider(pair, criteria);
+    return judge::need_of(pair, criteria);
+  };
   const Measurement measurement =
-      measure_undisturbed(sides, names, settings, [&](const CaseSeries& pair) {
-        const stats::Rule rule{settings.threshold_for(pair.name), tests};
-        const std::optional<double> suspicion = suspicion_of(pair, rule);
-        if (!suspicion && sides.size() == 2 && names.size() >= cases_of_a_long_suite) {
-          announce_if_slower(judge_case(pair, rule, 0), settings);
-        }
-        return suspicion;
-      });
+      measure_undisturbed(sides, names, settings, {need, {budget, overtime_for(budget)}});
 
   std::vector<LiveComparison> all;
   const ProbedSide& old_side = sides.front();
@@ -184,12 +130,15 @@ std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& si
     comparison.alternated = measurement.alternated;
     comparison.seconds = measurement.seconds;
     comparison.overhead = measurement.overhead;
-    for (const auto& [name, series] : measurement.cases) {
-      if (sides.size() > 2 && !old_side.has_case(name) && !new_side.has_case(name)) continue;
-      comparison.cases.push_back(judge_case({name, {series.front(), series[side]}},
-                                            {settings.threshold_for(name), tests},
-                                            measurement.seconds_per_round));
+    comparison.budget = budget;
+    for (CaseSeries pair : measurement.cases) {
+      if (sides.size() > 2 && !old_side.has_case(pair.name) && !new_side.has_case(pair.name))
+        continue;
+      pair.sides = {pair.sides.front(), pair.sides[side]};
+      comparison.cases.push_back(
+          judge::verdict_of(pair, {settings.threshold_for(pair.name), tests}));
     }
+    name_dear_cases(comparison, measurement);
     warn_of_transports(comparison);
     resources::add_to_timed(comparison, old_side.resources, new_side.resources, settings.limits);
     sort_worst_first(comparison.cases);
@@ -208,18 +157,13 @@ LiveComparison compare(const ProbedSide& old_side, const ProbedSide& new_side,
 }
 
 CaseVerdict screen(const std::vector<ProbedSide>& pair, const std::string& name, double boundary,
-                   Settings settings) {
-  settings.threshold = boundary;
-  settings.rules.thresholds.clear();
+                   const Settings& settings) {
+  const auto need = [&](const CaseSeries& series) {
+    return judge::need_to_place(series, boundary);
+  };
   const Measurement measurement =
-      measure_undisturbed(pair, {name}, settings, [&](const CaseSeries& series) {
-        CaseVerdict row = row_for(series);
-        const bool done =
-            judge_incomparable(row) ||
-            stats::is_placed(stats::log_ratios(row.old_side.rounds, row.new_side.rounds), boundary);
-        return done ? std::nullopt : std::optional(0.0);
-      });
-  return judge_case(measurement.cases.front(), {boundary, 1}, measurement.seconds_per_round);
+      measure_undisturbed(pair, {name}, settings, {need, {settings.budget.count()}});
+  return judge::verdict_of(measurement.cases.front(), {boundary, 1});
 }
 
 }  // namespace lockstep

@@ -27,11 +27,8 @@ std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& si
 /// Measures one case only until its interval lies to one side of `boundary`, a fraction. That is
 /// enough to steer a search, but its verdict is not one to report.
 CaseVerdict screen(const std::vector<ProbedSide>& pair, const std::string& name, double boundary,
-                   Settings settings);
+                   const Settings& settings);
 
 Source source_of(const Side& side);
-
-/// Gives `row` its verdict if its two sides cannot be compared, and says whether it did.
-bool judge_incomparable(CaseVerdict& row);
 
 }  // namespace lockstep

@@ -6,11 +6,11 @@
 #include <cmath>
 #include <map>
 
+#include "judge/paired.hpp"
 #include "measure/selection.hpp"
 #include "stats/curves.hpp"
 #include "stats/drift.hpp"
 #include "support/text.hpp"
-#include "workflows/compare.hpp"
 
 namespace lockstep {
 namespace {
@@ -49,7 +49,7 @@ CaseVerdict judge_pair(const std::string& name, const Pair& pair, const stats::R
   if (row.old_side.status == Status::failed) {  // That is past, and says nothing of the new side.
     row.old_side.status = Status::skipped;
   }
-  if (judge_incomparable(row)) return row;
+  if (judge::judge_incomparable(row)) return row;
 
   const auto [estimate, is_learnt] = stats::change_between(
       pair.before->costs, pair.after->costs, std::hypot(pair.before->blur, pair.after->blur), noise,

@@ -33,9 +33,10 @@ Sharpness sharpness_of(const CaseSeries& series, double scale, const stats::Rule
   const std::vector<double> ratios =
       stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds);
   const auto rounds = static_cast<double>(ratios.size());
-  sharpness.noise = stats::trimmed_mean(ratios).standard_error * std::sqrt(rounds);
-  if (ratios.size() >= static_cast<std::size_t>(stats::looks.front())) {
-    sharpness.detectable = stats::detectable_slowdown(sharpness.noise, rounds * scale, rule.tests);
+  sharpness.noise =
+      stats::stratified_mean(ratios, rule.placements).standard_error * std::sqrt(rounds);
+  if (ratios.size() >= static_cast<std::size_t>(stats::looks(rule.placements).front())) {
+    sharpness.detectable = stats::detectable_slowdown(sharpness.noise, rounds * scale, rule);
   }
   const stats::Judgement judgement = stats::judge(ratios, rule);
   if (judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster) {
@@ -57,15 +58,17 @@ Diagnosis diagnose(const ProbedSide& side, const Settings& settings) {
 
   const std::vector<ProbedSide> sides = {side, side};
   const std::vector<std::string> names = select_cases(sides, settings);
+  const auto need = [](const CaseSeries& series) {
+    return rounds_of(series) < enough_rounds ? std::optional(Need()) : std::nullopt;
+  };
   const Measurement measurement =
-      measure_undisturbed(sides, names, settings, [](const CaseSeries& series) {
-        return rounds_of(series) < enough_rounds ? std::optional(0.0) : std::nullopt;
-      });
+      measure_undisturbed(sides, names, settings, {need, {diagnosis.budget}});
   diagnosis.seconds = measurement.seconds;
   const double scale = std::max(1.0, diagnosis.budget / measurement.seconds);
   for (const CaseSeries& series : measurement.cases) {
     diagnosis.cases.push_back(sharpness_of(
-        series, scale, {settings.threshold_for(series.name), static_cast<int>(names.size())},
+        series, scale,
+        {settings.threshold_for(series.name), static_cast<int>(names.size()), series.placements},
         diagnosis.ailments));
   }
   std::ranges::stable_sort(diagnosis.cases, std::greater(), [](const Sharpness& each) {

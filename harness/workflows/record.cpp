@@ -13,6 +13,7 @@
 #include "support/text.hpp"
 #include "workflows/network.hpp"
 #include "workflows/old_side.hpp"
+#include "workflows/placement.hpp"
 #include "workflows/run.hpp"
 
 namespace lockstep {
@@ -20,7 +21,8 @@ namespace {
 
 /// Starts a baseline with all that is known before measuring, and keeps its worker.
 Baseline describe_worker(const RecordRequest& request, const ProbedSide& probed,
-                         const BaselineFolder& baselines, std::vector<std::string>& notes) {
+                         const BaselineFolder& baselines, const Settings& settings,
+                         std::vector<std::string>& notes) {
   const fs::path& worker = request.side.worker;
   std::error_code elsewhere;
   if (!fs::equivalent(worker, probed.executable, elsewhere)) {
@@ -33,7 +35,9 @@ Baseline describe_worker(const RecordRequest& request, const ProbedSide& probed,
   Baseline baseline = describe_origin(request, baselines);
   baseline.fingerprint = probed.fingerprint;
   baseline.kernels = probed.resources.kernels;
-  baseline.worker_id = keep_worker(worker, request.side.environment, KeptFor::baseline).id;
+  baseline.worker_id = keep_worker(worker, request.side.environment,
+                                   layouts_for(request.side, settings), KeptFor::baseline)
+                           .id;
   if (const auto obstacle = rebuild_obstacle(baseline)) {
     notes.push_back("Where the cache lacks this worker, it cannot be rebuilt: " + *obstacle + ".");
   }
@@ -67,7 +71,7 @@ Baseline describe_command(const RecordRequest& request, const ProbedSide& probed
 
 Recording measure_into(Baseline baseline, const ProbedSide& side, const BaselineFolder& baselines,
                        const Settings& settings, const std::string& done) {
-  Result result = run_beside_itself(side, settings);
+  Result result = run_within_budget(side, settings);
   if (exit_code(result) != ExitCode::pass) return {result, "Nothing was recorded."};
   constexpr std::size_t surveys = 3;  // So that no other job's burst is stored as a share.
   add_traffic(result, side, surveys, settings);
@@ -92,7 +96,7 @@ Recording add_run(const RecordRequest& request, const ProbedSide& today,
                     changes.front().name, changes.front().old_value, changes.front().new_value),
         "Record a new baseline, without --add.");
   }
-  const Result result = run_beside_itself(side, settings);
+  const Result result = run_within_budget(side, settings);
   if (exit_code(result) != ExitCode::pass) return {result, "Nothing was recorded."};
   const StoredBaseline added =
       baselines.amend(existing, [&](StoredBaseline& now) { add_figures(now.baseline, result); });
@@ -146,9 +150,11 @@ Recording record(const RecordRequest& request, const BaselineFolder& baselines,
   const std::vector<std::string> selected = select_cases({side}, settings);
   if (existing && request.reason.empty()) refuse_silent_loss(*existing, selected);
   std::vector<std::string> notes;
-  const auto describe_side = request.side.command.empty() ? describe_worker : describe_command;
-  Recording recording = measure_into(describe_side(request, side, baselines, notes), side,
-                                     baselines, settings, existing ? "Replaced" : "Recorded");
+  const Baseline baseline = request.side.command.empty()
+                                ? describe_worker(request, side, baselines, settings, notes)
+                                : describe_command(request, side, baselines, notes);
+  Recording recording =
+      measure_into(baseline, side, baselines, settings, existing ? "Replaced" : "Recorded");
   recording.result->notes.insert(recording.result->notes.end(), notes.begin(), notes.end());
   return recording;
 }

@@ -1,26 +1,34 @@
 #include "workflows/run.hpp"
 
+#include <fmt/core.h>
+
+#include <random>
+
 #include "measure/selection.hpp"
 #include "stats/memory.hpp"
 #include "stats/round_cost.hpp"
+#include "stats/sequential.hpp"
 #include "store/locks.hpp"
+#include "support/text.hpp"
+#include "workflows/budget.hpp"
 #include "workflows/configurations.hpp"
 #include "workflows/network.hpp"
+#include "workflows/placement.hpp"
 
 namespace lockstep {
 namespace {
 
-Result run_copies(const ProbedSide& side, std::size_t copies, const Settings& settings) {
-  constexpr std::size_t rounds = 5;
-  constexpr std::size_t rounds_to_rank = 14;
+Result run_copies(const ProbedSide& side, std::size_t copies, const Settings& settings,
+                  bool a_round_for_each = true) {
   const std::vector<ProbedSide> sides(copies, side);
   const std::vector<std::string> names = select_cases(sides, settings);
-  const Measurement measurement =
-      measure_undisturbed(sides, names, settings, [&](const CaseSeries& series) {
-        const bool ranked = copies == 1 && has_rivals(series.name, names);
-        return rounds_of(series) < (ranked ? rounds_to_rank : rounds) ? std::optional(0.0)
-                                                                      : std::nullopt;
-      });
+  const auto need = [&](const CaseSeries& series) {
+    const bool ranked = copies == 1 && has_rivals(series.name, names);
+    const std::size_t rounds = stats::looks(series.placements).at(ranked ? 3 : 0);
+    return rounds_of(series) < rounds ? std::optional(Need()) : std::nullopt;
+  };
+  const Measurement measurement = measure_undisturbed(
+      sides, names, settings, {need, {settings.budget.count(), 0, a_round_for_each}});
 
   Result result = result_of(measurement, 0, side);
   result.kernels = side.resources.kernels;
@@ -33,14 +41,21 @@ Result run_copies(const ProbedSide& side, std::size_t copies, const Settings& se
   return result;
 }
 
+std::size_t copies_for_storing(const ProbedSide& side, const Settings& settings) {
+  return side.side.command.empty() || settings.time_slice ? 2 : 1;
+}
+
 }  // namespace
 
-Measurement measure_undisturbed(const std::vector<ProbedSide>& sides,
+Measurement measure_undisturbed(std::vector<ProbedSide> sides,
                                 const std::vector<std::string>& names, const Settings& settings,
-                                const Suspicion& suspicion) {
+                                const StopRule& stop) {
+  const std::vector<std::string> notes = lay_out(sides, settings);
   const auto host = reserve_host_for(
       Activity::measuring, [&](const std::string& line) { settings.progress(line, true); });
-  return measure(sides, names, settings, suspicion);
+  Measurement measurement = measure(sides, names, settings, stop, std::random_device()());
+  measurement.notes.insert(measurement.notes.end(), notes.begin(), notes.end());
+  return measurement;
 }
 
 Result run_alone(const ProbedSide& side, const Settings& settings) {
@@ -51,7 +66,40 @@ Result run_alone(const ProbedSide& side, const Settings& settings) {
 }
 
 Result run_beside_itself(const ProbedSide& side, const Settings& settings) {
-  return run_copies(side, side.side.command.empty() || settings.time_slice ? 2 : 1, settings);
+  return run_copies(side, copies_for_storing(side, settings), settings);
+}
+
+Result run_within_budget(const ProbedSide& side, const Settings& settings) {
+  constexpr std::size_t most_named = 10;
+  Result result = run_copies(side, copies_for_storing(side, settings), settings, false);
+  std::vector<std::string> unreached;
+  std::erase_if(result.cases, [&](const CaseResult& row) {
+    if (row.series.status == Status::absent) unreached.push_back(row.name);
+    return row.series.status == Status::absent;
+  });
+  if (unreached.empty()) return result;
+  const std::string count = counted(unreached.size(), "case");
+  if (unreached.size() > most_named) {
+    unreached.resize(most_named);
+    unreached.emplace_back("and more");
+  }
+  result.notes.push_back(fmt::format(
+      "The budget did not reach {}: {}. They have no stored figures, but a check still compares "
+      "them with the kept worker. --budget gives more time.",
+      count, join(unreached, ", ")));
+  return result;
+}
+
+std::map<std::string, double> costs_of(const ProbedSide& side,
+                                       const std::vector<std::string>& names,
+                                       const Settings& settings) {
+  const auto nothing = [](const CaseSeries&) { return std::optional<Need>(); };
+  std::map<std::string, double> costs;
+  for (const CaseSeries& series :
+       measure_undisturbed({side, side}, names, settings, {nothing, {}}).cases) {
+    if (rounds_of(series) > 0) costs[series.name] = seconds_for_a_verdict(series);
+  }
+  return costs;
 }
 
 Result result_of(const Measurement& measurement, std::size_t side, const ProbedSide& probed) {
@@ -59,9 +107,10 @@ Result result_of(const Measurement& measurement, std::size_t side, const ProbedS
   std::vector<const SideSeries*> all;
   for (const CaseSeries& series : measurement.cases) {
     const SideSeries& own = series.sides[side];
-    result.cases.push_back(
-        {series.name, own,
-         own.status == Status::measured ? stats::overall_cost(own.rounds) : Cost{}});
+    result.cases.push_back({series.name, own,
+                            own.status == Status::measured
+                                ? stats::overall_cost(own.rounds, series.placements)
+                                : Cost{}});
     all.push_back(&own);
   }
   result.hosts = probed.hosts;

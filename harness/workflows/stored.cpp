@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "judge/paired.hpp"
 #include "stats/curves.hpp"
 #include "stats/drift.hpp"
 #include "support/text.hpp"
-#include "workflows/compare.hpp"
 
 namespace lockstep {
 namespace {
@@ -29,7 +29,7 @@ CaseVerdict judge_stored(const StoredCase* stored, const CaseResult& today, cons
     row.old_side.workload.gauge = stored->gauge;
     for (const double rate : stored->per_second) stored_seconds.push_back(1 / rate);
   }
-  if (judge_incomparable(row)) return row;
+  if (judge::judge_incomparable(row)) return row;
 
   const stats::Judgement judgement =
       stats::judge(stats::change_since(stored_seconds, today.cost.typical, drift), rule, 1);

@@ -51,6 +51,7 @@ void add_advice(Matrix& matrix, const std::map<std::size_t, ProbedSide>& sides,
   Settings again = settings;
   again.trust_settings = true;  // The whole matrix has been vetted.
   again.survey_network = false;
+  again.budget_may_grow = false;
   again.budget /= static_cast<double>(std::max<std::size_t>(won.size(), 1));
   for (const auto& [cell, names] : won) {
     settings.progress("confirming " + matrix.cells[cell].setup.name, true);

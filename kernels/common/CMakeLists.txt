@@ -35,9 +35,6 @@ configure_file(build_config.hpp.in include/common/build_config.hpp @ONLY)
 add_library(lockstep_kernels_common STATIC courier.cpp decomposition.cpp launch.cpp launch_facts.cpp)
 target_include_directories(lockstep_kernels_common PUBLIC .. ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(lockstep_kernels_common PUBLIC Kokkos::kokkos Lockstep::worker)
-# Or a change in one function would move the loops of all later ones, and with them their speed.
-target_compile_options(lockstep_kernels_common PUBLIC
-  $<$<CXX_COMPILER_ID:GNU,Clang>:-falign-functions=64>)
 if(LOCKSTEP_ENABLE_MPI)
   target_sources(lockstep_kernels_common PRIVATE world_mpi.cpp)
   target_link_libraries(lockstep_kernels_common PUBLIC MPI::MPI_CXX)

@@ -25,5 +25,7 @@ int main(int argc, char** argv) {
   lockstep::note("kokkos.version", kokkos_version());
   lockstep::note("kokkos.options", LOCKSTEP_KOKKOS_OPTIONS);
   lockstep::note("kokkos.source", LOCKSTEP_KOKKOS_SOURCE);  // Commits share a version number.
-  return lockstep::worker_main(argc, argv, {world::ranks(), Device::name()});
+  lockstep::WorkerOptions options{world::ranks(), Device::name()};
+  options.min_time = 0.1;  // There are hundreds of cases, and each repeats a few steps.
+  return lockstep::worker_main(argc, argv, options);
 }

@@ -22,6 +22,9 @@ struct Ranks {
 struct WorkerOptions {
   Ranks ranks;
   std::string backend = "host";  ///< Part of a baseline's key, such as "OpenMP" or "Cuda".
+
+  /// The default of --benchmark_min_time, in seconds. A verdict covers as long a run.
+  double min_time = 0.5;
 };
 
 /// A worker's whole main function. Under the lockstep command it serves turns; otherwise it is

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "builds/link_command.hpp"
+#include "process/command.hpp"
+
+namespace lockstep {
+
+/// The link again, to `output`, with nothing in the build folder written. With a `layout`, a pad
+/// comes before each object and archive, so that each begins at that layout's place in a cache
+/// line, and some lines further on. The pads are written to `scratch`.
+Command relink(const LinkCommand& link, const fs::path& output, std::optional<std::size_t> layout,
+               const fs::path& scratch);
+
+/// Whether two ELF files have the same code and static data.
+bool same_contents(const fs::path& first, const fs::path& second);
+
+}  // namespace lockstep

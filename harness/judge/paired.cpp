@@ -1,0 +1,240 @@
+#include "judge/paired.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "judge/remarks.hpp"
+#include "judge/total_time.hpp"
+#include "stats/round_cost.hpp"
+
+namespace lockstep::judge {
+namespace {
+
+/// The numbers of stretches after which a recurring cost is judged.
+constexpr std::array stretch_looks = {4, 6, 8, 12, 16, 24, 32, 48};
+
+/// The chance that a stretch's bound on the excess is too low.
+constexpr double excess_tail = 0.01;
+
+/// A case that is still open by then gets a stretch, in case that shows what its rounds cannot.
+constexpr int rounds_before_a_stretch = 16;
+
+/// The executables as they are get a round after each of these.
+constexpr std::array as_built_after = {3, 6};
+
+CaseVerdict row_for(const CaseSeries& pair) {
+  CaseVerdict row;
+  row.name = pair.name;
+  row.old_side = pair.sides[0];
+  row.new_side = pair.sides[1];
+  return row;
+}
+
+/// All that is known of a pair that can be compared.
+class Evidence {
+ public:
+  Evidence(const CaseSeries& pair, const Criteria& criteria)
+      : pair_(pair),
+        rule_{criteria.threshold, criteria.tests, pair.placements},
+        limit_(std::log1p(criteria.threshold)),
+        charge_(background_charge(pair.sides[0], pair.sides[1])),
+        ratios_(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds)),
+        excess_(pair.sides[0], pair.sides[1]) {
+    for (double& ratio : ratios_) ratio += std::log1p(charge_);
+    typical_ = stats::stratified_mean(ratios_, pair.placements);
+  }
+
+  double charge() const { return charge_; }
+
+  stats::Judgement judgement() const {
+    if (const auto recurring = excess_.recurring(limit_ / 2)) {
+      return stats::judge(stats::sum_of(typical_, *recurring), rule_, stats::look_total);
+    }
+    stats::Judgement judgement = stats::judge(ratios_, rule_);
+    if (!pair_.needs_stretch || !judgement.ratio.high) return judgement;
+    double high = HUGE_VAL;
+    if (excess_.stretches() > 0) {
+      const double center = std::log(judgement.ratio.estimate);
+      high = center + excess_.best().center +
+             std::hypot(std::log(*judgement.ratio.high) - center, excess_margin());
+      judgement.ratio.high = std::max(*judgement.ratio.high, std::exp(high));
+    }
+    if (judgement.verdict != Verdict::slower && high >= limit_) {
+      judgement.verdict = Verdict::undecided;
+    }
+    return judgement;
+  }
+
+  std::optional<Job> next_job() const {
+    const auto& looks = stats::looks(pair_.placements);
+    const bool has_rounds_left = rounds() < looks.back();
+    if (has_rounds_left && !std::ranges::binary_search(looks, rounds())) return Job::round;
+    const bool is_settled = stats::is_settled(ratios_, rule_);
+    if (!pair_.needs_stretch) return is_settled ? std::nullopt : std::optional(Job::round);
+    if (excess_.stretches() == 0) {
+      return is_settled || rounds() >= rounds_before_a_stretch ? Job::stretch : Job::round;
+    }
+    if (is_between_stretch_looks()) return Job::stretch;
+
+    if (judgement().verdict != Verdict::undecided) {
+      return is_settled || excess_.recurring(limit_ / 2) ? std::nullopt : std::optional(Job::round);
+    }
+    const bool excess_is_the_doubt = excess_margin() + std::abs(excess_.best().center) >
+                                     typical_.margin(excess_tail / stats::look_total);
+    const bool stretch_may_help = is_settled || excess_.best().center > limit_ / 2;
+    if (excess_.stretches() < stretch_looks.back() && excess_is_the_doubt && stretch_may_help) {
+      return Job::stretch;
+    }
+    return has_rounds_left ? std::optional(Job::round) : std::nullopt;
+  }
+
+  double suspicion() const {
+    return std::max(0.0, typical_.center + std::max(0.0, excess_.best().center) - limit_);
+  }
+
+  /// If the estimates and the noise stayed as they are. Nothing if no time would do.
+  std::optional<double> seconds_to_settle() const {
+    const std::optional<int> more_rounds =
+        stats::judge(ratios_, rule_).verdict == Verdict::undecided
+            ? stats::rounds_to_settle(ratios_, rule_)
+            : rounds();
+    if (!more_rounds || !next_job()) return std::nullopt;
+    return *more_rounds * pair_.round_seconds + stretches_to_settle() * pair_.stretch_seconds;
+  }
+
+ private:
+  int rounds() const { return static_cast<int>(ratios_.size()); }
+  double excess_margin() const { return excess_.best().margin(excess_tail); }
+
+  /// An excess that would matter, whatever the verdict, is followed until it can recur.
+  bool is_between_stretch_looks() const {
+    const int count = excess_.stretches();
+    if (count < stretch_looks.front()) {
+      return std::abs(excess_.best().center) > std::max(limit_, std::abs(typical_.center) / 10);
+    }
+    return count < stretch_looks.back() && !std::ranges::binary_search(stretch_looks, count) &&
+           excess_.recurring(limit_ / 2);
+  }
+
+  double stretches_to_settle() const {
+    if (!pair_.needs_stretch) return 0;
+    if (excess_.stretches() == 0) return 2;
+    const double room = std::abs(limit_ - typical_.center - excess_.best().center) / 2;
+    const double needed = excess_.stretches() * std::pow(excess_margin() / room, 2);
+    return std::clamp<double>(needed, stretch_looks.front(), stretch_looks.back());
+  }
+
+  const CaseSeries& pair_;
+  stats::Rule rule_;
+  double limit_;
+  double charge_;
+  std::vector<double> ratios_;
+  Excess excess_;
+  stats::Estimate typical_;
+};
+
+bool can_be_compared(const CaseSeries& pair) {
+  CaseVerdict row = row_for(pair);
+  return !judge_incomparable(row);
+}
+
+std::optional<Coverage> coverage_of(const SideSeries& side) {
+  if (side.stretches.empty()) return std::nullopt;
+  const Stretch longest = std::ranges::max(side.stretches, {}, &Stretch::iterations);
+  return Coverage{longest.seconds, longest.iterations};
+}
+
+}  // namespace
+
+CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
+  CaseVerdict row = row_for(pair);
+  row.threshold = criteria.threshold;
+  const auto fill = [&](const SideSeries& side, std::optional<double>& seconds, Phases& phases) {
+    if (side.status != Status::measured) return;
+    const Cost cost = stats::overall_cost(side.rounds, pair.placements);
+    seconds = cost.typical;
+    phases = cost.phases;
+  };
+  fill(row.old_side, row.old_seconds, row.old_phases);
+  fill(row.new_side, row.new_seconds, row.new_phases);
+  if (judge_incomparable(row)) return row;
+
+  const Evidence evidence(pair, criteria);
+  const stats::Judgement judgement = evidence.judgement();
+  row.verdict = judgement.verdict;
+  row.ratio = judgement.ratio;
+  row.stretch = coverage_of(row.new_side);
+  row.as_built_ratio = as_built_ratio(pair);
+  row.remarks = remarks_on(pair, row, evidence.charge());
+  // The ratio is known far better than either time, so the figures shown follow it.
+  const double shown = row.old_seconds.value() * judgement.ratio.estimate;
+  for (auto& phase : row.new_phases) phase.second *= shown / row.new_seconds.value();
+  row.new_seconds = shown;
+  if (row.verdict == Verdict::undecided) row.seconds_to_settle = evidence.seconds_to_settle();
+  return row;
+}
+
+std::optional<Need> need_of(const CaseSeries& pair, const Criteria& criteria) {
+  if (!can_be_compared(pair)) return std::nullopt;
+  const Evidence evidence(pair, criteria);
+  const SideSeries& after = pair.sides[1];
+  const bool owes_as_built = pair.code_moves && after.as_built.size() < as_built_after.size() &&
+                             std::ssize(after.rounds) >= as_built_after.at(after.as_built.size());
+  const std::optional<Job> job = owes_as_built ? Job::as_built : evidence.next_job();
+  if (!job) return std::nullopt;
+  return Need{*job, evidence.suspicion()};
+}
+
+std::optional<Need> need_to_place(const CaseSeries& pair, double boundary) {
+  if (!can_be_compared(pair)) return std::nullopt;
+  const Evidence evidence(pair, {boundary, 1});
+  const std::optional<Job> job = evidence.next_job();
+  const auto rounds = static_cast<int>(pair.sides[1].rounds.size());
+  const bool is_look = std::ranges::binary_search(stats::looks(pair.placements), rounds);
+  if (!job || (is_look && evidence.judgement().ratio.low > 1 + boundary)) return std::nullopt;
+  const bool is_below =
+      is_look && job == Job::round && evidence.judgement().verdict == Verdict::same;
+  return is_below ? std::nullopt : std::optional(Need{*job});
+}
+
+bool judge_incomparable(CaseVerdict& row) {
+  const SideSeries& before = row.old_side;
+  const SideSeries& after = row.new_side;
+  const auto decide = [&](Verdict verdict, const std::string& reason) {
+    row.verdict = verdict;
+    row.reason = reason;
+    return true;
+  };
+  if (after.status == Status::failed) return decide(Verdict::failed, after.reason);
+  if (before.status == Status::failed) return decide(Verdict::failed, before.reason);
+  if (after.status == Status::absent)
+    return decide(Verdict::failed, "the new side lacks this case");
+  if (after.status == Status::skipped) {
+    const bool is_lost =
+        before.status == Status::measured && after.reason.starts_with(no_result(""));
+    return decide(is_lost ? Verdict::failed : Verdict::skipped, after.reason);
+  }
+  if (before.status == Status::absent)
+    return decide(Verdict::new_case, "the old side lacks this case");
+  if (before.status == Status::skipped) {
+    return decide(Verdict::new_case, "the old side skips it: " + before.reason);
+  }
+  if (before.workload.revision != after.workload.revision) {
+    return decide(Verdict::new_case,
+                  fmt::format("its workload went from revision {} to {}", before.workload.revision,
+                              after.workload.revision));
+  }
+  const Gauge old_gauge = before.workload.gauge.value_or(Gauge{"time", "s"});
+  const Gauge new_gauge = after.workload.gauge.value_or(Gauge{"time", "s"});
+  if (old_gauge.cost_unit != new_gauge.cost_unit) {
+    row.old_seconds.reset();
+    return decide(Verdict::failed, fmt::format("it is in '{}' on the old side, but '{}' on the new",
+                                               old_gauge.unit, new_gauge.unit));
+  }
+  return false;
+}
+
+}  // namespace lockstep::judge

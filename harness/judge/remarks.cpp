@@ -1,0 +1,86 @@
+#include "judge/remarks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/round_cost.hpp"
+#include "stats/trimmed.hpp"
+
+namespace lockstep::judge {
+namespace {
+
+std::string as_percent(double ratio) {
+  return fmt::format("{:+.1f}%", 100 * (ratio - 1));
+}
+
+stats::Estimate typical_turn(const CaseSeries& pair) {
+  return stats::stratified_mean(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds),
+                                pair.placements);
+}
+
+/// Empty unless every round as built lies further from the mean than the threshold and the noise.
+std::string on_placement(const CaseSeries& pair, const CaseVerdict& row) {
+  const std::vector<double> ratios =
+      stats::log_ratios(pair.sides[0].as_built, pair.sides[1].as_built);
+  if (ratios.size() < 2 || std::ssize(row.new_side.rounds) < 2L * pair.placements) return "";
+  const stats::Estimate typical = typical_turn(pair);
+  const double noise = typical.standard_error * std::sqrt(row.new_side.rounds.size());
+  const double least = std::max(std::log1p(row.threshold), 2 * noise);
+  const auto [lowest, highest] = std::ranges::minmax(ratios);
+  if (lowest - typical.center < least && typical.center - highest < least) return "";
+  return fmt::format("as built {}; over placements {}", as_percent(row.as_built_ratio.value()),
+                     as_percent(std::exp(typical.center)));
+}
+
+std::string on_total_time(const CaseSeries& pair, const CaseVerdict& row, double background) {
+  const double typical = std::exp(typical_turn(pair).center) * (1 + background);
+  const double total = row.ratio.value().estimate;
+  if (!row.stretch || std::abs(std::log(total / typical)) < std::log1p(row.threshold)) return "";
+  return fmt::format(
+      "a typical early step {}; all {} iterations {}, so the rest is in rare or late steps",
+      as_percent(typical), row.stretch->iterations, as_percent(total));
+}
+
+/// The set-up holds one step, whose change the ratio tells already.
+std::string on_set_up(const CaseVerdict& row) {
+  constexpr double least_factor = 2;
+  constexpr double least_seconds = 0.05;
+  const auto set_up_of = [](const SideSeries& side) {
+    std::vector<double> seconds;
+    seconds.reserve(side.rounds.size());
+    for (const Cost& round : side.rounds) seconds.push_back(round.set_up);
+    return stats::median(seconds);
+  };
+  const double before = set_up_of(row.old_side);
+  const double after = set_up_of(row.new_side);
+  const double step = std::max(0.0, row.new_seconds.value() - row.old_seconds.value());
+  if (after - step < std::max(least_factor * before, before + least_seconds)) return "";
+  return fmt::format("its set-up and first call went from {:.3f} s to {:.3f} s, which is not gated",
+                     before, after);
+}
+
+}  // namespace
+
+std::optional<double> as_built_ratio(const CaseSeries& pair) {
+  const std::vector<double> ratios =
+      stats::log_ratios(pair.sides[0].as_built, pair.sides[1].as_built);
+  if (ratios.empty()) return std::nullopt;
+  return std::exp(stats::trimmed_mean(ratios).center);
+}
+
+std::vector<std::string> remarks_on(const CaseSeries& pair, const CaseVerdict& row,
+                                    double background) {
+  std::vector<std::string> remarks = {on_placement(pair, row), on_total_time(pair, row, background),
+                                      on_set_up(row)};
+  if (background > 0) {
+    remarks.push_back(
+        fmt::format("includes {} for CPU time that the new side's threads use between its steps",
+                    as_percent(1 + background)));
+  }
+  std::erase(remarks, "");
+  return remarks;
+}
+
+}  // namespace lockstep::judge

@@ -1,0 +1,154 @@
+#include "measure/case_ledger.hpp"
+
+#include <algorithm>
+
+#include "stats/round_cost.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Each rank's figures are kept for this many rounds only, as there may be thousands of ranks.
+constexpr std::size_t rounds_kept_by_rank = 5;
+
+std::size_t stretches_of(const CaseSeries& series) {
+  std::size_t stretches = 0;
+  for (const SideSeries& side : series.sides)
+    stretches = std::max(stretches, side.stretches.size());
+  return stretches;
+}
+
+}  // namespace
+
+CaseLedger::CaseLedger(CaseSeries series, std::set<std::size_t> sides, bool alternate,
+                       const StopRule& stop)
+    : series_(std::move(series)),
+      sides_(std::move(sides)),
+      told_to_alternate_(alternate),
+      alternates_(alternate),
+      stop_(stop),
+      assignment_{series_.name} {
+  if (sides_.empty()) need_.reset();
+}
+
+std::optional<std::size_t> CaseLedger::next_layout() const {
+  const Job job = need_.value().job;
+  if (job == Job::as_built || series_.placements == 1) return std::nullopt;
+  return job == Job::round ? rounds_of(series_) : stretches_of(series_);
+}
+
+Claim CaseLedger::claim(double usual_round) const {
+  const Need& need = need_.value();
+  const std::optional<std::size_t> layout = next_layout();
+  const int placement =
+      layout ? static_cast<int>(*layout % placements_a_cycle) : placements_a_cycle;
+  const double round = series_.round_seconds > 0 ? series_.round_seconds : usual_round;
+  return {alternates_ ? -1 - placement : placement, spent_,
+          need.job == Job::stretch ? series_.stretch_seconds : round, need.suspicion,
+          rounds_of(series_) > 0};
+}
+
+Assignment& CaseLedger::begin_job(bool others_wait) {
+  assignment_.job = need_.value().job;
+  assignment_.rounds = rounds_of(series_);
+  assignment_.may_postpone = others_wait && spent_ == 0 && !alternates_;
+  assignment_.postponed = false;
+  assignment_.seconds = 0;
+  assignment_.attempts.clear();
+  for (const std::size_t side : sides_) assignment_.attempts[side] = {};
+  return assignment_;
+}
+
+void CaseLedger::end_job(double launch_share) {
+  const auto& attempts = assignment_.attempts;
+  const auto with_status = [&](Status status) {
+    return std::ranges::find(attempts, status, [](const auto& each) { return each.second.status; });
+  };
+  for (const auto& [side, attempt] : attempts) {
+    series_.sides[side].throttled_turns += attempt.throttled_turns;
+  }
+  if (assignment_.seconds > 0) spent_ += assignment_.seconds + launch_share;
+  if (const auto failed = with_status(Status::failed); failed != attempts.end()) {
+    if (failed->second.throttled_out && rounds_of(series_) > 0) return;  // It may pass.
+    if (!failed->second.maybe_crowded || rounds_of(series_) > 0) {
+      fail(failed->first, failed->second.reason);
+      return;
+    }
+    alternates_ = crowding_.has_value();
+    crowding_ = {failed->first, failed->second.reason};
+  } else if (assignment_.postponed) {  // A set-up holds a step, and a round at least one more.
+    series_.round_seconds = 2 * assignment_.seconds * static_cast<double>(attempts.size());
+  } else if (with_status(Status::absent) != attempts.end()) {
+    return;  // The launch ended before its turn.
+  } else if (crowding_ && !alternates_) {
+    fail(crowding_->first, crowding_->second);
+  } else {
+    book_time(launch_share);
+    book_figures();
+    ask_stop_rule();
+  }
+}
+
+void CaseLedger::book_time(double launch_share) {
+  const double seconds = assignment_.seconds + launch_share;
+  (assignment_.job == Job::stretch ? series_.stretch_seconds : series_.round_seconds) = seconds;
+  if (stretches_of(series_) > 0 || assignment_.job == Job::stretch) return;
+  series_.needs_stretch = assignment_.stretch_seconds > 0;
+  series_.stretch_seconds =
+      seconds + assignment_.stretch_seconds * static_cast<double>(assignment_.attempts.size());
+}
+
+void CaseLedger::book_figures() {
+  const stats::LongRun* reference = nullptr;
+  for (const auto& [side, attempt] : assignment_.attempts) {
+    SideSeries& own = series_.sides[side];
+    own.status = attempt.status;
+    own.reason = attempt.reason;
+    own.workload = attempt.workload;
+    if (attempt.status != Status::measured) continue;
+    if (reference == nullptr) reference = &attempt.turns;
+    if (assignment_.job == Job::stretch) {
+      own.stretches.push_back(stats::stretch_of(*reference, attempt.turns));
+      continue;
+    }
+    Cost cost = stats::round_cost(reference->first, attempt.turns.first);
+    cost.set_up = attempt.set_up;
+    cost.background = attempt.background;
+    (assignment_.job == Job::round ? own.rounds : own.as_built).push_back(cost);
+    if (own.by_rank.size() < rounds_kept_by_rank) own.by_rank.push_back(attempt.by_rank);
+  }
+}
+
+/// Of the one side, or of each with the first. The case gets the earliest job that any pair needs.
+void CaseLedger::ask_stop_rule() {
+  const std::vector<SideSeries>& all = series_.sides;
+  CaseSeries pair = series_;
+  need_.reset();
+  for (std::size_t side = all.size() > 1 ? 1 : 0; side < all.size(); ++side) {
+    if (!sides_.contains(side)) continue;
+    if (all.size() > 2) pair.sides = {all.front(), all[side]};
+    const bool skipped =
+        all.front().status == Status::skipped || all[side].status == Status::skipped;
+    const std::optional<Need> need = skipped ? std::nullopt : stop_.need(pair);
+    if (!need) {
+      sides_.erase(side);
+    } else if (need_) {
+      need_ = {std::min(need_->job, need->job), std::max(need_->suspicion, need->suspicion)};
+    } else {
+      need_ = need;
+    }
+  }
+}
+
+void CaseLedger::fail(std::size_t side, const std::string& reason) {
+  series_.sides[side].status = Status::failed;
+  series_.sides[side].reason = reason;
+  sides_.erase(side);
+  if (side == 0 || sides_.upper_bound(0) == sides_.end()) {
+    need_.reset();
+  } else if (rounds_of(series_) == 0) {  // So it was not for want of room.
+    alternates_ = told_to_alternate_;
+    crowding_.reset();
+  }
+}
+
+}  // namespace lockstep

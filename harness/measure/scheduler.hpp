@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <random>
+#include <span>
+#include <vector>
+
+namespace lockstep {
+
+/// An open case's claim on the budget.
+struct Claim {
+  int launch_kind = 0;  ///< Only claims of one kind can share a launch.
+  double spent = 0;     ///< Seconds so far.
+  double next = 0;      ///< Seconds that its next job should take.
+  double suspicion = 0;
+  bool has_round = false;
+};
+
+struct Budget {
+  double seconds = 60;
+  double overtime = 0;           ///< Further seconds, for suspects only.
+  bool a_round_for_each = true;  ///< Whatever the time.
+};
+
+/// What suspects get on top of a budget.
+double overtime_for(double budget);
+
+/// Shares a budget among cases by cost. It knows no clock and no process, so the same seed and the
+/// same claims give the same launches.
+class Scheduler {
+ public:
+  Scheduler(const Budget& budget, std::uint64_t seed) : budget_(budget), random_(seed) {}
+
+  /// Whether the claim's job may start, `elapsed` seconds into the run.
+  bool admits(const Claim& claim, double elapsed) const;
+
+  /// The indices of the claims for the next launch, the most urgent first; none ends the run.
+  /// `launch_seconds` is what starting and ending the sides takes.
+  std::vector<std::size_t> next_launch(std::span<const Claim> claims, double elapsed,
+                                       double launch_seconds);
+
+ private:
+  Budget budget_;
+  std::mt19937_64 random_;
+  int launches_ = 0;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,18 @@
+#pragma once
+
+namespace lockstep {
+
+/// What a launch does with a case.
+enum class Job {
+  as_built,  ///< A round of the executables as they are.
+  round,     ///< A few turns, at the next placement.
+  stretch    ///< As many steps as the case would run alone.
+};
+
+/// What an open case should get next.
+struct Need {
+  Job job = Job::round;
+  double suspicion = 0;  ///< How far its log ratio seems to lie past the threshold, if it does.
+};
+
+}  // namespace lockstep

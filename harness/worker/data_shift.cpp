@@ -1,0 +1,85 @@
+#include "worker/data_shift.hpp"
+
+#include <alloca.h>
+#include <benchmark/benchmark.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <utility>
+
+namespace lockstep::worker {
+namespace {
+
+constexpr std::size_t page = 4096;
+constexpr std::size_t cache_line = 64;
+
+/// Of glibc's allocator: a block's header, and the largest block in a thread's own cache.
+constexpr std::size_t header = sizeof(std::size_t);
+constexpr std::size_t largest_cached = 1032;
+
+/// Filling more would cost the case memory.
+constexpr std::size_t most_filled = 16 << 20;
+
+std::uintptr_t address_of(const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+/// Where the heap's unused end begins. 0 under another allocator, or if its holes are too large.
+std::uintptr_t top_of_heap() {
+#if __GLIBC_PREREQ(2, 33)
+  const auto heap = ::mallinfo2();
+#else
+  const auto heap = ::mallinfo();
+#endif
+  const auto unused = static_cast<std::size_t>(heap.keepcost);
+  if (unused == 0 || static_cast<std::size_t>(heap.fordblks) > unused + most_filled) return 0;
+  return address_of(::sbrk(0)) - unused;
+}
+
+/// Blocks that are held only for the room that they take.
+class HeapPadding {
+ public:
+  explicit HeapPadding(std::size_t offset) {
+    ::malloc_trim(0);
+    // Or the set-up would be served from whatever holes the cases before it left.
+    if (const std::uintptr_t top = top_of_heap(); top != 0) {
+      for (std::size_t size = 16 * page; size > largest_cached; size /= 2) fill_holes(size, top);
+      for (std::size_t size = largest_cached; size > header; size -= 16) fill_holes(size, top);
+    }
+    const std::uintptr_t next = hold(page - header) + page;
+    hold(page + (offset - next) % page - header);
+  }
+  HeapPadding(const HeapPadding&) = delete;
+  HeapPadding& operator=(const HeapPadding&) = delete;
+  ~HeapPadding() {
+    while (last_ != nullptr) std::free(std::exchange(last_, *static_cast<void**>(last_)));
+  }
+
+ private:
+  void fill_holes(std::size_t size, std::uintptr_t top) {
+    for (std::size_t filled = 0; filled < most_filled && hold(size) < top;) filled += size;
+  }
+
+  /// The blocks form a list, as a container of them would itself use the heap.
+  std::uintptr_t hold(std::size_t size) {
+    void* block = std::malloc(size);
+    if (block != nullptr) *static_cast<void**>(block) = std::exchange(last_, block);
+    return address_of(block);
+  }
+
+  void* last_ = nullptr;
+};
+
+}  // namespace
+
+void with_data_shifted(std::size_t offset, const std::function<void()>& run) {
+  const HeapPadding heap(offset);
+  const std::uintptr_t frame = address_of(__builtin_frame_address(0));
+  void* stack = alloca(cache_line + (frame - offset) % cache_line);
+  benchmark::DoNotOptimize(stack);
+  run();
+}
+
+}  // namespace lockstep::worker
