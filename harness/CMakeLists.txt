@@ -109,9 +109,9 @@ lockstep_module(store
     layout_folder.cpp libraries.cpp locks.cpp
   USES formats model process support LIBRARIES fmt::fmt)
 lockstep_module(builds
-  SOURCES build_cache.cpp digests.cpp git.cpp history.cpp inventory.cpp kernel_choice.cpp
-    kokkos_source.cpp layouts.cpp link_command.cpp pad_object.cpp project.cpp rebuild.cpp
-    recipe.cpp relink.cpp site.cpp toolchain.cpp
+  SOURCES build_cache.cpp code_alignment.cpp digests.cpp git.cpp history.cpp inventory.cpp
+    kernel_choice.cpp kokkos_source.cpp layouts.cpp link_command.cpp pad_object.cpp project.cpp
+    rebuild.cpp recipe.cpp relink.cpp site.cpp toolchain.cpp
   USES formats model process store support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 file(RELATIVE_PATH installed_project ${CMAKE_INSTALL_FULL_BINDIR}
   ${CMAKE_INSTALL_FULL_DATADIR}/lockstep/project)

@@ -51,7 +51,9 @@ add_executable(features-worker workers/features.cpp)
 add_library(pairs SHARED workers/pairs.cpp)
 add_executable(library-worker workers/library.cpp)
 target_link_libraries(library-worker PRIVATE pairs)
-foreach(worker scripted-worker plain-worker features-worker library-worker)
+add_executable(uneven-worker workers/uneven.cpp)
+target_link_libraries(uneven-worker PRIVATE Threads::Threads)
+foreach(worker scripted-worker plain-worker features-worker library-worker uneven-worker)
   target_link_libraries(${worker} PRIVATE Lockstep::main)
 endforeach()
 
@@ -81,7 +83,8 @@ lockstep_test_program(command-tests
     command/history_test.cpp command/recipes_test.cpp command/report_test.cpp command/rules_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(command-tests PRIVATE ${test_definitions})
-add_dependencies(command-tests lockstep scripted-worker plain-worker features-worker library-worker)
+add_dependencies(command-tests lockstep scripted-worker plain-worker features-worker library-worker
+  uneven-worker)
 
 # Tests may need more ranks than there are cores, and may run as root in a container. Open MPI
 # starts three times as fast if it need not look for fabrics.

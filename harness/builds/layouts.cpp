@@ -20,7 +20,7 @@
 namespace lockstep {
 namespace {
 
-constexpr Seconds longest_link{30};
+constexpr Seconds longest_link{20};
 
 /// Why a worker has no layouts. One that `lasts` would be met again with the same files.
 struct LinkObstacle {
@@ -59,16 +59,13 @@ Seconds require_same_link(const Linked& linked, const fs::path& scratch) {
   return Clock::now() - start;
 }
 
-/// A cycle of four moves each loop through a cache line. More cycles vary the larger offsets too.
+/// One cycle moves each loop through a cache line. A second varies the larger offsets too.
 std::size_t layouts_to_make(Seconds link, std::uintmax_t bytes) {
   constexpr Seconds time_for_all{16};
   constexpr std::uintmax_t space_for_all = 1U << 30U;
-  std::size_t count = 4UL * placements_a_cycle;
-  while (count > placements_a_cycle &&
-         (count * link > time_for_all || count * bytes > space_for_all)) {
-    count /= 2;
-  }
-  return count;
+  constexpr std::size_t two_cycles = 2UL * placements_a_cycle;
+  const bool is_dear = two_cycles * link > time_for_all || two_cycles * bytes > space_for_all;
+  return is_dear ? placements_a_cycle : two_cycles;
 }
 
 void link_layouts(const std::vector<Linked>& files, const fs::path& executable,
@@ -85,6 +82,7 @@ void link_layouts(const std::vector<Linked>& files, const fs::path& executable,
   const std::size_t count = layouts_to_make(seconds, bytes);
   const std::size_t at_once = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
   for (const Linked& linked : files) {
+    const LinkCommand movable = with_movable_code(linked.link, scratch);
     std::vector<fs::path> outputs;
     std::deque<Process> links;
     for (std::size_t number = 0; number < count; ++number) {
@@ -93,7 +91,7 @@ void link_layouts(const std::vector<Linked>& files, const fs::path& executable,
                                                  : layout.library_folder / linked.loaded_as);
       fs::create_directories(outputs.back().parent_path());
       if (number >= at_once) await_link(links[number - at_once], linked);
-      links.emplace_back(relink(linked.link, outputs.back(), number, scratch));
+      links.emplace_back(relink(movable, outputs.back(), number, scratch));
     }
     for (Process& link : links) await_link(link, linked);
     if (files.size() > 1) std::ranges::for_each(outputs, let_library_path_win);

@@ -8,9 +8,11 @@
 #include <random>
 #include <regex>
 
+#include "builds/code_alignment.hpp"
 #include "builds/pad_object.hpp"
 #include "model/samples.hpp"
 #include "support/elf.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -30,6 +32,22 @@ std::size_t pad_bytes(std::size_t layout, std::mt19937& random) {
 }
 
 }  // namespace
+
+LinkCommand with_movable_code(LinkCommand link, const fs::path& scratch) {
+  for (std::size_t i = 1; i < link.words.size(); ++i) {
+    if (!is_link_input(link.words[i], link.words[i - 1])) continue;
+    const fs::path input = link.directory / link.words[i];
+    const fs::path copy = scratch / digest(input.string()) / input.filename();
+    if (!fs::exists(copy)) {
+      std::string bytes = read_file(input).value_or("");
+      if (!relax_code_alignment(bytes)) continue;
+      fs::create_directories(copy.parent_path());
+      std::ofstream(copy, std::ios::binary) << bytes;
+    }
+    link.words[i] = copy;
+  }
+  return link;
+}
 
 Command relink(const LinkCommand& link, const fs::path& output, std::optional<std::size_t> layout,
                const fs::path& scratch) {

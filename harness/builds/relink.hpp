@@ -8,6 +8,9 @@
 
 namespace lockstep {
 
+/// The same link, from copies in `scratch` of those inputs whose code's alignment can be relaxed.
+LinkCommand with_movable_code(LinkCommand link, const fs::path& scratch);
+
 /// The link again, to `output`, with nothing in the build folder written. With a `layout`, a pad
 /// comes before each object and archive, so that each begins at that layout's place in a cache
 /// line, and some lines further on. The pads are written to `scratch`.

@@ -120,7 +120,8 @@ Json to_json(const CaseVerdict& row) {
           {"likely_slower", is_likely_slower(row)},
           {"as_built_ratio", or_null(row.as_built_ratio)},
           {"stretch", row.stretch ? Json{{"seconds", row.stretch->seconds},
-                                         {"iterations", row.stretch->iterations}}
+                                         {"iterations", row.stretch->iterations},
+                                         {"launches", row.stretch->launches}}
                                   : Json()},
           {"seconds_to_settle", or_null(row.seconds_to_settle)},
           {"old_per_second", rate_or_null(shown, row.old_seconds)},

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "judge/remarks.hpp"
 #include "judge/total_time.hpp"
@@ -17,10 +18,10 @@ namespace {
 constexpr std::array stretch_looks = {4, 6, 8, 12, 16, 24, 32, 48};
 
 /// The chance that a stretch's bound on the excess is too low.
-constexpr double excess_tail = 0.01;
+constexpr double excess_tail = 0.025;
 
 /// A case that is still open by then gets a stretch, in case that shows what its rounds cannot.
-constexpr int rounds_before_a_stretch = 16;
+constexpr int rounds_before_a_stretch = 24;
 
 /// The executables as they are get a round after each of these.
 constexpr std::array as_built_after = {3, 6};
@@ -82,13 +83,16 @@ class Evidence {
     if (judgement().verdict != Verdict::undecided) {
       return is_settled || excess_.recurring(limit_ / 2) ? std::nullopt : std::optional(Job::round);
     }
-    const bool excess_is_the_doubt = excess_margin() + std::abs(excess_.best().center) >
-                                     typical_.margin(excess_tail / stats::look_total);
     const bool stretch_may_help = is_settled || excess_.best().center > limit_ / 2;
-    if (excess_.stretches() < stretch_looks.back() && excess_is_the_doubt && stretch_may_help) {
+    if (excess_.stretches() < stretch_looks.back() && stretch_may_help &&
+        !(has_rounds_left && rounds_would_clear())) {
       return Job::stretch;
     }
     return has_rounds_left ? std::optional(Job::round) : std::nullopt;
+  }
+
+  bool is_placed(double boundary) const {
+    return stats::is_placed(ratios_, boundary, pair_.placements);
   }
 
   double suspicion() const {
@@ -109,11 +113,20 @@ class Evidence {
   int rounds() const { return static_cast<int>(ratios_.size()); }
   double excess_margin() const { return excess_.best().margin(excess_tail); }
 
+  /// Rounds are far cheaper than stretches, so they go first if twice as many would do.
+  bool rounds_would_clear() const {
+    const double margin = typical_.margin(excess_tail / stats::look_total);
+    return typical_.center + excess_.best().center +
+               std::hypot(margin / std::numbers::sqrt2, excess_margin()) <
+           limit_;
+  }
+
   /// An excess that would matter, whatever the verdict, is followed until it can recur.
   bool is_between_stretch_looks() const {
     const int count = excess_.stretches();
     if (count < stretch_looks.front()) {
-      return std::abs(excess_.best().center) > std::max(limit_, std::abs(typical_.center) / 10);
+      return std::abs(excess_.best().center) >
+             std::max({limit_, std::abs(typical_.center) / 10, 2 * excess_margin()});
     }
     return count < stretch_looks.back() && !std::ranges::binary_search(stretch_looks, count) &&
            excess_.recurring(limit_ / 2);
@@ -144,7 +157,7 @@ bool can_be_compared(const CaseSeries& pair) {
 std::optional<Coverage> coverage_of(const SideSeries& side) {
   if (side.stretches.empty()) return std::nullopt;
   const Stretch longest = std::ranges::max(side.stretches, {}, &Stretch::iterations);
-  return Coverage{longest.seconds, longest.iterations};
+  return Coverage{longest.seconds, longest.iterations, side.stretches.size()};
 }
 
 }  // namespace
@@ -192,12 +205,10 @@ std::optional<Need> need_to_place(const CaseSeries& pair, double boundary) {
   if (!can_be_compared(pair)) return std::nullopt;
   const Evidence evidence(pair, {boundary, 1});
   const std::optional<Job> job = evidence.next_job();
-  const auto rounds = static_cast<int>(pair.sides[1].rounds.size());
-  const bool is_look = std::ranges::binary_search(stats::looks(pair.placements), rounds);
-  if (!job || (is_look && evidence.judgement().ratio.low > 1 + boundary)) return std::nullopt;
-  const bool is_below =
-      is_look && job == Job::round && evidence.judgement().verdict == Verdict::same;
-  return is_below ? std::nullopt : std::optional(Need{*job});
+  // That it lies below takes a stretch to tell, but not that it lies above.
+  const bool is_placed = evidence.is_placed(boundary) &&
+                         (job != Job::stretch || evidence.judgement().ratio.low > 1 + boundary);
+  return !job || is_placed ? std::nullopt : std::optional(Need{*job});
 }
 
 bool judge_incomparable(CaseVerdict& row) {

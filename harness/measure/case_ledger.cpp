@@ -1,6 +1,8 @@
 #include "measure/case_ledger.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 
 #include "stats/round_cost.hpp"
 
@@ -15,6 +17,22 @@ std::size_t stretches_of(const CaseSeries& series) {
   for (const SideSeries& side : series.sides)
     stretches = std::max(stretches, side.stretches.size());
   return stretches;
+}
+
+/// At some placements a loop flips between two speeds, which would drown what a stretch looks for.
+/// So stretches go through the quieter half.
+std::size_t placement_for_a_stretch(const CaseSeries& series) {
+  std::array<double, placements_a_cycle> scatter{};
+  for (const SideSeries& side : series.sides) {
+    const std::size_t whole_cycles = side.rounds.size() / scatter.size() * scatter.size();
+    for (std::size_t round = 0; round < whole_cycles; ++round) {
+      scatter.at(round % scatter.size()) += side.rounds[round].scatter;
+    }
+  }
+  std::array<std::size_t, placements_a_cycle> order{};
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t placement) { return scatter.at(placement); });
+  return order.at(stretches_of(series) % (order.size() / 2));
 }
 
 }  // namespace
@@ -33,7 +51,7 @@ CaseLedger::CaseLedger(CaseSeries series, std::set<std::size_t> sides, bool alte
 std::optional<std::size_t> CaseLedger::next_layout() const {
   const Job job = need_.value().job;
   if (job == Job::as_built || series_.placements == 1) return std::nullopt;
-  return job == Job::round ? rounds_of(series_) : stretches_of(series_);
+  return job == Job::round ? rounds_of(series_) : placement_for_a_stretch(series_);
 }
 
 Claim CaseLedger::claim(double usual_round) const {

@@ -32,14 +32,14 @@ std::unique_ptr<Runner> runner_for(const std::vector<ProbedSide>& sides, std::si
   return std::make_unique<RoundRunner>(sides, cases, settings, seed);
 }
 
-/// Each of a cycle's placements is 16 bytes on in a cache line, and each cycle some lines on.
+/// Data keeps the alignment that the allocator promises. So it goes through a cache line in steps
+/// of 16 bytes, and then on by some lines.
 int data_offset_for(std::size_t layout) {
+  constexpr std::size_t step = 16;
   constexpr std::size_t line = 64;
   constexpr std::size_t page = 4096;
-  constexpr std::size_t lines_a_cycle = 23;
-  return static_cast<int>((layout % placements_a_cycle * (line / placements_a_cycle) +
-                           layout / placements_a_cycle * lines_a_cycle * line) %
-                          page);
+  constexpr std::size_t lines_on = 23;
+  return static_cast<int>((layout * step % line + layout * step / line * lines_on * line) % page);
 }
 
 class Engine {

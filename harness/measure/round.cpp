@@ -98,8 +98,8 @@ Seconds timed_turn(const Sampling& sampling) {
 
 Seconds round_length(std::size_t cases, std::size_t rounds) {
   // A case that is still open after many rounds is noisy, and gains from longer ones.
-  const double growth = std::clamp(static_cast<double>(rounds) / 12, 1.0, 4.0);
-  return growth * std::clamp(Seconds(0.5) / cases, Seconds(0.006), Seconds(0.05));
+  const double growth = std::clamp(static_cast<double>(rounds) / 16, 1.0, 6.0);
+  return growth * std::clamp(Seconds(0.25) / cases, Seconds(0.006), Seconds(0.05));
 }
 
 /// The launches of one call to run, and how far they have come.

@@ -47,6 +47,7 @@ struct Cost {
   double set_up = 0;      ///< Seconds before the first timed step; not for each iteration.
   double background = 0;  ///< Cores that it used outside its turns, for each of its threads.
   double crowding = 0;    ///< The share of its turns that its own other threads took from it.
+  double scatter = 0;     ///< How much the log ratio to the first side varies from turn to turn.
 };
 
 /// One side's part in a stretch: a launch in which a case runs for as long as it would alone.
@@ -58,8 +59,8 @@ struct Stretch {
   double error = 0;  ///< Of log(total / typical), less the same of the first side.
 };
 
-/// Code and data are shifted through this many places in a cache line, 16 bytes apart.
-inline constexpr int placements_a_cycle = 4;
+/// Code is shifted through this many places in a cache line, 8 bytes apart.
+inline constexpr int placements_a_cycle = 8;
 
 enum class Status { absent, measured, skipped, failed };
 

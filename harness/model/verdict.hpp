@@ -29,6 +29,7 @@ struct CostRatio {
 struct Coverage {
   double seconds = 0;
   std::int64_t iterations = 0;
+  std::size_t launches = 0;  ///< That ran a stretch.
 };
 
 struct CaseVerdict {

@@ -112,7 +112,14 @@ std::string lists_of(const Saved& saved) {
       bisects = code_block(text(changes.front(), "bisect"));
     }
   }
-  return limited("Cells:\n", cells) + limited("**Waived**\n", waived) + bisects;
+  std::vector<std::string> remarks;
+  for (const Row& row : saved.rows) {
+    for (const std::string& remark : texts(*row.json, "remarks")) {
+      remarks.push_back("- " + trim(code(row.name) + " " + prose(row.cell)) + ": " + prose(remark));
+    }
+  }
+  return limited("Cells:\n", cells) + limited("**Waived**\n", waived) +
+         limited("**Remarks**\n", remarks, 10) + bisects;
 }
 
 }  // namespace

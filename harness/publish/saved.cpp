@@ -96,6 +96,8 @@ Row::Row(const Json& row)
       before(shown_figure(row, "old_")),
       after(shown_figure(row, row.contains("status") ? "" : "new_")),
       ratio(positive(field(row, "cost_ratio"))) {
+  for (const std::string& remark : texts(row, "remarks"))
+    reason += (reason.empty() ? "" : "\n") + remark;
   if (!before && !after) {
     before = number(row, "old");
     after = number(row, "new");

@@ -100,21 +100,30 @@ Cost round_cost(const Turns& reference, const Turns& turns) {
   }
   const Sample sum = sum_of_turns(turns);
   cost.crowding = sum.crowding / sum.seconds;
+  // From the mean, as a round may have too few turns for a robust spread.
+  cost.scatter = error_of_sums(reference, turns) * std::sqrt(turns.size());
   return cost;
 }
 
-Stretch stretch_of(const LongRun& reference, const LongRun& run) {
+double error_of_typical(const Turns& reference, const Turns& turns) {
   std::vector<double> ratios;
-  for (std::size_t i = 0; i < run.first.size() && i < reference.first.size(); ++i) {
-    ratios.push_back(
-        std::log(cost_of(total_of(run.first[i])) / cost_of(total_of(reference.first[i]))));
+  for (std::size_t i = 0; i < turns.size() && i < reference.size(); ++i) {
+    ratios.push_back(std::log(cost_of(total_of(turns[i])) / cost_of(total_of(reference[i]))));
   }
-  const double first_error = standard_error_of_median(ratios);
-  // One long turn has no spread of its own. Alone, it is open to as much drift as a short one.
-  const double whole_error = run.whole.size() > 1 ? error_of_sums(reference.whole, run.whole)
-                             : run.interleaved    ? first_error
-                                                  : first_error * std::sqrt(ratios.size());
+  return standard_error_of_median(ratios);
+}
+
+Stretch stretch_of(const LongRun& reference, const LongRun& run) {
+  const double first_error = error_of_typical(reference.first, run.first);
   const Sample sum = sum_of_turns(run.whole);
+  double whole_error = error_of_sums(reference.whole, run.whole);
+  if (run.whole.size() == 1) {
+    // One long turn has no spread of its own, so that of the short ones stands in. Interleaved, it
+    // averages over the noise. Alone, it is open to as much drift as a short one.
+    const double averaged = std::sqrt(sum_of_turns(run.first).seconds / sum.seconds);
+    whole_error = error_of_sums(reference.first, run.first) *
+                  (run.interleaved ? averaged : std::sqrt(run.first.size()));
+  }
   return {round_cost(reference.first, run.first).typical, cost_of(sum), sum.seconds, sum.iterations,
           std::hypot(first_error, whole_error)};
 }

@@ -12,6 +12,9 @@ namespace lockstep::stats {
 /// strata are then weighted by how often they occur. Pass the reference twice for its own cost.
 Cost round_cost(const Turns& reference, const Turns& turns);
 
+/// The standard error of the median of the paired turns' log ratios.
+double error_of_typical(const Turns& reference, const Turns& turns);
+
 /// The turns of a stretch.
 struct LongRun {
   Turns first;              ///< As those of a round.

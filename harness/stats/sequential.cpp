@@ -13,9 +13,8 @@ constexpr int rounds_for_an_interval = 3;
 /// happen to agree there would pass for a change without noise.
 constexpr int cycles_to_trust_one_placement = 4;
 
-bool shows_in_every_round(const std::vector<double>& log_ratios, double center) {
-  return std::ranges::all_of(log_ratios, [&](double ratio) { return ratio * center > 0; }) &&
-         median(log_ratios) / center > 0.5;
+bool shows_in_most_rounds(const std::vector<double>& log_ratios, double center) {
+  return median(log_ratios) / center > 0.5;
 }
 
 Judgement judge_first(int count, const std::vector<double>& log_ratios, const Rule& rule) {
@@ -27,22 +26,24 @@ Judgement judge_first(int count, const std::vector<double>& log_ratios, const Ru
   const bool is_early =
       rule.placements > 1 && count < cycles_to_trust_one_placement * rule.placements;
   if (count < looks(rule.placements).front() ||
-      (is_change && is_early && !shows_in_every_round(first, estimate.center))) {
+      (is_change && is_early && !shows_in_most_rounds(first, estimate.center))) {
     judgement.verdict = Verdict::undecided;
   }
   return judgement;
 }
 
 Estimate expected_after(int rounds, double center, double noise, int placements) {
-  return {center, noise / std::sqrt(rounds),
-          1.0 * placements * trimmed_degrees_of_freedom(rounds / placements)};
+  const int degrees = rounds < 2 * placements
+                          ? rounds - 1
+                          : placements * trimmed_degrees_of_freedom(rounds / placements);
+  return {center, noise / std::sqrt(rounds), static_cast<double>(degrees)};
 }
 
 }  // namespace
 
 const std::array<int, look_total>& looks(int placements) {
   static constexpr std::array plain = {5, 7, 10, 14, 20, 28, 40, 56, 80, 113, 160, 226};
-  static constexpr std::array in_cycles = {8, 12, 16, 20, 28, 40, 56, 80, 112, 160, 224, 320};
+  static constexpr std::array in_cycles = {8, 16, 24, 32, 40, 56, 80, 112, 160, 224, 320, 448};
   return placements > 1 ? in_cycles : plain;
 }
 
@@ -81,6 +82,14 @@ Judgement judge(const std::vector<double>& log_ratios, const Rule& rule) {
   return last;
 }
 
+bool is_placed(const std::vector<double>& log_ratios, double boundary, int placements) {
+  const int count = static_cast<int>(log_ratios.size());
+  if (count >= looks(placements).back()) return true;
+  if (!std::ranges::binary_search(looks(placements), count)) return false;
+  const CostRatio ratio = judge_first(count, log_ratios, {boundary, 1, placements}).ratio;
+  return ratio.low > 1 + boundary || ratio.high < 1 + boundary;
+}
+
 bool is_settled(const std::vector<double>& log_ratios, const Rule& rule) {
   const int count = static_cast<int>(log_ratios.size());
   if (count >= looks(rule.placements).back()) return true;
@@ -101,7 +110,7 @@ std::optional<double> detectable_slowdown(double noise, double rounds, const Rul
 std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const Rule& rule) {
   const int count = static_cast<int>(log_ratios.size());
   const std::array<int, look_total>& all = looks(rule.placements);
-  if (count < all.front()) return all[2] - count;  // The noise is unknown, so allow for some.
+  if (count < all.front()) return all[1] - count;  // The noise is unknown, so allow for some.
   const Estimate now = stratified_mean(log_ratios, rule.placements);
   for (const int look : all) {
     if (look <= count) continue;

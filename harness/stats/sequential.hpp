@@ -38,6 +38,9 @@ Judgement judge(const std::vector<double>& log_ratios, const Rule& rule);
 /// Whether sampling stops here.
 bool is_settled(const std::vector<double>& log_ratios, const Rule& rule);
 
+/// Whether, at a look, the interval lies wholly to one side of `boundary`, a fraction.
+bool is_placed(const std::vector<double>& log_ratios, double boundary, int placements);
+
 /// The slowdown, as a fraction, that is established 9 times in 10 within `rounds`, whose log ratios
 /// have this sd. Nothing if those are too few for a verdict.
 std::optional<double> detectable_slowdown(double noise, double rounds, const Rule& rule);

@@ -7,6 +7,18 @@
 #include <numeric>
 
 namespace lockstep::stats {
+namespace {
+
+Estimate plain_mean(const std::vector<double>& values) {
+  const auto count = static_cast<double>(values.size());
+  const double center = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  if (count < 2) return {center, 0, 0};
+  double squares = 0;
+  for (const double value : values) squares += (value - center) * (value - center);
+  return {center, std::sqrt(squares / count / (count - 1)), count - 1};
+}
+
+}  // namespace
 
 double Estimate::margin(double tail) const {
   if (degrees_of_freedom < 1) return std::numeric_limits<double>::infinity();
@@ -36,7 +48,8 @@ Estimate trimmed_mean(std::vector<double> values) {
 }
 
 Estimate stratified_mean(const std::vector<double>& values, int strata) {
-  if (std::ssize(values) < 2L * strata) return trimmed_mean(values);
+  if (strata == 1) return trimmed_mean(values);
+  if (std::ssize(values) < 2L * strata) return plain_mean(values);
   std::vector<std::vector<double>> parts(strata);
   for (std::size_t i = 0; i < values.size(); ++i) parts[i % strata].push_back(values[i]);
   Estimate mean;

@@ -18,7 +18,8 @@ struct Estimate {
 Estimate trimmed_mean(std::vector<double> values);
 
 /// The mean of the strata's trimmed means, where value i is of stratum i % `strata`. What tells the
-/// strata apart is then no part of the error. Until each has two values, they count as one.
+/// strata apart is then no part of the error. Until each has two values, it is the plain mean,
+/// with all the spread taken for error.
 Estimate stratified_mean(const std::vector<double>& values, int strata);
 
 /// Of independent estimates, with the degrees of freedom of Welch and Satterthwaite.

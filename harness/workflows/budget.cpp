@@ -30,7 +30,7 @@ Seconds budget_for(const std::vector<ProbedSide>& sides, std::size_t cases,
                    const Settings& settings) {
   constexpr double untimed_share = 1.3;
   constexpr double rounds_a_side = 0.1;
-  constexpr double room_for_noise = 2;
+  constexpr double room_for_noise = 3;
   constexpr double most_by_default = 600;
   if (!settings.budget_may_grow || !sides.back().accounts) return settings.budget;
   const double stretch = untimed_share * protocol::min_time_overshoot * sides.back().min_time;

@@ -20,11 +20,12 @@ namespace {
 
 Result run_copies(const ProbedSide& side, std::size_t copies, const Settings& settings,
                   bool a_round_for_each = true) {
+  constexpr std::size_t rounds_to_rank = 2UL * placements_a_cycle;
   const std::vector<ProbedSide> sides(copies, side);
   const std::vector<std::string> names = select_cases(sides, settings);
   const auto need = [&](const CaseSeries& series) {
     const bool ranked = copies == 1 && has_rivals(series.name, names);
-    const std::size_t rounds = stats::looks(series.placements).at(ranked ? 3 : 0);
+    const std::size_t rounds = ranked ? rounds_to_rank : stats::looks(series.placements).front();
     return rounds_of(series) < rounds ? std::optional(Need()) : std::nullopt;
   };
   const Measurement measurement = measure_undisturbed(

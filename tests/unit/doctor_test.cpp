@@ -61,10 +61,10 @@ TEST(Detectable, IsFoundAboutNineTimesInTen) {
     return count;
   };
   // Trimming widens the error of normal data by 7%, which the doctor's measured noise includes.
-  const double size = std::log1p(stats::detectable_slowdown(1.07 * noise, 20, 5).value());
+  const double size = std::log1p(stats::detectable_slowdown(1.07 * noise, 20, {1e-3, 5}).value());
   EXPECT_NEAR(found(size), 270, 24);
   EXPECT_LT(found(size / 2), 100);
-  EXPECT_EQ(stats::detectable_slowdown(noise, 4, 5), std::nullopt);
+  EXPECT_EQ(stats::detectable_slowdown(noise, 4, {1e-3, 5}), std::nullopt);
 }
 
 }  // namespace

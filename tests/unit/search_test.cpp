@@ -69,7 +69,7 @@ class Simulation : public Examiner {
       rounds.push_back(truth + noise * heavy_tails(random_));
     } while (rounds.size() < most_rounds &&
              !(question.purpose == Question::Purpose::half
-                   ? stats::is_placed(rounds, std::expm1(question.boundary))
+                   ? stats::is_placed(rounds, std::expm1(question.boundary), 1)
                    : stats::is_settled(rounds, rule)));
     const auto [verdict, ratio] = stats::judge(rounds, rule);
     return {name,
