@@ -3,8 +3,8 @@ set terminal svg size 900,420 font "sans-serif,13" background "white"
 set output folder . "/detection.svg"
 set multiplot layout 1,2 margins 0.09,0.98,0.29,0.88 spacing 0.07
 
-tools = '"Lockstep, threshold 2%" "Lockstep, threshold 0.25%" compare.py hyperfine "stored number, 5%" "stored number, 10%"'
-colours = "#0072b2 #56b4e9 #d55e00 #009e73 #cc79a7 #777777"
+tools = 'Lockstep compare.py hyperfine "stored number, 5%" "stored number, 10%"'
+colours = "#0072b2 #d55e00 #009e73 #cc79a7 #777777"
 rates(condition, tool) = sprintf("< grep -P '^%s\\t%s\\t' '%s/detection.tsv' | cut -f 3- | tr '\\t' '\\n'", \
   condition, tool, folder)
 

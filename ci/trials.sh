@@ -17,14 +17,19 @@ prepare() {
 mapfile -t lanes < <(taskset -cp $$ | sed 's/.*: //' | tr , '\n' |
   awk -F- '{ for (cpu = $1; cpu <= $NF; ++cpu) print cpu }' | head -n 2)
 
-# repeat idle|loaded COUNT FUNCTION [ARGUMENT...]: calls the function with each trial's number, then
-# the arguments.
+# repeat idle|loaded|crowded COUNT FUNCTION [ARGUMENT...]: calls the function with each trial's number,
+# then the arguments. A loaded CPU also has a bursty process, and a crowded one two that never rest.
 repeat() {
   local lane trial runners=() loads=()
   for lane in "${!lanes[@]}"; do
     if [[ $1 == loaded ]]; then
       taskset -c "${lanes[lane]}" "$bin/bursty-load" &
       loads+=($!)
+    elif [[ $1 == crowded ]]; then
+      for _ in 1 2; do
+        taskset -c "${lanes[lane]}" "$bin/bursty-load" --no-rest &
+        loads+=($!)
+      done
     fi
     (
       taskset -cp "${lanes[lane]}" $BASHPID >/dev/null
@@ -38,6 +43,33 @@ repeat() {
 
 # judged COMMAND...: runs a comparison, for which `slower` and `undecided` are answers too.
 judged() { "$@" || [[ $? == [13] ]]; }
+
+# compare_and_note FILE PREFIX OLD NEW [FLAG...]: compares, leaves the reports as FILE.*, and prints a line
+# of JSON on the run and on the case whose name starts with PREFIX. A slower case is named before the
+# run ends, and that time is noted too.
+compare_and_note() {
+  local begin=$EPOCHREALTIME line named=null
+  while IFS= read -r line; do
+    if [[ $line == "lockstep: $2"*" costs "* ]]; then named="$EPOCHREALTIME - $begin"; fi
+    echo "$line"
+  done >"$1.txt" < <(judged "$bin/lockstep" compare "${@:3}" --json "$1.json" 2>&1)
+  wait $! # A comparison that failed is no trial.
+  jq -c --arg prefix "$2" "($named) as \$named | ($EPOCHREALTIME - $begin) as \$seconds"'
+    | (.cases | map(select(.cost_ratio))) as $all
+    | first($all[] | select(.name | startswith($prefix))) as $case
+    | {verdict, $seconds, found: ($case.verdict == "slower"), found_after: ($named // $seconds),
+       case_verdict: $case.verdict, ratio: $case.cost_ratio,
+       others_slower: [$all[] | select(. != $case and .verdict == "slower")] | length,
+       slower_as_built: any($all[]; .as_built_ratio > 1.1), largest_as_built: $all | map(.as_built_ratio) | max,
+       largest: $all | map(.cost_ratio) | max}' "$1.json"
+}
+
+# What tally makes of those lines, where the case is slower in truth.
+# shellcheck disable=SC2034 # The scripts use it.
+detections='{trials: length, found: count(.found), same: count(.case_verdict == "same"),
+  estimates: map(.ratio - 1 | percent) | [min, median, max], others_slower: map(.others_slower) | add,
+  found_after: map(.found_after | digits(1)) | [min, median, max],
+  median_seconds: map(.seconds) | median | digits(1)}'
 
 # tally FILE FILTER: prints what jq makes of the file's lines. The filter may end in `target`,
 # which adds whether a condition is met.

@@ -63,11 +63,12 @@ lockstep_test_program(unit-tests
   SOURCES unit/advice_test.cpp unit/csv_test.cpp unit/curve_test.cpp unit/diff_test.cpp
     unit/doctor_test.cpp unit/formats_test.cpp unit/gpu_awareness_test.cpp unit/history_test.cpp
     unit/json_test.cpp unit/logs_test.cpp
-    unit/machine_test.cpp unit/network_test.cpp unit/plan_test.cpp unit/ranks_test.cpp
+    unit/machine_test.cpp unit/network_test.cpp unit/paired_test.cpp unit/plan_test.cpp
+    unit/ranks_test.cpp unit/scheduler_test.cpp
     unit/reader_properties_test.cpp unit/reception_test.cpp unit/resources_test.cpp
     unit/result_samples_test.cpp unit/search_test.cpp unit/simulation_test.cpp unit/stats_test.cpp
-  LIBRARIES GTest::gtest_main lockstep_builds lockstep_formats lockstep_machine lockstep_measure
-    lockstep_model lockstep_protocol lockstep_readers lockstep_report lockstep_resources
+  LIBRARIES GTest::gtest_main lockstep_builds lockstep_formats lockstep_judge lockstep_machine
+    lockstep_measure lockstep_model lockstep_protocol lockstep_readers lockstep_report lockstep_resources
     lockstep_search lockstep_stats lockstep_worker lockstep_workflows every_reader)
 # A test stands in for MPI's query of GPU support.
 set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON)
@@ -81,6 +82,7 @@ lockstep_test_program(command-tests
     command/fault_test.cpp command/files_test.cpp command/matrix_test.cpp command/package_test.cpp
     command/programs_test.cpp command/project_test.cpp command/doctor_test.cpp
     command/history_test.cpp command/recipes_test.cpp command/report_test.cpp command/rules_test.cpp
+    command/budget_test.cpp command/placement_test.cpp command/total_time_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(command-tests PRIVATE ${test_definitions})
 add_dependencies(command-tests lockstep scripted-worker plain-worker features-worker library-worker

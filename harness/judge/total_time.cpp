@@ -10,7 +10,7 @@ constexpr double one_side_of_95 = 0.025;
 
 /// A stretch's own error rests on the spread of a dozen turns or more.
 constexpr double degrees_within_a_stretch = 11;
-constexpr double least_error = 1e-4;
+constexpr double least_error = 1e-12;
 
 /// Waking and parking its threads costs a side up to this.
 constexpr double idle_background = 0.02;

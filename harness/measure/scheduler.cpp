@@ -42,11 +42,15 @@ std::vector<std::size_t> Scheduler::next_launch(std::span<const Claim> claims, d
   std::ranges::stable_sort(queue, {},
                            [&](std::size_t i) { return virtual_finish(claims[i], claims.size()); });
 
+  // Others fill the first one's launch, unless that would take them far ahead of their turn.
+  const double work = std::max(least_work, work_for_a_launch * launch_seconds);
   std::vector<std::size_t> launch;
-  double room = std::max(least_work, work_for_a_launch * launch_seconds);
+  double room = work;
   for (const std::size_t i : queue) {
-    const bool fits =
-        claims[i].launch_kind == claims[queue.front()].launch_kind && claims[i].next <= room;
+    const Claim& first = claims[queue.front()];
+    if (virtual_finish(claims[i], claims.size()) > virtual_finish(first, claims.size()) + work)
+      break;
+    const bool fits = claims[i].launch_kind == first.launch_kind && claims[i].next <= room;
     if (!launch.empty() && !fits) continue;
     launch.push_back(i);
     room -= claims[i].next;

@@ -67,8 +67,9 @@ double error_of_sums(const Turns& reference, const Turns& turns) {
 /// Costs are compared by their ratios, so those of several placements are averaged as logarithms.
 double mean_cost(std::vector<double> costs, int placements) {
   if (placements == 1 || std::ranges::min(costs) <= 0) return trimmed_mean(costs).center;
-  for (double& cost : costs) cost = std::log(cost);
-  return std::exp(stratified_mean(costs, placements).center);
+  const double first = costs.front();
+  for (double& cost : costs) cost = std::log(cost / first);
+  return first * std::exp(stratified_mean(costs, placements).center);
 }
 
 }  // namespace

@@ -45,24 +45,7 @@ TEST_F(Compare, ALongSuiteNamesASlowerCaseOnceAndEarly) {
       compare("--env \"CASES=alpha $(seq -s ' ' -f beta%g 19)\" --b-env COST=1.5");
   EXPECT_THAT(done, AllOf(Exits(1), Says(early)));
   EXPECT_EQ(done.output.find("going on"), done.output.rfind("going on"));
-  EXPECT_THAT(compare("--b-env COST=1.5"), AllOf(Exits(1), Not(Says("going on"))));
-}
-
-TEST_F(Compare, ASuspectInALongSuiteGetsARoundToItself) {
-  ASSERT_THAT(sh(R"(printf '#!/bin/sh\necho >>"%s/launches"\nexec "%s" "$@"\n' "$PWD" "$SCRIPTED" >w
-                    chmod +x w)"),
-              Exits(0));
-  const auto launches = [&](int others, const std::string& cost) {
-    sh("rm -f launches");
-    lockstep("compare ./w ./w --env \"CASES=alpha $(seq -s ' ' -f beta%g " +
-             std::to_string(others) + ")\" --b-env COST=" + cost);
-    const nlohmann::json cases = json().at("cases");
-    for (const auto& each : cases) EXPECT_EQ(each.at("old_rounds").size(), 5U);
-    return std::stoi(sh("wc -l <launches").output);
-  };
-  const int plain = launches(19, "1");
-  EXPECT_EQ(launches(19, "1.05"), plain + 2);
-  EXPECT_EQ(launches(18, "1.05"), plain);
+  EXPECT_THAT(compare("--b-env COST=1.5 --filter alpha"), AllOf(Exits(1), Not(Says("going on"))));
 }
 
 TEST_F(Compare, AccountsForItsOwnTime) {

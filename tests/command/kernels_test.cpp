@@ -40,7 +40,7 @@ TEST_F(Kernels, EveryPrimitiveRunsAndTheListOfCasesIsTheWorkersOwn) {
   EXPECT_EQ(json()["cases"].size(), 34);
   ASSERT_THAT(lockstep("compare $KERNELS $KERNELS --filter primitives/fence --budget 1ms"),
               Exits(3));
-  EXPECT_EQ(row("primitives/fence").at("threshold"), 0.05);
+  EXPECT_EQ(row("primitives/fence").at("threshold"), 0.02);
   EXPECT_THAT(
       sh("$LOCKSTEP list $KERNELS --large | sed -E 's/(bounds|bytes):.*/\\1:/' | sort -u > real\n"
          "awk '!/^#|^driver" +
@@ -143,7 +143,7 @@ TEST_F(Kernels, AKillLeavesNoRankRunningOrStopped) {
          R"sh( 2>log &
       await 'grep -q round log' || exit 90
       for pid in $(traced); do
-        [ "$(readlink /proc/$pid/exe)" = "$(readlink -f $KERNELS)" ] && kill -STOP $pid && echo stopped && break
+        readlink /proc/$pid/exe | grep -q '/lockstep-kernels$' && kill -STOP $pid && echo stopped && break
       done
       kill -KILL $!
       await '[ -z "$(traced)" ]')sh"),

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <lockstep/measure.hpp>
 #include <lockstep/mpi.hpp>
+#include <utility>
 
 namespace {
 
@@ -52,7 +53,9 @@ void work(benchmark::State& state, const lockstep::Ranks& ranks) {
   lockstep::MeasureOptions options;
   options.attributes["seen"] = on_every_rank(setting(setting("SHOW")), ranks.size);
   if (!setting("RAIL").empty()) raise_counters(ranks);
+  bool is_first = true;  // That step is part of the set-up.
   const auto step = [&] {
+    if (std::exchange(is_first, false)) return;
     while (fault == "hang") ::pause();
     if (fault == "stop") std::raise(SIGSTOP);
     if (fault == "die") std::raise(SIGKILL);

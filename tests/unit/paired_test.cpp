@@ -1,0 +1,139 @@
+// Runs the paired judge on seeded, simulated sides, giving it whatever job it asks for.
+
+#include "judge/paired.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <functional>
+#include <random>
+
+namespace lockstep::judge {
+namespace {
+
+using ::testing::Contains;
+using ::testing::HasSubstr;
+
+struct Truth {
+  double typical = 1;  ///< The new side's typical turn over the old side's.
+  double total = 1;    ///< A further factor in its total time.
+  double cliff = 1;    ///< Each side is this much slower at one placement, but not at the same one.
+  double noise = 0.002;
+  double stretch_noise = 0.003;
+  double background = 0;
+  double set_up = 0;
+};
+
+class SimulatedPair {
+ public:
+  SimulatedPair(const Truth& truth, std::mt19937_64& random) : truth_(truth), random_(random) {
+    for (SideSeries& side : pair_.sides) side.status = Status::measured;
+  }
+
+  CaseVerdict judged(int tests = 20, int most_jobs = 100) {
+    for (std::optional<Need> need = Need(); need && most_jobs-- > 0;) {
+      run(need->job);
+      need = need_of(pair_, {0.02, tests});
+    }
+    return verdict_of(pair_, {0.02, tests});
+  }
+
+ private:
+  double noisy(double sd) { return std::exp(sd * std::student_t_distribution(3.0)(random_)); }
+
+  void run(Job job) {
+    SideSeries& before = pair_.sides[0];
+    SideSeries& after = pair_.sides[1];
+    if (job == Job::stretch) {
+      before.stretches.push_back({1, 1, 0.7, 700});
+      after.stretches.push_back({truth_.typical,
+                                 truth_.typical * truth_.total * noisy(truth_.stretch_noise), 0.7,
+                                 700, truth_.stretch_noise});
+      return;
+    }
+    const std::size_t placement = job == Job::round ? before.rounds.size() % placements_a_cycle : 5;
+    const auto rounds = job == Job::round ? &SideSeries::rounds : &SideSeries::as_built;
+    const double old_cost = placement == 2 ? truth_.cliff : 1;
+    const double new_cost =
+        truth_.typical * (placement == 5 ? truth_.cliff : 1) * noisy(truth_.noise);
+    (before.*rounds).push_back({old_cost, old_cost, {}});
+    (after.*rounds).push_back({new_cost, new_cost, {}, truth_.set_up, truth_.background});
+  }
+
+  Truth truth_;
+  std::mt19937_64& random_;
+  CaseSeries pair_{"case", std::vector<SideSeries>(2), placements_a_cycle, true, true, 0.1, 2};
+};
+
+CaseVerdict judged(const Truth& truth, int most_jobs = 100) {
+  std::mt19937_64 random(1);
+  return SimulatedPair(truth, random).judged(20, most_jobs);
+}
+
+TEST(Paired, ACliffThatOnlyMovedIsSameAndIsRemarkedOn) {
+  const CaseVerdict row = judged({.cliff = 1.88});
+  EXPECT_EQ(row.verdict, Verdict::same);
+  EXPECT_NEAR(row.as_built_ratio.value(), 1.88, 0.02);
+  EXPECT_THAT(row.remarks, Contains(HasSubstr("; over placements ")));
+  EXPECT_TRUE(judged({}).remarks.empty());
+}
+
+TEST(Paired, ACliffDoesNotHideThreePercent) {
+  const CaseVerdict row = judged({.typical = 1.03, .cliff = 1.88});
+  EXPECT_EQ(row.verdict, Verdict::slower);
+  EXPECT_NEAR(row.ratio.value().estimate, 1.03, 0.003);
+}
+
+TEST(Paired, SameTakesAStretch) {
+  EXPECT_EQ(judged({}, 10).verdict, Verdict::undecided);  // 8 rounds, and 2 as built.
+  EXPECT_GT(judged({}, 10).seconds_to_settle, 2);
+  EXPECT_EQ(judged({}, 11).verdict, Verdict::same);
+  EXPECT_EQ(judged({}, 11).stretch.value().iterations, 700);
+}
+
+TEST(Paired, ARecurringExcessDecidesInBothDirections) {
+  const CaseVerdict rare = judged({.total = 1.1});
+  EXPECT_EQ(rare.verdict, Verdict::slower);
+  EXPECT_NEAR(rare.ratio.value().estimate, 1.1, 0.01);
+  // Each step does a little of what a rare one did at once.
+  EXPECT_EQ(judged({.typical = 1.1, .total = 0.8}).verdict, Verdict::faster);
+}
+
+TEST(Paired, BackgroundWorkIsChargedAndASetUpIsRemarkedOn) {
+  EXPECT_NEAR(judged({.background = 1}).ratio.value().estimate, 2, 0.02);
+  const CaseVerdict row = judged({.set_up = 0.5});
+  EXPECT_EQ(row.verdict, Verdict::same);
+  EXPECT_THAT(row.remarks, Contains(HasSubstr("set-up and first call")));
+}
+
+TEST(Paired, AnOpenCaseWhollyPastItsThresholdIsLikelySlower) {
+  EXPECT_TRUE(is_likely_slower(judged({.typical = 1.65}, 5)));
+  EXPECT_FALSE(is_likely_slower(judged({}, 5)));
+}
+
+int count_of(Verdict verdict, const Truth& truth, int cases, int suites) {
+  std::mt19937_64 random(cases);
+  int count = 0;
+  for (int suite = 0; suite < suites; ++suite) {
+    bool any = false;
+    for (int i = 0; i < cases; ++i) {
+      any = SimulatedPair(truth, random).judged(cases, 50).verdict == verdict || any;
+    }
+    count += any ? 1 : 0;
+  }
+  std::printf("%2d cases: %s in %d of %d suites\n", cases, to_string(verdict).data(), count,
+              suites);
+  return count;
+}
+
+TEST(Promise, HoldsOverPlacementsAndStretches) {
+  for (const Truth& truth : {Truth{.cliff = 1.88, .noise = 0.01, .stretch_noise = 0.02},
+                             Truth{.cliff = 1.88, .noise = 0.2, .stretch_noise = 0.2}}) {
+    EXPECT_LE(count_of(Verdict::slower, truth, 1, 1000), 10);
+    EXPECT_LE(count_of(Verdict::slower, truth, 20, 100), 1);
+  }
+  EXPECT_EQ(count_of(Verdict::same, {.total = 1.1, .stretch_noise = 0.005}, 1, 300), 0);
+}
+
+}  // namespace
+}  // namespace lockstep::judge

@@ -1,0 +1,117 @@
+#include "measure/scheduler.hpp"
+
+#include <gmock/gmock.h>
+
+#include "measure/patience.hpp"
+
+namespace lockstep {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+/// Plays launches out, each job taking just what it claimed, and gives the time at the end.
+double play_out(Scheduler& scheduler, std::vector<Claim>& claims, double until) {
+  double elapsed = 0;
+  while (elapsed < until) {
+    const std::vector<std::size_t> launch = scheduler.next_launch(claims, elapsed, 0.01);
+    if (launch.empty()) break;
+    for (const std::size_t i : launch) {
+      elapsed += claims[i].next;
+      claims[i].spent += claims[i].next;
+      claims[i].has_round = true;
+    }
+  }
+  return elapsed;
+}
+
+TEST(Scheduler, ASeedFixesTheOrder) {
+  const std::vector<Claim> claims(50, {0, 0, 0.02});
+  const auto first_launch = [&](std::uint64_t seed) {
+    return Scheduler({}, seed).next_launch(claims, 0, 0);
+  };
+  EXPECT_EQ(first_launch(1), first_launch(1));
+  EXPECT_NE(first_launch(1), first_launch(2));
+}
+
+TEST(Scheduler, SharesTimeAndNotRounds) {
+  std::vector<Claim> claims = {{0, 0, 0.01}, {0, 0, 0.1}, {0, 0, 2}};
+  Scheduler scheduler({60}, 1);
+  EXPECT_NEAR(play_out(scheduler, claims, 1000), 60, 2);
+  for (const Claim& claim : claims) EXPECT_NEAR(claim.spent, 20, 2.5);
+}
+
+TEST(Scheduler, ADearCaseWaitsForTheCheapOnes) {
+  std::vector<Claim> claims(6, {0, 0, 0.1});
+  claims.push_back({0, 3, 12});
+  Scheduler scheduler({60}, 1);
+  play_out(scheduler, claims, 15);
+  EXPECT_FALSE(claims.back().has_round);
+  play_out(scheduler, claims, 1000);
+  EXPECT_TRUE(claims.back().has_round);
+}
+
+TEST(Scheduler, AGlaringSuspectGoesBeforeThousandsThatHaveHadNothing) {
+  std::vector<Claim> claims(2000, {0, 0, 0.02});
+  claims[1333] = {1, 0.16, 0.02, 0.67, true};
+  EXPECT_THAT(Scheduler({}, 1).next_launch(claims, 10, 0.01), ElementsAre(1333));
+}
+
+TEST(Scheduler, ASuspectDoesNotStarveTheRest) {
+  std::vector<Claim> claims(20, {0, 0, 0.02});
+  claims[0].suspicion = 0.67;
+  Scheduler scheduler({60}, 1);
+  play_out(scheduler, claims, 60);
+  EXPECT_GT(claims[0].spent, 10 * claims[1].spent);
+  EXPECT_LT(claims[0].spent, 30);
+}
+
+TEST(Scheduler, OnlySuspectsGetOvertime) {
+  const std::vector<Claim> claims = {{0, 5, 0.1, 0, true}, {0, 5, 0.1, 0.01, true}};
+  Scheduler scheduler({10, overtime_for(10)}, 1);
+  EXPECT_TRUE(scheduler.admits(claims[0], 9));
+  EXPECT_FALSE(scheduler.admits(claims[0], 11));
+  EXPECT_THAT(scheduler.next_launch(claims, 11, 0), ElementsAre(1));
+  EXPECT_THAT(scheduler.next_launch(claims, 21, 0), IsEmpty());
+}
+
+TEST(Scheduler, StartsNoJobThatWouldEndFarPastTheBudget) {
+  const std::vector<Claim> claims = {{0, 12, 12, 0, true}};
+  EXPECT_THAT(Scheduler({60}, 1).next_launch(claims, 50, 0), ElementsAre(0));
+  EXPECT_THAT(Scheduler({60}, 1).next_launch(claims, 58, 0), IsEmpty());
+}
+
+TEST(Scheduler, AFirstRoundIsOwedUnlessTheBudgetIsStrict) {
+  const std::vector<Claim> claims = {{0, 0, 0.1}};
+  Scheduler lenient({1}, 1);
+  Scheduler strict({1, 0, false}, 1);
+  for (Scheduler* each : {&lenient, &strict}) {
+    EXPECT_THAT(each->next_launch(claims, 2, 0), ElementsAre(0));  // Or nothing would be measured.
+  }
+  EXPECT_THAT(lenient.next_launch(claims, 2, 0), ElementsAre(0));
+  EXPECT_THAT(strict.next_launch(claims, 2, 0), IsEmpty());
+}
+
+TEST(Scheduler, ADearLaunchHoldsMoreCasesButOnlyOfOneKind) {
+  std::vector<Claim> claims(100, {0, 0, 0.125});
+  EXPECT_EQ(Scheduler({}, 1).next_launch(claims, 0, 0).size(), 2U);
+  EXPECT_EQ(Scheduler({}, 1).next_launch(claims, 0, 1).size(), 40U);
+  for (std::size_t i = 0; i < claims.size(); ++i) claims[i].launch_kind = static_cast<int>(i % 10);
+  EXPECT_EQ(Scheduler({}, 1).next_launch(claims, 0, 1).size(), 10U);
+}
+
+TEST(Patience, IsShortWithASideThatHasHungAndEndsAfterThreeInARow) {
+  Patience patience(Seconds(60));
+  patience.answered(0, Seconds(0.5));
+  EXPECT_FALSE(patience.hung(1));
+  EXPECT_EQ(patience.with(0), Seconds(60));
+  EXPECT_EQ(patience.with(1), Seconds(5));
+  EXPECT_FALSE(patience.hung(1));
+  patience.answered(1, Seconds(0.1));
+  EXPECT_FALSE(patience.hung(1));
+  EXPECT_FALSE(patience.hung(1));
+  EXPECT_TRUE(patience.hung(1));
+}
+
+}  // namespace
+}  // namespace lockstep
