@@ -45,7 +45,7 @@ class Evidence {
         ratios_(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds)),
         excess_(pair.sides[0], pair.sides[1]) {
     for (double& ratio : ratios_) ratio += std::log1p(charge_);
-    typical_ = stats::stratified_mean(ratios_, pair.placements);
+    typical_ = stats::mean_of_rounds(ratios_, rule_);
   }
 
   double charge() const { return charge_; }

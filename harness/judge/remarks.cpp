@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "stats/round_cost.hpp"
-#include "stats/trimmed.hpp"
+#include "stats/sequential.hpp"
 
 namespace lockstep::judge {
 namespace {
@@ -15,9 +15,9 @@ std::string as_percent(double ratio) {
   return fmt::format("{:+.1f}%", 100 * (ratio - 1));
 }
 
-stats::Estimate typical_turn(const CaseSeries& pair) {
-  return stats::stratified_mean(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds),
-                                pair.placements);
+stats::Estimate typical_turn(const CaseSeries& pair, const CaseVerdict& row) {
+  return stats::mean_of_rounds(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds),
+                               {row.threshold, 1, pair.placements});
 }
 
 /// Empty unless every round as built lies further from the mean than the threshold and the noise.
@@ -25,7 +25,7 @@ std::string on_placement(const CaseSeries& pair, const CaseVerdict& row) {
   const std::vector<double> ratios =
       stats::log_ratios(pair.sides[0].as_built, pair.sides[1].as_built);
   if (ratios.size() < 2 || std::ssize(row.new_side.rounds) < pair.placements) return "";
-  const stats::Estimate typical = typical_turn(pair);
+  const stats::Estimate typical = typical_turn(pair, row);
   const double noise = typical.standard_error * std::sqrt(row.new_side.rounds.size());
   const double least = std::max(std::log1p(row.threshold), 2 * noise);
   const auto [lowest, highest] = std::ranges::minmax(ratios);
@@ -35,7 +35,7 @@ std::string on_placement(const CaseSeries& pair, const CaseVerdict& row) {
 }
 
 std::string on_total_time(const CaseSeries& pair, const CaseVerdict& row, double background) {
-  const double typical = std::exp(typical_turn(pair).center) * (1 + background);
+  const double typical = std::exp(typical_turn(pair, row).center) * (1 + background);
   const double total = row.ratio.value().estimate;
   if (!row.stretch || std::abs(std::log(total / typical)) < std::log1p(row.threshold)) return "";
   return fmt::format(

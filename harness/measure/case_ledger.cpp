@@ -12,6 +12,10 @@ namespace {
 /// Each rank's figures are kept for this many rounds only, as there may be thousands of ranks.
 constexpr std::size_t rounds_kept_by_rank = 5;
 
+/// A kind of launch is a placement or this; plus the other, if whole launches alternate.
+constexpr std::size_t as_built_kind = placements_a_cycle;
+constexpr std::size_t alternating_kinds = 16;
+
 std::size_t stretches_of(const CaseSeries& series) {
   std::size_t stretches = 0;
   for (const SideSeries& side : series.sides)
@@ -21,7 +25,7 @@ std::size_t stretches_of(const CaseSeries& series) {
 
 /// At some placements a loop flips between two speeds, which would drown what a stretch looks for.
 /// So stretches go through the quieter half.
-std::size_t placement_for_a_stretch(const CaseSeries& series) {
+LaunchKinds quiet_placements(const CaseSeries& series) {
   std::array<double, placements_a_cycle> scatter{};
   for (const SideSeries& side : series.sides) {
     const std::size_t whole_cycles = side.rounds.size() / scatter.size() * scatter.size();
@@ -32,7 +36,9 @@ std::size_t placement_for_a_stretch(const CaseSeries& series) {
   std::array<std::size_t, placements_a_cycle> order{};
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t placement) { return scatter.at(placement); });
-  return order.at(stretches_of(series) % (order.size() / 2));
+  LaunchKinds quiet;
+  for (std::size_t i = 0; i < order.size() / 2; ++i) quiet.set(order.at(i));
+  return quiet;
 }
 
 }  // namespace
@@ -48,19 +54,25 @@ CaseLedger::CaseLedger(CaseSeries series, std::set<std::size_t> sides, bool alte
   if (sides_.empty()) need_.reset();
 }
 
-std::optional<std::size_t> CaseLedger::next_layout() const {
-  const Job job = need_.value().job;
-  if (job == Job::as_built || series_.placements == 1) return std::nullopt;
-  return job == Job::round ? rounds_of(series_) : placement_for_a_stretch(series_);
+std::optional<std::size_t> CaseLedger::placement_of(std::size_t launch_kind) {
+  const std::size_t placement = launch_kind % alternating_kinds;
+  return placement == as_built_kind ? std::nullopt : std::optional(placement);
 }
 
 Claim CaseLedger::claim(double usual_round) const {
   const Need& need = need_.value();
-  const std::optional<std::size_t> layout = next_layout();
-  const int placement =
-      layout ? static_cast<int>(*layout % placements_a_cycle) : placements_a_cycle;
+  LaunchKinds kinds;
+  if (need.job == Job::as_built || series_.placements == 1) {
+    kinds.set(as_built_kind);
+  } else if (need.job == Job::stretch) {
+    kinds = quiet_placements(series_);
+    if ((kinds & ~stretched_in_).any()) kinds &= ~stretched_in_;
+  } else {
+    kinds = (1U << static_cast<unsigned>(placements_a_cycle)) - 1;
+    for (const std::size_t done : placements_) kinds.reset(done);
+  }
   const double round = series_.round_seconds > 0 ? series_.round_seconds : usual_round;
-  return {alternates_ ? -1 - placement : placement, spent_,
+  return {alternates_ ? kinds << alternating_kinds : kinds, spent_,
           need.job == Job::stretch ? series_.stretch_seconds : round, need.suspicion,
           rounds_of(series_) > 0};
 }
@@ -76,7 +88,7 @@ Assignment& CaseLedger::begin_job(bool others_wait) {
   return assignment_;
 }
 
-void CaseLedger::end_job(double launch_share) {
+void CaseLedger::end_job(std::size_t launch_kind, double launch_share) {
   const auto& attempts = assignment_.attempts;
   const auto with_status = [&](Status status) {
     return std::ranges::find(attempts, status, [](const auto& each) { return each.second.status; });
@@ -102,6 +114,7 @@ void CaseLedger::end_job(double launch_share) {
   } else {
     book_time(launch_share);
     book_figures();
+    if (const auto placement = placement_of(launch_kind)) book_placement(*placement);
     ask_stop_rule();
   }
 }
@@ -109,7 +122,11 @@ void CaseLedger::end_job(double launch_share) {
 void CaseLedger::book_time(double launch_share) {
   const double seconds = assignment_.seconds + launch_share;
   (assignment_.job == Job::stretch ? series_.stretch_seconds : series_.round_seconds) = seconds;
-  if (stretches_of(series_) > 0 || assignment_.job == Job::stretch) return;
+  if (assignment_.job == Job::stretch) return;
+  if (rounds_of(series_) == 0 || assignment_.seconds < series_.quickest_round) {
+    series_.quickest_round = assignment_.seconds;
+  }
+  if (stretches_of(series_) > 0) return;
   series_.needs_stretch = assignment_.stretch_seconds > 0;
   series_.stretch_seconds =
       seconds + assignment_.stretch_seconds * static_cast<double>(assignment_.attempts.size());
@@ -134,6 +151,34 @@ void CaseLedger::book_figures() {
     (assignment_.job == Job::round ? own.rounds : own.as_built).push_back(cost);
     if (own.by_rank.size() < rounds_kept_by_rank) own.by_rank.push_back(attempt.by_rank);
   }
+}
+
+void CaseLedger::book_placement(std::size_t placement) {
+  if (assignment_.job == Job::stretch) {
+    if ((quiet_placements(series_) & ~stretched_in_).none()) stretched_in_.reset();
+    stretched_in_.set(placement);
+    return;
+  }
+  placements_.push_back(placement);
+  if (placements_.size() < placements_a_cycle) return;
+  const std::size_t rounds = rounds_of(series_);
+  for (SideSeries& side : series_.sides) {
+    if (side.rounds.size() < rounds) continue;
+    const std::vector<Cost> cycle(side.rounds.end() - placements_a_cycle, side.rounds.end());
+    for (std::size_t i = 0; i < cycle.size(); ++i) {
+      side.rounds[rounds - cycle.size() + placements_[i]] = cycle[i];
+    }
+  }
+  placements_.clear();
+}
+
+CaseSeries CaseLedger::final_series() const {
+  CaseSeries series = series_;
+  const auto cycle = static_cast<std::size_t>(series.placements);
+  for (SideSeries& side : series.sides) {
+    if (side.rounds.size() > cycle) side.rounds.resize(side.rounds.size() / cycle * cycle);
+  }
+  return series;
 }
 
 /// Of the one side, or of each with the first. The case gets the earliest job that any pair needs.

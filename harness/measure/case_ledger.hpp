@@ -22,8 +22,8 @@ class CaseLedger {
   /// Why its sides could not run at the same time; empty if they could, or were told not to.
   std::string crowding() const { return crowding_ ? crowding_->second : ""; }
 
-  /// The number of the layout that the next job asks for; nothing for the executable as it is.
-  std::optional<std::size_t> next_layout() const;
+  /// The placement that a launch of this kind has; nothing for the executable as it is.
+  static std::optional<std::size_t> placement_of(std::size_t launch_kind);
 
   /// `usual_round` stands in for a round's seconds until it has had one.
   Claim claim(double usual_round) const;
@@ -33,13 +33,17 @@ class CaseLedger {
   Assignment& assignment() { return assignment_; }
 
   /// Takes in the assignment's attempts. `launch_share` is its part of the launch's own seconds.
-  void end_job(double launch_share);
+  void end_job(std::size_t launch_kind, double launch_share);
 
   const CaseSeries& series() const { return series_; }
+
+  /// Without the rounds of a later cycle that the budget cut short, which would lean one way.
+  CaseSeries final_series() const;
 
  private:
   void book_time(double launch_share);
   void book_figures();
+  void book_placement(std::size_t placement);
   void ask_stop_rule();
   void fail(std::size_t side, const std::string& reason);
 
@@ -51,6 +55,10 @@ class CaseLedger {
   Assignment assignment_;
   std::optional<Need> need_ = Need();
   double spent_ = 0;
+
+  /// Those of this cycle's rounds so far. They come in any order, so that cases can share launches.
+  std::vector<std::size_t> placements_;
+  LaunchKinds stretched_in_;  ///< Since it was last through all the quiet placements.
 
   /// A failure that may only mean that the sides do not fit side by side. If it happens twice, the
   /// sides try their luck alone. If it does not, it was a crash.

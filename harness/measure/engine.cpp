@@ -70,7 +70,8 @@ class Engine {
   Measurement run() {
     Measurement measurement;
     measurement.notes = vet_settings(sides_, settings_);
-    for (auto due = next_launch(); !due.empty(); due = next_launch()) launch(due);
+    while (launch_next()) {
+    }
     measurement.seconds = Seconds(Clock::now() - start_).count();
     summarize(measurement);
     return measurement;
@@ -90,27 +91,32 @@ class Engine {
     return open;
   }
 
-  std::vector<CaseLedger*> next_launch() {
+  /// False if nothing is due.
+  bool launch_next() {
     const std::vector<CaseLedger*> open = open_cases();
     std::vector<Claim> claims;
     claims.reserve(open.size());
     for (const CaseLedger* ledger : open) claims.push_back(ledger->claim(usual_round_));
+    const LaunchPlan plan = scheduler_.next_launch(claims, elapsed(), runner_->launch_seconds());
+    if (plan.claims.empty()) return false;
     std::vector<CaseLedger*> due;
-    for (const std::size_t i :
-         scheduler_.next_launch(claims, elapsed(), runner_->launch_seconds())) {
-      due.push_back(open[i]);
-    }
-    return are_commands(sides_) && !due.empty() ? open : due;  // A command runs all its cases.
+    due.reserve(plan.claims.size());
+    for (const std::size_t i : plan.claims) due.push_back(open[i]);
+    launch(are_commands(sides_) ? open : due, plan.kind);  // A command runs all its cases.
+    return true;
   }
 
-  /// The first case chooses the layout. Those of the others have the same place in a cache line.
-  static Placement placement_for(const CaseLedger& first) {
-    const std::optional<std::size_t> layout = first.next_layout();
-    if (!layout) return {};
-    return {first.series().code_moves ? layout : std::nullopt, data_offset_for(*layout)};
+  /// The first case's cycle chooses among the layouts that have the launch's placement.
+  static Placement placement_for(const CaseLedger& first, std::size_t kind) {
+    const std::optional<std::size_t> placement = CaseLedger::placement_of(kind);
+    if (!placement) return {};
+    const std::size_t layout =
+        rounds_of(first.series()) / placements_a_cycle * placements_a_cycle + *placement;
+    return {first.series().code_moves ? std::optional(layout) : std::nullopt,
+            data_offset_for(layout)};
   }
 
-  void launch(const std::vector<CaseLedger*>& due) {
+  void launch(const std::vector<CaseLedger*>& due, std::size_t kind) {
     const std::size_t open = open_cases().size();
     std::map<const Assignment*, const CaseLedger*> ledgers;
     std::vector<Assignment*> assignments;
@@ -135,11 +141,11 @@ class Engine {
     };
     const std::vector<std::size_t> sides(needed.begin(), needed.end());
     if (due.front()->alternates()) {
-      run_alternating(sides, placement_for(*due.front()), assignments, proceed);
+      run_alternating(sides, placement_for(*due.front(), kind), assignments, proceed);
     } else {
-      runner_->run(sides, placement_for(*due.front()), assignments, proceed);
+      runner_->run(sides, placement_for(*due.front(), kind), assignments, proceed);
     }
-    end_jobs(due);
+    end_jobs(due, kind);
   }
 
   /// The side that goes first decides which cases the launches hold.
@@ -159,7 +165,7 @@ class Engine {
   }
 
   /// A failure that every case would meet is booked to all of them, so that it is met only once.
-  void end_jobs(const std::vector<CaseLedger*>& due) {
+  void end_jobs(const std::vector<CaseLedger*>& due, std::size_t kind) {
     const double share = runner_->launch_seconds() / static_cast<double>(due.size());
     std::map<std::size_t, Attempt> doomed;
     std::set<const CaseLedger*> booked;
@@ -169,13 +175,13 @@ class Engine {
         doomed[side] = attempt;
         booked.insert(ledger);
       }
-      ledger->end_job(share);
+      ledger->end_job(kind, share);
     }
     for (const auto& [side, attempt] : doomed) {
       for (CaseLedger* ledger : open_cases()) {
         if (booked.contains(ledger) || !ledger->begin_job(false).attempts.contains(side)) continue;
         ledger->assignment().attempts[side] = attempt;
-        ledger->end_job(0);
+        ledger->end_job(kind, 0);
       }
     }
   }
@@ -190,7 +196,7 @@ class Engine {
           cause = "because beside the other side " + reason.substr(0, reason.find('\n'));
         }
       }
-      for (SideSeries& side : measurement.cases.emplace_back(ledger.series()).sides) {
+      for (SideSeries& side : measurement.cases.emplace_back(ledger.final_series()).sides) {
         side.spread = stats::spread_of(side);
       }
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <random>
@@ -8,13 +9,20 @@
 
 namespace lockstep {
 
+using LaunchKinds = std::bitset<32>;
+
 /// An open case's claim on the budget.
 struct Claim {
-  int launch_kind = 0;  ///< Only claims of one kind can share a launch.
-  double spent = 0;     ///< Seconds so far.
-  double next = 0;      ///< Seconds that its next job should take.
+  LaunchKinds kinds = 1;  ///< Of launch, in any of which its next job can be done.
+  double spent = 0;       ///< Seconds so far.
+  double next = 0;        ///< Seconds that its next job should take.
   double suspicion = 0;
   bool has_round = false;
+};
+
+struct LaunchPlan {
+  std::size_t kind = 0;
+  std::vector<std::size_t> claims;  ///< Their indices, the most urgent first; none ends the run.
 };
 
 struct Budget {
@@ -35,10 +43,8 @@ class Scheduler {
   /// Whether the claim's job may start, `elapsed` seconds into the run.
   bool admits(const Claim& claim, double elapsed) const;
 
-  /// The indices of the claims for the next launch, the most urgent first; none ends the run.
   /// `launch_seconds` is what starting and ending the sides takes.
-  std::vector<std::size_t> next_launch(std::span<const Claim> claims, double elapsed,
-                                       double launch_seconds);
+  LaunchPlan next_launch(std::span<const Claim> claims, double elapsed, double launch_seconds);
 
  private:
   Budget budget_;

@@ -110,6 +110,7 @@ struct CaseSeries {
   bool needs_stretch = false;  ///< A round is shorter than the case's run alone.
   double round_seconds = 0;    ///< What one more round would take, for all sides.
   double stretch_seconds = 0;
+  double quickest_round = 0;  ///< The least that one has taken, without the launch.
 };
 
 }  // namespace lockstep

@@ -17,9 +17,30 @@ bool shows_in_most_rounds(const std::vector<double>& log_ratios, double center) 
   return median(log_ratios) / center > 0.5;
 }
 
+/// Whether a trimmed mean of all rounds could be dropping a placement, and not just outliers.
+bool may_trim_a_placement(const std::vector<double>& log_ratios, int placements) {
+  std::vector<double> sorted = log_ratios;
+  std::ranges::sort(sorted);
+  const double lowest_kept = sorted[sorted.size() / 5];
+  const double highest_kept = sorted[sorted.size() - 1 - sorted.size() / 5];
+  for (int placement = 0; placement < placements; ++placement) {
+    std::vector<double> own;
+    for (std::size_t i = placement; i < log_ratios.size(); i += placements)
+      own.push_back(log_ratios[i]);
+    if (own.size() < 2) return true;
+    // Of two rounds, one may be an outlier; of more, most must be.
+    const bool is_pair = own.size() == 2;
+    if ((is_pair ? std::ranges::max(own) : median(own)) < lowest_kept ||
+        (is_pair ? std::ranges::min(own) : median(own)) > highest_kept) {
+      return true;
+    }
+  }
+  return false;
+}
+
 Judgement judge_first(int count, const std::vector<double>& log_ratios, const Rule& rule) {
   const std::vector<double> first(log_ratios.begin(), log_ratios.begin() + count);
-  const Estimate estimate = stratified_mean(first, rule.placements);
+  const Estimate estimate = mean_of_rounds(first, rule);
   Judgement judgement = judge(estimate, rule, look_total);
   const bool is_change =
       judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster;
@@ -45,6 +66,18 @@ const std::array<int, look_total>& looks(int placements) {
   static constexpr std::array plain = {5, 7, 10, 14, 20, 28, 40, 56, 80, 113, 160, 226};
   static constexpr std::array in_cycles = {8, 16, 24, 32, 40, 56, 80, 112, 160, 224, 320, 448};
   return placements > 1 ? in_cycles : plain;
+}
+
+Estimate mean_of_rounds(const std::vector<double>& log_ratios, const Rule& rule) {
+  const Estimate stratified = stratified_mean(log_ratios, rule.placements);
+  if (std::ssize(log_ratios) < rule.placements) return stratified;
+  // Most cases do not mind their placement, and one outlier costs a mean of few rounds dearly.
+  const Estimate trimmed = trimmed_mean(log_ratios);
+  const double tail = interval_tail / look_total;
+  const bool loses_nothing =
+      std::abs(trimmed.center - stratified.center) < std::log1p(rule.threshold) / 2 ||
+      !may_trim_a_placement(log_ratios, rule.placements);
+  return loses_nothing && trimmed.margin(tail) < stratified.margin(tail) ? trimmed : stratified;
 }
 
 Judgement judge(const Estimate& estimate, const Rule& rule, int look_count) {
@@ -111,7 +144,7 @@ std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const
   const int count = static_cast<int>(log_ratios.size());
   const std::array<int, look_total>& all = looks(rule.placements);
   if (count < all.front()) return all[1] - count;  // The noise is unknown, so allow for some.
-  const Estimate now = stratified_mean(log_ratios, rule.placements);
+  const Estimate now = mean_of_rounds(log_ratios, rule);
   for (const int look : all) {
     if (look <= count) continue;
     const Estimate then =

@@ -29,6 +29,9 @@ struct Judgement {
   CostRatio ratio;
 };
 
+/// The mean log ratio over the rule's placements.
+Estimate mean_of_rounds(const std::vector<double>& log_ratios, const Rule& rule);
+
 /// Judges an estimate of a log ratio that is looked at `look_count` times in all.
 Judgement judge(const Estimate& estimate, const Rule& rule, int look_count);
 

@@ -29,8 +29,8 @@ std::string toml_string(const std::string& text) {
 Seconds budget_for(const std::vector<ProbedSide>& sides, std::size_t cases,
                    const Settings& settings) {
   constexpr double untimed_share = 1.3;
-  constexpr double rounds_a_side = 0.1;
-  constexpr double room_for_noise = 3;
+  constexpr double rounds_a_side = 0.25;
+  constexpr double room_for_noise = 2.5;
   constexpr double most_by_default = 600;
   if (!settings.budget_may_grow || !sides.back().accounts) return settings.budget;
   const double stretch = untimed_share * protocol::min_time_overshoot * sides.back().min_time;
@@ -52,7 +52,7 @@ Seconds budget_for(const std::vector<ProbedSide>& sides, std::size_t cases,
 }
 
 double seconds_for_a_verdict(const CaseSeries& series) {
-  return stats::looks(series.placements).front() * series.round_seconds +
+  return stats::looks(series.placements).front() * series.quickest_round +
          (series.needs_stretch ? series.stretch_seconds : 0);
 }
 

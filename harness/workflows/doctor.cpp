@@ -14,7 +14,7 @@
 namespace lockstep {
 namespace {
 
-constexpr std::size_t enough_rounds = 28;
+constexpr std::size_t enough_rounds = 32;
 
 Sharpness sharpness_of(const CaseSeries& series, double scale, const stats::Rule& rule,
                        std::vector<Ailment>& ailments) {
@@ -33,8 +33,7 @@ Sharpness sharpness_of(const CaseSeries& series, double scale, const stats::Rule
   const std::vector<double> ratios =
       stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds);
   const auto rounds = static_cast<double>(ratios.size());
-  sharpness.noise =
-      stats::stratified_mean(ratios, rule.placements).standard_error * std::sqrt(rounds);
+  sharpness.noise = stats::mean_of_rounds(ratios, rule).standard_error * std::sqrt(rounds);
   if (ratios.size() >= static_cast<std::size_t>(stats::looks(rule.placements).front())) {
     sharpness.detectable = stats::detectable_slowdown(sharpness.noise, rounds * scale, rule);
   }

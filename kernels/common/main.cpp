@@ -26,6 +26,6 @@ int main(int argc, char** argv) {
   lockstep::note("kokkos.options", LOCKSTEP_KOKKOS_OPTIONS);
   lockstep::note("kokkos.source", LOCKSTEP_KOKKOS_SOURCE);  // Commits share a version number.
   lockstep::WorkerOptions options{world::ranks(), Device::name()};
-  options.min_time = 0.1;  // There are hundreds of cases, and each repeats a few steps.
+  options.min_time = 0.05;  // There are hundreds of cases, and each repeats a few steps.
   return lockstep::worker_main(argc, argv, options);
 }

@@ -14,7 +14,7 @@ using ::testing::IsEmpty;
 double play_out(Scheduler& scheduler, std::vector<Claim>& claims, double until) {
   double elapsed = 0;
   while (elapsed < until) {
-    const std::vector<std::size_t> launch = scheduler.next_launch(claims, elapsed, 0.01);
+    const std::vector<std::size_t> launch = scheduler.next_launch(claims, elapsed, 0.01).claims;
     if (launch.empty()) break;
     for (const std::size_t i : launch) {
       elapsed += claims[i].next;
@@ -26,24 +26,24 @@ double play_out(Scheduler& scheduler, std::vector<Claim>& claims, double until) 
 }
 
 TEST(Scheduler, ASeedFixesTheOrder) {
-  const std::vector<Claim> claims(50, {0, 0, 0.02});
+  const std::vector<Claim> claims(50, {1, 0, 0.02});
   const auto first_launch = [&](std::uint64_t seed) {
-    return Scheduler({}, seed).next_launch(claims, 0, 0);
+    return Scheduler({}, seed).next_launch(claims, 0, 0).claims;
   };
   EXPECT_EQ(first_launch(1), first_launch(1));
   EXPECT_NE(first_launch(1), first_launch(2));
 }
 
 TEST(Scheduler, SharesTimeAndNotRounds) {
-  std::vector<Claim> claims = {{0, 0, 0.01}, {0, 0, 0.1}, {0, 0, 2}};
+  std::vector<Claim> claims = {{1, 0, 0.01}, {1, 0, 0.1}, {1, 0, 2}};
   Scheduler scheduler({60}, 1);
   EXPECT_NEAR(play_out(scheduler, claims, 1000), 60, 2);
   for (const Claim& claim : claims) EXPECT_NEAR(claim.spent, 20, 2.5);
 }
 
 TEST(Scheduler, ADearCaseWaitsForTheCheapOnes) {
-  std::vector<Claim> claims(6, {0, 0, 0.1});
-  claims.push_back({0, 3, 12});
+  std::vector<Claim> claims(6, {1, 0, 0.1});
+  claims.push_back({1, 3, 12});
   Scheduler scheduler({60}, 1);
   play_out(scheduler, claims, 15);
   EXPECT_FALSE(claims.back().has_round);
@@ -52,13 +52,13 @@ TEST(Scheduler, ADearCaseWaitsForTheCheapOnes) {
 }
 
 TEST(Scheduler, AGlaringSuspectGoesBeforeThousandsThatHaveHadNothing) {
-  std::vector<Claim> claims(2000, {0, 0, 0.02});
-  claims[1333] = {1, 0.16, 0.02, 0.67, true};
-  EXPECT_THAT(Scheduler({}, 1).next_launch(claims, 10, 0.01), ElementsAre(1333));
+  std::vector<Claim> claims(2000, {1, 0, 0.02});
+  claims[1333] = {2, 0.16, 0.02, 0.67, true};
+  EXPECT_THAT(Scheduler({}, 1).next_launch(claims, 10, 0.01).claims, ElementsAre(1333));
 }
 
 TEST(Scheduler, ASuspectDoesNotStarveTheRest) {
-  std::vector<Claim> claims(20, {0, 0, 0.02});
+  std::vector<Claim> claims(20, {1, 0, 0.02});
   claims[0].suspicion = 0.67;
   Scheduler scheduler({60}, 1);
   play_out(scheduler, claims, 60);
@@ -67,37 +67,45 @@ TEST(Scheduler, ASuspectDoesNotStarveTheRest) {
 }
 
 TEST(Scheduler, OnlySuspectsGetOvertime) {
-  const std::vector<Claim> claims = {{0, 5, 0.1, 0, true}, {0, 5, 0.1, 0.01, true}};
+  const std::vector<Claim> claims = {{1, 5, 0.1, 0, true}, {1, 5, 0.1, 0.01, true}};
   Scheduler scheduler({10, overtime_for(10)}, 1);
   EXPECT_TRUE(scheduler.admits(claims[0], 9));
   EXPECT_FALSE(scheduler.admits(claims[0], 11));
-  EXPECT_THAT(scheduler.next_launch(claims, 11, 0), ElementsAre(1));
-  EXPECT_THAT(scheduler.next_launch(claims, 21, 0), IsEmpty());
+  EXPECT_THAT(scheduler.next_launch(claims, 11, 0).claims, ElementsAre(1));
+  EXPECT_THAT(scheduler.next_launch(claims, 21, 0).claims, IsEmpty());
 }
 
 TEST(Scheduler, StartsNoJobThatWouldEndFarPastTheBudget) {
-  const std::vector<Claim> claims = {{0, 12, 12, 0, true}};
-  EXPECT_THAT(Scheduler({60}, 1).next_launch(claims, 50, 0), ElementsAre(0));
-  EXPECT_THAT(Scheduler({60}, 1).next_launch(claims, 58, 0), IsEmpty());
+  const std::vector<Claim> claims = {{1, 12, 12, 0, true}};
+  EXPECT_THAT(Scheduler({60}, 1).next_launch(claims, 50, 0).claims, ElementsAre(0));
+  EXPECT_THAT(Scheduler({60}, 1).next_launch(claims, 58, 0).claims, IsEmpty());
 }
 
 TEST(Scheduler, AFirstRoundIsOwedUnlessTheBudgetIsStrict) {
-  const std::vector<Claim> claims = {{0, 0, 0.1}};
+  const std::vector<Claim> claims = {{1, 0, 0.1}};
   Scheduler lenient({1}, 1);
   Scheduler strict({1, 0, false}, 1);
   for (Scheduler* each : {&lenient, &strict}) {
-    EXPECT_THAT(each->next_launch(claims, 2, 0), ElementsAre(0));  // Or nothing would be measured.
+    EXPECT_THAT(each->next_launch(claims, 2, 0).claims,
+                ElementsAre(0));  // Or nothing would be measured.
   }
-  EXPECT_THAT(lenient.next_launch(claims, 2, 0), ElementsAre(0));
-  EXPECT_THAT(strict.next_launch(claims, 2, 0), IsEmpty());
+  EXPECT_THAT(lenient.next_launch(claims, 2, 0).claims, ElementsAre(0));
+  EXPECT_THAT(strict.next_launch(claims, 2, 0).claims, IsEmpty());
 }
 
 TEST(Scheduler, ADearLaunchHoldsMoreCasesButOnlyOfOneKind) {
-  std::vector<Claim> claims(100, {0, 0, 0.125});
-  EXPECT_EQ(Scheduler({}, 1).next_launch(claims, 0, 0).size(), 2U);
-  EXPECT_EQ(Scheduler({}, 1).next_launch(claims, 0, 1).size(), 40U);
-  for (std::size_t i = 0; i < claims.size(); ++i) claims[i].launch_kind = static_cast<int>(i % 10);
-  EXPECT_EQ(Scheduler({}, 1).next_launch(claims, 0, 1).size(), 10U);
+  std::vector<Claim> claims(100, {1, 0, 0.125});
+  EXPECT_EQ(Scheduler({}, 1).next_launch(claims, 0, 0).claims.size(), 2U);
+  EXPECT_EQ(Scheduler({}, 1).next_launch(claims, 0, 0.5).claims.size(), 48U);
+  for (std::size_t i = 0; i < claims.size(); ++i) claims[i].kinds = 1U << (i % 10);
+  EXPECT_EQ(Scheduler({}, 1).next_launch(claims, 0, 1).claims.size(), 10U);
+}
+
+TEST(Scheduler, ChoosesTheKindOfLaunchThatMostCanShare) {
+  const std::vector<Claim> claims = {{0b111, 0, 0.01}, {0b010, 0, 0.02}, {0b110, 0, 0.03}};
+  const LaunchPlan plan = Scheduler({}, 1).next_launch(claims, 0, 0);
+  EXPECT_EQ(plan.kind, 1U);
+  EXPECT_THAT(plan.claims, ElementsAre(0, 1, 2));
 }
 
 TEST(Patience, IsShortWithASideThatHasHungAndEndsAfterThreeInARow) {
