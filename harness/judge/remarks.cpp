@@ -27,7 +27,8 @@ std::string on_placement(const CaseSeries& pair, const CaseVerdict& row) {
   if (ratios.size() < 2 || std::ssize(row.new_side.rounds) < pair.placements) return "";
   const stats::Estimate typical = typical_turn(pair, row);
   const double noise = typical.standard_error * std::sqrt(row.new_side.rounds.size());
-  const double least = std::max(std::log1p(row.threshold), 2 * noise);
+  const double least =
+      std::max({std::log1p(row.threshold), 2 * noise, std::abs(typical.center) / 10});
   const auto [lowest, highest] = std::ranges::minmax(ratios);
   if (lowest - typical.center < least && typical.center - highest < least) return "";
   return fmt::format("as built {}; over placements {}", as_percent(row.as_built_ratio.value()),
@@ -43,7 +44,7 @@ std::string on_total_time(const CaseSeries& pair, const CaseVerdict& row, double
       as_percent(typical), row.stretch->iterations, as_percent(total));
 }
 
-/// The set-up holds one step, whose change the ratio tells already.
+/// The set-up holds a first run of the case, whose change the ratio tells already.
 std::string on_set_up(const CaseVerdict& row) {
   constexpr double least_factor = 2;
   constexpr double least_seconds = 0.05;
@@ -55,8 +56,8 @@ std::string on_set_up(const CaseVerdict& row) {
   };
   const double before = set_up_of(row.old_side);
   const double after = set_up_of(row.new_side);
-  const double step = std::max(0.0, row.new_seconds.value() - row.old_seconds.value());
-  if (after - step < std::max(least_factor * before, before + least_seconds)) return "";
+  const double expected = before * std::max(1.0, row.ratio.value().estimate);
+  if (after < std::max(least_factor * expected, expected + least_seconds)) return "";
   return fmt::format("its set-up and first call went from {:.3f} s to {:.3f} s, which is not gated",
                      before, after);
 }
