@@ -41,7 +41,7 @@ install(DIRECTORY cmake harness kernels DESTINATION ${project_dir})
 install(FILES harness/capture/main.cpp harness/capture/launcher.hpp harness/capture/ptx.hpp
   harness/capture/record.hpp DESTINATION ${package_dir}/capture)
 install(DIRECTORY ci/recipes DESTINATION ${CMAKE_INSTALL_DATADIR}/lockstep USE_SOURCE_PERMISSIONS)
-install(FILES README.md TYPE DOC)
+install(FILES CHANGELOG.md README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -23,8 +23,14 @@ constexpr double excess_tail = 0.025;
 /// A case that is still open by then gets a stretch, in case that shows what its rounds cannot.
 constexpr int rounds_before_a_stretch = 24;
 
-/// The executables as they are get a round after each of these.
-constexpr std::array as_built_after = {3, 6};
+/// The executables as they are get a round in the first cycle, and one more to confirm a change.
+bool owes_as_built(const CaseSeries& pair, double threshold) {
+  const SideSeries& after = pair.sides[1];
+  if (!pair.code_moves || std::ssize(after.rounds) < pair.placements / 2) return false;
+  return after.as_built.empty() ||
+         (after.as_built.size() == 1 &&
+          std::abs(std::log(as_built_ratio(pair).value())) > std::log1p(threshold));
+}
 
 CaseVerdict row_for(const CaseSeries& pair) {
   CaseVerdict row;
@@ -52,7 +58,7 @@ class Evidence {
 
   stats::Judgement judgement() const {
     if (const auto recurring = excess_.recurring(limit_ / 2)) {
-      return stats::judge(stats::sum_of(typical_, *recurring), rule_, stats::look_total);
+      return judge_with(*recurring);
     }
     stats::Judgement judgement = stats::judge(ratios_, rule_);
     if (!pair_.needs_stretch || !judgement.ratio.high) return judgement;
@@ -113,9 +119,24 @@ class Evidence {
   int rounds() const { return static_cast<int>(ratios_.size()); }
   double excess_margin() const { return excess_.best().margin(excess_tail); }
 
+  /// A few stretches can agree by chance, and the rounds' degrees of freedom must not vouch for
+  /// them.
+  stats::Judgement judge_with(const stats::Estimate& excess) const {
+    constexpr double share = 1.0 / stats::look_total;
+    stats::Judgement total = stats::judge(stats::sum_of(typical_, excess), rule_, share);
+    const bool is_sure =
+        std::abs(excess.center) > excess.margin(stats::false_alarm_rate * share / rule_.tests);
+    if (total.verdict == Verdict::slower && !is_sure &&
+        stats::judge(ratios_, rule_).verdict != Verdict::slower) {
+      total.verdict = Verdict::undecided;
+    }
+    return total;
+  }
+
   /// Rounds are far cheaper than stretches, so they go first if twice as many would do.
   bool rounds_would_clear() const {
-    const double margin = typical_.margin(excess_tail / stats::look_total);
+    const double margin =
+        typical_.margin(excess_tail * stats::share_of_look(rounds(), pair_.placements));
     return typical_.center + excess_.best().center +
                std::hypot(margin / std::numbers::sqrt2, excess_margin()) <
            limit_;
@@ -193,10 +214,8 @@ CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
 std::optional<Need> need_of(const CaseSeries& pair, const Criteria& criteria) {
   if (!can_be_compared(pair)) return std::nullopt;
   const Evidence evidence(pair, criteria);
-  const SideSeries& after = pair.sides[1];
-  const bool owes_as_built = pair.code_moves && after.as_built.size() < as_built_after.size() &&
-                             std::ssize(after.rounds) >= as_built_after.at(after.as_built.size());
-  const std::optional<Job> job = owes_as_built ? Job::as_built : evidence.next_job();
+  const std::optional<Job> job =
+      owes_as_built(pair, criteria.threshold) ? Job::as_built : evidence.next_job();
   if (!job) return std::nullopt;
   return Need{*job, evidence.suspicion()};
 }

@@ -24,7 +24,7 @@ stats::Estimate typical_turn(const CaseSeries& pair, const CaseVerdict& row) {
 std::string on_placement(const CaseSeries& pair, const CaseVerdict& row) {
   const std::vector<double> ratios =
       stats::log_ratios(pair.sides[0].as_built, pair.sides[1].as_built);
-  if (ratios.size() < 2 || std::ssize(row.new_side.rounds) < pair.placements) return "";
+  if (ratios.empty() || std::ssize(row.new_side.rounds) < pair.placements) return "";
   const stats::Estimate typical = typical_turn(pair, row);
   const double noise = typical.standard_error * std::sqrt(row.new_side.rounds.size());
   const double least =

@@ -41,7 +41,7 @@ bool may_trim_a_placement(const std::vector<double>& log_ratios, int placements)
 Judgement judge_first(int count, const std::vector<double>& log_ratios, const Rule& rule) {
   const std::vector<double> first(log_ratios.begin(), log_ratios.begin() + count);
   const Estimate estimate = mean_of_rounds(first, rule);
-  Judgement judgement = judge(estimate, rule, look_total);
+  Judgement judgement = judge(estimate, rule, share_of_look(count, rule.placements));
   const bool is_change =
       judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster;
   const bool is_early =
@@ -80,18 +80,28 @@ Estimate mean_of_rounds(const std::vector<double>& log_ratios, const Rule& rule)
   return loses_nothing && trimmed.margin(tail) < stratified.margin(tail) ? trimmed : stratified;
 }
 
-Judgement judge(const Estimate& estimate, const Rule& rule, int look_count) {
+double share_of_look(int rounds, int placements) {
+  if (placements == 1) return 1.0 / look_total;
+  // Most cases are decided in the first cycles, where few degrees of freedom make a strict level
+  // dear.
+  constexpr std::array early = {0.3, 0.25, 0.15, 0.06};
+  constexpr double late = 0.03;
+  const auto look = static_cast<std::size_t>(std::max(0, rounds - 1) / placements);
+  return look < early.size() ? early.at(look) : late;
+}
+
+Judgement judge(const Estimate& estimate, const Rule& rule, double share) {
   Judgement judgement;
   judgement.ratio.estimate = std::exp(estimate.center);
   if (estimate.degrees_of_freedom < 1) return judgement;
 
-  const double margin = estimate.margin(interval_tail / look_count);
+  const double margin = estimate.margin(interval_tail * share);
   judgement.ratio.low = std::exp(estimate.center - margin);
   judgement.ratio.high = std::exp(estimate.center + margin);
 
   const double limit = std::log1p(rule.threshold);
   const double size = std::abs(estimate.center);
-  if (size > limit && size > estimate.margin(false_alarm_rate / look_count / rule.tests)) {
+  if (size > limit && size > estimate.margin(false_alarm_rate * share / rule.tests)) {
     judgement.verdict = estimate.center > 0 ? Verdict::slower : Verdict::faster;
   } else if (estimate.center + margin < limit) {
     judgement.verdict = Verdict::same;
@@ -137,7 +147,9 @@ std::optional<double> detectable_slowdown(double noise, double rounds, const Rul
   const int count = static_cast<int>(std::min<double>(rounds, looks(rule.placements).back()));
   if (count < looks(rule.placements).front()) return std::nullopt;
   const Estimate then = expected_after(count, 0, noise, rule.placements);
-  return std::expm1(then.margin(false_alarm_rate / look_total / rule.tests) + then.margin(missed));
+  return std::expm1(
+      then.margin(false_alarm_rate * share_of_look(count, rule.placements) / rule.tests) +
+      then.margin(missed));
 }
 
 std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const Rule& rule) {
@@ -149,7 +161,8 @@ std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const
     if (look <= count) continue;
     const Estimate then =
         expected_after(look, now.center, now.standard_error * std::sqrt(count), rule.placements);
-    if (judge(then, rule, look_total).verdict != Verdict::undecided) return look - count;
+    if (judge(then, rule, share_of_look(look, rule.placements)).verdict != Verdict::undecided)
+      return look - count;
   }
   return std::nullopt;
 }

@@ -32,8 +32,11 @@ struct Judgement {
 /// The mean log ratio over the rule's placements.
 Estimate mean_of_rounds(const std::vector<double>& log_ratios, const Rule& rule);
 
-/// Judges an estimate of a log ratio that is looked at `look_count` times in all.
-Judgement judge(const Estimate& estimate, const Rule& rule, int look_count);
+/// The share of the error rates that the look after so many rounds may spend. They add up to 1.
+double share_of_look(int rounds, int placements);
+
+/// Judges an estimate of a log ratio at a look that has this `share`; 1 if it is the only one.
+Judgement judge(const Estimate& estimate, const Rule& rule, double share);
 
 /// The verdict once sampling has stopped, at a look or because the budget ran out.
 Judgement judge(const std::vector<double>& log_ratios, const Rule& rule);

@@ -85,10 +85,10 @@ TEST(Paired, ACliffDoesNotHideThreePercent) {
 }
 
 TEST(Paired, SameTakesAStretch) {
-  EXPECT_EQ(judged({}, 10).verdict, Verdict::undecided);  // 8 rounds, and 2 as built.
-  EXPECT_GT(judged({}, 10).seconds_to_settle, 2);
-  EXPECT_EQ(judged({}, 11).verdict, Verdict::same);
-  EXPECT_EQ(judged({}, 11).stretch.value().iterations, 700);
+  EXPECT_EQ(judged({}, 9).verdict, Verdict::undecided);  // 8 rounds, and 1 as built.
+  EXPECT_GT(judged({}, 9).seconds_to_settle, 2);
+  EXPECT_EQ(judged({}, 10).verdict, Verdict::same);
+  EXPECT_EQ(judged({}, 10).stretch.value().iterations, 700);
 }
 
 TEST(Paired, ARecurringExcessDecidesInBothDirections) {
@@ -130,7 +130,7 @@ TEST(Promise, HoldsOverPlacementsAndStretches) {
   for (const Truth& truth : {Truth{.cliff = 1.88, .noise = 0.01, .stretch_noise = 0.02},
                              Truth{.cliff = 1.88, .noise = 0.2, .stretch_noise = 0.2}}) {
     EXPECT_LE(count_of(Verdict::slower, truth, 1, 1000), 10);
-    EXPECT_LE(count_of(Verdict::slower, truth, 20, 100), 1);
+    EXPECT_LE(count_of(Verdict::slower, truth, 20, 300), 3);
   }
   EXPECT_EQ(count_of(Verdict::same, {.total = 1.1, .stretch_noise = 0.005}, 1, 300), 0);
 }

@@ -63,6 +63,33 @@ TEST(Sequential, DecidesOnlyAtLooks) {
   EXPECT_TRUE(is_settled(around(0.02, 1, 226), {}));
 }
 
+TEST(StratifiedMean, IgnoresWhatTellsStrataApartAndKeepsItsLevel) {
+  std::mt19937_64 random(1);
+  for (const int count : {16, 24, 32, 40}) {
+    for (const double degrees : {2.0, 100.0}) {
+      int held = 0;
+      for (int run = 0; run < 2000; ++run) {
+        std::vector<double> values(count);
+        for (int i = 0; i < count; ++i) {
+          values[i] = (i % 2 == 0 ? 100 : -100) + std::student_t_distribution(degrees)(random);
+        }
+        const Estimate mean = stratified_mean(values, 8);
+        ASSERT_LT(mean.standard_error, 100);
+        held += std::abs(mean.center) < mean.margin(0.025) ? 1 : 0;
+      }
+      EXPECT_GE(held, 0.935 * 2000) << count << " values, tails of " << degrees;
+    }
+  }
+}
+
+TEST(Sequential, TheLooksSpendTheErrorRateOnce) {
+  for (const int placements : {1, placements_a_cycle}) {
+    double spent = 0;
+    for (const int look : looks(placements)) spent += share_of_look(look, placements);
+    EXPECT_NEAR(spent, 1, 1e-12);
+  }
+}
+
 TEST(Sequential, ASureChangeUnderTheThresholdIsSame) {
   EXPECT_EQ(judge(around(0.015, 1e-5, 5), {}).verdict, Verdict::same);
   EXPECT_EQ(judge(around(0.025, 1e-5, 5), {}).verdict, Verdict::slower);
