@@ -10,6 +10,19 @@
 #include "support/text.hpp"
 
 namespace lockstep {
+namespace {
+
+/// Only one of them could be measured.
+void refuse_shared_names(const ProbedSide& side, const std::vector<std::string>& selected) {
+  for (const protocol::CaseEntry& entry : side.cases) {
+    if (!entry.ambiguous || std::ranges::count(selected, entry.name) == 0) continue;
+    throw Error(ExitCode::usage,
+                fmt::format("{} has several cases named {}", side.side.title(), entry.name),
+                "Give each a name of its own, as with ->Name(...), or exclude them.");
+  }
+}
+
+}  // namespace
 
 std::function<bool(const std::string&)> name_filter(const Settings& settings) {
   const bool negated = settings.filter.starts_with('-');  // As in Google Benchmark.
@@ -41,12 +54,7 @@ std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
       if (!entry.large || settings.large) selected.push_back(entry.name);
     }
   }
-  for (const protocol::CaseEntry& entry : sides.back().cases) {
-    if (!entry.ambiguous || std::ranges::count(selected, entry.name) == 0) continue;
-    throw Error(ExitCode::usage,
-                fmt::format("{} has several cases named {}", sides.back().side.title(), entry.name),
-                "Give each a name of its own, as with ->Name(...), or exclude them.");
-  }
+  refuse_shared_names(sides.back(), selected);
   if (!selected.empty()) return selected;
 
   const std::string worker = sides.back().side.title();

@@ -25,6 +25,13 @@ double progress_of(const std::vector<double>& seconds, double min_time) {
          min_time;
 }
 
+std::vector<double> seconds_of(const Turns& turns) {
+  std::vector<double> seconds;
+  seconds.reserve(turns.size());
+  for (const Turn& turn : turns) seconds.push_back(total_of(turn).seconds);
+  return seconds;
+}
+
 Sampled stretch_in_turns(const Players& players, const TurnPlan& plan, std::mt19937_64& random) {
   std::vector<double> seconds(players.launches.size());
   std::int64_t steps = 0;
@@ -86,20 +93,15 @@ std::int64_t iterations_of_a_run(const Players& players, const Sampling& first,
   constexpr double least_growth = 1.15;
   if (!players.counts_steps) return 0;
   std::vector<double> seconds;
-  for (const Turns& turns : first.turns) {
-    std::vector<double> own;
-    for (const Turn& turn : turns) own.push_back(total_of(turn).seconds);
-    seconds.push_back(stats::median(own));
-  }
+  seconds.reserve(first.turns.size());
+  for (const Turns& turns : first.turns) seconds.push_back(stats::median(seconds_of(turns)));
   const auto iterations = static_cast<double>(total_of(first.turns.front().front()).iterations);
   const double progress = progress_of(seconds, players.min_time);
   if (progress * trial_factor * 2 > 1) return std::llround(std::ceil(iterations / progress));
 
   const std::vector<Turn> trial =
       take_long_turn(players, std::llround(trial_factor * iterations), Sharing::none, random);
-  std::ranges::transform(trial, seconds.begin(),
-                         [](const Turn& turn) { return total_of(turn).seconds; });
-  const double then = progress_of(seconds, players.min_time);
+  const double then = progress_of(seconds_of(trial), players.min_time);
   const double power = std::log(then / progress) / std::log(trial_factor);
   if (power < least_growth) return std::llround(std::ceil(iterations / progress));
   return std::llround(std::ceil(trial_factor * iterations * std::pow(1 / then, 1 / power)));
@@ -125,9 +127,7 @@ Sampled stretch_in_one_run(const Players& players, const TurnPlan& plan, std::mt
   std::vector<Turn> whole = take_long_turn(players, iterations, sharing, random);
 
   // The first turns may have been slow ones, and have promised too much.
-  std::vector<double> seconds;
-  for (const Turn& turn : whole) seconds.push_back(total_of(turn).seconds);
-  const double progress = progress_of(seconds, players.min_time);
+  const double progress = progress_of(seconds_of(whole), players.min_time);
   if (progress * protocol::min_time_overshoot < 1 && iterations > 0) {
     iterations = std::llround(static_cast<double>(iterations) / progress);
     whole = take_long_turn(players, iterations, sharing, random);

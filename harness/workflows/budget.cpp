@@ -61,6 +61,7 @@ std::string note_on_dear_cases(const Measurement& measurement, const std::vector
   constexpr std::size_t most_named = 10;
   constexpr double times_the_usual = 5;
   std::vector<double> all;
+  all.reserve(measurement.cases.size());
   for (const CaseSeries& series : measurement.cases) all.push_back(seconds_for_a_verdict(series));
   const double share = budget.count() / static_cast<double>(all.size());
   const double too_much =

@@ -76,7 +76,7 @@ TEST_F(Placement, EveryGeneratorAndLinkerMovesEveryLibrary) {
     build(folder, options, flags + " -rdynamic");
     const std::string worker = shell_quote(folder + "/loops");
     const std::string shipped = sh("cksum " + worker).output;
-    EXPECT_THAT(compare(worker + " " + worker + " --filter case:13/ --budget 2s"),
+    EXPECT_THAT(compare(join({worker, worker, "--filter case:13/ --budget 2s"}, " ")),
                 Says("case:13/"));
     EXPECT_TRUE(row("case:13/").at("as_built_ratio").is_number());
     EXPECT_GE(places_of("dead_code", folder, "bin/loops"), all_places);

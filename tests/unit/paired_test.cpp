@@ -121,8 +121,8 @@ int count_of(Verdict verdict, const Truth& truth, int cases, int suites) {
     }
     count += any ? 1 : 0;
   }
-  std::printf("%2d cases: %s in %d of %d suites\n", cases, to_string(verdict).data(), count,
-              suites);
+  std::printf("%2d cases: %s in %d of %d suites\n", cases, std::string(to_string(verdict)).c_str(),
+              count, suites);
   return count;
 }
 

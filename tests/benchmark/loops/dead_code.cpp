@@ -16,6 +16,6 @@ void store_each(std::integer_sequence<int, Index...> /*indices*/) {
 }  // namespace
 
 /// Nothing calls it.
-void dead_code() {
+void dead_code() {  // NOLINT(misc-use-internal-linkage): the compiler would drop it
   store_each(std::make_integer_sequence<int, 3 * DEAD_CODE>());
 }

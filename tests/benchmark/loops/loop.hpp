@@ -52,7 +52,7 @@ void run_loop(benchmark::State& state, int passes, Loop loop) {
 
 template <class T, class Loop>
 void add_loop(int number, const std::string& name, Loop loop) {
-  const int passes = 100 + (number == PLANT ? PLANT_PERCENT : 0);
+  const int passes = 100 + static_cast<int>(number == PLANT) * PLANT_PERCENT;
   benchmark::RegisterBenchmark(("case:" + std::to_string(number) + "/" + name).c_str(),
                                run_loop<T, Loop>, passes, loop);
 }

@@ -3,7 +3,9 @@
 
 #include "loop.hpp"
 
-void add_searches() {
+namespace {
+
+void add_first_searches() {
   add_loop<int>(10, "find", [](const int* x, const int* /*y*/, int n) {
     int i = 0;
     while (i < n && x[i] != 0) ++i;
@@ -14,7 +16,7 @@ void add_searches() {
     while (i < n && x[i] != 9) ++i;
     return i;
   });
-  add_loop<int>(12, "mismatch", [](const int* x, int* y, int n) {
+  add_loop<int>(12, "mismatch", [](const int* x, const int* y, int n) {
     int i = 0;
     while (i < n && x[i] == y[i]) ++i;
     return i;
@@ -29,6 +31,12 @@ void add_searches() {
     for (int i = 0; i < n; ++i) most = std::max(most, x[i]);
     return most;
   });
+}
+
+}  // namespace
+
+void add_searches() {
+  add_first_searches();
   add_loop<int>(15, "gather", [](const int* x, const int* y, int n) {
     int sum = 0;
     for (int i = 0; i < n; ++i) sum += y[x[i]];
