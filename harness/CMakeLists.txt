@@ -76,7 +76,7 @@ lockstep_module(resources
   USES capture model support LIBRARIES fmt::fmt)
 lockstep_module(measure
   SOURCES case_ledger.cpp command_launch.cpp command_probe.cpp command_runner.cpp confirmation.cpp crew.cpp
-    engine.cpp gpu_census.cpp kernel_times.cpp launch.cpp probe.cpp roll_call.cpp round.cpp
+    engine.cpp gpu_census.cpp kernel_times.cpp launch.cpp placement_profile.cpp probe.cpp roll_call.cpp round.cpp
     scheduler.cpp selection.cpp side.cpp spelling.cpp stretch.cpp survey.cpp switchboard.cpp
     tree.cpp turns.cpp
   USES formats machine model process protocol readers resources stats store support

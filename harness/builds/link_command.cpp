@@ -99,7 +99,7 @@ std::optional<LinkCommand> find_link_command(const fs::path& file) {
   const bool is_ninja = cmake_cache_value(*build, "CMAKE_GENERATOR").starts_with("Ninja");
   for (const BuildLine& line : is_ninja ? lines_for_ninja(*build) : lines_for_make(*build)) {
     std::vector<std::string> words = link_of(real, line);
-    if (!words.empty()) return LinkCommand{*build, line.directory, std::move(words)};
+    if (!words.empty()) return LinkCommand{line.directory, std::move(words)};
   }
   return std::nullopt;
 }

@@ -10,7 +10,6 @@ namespace lockstep {
 
 /// How a build linked an executable or a shared library.
 struct LinkCommand {
-  fs::path build_folder;
   fs::path directory;              ///< Where it runs.
   std::vector<std::string> words;  ///< With the response files' words in their place.
 };

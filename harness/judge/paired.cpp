@@ -23,6 +23,10 @@ constexpr double excess_tail = 0.025;
 /// A case that is still open by then gets a stretch, in case that shows what its rounds cannot.
 constexpr int rounds_before_a_stretch = 24;
 
+/// One side's turns are longer than the other's, by the ratio, so they do not meet interrupts and
+/// cold caches alike. No number of rounds removes that.
+constexpr double bias_of_unequal_turns = 0.025;
+
 /// The executables as they are get a round in the first cycle, and one more to confirm a change.
 bool owes_as_built(const CaseSeries& pair, double threshold) {
   const SideSeries& after = pair.sides[1];
@@ -45,11 +49,11 @@ class Evidence {
  public:
   Evidence(const CaseSeries& pair, const Criteria& criteria)
       : pair_(pair),
-        rule_{criteria.threshold, criteria.tests, pair.placements},
+        rule_{criteria.threshold, criteria.tests, pair.placements, bias_of_unequal_turns},
         limit_(std::log1p(criteria.threshold)),
         charge_(background_charge(pair.sides[0], pair.sides[1])),
         ratios_(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds)),
-        excess_(pair.sides[0], pair.sides[1]) {
+        excess_(pair) {
     for (double& ratio : ratios_) ratio += std::log1p(charge_);
     typical_ = stats::mean_of_rounds(ratios_, rule_);
   }
@@ -57,6 +61,7 @@ class Evidence {
   double charge() const { return charge_; }
 
   stats::Judgement judgement() const {
+    if (pair_.only_new_side_stretches) return judge_by_rounds();
     if (const auto recurring = excess_.recurring(limit_ / 2)) {
       return judge_with(*recurring);
     }
@@ -81,6 +86,11 @@ class Evidence {
     if (has_rounds_left && !std::ranges::binary_search(looks, rounds())) return Job::round;
     const bool is_settled = stats::is_settled(ratios_, rule_);
     if (!pair_.needs_stretch) return is_settled ? std::nullopt : std::optional(Job::round);
+    if (pair_.only_new_side_stretches) {
+      if (!is_settled) return Job::round;
+      const bool may_tell = excess_.stretches() < stretch_looks.front();
+      return may_tell && has_unmatched_excess() ? std::optional(Job::stretch) : std::nullopt;
+    }
     if (excess_.stretches() == 0) {
       return is_settled || rounds() >= rounds_before_a_stretch ? Job::stretch : Job::round;
     }
@@ -91,10 +101,19 @@ class Evidence {
     }
     const bool stretch_may_help = is_settled || excess_.best().center > limit_ / 2;
     if (excess_.stretches() < stretch_looks.back() && stretch_may_help &&
-        !(has_rounds_left && rounds_would_clear())) {
+        !(has_rounds_left && rounds_are_the_better_buy())) {
       return Job::stretch;
     }
     return has_rounds_left ? std::optional(Job::round) : std::nullopt;
+  }
+
+  /// Whether the new side may have rare or late costs, which the old side cannot be asked about.
+  bool has_unmatched_excess() const {
+    if (!pair_.only_new_side_stretches || !pair_.needs_stretch) return false;
+    if (excess_.stretches() >= stretch_looks.front()) {
+      return excess_.recurring(limit_).value_or(stats::Estimate()).center > 0;
+    }
+    return excess_.stretches() == 0 || excess_.best().center > limit_;
   }
 
   bool is_placed(double boundary) const {
@@ -119,6 +138,14 @@ class Evidence {
   int rounds() const { return static_cast<int>(ratios_.size()); }
   double excess_margin() const { return excess_.best().margin(excess_tail); }
 
+  stats::Judgement judge_by_rounds() const {
+    stats::Judgement judgement = stats::judge(ratios_, rule_);
+    if (judgement.verdict != Verdict::slower && has_unmatched_excess()) {
+      judgement.verdict = Verdict::undecided;
+    }
+    return judgement;
+  }
+
   /// A few stretches can agree by chance, and the rounds' degrees of freedom must not vouch for
   /// them.
   stats::Judgement judge_with(const stats::Estimate& excess) const {
@@ -133,13 +160,16 @@ class Evidence {
     return total;
   }
 
-  /// Rounds are far cheaper than stretches, so they go first if twice as many would do.
-  bool rounds_would_clear() const {
+  /// Rounds are far cheaper than stretches. So they go first if twice as many would do, or if they
+  /// take up a good part of the threshold and have had little of the time.
+  bool rounds_are_the_better_buy() const {
     const double margin =
         typical_.margin(excess_tail * stats::share_of_look(rounds(), pair_.placements));
-    return typical_.center + excess_.best().center +
-               std::hypot(margin / std::numbers::sqrt2, excess_margin()) <
-           limit_;
+    const double then = typical_.center + excess_.best().center +
+                        std::hypot(margin / std::numbers::sqrt2, excess_margin());
+    const bool are_behind =
+        2 * rounds() * pair_.round_seconds < excess_.stretches() * pair_.stretch_seconds;
+    return then < limit_ || (are_behind && typical_.center + margin > limit_ / 4);
   }
 
   /// An excess that would matter, whatever the verdict, is followed until it can recur.
@@ -203,6 +233,11 @@ CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
   row.stretch = coverage_of(row.new_side);
   row.as_built_ratio = as_built_ratio(pair);
   row.remarks = remarks_on(pair, row, evidence.charge());
+  if (row.verdict == Verdict::undecided && row.stretch && evidence.has_unmatched_excess()) {
+    row.reason =
+        "has rare or late costs, and the old worker cannot run long enough to show its own: build "
+        "and record that again with this release";
+  }
   // The ratio is known far better than either time, so the figures shown follow it.
   const double shown = row.old_seconds.value() * judgement.ratio.estimate;
   for (auto& phase : row.new_phases) phase.second *= shown / row.new_seconds.value();

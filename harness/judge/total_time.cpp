@@ -17,12 +17,15 @@ constexpr double idle_background = 0.02;
 
 }  // namespace
 
-Excess::Excess(const SideSeries& before, const SideSeries& after) {
+Excess::Excess(const CaseSeries& pair) {
+  const SideSeries& before = pair.sides[0];
+  const SideSeries& after = pair.sides[1];
   for (std::size_t i = 0; i < before.stretches.size() && i < after.stretches.size(); ++i) {
     const Stretch& old_run = before.stretches[i];
     const Stretch& new_run = after.stretches[i];
-    values_.push_back(std::log(new_run.total / old_run.total) -
-                      std::log(new_run.typical / old_run.typical));
+    const double old_excess =
+        pair.only_new_side_stretches ? 0 : std::log(old_run.total / old_run.typical);
+    values_.push_back(std::log(new_run.total / new_run.typical) - old_excess);
     errors_.push_back(std::max(new_run.error, least_error));
   }
 }

@@ -13,7 +13,7 @@ namespace lockstep::judge {
 /// both in one launch, so its placement drops out.
 class Excess {
  public:
-  Excess(const SideSeries& before, const SideSeries& after);
+  explicit Excess(const CaseSeries& pair);
 
   int stretches() const { return static_cast<int>(values_.size()); }
 

@@ -1,8 +1,6 @@
 #include "measure/case_ledger.hpp"
 
 #include <algorithm>
-#include <array>
-#include <numeric>
 
 #include "stats/round_cost.hpp"
 
@@ -12,33 +10,19 @@ namespace {
 /// Each rank's figures are kept for this many rounds only, as there may be thousands of ranks.
 constexpr std::size_t rounds_kept_by_rank = 5;
 
-/// A kind of launch is a placement or this; plus the other, if whole launches alternate.
+/// A kind of launch is a placement, or this.
 constexpr std::size_t as_built_kind = placements_a_cycle;
-constexpr std::size_t alternating_kinds = 16;
+
+/// The cycles after which the sides may be lined up anew. In one cycle, two slow launches can look
+/// like a slow placement that has moved. Later, the looks that a restart repeats would add up.
+constexpr std::size_t first_cycle_to_shift = 2;
+constexpr std::size_t last_cycle_to_shift = 4;
 
 std::size_t stretches_of(const CaseSeries& series) {
   std::size_t stretches = 0;
   for (const SideSeries& side : series.sides)
     stretches = std::max(stretches, side.stretches.size());
   return stretches;
-}
-
-/// At some placements a loop flips between two speeds, which would drown what a stretch looks for.
-/// So stretches go through the quieter half.
-LaunchKinds quiet_placements(const CaseSeries& series) {
-  std::array<double, placements_a_cycle> scatter{};
-  for (const SideSeries& side : series.sides) {
-    const std::size_t whole_cycles = side.rounds.size() / scatter.size() * scatter.size();
-    for (std::size_t round = 0; round < whole_cycles; ++round) {
-      scatter.at(round % scatter.size()) += side.rounds[round].scatter;
-    }
-  }
-  std::array<std::size_t, placements_a_cycle> order{};
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t placement) { return scatter.at(placement); });
-  LaunchKinds quiet;
-  for (std::size_t i = 0; i < order.size() / 2; ++i) quiet.set(order.at(i));
-  return quiet;
 }
 
 }  // namespace
@@ -50,31 +34,39 @@ CaseLedger::CaseLedger(CaseSeries series, std::set<std::size_t> sides, bool alte
       told_to_alternate_(alternate),
       alternates_(alternate),
       stop_(stop),
-      assignment_{series_.name} {
+      assignment_{series_.name},
+      profile_(series_.sides.size()) {
   if (sides_.empty()) need_.reset();
 }
 
 std::optional<std::size_t> CaseLedger::placement_of(std::size_t launch_kind) {
-  const std::size_t placement = launch_kind % alternating_kinds;
-  return placement == as_built_kind ? std::nullopt : std::optional(placement);
+  return launch_kind == as_built_kind ? std::nullopt : std::optional(launch_kind);
 }
 
 Claim CaseLedger::claim(double usual_round) const {
   const Need& need = need_.value();
+  const bool is_as_built = need.job == Job::as_built || series_.placements == 1;
   LaunchKinds kinds;
-  if (need.job == Job::as_built || series_.placements == 1) {
+  if (is_as_built) {
     kinds.set(as_built_kind);
   } else if (need.job == Job::stretch) {
-    kinds = quiet_placements(series_);
+    kinds = steady_placements();
     if ((kinds & ~stretched_in_).any()) kinds &= ~stretched_in_;
   } else {
     kinds = (1U << static_cast<unsigned>(placements_a_cycle)) - 1;
     for (const std::size_t done : placements_) kinds.reset(done);
   }
   const double round = series_.round_seconds > 0 ? series_.round_seconds : usual_round;
-  return {alternates_ ? kinds << alternating_kinds : kinds, spent_,
-          need.job == Job::stretch ? series_.stretch_seconds : round, need.suspicion,
-          rounds_of(series_) > 0};
+  return {kinds,
+          spent_,
+          need.job == Job::stretch ? series_.stretch_seconds : round,
+          need.suspicion,
+          rounds_of(series_) > 0,
+          2 * (is_as_built ? 0 : shift_) + (alternates_ ? 1 : 0)};
+}
+
+LaunchKinds CaseLedger::steady_placements() const {
+  return profile_.steady_placements(shift_).to_ulong();
 }
 
 Assignment& CaseLedger::begin_job(bool others_wait) {
@@ -128,6 +120,7 @@ void CaseLedger::book_time(double launch_share) {
   }
   if (stretches_of(series_) > 0) return;
   series_.needs_stretch = assignment_.stretch_seconds > 0;
+  series_.only_new_side_stretches = assignment_.only_new_side_stretches;
   series_.stretch_seconds =
       seconds + assignment_.stretch_seconds * static_cast<double>(assignment_.attempts.size());
 }
@@ -154,22 +147,37 @@ void CaseLedger::book_figures() {
 }
 
 void CaseLedger::book_placement(std::size_t placement) {
+  for (const auto& [side, attempt] : assignment_.attempts) {
+    if (attempt.status != Status::measured) continue;
+    profile_.add(side, placement, shift_, attempt.turns.first);
+  }
   if (assignment_.job == Job::stretch) {
-    if ((quiet_placements(series_) & ~stretched_in_).none()) stretched_in_.reset();
+    if ((steady_placements() & ~stretched_in_).none()) stretched_in_.reset();
     stretched_in_.set(placement);
     return;
   }
   placements_.push_back(placement);
-  if (placements_.size() < placements_a_cycle) return;
+  if (placements_.size() == placements_a_cycle) end_cycle();
+}
+
+/// Puts its rounds in the order of their placements.
+void CaseLedger::end_cycle() {
   const std::size_t rounds = rounds_of(series_);
   for (SideSeries& side : series_.sides) {
     if (side.rounds.size() < rounds) continue;
     const std::vector<Cost> cycle(side.rounds.end() - placements_a_cycle, side.rounds.end());
+    if (shift_is_new_) side.rounds = cycle;
     for (std::size_t i = 0; i < cycle.size(); ++i) {
-      side.rounds[rounds - cycle.size() + placements_[i]] = cycle[i];
+      side.rounds[side.rounds.size() - cycle.size() + placements_[i]] = cycle[i];
     }
   }
   placements_.clear();
+  shift_is_new_ = false;
+  ++cycles_;
+  if (series_.code_moves && cycles_ >= first_cycle_to_shift && cycles_ <= last_cycle_to_shift) {
+    const std::size_t before = std::exchange(shift_, profile_.best_shift(shift_));
+    shift_is_new_ = shift_ != before;
+  }
 }
 
 CaseSeries CaseLedger::final_series() const {

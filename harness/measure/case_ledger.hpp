@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "measure/engine.hpp"
+#include "measure/placement_profile.hpp"
 #include "measure/runner.hpp"
 
 namespace lockstep {
@@ -24,6 +25,9 @@ class CaseLedger {
 
   /// The placement that a launch of this kind has; nothing for the executable as it is.
   static std::optional<std::size_t> placement_of(std::size_t launch_kind);
+
+  /// See PlacementProfile.
+  std::size_t shift() const { return shift_; }
 
   /// `usual_round` stands in for a round's seconds until it has had one.
   Claim claim(double usual_round) const;
@@ -44,6 +48,8 @@ class CaseLedger {
   void book_time(double launch_share);
   void book_figures();
   void book_placement(std::size_t placement);
+  void end_cycle();
+  LaunchKinds steady_placements() const;
   void ask_stop_rule();
   void fail(std::size_t side, const std::string& reason);
 
@@ -58,7 +64,11 @@ class CaseLedger {
 
   /// Those of this cycle's rounds so far. They come in any order, so that cases can share launches.
   std::vector<std::size_t> placements_;
-  LaunchKinds stretched_in_;  ///< Since it was last through all the quiet placements.
+  LaunchKinds stretched_in_;  ///< Since it was last through all the steady placements.
+  PlacementProfile profile_;
+  std::size_t cycles_ = 0;
+  std::size_t shift_ = 0;
+  bool shift_is_new_ = false;  ///< Then the next whole cycle replaces the rounds so far.
 
   /// A failure that may only mean that the sides do not fit side by side. If it happens twice, the
   /// sides try their luck alone. If it does not, it was a crash.

@@ -32,14 +32,15 @@ std::unique_ptr<Runner> runner_for(const std::vector<ProbedSide>& sides, std::si
   return std::make_unique<RoundRunner>(sides, cases, settings, seed);
 }
 
-/// Data keeps the alignment that the allocator promises. So it goes through a cache line in steps
-/// of 16 bytes, and then on by some lines.
-int data_offset_for(std::size_t layout) {
-  constexpr std::size_t step = 16;
-  constexpr std::size_t line = 64;
-  constexpr std::size_t page = 4096;
-  constexpr std::size_t lines_on = 23;
-  return static_cast<int>((layout * step % line + layout * step / line * lines_on * line) % page);
+/// Data keeps the alignment that the allocator promises, so it goes through a cache line in steps
+/// of 16 bytes. Its line is drawn afresh: rounds that shared one would agree, and pass for
+/// evidence.
+int data_offset_for(std::size_t placement, std::mt19937_64& random) {
+  constexpr int step = 16;
+  constexpr int line = 64;
+  constexpr int lines_a_page = 64;
+  return static_cast<int>(placement) * step % line +
+         line * std::uniform_int_distribution(0, lines_a_page - 1)(random);
 }
 
 class Engine {
@@ -107,13 +108,13 @@ class Engine {
   }
 
   /// The first case's cycle chooses among the layouts that have the launch's placement.
-  static Placement placement_for(const CaseLedger& first, std::size_t kind) {
+  Placement placement_for(const CaseLedger& first, std::size_t kind) {
     const std::optional<std::size_t> placement = CaseLedger::placement_of(kind);
     if (!placement) return {};
     const std::size_t layout =
         rounds_of(first.series()) / placements_a_cycle * placements_a_cycle + *placement;
     return {first.series().code_moves ? std::optional(layout) : std::nullopt,
-            data_offset_for(layout)};
+            data_offset_for(*placement, runner_->random()), first.shift()};
   }
 
   void launch(const std::vector<CaseLedger*>& due, std::size_t kind) {

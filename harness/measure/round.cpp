@@ -17,10 +17,14 @@ namespace {
 /// A first set-up that takes longer makes its case wait for the cheaper ones.
 constexpr Seconds slow_set_up{1};
 
-Seconds turn_for(const std::string& name, std::size_t cases) {
+Seconds turn_for(const std::string& name, std::size_t cases, const Players& players) {
   // Messages vary more between launches than between turns, so they get shorter turns.
   if (name.starts_with("mpi/")) return Seconds(0.001);
-  return std::min(Seconds(protocol::turn_seconds), round_length(cases, 0) / 3);
+  // Short turns give a round a firm median. But a stretch that is made of turns pays for each.
+  const int turns_a_round = players.plain_loop ? 12 : 6;
+  const Seconds shortest{players.plain_loop ? 0.001 : 0.002};
+  return std::clamp(round_length(cases, 0) / turns_a_round, shortest,
+                    Seconds(protocol::turn_seconds));
 }
 
 /// Then a rank waits for the CPU because of another rank, and that is part of its time.
@@ -98,7 +102,7 @@ Seconds timed_turn(const Sampling& sampling) {
 
 Seconds round_length(std::size_t cases, std::size_t rounds) {
   // A case that is still open after many rounds is noisy, and gains from longer ones.
-  const double growth = std::clamp(static_cast<double>(rounds) / 16, 1.0, 6.0);
+  const double growth = std::clamp(static_cast<double>(rounds) / 32, 1.0, 6.0);
   return growth * std::clamp(Seconds(0.25) / cases, Seconds(0.006), Seconds(0.05));
 }
 
@@ -211,11 +215,13 @@ void RoundRunner::start(Running& running, const std::vector<std::size_t>& alive)
   // One after another: two Open MPI jobs that start at once race for their session folder.
   for (const std::size_t side : alive) {
     const ProbedSide& probed = sides_[side];
-    const std::optional<std::size_t> layout = running.placement.layout;
+    const Placement& placement = running.placement;
     auto& launch = running.launches[side];
     launch = std::make_unique<Launch>(
-        layout ? laid_out(probed.side, probed.layouts[*layout % probed.layouts.size()])
-               : probed.side,
+        placement.layout
+            ? laid_out(probed.side,
+                       probed.layouts[placement.layout_of(side) % probed.layouts.size()])
+            : probed.side,
         probed.listen_address, patience_.with(side));
     const std::vector<protocol::Hello>& ranks = launch->await_ranks();
     running.shares_cpus = running.shares_cpus || shares_cpus(ranks);
@@ -285,15 +291,14 @@ Players RoundRunner::open(Running& running, Assignment& assignment) {
     assignment.postponed = assignment.may_postpone && Seconds(attempt.set_up) > slow_set_up;
     if (assignment.postponed) break;
   }
-  // A worker from before stretches cannot be told how long to run its plain loop.
-  if (players.plain_loop && !std::ranges::all_of(sides_, &ProbedSide::accounts))
-    players.min_time = 0;
+  assignment.only_new_side_stretches =
+      players.plain_loop && !std::ranges::all_of(sides_, &ProbedSide::accounts);
   return players;
 }
 
 Sampled RoundRunner::take_job(const Running& running, const Players& players,
                               Assignment& assignment) {
-  const Seconds turn = turn_for(assignment.name, cases_);
+  const Seconds turn = turn_for(assignment.name, cases_, players);
   if (assignment.steps == 0) assignment.steps = calibrate(players, turn);
   const TurnPlan plan{assignment.steps, turn, settings_.keep_throttled};
   if (assignment.job == Job::stretch) return take_stretch(players, plan, random_);

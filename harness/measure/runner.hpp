@@ -42,6 +42,7 @@ struct Assignment {
   double seconds = 0;          ///< That the job took.
   bool postponed = false;      ///< After one side's set-up, which took those seconds.
   double stretch_seconds = 0;  ///< For one side; 0 if a turn is as long as the case runs alone.
+  bool only_new_side_stretches = false;
   FairOrder set_up_order{};
 };
 
@@ -49,6 +50,13 @@ struct Assignment {
 struct Placement {
   std::optional<std::size_t> layout;  ///< Nothing for the executables as they are.
   int data_offset = -1;               ///< See protocol::Request.
+  std::size_t shift = 0;              ///< See PlacementProfile.
+
+  std::size_t layout_of(std::size_t side) const {
+    const std::size_t first = layout.value();
+    if (side == 0) return first;
+    return first - first % placements_a_cycle + (first + shift) % placements_a_cycle;
+  }
 };
 
 /// Does the engine's launches.

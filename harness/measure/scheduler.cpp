@@ -60,7 +60,8 @@ LaunchPlan Scheduler::next_launch(std::span<const Claim> claims, double elapsed,
   const Claim& first = claims[queue.front()];
   const double work = std::max(least_work, work_for_a_launch * launch_seconds);
   std::erase_if(queue, [&](std::size_t i) {
-    return virtual_finish(claims[i], claims.size()) > virtual_finish(first, claims.size()) + work;
+    return claims[i].group != first.group ||
+           virtual_finish(claims[i], claims.size()) > virtual_finish(first, claims.size()) + work;
   });
   LaunchPlan launch;
   for (std::size_t kind = 0; kind < first.kinds.size(); ++kind) {

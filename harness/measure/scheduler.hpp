@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-using LaunchKinds = std::bitset<32>;
+using LaunchKinds = std::bitset<16>;
 
 /// An open case's claim on the budget.
 struct Claim {
@@ -18,6 +18,7 @@ struct Claim {
   double next = 0;        ///< Seconds that its next job should take.
   double suspicion = 0;
   bool has_round = false;
+  std::size_t group = 0;  ///< Claims of different groups never share a launch.
 };
 
 struct LaunchPlan {

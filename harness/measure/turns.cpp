@@ -69,6 +69,14 @@ double timed_seconds(const std::vector<Turns>& sides) {
   return seconds;
 }
 
+/// Of the sides' last turns.
+bool are_unequal(const std::vector<Turns>& sides) {
+  constexpr double most_ratio = 1.3;
+  const auto seconds = [](const Turns& turns) { return total_of(turns.back()).seconds; };
+  const auto [shortest, longest] = std::ranges::minmax_element(sides, {}, seconds);
+  return seconds(*longest) > most_ratio * seconds(*shortest);
+}
+
 /// Gives every side one turn or, if the case replays, the turns of one whole replay.
 class Dealer {
  public:
@@ -82,6 +90,7 @@ class Dealer {
     } else if (iterations > 1 && plan.warms_up) {
       // The other side has emptied the caches. A replay cannot spare steps to refill them.
       request_.warm_up = std::llround(cache_warm_up / plan.turn * static_cast<double>(iterations));
+      may_warm_up_ = true;
     }
     request_.iterations = iterations;
     request_.seconds = plan.turn.count() / 2;
@@ -101,6 +110,10 @@ class Dealer {
       }
       request_.rewind = false;
     }
+    // Cold caches cost each side the same time, which in turns of unequal length bends the ratio.
+    if (may_warm_up_ && are_unequal(dealt.turns)) {
+      request_.warm_up = std::max(request_.warm_up, 1 + request_.iterations / 4);
+    }
     return dealt;
   }
 
@@ -118,6 +131,7 @@ class Dealer {
   std::mt19937_64& random_;
   protocol::Request request_;
   std::int64_t turns_a_deal_ = 1;
+  bool may_warm_up_ = false;
 };
 
 }  // namespace

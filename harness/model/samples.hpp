@@ -47,7 +47,6 @@ struct Cost {
   double set_up = 0;      ///< Seconds before the first timed step; not for each iteration.
   double background = 0;  ///< Cores that it used outside its turns, for each of its threads.
   double crowding = 0;    ///< The share of its turns that its own other threads took from it.
-  double scatter = 0;     ///< How much the log ratio to the first side varies from turn to turn.
 };
 
 /// One side's part in a stretch: a launch in which a case runs for as long as it would alone.
@@ -111,6 +110,10 @@ struct CaseSeries {
   double round_seconds = 0;    ///< What one more round would take, for all sides.
   double stretch_seconds = 0;
   double quickest_round = 0;  ///< The least that one has taken, without the launch.
+
+  /// The old side is a worker of the first release, as a baseline may keep. Its plain loops run
+  /// short turns only.
+  bool only_new_side_stretches = false;
 };
 
 }  // namespace lockstep

@@ -27,6 +27,7 @@ std::string what_would_settle(const Comparison& comparison, const Rows& undecide
       return "Stored figures cannot settle it through the machine's drift; more time will not "
              "help.";
     }
+    if (!row->reason.empty()) return fmt::format("{} {}.", row->name, row->reason);
     if (!row->seconds_to_settle) {
       return fmt::format("{} is too near its threshold, or too noisy, for more time to help.",
                          row->name);

@@ -101,8 +101,6 @@ Cost round_cost(const Turns& reference, const Turns& turns) {
   }
   const Sample sum = sum_of_turns(turns);
   cost.crowding = sum.crowding / sum.seconds;
-  // From the mean, as a round may have too few turns for a robust spread.
-  cost.scatter = error_of_sums(reference, turns) * std::sqrt(turns.size());
   return cost;
 }
 

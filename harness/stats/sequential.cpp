@@ -13,8 +13,17 @@ constexpr int rounds_for_an_interval = 3;
 /// happen to agree there would pass for a change without noise.
 constexpr int cycles_to_trust_one_placement = 4;
 
-bool shows_in_most_rounds(const std::vector<double>& log_ratios, double center) {
-  return median(log_ratios) / center > 0.5;
+/// A change that under five rounds in eight show rests on a few placements. Trimming may have
+/// dropped the slow launches at one of them and kept those at another, so it must hold without.
+bool is_real(const std::vector<double>& log_ratios, double center, const Rule& rule) {
+  const int count = static_cast<int>(log_ratios.size());
+  const auto showing =
+      std::ranges::count_if(log_ratios, [&](double ratio) { return ratio / center > 0.5; });
+  if (rule.placements == 1 || 8 * showing >= 5L * count) return true;
+  if (count < cycles_to_trust_one_placement * rule.placements) return false;
+  const Estimate untrimmed = untrimmed_stratified_mean(log_ratios, rule.placements);
+  const double level = false_alarm_rate * share_of_look(count, rule.placements) / rule.tests;
+  return untrimmed.center * center > 0 && std::abs(untrimmed.center) > untrimmed.margin(level);
 }
 
 /// Whether a trimmed mean of all rounds could be dropping a placement, and not just outliers.
@@ -44,10 +53,8 @@ Judgement judge_first(int count, const std::vector<double>& log_ratios, const Ru
   Judgement judgement = judge(estimate, rule, share_of_look(count, rule.placements));
   const bool is_change =
       judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster;
-  const bool is_early =
-      rule.placements > 1 && count < cycles_to_trust_one_placement * rule.placements;
   if (count < looks(rule.placements).front() ||
-      (is_change && is_early && !shows_in_most_rounds(first, estimate.center))) {
+      (is_change && !is_real(first, estimate.center, rule))) {
     judgement.verdict = Verdict::undecided;
   }
   return judgement;
@@ -95,12 +102,12 @@ Judgement judge(const Estimate& estimate, const Rule& rule, double share) {
   judgement.ratio.estimate = std::exp(estimate.center);
   if (estimate.degrees_of_freedom < 1) return judgement;
 
-  const double margin = estimate.margin(interval_tail * share);
+  const double size = std::abs(estimate.center);
+  const double margin = std::hypot(estimate.margin(interval_tail * share), rule.bias * size);
   judgement.ratio.low = std::exp(estimate.center - margin);
   judgement.ratio.high = std::exp(estimate.center + margin);
 
   const double limit = std::log1p(rule.threshold);
-  const double size = std::abs(estimate.center);
   if (size > limit && size > estimate.margin(false_alarm_rate * share / rule.tests)) {
     judgement.verdict = estimate.center > 0 ? Verdict::slower : Verdict::faster;
   } else if (estimate.center + margin < limit) {
@@ -164,6 +171,8 @@ std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const
     if (judge(then, rule, share_of_look(look, rule.placements)).verdict != Verdict::undecided)
       return look - count;
   }
+  // In one cycle, what tells the placements apart cannot be told from noise.
+  if (rule.placements > 1 && count < all[1]) return all[3] - count;
   return std::nullopt;
 }
 

@@ -22,6 +22,7 @@ struct Rule {
   double threshold = 0.02;
   int tests = 1;       ///< How many verdicts share the false alarm rate.
   int placements = 1;  ///< That the rounds cycle through.
+  double bias = 0;     ///< The share of a log ratio by which the method itself may be off.
 };
 
 struct Judgement {

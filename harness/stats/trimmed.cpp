@@ -9,6 +9,14 @@
 namespace lockstep::stats {
 namespace {
 
+using Strata = std::vector<std::vector<double>>;
+
+Strata split_into(const std::vector<double>& values, int strata) {
+  Strata parts(strata);
+  for (std::size_t i = 0; i < values.size(); ++i) parts[i % strata].push_back(values[i]);
+  return parts;
+}
+
 Estimate plain_mean(const std::vector<double>& values) {
   const auto count = static_cast<double>(values.size());
   const double center = std::accumulate(values.begin(), values.end(), 0.0) / count;
@@ -21,7 +29,7 @@ Estimate plain_mean(const std::vector<double>& values) {
 /// Three or four values are too few to trim. So each is pulled in to within one distance of its
 /// stratum's median: that which a fifth of all values exceed. That understates the spread, and
 /// the medians add their own, so the error is widened twice by the share that was kept.
-Estimate clipped_mean(std::vector<std::vector<double>> parts) {
+Estimate clipped_mean(Strata parts) {
   std::vector<double> distances;
   for (const std::vector<double>& part : parts) {
     for (const double value : part) distances.push_back(std::abs(value - median(part)));
@@ -75,8 +83,7 @@ Estimate trimmed_mean(std::vector<double> values) {
 Estimate stratified_mean(const std::vector<double>& values, int strata) {
   if (strata == 1) return trimmed_mean(values);
   if (std::ssize(values) < 2L * strata) return plain_mean(values);
-  std::vector<std::vector<double>> parts(strata);
-  for (std::size_t i = 0; i < values.size(); ++i) parts[i % strata].push_back(values[i]);
+  const Strata parts = split_into(values, strata);
   if (parts.back().size() == 3 || parts.back().size() == 4) return clipped_mean(parts);
   Estimate mean;
   for (const std::vector<double>& part : parts) {
@@ -86,6 +93,13 @@ Estimate stratified_mean(const std::vector<double>& values, int strata) {
     mean.degrees_of_freedom += own.degrees_of_freedom;
   }
   return mean;
+}
+
+Estimate untrimmed_stratified_mean(const std::vector<double>& values, int strata) {
+  const Strata parts = split_into(values, strata);
+  Estimate sum = plain_mean(parts.front());
+  for (std::size_t i = 1; i < parts.size(); ++i) sum = sum_of(sum, plain_mean(parts[i]));
+  return {sum.center / strata, sum.standard_error / strata, sum.degrees_of_freedom};
 }
 
 Estimate sum_of(const Estimate& first, const Estimate& second) {

@@ -22,6 +22,10 @@ Estimate trimmed_mean(std::vector<double> values);
 /// with all the spread taken for error.
 Estimate stratified_mean(const std::vector<double>& values, int strata);
 
+/// The same with no value left out. Each stratum needs two. Where the spread is in few of them,
+/// the degrees of freedom are few too.
+Estimate untrimmed_stratified_mean(const std::vector<double>& values, int strata);
+
 /// Of independent estimates, with the degrees of freedom of Welch and Satterthwaite.
 Estimate sum_of(const Estimate& first, const Estimate& second);
 

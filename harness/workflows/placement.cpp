@@ -18,10 +18,7 @@ Layouts layouts_that_start(const ProbedSide& probed, const Settings& settings) {
   if (!fs::equivalent(probed.side.worker, probed.executable, elsewhere)) {
     return {{}, "it only starts the real worker, so put it in --launcher"};
   }
-  if (!probed.accounts)
-    return {{},
-            "it was built with an earlier Lockstep, whose plain loops also cannot be run long "
-            "enough to show rare or late costs, so build and record it again"};
+  if (!probed.accounts) return {{}, "an earlier Lockstep built it, so build and record it again"};
   Layouts layouts = layouts_for(probed.side, settings);
   if (layouts.all.empty()) return layouts;
   try {

@@ -22,12 +22,15 @@ struct Truth {
   double stretch_noise = 0.003;
   double background = 0;
   double set_up = 0;
+  double slow_launches = 0;  ///< Their share, on the old side at even placements, else on the new.
+  bool old_runs_long = true;
 };
 
 class SimulatedPair {
  public:
   SimulatedPair(const Truth& truth, std::mt19937_64& random) : truth_(truth), random_(random) {
     for (SideSeries& side : pair_.sides) side.status = Status::measured;
+    pair_.only_new_side_stretches = !truth.old_runs_long;
   }
 
   CaseVerdict judged(int tests = 20, int most_jobs = 100) {
@@ -53,9 +56,11 @@ class SimulatedPair {
     }
     const std::size_t placement = job == Job::round ? before.rounds.size() % placements_a_cycle : 5;
     const auto rounds = job == Job::round ? &SideSeries::rounds : &SideSeries::as_built;
-    const double old_cost = placement == 2 ? truth_.cliff : 1;
-    const double new_cost =
-        truth_.typical * (placement == 5 ? truth_.cliff : 1) * noisy(truth_.noise);
+    double old_cost = placement == 2 ? truth_.cliff : 1;
+    double new_cost = truth_.typical * (placement == 5 ? truth_.cliff : 1) * noisy(truth_.noise);
+    if (truth_.slow_launches > 0 && std::bernoulli_distribution(truth_.slow_launches)(random_)) {
+      (placement % 2 == 0 ? old_cost : new_cost) *= 1.28;
+    }
     (before.*rounds).push_back({old_cost, old_cost, {}});
     (after.*rounds).push_back({new_cost, new_cost, {}, truth_.set_up, truth_.background});
   }
@@ -111,6 +116,21 @@ TEST(Paired, AnOpenCaseWhollyPastItsThresholdIsLikelySlower) {
   EXPECT_FALSE(is_likely_slower(judged({}, 5)));
 }
 
+TEST(Paired, ARareCostIsNotPassedBesideAnOldWorkerThatCannotRunLong) {
+  EXPECT_EQ(judged({.old_runs_long = false}).verdict, Verdict::same);
+  EXPECT_EQ(judged({.typical = 1.05, .old_runs_long = false}).verdict, Verdict::slower);
+  const CaseVerdict row = judged({.total = 1.1, .old_runs_long = false});
+  EXPECT_EQ(row.verdict, Verdict::undecided);  // The old worker may have it too.
+  EXPECT_THAT(row.reason, HasSubstr("record that again"));
+}
+
+TEST(Paired, TheIntervalOfALargeRatioAllowsForUnequalTurns) {
+  const CostRatio ratio =
+      judged({.typical = 4, .noise = 1e-4, .stretch_noise = 1e-4}).ratio.value();
+  EXPECT_NEAR(ratio.low.value(), 3.86, 0.01);
+  EXPECT_NEAR(ratio.high.value(), 4.14, 0.01);
+}
+
 int count_of(Verdict verdict, const Truth& truth, int cases, int suites) {
   std::mt19937_64 random(cases);
   int count = 0;
@@ -131,6 +151,10 @@ TEST(Promise, HoldsOverPlacementsAndStretches) {
                              Truth{.cliff = 1.88, .noise = 0.2, .stretch_noise = 0.2}}) {
     EXPECT_LE(count_of(Verdict::slower, truth, 1, 1000), 10);
     EXPECT_LE(count_of(Verdict::slower, truth, 20, 300), 3);
+  }
+  // As when a commit moves an array: whether it then crosses a page differs from launch to launch.
+  for (const double share : {0.25, 0.5}) {
+    EXPECT_LE(count_of(Verdict::slower, {.slow_launches = share}, 20, 300), 3);
   }
   EXPECT_EQ(count_of(Verdict::same, {.total = 1.1, .stretch_noise = 0.005}, 1, 300), 0);
 }

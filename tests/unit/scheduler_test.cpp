@@ -108,6 +108,12 @@ TEST(Scheduler, ChoosesTheKindOfLaunchThatMostCanShare) {
   EXPECT_THAT(plan.claims, ElementsAre(0, 1, 2));
 }
 
+TEST(Scheduler, KeepsGroupsApart) {
+  std::vector<Claim> claims = {{1, 0, 0.01}, {1, 0, 0.02}, {1, 0, 0.03}};
+  claims[1].group = 1;
+  EXPECT_THAT(Scheduler({}, 1).next_launch(claims, 0, 0).claims, ElementsAre(0, 2));
+}
+
 TEST(Patience, IsShortWithASideThatHasHungAndEndsAfterThreeInARow) {
   Patience patience(Seconds(60));
   patience.answered(0, Seconds(0.5));
