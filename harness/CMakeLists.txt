@@ -75,10 +75,10 @@ lockstep_module(resources
   SOURCES block_size.cpp catalog.cpp judge.cpp read.cpp signature.cpp type_name.cpp
   USES capture model support LIBRARIES fmt::fmt)
 lockstep_module(measure
-  SOURCES case_ledger.cpp command_launch.cpp command_probe.cpp command_runner.cpp confirmation.cpp crew.cpp
-    engine.cpp gpu_census.cpp kernel_times.cpp launch.cpp placement_profile.cpp probe.cpp roll_call.cpp round.cpp
-    scheduler.cpp selection.cpp side.cpp spelling.cpp stretch.cpp survey.cpp switchboard.cpp
-    tree.cpp turns.cpp
+  SOURCES case_ledger.cpp command_launch.cpp command_probe.cpp command_runner.cpp confirmation.cpp
+    crew.cpp engine.cpp gpu_census.cpp kernel_times.cpp launch.cpp placement_profile.cpp probe.cpp
+    roll_call.cpp round.cpp scheduler.cpp selection.cpp side.cpp spelling.cpp start_up.cpp
+    stretch.cpp survey.cpp switchboard.cpp tree.cpp turns.cpp
   USES formats machine model process protocol readers resources stats store support
   LIBRARIES fmt::fmt)
 

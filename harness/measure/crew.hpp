@@ -38,6 +38,7 @@ class Crew {
 
   /// Waits until every rank has called. The Hellos are in the order of the ranks.
   const std::vector<protocol::Hello>& assemble();
+  const std::vector<protocol::Hello>& hellos() const { return hellos_; }
   void set_timeout(Seconds timeout) { timeout_ = timeout; }
   Seconds timeout() const { return timeout_; }
   const Hosts& hosts() const { return hosts_; }

@@ -111,7 +111,7 @@ struct RoundRunner::Running {
   enum class Stage { starting, opening, sampling, ending };
 
   Placement placement;
-  std::map<std::size_t, std::unique_ptr<Launch>> launches{};
+  Launches launches{};
   Stage stage = Stage::starting;
   bool shares_cpus = false;
   double launch_share = 0;  ///< Seconds of the start, for each case.
@@ -196,6 +196,7 @@ void RoundRunner::blame(const Running& running, const SideFailure& failure,
 
 std::vector<std::string> RoundRunner::notes() const {
   std::vector<std::string> notes = gpus_.notes();
+  if (!start_up_.note().empty()) notes.push_back(start_up_.note());
   if (!placement_note_.empty()) notes.push_back(placement_note_);
   const auto is_costly = [](const auto& votes) { return votes.second > 0; };
   if (const auto first = std::ranges::find_if(set_up_votes_, is_costly);
@@ -212,18 +213,18 @@ std::vector<std::string> RoundRunner::notes() const {
 
 void RoundRunner::start(Running& running, const std::vector<std::size_t>& alive) {
   gpus_.begin_round();
-  // One after another: two Open MPI jobs that start at once race for their session folder.
-  for (const std::size_t side : alive) {
+  const auto spawn = [&, &placement = running.placement](std::size_t side) {
     const ProbedSide& probed = sides_[side];
-    const Placement& placement = running.placement;
-    auto& launch = running.launches[side];
-    launch = std::make_unique<Launch>(
+    return std::make_unique<Launch>(
         placement.layout
             ? laid_out(probed.side,
                        probed.layouts[placement.layout_of(side) % probed.layouts.size()])
             : probed.side,
         probed.listen_address, patience_.with(side));
-    const std::vector<protocol::Hello>& ranks = launch->await_ranks();
+  };
+  start_up_.start(alive, spawn, running.launches);
+  for (const std::size_t side : alive) {
+    const std::vector<protocol::Hello>& ranks = running.launches.at(side)->crew().hellos();
     running.shares_cpus = running.shares_cpus || shares_cpus(ranks);
     gpus_.add_side(side, ranks);
     placements_[side].resize(ranks.size());

@@ -4,6 +4,7 @@
 #include "measure/patience.hpp"
 #include "measure/probe.hpp"
 #include "measure/runner.hpp"
+#include "measure/start_up.hpp"
 #include "measure/stretch.hpp"
 
 namespace lockstep {
@@ -40,6 +41,7 @@ class RoundRunner : public Runner {
   std::size_t cases_;
   const Settings& settings_;
   Patience patience_;
+  StartUp start_up_;
   FairOrder other_launch_order_;  ///< For launches that are no rounds, which go in pairs.
   std::map<std::size_t, std::vector<std::string>> placements_;  ///< Each rank's, by side.
   std::string placement_note_;

@@ -132,6 +132,14 @@ TEST_F(Compare, SidesThatDoNotFitTogetherAlternate) {
   EXPECT_THAT(compare("--alternate"), AllOf(Exits(0), Says("as asked")));
 }
 
+TEST_F(Compare, SlowStartsOverlapUntilThatFails) {
+  scratch_.write("one-at-a-time",
+                 "mkdir starting || exit 9; sleep 0.2; rmdir starting; exec \"$@\"");
+  EXPECT_THAT(compare("--launcher 'sh one-at-a-time' --b-env COST=2"),
+              AllOf(Exits(1), Says("While the sides were starting together")));
+  EXPECT_NEAR(ratio("alpha"), 2, 1e-9);
+}
+
 TEST_F(Compare, ShowsDifferingSettingsButNoSecret) {
   const Finished done = compare("--b-env UCX_TLS=tcp --b-env FI_API_TOKEN=hunter2 --b-env OTHER=1");
   EXPECT_THAT(done, AllOf(Says("env.UCX_TLS: (none) -> tcp"), Not(Says("OTHER"))));
