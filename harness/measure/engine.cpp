@@ -51,7 +51,7 @@ class Engine {
         settings_(settings),
         runner_(runner_for(sides, names.size(), settings, seed)),
         scheduler_(stop.budget, runner_->random()()),
-        usual_round_(round_length(names.size(), 0).count() * static_cast<double>(sides.size())) {
+        usual_round_(round_length(names.size()).count() * static_cast<double>(sides.size())) {
     CaseSeries blank{"", std::vector<SideSeries>(sides.size())};
     if (!settings.as_built && std::ranges::all_of(sides, &ProbedSide::accounts)) {
       blank.placements = placements_a_cycle;

@@ -23,8 +23,14 @@ Seconds turn_for(const std::string& name, std::size_t cases, const Players& play
   // Short turns give a round a firm median. But a stretch that is made of turns pays for each.
   const int turns_a_round = players.plain_loop ? 12 : 6;
   const Seconds shortest{players.plain_loop ? 0.001 : 0.002};
-  return std::clamp(round_length(cases, 0) / turns_a_round, shortest,
-                    Seconds(protocol::turn_seconds));
+  return std::clamp(round_length(cases) / turns_a_round, shortest, Seconds(protocol::turn_seconds));
+}
+
+/// A case that stays open gains from longer rounds, if its noise is from turn to turn.
+Seconds longest_round(Seconds usual, std::size_t rounds) {
+  if (rounds < 2UL * placements_a_cycle) return usual;
+  const double growth = std::min(static_cast<double>(rounds) / 4, 12.0);
+  return std::min(growth * usual, std::max(usual, Seconds(0.3)));
 }
 
 /// Then a rank waits for the CPU because of another rank, and that is part of its time.
@@ -100,10 +106,8 @@ Seconds timed_turn(const Sampling& sampling) {
 
 }  // namespace
 
-Seconds round_length(std::size_t cases, std::size_t rounds) {
-  // A case that is still open after many rounds is noisy, and gains from longer ones.
-  const double growth = std::clamp(static_cast<double>(rounds) / 32, 1.0, 6.0);
-  return growth * std::clamp(Seconds(0.25) / cases, Seconds(0.006), Seconds(0.05));
+Seconds round_length(std::size_t cases) {
+  return std::clamp(Seconds(0.25) / cases, Seconds(0.006), Seconds(0.05));
 }
 
 /// The launches of one call to run, and how far they have come.
@@ -308,8 +312,10 @@ Sampled RoundRunner::take_job(const Running& running, const Players& players,
   double untimed = running.launch_share;
   for (const auto& attempt : assignment.attempts) untimed += attempt.second.set_up;
   const Seconds worth{std::min(0.5, untimed / 2 / static_cast<double>(players.launches.size()))};
-  const Seconds length = std::max(round_length(cases_, assignment.rounds), worth);
-  Sampled sampled{take_turns(players, plan, round_of(length, turn), random_), {}};
+  const Seconds length = std::max(round_length(cases_), worth);
+  const Enough enough = round_to_within(settings_.threshold_for(assignment.name) / 2, length,
+                                        longest_round(length, assignment.rounds), turn);
+  Sampled sampled{take_turns(players, plan, enough, random_), {}};
   for (const Turns& turns : sampled.sampling.turns) sampled.runs.push_back({turns, {}});
   if (!sampled.runs.empty()) {
     assignment.stretch_seconds =

@@ -9,9 +9,9 @@
 
 namespace lockstep {
 
-/// How long one side's turns in a round last, in a suite of `cases`, for a case that has had
-/// `rounds`. Launches differ more than turns do, so many short rounds tell more than few long ones.
-Seconds round_length(std::size_t cases, std::size_t rounds);
+/// How long one side's turns in a round usually last, in a suite of `cases`. Launches differ more
+/// than turns do, so many short rounds tell more than few long ones.
+Seconds round_length(std::size_t cases);
 
 /// Launches workers together, and gives them their turns.
 class RoundRunner : public Runner {

@@ -109,15 +109,10 @@ std::int64_t iterations_of_a_run(const Players& players, const Sampling& first,
 
 /// A plain loop starts afresh in every turn, so its stretch is one turn.
 Sampled stretch_in_one_run(const Players& players, const TurnPlan& plan, std::mt19937_64& random) {
-  // Short turns are cheap beside the long one, so noise gets more. Only their spread is looked at.
+  // Short turns are cheap beside the long one, so noise gets more.
   constexpr double sharp_enough = 0.003;
-  const Enough usual = round_of(most_first_turns * plan.turn, plan.turn);
-  const Enough most = round_of(Seconds(players.min_time / 2), plan.turn);
-  const auto enough = [&](const Sampling& so_far) {
-    return usual(so_far) &&
-           (most(so_far) ||
-            stats::error_of_typical(so_far.turns.front(), so_far.turns.back()) < sharp_enough);
-  };
+  const Enough enough = round_to_within(sharp_enough, most_first_turns * plan.turn,
+                                        Seconds(players.min_time / 2), plan.turn);
   Sampled sampled{take_turns(players, plan, enough, random), {}};
   const Sampling& first = sampled.sampling;
   if (first.turns.empty()) return sampled;

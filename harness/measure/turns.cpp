@@ -5,6 +5,8 @@
 #include <iterator>
 #include <numeric>
 
+#include "stats/round_cost.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -160,6 +162,14 @@ Enough round_of(Seconds length, Seconds turn) {
     if (sampling.mostly_set_up || each > long_turn) return true;
     return taken >= fewest_turns &&
            (static_cast<double>(taken) + 0.5) * std::max(each, turn) >= length;
+  };
+}
+
+Enough round_to_within(double error, Seconds length, Seconds longest, Seconds turn) {
+  return [error, least = round_of(length, turn),
+          most = round_of(longest, turn)](const Sampling& so_far) {
+    return least(so_far) && (most(so_far) || stats::error_of_typical(so_far.turns.front(),
+                                                                     so_far.turns.back()) < error);
   };
 }
 

@@ -50,6 +50,10 @@ using Enough = std::function<bool(const Sampling&)>;
 /// busy machine gets as many turns as an idle one.
 Enough round_of(Seconds length, Seconds turn);
 
+/// The same, and on to `longest` while the error of the median ratio is above `error`. That looks
+/// at the turns' spread only, so it favours neither side.
+Enough round_to_within(double error, Seconds length, Seconds longest, Seconds turn);
+
 /// How long a GPU gets to recover from throttling before the round is given up.
 inline constexpr Seconds throttling_patience{3};
 
