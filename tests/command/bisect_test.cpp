@@ -35,7 +35,7 @@ TEST_F(History, BlamesNothingIfTheEndsAgreeAndFindsAGainWhenAsked) {
   EXPECT_THAT(culprits(), ElementsAre("gain"));
   EXPECT_EQ(json()["verdict"], "faster");
   EXPECT_NEAR(json()["culprits"][0]["cost_ratio"], 0.5, 1e-9);
-  EXPECT_NEAR(json()["culprits"][0]["interval"].at(1), 0.5, 1e-9);
+  EXPECT_NEAR(json()["culprits"][0]["interval"].at(1), 0.5087, 1e-4);
 }
 
 TEST_F(History, AStepAmongCommitsThatCannotBeMeasuredIsAShortList) {

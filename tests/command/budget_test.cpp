@@ -67,7 +67,7 @@ TEST_F(Budgets, AHangInEveryCaseIsNotWaitedForInEach) {
 
 /// At half a second a round, the budget and the overtime hold some rounds, but not the eight.
 TEST_F(Budgets, AnOpenCaseWhollyPastItsThresholdNeverPasses) {
-  scratch_.write("slow", "sleep 0.25; exec \"$@\"");
+  scratch_.write("slow", "sleep 0.4; exec \"$@\"");
   const std::string flags =
       "compare $SCRIPTED $SCRIPTED --filter alpha --launcher 'sh slow' --budget 1.6s ";
   EXPECT_THAT(lockstep(flags + "--b-env COST=1.65 --undecided-exit-code 0 --junit out.xml"),

@@ -35,8 +35,8 @@ TEST_F(Compare, ASlowdownFailsAndComesFirst) {
   EXPECT_NEAR(alpha["old"], 0.01, 1e-12);
   EXPECT_NEAR(alpha["new"], 0.0157, 1e-12);
   EXPECT_NEAR(alpha["cost_ratio"], 1.57, 1e-9);
-  EXPECT_NEAR(alpha["interval"][0], 1.57, 1e-9);
-  EXPECT_NEAR(alpha["interval"][1], 1.57, 1e-9);
+  EXPECT_NEAR(alpha["interval"][0], 1.5524, 1e-4);  // Without noise, what unequal turns may do.
+  EXPECT_NEAR(alpha["interval"][1], 1.5878, 1e-4);
 }
 
 TEST_F(Compare, ALongSuiteNamesASlowerCaseOnceAndEarly) {
