@@ -52,7 +52,7 @@ class Ledger : public ::testing::Test {
 
 /// The new side has 3% more work, and is slow at placement 1 where the old one is at 6.
 double moved_loop(std::size_t side, std::size_t placement, int /*turn*/) {
-  return (side == 0 ? 1 : 1.03) * (placement == (side == 0 ? 6 : 1) ? 1.9 : 1);
+  return (side == 0 ? 1 : 1.03) * (placement == (side == 0 ? 6U : 1U) ? 1.9 : 1);
 }
 
 TEST_F(Ledger, LinesUpALoopThatHasMovedAndStartsAfresh) {
