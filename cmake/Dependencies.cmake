@@ -25,13 +25,18 @@ find_package(Threads REQUIRED)
 # A project that fetches Lockstep may have fetched Google Benchmark first. Its workers link that one.
 set(can_install ON)
 if(TARGET benchmark AND TARGET benchmark::benchmark)
-  get_target_property(benchmark_VERSION benchmark VERSION)
+  # Not the target's VERSION, which is from git describe, and so may be the enclosing project's tag.
+  get_target_property(benchmark_folder benchmark SOURCE_DIR)
+  get_directory_property(benchmark_VERSION DIRECTORY ${benchmark_folder} DEFINITION PROJECT_VERSION)
   set(can_install OFF)
 else()
   find_package(benchmark 1.7 CONFIG QUIET GLOBAL) # For its version, even if its target is there.
+  set(ceilings "$ENV{GIT_CEILING_DIRECTORIES}") # Or its package would take our tag for its version.
+  set(ENV{GIT_CEILING_DIRECTORIES} "${FETCHCONTENT_BASE_DIR}")
   lockstep_dependency(benchmark 1.7
     https://github.com/google/benchmark/archive/refs/tags/v1.9.1.tar.gz
     32131c08ee31eeff2c8968d7e874f3cb648034377dfc32a4c377fa8796d84981)
+  set(ENV{GIT_CEILING_DIRECTORIES} "${ceilings}")
   if(NOT benchmark_FOUND)
     set(benchmark_VERSION 1.9.1)
   endif()
@@ -57,6 +62,21 @@ lockstep_dependency(fmt 9
 lockstep_dependency(tomlplusplus 3.3
   https://github.com/marzer/tomlplusplus/archive/refs/tags/v3.4.0.tar.gz
   8517f65938a4faae9ccf8ebb36631a38c1cadfb5efa85d9a72e15b9e97d25155)
+
+# Debian 12's and Ubuntu 24.04's have no CMake package. The download is the last without Abseil.
+find_package(re2 CONFIG QUIET GLOBAL)
+find_library(LOCKSTEP_RE2_LIBRARY re2)
+find_path(LOCKSTEP_RE2_HEADERS re2/re2.h)
+mark_as_advanced(LOCKSTEP_RE2_LIBRARY LOCKSTEP_RE2_HEADERS)
+if(NOT TARGET re2::re2 AND LOCKSTEP_RE2_LIBRARY AND LOCKSTEP_RE2_HEADERS)
+  add_library(re2::re2 UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(re2::re2 PROPERTIES IMPORTED_LOCATION ${LOCKSTEP_RE2_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${LOCKSTEP_RE2_HEADERS})
+endif()
+set(RE2_BUILD_TESTING OFF)
+lockstep_dependency(re2 0
+  https://github.com/google/re2/archive/refs/tags/2023-03-01.tar.gz
+  7a9a4824958586980926a300b4717202485c4b4115ac031822e29aa4ef207e48)
 
 if(LOCKSTEP_BUILD_TESTS)
   lockstep_dependency(GTest 1.12

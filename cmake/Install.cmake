@@ -4,7 +4,8 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Lockstep)
 install(TARGETS lockstep_main lockstep_worker lockstep_capture lockstep_protocol lockstep_machine
   lockstep_model lockstep_support EXPORT LockstepTargets)
 install(TARGETS lockstep EXPORT LockstepTargets RUNTIME_DEPENDENCY_SET libraries)
-install(TARGETS lockstep-kernel-timer DESTINATION ${CMAKE_INSTALL_LIBDIR}/lockstep)
+install(TARGETS lockstep-file-trace lockstep-kernel-timer
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/lockstep)
 install(DIRECTORY harness/worker/include/ TYPE INCLUDE)
 install(EXPORT LockstepTargets NAMESPACE Lockstep:: DESTINATION ${package_dir})
 set(programs lockstep)

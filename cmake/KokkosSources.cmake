@@ -72,7 +72,7 @@ function(lockstep_kokkos_source origin cache out)
   endif()
 
   if(NOT EXISTS ${source})
-    set(work ${cache}/download)
+    set(work ${cache}/lockstep-draft-source)
     file(REMOVE_RECURSE ${work})
     if(origin STREQUAL "upstream")
       lockstep_download_upstream_kokkos(${upstream_version} ${work})

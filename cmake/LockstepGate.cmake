@@ -1,6 +1,26 @@
 option(LOCKSTEP_FAIL_UNDECIDED "An undecided gate fails instead of showing as skipped" OFF)
 option(LOCKSTEP_REQUIRE_BASELINE "A gate with no baseline fails instead of showing as skipped" OFF)
 
+# Sets <out> to those of a gate's ARGS that say what is measured, which record needs too.
+function(lockstep_recording_arguments out)
+  set(switches as-built cold-cache keep-throttled trust-settings large alternate resources-only)
+  set(options launcher env filter label baselines rules budget timeout listen management-network
+    build worker)
+  set(kept "")
+  set(is_value OFF)
+  foreach(word IN LISTS ARGN)
+    string(REGEX REPLACE "^--([^=]*).*" "\\1" flag "${word}")
+    if(is_value OR (word MATCHES "^--" AND (flag IN_LIST switches OR flag IN_LIST options)))
+      list(APPEND kept "${word}")
+    endif()
+    set(is_value OFF)
+    if(word MATCHES "^--[^=]*$" AND flag IN_LIST options)
+      set(is_value ON)
+    endif()
+  endforeach()
+  set(${out} "${kept}" PARENT_SCOPE)
+endfunction()
+
 # lockstep_add_gate(NAME <name> WORKER <target or path>
 #                   [BASELINES <dir> | AGAINST <git ref>] [LABEL <label>] [LAUNCHER <command>]
 #                   [FILTER <regex>] [THRESHOLD <2%>] [BUDGET <60s>] [ENV <K=V>...] [ARGS <arg>...]
@@ -74,12 +94,14 @@ function(lockstep_add_gate)
   endif()
 
   add_test(NAME ${gate_NAME} COMMAND Lockstep::lockstep ${check})
-  set_tests_properties(${gate_NAME} PROPERTIES LABELS perf RUN_SERIAL ON)
+  # Lockstep has time-outs of its own, and include(CTest)'s 25 minutes would cut a rebuild short.
+  set_tests_properties(${gate_NAME} PROPERTIES LABELS perf RUN_SERIAL ON TIMEOUT 86400)
   if(skip_code)
     set_tests_properties(${gate_NAME} PROPERTIES SKIP_RETURN_CODE ${skip_code})
   endif()
   if(NOT gate_AGAINST)
+    lockstep_recording_arguments(recording ${gate_ARGS})
     add_custom_target(record-${gate_NAME}
-      COMMAND Lockstep::lockstep record ${shared} --if-missing USES_TERMINAL VERBATIM)
+      COMMAND Lockstep::lockstep record ${shared} ${recording} --if-missing USES_TERMINAL VERBATIM)
   endif()
 endfunction()

@@ -16,15 +16,15 @@ endfunction()
 
 # What a worker links. It brings users no dependency but Google Benchmark.
 lockstep_module(support SOURCES descriptor.cpp elf.cpp files.cpp local_rank.cpp
-  plain_text.cpp secrets.cpp text.cpp)
+  plain_text.cpp secret_spans.cpp secrets.cpp text.cpp)
 lockstep_module(model
   SOURCES bisection.cpp comparison.cpp curve.cpp fingerprint.cpp history.cpp matrix.cpp ranks.cpp
     resources.cpp setup.cpp verdict.cpp
   USES support)
 lockstep_module(machine
-  SOURCES cuda_driver.cpp hardware.cpp network.cpp nvml.cpp placement.cpp software.cpp
+  SOURCES cpu_share.cpp cuda_driver.cpp hardware.cpp network.cpp nvml.cpp placement.cpp software.cpp
     this_process.cpp
-  USES support LIBRARIES ${CMAKE_DL_LIBS})
+  USES support LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
 lockstep_module(protocol SOURCES channel.cpp invitation.cpp merge.cpp messages.cpp reception.cpp
   USES machine support LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 lockstep_module(worker
@@ -78,56 +78,66 @@ lockstep_module(measure
   SOURCES case_ledger.cpp command_launch.cpp command_probe.cpp command_runner.cpp confirmation.cpp
     crew.cpp engine.cpp gpu_census.cpp kernel_times.cpp launch.cpp placement_profile.cpp probe.cpp
     roll_call.cpp round.cpp scheduler.cpp selection.cpp side.cpp spelling.cpp start_up.cpp
-    stretch.cpp survey.cpp switchboard.cpp tree.cpp turns.cpp
+    stretch.cpp survey.cpp switchboard.cpp tree.cpp turns.cpp used_files.cpp
   USES formats machine model process protocol readers resources stats store support
   LIBRARIES fmt::fmt)
 
-# What Kokkos loads into an unmodified program.
+# What Kokkos loads into an unmodified program, and what is preloaded to see which files one uses.
 add_library(lockstep-kernel-timer MODULE kokkos_tools/kernel_timer.cpp)
-target_compile_features(lockstep-kernel-timer PRIVATE cxx_std_20)
-target_include_directories(lockstep-kernel-timer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-set_target_properties(lockstep-kernel-timer PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-file(RELATIVE_PATH installed_libraries ${CMAKE_INSTALL_FULL_BINDIR}
-  ${CMAKE_INSTALL_FULL_LIBDIR}/lockstep)
-set_source_files_properties(measure/kernel_times.cpp PROPERTIES COMPILE_DEFINITIONS
-  "LOCKSTEP_TIMER=\"liblockstep-kernel-timer.so\";LOCKSTEP_INSTALLED_LIBRARIES=\"${installed_libraries}\"")
+add_library(lockstep-file-trace MODULE file_trace/tracer.cpp)
+foreach(library lockstep-kernel-timer lockstep-file-trace)
+  target_compile_features(${library} PRIVATE cxx_std_20)
+  target_include_directories(${library} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  set_target_properties(${library} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endforeach()
+target_compile_options(lockstep-file-trace PRIVATE -fno-exceptions -fno-lto -fno-sanitize=all)
+target_link_options(lockstep-file-trace PRIVATE -fno-sanitize=all LINKER:--as-needed)
+target_link_libraries(lockstep-file-trace PRIVATE ${CMAKE_DL_LIBS})
 
 lockstep_module(search SOURCES notebook.cpp order.cpp pursuit.cpp search.cpp USES model support)
 lockstep_module(formats
   SOURCES baseline_json.cpp bisect_json.cpp build_json.cpp findings_json.cpp history_json.cpp
     json_reader.cpp pattern.cpp plan_toml.cpp quantities.cpp result_json.cpp rules_toml.cpp
     toml_file.cpp
-  USES model support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+  USES model support
+  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json re2::re2 tomlplusplus::tomlplusplus)
 lockstep_module(readers
   SOURCES benchmark_rows.cpp csv.cpp csv_cells.cpp csv_columns.cpp imb.cpp json.cpp lammps.cpp
     lines.cpp matches.cpp nccl.cpp osu.cpp own_json.cpp read.cpp size_table.cpp tally.cpp units.cpp
-  USES formats model stats support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
+  USES formats model stats support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json re2::re2)
 target_compile_options(lockstep_readers PRIVATE $<$<CONFIG:Release>:-O3>) # These do not wait.
 lockstep_module(store
-  SOURCES baselines.cpp bisect_state.cpp cache.cpp history_folder.cpp kept_worker.cpp
-    layout_folder.cpp libraries.cpp locks.cpp
+  SOURCES baselines.cpp bisect_state.cpp cache.cpp file_trace.cpp folder_lock.cpp history_folder.cpp
+    kept_worker.cpp layout_folder.cpp libraries.cpp locks.cpp
   USES formats model process support LIBRARIES fmt::fmt)
+file(RELATIVE_PATH installed_libraries ${CMAKE_INSTALL_FULL_BINDIR}
+  ${CMAKE_INSTALL_FULL_LIBDIR}/lockstep)
+set_source_files_properties(store/libraries.cpp PROPERTIES COMPILE_DEFINITIONS
+  "LOCKSTEP_INSTALLED_LIBRARIES=\"${installed_libraries}\"")
 lockstep_module(builds
-  SOURCES build_cache.cpp code_alignment.cpp digests.cpp git.cpp history.cpp inventory.cpp
-    kernel_choice.cpp kokkos_source.cpp layouts.cpp link_command.cpp pad_object.cpp project.cpp
-    rebuild.cpp recipe.cpp relink.cpp site.cpp toolchain.cpp
-  USES formats model process store support LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
+  SOURCES build_cache.cpp build_steps.cpp checkout.cpp code_alignment.cpp dependencies.cpp
+    digests.cpp git.cpp history.cpp inventory.cpp kernel_choice.cpp kokkos_source.cpp layouts.cpp
+    link_command.cpp option_defaults.cpp pad_object.cpp project.cpp rebuild.cpp recipe.cpp
+    relink.cpp site.cpp toolchain.cpp tree_map.cpp withheld.cpp
+  USES formats machine model process store support
+  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json re2::re2)
 file(RELATIVE_PATH installed_project ${CMAKE_INSTALL_FULL_BINDIR}
   ${CMAKE_INSTALL_FULL_DATADIR}/lockstep/project)
 set_source_files_properties(builds/project.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOCKSTEP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LOCKSTEP_INSTALLED_PROJECT=\"${installed_project}\"")
 lockstep_module(workflows
   SOURCES ailments.cpp bisect.cpp bisect_ground.cpp bisect_live.cpp bisect_steps.cpp budget.cpp
-    check.cpp compare.cpp configurations.cpp diff.cpp doctor.cpp file_baselines.cpp history.cpp
-    matrix.cpp network.cpp old_side.cpp past_runs.cpp placement.cpp prebuild.cpp record.cpp
-    resources_only.cpp run.cpp setups.cpp stored.cpp tuning.cpp turnings.cpp waivers.cpp
+    check.cpp commit_tree.cpp compare.cpp configurations.cpp diff.cpp doctor.cpp file_baselines.cpp
+    history.cpp matrix.cpp network.cpp old_side.cpp past_runs.cpp placement.cpp prebuild.cpp
+    project_files.cpp record.cpp recorded_side.cpp resources_only.cpp run.cpp setups.cpp stored.cpp
+    tuning.cpp turnings.cpp waivers.cpp
   USES builds formats judge machine measure model resources search stats store support
   LIBRARIES fmt::fmt)
 lockstep_module(report
-  SOURCES advice.cpp bisection.cpp cases.cpp comparison.cpp conclusion.cpp curve.cpp diagnosis.cpp
-    history.cpp matrix.cpp network.cpp progress.cpp ranking.cpp ranks.cpp resources.cpp result.cpp
-    table.cpp terminal.cpp
+  SOURCES advice.cpp bisection.cpp cases.cpp comparison.cpp conclusion.cpp console.cpp curve.cpp
+    diagnosis.cpp history.cpp matrix.cpp network.cpp progress.cpp ranking.cpp ranks.cpp
+    resources.cpp result.cpp table.cpp terminal.cpp
   USES model support LIBRARIES fmt::fmt)
 lockstep_module(publish
   SOURCES benchmark_json.cpp cdash.cpp chart.cpp csv.cpp html.cpp html_adapters.cpp html_bisect.cpp
@@ -148,8 +158,8 @@ target_compile_features(lockstep PRIVATE cxx_std_20)
 target_include_directories(lockstep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lockstep PRIVATE lockstep_workflows lockstep_publish lockstep_report
   lockstep_measure lockstep_builds lockstep_formats lockstep_process lockstep_readers lockstep_store lockstep_model
-  lockstep_support CLI11::CLI11 fmt::fmt)
-add_dependencies(lockstep lockstep-kernel-timer)
+  lockstep_machine lockstep_support CLI11::CLI11 fmt::fmt)
+add_dependencies(lockstep lockstep-file-trace lockstep-kernel-timer)
 target_compile_definitions(lockstep PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 set_target_properties(lockstep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON UNITY_BUILD ON
   UNITY_BUILD_BATCH_SIZE 0)

@@ -83,6 +83,8 @@ lockstep_test_program(command-tests
     command/programs_test.cpp command/project_test.cpp command/doctor_test.cpp
     command/history_test.cpp command/recipes_test.cpp command/report_test.cpp command/rules_test.cpp
     command/budget_test.cpp command/placement_test.cpp command/total_time_test.cpp
+    command/old_side_test.cpp command/secrets_test.cpp command/stopping_test.cpp
+    command/unmeasured_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(command-tests PRIVATE ${test_definitions})
 add_dependencies(command-tests lockstep scripted-worker plain-worker features-worker library-worker
@@ -156,4 +158,4 @@ if(LOCKSTEP_BUILD_KERNELS)
 endif()
 lockstep_discover_tests(command-tests command. SLOW Matrix.BuildsTheKernels* Package.*FetchContent*
   UNTIMED Baselines.* Browser.* Environments.* Files.* *History.* Matrix.* Project.* Recipes.*
-    Reports.* Rules.* Runs.*)
+    Leaks.* OldCommand.* OldSide.* Reports.* Rules.* Runs.*)

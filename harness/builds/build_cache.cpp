@@ -1,9 +1,12 @@
 #include "builds/build_cache.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <set>
 
-#include "builds/digests.hpp"
 #include "formats/build_json.hpp"
+#include "store/libraries.hpp"
 #include "store/locks.hpp"
 #include "support/error.hpp"
 #include "support/secrets.hpp"
@@ -13,7 +16,7 @@ namespace lockstep {
 namespace {
 
 std::string key_of(const BuildJob& job) {
-  return digest(join(job.inputs, "\n"));
+  return digest("traced\n" + join(job.inputs, "\n"));
 }
 
 fs::path file_of(const BuildJob& job, const char* extension) {
@@ -25,12 +28,27 @@ std::set<std::string>& failed_in_this_run() {
   return keys;
 }
 
-bool is_stale(const BuildRecord& record, const BuildJob& job) {
+std::string stamp_of(const fs::path& file) {
+  std::error_code gone;
+  const std::uintmax_t size = fs::file_size(file, gone);
+  return fmt::format("{} {}", size, fs::last_write_time(file, gone).time_since_epoch().count());
+}
+
+/// A node that may not build may also lack what the build read, or have another system.
+bool has_changed(const BuildInput& input, const BuildPolicy& policy) {
+  if (stamp_of(input.path) == input.stamp) return false;
+  std::error_code hidden;
+  if (!policy.allowed && (!fs::exists(input.path, hidden) || is_in_system_folder(input.path)))
+    return false;
+  return digest_of_file(input.path) != input.digest;
+}
+
+bool is_stale(const BuildRecord& record, const BuildJob& job, const BuildPolicy& policy) {
   for (const auto& [name, value] : job.context) {
     if (record.context.contains(name) && record.context.at(name) != value) return true;
   }
-  return !record.kokkos_prefix.empty() && fs::exists(record.kokkos_prefix) &&
-         digest_of_kokkos_install(record.kokkos_prefix) != record.kokkos_digest;
+  return std::ranges::any_of(record.inputs,
+                             [&](const BuildInput& input) { return has_changed(input, policy); });
 }
 
 /// Nothing if what the record names is gone or damaged.
@@ -38,11 +56,12 @@ std::optional<Build> open(const BuildRecord& record, const BuildJob& job) {
   Build build;
   build.log = file_of(job, ".log");
   build.unused_options = record.unused_options;
+  build.inputs = record.inputs;
   build.state = record.failure.empty() ? Build::State::built : Build::State::broken;
   if (!record.failure.empty()) {
     build.trouble = record.failure + "\nThe whole log is " + build.log.string();
   } else if (!record.checkout.empty()) {
-    build.checkout = cache_folder() / "checkouts" / record.checkout;
+    build.checkout = cache_folder() / "checkouts" / record.checkout / checkout_name;
     if (!fs::is_directory(build.checkout)) return std::nullopt;
   } else {
     build.worker = find_kept_worker(record.worker_id, record.worker_name, KeptFor::build);
@@ -56,7 +75,7 @@ std::optional<Build> find(const BuildJob& job, const BuildPolicy& policy) {
   std::optional<BuildRecord> record = build_from_json(read_file(file).value_or(""));
   const bool try_again = policy.allowed && !failed_in_this_run().contains(key_of(job));
   if (!record || (try_again && !record->failure.empty())) return std::nullopt;
-  if (is_stale(*record, job)) {
+  if (is_stale(*record, job, policy)) {
     forget_build(job);  // Or a --build-only, which cannot tell, would find nothing to do.
     return std::nullopt;
   }
@@ -77,6 +96,9 @@ Build make(const BuildJob& job, const BuildPolicy& policy) {
   BuildSite site(job.area, job.environment);
   try {
     job.build(site, record);
+    for (const fs::path& file : site.outside_inputs()) {
+      record.inputs.push_back({file, stamp_of(file), digest_of_file(file)});
+    }
   } catch (const StepFailed& failure) {
     record.failure = failure.what;
     failed_in_this_run().insert(key_of(job));

@@ -14,7 +14,8 @@ namespace lockstep {
 
 struct BuildJob {
   std::string description;
-  std::vector<std::string> inputs;  ///< All that the result depends on.
+  std::vector<std::string>
+      inputs;  ///< All that the result depends on, but the files that it reads.
   EnvironmentChange environment;
 
   /// Does the work, and fills in the record's worker or checkout. It may throw StepFailed.
@@ -39,6 +40,7 @@ struct Build {
   fs::path checkout;
   fs::path log;
   std::vector<std::string> unused_options;
+  std::vector<BuildInput> inputs;
   bool fresh = false;  ///< This call made it.
 };
 

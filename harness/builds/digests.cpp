@@ -51,21 +51,18 @@ bool looks_like_code(const fs::path& file) {
          file.filename().string().starts_with("CMake");
 }
 
-std::set<fs::path> tracked_files(const fs::path& folder) {
-  const auto repository = Repository::holding({folder});
-  if (!repository) return {};
-  const auto files = repository->ask(
-      {"-C", folder, "-c", "core.quotePath=false", "ls-files", "--recurse-submodules"});
-  return files ? std::set<fs::path>(files->begin(), files->end()) : std::set<fs::path>();
-}
-
 }  // namespace
 
 std::string digest_of_project(const fs::path& folder) {
-  const std::set<fs::path> tracked = tracked_files(folder);
+  const auto repository = Repository::holding({folder});
+  const std::set<fs::path> tracked =
+      repository ? repository->tracked_files() : std::set<fs::path>();
+  const fs::path real = fs::weakly_canonical(folder);
+  const bool has_tracked =
+      std::ranges::any_of(tracked, [&](const fs::path& file) { return is_inside(file, real); });
   return digest_of_files(folder, [&](const fs::path& relative, bool is_folder) {
     return is_source(folder / relative, is_folder) &&
-           (is_folder || tracked.empty() || tracked.contains(relative) ||
+           (is_folder || !has_tracked || tracked.contains(real / relative) ||
             looks_like_code(relative));
   });
 }
@@ -83,24 +80,6 @@ bool is_built_into_kokkos(const fs::path& relative_path) {
   return relative_path.extension() != ".md" &&
          std::ranges::none_of(relative_path,
                               [](const fs::path& part) { return beside.contains(part); });
-}
-
-std::string digest_of_kokkos_install(const fs::path& prefix) {
-  return digest_of_files(prefix, [](const fs::path& relative, bool is_folder) {
-    const std::string path = lower_case(relative.string());
-    if (!path.starts_with("include") && !path.starts_with("lib")) return false;
-    const auto has = [&](const char* word) { return path.find(word) != std::string::npos; };
-    constexpr int deepest_way_in = 3;  // As in lib/x86_64-linux-gnu/cmake.
-    return has("kokkos") || has("desul") ||
-           (is_folder && std::distance(relative.begin(), relative.end()) <= deepest_way_in);
-  });
-}
-
-fs::path prefix_of(const fs::path& package_dir) {
-  fs::path folder = package_dir;
-  while (folder.has_relative_path() && !fs::exists(folder / "include"))
-    folder = folder.parent_path();
-  return folder.has_relative_path() ? folder : package_dir;
 }
 
 }  // namespace lockstep

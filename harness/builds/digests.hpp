@@ -19,10 +19,4 @@ std::string digest_of_kokkos_source(const fs::path& folder);
 /// False for Kokkos's tests, examples and documents, which many of its commits touch alone.
 bool is_built_into_kokkos(const fs::path& relative_path);
 
-/// Kokkos's own headers and libraries under a prefix, which may hold much else.
-std::string digest_of_kokkos_install(const fs::path& prefix);
-
-/// The prefix that a folder with KokkosConfig.cmake belongs to.
-fs::path prefix_of(const fs::path& package_dir);
-
 }  // namespace lockstep

@@ -13,19 +13,10 @@
 namespace lockstep {
 namespace {
 
-Outcome git(const fs::path& folder, const std::vector<std::string>& arguments) {
-  Command command{{"git", "--no-optional-locks"},
-                  {{"GIT_TERMINAL_PROMPT", "0"}},
-                  folder,
-                  git_context_variables()};
-  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-  return run_to_end(command);
-}
-
 /// The last line of the output, as warnings come before it.
 std::optional<std::string> ask_git(const fs::path& folder,
                                    const std::vector<std::string>& arguments) {
-  const Outcome outcome = git(folder, arguments);
+  const Outcome outcome = run_git(folder, arguments);
   const std::vector<std::string> lines = split(outcome.output, '\n');
   if (!outcome.succeeded || lines.empty()) return std::nullopt;
   return lines.back();
@@ -50,12 +41,11 @@ fs::path mirror_of(const std::string& address, const BuildPolicy& policy) {
     const CacheLock own = CacheLock::take(mirror.filename(), CacheLock::Kind::exclusive, [] {});
     policy.announce("fetching " + shown);
     const Draft draft;
-    if (!fs::exists(mirror)) git(draft.path(), {"init", "--quiet", "--bare"});
-    const Outcome fetch = git(fs::exists(mirror) ? mirror : draft.path(),
-                              {"fetch", "--quiet", "--end-of-options", address,
-                               "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"});
-    const std::string trouble =
-        shown + " could not be fetched" + quote_last_lines(hide_secrets(fetch.output), 5);
+    if (!fs::exists(mirror)) run_git(draft.path(), {"init", "--quiet", "--bare"});
+    const Outcome fetch = run_git(fs::exists(mirror) ? mirror : draft.path(),
+                                  {"fetch", "--quiet", "--end-of-options", address,
+                                   "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"});
+    const std::string trouble = shown + " could not be fetched" + quote_last_lines(fetch.output, 5);
     if (fs::exists(mirror)) {
       if (!fetch.succeeded) policy.announce(trouble + "\nGoing on with the copy in the cache.");
     } else if (fetch.succeeded) {
@@ -71,6 +61,23 @@ fs::path mirror_of(const std::string& address, const BuildPolicy& policy) {
 }
 
 }  // namespace
+
+Outcome run_git(const fs::path& folder, const std::vector<std::string>& arguments,
+                Facts environment) {
+  environment["GIT_TERMINAL_PROMPT"] = "0";
+  Command command{{"git", "--no-optional-locks"}, environment, folder, git_context_variables()};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  return run_to_end(command);
+}
+
+std::string why_no_repository() {
+  return quote_last_lines(run_git(".", {"rev-parse", "--show-toplevel"}).output, 5);
+}
+
+Repository::Repository(fs::path root) : root_(std::move(root)) {
+  // CI systems put their tokens here, and a failing command may print one.
+  learn_secrets_in(run_git(root_, {"config", "--get-regexp", "url|extraheader"}).output);
+}
 
 bool is_address(const std::string& place) {
   const std::size_t colon = place.find(':');
@@ -92,14 +99,19 @@ std::optional<Repository> Repository::holding(const std::vector<fs::path>& paths
 
 Repository Repository::here(const std::string& needed_by) {
   if (auto repository = holding({"."})) return *repository;
-  throw Error(ExitCode::usage, needed_by + " needs a git repository, and none was found here");
+  throw Error(ExitCode::usage,
+              needed_by + " needs a git repository, and none was found here" + why_no_repository());
 }
 
 Repository Repository::at(const std::string& place, const BuildPolicy& policy) {
-  if (is_address(place)) return Repository(mirror_of(place, policy));
+  if (is_address(place)) {
+    Repository mirror(mirror_of(place, policy));
+    mirror.address_ = place;
+    return mirror;
+  }
   if (auto repository = holding({place})) return *repository;
   if (!fs::is_directory(place)) throw Error(ExitCode::usage, "there is no folder " + place);
-  const Outcome bare = git(place, {"rev-parse", "--absolute-git-dir"});
+  const Outcome bare = run_git(place, {"rev-parse", "--absolute-git-dir"});
   if (bare.succeeded) return Repository(split(bare.output, '\n').back());
   throw Error(ExitCode::usage,
               place + " is not a git repository" + quote_last_lines(bare.output, 5));
@@ -107,7 +119,7 @@ Repository Repository::at(const std::string& place, const BuildPolicy& policy) {
 
 std::optional<std::vector<std::string>> Repository::ask(
     const std::vector<std::string>& arguments) const {
-  const Outcome outcome = git(root_, arguments);
+  const Outcome outcome = run_git(root_, arguments);
   if (!outcome.succeeded) return std::nullopt;
   std::vector<std::string> lines = split(outcome.output, '\n');
   std::erase_if(lines, [](const std::string& line) {
@@ -143,28 +155,17 @@ bool Repository::is_dirty(const fs::path& ignored) const {
   if (is_inside(folder, root_)) {
     arguments.push_back(":(exclude,glob)" + (folder / "*.json").lexically_relative(root_).string());
   }
-  const Outcome status = git(root_, arguments);
+  const Outcome status = run_git(root_, arguments);
   return !status.succeeded || !status.output.empty();
 }
 
-void Repository::check_out(const std::string& commit, const fs::path& destination) const {
-  const auto step = [&](const std::vector<std::string>& arguments) {
-    const Outcome outcome = git(destination, arguments);
-    if (outcome.succeeded) return;
-    throw Error(ExitCode::failed, fmt::format("git could not check out {}{}", commit,
-                                              quote_last_lines(outcome.output, 10)));
-  };
-  fs::create_directories(destination);
-  step({"init", "--quiet"});
-  // Protocol 2 serves any commit, also one that no ref leads to.
-  step({"-c", "protocol.version=2", "fetch", "--quiet", "--depth=1", "file://" + root_.string(),
-        commit});
-  step({"-c", "core.hooksPath=/dev/null", "checkout", "--quiet", "--detach", commit});
-  if (fs::exists(destination / ".gitmodules")) {
-    const auto origin = ask_git(root_, {"remote", "get-url", "origin"});  // For relative addresses.
-    step({"remote", "add", "origin", origin.value_or(root_.string())});
-    step({"submodule", "update", "--quiet", "--init", "--recursive"});
-  }
+std::set<fs::path> Repository::tracked_files() const {
+  std::set<fs::path> files;
+  const Outcome listing =
+      run_git(root_, {"-c", "submodule.active=.", "ls-files", "-z", "--recurse-submodules"});
+  if (!listing.succeeded) return files;
+  for (const std::string& name : split(listing.output, '\0')) files.insert(root_ / name);
+  return files;
 }
 
 }  // namespace lockstep

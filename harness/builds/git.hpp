@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ class Repository {
 
   const fs::path& root() const { return root_; }
 
+  /// Where a mirror was fetched from; for any other, its root.
+  std::string address() const { return address_.empty() ? root_.string() : address_; }
+
   /// The full hash of the commit that `ref` names, if it is here.
   std::optional<std::string> find_commit(const std::string& ref) const;
 
@@ -36,14 +40,21 @@ class Repository {
   /// The lines that a git command prints, which must be one that only reads. Nothing if it fails.
   std::optional<std::vector<std::string>> ask(const std::vector<std::string>& arguments) const;
 
-  /// Makes a private checkout, with its submodules.
-  void check_out(const std::string& commit, const fs::path& destination) const;
+  /// By their whole paths, those of submodules too.
+  std::set<fs::path> tracked_files() const;
 
  private:
-  explicit Repository(fs::path root) : root_(std::move(root)) {}
+  explicit Repository(fs::path root);
 
   fs::path root_;
+  std::string address_;
 };
+
+Outcome run_git(const fs::path& folder, const std::vector<std::string>& arguments,
+                Facts environment = {});
+
+/// What git says of the current folder, quoted. It may only distrust the folder's owner.
+std::string why_no_repository();
 
 /// Whether `place` is such as https://host/path or user@host:path.
 bool is_address(const std::string& place);

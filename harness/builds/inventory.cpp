@@ -21,7 +21,9 @@ struct Holding {
 };
 
 std::vector<fs::path> entries_of(const std::string& area) {
-  return folder_entries(cache_folder() / area);
+  std::vector<fs::path> entries = folder_entries(cache_folder() / area);
+  std::erase_if(entries, std::not_fn(has_cache_name));
+  return entries;
 }
 
 std::uintmax_t bytes_in(const fs::path& path) {
@@ -67,12 +69,18 @@ void add_kokkos(std::vector<Holding>& all) {
   for (const fs::path& path : entries_of("kokkos")) {
     if (fs::exists(path / "complete")) {
       all.push_back(holding("kokkos", "a Kokkos that was built here", {path}, path / "complete"));
-    } else if (path.filename().string().starts_with("source-")) {
-      all.push_back(holding("download", "Kokkos's source", {path}));
-      all.back().item.name = path.filename();
     } else if (fs::is_directory(path)) {
       all.push_back(holding("draft", unfinished, {path}));
     }
+  }
+  for (const char* name : {"source-4.7.01", "source-debian-12"}) {
+    const fs::path path = cache_folder() / "kokkos" / name;
+    if (!fs::exists(path)) continue;
+    all.push_back(holding("download", "Kokkos's source", {path}));
+    all.back().item.name = name;
+  }
+  for (const fs::path& path : entries_of("archives")) {
+    all.push_back(holding("download", "an archive of Kokkos", {path}));
   }
   for (const fs::path& path : entries_of("repositories")) {
     all.push_back(holding("download", "a mirror of a git repository", {path}, path / "FETCH_HEAD"));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "builds/checkout.hpp"
 #include "builds/digests.hpp"
 #include "builds/project.hpp"
 #include "support/error.hpp"
@@ -64,13 +65,33 @@ Facts unpack(BuildSite& site, const fs::path& archive) {
   return build_from(folder);
 }
 
-KokkosSource download(const std::string& address) {
-  return {hide_secrets(address), address, false, [address](BuildSite& site) {
-            const fs::path archive = site.folder() / "archive";
-            site.run({"cmake", "-DURL=" + address, "-DFILE=" + archive.string(), "-P",
-                      own_project() / "cmake/Download.cmake"});
-            return unpack(site, archive);
-          }};
+KokkosSource in_archive(const std::string& description, const fs::path& archive) {
+  return {description, digest_of_file(archive), false,
+          [archive](BuildSite& site) { return unpack(site, archive); }};
+}
+
+/// Anew in each run that may, as an address such as a branch's does not always give the same.
+KokkosSource download(const std::string& address, const BuildPolicy& policy) {
+  static std::set<std::string> up_to_date;
+  const std::string shown = hide_secrets(address);
+  const fs::path archive = cache_folder() / "archives" / digest(shown);
+  if (policy.allowed && !up_to_date.contains(address)) {
+    policy.announce("fetching " + shown);
+    const Draft draft;
+    const Outcome fetch = run_to_end({{"cmake", "-P", own_project() / "cmake/Download.cmake"},
+                                      {{"URL", address}, {"FILE", draft.path() / "archive"}}});
+    if (!fetch.succeeded) {
+      throw Error(ExitCode::failed,
+                  shown + " could not be fetched" + quote_last_lines(fetch.output, 5),
+                  "Check the address, or name a local archive.");
+    }
+    fs::create_directories(archive.parent_path());
+    fs::rename(draft.path() / "archive", archive);
+    up_to_date.insert(address);
+  }
+  if (fs::exists(archive)) return in_archive(shown, archive);
+  throw Error(ExitCode::failed, shown + " is not in the cache, and --no-build is set",
+              "Run the same command with --build-only where there is a network.");
 }
 
 KokkosSource at_ref(const std::string& place, const std::string& ref, const BuildPolicy& policy) {
@@ -91,14 +112,11 @@ bool names_an_archive(const std::string& address) {
 KokkosSource find_kokkos(const std::string& spec, const fs::path& base, const BuildPolicy& policy) {
   const fs::path path = resolve_path(spec, base);
   if (fs::is_directory(path)) return in_folder(spec, path);
-  if (fs::is_regular_file(path)) {
-    return {spec, digest(read_file(path).value_or("")), false,
-            [path](BuildSite& site) { return unpack(site, path); }};
-  }
+  if (fs::is_regular_file(path)) return in_archive(spec, path);
   if (spec == "upstream" || spec == "debian") {
     return {spec, spec, false, [spec](BuildSite&) { return Facts{{"LOCKSTEP_KOKKOS", spec}}; }};
   }
-  if (is_address(spec) && names_an_archive(spec)) return download(spec);
+  if (is_address(spec) && names_an_archive(spec)) return download(spec, policy);
   if (spec.find_first_not_of("0123456789.") == std::string::npos && split(spec, '.').size() == 3) {
     return at_ref(upstream, spec, policy);
   }
@@ -124,7 +142,7 @@ KokkosSource kokkos_at(const Repository& repository, const std::string& commit,
   return {fmt::format("commit {:.12}", commit), digest(join(files, "\n")), false,
           [repository, commit, folder](BuildSite& site) {
             const fs::path checkout = site.folder() / "kokkos";
-            repository.check_out(commit, checkout);
+            check_out(repository, commit, checkout, Submodules::all);
             return build_from(folder.empty() ? checkout : checkout / folder);
           }};
 }

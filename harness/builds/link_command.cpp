@@ -65,10 +65,12 @@ std::vector<std::string> link_of(const fs::path& file, const BuildLine& line) {
   for (auto begin = words.begin(); begin != words.end();) {
     const auto end = std::find(begin, words.end(), "&&");
     const auto flag = std::find(begin, end, "-o");
-    std::error_code absent;
-    if (end - flag > 1 && fs::equivalent(line.directory / *(flag + 1), file, absent)) {
-      return {begin, end};
-    }
+    const auto is_it = [&](const std::string& word) {
+      std::error_code absent;
+      return fs::equivalent(line.directory / word, file, absent);
+    };
+    const bool archives_it = end - begin > 3 && file.extension() == ".a" && is_it(*(begin + 2));
+    if (archives_it || (end - flag > 1 && is_it(*(flag + 1)))) return {begin, end};
     begin = end == words.end() ? end : end + 1;
   }
   return {};

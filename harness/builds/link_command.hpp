@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-/// How a build linked an executable or a shared library.
+/// How a build linked an executable or a library.
 struct LinkCommand {
   fs::path directory;              ///< Where it runs.
   std::vector<std::string> words;  ///< With the response files' words in their place.

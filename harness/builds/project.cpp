@@ -119,11 +119,6 @@ void build_project(const ProjectBuild& project, const KokkosSource& kokkos, Buil
   site.build_with_cmake(build, worker);
   if (!fs::is_regular_file(worker)) throw StepFailed{"made no " + project.worker};
 
-  const fs::path package = cmake_cache_value(build, "Kokkos_DIR");
-  if (package.is_absolute() && !is_inside(package, cache_folder())) {
-    record.kokkos_prefix = prefix_of(package);
-    record.kokkos_digest = digest_of_kokkos_install(record.kokkos_prefix);
-  }
   record.worker_id = keep_worker(worker, project.modules.set,
                                  layouts_of(worker, project.modules.set), KeptFor::build)
                          .id;

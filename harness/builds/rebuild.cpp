@@ -1,8 +1,8 @@
 #include "builds/rebuild.hpp"
-#include "builds/layouts.hpp"
 
 #include <fmt/core.h>
 
+#include "builds/option_defaults.hpp"
 #include "builds/recipe.hpp"
 #include "builds/toolchain.hpp"
 #include "support/error.hpp"
@@ -12,87 +12,127 @@
 namespace lockstep {
 namespace {
 
-/// An option is left to the fresh build if it was hidden, or is a path that this machine lacks.
-bool is_usable(const std::string& value) {
-  const bool one_path = value.starts_with('/') && value.find_first_of("; ") == std::string::npos;
-  return value.find(hidden_mark) == std::string::npos && (!one_path || fs::exists(value));
+/// Where the user's is, if that is in the repository, so that relative paths lead into it.
+fs::path build_folder_in(const fs::path& checkout, const Repository& repository,
+                         const BuildOrder& order) {
+  if (order.build_folder == repository.root()) return checkout;
+  return is_inside(order.build_folder, repository.root())
+             ? checkout / order.build_folder.lexically_relative(repository.root())
+             : checkout.parent_path() / "build";
 }
 
-fs::path build_with_cmake(BuildSite& site, const Recipe& recipe, const fs::path& checkout) {
-  const fs::path build = site.folder() / "build";
-  std::vector<std::string> configure;
-  for (const auto& [name, stored] : recipe.cmake_options) {
-    const std::string value = expand(stored, checkout);
-    if (name != "CMAKE_GENERATOR") {
-      if (is_usable(value)) configure.push_back(fmt::format("-D{}={}", name, value));
-    } else if (site.try_run({value.starts_with("Ninja") ? "ninja" : "make", "--version"})) {
-      configure.insert(configure.end(), {"-G", value});
+/// One that this machine lacks is left for the fresh build to find.
+bool is_missing_path(const std::string& value) {
+  std::error_code hidden;
+  return value.starts_with('/') && value.find_first_of("; ") == std::string::npos &&
+         !fs::exists(value, hidden);
+}
+
+void build_with_cmake(BuildSite& site, const Repository& repository, const BuildOrder& order,
+                      const fs::path& checkout) {
+  Facts options = order.recipe.cmake_options;
+  const std::string generator = options["CMAKE_GENERATOR"];
+  options.erase("CMAKE_GENERATOR");
+  for (auto& option : options) option.second = expand(option.second, repository.root());
+  if (order.own_defaults) {
+    for (const std::string& name :
+         options_at_default(site, repository.root() / order.recipe.source_dir, options)) {
+      options.erase(name);
     }
   }
-  site.configure_with_cmake(checkout / recipe.source_dir, build, configure);
-  site.build_with_cmake(build, recipe.worker);
-  return build / recipe.worker;
+  std::vector<std::string> words;
+  if (!generator.empty() &&
+      site.try_run({generator.starts_with("Ninja") ? "ninja" : "make", "--version"})) {
+    words = {"-G", generator};
+  }
+  const TreeMap map = map_to(checkout, repository, order);
+  for (const auto& [name, given] : options) {
+    const std::string value = map.translate(given);
+    if (!is_missing_path(value)) words.push_back(fmt::format("-D{}={}", name, value));
+  }
+  const fs::path build = build_folder_in(checkout, repository, order);
+  site.configure_with_cmake(checkout / order.recipe.source_dir, build, words);
+  site.build_with_cmake(build, order.recipe.worker, order.all_targets);
+  // CI systems save the cache, and hand it to other jobs.
+  write_file_atomically(build / "CMakeCache.txt",
+                        mask_known_secrets(read_file(build / "CMakeCache.txt").value_or("")));
+}
+
+void build_in_site(BuildSite& site, const Repository& repository, const BuildOrder& order) {
+  const fs::path checkout = fs::canonical(site.folder()) / checkout_name;
+  try {
+    check_out(repository, order.commit, checkout, order.submodules);
+  } catch (const Error& error) {  // Such as a submodule that has since moved.
+    throw StepFailed{std::string("did not build: ") + error.what()};
+  }
+  for (const auto& [name, content] : order.untracked) {
+    std::error_code is_refused_later;
+    if (digest_of_file(repository.root() / name) != content) continue;
+    fs::copy_file(repository.root() / name, checkout / name, is_refused_later);
+  }
+  if (order.recipe.command.empty()) {
+    build_with_cmake(site, repository, order, checkout);
+  } else {
+    site.run(in_shell(expand(order.recipe.command, checkout)), checkout);
+  }
+  if (!order.recipe.worker.empty() &&
+      !fs::is_regular_file(worker_in(checkout, repository, order))) {
+    throw StepFailed{"made no " + order.recipe.worker};
+  }
 }
 
 }  // namespace
 
-BuildJob worker_job(const Repository& repository, const BuildOrder& order,
+BuildJob commit_job(const Repository& repository, const BuildOrder& order,
                     const BuildPolicy& policy) {
   const Recipe& recipe = order.recipe;
   const auto compiler = recipe.cmake_options.find("CMAKE_CXX_COMPILER");
-  const std::string name = fs::path(recipe.worker).filename();
   BuildJob job;
-  job.description = fmt::format("{} from commit {:.12}", name, order.commit);
+  job.description =
+      recipe.worker.empty()
+          ? fmt::format("commit {:.12} of {}", order.commit, repository.root().filename().string())
+          : fmt::format("{} from commit {:.12}", fs::path(recipe.worker).filename().string(),
+                        order.commit);
+  job.area = "checkouts";
+  job.environment = order.modules;
   job.context = order.context;
-  job.inputs = {"worker with layouts",
-                order.commit,
+  job.inputs = {order.commit,
                 recipe.command,
                 recipe.worker,
                 recipe.source_dir,
+                build_folder_in(checkout_name, repository, order),
+                fmt::format("{} {} {}", order.own_defaults, order.all_targets,
+                            order.submodules == Submodules::all),
                 identify_toolchain(compiler == recipe.cmake_options.end() ? "" : compiler->second,
-                                   {}, policy)};
-  for (const auto& option : recipe.cmake_options) {
-    job.inputs.insert(job.inputs.end(), {option.first, option.second});
+                                   order.modules, policy)};
+  for (const Facts* facts : {&recipe.cmake_options, &order.untracked}) {
+    for (const auto& [name, value] : *facts) job.inputs.insert(job.inputs.end(), {name, value});
   }
-  job.build = [repository, order, name](BuildSite& site, BuildRecord& record) {
-    const fs::path checkout = site.folder() / "source";
-    repository.check_out(repository.require_commit(order.commit), checkout);
-    fs::path worker = checkout / expand(order.recipe.worker, checkout);
-    if (order.recipe.command.empty()) {
-      worker = build_with_cmake(site, order.recipe, checkout);
-    } else {
-      site.run({"sh", "-c", expand(order.recipe.command, checkout)}, checkout);
-    }
-    if (!fs::is_regular_file(worker)) throw StepFailed{"made no " + order.recipe.worker};
-    record.worker_id = keep_worker(worker, order.environment, layouts_of(worker, order.environment),
-                                   KeptFor::build)
-                           .id;
-    record.worker_name = name;
+  job.build = [repository, order](BuildSite& site, BuildRecord& record) {
+    build_in_site(site, repository, order);
+    site.keep();
+    record.checkout = site.folder().filename();
   };
   return job;
 }
 
-BuildJob checkout_job(const Repository& repository, const std::string& commit,
-                      const std::string& command, const EnvironmentChange& modules,
-                      const BuildPolicy& policy) {
-  BuildJob job;
-  job.description =
-      fmt::format("commit {:.12} of {}", commit, repository.root().filename().string());
-  job.area = "checkouts";
-  job.inputs = {"checkout", commit, command, identify_toolchain("", modules, policy)};
-  job.environment = modules;
-  job.build = [repository, commit, command](BuildSite& site, BuildRecord& record) {
-    const fs::path checkout = site.folder();
-    try {
-      repository.check_out(commit, checkout);
-    } catch (const Error& error) {  // Such as a submodule that has since moved.
-      throw StepFailed{std::string("did not build: ") + error.what()};
-    }
-    site.run({"sh", "-c", expand(command, checkout)}, checkout);
-    site.keep();
-    record.checkout = checkout.filename();
-  };
-  return job;
+TreeMap map_to(const fs::path& checkout, const Repository& repository, const BuildOrder& order) {
+  TreeMap map;
+  map.add(repository.root(), checkout);
+  if (order.build_folder.empty()) return map;
+  const bool is_made_alike = order.recipe.command.empty();
+  map.add(order.build_folder,
+          is_made_alike
+              ? build_folder_in(checkout, repository, order)
+              : cmake_build_folder(worker_in(checkout, repository, order)).value_or(checkout));
+  return map;
+}
+
+fs::path worker_in(const fs::path& checkout, const Repository& repository,
+                   const BuildOrder& order) {
+  return order.recipe.command.empty()
+             ? build_folder_in(checkout, repository, order) / order.recipe.worker
+             : checkout / expand(order.recipe.worker, checkout);
 }
 
 }  // namespace lockstep

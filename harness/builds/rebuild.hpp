@@ -1,29 +1,33 @@
 #pragma once
 
-#include <string>
-
 #include "builds/build_cache.hpp"
-#include "builds/git.hpp"
+#include "builds/checkout.hpp"
+#include "builds/tree_map.hpp"
 #include "model/baseline.hpp"
 
-/// Jobs that build a commit of the user's repository, in a private checkout.
 namespace lockstep {
 
 struct BuildOrder {
   std::string commit;
   Recipe recipe;
-  Facts environment;  ///< What the worker will run under.
-  Facts context;      ///< See BuildRecord.
+  EnvironmentChange modules{};
+  Submodules submodules = Submodules::all;
+  Facts context{};            ///< See BuildRecord.
+  fs::path build_folder{};    ///< The user's CMake build folder, if there is one.
+  Facts untracked{};          ///< Files to take from the user's tree, if they have these digests.
+  bool own_defaults = false;  ///< Leave out the options that are at today's default.
+  bool all_targets = false;
 };
 
-/// Keeps the worker, and drops the rest.
-BuildJob worker_job(const Repository& repository, const BuildOrder& order,
+/// Builds a commit of the user's repository in a private checkout. All of it is kept where it was
+/// built, since a program may find its parts by their absolute paths.
+BuildJob commit_job(const Repository& repository, const BuildOrder& order,
                     const BuildPolicy& policy);
 
-/// Keeps the whole checkout where it was built, since an MPI library or an application may find its
-/// parts by their absolute paths.
-BuildJob checkout_job(const Repository& repository, const std::string& commit,
-                      const std::string& command, const EnvironmentChange& modules,
-                      const BuildPolicy& policy);
+/// From the user's tree to that checkout, and its build folder.
+TreeMap map_to(const fs::path& checkout, const Repository& repository, const BuildOrder& order);
+
+/// Where that build leaves the recipe's worker.
+fs::path worker_in(const fs::path& checkout, const Repository& repository, const BuildOrder& order);
 
 }  // namespace lockstep

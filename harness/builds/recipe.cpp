@@ -2,7 +2,10 @@
 
 #include <map>
 
+#include "builds/withheld.hpp"
+#include "formats/pattern.hpp"
 #include "support/error.hpp"
+#include "support/secret_spans.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
 
@@ -46,28 +49,39 @@ std::optional<CMakeBuild> cmake_build_above(const fs::path& worker) {
 
 /// Whether a cache entry is a choice that shapes the build, and not something that CMake found.
 bool is_choice(const CMakeBuild& build, const std::string& name, const CacheEntry& entry) {
-  if (entry.type == "INTERNAL" || entry.type == "STATIC" || entry.value.ends_with("-NOTFOUND")) {
+  static const auto has_no_bearing = searcher_for(
+      "an option", "^CMAKE_(INSTALL_|EXPORT_|COLOR_|VERBOSE_|MAKE_PROGRAM)|^CMAKE_.*_LAUNCHER$");
+  static const auto is_found = searcher_for(
+      "an option",
+      "^(MPI|OpenMP|CUDA|Boost|PKG_CONFIG|pkgcfg|BLAS|LAPACK|CTEST|CPACK|CVS|COVERAGE|DART)");
+  if (entry.type == "INTERNAL" || entry.type == "STATIC" || entry.value.ends_with("-NOTFOUND") ||
+      has_no_bearing(name)) {
     return false;
   }
+  const bool is_advanced = build.value(name + "-ADVANCED") == "1";
   if (name.starts_with("CMAKE_")) {
     std::string config = "_" + build.value("CMAKE_BUILD_TYPE");
     for (char& c : config) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-    const bool tells = name == "CMAKE_BUILD_TYPE" || name.ends_with("_COMPILER") ||
-                       name.ends_with("_FLAGS") || name.ends_with("_FLAGS" + config) ||
-                       name == "CMAKE_TOOLCHAIN_FILE" || name == "CMAKE_CUDA_ARCHITECTURES" ||
-                       (entry.type == "UNINITIALIZED" && !name.ends_with("_LAUNCHER"));
-    return !entry.value.empty() && (tells || name == "CMAKE_PREFIX_PATH");
+    const bool tells = name.ends_with("_COMPILER") || name.ends_with("_FLAGS") ||
+                       name.ends_with("_FLAGS" + config) || name == "CMAKE_TOOLCHAIN_FILE";
+    // Flags that are left out would be taken from the environment.
+    return name == "CMAKE_CXX_FLAGS" || (!entry.value.empty() && (tells || !is_advanced));
   }
   if (name.starts_with("FETCHCONTENT_")) {
     return name.starts_with("FETCHCONTENT_SOURCE_DIR_") && !entry.value.empty();
   }
-  return name == "MPI_CXX_COMPILER" || build.value(name + "-ADVANCED") != "1";
+  if (!is_advanced || name == "MPI_CXX_COMPILER") return true;
+  const bool is_system_path = entry.value.starts_with("/usr/") ||
+                              entry.value.starts_with("/bin/") || entry.value.starts_with("/lib/");
+  return !is_found(name) && !is_system_path && !entry.value.empty();
 }
 
 Facts choices_of(const CMakeBuild& build, const fs::path& root) {
   Facts options = {{"CMAKE_GENERATOR", build.value("CMAKE_GENERATOR")}};
   for (const auto& [name, entry] : build.entries) {
-    if (is_choice(build, name, entry)) options[name] = entry.value;
+    if (!is_choice(build, name, entry)) continue;
+    options[name] = entry.value;
+    if (secrecy_of_name(name) != Secrecy::maybe) learn_secret_setting(name, entry.value);
   }
   for (const std::string& option : split(build.value("LOCKSTEP_REBUILD_OPTIONS"), ';')) {
     options[option.substr(0, option.find('='))] = option.substr(option.find('=') + 1);
@@ -87,14 +101,27 @@ Facts choices_of(const CMakeBuild& build, const fs::path& root) {
 }  // namespace
 
 Origin trace_origin(const fs::path& worker, const BuildHints& hints, const fs::path& fallback) {
-  if (worker.empty()) return {Repository::holding({"."}), {hints.command, "", "", {}}};
+  if (worker.empty()) {
+    const std::optional<Repository> here = Repository::holding({"."});
+    return {here, {hints.command, "", "", {}}, here ? here->root() : fs::path(), {}};
+  }
   const fs::path program = fs::weakly_canonical(fs::absolute(worker));
   const auto build = cmake_build_above(program);
   const fs::path source = build ? fs::weakly_canonical(build->value("CMAKE_HOME_DIRECTORY")) : "";
-  Origin origin{Repository::holding({source, program.parent_path(), fallback, "."}), {}};
-  if (!origin.repository) return origin;
+  Origin origin{Repository::holding({source, program.parent_path(), fallback, "."}),
+                {},
+                {},
+                build ? build->folder : fs::path()};
+  if (!origin.repository) {
+    std::error_code no_home;
+    const bool is_home =
+        fs::equivalent(".", environment_value("HOME"), no_home) || fs::current_path() == "/";
+    origin.root = build || is_home ? source : fs::current_path();
+    return origin;
+  }
+  origin.root = origin.repository->root();
+  const fs::path& root = origin.root;
 
-  const fs::path& root = origin.repository->root();
   if (!hints.command.empty()) {
     if (hints.worker.empty() && !is_inside(program, root)) {
       throw Error(ExitCode::usage, "it is not clear where --build leaves the worker",
@@ -120,13 +147,11 @@ std::string cmake_cache_value(const fs::path& build_folder, const std::string& n
   return build ? build->value(name) : "";
 }
 
-Recipe for_storing(Recipe recipe) {
-  const fs::path home = environment_value("HOME");
-  const auto shorten = [&](const std::string& value) {
-    return home.has_relative_path() ? replace_all(value, (home / "").string(), "{home}/") : value;
-  };
-  recipe.command = shorten(hide_secrets(recipe.command));
-  for (auto& [name, value] : recipe.cmake_options) value = shorten(hide_secrets(name, value));
+Recipe for_storing(const Origin& origin) {
+  Recipe recipe = origin.recipe;
+  recipe.command = without_home(hide_secrets(recipe.command));
+  for (auto& [name, value] : recipe.cmake_options)
+    value = value_for_storing(name, value, origin.repository);
   return recipe;
 }
 

@@ -18,6 +18,8 @@ struct BuildHints {
 struct Origin {
   std::optional<Repository> repository;
   Recipe recipe;  ///< Empty if that is unknown.
+  fs::path root;  ///< Of the repository, or else the nearest thing to a project's folder, if any.
+  fs::path build_folder;  ///< CMake's; empty if there is none.
 };
 
 /// Without hints, the recipe is read from the CMakeCache.txt above the worker. `fallback` is a
@@ -32,7 +34,7 @@ std::optional<fs::path> cmake_build_folder(const fs::path& file);
 std::string cmake_cache_value(const fs::path& build_folder, const std::string& name);
 
 /// The recipe as a baseline may hold it: no secret, and the home folder as {home}.
-Recipe for_storing(Recipe recipe);
+Recipe for_storing(const Origin& origin);
 
 /// Fills in {checkout} and {home}.
 std::string expand(const std::string& value, const fs::path& checkout);

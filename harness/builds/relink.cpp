@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <re2/re2.h>
 #include <algorithm>
 #include <array>
+
 #include <fstream>
 #include <random>
-#include <regex>
 
 #include "builds/code_alignment.hpp"
 #include "builds/pad_object.hpp"
@@ -51,7 +52,7 @@ LinkCommand with_movable_code(LinkCommand link, const fs::path& scratch) {
 
 Command relink(const LinkCommand& link, const fs::path& output, std::optional<std::size_t> layout,
                const fs::path& scratch) {
-  static const std::regex side_output("(--dependency-file|-Map)[=,][^,]*");
+  static const RE2 side_output("(--dependency-file|-Map)[=,][^,]*");
   const auto flag = std::ranges::find(link.words, "-o");
   const fs::path original = link.directory / *(flag + 1);
   const std::string stem = fmt::format("{}-{}", output.filename().string(), layout.value_or(0));
@@ -66,8 +67,8 @@ Command relink(const LinkCommand& link, const fs::path& output, std::optional<st
       std::ofstream(words.back(), std::ios::binary)
           << pad_object(original, pad_bytes(*layout, random), words.size());
     }
-    words.push_back(before == "-o" ? output.string()
-                                   : std::regex_replace(word, side_output, "$1=/dev/null"));
+    words.push_back(before == "-o" ? output.string() : word);
+    RE2::GlobalReplace(&words.back(), side_output, "\\1=/dev/null");
   }
   words.emplace_back("-Wl,-S");  // Debug information is most of a link's time and size.
   return command;

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "builds/build_steps.hpp"
 #include "builds/git.hpp"
 #include "builds/recipe.hpp"
 #include "process/process.hpp"
+#include "store/libraries.hpp"
 #include "store/locks.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
@@ -28,9 +30,23 @@ BuildSite::BuildSite(const std::string& area, EnvironmentChange environment)
   // Each site has another folder, which must not make each compilation another one to ccache.
   set_default("CCACHE_BASEDIR", folder());
   set_default("CCACHE_NOHASHDIR", "1");
+  environment_.set["CCACHE_NOINODECACHE"] = "1";  // Or it would not read the headers, unseen.
   environment_.set[inside_build_variable] = "1";
   environment_.set["LOCKSTEP_CACHE"] = cache_folder();  // It may have been relative.
   std::ranges::copy(git_context_variables(), std::back_inserter(environment_.unset));
+}
+
+std::set<fs::path> BuildSite::outside_inputs() const {
+  UsedFiles used = trace_.files();
+  used.read.insert(listed_inputs_.begin(), listed_inputs_.end());
+  const std::string named = environment_.value("CCACHE_DIR");
+  const fs::path compiler_cache = named.empty() ? folder() : fs::weakly_canonical(named);
+  std::erase_if(used.read, [&](const fs::path& file) {
+    return is_in_cache(file) || is_inside(file, compiler_cache) ||
+           file.string().find("ccache/") != std::string::npos ||
+           (used.run.contains(file) && is_in_system_folder(file));
+  });
+  return used.read;
 }
 
 void BuildSite::set_default(const std::string& name, const std::string& value) {
@@ -57,9 +73,11 @@ void BuildSite::configure_with_cmake(const fs::path& source, const fs::path& bui
 bool BuildSite::try_run(const std::vector<std::string>& arguments, const fs::path& directory) {
   std::vector<std::string> words(arguments.size());
   std::ranges::transform(arguments, words.begin(), shell_quote);
+  Facts environment = trace_.settings(environment_.set);
+  environment.insert(environment_.set.begin(), environment_.set.end());
   const Outcome outcome = run_to_end(
-      {arguments, environment_.set, directory.empty() ? folder() : directory, environment_.unset});
-  log_ += "$ " + hide_secrets(join(words, " ")) + "\n" + outcome.output;
+      {arguments, environment, directory.empty() ? folder() : directory, environment_.unset});
+  log_ += hide_secrets("$ " + join(words, " ") + "\n" + outcome.output);
   return outcome.succeeded;
 }
 
@@ -69,14 +87,17 @@ void BuildSite::run(const std::vector<std::string>& arguments, const fs::path& d
   throw StepFailed{"did not build" + quote_failure(log_.substr(log_.find('\n', start) + 1))};
 }
 
-void BuildSite::build_with_cmake(const fs::path& build, const fs::path& worker) {
+void BuildSite::build_with_cmake(const fs::path& build, const fs::path& worker, bool everything) {
   const std::string target = worker.filename();
   const Outcome help =
       run_to_end({{"cmake", "--build", build, "--target", "help"}, environment_.set});
   const bool has_target = std::ranges::any_of(split(help.output, '\n'), [&](const auto& line) {
     return line == "... " + target || line == target + ": phony";  // Make's way, and Ninja's.
   });
+  if (everything && has_target) run({"cmake", "--build", build});
   run({"cmake", "--build", build, "--target", has_target ? target : "all"});
+  // A compiler that runs as a server reads them out of sight.
+  listed_inputs_.merge(inputs_of(steps_behind(build / worker)));
 }
 
 std::string quote_failure(const std::string& log) {

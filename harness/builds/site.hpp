@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "process/environment.hpp"
-#include "store/cache.hpp"
+#include "store/file_trace.hpp"
 
 namespace lockstep {
 
@@ -12,6 +12,9 @@ namespace lockstep {
 struct StepFailed {
   std::string what;
 };
+
+/// The folder of a site in which a commit is checked out.
+inline constexpr const char* checkout_name = "source";
 
 /// Where one build happens: a private folder, an environment and a log.
 class BuildSite {
@@ -21,6 +24,9 @@ class BuildSite {
   const fs::path& folder() const { return draft_.path(); }
   const std::string& log() const { return log_; }
   void keep() { draft_.keep(); }
+
+  /// What the build has read that is neither its own nor the cache's.
+  std::set<fs::path> outside_inputs() const;
 
   /// Throws StepFailed if it fails. It runs in `directory`, or else in the site's folder.
   void run(const std::vector<std::string>& arguments, const fs::path& directory = {});
@@ -32,13 +38,15 @@ class BuildSite {
                             std::vector<std::string> options);
 
   /// Builds the worker's own target if it has the worker's name, and everything otherwise.
-  void build_with_cmake(const fs::path& build, const fs::path& worker);
+  void build_with_cmake(const fs::path& build, const fs::path& worker, bool everything = false);
 
  private:
   /// Unless the user has set it.
   void set_default(const std::string& name, const std::string& value);
 
   Draft draft_;
+  FileTrace trace_;
+  std::set<fs::path> listed_inputs_;
   EnvironmentChange environment_;
   std::string log_;
 };

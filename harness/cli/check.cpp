@@ -17,7 +17,8 @@ namespace {
 bool can_be_accepted(const CaseVerdict& row) {
   if (row.basis == Basis::compiled) return row.gates && row.verdict <= Verdict::slower;
   const bool removed =
-      row.new_side.status == Status::absent && row.old_side.status != Status::failed;
+      (row.new_side.status == Status::absent || row.new_side.status == Status::skipped) &&
+      row.old_side.status != Status::failed;
   return row.gates && (row.verdict == Verdict::slower || removed);
 }
 
@@ -53,16 +54,21 @@ Answer check_command(const Context& context) {
   if (names_results(options)) return check_results(context);
   if (options.git_bisect && !options.workers.empty())
     bring_up_to_date(options.workers.front(), settings);
-  const CheckRequest request{only_side(options, "the old side", options.a),
-                             only_side(options, "the new side", options.b), options.hints,
-                             options.gate_system, record_command_line(options)};
+  const CheckRequest request{{only_side(options, "the old side", options.a),
+                              own_settings(options.a),
+                              options.hints,
+                              {},
+                              options.against},
+                             only_side(options, "the new side", options.b),
+                             options.gate_system,
+                             record_command_line(options)};
   if (options.build_only) {
     if (!options.workers.empty() && !options.resources_only &&
         fs::is_regular_file(request.new_side.worker)) {
       layouts_for(request.new_side, settings);
     }
     const std::string summary =
-        build_old_sides(request, {options.baselines, options.label}, options.against, settings);
+        build_old_sides(request, {options.baselines, options.label}, settings);
     return {ExitCode::pass, summary, summary_to_json(summary)};
   }
   Keeper keeper(options, &request.new_side);
@@ -71,7 +77,7 @@ Answer check_command(const Context& context) {
   const Comparison comparison =
       options.against.empty()
           ? against_baseline(request, {options.baselines, options.label}, settings)
-          : against_commit(request, options.against, settings);
+          : against_commit(request, settings);
   keeper.keep(comparison);
   return options.against.empty() ? with_way_to_accept(comparison, context)
                                  : answer_with(comparison, context);

@@ -327,8 +327,9 @@ void baseline_flags(CLI::App& app, Options& o) {
 void record_flags(CLI::App& app, Options& o) {
   app.add_option("--reason", o.reason, "Why this result is accepted; kept in the baseline");
   app.add_flag("--if-missing", o.if_missing, "Do nothing if this machine has a baseline");
+  app.add_flag("--drop-others", o.drop_others, "Drop the baseline's cases that are not selected");
   app.add_flag("--add", o.add, "Add a run of the baseline's worker, to learn the machine's drift")
-      ->excludes("--reason", "--if-missing", "--resources-only");
+      ->excludes("--reason", "--drop-others", "--if-missing", "--resources-only");
 }
 
 void check_flags(CLI::App& app, Options& o) {

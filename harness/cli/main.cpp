@@ -7,7 +7,9 @@
 
 #include "cli/command_line.hpp"
 #include "formats/result_json.hpp"
+#include "report/console.hpp"
 #include "report/progress.hpp"
+#include "support/secrets.hpp"
 
 namespace lockstep::cli {
 namespace {
@@ -52,9 +54,25 @@ Answer answer_to(const Invocation& invocation) {
   }
 }
 
-int run(const Invocation& invocation, std::span<char*> arguments) {
+/// Nothing if the user only asked for help.
+std::optional<std::pair<Invocation, Outputs>> read_command_line(std::span<char*> arguments) {
+  learn_secrets_of_environment();
+  for (const char* word : arguments) learn_secrets_in(word);
+  try {
+    const auto invocation =
+        parse_command_line(static_cast<int>(arguments.size()), arguments.data());
+    if (!invocation) return std::nullopt;
+    learn_secrets_of(invocation->options);
+    return std::pair(*invocation, Outputs(invocation->options));
+  } catch (const Error&) {
+    set_earlier_reports_aside(arguments);
+    throw;
+  }
+}
+
+int run(const Invocation& invocation, const Outputs& outputs, std::span<char*> arguments) {
   const Options& options = invocation.options;
-  const Outputs outputs(options);
+  outputs.remove_earlier();
   const auto save = [&](const Answer& answer) {
     if (outputs.empty()) return;
     outputs.write(answer.is_saved ? answer.json
@@ -69,8 +87,12 @@ int run(const Invocation& invocation, std::span<char*> arguments) {
     throw;
   }
   std::signal(SIGPIPE, SIG_IGN);  // A closed pipe must cost neither the file nor the exit code.
-  std::fputs(answer.text.c_str(), stdout);
-  std::fflush(stdout);
+  try {
+    print_report(answer.text);
+  } catch (const Error&) {
+    save(answer);
+    throw;
+  }
   save(answer);
   if (options.git_bisect) return for_git_bisect(answer.code, true);
   return answer.code == ExitCode::undecided && !answer.likely_slower
@@ -86,16 +108,16 @@ int main(int argc, char** argv) {
   try {
     catch_interrupts();
     cli::allow_many_sockets();
-    const auto invocation = cli::parse_command_line(argc, argv);
-    return invocation ? cli::run(*invocation, std::span(argv, argc)) : 0;
+    const auto read = cli::read_command_line(std::span(argv, argc));
+    return read ? cli::run(read->first, read->second, std::span(argv, argc)) : 0;
   } catch (const Interrupted& interruption) {
     std::fputs("lockstep: interrupted; the workers have been ended\n", stderr);
     die_of(interruption);
   } catch (const Error& error) {
-    std::fprintf(stderr, "lockstep: %s\n", error.full_text().c_str());
+    print_to(stderr, "lockstep: " + error.full_text() + "\n");
     return cli::code_of_error(error.code(), std::span(argv, argc));
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "lockstep: %s\n", error.what());
+    print_to(stderr, std::string("lockstep: ") + error.what() + "\n");
     return cli::code_of_error(ExitCode::failed, std::span(argv, argc));
   }
 }

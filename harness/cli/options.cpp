@@ -6,6 +6,7 @@
 
 #include "formats/quantities.hpp"
 #include "formats/rules_toml.hpp"
+#include "machine/software.hpp"
 #include "measure/selection.hpp"
 #include "readers/read.hpp"
 #include "support/error.hpp"
@@ -125,6 +126,21 @@ Settings settings_from(const Options& options) {
   return settings;
 }
 
+void learn_secrets_of(const Options& options) {
+  for (const SideOptions* side : {&options.both, &options.a, &options.b}) {
+    for (const auto& [name, value] : settings_in("--env", side->settings)) {
+      refuse_if(value.find(hidden_mark) != std::string::npos,
+                fmt::format("--env {} has {} for a value", name, hidden_mark),
+                "Put the real value in its place.");
+      learn_secret_setting(name, value);
+      if (!is_performance_setting(name) && !is_search_path(name)) learn_private_value(value);
+    }
+  }
+  for (const auto& [name, value] : settings_in("-D", options.cmake_options)) {
+    learn_secret_setting(name, value);
+  }
+}
+
 bool names_results(const Options& options) {
   require_one_side(options);
   return !options.workers.empty() && !options.resources_only &&
@@ -155,6 +171,12 @@ Side side_from(const Options& options, const std::string& name, const std::strin
   }
   if (!options.resources_only && !options.build_only) require_runnable(side);
   return side;
+}
+
+Facts own_settings(const SideOptions& own) {
+  Facts settings = settings_in("--env", own.settings);
+  for (auto& setting : settings) setting.second = in_this_checkout(setting.second);
+  return settings;
 }
 
 Setup setup_from(const Options& options, const SideOptions& own) {

@@ -65,6 +65,7 @@ struct Options {
   std::string reason;
   bool add = false;
   bool if_missing = false;
+  bool drop_others = false;
   bool git_bisect = false;
 
   Setup setup;  ///< As far as its flags take plain values.
@@ -83,6 +84,9 @@ struct Options {
 
 Settings settings_from(const Options& options);
 
+/// Has the values of --env and -D masked in all output, as far as they could be secrets.
+void learn_secrets_of(const Options& options);
+
 /// Whether the one side is results, and no worker or command.
 bool names_results(const Options& options);
 
@@ -95,6 +99,8 @@ Side only_side(const Options& options, const std::string& name, const SideOption
 /// `own` is what was said of this side alone.
 Side side_from(const Options& options, const std::string& name, const std::string& worker,
                const SideOptions& own = {});
+
+Facts own_settings(const SideOptions& own);
 
 /// The same, for a side that may have to be built.
 Setup setup_from(const Options& options, const SideOptions& own = {});

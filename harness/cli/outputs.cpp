@@ -1,11 +1,19 @@
 #include "cli/outputs.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
 
 #include <cstdio>
 #include <set>
 
 #include "publish/publish.hpp"
+#include "report/console.hpp"
+#include "support/elf.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
 #include "workflows/record.hpp"
@@ -24,12 +32,31 @@ void require_writable(const std::string& flag, const fs::path& file) {
 }
 
 void write_output(const std::string& path, const std::string& content) {
-  if (path != standard_output) {
+  if (path == standard_output) {
+    print_report(content);
+  } else {
     write_file_atomically(path, content);
-    return;
   }
-  std::fputs(content.c_str(), stdout);
-  std::fflush(stdout);
+}
+
+bool is_report_file(const std::string& path) {
+  std::error_code is_none;
+  return path != standard_output && !path.starts_with("/dev/") && !path.starts_with("/proc/") &&
+         fs::is_regular_file(path, is_none);
+}
+
+/// Exports do not name Lockstep.
+bool looks_like_report(const std::string& flag, const fs::path& file) {
+  if (flag == "--csv") return file.extension() == ".csv";
+  if (flag == "--benchmark-json" || flag == "--old-benchmark-json") {
+    return file.extension() == ".json";
+  }
+  if (flag != "--json" && flag != "--html" && flag != "--markdown" && flag != "--junit") {
+    return false;
+  }
+  std::string start(1024, '\0');
+  std::ifstream(file).read(start.data(), std::ssize(start));
+  return !is_elf(file) && lower_case(start).find("lockstep") != std::string::npos;
 }
 
 }  // namespace
@@ -57,6 +84,12 @@ Outputs::Outputs(const Options& options) : paths_(options.outputs) {
   }
 }
 
+void Outputs::remove_earlier() const {
+  for (const auto& [flag, path] : paths_) {
+    if (is_report_file(path)) fs::remove(fs::canonical(path));
+  }
+}
+
 void Outputs::write(const std::string& json) const {
   publish::Kinds kinds;
   for (const auto& [flag, path] : paths_) {
@@ -66,6 +99,31 @@ void Outputs::write(const std::string& json) const {
   if (kinds.empty()) return;
   const std::vector<std::string> reports = publish::reports_from(json, "the answer", kinds);
   for (std::size_t i = 0; i < kinds.size(); ++i) write_output(paths_.at(kinds[i]), reports[i]);
+}
+
+void set_earlier_reports_aside(std::span<char*> arguments) {
+  for (std::size_t i = 1; i < arguments.size(); ++i) {
+    const std::string word = arguments[i];
+    const std::size_t equals = word.find('=');
+    const std::string next = i + 1 < arguments.size() ? arguments[i + 1] : "";
+    const std::string path = equals == std::string::npos ? next : word.substr(equals + 1);
+    if (!is_report_file(path) || !looks_like_report(word.substr(0, equals), path)) continue;
+    const auto names_it = [&](const char* other) {
+      std::error_code is_none;
+      return fs::equivalent(other, path, is_none);
+    };
+    if (std::ranges::count_if(arguments, names_it) > (equals == std::string::npos ? 1 : 0))
+      continue;
+    std::error_code refused;
+    fs::rename(path, path + ".old", refused);
+    if (!refused) print_to(stderr, fmt::format("lockstep: moved {0} to {0}.old\n", path));
+  }
+}
+
+void print_report(const std::string& text) {
+  if (print_to(stdout, text) || errno == EPIPE) return;
+  throw Error(ExitCode::failed,
+              std::string("cannot write to standard output: ") + std::strerror(errno));
 }
 
 Provenance provenance_of(std::span<char*> arguments, const Options& options) {

@@ -12,11 +12,12 @@ namespace lockstep::cli {
 
 Answer record_command(const Context& context) {
   const auto& [options, settings, terminal] = context;
-  RecordRequest request{{}, options.hints, options.reason, options.add, options.if_missing};
+  RecordRequest request{{},          options.hints,      options.reason,
+                        options.add, options.if_missing, options.drop_others};
   const BaselineFolder baselines(options.baselines, options.label);
   if (names_results(options)) {
     const Reported reported = results_in(options.workers.front(), settings);
-    const auto [result, summary] = record_files(reported, request, baselines);
+    const auto [result, summary] = record_files(reported, request, baselines, settings);
     return {ExitCode::pass, summary + "\n" + note_lines(reported.notes),
             result_to_json(result.value_or(Result()))};
   }

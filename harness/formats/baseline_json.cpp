@@ -143,6 +143,7 @@ std::string baseline_to_json(const Baseline& baseline) {
   int version = baseline.kernels.empty() ? 1 : 2;
   if (!baseline.traffic.empty()) version = 3;
   if (!baseline.cases.empty() && baseline.cases.front().gauge) version = 4;
+  if (baseline.identity) version = 5;
   Json json = new_document(baseline_format, version);
   json["label"] = baseline.label;
   json["reason"] = baseline.reason;
@@ -156,6 +157,11 @@ std::string baseline_to_json(const Baseline& baseline) {
                    {"worker", baseline.recipe.worker},
                    {"source_dir", baseline.recipe.source_dir},
                    {"cmake_options", baseline.recipe.cmake_options}};
+  if (const auto& identity = baseline.identity) {
+    json["identity"] = {{"settings", identity->settings},
+                        {"dependencies", identity->dependencies},
+                        {"files", identity->files}};
+  }
   json["fingerprint"] = baseline.fingerprint;
 
   std::string text = with_rows(to_text(json), "cases", baseline.cases, case_line);
@@ -182,6 +188,10 @@ Baseline baseline_from_json(const std::string& text, const std::string& file_nam
   baseline.cases = read_cases(in);
   if (version >= 2) baseline.kernels = read_kernels(in);
   if (version >= 3) baseline.traffic = read_adapters(in);
+  if (version >= 5) {
+    baseline.identity = {in.get<Facts>("/identity/settings"),
+                         in.get<Facts>("/identity/dependencies"), in.get<Facts>("/identity/files")};
+  }
 
   in.require(!baseline.cases.empty() || !baseline.kernels.empty(), "it has no cases");
   in.require(!baseline.recorded.empty(), "/recorded is empty");

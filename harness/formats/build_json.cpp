@@ -11,6 +11,17 @@ constexpr int format_version = 1;
 
 }  // namespace
 
+// NOLINTBEGIN(misc-use-internal-linkage): the library finds these by their argument.
+void to_json(Json& json, const BuildInput& input) {
+  json = Json::array({input.path, input.stamp, input.digest});
+}
+
+void from_json(const Json& json, BuildInput& input) {
+  input = {json.at(0).get<std::string>(), json.at(1).get<std::string>(),
+           json.at(2).get<std::string>()};
+}
+// NOLINTEND(misc-use-internal-linkage)
+
 std::string build_to_json(const BuildRecord& record) {
   Json json = new_document(build_format, format_version);
   json["description"] = record.description;
@@ -18,8 +29,7 @@ std::string build_to_json(const BuildRecord& record) {
   json["worker_id"] = record.worker_id;
   json["worker_name"] = record.worker_name;
   json["checkout"] = record.checkout;
-  json["kokkos_prefix"] = record.kokkos_prefix;
-  json["kokkos_digest"] = record.kokkos_digest;
+  json["inputs"] = record.inputs;
   json["context"] = record.context;
   json["unused_options"] = record.unused_options;
   return to_text(json) + "\n";
@@ -34,15 +44,15 @@ std::optional<BuildRecord> build_from_json(const std::string& text) {
       in.require(name.find_first_of("/.") == std::string::npos, "it names another folder");
       return name;
     };
-    return BuildRecord{in.words("/description"),
-                       in.words("/failure"),
-                       file_name("/worker_id"),
-                       in.words("/worker_name"),
-                       file_name("/checkout"),
-                       in.words("/kokkos_prefix"),
-                       in.words("/kokkos_digest"),
-                       in.get<Facts>("/context"),
-                       in.get<std::vector<std::string>>("/unused_options")};
+    return BuildRecord{
+        in.words("/description"),
+        in.words("/failure"),
+        file_name("/worker_id"),
+        in.words("/worker_name"),
+        file_name("/checkout"),
+        in.has("/inputs") ? in.get<std::vector<BuildInput>>("/inputs") : std::vector<BuildInput>(),
+        in.get<Facts>("/context"),
+        in.get<std::vector<std::string>>("/unused_options")};
   } catch (const Error&) {
     return std::nullopt;
   }

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 
 #include "model/fingerprint.hpp"
 #include "model/verdict.hpp"
+#include "support/secrets.hpp"
 
 /// What Lockstep's JSON formats share.
 namespace lockstep {
@@ -16,7 +19,18 @@ inline Json new_document(const std::string& format, int version) {
   return {{"format", format}, {"format_version", version}};
 }
 
-inline std::string to_text(const Json& json, int indent = 2) {
+/// A word that both a secret and one of these fields have is chance, and the file needs it whole.
+inline void mask_known_secrets_in(Json& json) {
+  if (json.is_string()) json = mask_known_secrets(json.get<std::string>());
+  if (!json.is_structured()) return;
+  constexpr std::array own = {"format", "verdict", "basis", "status", "commit", "id"};
+  for (auto field = json.begin(); field != json.end(); ++field) {
+    if (json.is_array() || std::ranges::count(own, field.key()) == 0) mask_known_secrets_in(*field);
+  }
+}
+
+inline std::string to_text(Json json, int indent = 2) {
+  mask_known_secrets_in(json);
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 

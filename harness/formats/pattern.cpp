@@ -1,25 +1,30 @@
 #include "formats/pattern.hpp"
 
 #include <fmt/core.h>
-
-#include <regex>
+#include <re2/re2.h>
 
 #include "support/error.hpp"
 
 namespace lockstep {
 
+std::shared_ptr<const RE2> compile_pattern(const std::string& source, const std::string& pattern) {
+  RE2::Options options(RE2::Latin1);
+  options.set_log_errors(false);
+  auto compiled = std::make_shared<const RE2>(pattern, options);
+  if (compiled->ok()) return compiled;
+  throw Error(
+      ExitCode::usage,
+      fmt::format("{} '{}' is not a regular expression: {}", source, pattern, compiled->error()),
+      compiled->error_code() == RE2::ErrorBadPerlOp
+          ? "There is no looking ahead or behind. To leave cases out, write --filter=-REGEX."
+          : "Put a backslash before each of ()[]{}*+? that is meant literally.");
+}
+
 std::function<bool(const std::string&)> searcher_for(const std::string& source,
                                                      const std::string& pattern) {
-  try {
-    return [compiled = std::regex(pattern)](const std::string& name) {
-      return std::regex_search(name, compiled);
-    };
-  } catch (const std::regex_error& error) {
-    throw Error(
-        ExitCode::usage,
-        fmt::format("{} '{}' is not a regular expression: {}", source, pattern, error.what()),
-        "Put a backslash before each of ()[]{}*+? that is meant literally.");
-  }
+  return [compiled = compile_pattern(source, pattern)](const std::string& name) {
+    return RE2::PartialMatch(name, *compiled);
+  };
 }
 
 }  // namespace lockstep

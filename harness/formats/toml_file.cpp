@@ -1,6 +1,7 @@
 #include "formats/toml_file.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -21,6 +22,12 @@ bool is_variable_name(const std::string& name) {
 
 TomlFile::TomlFile(const fs::path& path) : path_(path) {
   const std::string text = within_fences(read_plain_text(path, largest_plan_mebibytes));
+  // The parser takes stack for each part of a dotted key, and has no limit for those.
+  static const RE2 deep_key(R"((?:(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*\.[ \t]*){32})", RE2::Latin1);
+  if (re2::StringPiece key; deep_key.Match(text, 0, text.size(), RE2::UNANCHORED, &key, 1)) {
+    fail(static_cast<std::size_t>(1 + std::count(text.data(), key.data(), '\n')),
+         "a dotted key has over 32 parts");
+  }
   try {
     root_ = toml::parse(text);
   } catch (const toml::parse_error& error) {

@@ -278,9 +278,9 @@ bool judge_incomparable(CaseVerdict& row) {
   if (after.status == Status::absent)
     return decide(Verdict::failed, "the new side lacks this case");
   if (after.status == Status::skipped) {
-    const bool is_lost =
-        before.status == Status::measured && after.reason.starts_with(no_result(""));
-    return decide(is_lost ? Verdict::failed : Verdict::skipped, after.reason);
+    if (before.status != Status::measured) return decide(Verdict::skipped, after.reason);
+    return decide(Verdict::failed,
+                  "the old side ran it, but the new side skips it: " + after.reason);
   }
   if (before.status == Status::absent)
     return decide(Verdict::new_case, "the old side lacks this case");

@@ -55,6 +55,13 @@ const std::string& absence() {
   return reason;
 }
 
+bool is_broken() {
+  constexpr int stub_library = 34;
+  constexpr int no_device = 100;
+  const int status = driver() ? driver().call("cuInit", 0U) : no_device;
+  return status != 0 && status != stub_library && status != no_device;
+}
+
 int device_count() {
   int count = 0;
   call("cuDeviceGetCount", &count);

@@ -22,6 +22,9 @@ const SharedLibrary& driver();
 /// Why there is no GPU to use; empty if there is one.
 const std::string& absence();
 
+/// Whether there is a real driver, and it fails for another cause than having no GPU.
+bool is_broken();
+
 int device_count();
 
 /// The device of this thread's context. Nothing if it has none; Lockstep never makes one.

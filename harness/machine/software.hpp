@@ -16,4 +16,8 @@ Facts loaded_library_paths();
 /// Whether an environment variable belongs in the fingerprint.
 bool is_performance_setting(std::string_view name);
 
+inline bool is_search_path(std::string_view name) {
+  return name.ends_with("PATH");
+}
+
 }  // namespace lockstep

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "formats/pattern.hpp"
 #include "measure/kernel_times.hpp"
 #include "readers/read.hpp"
 #include "support/text.hpp"
@@ -15,6 +16,11 @@ namespace {
 std::string last_words(const Process& process) {
   constexpr std::size_t lines = 10;
   return quote_last_lines(process.output(), lines);
+}
+
+bool has_benchmark_table(const std::string& output) {
+  static const auto has_heading = searcher_for("a heading", "Benchmark +Time +CPU +Iterations");
+  return has_heading(output);
 }
 
 ReportedCase timed_case(const std::string& name, const std::string& metric, double seconds) {
@@ -46,6 +52,18 @@ Reported CommandLaunch::read(const TimedProcess& run) {
   require_success(process);
   if (figure_ == Figure::automatic || figure_ == Figure::output) {
     std::optional<Reported> printed = read_output(process);
+    if (printed && process.ending()->output_cut) {
+      throw Error(ExitCode::failed,
+                  fmt::format("{} printed over {} MiB, so some of its figures may be lost",
+                              side_.name, most_output_mebibytes),
+                  "Have it print less, or add --figure wall.");
+    }
+    if (!printed && has_benchmark_table(process.output())) {
+      throw Error(
+          ExitCode::usage,
+          side_.name + " is Google Benchmark, which runs for a set time, however slow it is",
+          "Add --benchmark_format=json to the command, or link it to Lockstep::main.");
+    }
     figure_ = printed ? Figure::output : Figure::wall;
     if (printed) return std::move(*printed);
   }
@@ -64,6 +82,11 @@ Reported CommandLaunch::read(const TimedProcess& run) {
 }
 
 void CommandLaunch::require_success(const Process& process) const {
+  if (process.succeeded() && process.ending()->left_work) {
+    throw Error(ExitCode::failed,
+                side_.name + " ended with its work still in the background" + last_words(process),
+                "End the command with wait, after a kill of any server that it starts.");
+  }
   if (process.succeeded()) return;
   if (!process.ending()) {
     throw Error(ExitCode::failed,

@@ -74,6 +74,7 @@ ProbedSide probe_command(const Side& side, const Settings& settings) {
   ProbedSide probed{side, "", fingerprint_of(side, reported.facts), {}, {}, {}};
   probed.figure = launch.figure();
   probed.warnings = reported.notes;
+  probed.last_words = quote_last_lines(run.process->output(), 5);
   for (const ReportedCase& each : reported.cases) probed.cases.push_back({each.name, false});
   if (probed.figure == Figure::kernels) probed.minor_cases = minor_kernels(reported);
   if (settings.time_slice) require_busy(side, run.process->ending().value(), probed.warnings);

@@ -34,7 +34,7 @@ std::vector<std::string> settings_to_confirm(const Side& side) {
   std::vector<std::string> names = side.unset;
   for (const auto& [name, value] : side.environment) {
     // Wrappers rightly add to search paths.
-    if (!name.ends_with("PATH") && !side.from_modules.contains(name)) names.push_back(name);
+    if (!is_search_path(name) && !side.from_modules.contains(name)) names.push_back(name);
   }
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view setting = *entry;

@@ -6,19 +6,12 @@
 #include <memory>
 
 #include "kokkos_tools/report.hpp"
+#include "store/libraries.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
 namespace {
-
-fs::path timer_library() {
-  const fs::path bin = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& folder : {bin, bin / LOCKSTEP_INSTALLED_LIBRARIES}) {
-    if (fs::exists(folder / LOCKSTEP_TIMER)) return fs::canonical(folder / LOCKSTEP_TIMER);
-  }
-  throw Error(ExitCode::failed, "this install of Lockstep lacks " LOCKSTEP_TIMER);
-}
 
 /// Kokkos calls a kernel without a label by its mangled type, and then its tag's.
 std::string readable_label(const std::string& label) {
@@ -37,7 +30,7 @@ std::string readable_label(const std::string& label) {
 }  // namespace
 
 Facts kernel_timer_settings(const fs::path& folder) {
-  const std::string library = timer_library();
+  const std::string library = helper_library("liblockstep-kernel-timer.so");
   // Kokkos 3.6 knows only the second. Later ones refuse the two if they differ.
   return {{"KOKKOS_TOOLS_LIBS", library},
           {"KOKKOS_PROFILE_LIBRARY", library},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "machine/cuda_driver.hpp"
 #include "measure/command_probe.hpp"
 #include "measure/confirmation.hpp"
 #include "measure/launch.hpp"
@@ -26,7 +27,12 @@ Shape shape_of(const std::vector<protocol::Hello>& ranks) {
   return shape;
 }
 
-[[noreturn]] void fail_without_gpu(const Side& side, const std::string& reason) {
+[[noreturn]] void fail_without_gpu(const Side& side, const std::string& reason, bool is_broken) {
+  if (is_broken) {
+    throw Error(
+        ExitCode::failed, side.name + " cannot use the NVIDIA driver: " + reason,
+        "See whether nvidia-smi works, and whether the driver is new enough for the build.");
+  }
   throw Error(ExitCode::absent, side.name + " needs an NVIDIA GPU, and there is none (" + reason +
                                     "); --resources-only gates it without one");
 }
@@ -34,14 +40,19 @@ Shape shape_of(const std::vector<protocol::Hello>& ranks) {
 /// A worker may need the driver to be loaded at all, or start Kokkos before it calls Lockstep.
 void explain_death_without_gpu(const Side& side, const std::string& output) {
   std::vector<std::string> signs = {"error while loading shared libraries: libcuda.so.1",
-                                    "cudaErrorNoDevice", "cudaErrorInsufficientDriver",
-                                    "cudaErrorStubLibrary"};
+                                    "cudaErrorNoDevice", "cudaErrorStubLibrary"};
+  // The runtime says the same of a driver that is too old, and of none at all.
+  std::vector<std::string> signs_of_age = {"cudaErrorInsufficientDriver"};
   if (has_cuda_code(side.worker)) {  // From any other, these may be a GPU-aware MPI's warnings.
-    signs.insert(signs.end(),
-                 {"no CUDA-capable device is detected", "CUDA driver version is insufficient"});
+    signs.emplace_back("no CUDA-capable device is detected");
+    signs_of_age.emplace_back("CUDA driver version is insufficient");
   }
   for (const std::string& sign : signs) {
-    if (output.find(sign) != std::string::npos) fail_without_gpu(side, sign);
+    if (output.find(sign) != std::string::npos) fail_without_gpu(side, sign, false);
+  }
+  for (const std::string& sign : signs_of_age) {
+    if (output.find(sign) == std::string::npos) continue;
+    fail_without_gpu(side, sign, cuda::absence().empty() || cuda::is_broken());
   }
 }
 
@@ -56,6 +67,7 @@ ProbedSide describe(const Side& side, const std::string& address,
   probed.min_time = first.min_time;
   for (const protocol::Hello& rank : ranks) {
     if (!rank.missing_gpu.empty()) probed.missing_gpu = rank.missing_gpu;
+    probed.has_broken_driver = probed.has_broken_driver || rank.broken_driver;
     probed.hosts.push_back(rank.host);
     probed.cpus.push_back(rank.cpus);
     const bool has_wires = rank.has_fabric || rank.host != first.host;
@@ -122,7 +134,8 @@ ProbedSide introduce(const Side& side, const Settings& settings) {
 
 ProbedSide probe(const Side& side, const Settings& settings) {
   ProbedSide probed = introduce(side, settings);
-  if (!probed.missing_gpu.empty()) fail_without_gpu(side, probed.missing_gpu);
+  if (!probed.missing_gpu.empty())
+    fail_without_gpu(side, probed.missing_gpu, probed.has_broken_driver);
   if (settings.cold_cache) {
     if (probed.gpu_arch.empty()) {
       throw Error(ExitCode::usage,

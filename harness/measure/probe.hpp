@@ -31,6 +31,8 @@ struct ProbedSide {
   bool accounts = false;                ///< As in its Hello.
   double min_time = protocol::usual_min_time;
   std::vector<Layout> layouts{};
+  std::string last_words{};  ///< Of a command, quoted.
+  bool has_broken_driver = false;
 
   bool has_case(const std::string& name) const;
 };

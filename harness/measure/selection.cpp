@@ -7,6 +7,7 @@
 
 #include "formats/pattern.hpp"
 #include "support/error.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -27,8 +28,9 @@ void refuse_shared_names(const ProbedSide& side, const std::vector<std::string>&
 std::function<bool(const std::string&)> name_filter(const Settings& settings) {
   const bool negated = settings.filter.starts_with('-');  // As in Google Benchmark.
   const auto is_found = searcher_for("--filter", settings.filter.substr(negated ? 1 : 0));
-  return [=, exclusions = settings.rules.exclusions](const std::string& name) {
-    return is_found(name) != negated &&
+  return [=, also = settings.also,
+          exclusions = settings.rules.exclusions](const std::string& name) {
+    return (is_found(name) != negated || also.contains(name)) &&
            std::ranges::none_of(exclusions, [&](const Rule& rule) { return rule.matches(name); });
   };
 }
@@ -48,10 +50,14 @@ std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
   bool large_match = false;
   for (const ProbedSide& side : sides) {
     for (const protocol::CaseEntry& entry : side.cases) {
-      if (settings.filter.empty() && side.minor_cases.contains(entry.name)) continue;
+      learn_public_name(entry.name);
+      const bool is_minor = settings.filter.empty() && side.minor_cases.contains(entry.name);
+      if (is_minor && !settings.also.contains(entry.name)) continue;
       if (!seen.insert(entry.name).second || !matches(entry.name)) continue;
       large_match = large_match || entry.large;
-      if (!entry.large || settings.large) selected.push_back(entry.name);
+      if (!entry.large || settings.large || settings.also.contains(entry.name)) {
+        selected.push_back(entry.name);
+      }
     }
   }
   refuse_shared_names(sides.back(), selected);

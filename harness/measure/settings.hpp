@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "model/comparison.hpp"
@@ -20,7 +21,8 @@ using Drifts = std::map<std::string, stats::Estimate>;
 
 /// What the user may say about a measurement.
 struct Settings {
-  std::string filter;  ///< A regular expression; empty selects all.
+  std::string filter;          ///< A regular expression; empty selects all.
+  std::set<std::string> also;  ///< Cases that are selected whatever the filter and their size.
   bool large = false;
   std::optional<double> threshold;
   Rules rules;

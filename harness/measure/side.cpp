@@ -36,6 +36,25 @@ void require_existing(const Side& side) {
   }
 }
 
+/// A line of shell that makes the settings, for the program in "$@".
+std::string script_for(const Facts& settings, const std::vector<std::string>& unset) {
+  const auto suits_shell = [](const std::string& name) {
+    return std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
+           std::ranges::all_of(name,
+                               [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+  };
+  std::string script = local_rank_assignment();
+  for (const std::string& name : unset) {
+    if (suits_shell(name)) script += "; unset " + name;
+  }
+  for (const auto& [name, value] : settings) {
+    script += suits_shell(name)
+                  ? "; " + export_line(name, value)
+                  : fmt::format(R"(; set -- env {} "$@")", shell_quote(name + "=" += value));
+  }
+  return script;
+}
+
 Command launch_of(const Side& side, const std::vector<std::string>& program) {
   Facts settings = settings_of(side);
   if (side.launcher.empty()) {
@@ -43,28 +62,28 @@ Command launch_of(const Side& side, const std::vector<std::string>& program) {
     return {program, settings, side.directory, side.unset};
   }
 
-  // The launcher gets the settings too, as it reads some itself. But launchers differ in what they
-  // forward to other hosts, so each rank also starts through env.
+  // The launcher gets the settings too, as it reads some itself.
   Command command{side.launcher, side.environment, side.directory, side.unset};
   command.environment.emplace("SLURM_OVERLAP", "1");  // Or srun waits for the other side's CPUs.
   command.environment.emplace("SLURM_KILL_BAD_EXIT",
                               "1");  // Or the other ranks outlive one that fails.
-  std::vector<std::string>& words = command.arguments;
-  if (!settings.empty() || !side.unset.empty()) words.emplace_back("env");
-  for (const std::string& name : side.unset) words.insert(words.end(), {"-u", name});
-  std::string script;
   for (const auto& [name, value] : settings) {
-    if (depends_on_local_rank(value)) {
-      command.environment.erase(name);
-      script += export_line(name, value) + "; ";
-    } else {
-      words.push_back(fmt::format("{}={}", name, value));
-    }
+    if (depends_on_local_rank(value)) command.environment.erase(name);
   }
-  if (!script.empty()) script = local_rank_assignment() + "; " + script;
-  // env would take a path with = in it for one more setting.
-  if (!script.empty() || (words != side.launcher && program[0].find('=') != std::string::npos)) {
-    words.insert(words.end(), {"sh", "-c", script + R"(exec "$0" "$@")"});
+  std::vector<std::string>& words = command.arguments;
+  if (!settings.empty() || !side.unset.empty()) {
+    // Launchers differ in what they forward to other hosts, and anyone can read a command line. So
+    // each rank sets them from a variable, under a name for each kind of launcher.
+    for (const char* prefix : {"", "OMPI_", "SLURM_"}) {
+      command.environment[prefix + std::string("LOCKSTEP_SETTINGS")] =
+          script_for(settings, side.unset);
+    }
+    words.insert(
+        words.end(),
+        {"sh", "-c",
+         R"(eval "${LOCKSTEP_SETTINGS:-${OMPI_LOCKSTEP_SETTINGS:-${SLURM_LOCKSTEP_SETTINGS:)"
+         R"(?the launcher has to pass LOCKSTEP_SETTINGS on}}}"; exec "$@")",
+         "sh"});
   }
   words.insert(words.end(), program.begin(), program.end());
   return command;
@@ -105,7 +124,8 @@ void require_runnable(const Side& side) {
 }
 
 Facts settings_of(const Side& side) {
-  Facts settings = side.environment;
+  Facts settings = side.rank_environment;
+  settings.insert(side.environment.begin(), side.environment.end());
   std::vector<std::string> folders = {side.layout_libraries, side.library_folder};
   std::erase(folders, "");
   if (!folders.empty()) {
@@ -121,7 +141,7 @@ Command command_for(const Side& side, const std::string& argument) {
 
 Command command_for(const Side& side) {
   return launch_of(
-      side, {"sh", "-c", replace_all(side.command, "{worker}", shell_quote(side.worker.string()))});
+      side, in_shell(replace_all(side.command, "{worker}", shell_quote(side.worker.string()))));
 }
 
 }  // namespace lockstep

@@ -22,6 +22,8 @@ struct Side {
   fs::path directory{};   ///< For that; empty for this process's.
   fs::path layout_libraries{};  ///< Searched even before its own.
 
+  Facts rank_environment{};  ///< Settings that the launcher does not get.
+
   /// What reports call it.
   std::string title() const;
 };

@@ -33,6 +33,14 @@ struct StoredCase {
   bool operator==(const StoredCase&) const = default;
 };
 
+/// What a side was made of and ran with, beyond its commit and recipe.
+struct SideIdentity {
+  Facts settings;      ///< Those of --env. Values may hold {checkout} and {home}, or be withheld.
+  Facts dependencies;  ///< Digests of what it was built from; see builds/dependencies.hpp.
+  Facts files;         ///< Digests of the project's files that it read or loaded.
+  bool operator==(const SideIdentity&) const = default;
+};
+
 /// An accepted result.
 struct Baseline {
   std::string label;
@@ -43,6 +51,7 @@ struct Baseline {
   std::string worker_name;
   std::string worker_id;  ///< Names the kept worker in the cache.
   Recipe recipe;
+  std::optional<SideIdentity> identity;  ///< Not before format 5, nor for result files.
   Fingerprint fingerprint;
   std::vector<StoredCase> cases;  ///< None if it was recorded with --resources-only.
   std::vector<KernelResources> kernels;

@@ -8,6 +8,12 @@
 
 namespace lockstep {
 
+struct BuildInput {
+  std::string path;
+  std::string stamp;  ///< Its size and time. While that holds, the file need not be read.
+  std::string digest;
+};
+
 /// What the cache knows of one build.
 struct BuildRecord {
   std::string description;
@@ -16,10 +22,8 @@ struct BuildRecord {
   std::string worker_name;
   std::string checkout;  ///< The folder's name, if the build is used where it was made.
 
-  /// An installed Kokkos that it was built against, which may be replaced in the same place.
-  std::string kokkos_prefix;
-  std::string kokkos_digest;
-
+  /// The files outside its own folder that it read, any of which may be replaced in the same place.
+  std::vector<BuildInput> inputs;
   Facts context;  ///< What a running worker told of its toolchain; empty until one has.
   std::vector<std::string> unused_options;
 };

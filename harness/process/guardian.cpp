@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,7 +67,40 @@ bool reap(pid_t command, std::optional<int>& command_status) {
   }
 }
 
-void end_descendants(pid_t command, std::optional<int>& status) {
+/// A moment is allowed for such as the tee of a process substitution.
+bool has_left_work(pid_t command, std::optional<int>& status) {
+  const Clock::time_point deadline = from_now(Seconds(0.05));
+  while (reap(command, status) && ::kill(-command, 0) == 0) {
+    if (Clock::now() > deadline) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  return false;
+}
+
+/// Looks at the size of the output seldom, so as not to disturb a turn, unless it grows fast.
+class OutputCap {
+ public:
+  int milliseconds_to_wait() const { return is_growing_ ? 5 : 100; }
+  bool has_cut() const { return has_cut_; }
+
+  void enforce() {
+    constexpr off_t mebibyte = 1 << 20;
+    struct stat file {};
+    ::fstat(STDOUT_FILENO, &file);
+    is_growing_ = file.st_size > size_ + mebibyte;
+    size_ = file.st_size;
+    if (size_ <= most_output_mebibytes * mebibyte || ::ftruncate(STDOUT_FILENO, 0) != 0) return;
+    size_ = 0;
+    has_cut_ = true;
+  }
+
+ private:
+  off_t size_ = 0;
+  bool is_growing_ = false;
+  bool has_cut_ = false;
+};
+
+void end_descendants(pid_t command, std::optional<int>& status, OutputCap& cap) {
   if (!reap(command, status)) return;
   for (const pid_t pid : descendants_of(::getpid())) {
     ::kill(pid, SIGTERM);
@@ -77,6 +111,7 @@ void end_descendants(pid_t command, std::optional<int>& status) {
     if (Clock::now() > deadline) {
       for (const pid_t pid : descendants_of(::getpid())) ::kill(pid, SIGKILL);
     }
+    cap.enforce();
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
 }
@@ -108,9 +143,11 @@ void guard(const Command& command, int link, int output) noexcept {
   if (child == 0) become(command);
 
   std::optional<int> status;
+  OutputCap cap;
   while (reap(child, status) && !status) {
+    cap.enforce();
     std::array<pollfd, 2> watched = {{{link, POLLIN, 0}, {signal_source, POLLIN, 0}}};
-    if (::poll(watched.data(), watched.size(), -1) < 0) continue;
+    if (::poll(watched.data(), watched.size(), cap.milliseconds_to_wait()) <= 0) continue;
     signalfd_siginfo signal{};
     if (watched[0].revents != 0 || ::read(signal_source, &signal, sizeof signal) <= 0 ||
         signal.ssi_signo != SIGCHLD) {
@@ -118,9 +155,11 @@ void guard(const Command& command, int link, int output) noexcept {
     }
   }
   const Seconds wall = Clock::now() - start;
-  end_descendants(child, status);
+  const bool left_work = status && has_left_work(child, status);
+  end_descendants(child, status, cap);
 
-  const Ending reported{status.value_or(W_EXITCODE(cannot_run, 0)), wall, cpu_time_of_children()};
+  const Ending reported{status.value_or(W_EXITCODE(cannot_run, 0)), wall, cpu_time_of_children(),
+                        left_work, cap.has_cut()};
   ::send(link, &reported, sizeof reported, MSG_NOSIGNAL);
   ::_exit(0);
 }

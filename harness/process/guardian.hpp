@@ -8,8 +8,13 @@ namespace lockstep {
 struct Ending {
   int status = 0;  ///< As waitpid gives it.
   Seconds wall{0};
-  Seconds cpu{0};  ///< Of all its processes on this host.
+  Seconds cpu{0};          ///< Of all its processes on this host.
+  bool left_work = false;  ///< It ended while a job of its own ran on. A daemon is none.
+  bool output_cut = false;
 };
+
+/// Each time a command's output has grown past this, what there is of it is dropped.
+inline constexpr int most_output_mebibytes = 64;
 
 /// The whole life of a forked process that stands between Lockstep and a command.
 ///

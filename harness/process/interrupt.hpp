@@ -20,7 +20,8 @@ struct Interrupted {
 };
 
 /// From now on, Ctrl-C, SIGTERM and SIGHUP make the next wait throw Interrupted, so that
-/// destructors end the workers and remove drafts.
+/// destructors end the workers and remove drafts. Whatever the process is doing, it ends within a
+/// second.
 void catch_interrupts();
 
 /// Ends this process as the signal would have.

@@ -35,9 +35,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Reply::Kind, {{Reply::Kind::unknown, nullptr},
                                            {Reply::Kind::busy, "busy"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseEntry, name, large, ambiguous)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Hello, protocol, rank, ranks, threads, host, cpus,
-                                                gpu, gpu_arch, sees_throttling, missing_gpu, relays,
-                                                has_fabric, accounts, min_time, backend, executable,
-                                                hardware, software, library_paths, cases)
+                                                gpu, gpu_arch, sees_throttling, missing_gpu,
+                                                broken_driver, relays, has_fabric, accounts,
+                                                min_time, backend, executable, hardware, software,
+                                                library_paths, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, kind, case_name, first_cpu, cold_cache,
                                                 data_offset, iterations, warm_up, rewind, seconds,
                                                 sharing, slot, slots, settings, list_tunables,

@@ -48,6 +48,7 @@ struct Hello {
   std::string gpu_arch;          ///< "sm_90"
   bool sees_throttling = false;  ///< NVML answers.
   std::string missing_gpu;       ///< Why it has no GPU, if it needs one. It cannot be timed then.
+  bool broken_driver = false;    ///< That is for a fault, and not for the lack of one.
   bool relays = false;           ///< It knows the requests from `inspect` on.
   bool has_fabric = false;       ///< Its host has InfiniBand or Slingshot adapters.
   bool accounts = false;         ///< It measures delays, shifts its data, and runs long loops.

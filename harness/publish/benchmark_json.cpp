@@ -60,6 +60,7 @@ std::string side_to_benchmark_json(const Saved& saved, const std::string& side) 
   Ordered json = {{"context",
                    {{"date", text(field(saved.json, "made"), "time")},
                     {"executable", text(field(field(saved.json, "sides"), side.c_str()), "name")},
+                    {"caches", Ordered::array()},  // Bencher requires it.
                     {"library_build_type", "release"},
                     {"json_schema_version", 1}}},
                   {"benchmarks", Ordered::array()}};

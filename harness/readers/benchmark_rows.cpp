@@ -41,7 +41,8 @@ void add_row(const BenchmarkRow& row, const std::string& name, Tally& tally) {
         {"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
     const auto unit = units.find(row.time_unit.empty() ? "ns" : row.time_unit);
     if (unit == units.end()) tally.refuse(row.line, excerpt(row.time_unit) + " is no unit of time");
-    tally.add(entry, {"real_time", unit->first, false, unit->second}, {*row.real_time});
+    tally.add(entry, {"real_time", unit->first, false, unit->second / row.summed_threads},
+              {*row.real_time});
   }
 }
 

@@ -20,6 +20,7 @@ struct BenchmarkRow {
   std::string time_unit;
   std::optional<double> real_time;
   double iterations = 1;
+  double summed_threads = 1;  ///< From 1.9 on, real_time is their sum, and before it their mean.
   bool error = false;
   bool skipped = false;
   std::string message;

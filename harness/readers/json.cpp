@@ -1,5 +1,6 @@
 // JSON, read as a stream: a report of 100 MB would take ten times that as a tree.
 
+#include <re2/re2.h>
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -142,12 +143,19 @@ class Document {
   bool in_row() const { return depth_ == 3 && in_benchmarks_; }
   bool in_context() const { return depth_ == 2 && section_ == "context"; }
 
+  bool sums_threads() const {
+    static const RE2 from_1_9(R"(v?(?:1\.(?:9|\d\d)|[2-9])\b.*)");
+    const auto version = context.find("library_version");
+    return version != context.end() && RE2::FullMatch(version->second, from_1_9);
+  }
+
   bool number(double value) {
     const std::string_view key = key_;
     if (in_context() && key == "num_cpus") context[key_] = std::to_string(std::lround(value));
     if (!in_row()) return true;
     if (key == "real_time") row_.real_time = value;
     if (key == "iterations") row_.iterations = value;
+    if (key == "threads" && value > 1 && sums_threads()) row_.summed_threads = value;
     if (key == "family_index") row_.family = std::to_string(std::lround(value));
     return true;
   }

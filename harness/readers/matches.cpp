@@ -1,7 +1,10 @@
 // Figures that the user's regular expression finds.
 
-#include <regex>
+#include <re2/re2.h>
 
+#include <array>
+
+#include "formats/pattern.hpp"
 #include "readers/formats.hpp"
 #include "readers/lines.hpp"
 #include "readers/units.hpp"
@@ -10,18 +13,10 @@
 namespace lockstep::readers {
 namespace {
 
-/// std::regex takes stack for each character.
-constexpr std::size_t longest_line = 2000;
-
-std::regex pattern_of(const std::string& typed) {
-  std::regex pattern;
-  try {
-    pattern = typed;
-  } catch (const std::regex_error& error) {
-    throw Error(ExitCode::usage,
-                "--regex '" + typed + "' is not a regular expression: " + error.what());
-  }
-  if (pattern.mark_count() == 1 || pattern.mark_count() == 2) return pattern;
+std::shared_ptr<const RE2> pattern_of(const std::string& typed) {
+  std::shared_ptr<const RE2> pattern = compile_pattern("--regex", typed);
+  const int groups = pattern->NumberOfCapturingGroups();
+  if (groups == 1 || groups == 2) return pattern;
   throw Error(ExitCode::usage,
               "--regex needs one group, for the number, or two: a name and then it",
               "For example: --regex 'took ([0-9.]+) s'. Write any other group as (?:...).");
@@ -37,24 +32,26 @@ Gauge hinted_gauge(const FigureHints& hints) {
 }  // namespace
 
 void read_matches(std::string_view log, const FigureHints& hints, Tally& tally) {
-  const std::regex pattern = pattern_of(hints.regex);
+  const std::shared_ptr<const RE2> pattern = pattern_of(hints.regex);
+  const int groups = pattern->NumberOfCapturingGroups();
   const Gauge gauge = hinted_gauge(hints);
   std::size_t count = 0;
   for (std::size_t number = 1; !log.empty(); ++number) {
     const std::string_view line = log.substr(0, log.find('\n'));
     log.remove_prefix(std::min(line.size() + 1, log.size()));
-    const std::string seen(line.substr(0, longest_line));
-    for (std::sregex_iterator match(seen.begin(), seen.end(), pattern), none; match != none;
-         ++match) {
-      const std::ssub_match& group = (*match)[pattern.mark_count()];
-      if (line.size() > longest_line && group.second == seen.end()) break;  // It may go on.
-      const std::string digits = group.str();
+    std::array<re2::StringPiece, 3> match;
+    for (std::size_t at = 0;
+         at <= line.size() && pattern->Match({line.data(), line.size()}, at, line.size(),
+                                             RE2::UNANCHORED, match.data(), groups + 1);) {
+      at = static_cast<std::size_t>(match[0].data() - line.data()) +
+           std::max<std::size_t>(1, match[0].size());
+      const std::string digits(match.at(static_cast<std::size_t>(groups)));
       const std::optional<Printed> figure = to_number(trimmed(digits));
       if (!figure)
         tally.refuse(number, "--regex finds " + excerpt(digits) + ", which is no number");
       tally.saw_format("matches");
-      const std::string name = pattern.mark_count() == 2 ? std::string(trimmed(match->str(1)))
-                                                         : "match:" + std::to_string(++count);
+      const std::string name = groups == 2 ? std::string(trimmed(std::string(match[1])))
+                                           : "match:" + std::to_string(++count);
       tally.add({number, name}, gauge, {figure->value});
     }
   }

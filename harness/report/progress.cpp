@@ -1,5 +1,7 @@
 #include "report/progress.hpp"
 
+#include "report/console.hpp"
+
 namespace lockstep {
 
 void Progress::show(const std::string& line, bool lasting) {
@@ -7,11 +9,11 @@ void Progress::show(const std::string& line, bool lasting) {
   const auto now = std::chrono::steady_clock::now();
   clear();
   if (terminal_.interactive && !lasting) {
-    const std::string fitted = line.substr(0, terminal_.columns - 1);
+    const std::string fitted = printable(line).substr(0, terminal_.columns - 1);
     std::fputs(fitted.c_str(), stderr);
     shown_ = fitted.size();
   } else if (lasting || now - last_logged_ >= log_interval) {
-    std::fprintf(stderr, "lockstep: %s\n", line.c_str());
+    print_to(stderr, "lockstep: " + line + "\n");
     last_logged_ = now;
   }
 }

@@ -145,7 +145,16 @@ void add_to_timed(Comparison& comparison, const Resources& before, const Resourc
                   const ResourceLimits& limits) {
   const std::vector<std::string>& notes = after.notes.empty() ? before.notes : after.notes;
   comparison.notes.insert(comparison.notes.end(), notes.begin(), notes.end());
-  if (before.kernels.empty() || after.kernels.empty()) return;
+  const bool has_limit = limits.spill_gain != 0 || limits.register_gain || limits.block_size_change;
+  if (before.kernels.empty() || after.kernels.empty()) {
+    if (!has_limit && (before.kernels.empty() || after.notes.empty())) return;
+    CaseVerdict& row = comparison.cases.emplace_back();
+    row.name = "registers and spills";
+    row.verdict = Verdict::failed;
+    row.reason = fmt::format("the {} side has no GPU figures to judge",
+                             after.kernels.empty() ? "new" : "old");
+    return;
+  }
   for (CaseVerdict& row : judge(before.kernels, after.kernels, limits)) {
     if (row.verdict == Verdict::failed) row.verdict = Verdict::skipped;  // The timing covers it.
     row.gates = row.verdict == Verdict::slower;

@@ -22,6 +22,9 @@ class Examiner {
 
   virtual Reading answer(const Question& question) = 0;
 
+  /// Changes when a stop is no longer what it was, as when a library that it links is replaced.
+  virtual std::string identity(const std::string& /*id*/) { return ""; }
+
   /// The least shift that it can tell from none, however long it measures.
   virtual double resolution() const { return 0; }
 

@@ -35,7 +35,8 @@ std::optional<std::string> Notebook::trouble_with_end(const std::string& id) {
 }
 
 std::vector<Shift> Notebook::ask(const Question& question, const std::vector<std::string>& proven) {
-  const std::string key = key_of(question);
+  const std::string key =
+      key_of(question) + examiner_.identity(question.from) + examiner_.identity(question.to);
   const auto known = state_.readings.find(key);
   if (known != state_.readings.end() && (!known->second.open || budget_ <= known->second.budget)) {
     note_stride(question, known->second.shifts);

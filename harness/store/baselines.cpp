@@ -6,7 +6,7 @@
 #include <cctype>
 
 #include "formats/baseline_json.hpp"
-#include "store/locks.hpp"
+#include "store/folder_lock.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -48,10 +48,6 @@ std::optional<std::string> label_in(const fs::path& file) {
   if (file.extension() != ".json" || shape == std::string::npos) return std::nullopt;
   const std::size_t label = stem.find(separator, shape + separator.size());
   return label == std::string::npos ? "" : stem.substr(label + separator.size());
-}
-
-CacheLock lock_for_writing(const fs::path& folder) {
-  return CacheLock::take(digest(fs::canonical(folder).string()), CacheLock::Kind::exclusive, [] {});
 }
 
 }  // namespace
@@ -124,16 +120,18 @@ std::optional<StoredBaseline> BaselineFolder::find_with_kernels(
 
 fs::path BaselineFolder::save(const Baseline& baseline) const {
   fs::create_directories(folder_);
-  const CacheLock own = lock_for_writing(folder_);
+  const FolderLock own(folder_);
   const auto existing = find(baseline.fingerprint);
   fs::path file = existing ? existing->path : folder_ / file_name(baseline, label_);
+  // Two keys may differ only in what a file's name leaves out.
+  while (!existing && fs::exists(file)) file = folder_ / ("other-" + file.filename().string());
   write_file_atomically(file, baseline_to_json(baseline));
   return file;
 }
 
 StoredBaseline BaselineFolder::amend(const StoredBaseline& read,
                                      const std::function<void(StoredBaseline&)>& change) const {
-  const CacheLock own = lock_for_writing(folder_);
+  const FolderLock own(folder_);
   std::optional<StoredBaseline> now = find(read.baseline.fingerprint);
   if (!now || now->baseline.recorded.front() != read.baseline.recorded.front() ||
       now->baseline.worker_id != read.baseline.worker_id) {

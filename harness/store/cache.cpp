@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstring>
 
+#include "formats/pattern.hpp"
 #include "store/locks.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -18,6 +19,7 @@ void remove_abandoned(const fs::path& drafts) {
   const auto too_old = fs::file_time_type::clock::now() - std::chrono::hours(48);
   std::error_code error;
   for (const auto& draft : fs::directory_iterator(drafts, error)) {
+    if (!has_cache_name(draft)) continue;
     if (draft.last_write_time(error) < too_old && !error) fs::remove_all(draft.path(), error);
   }
 }
@@ -42,11 +44,25 @@ fs::path cache_folder() {
               "Set LOCKSTEP_CACHE to a folder.");
 }
 
+bool is_in_cache(const fs::path& real) {
+  // By area, as the cache may be a scratch folder that holds the user's project too.
+  const fs::path within = real.lexically_relative(fs::weakly_canonical(cache_folder()));
+  return std::distance(within.begin(), within.end()) > 1 && *within.begin() != ".." &&
+         has_cache_name(*std::next(within.begin()));
+}
+
 void write_to_cache(const fs::path& file, std::string_view content) {
   std::error_code error;
   fs::create_directories(file.parent_path(), error);
   if (error) fail_to_write(error.message());
   write_file_atomically(file, content);
+}
+
+bool has_cache_name(const fs::path& entry) {
+  static const auto is_own = searcher_for(
+      "a name in the cache",
+      R"(^(lockstep-draft-\w{6}|[0-9a-f]{16}(\.json|\.log)?|[0-9a-f]{32}(\.build)?)$)");
+  return is_own(entry.filename());
 }
 
 Draft::Draft(const std::string& area) {
@@ -55,7 +71,7 @@ Draft::Draft(const std::string& area) {
   std::error_code error;
   fs::create_directories(drafts, error);
   remove_abandoned(cache_folder() / "drafts");
-  std::string name = drafts / "XXXXXX";
+  std::string name = drafts / "lockstep-draft-XXXXXX";
   if (error || ::mkdtemp(name.data()) == nullptr) {
     fail_to_write(error ? error.message() : std::strerror(errno));
   }

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "process/process.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -32,16 +33,6 @@ bool starts_with_any(const std::string& text, const std::array<const char*, Coun
   return std::ranges::any_of(prefixes, [&](const char* start) { return text.starts_with(start); });
 }
 
-bool is_mpi_or_driver(const std::string& name) {
-  return starts_with_any(name, std::array{"libmpi.", "libmpi_", "libmpich", "libmpicxx.",
-                                          "libmpifort.", "libcuda.", "libnvidia-"});
-}
-
-bool is_in_system_folder(const fs::path& path) {
-  return starts_with_any(fs::weakly_canonical(path).string(),
-                         std::array{"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"});
-}
-
 template <class T>
 bool read_at(std::fstream& file, std::size_t offset, T& value) {
   file.seekg(static_cast<std::streamoff>(offset));
@@ -49,6 +40,25 @@ bool read_at(std::fstream& file, std::size_t offset, T& value) {
 }
 
 }  // namespace
+
+bool is_mpi_or_driver(const std::string& library_name) {
+  return starts_with_any(library_name, std::array{"libmpi.", "libmpi_", "libmpich", "libmpicxx.",
+                                                  "libmpifort.", "libcuda.", "libnvidia-"});
+}
+
+bool is_in_system_folder(const fs::path& path) {
+  return starts_with_any(fs::weakly_canonical(path).string(),
+                         std::array{"/bin/", "/lib/", "/lib64/", "/usr/bin/", "/usr/include/",
+                                    "/usr/lib/", "/usr/lib64/", "/usr/libexec/", "/usr/share/"});
+}
+
+fs::path helper_library(const std::string& name) {
+  const fs::path bin = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& folder : {bin, bin / LOCKSTEP_INSTALLED_LIBRARIES}) {
+    if (fs::exists(folder / name)) return fs::canonical(folder / name);
+  }
+  throw Error(ExitCode::failed, "this install of Lockstep lacks " + name);
+}
 
 Facts own_libraries(const fs::path& program, const Facts& environment) {
   const Facts linked = linked_libraries(program, environment);

@@ -75,6 +75,12 @@ std::optional<std::string> read_elf_section(const fs::path& file, std::string_vi
   return section ? elf.content(*section) : std::nullopt;
 }
 
+bool is_elf(const fs::path& file) {
+  std::string start(SELFMAG, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), SELFMAG);
+  return start == ELFMAG;
+}
+
 bool has_elf_section(const fs::path& file, std::string_view name) {
   return ElfFile(file).find(name).has_value();
 }

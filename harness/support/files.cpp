@@ -52,6 +52,16 @@ std::optional<std::string> read_file(const fs::path& path) {
   return std::move(content).str();
 }
 
+std::string digest_of_file(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string piece(1U << 20U, '\0');
+  std::string digests;
+  while (file.read(piece.data(), std::ssize(piece)).gcount() > 0) {
+    digests += digest({piece.data(), static_cast<std::size_t>(file.gcount())});
+  }
+  return digest(digests);
+}
+
 std::vector<fs::path> folder_entries(const fs::path& folder) {
   std::error_code absent;
   std::vector<fs::path> found(fs::directory_iterator(folder, absent), fs::directory_iterator{});

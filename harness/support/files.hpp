@@ -13,6 +13,9 @@ namespace fs = std::filesystem;
 /// Nothing if the file cannot be read.
 std::optional<std::string> read_file(const fs::path& path);
 
+/// Names a file's content, as `digest` does. One that cannot be read is as an empty one.
+std::string digest_of_file(const fs::path& path);
+
 /// In order; none if there is no such folder.
 std::vector<fs::path> folder_entries(const fs::path& folder);
 

@@ -40,7 +40,7 @@ std::vector<Piece> pieces_of(const std::string& value) {
   return pieces;
 }
 
-std::string in_shell(const Piece& piece) {
+std::string shell_word(const Piece& piece) {
   if (!piece.varies) return shell_quote(piece.text);
   if (piece.choices.empty()) return R"("$local_rank")";
   std::string words;
@@ -76,7 +76,7 @@ std::string local_rank_assignment() {
 
 std::string export_line(const std::string& name, const std::string& value) {
   std::string line = "export " + shell_quote(name) + "=";
-  for (const Piece& piece : pieces_of(value)) line += in_shell(piece);
+  for (const Piece& piece : pieces_of(value)) line += shell_word(piece);
   return line;
 }
 

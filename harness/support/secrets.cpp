@@ -1,94 +1,114 @@
 #include "support/secrets.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
-#include <cctype>
+#include <filesystem>
+#include <map>
+
+#include "support/secret_spans.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
+/// The longest first, as it may hold another.
+using KnownValues = std::map<std::pair<std::size_t, std::string>, Secrecy, std::greater<>>;
 
-bool is_secret_name(std::string_view name) {
-  std::string words = "_";
-  for (const unsigned char c : name) {
-    words += std::isalnum(c) != 0 ? static_cast<char>(std::toupper(c)) : '_';
+KnownValues& known_values() {
+  static KnownValues values;
+  return values;
+}
+
+bool names_files(std::string_view value) {
+  return std::ranges::any_of(split(value, ':'), [](const std::string& part) {
+    std::error_code is_none;
+    return part.starts_with("{checkout}") || std::filesystem::exists(part, is_none);
+  });
+}
+
+/// A short value turns up by chance, and masking it would garble the reports.
+void learn(std::string_view value, Secrecy secrecy) {
+  const std::size_t shortest = secrecy == Secrecy::surely ? 6 : 8;
+  for (const std::string& line : split(value, '\n')) {
+    if (line.size() < shortest || is_plain_value(line) || names_files(line)) continue;
+    Secrecy& known = known_values()[{line.size(), line}];
+    known = std::max(known, secrecy);
   }
-  words += '_';
-  // KEY and PASS count as whole words only: UCX_IB_PKEY and BYPASS are ordinary settings.
-  constexpr std::array telling = {"TOKEN",      "SECRET", "PASSW",     "PASSPHRASE",
-                                  "CREDENTIAL", "COOKIE", "APIKEY",    "_KEY_",
-                                  "_PASS_",     "_AUTH_", "_AUTHORIZ", "_PWD_"};
-  return std::ranges::any_of(telling, [&](const char* word) { return words.find(word) != npos; });
-}
-
-bool is_token_shaped(std::string_view value) {
-  constexpr std::array prefixes = {"ghp_",  "gho_", "ghs_", "github_pat_", "glpat-", "xoxb-",
-                                   "xoxp-", "sk-",  "AKIA", "hf_",         "eyJ"};
-  if (value.size() >= 16 &&
-      std::ranges::any_of(prefixes, [&](const char* start) { return value.starts_with(start); })) {
-    return true;
-  }
-  // Otherwise: a long unbroken run of digits and letters of both cases.
-  const auto has = [&](int (*kind)(int)) {
-    return std::ranges::any_of(value, [&](unsigned char c) { return kind(c) != 0; });
-  };
-  return value.size() >= 32 && !value.starts_with('/') && value.find_first_of("._-,:;") == npos &&
-         has(::isdigit) && has(::isupper) && has(::islower);
-}
-
-std::string hide_login(std::string word) {
-  const std::size_t scheme = word.find("://");
-  if (scheme == npos) return word;
-  const std::size_t host = scheme + 3;
-  const std::size_t at = word.rfind('@', word.find('/', host));
-  if (at != npos && at > host) word.replace(host, at - host, hidden_mark);
-  return word;
-}
-
-std::string hide_in_word(std::string_view word) {
-  if (is_token_shaped(word)) return std::string(hidden_mark);
-  const std::size_t equals = word.find('=');
-  if (equals == npos) return hide_login(std::string(word));
-  const std::string_view name = word.substr(0, equals);
-  const bool secret = is_secret_name(name.starts_with("-D") ? name.substr(2) : name);
-  return hide_login(std::string(name)) + "=" +
-         (secret ? std::string(hidden_mark) : hide_in_word(word.substr(equals + 1)));
-}
-
-/// The end of the shell word that starts at `begin`; quoted blanks belong to it.
-std::size_t end_of_word(std::string_view text, std::size_t begin) {
-  std::size_t end = begin;
-  for (; end < text.size() && text[end] != ' '; ++end) {
-    if (text[end] == '\'' || text[end] == '"') {
-      const std::size_t closing = text.find(text[end], end + 1);
-      if (closing != npos) end = closing;
-    }
-  }
-  return end;
 }
 
 }  // namespace
 
-std::string hide_secrets(std::string_view text) {
-  std::string shown;
-  bool follows_secret_flag = false;
-  for (std::size_t begin = 0; begin < text.size();) {
-    const std::size_t end = end_of_word(text, begin);
-    const std::string_view word = text.substr(begin, end - begin);
-    if (!word.empty()) {
-      shown += follows_secret_flag ? std::string(hidden_mark) : hide_in_word(word);
-      follows_secret_flag =
-          word.starts_with("--") && word.find('=') == npos && is_secret_name(word);
-    }
-    if (end < text.size()) shown += ' ';
-    begin = end + 1;
+void learn_secrets_of_environment() {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view setting = *entry;
+    const std::size_t equals = setting.find('=');
+    if (equals == std::string_view::npos) continue;
+    learn_secret_setting(setting.substr(0, equals), setting.substr(equals + 1));
   }
-  return shown;
+}
+
+void learn_secrets_in(std::string_view text) {
+  for (const std::string_view span : secret_spans(text)) {
+    learn(span, Secrecy::maybe);
+    if (const std::size_t colon = span.find(':'); colon != std::string_view::npos) {
+      learn(span.substr(colon + 1), Secrecy::surely);  // A login's password.
+    }
+  }
+}
+
+void learn_secret_setting(std::string_view name, std::string_view value) {
+  if (const Secrecy secrecy = secrecy_of_name(name); secrecy != Secrecy::none) {
+    learn(value, secrecy);
+  }
+  learn_secrets_in(value);
+}
+
+void learn_private_value(std::string_view value) {
+  const bool is_number_or_version =
+      value.find_first_not_of("0123456789.") == std::string_view::npos;
+  if (!is_number_or_version) learn(value, Secrecy::maybe);
+}
+
+void learn_public_name(std::string_view name) {
+  std::erase_if(known_values(), [&](const auto& known) {
+    return known.second == Secrecy::maybe && name.find(known.first.second) != std::string::npos;
+  });
+}
+
+std::string mask_known_secrets(std::string text) {
+  for (const auto& known : known_values()) {
+    text = replace_all(std::move(text), known.first.second, hidden_mark);
+  }
+  return text;
+}
+
+std::string hide_secrets(std::string_view text) {
+  const std::string masked = mask_known_secrets(std::string(text));
+  std::string shown;
+  std::size_t done = 0;
+  for (const std::string_view span : secret_spans(masked)) {
+    const auto begin = static_cast<std::size_t>(span.data() - masked.data());
+    shown.append(masked, done, begin - done).append(hidden_mark);
+    done = begin + span.size();
+  }
+  return shown.append(masked, done);
 }
 
 std::string hide_secrets(std::string_view name, std::string_view value) {
-  return is_secret_name(name) ? std::string(hidden_mark) : hide_secrets(value);
+  const bool is_secret = secrecy_of_name(name) != Secrecy::none && !is_plain_value(value);
+  return is_secret ? std::string(hidden_mark) : hide_secrets(value);
+}
+
+bool is_plain_value(std::string_view value) {
+  constexpr std::array words = {"on", "off", "true", "false", "yes", "no", "auto", "default"};
+  constexpr std::size_t longest_number = 5;
+  if (value.size() <= longest_number &&
+      value.find_first_not_of("0123456789.-") == std::string_view::npos) {
+    return true;
+  }
+  return std::ranges::count(words, lower_case(std::string(value))) > 0;
 }
 
 }  // namespace lockstep

@@ -9,6 +9,8 @@
 #include <sstream>
 #include <utility>
 
+#include "support/secrets.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -89,7 +91,7 @@ std::string quote_last_lines(std::string_view text, std::size_t count) {
   const std::vector<std::string> lines = split(text, '\n');
   std::string quoted;
   for (std::size_t i = lines.size() - std::min(count, lines.size()); i < lines.size(); ++i) {
-    quoted += "\n  | " + lines[i];
+    quoted += "\n  | " + hide_secrets(lines[i]);
   }
   return quoted;
 }

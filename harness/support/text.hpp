@@ -31,7 +31,7 @@ std::string counted(Integer count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
-/// The last `count` non-empty lines, indented to sit under a message.
+/// The last `count` non-empty lines, less their secrets, indented to sit under a message.
 std::string quote_last_lines(std::string_view text, std::size_t count);
 
 /// As it would be typed into a POSIX shell.

@@ -53,10 +53,26 @@ BenchmarkRun outcome(const Run& run) {
           run.cpu_accumulated_time};
 }
 
+/// Google Benchmark lists a name in one write and its line break in the next, so a name that has a
+/// line break of its own stays whole.
+class NameList : public std::streambuf {
+ public:
+  std::vector<std::string> names;
+
+ protected:
+  std::streamsize xsputn(const char* text, std::streamsize size) override {
+    const std::string_view written(text, static_cast<std::size_t>(size));
+    if (written != "\n") names.emplace_back(written);
+    return size;
+  }
+
+  int_type overflow(int_type character) override { return character; }
+};
+
 class Collector : public benchmark::BenchmarkReporter {
  public:
   Collector() {
-    SetOutputStream(&text_);
+    SetOutputStream(&ignored_);
     SetErrorStream(&ignored_);
   }
 
@@ -80,10 +96,8 @@ class Collector : public benchmark::BenchmarkReporter {
   }
 
   const BenchmarkRun& total() const { return total_; }
-  std::string text() const { return text_.str(); }
 
  private:
-  std::ostringstream text_;
   std::ostringstream ignored_;
   BenchmarkRun total_;
 };
@@ -106,11 +120,14 @@ std::optional<double> number_after(std::string_view label, const std::string& na
 std::vector<std::string> list_benchmarks() {
   // BENCHMARK_* variables in the environment must not reach the turns either.
   set_flags({"--benchmark_list_tests=true", "--benchmark_out=", "--benchmark_repetitions=1",
-             "--benchmark_min_warmup_time=0"});
+             "--benchmark_min_warmup_time=0", "--benchmark_dry_run=false"});
+  NameList list;
+  std::ostream stream(&list);
   Collector collector;
+  collector.SetOutputStream(&stream);
   benchmark::RunSpecifiedBenchmarks(&collector, ".");
   set_flags({"--benchmark_list_tests=false"});
-  return split(collector.text(), '\n');
+  return list.names;
 }
 
 bool can_count_iterations() {
@@ -148,6 +165,12 @@ void run_benchmarks_silently() {
   set_flags({"--benchmark_out="});
   Collector collector;
   benchmark::RunSpecifiedBenchmarks(&collector);
+}
+
+void finish_benchmark(benchmark::State& state) {
+  constexpr benchmark::IterationCount most_that_it_runs = 1'000'000'000'000;
+  while (state.KeepRunningBatch(std::max(state.max_iterations, most_that_it_runs))) {
+  }
 }
 
 void skip_benchmark(benchmark::State& state, const std::string& reason) {

@@ -41,6 +41,10 @@ BenchmarkRun run_benchmark_once(const std::string& name);
 /// Runs what the command line selects, and prints nothing.
 void run_benchmarks_silently();
 
+/// Ends a run with no work, so that it is not run again for more iterations. A skip would do too,
+/// but Google Benchmark crashes if it skips all that it runs of a family with a Complexity.
+void finish_benchmark(benchmark::State& state);
+
 void skip_benchmark(benchmark::State& state, const std::string& reason);
 
 }  // namespace lockstep::worker

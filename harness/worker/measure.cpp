@@ -2,6 +2,7 @@
 #include <chrono>
 #include <lockstep/measure.hpp>
 
+#include "worker/benchmark_runner.hpp"
 #include "worker/registry.hpp"
 #include "worker/session.hpp"
 
@@ -164,7 +165,7 @@ void measure(benchmark::State& state, const Steps& steps, const MeasureOptions& 
     state.SkipWithError("lockstep::measure does not go with Threads(); use the usual loop");
     return;
   }
-  if (registry().session != nullptr && state.error_occurred() &&
+  if (registry().session != nullptr && state.iterations() > 0 &&
       registry().session->turns_served()) {
     registry().session->refuse("it calls lockstep::measure twice; make a case of each call");
     return;
@@ -177,7 +178,7 @@ void measure(benchmark::State& state, const Steps& steps, const MeasureOptions& 
       return;
     }
     if (!session->turns_served()) serve_harness(*session, stepper, options);
-    state.SkipWithError("served");  // Keeps Google Benchmark from running the case again.
+    if (!state.error_occurred()) worker::finish_benchmark(state);
   });
 }
 

@@ -29,13 +29,20 @@ double min_time_of(const WorkerOptions& options) {
   return seconds > 0 ? seconds : options.min_time;
 }
 
+/// As the harness will ask for it.
+std::string case_name_for(const std::string& name) {
+  if (std::ranges::all_of(name, [](unsigned char c) { return c < 0x80 && c != '\n'; })) return name;
+  protocol::Request request{Request::Kind::open, replace_all(name, "\n", "\\n")};
+  return protocol::decode<Request>(protocol::encode(request)).case_name;
+}
+
 protocol::CaseEntry entry_for(const std::string& benchmark_name) {
   for (const AddedCase& added : registry().cases) {
     if (added.name + std::string(added_case_suffix) == benchmark_name) {
-      return {added.name, added.size == Size::large};
+      return {case_name_for(added.name), added.size == Size::large};
     }
   }
-  return {benchmark_name, false};
+  return {case_name_for(benchmark_name), false};
 }
 
 }  // namespace
@@ -77,7 +84,10 @@ void Session::serve_turns(Reply ready, const std::function<Reply(const Request&)
   while (request.kind == Request::Kind::turn) {
     const auto turn = [&] { return take_turn(request); };
     Reply reply = gpu_ ? gpu_->watch(turn) : turn();
-    if (const Sample total = total_of(reply.turn); total.iterations > 0) {
+    if (const Sample total = total_of(reply.turn); !std::isfinite(total.seconds)) {
+      reply = {Reply::Kind::failed,
+               "its time is " + std::to_string(total.seconds) + ", not a number"};
+    } else if (total.iterations > 0) {
       step_seconds_.push_back(total.seconds / static_cast<double>(total.iterations));
     }
     request = wait_for_turn(std::move(reply));
@@ -110,6 +120,7 @@ protocol::Hello Session::hello() {
   }
   if (gpu_) gpu_->introduce(hello);  // Before the probes, which then find NVML loaded.
   hello.missing_gpu = missing_gpu(options_);
+  hello.broken_driver = !hello.missing_gpu.empty() && cuda::is_broken();
   if (hello.rank == 0) {
     hello.backend = options_.backend;
     hello.executable = fs::read_symlink("/proc/self/exe");

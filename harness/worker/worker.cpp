@@ -27,19 +27,22 @@ int serve_harness(std::string_view argument, const WorkerOptions& options) {
   return 0;
 }
 
-/// Whether any rank lacks the GPU that it needs. The last of those says so.
-bool report_missing_gpu(const WorkerOptions& options) {
+/// Nothing unless a rank lacks the GPU that it needs. The last of those says so.
+std::optional<ExitCode> report_missing_gpu(const WorkerOptions& options) {
   const Ranks& ranks = options.ranks;
   const std::string reason = worker::missing_gpu(options);
   const auto last = static_cast<int>(ranks.max(reason.empty() ? -1 : ranks.rank));
+  if (last < 0) return std::nullopt;
+  const bool is_broken = ranks.max(!reason.empty() && cuda::is_broken() ? 1 : 0) > 0;
   if (last == ranks.rank) {
-    std::cerr << "This worker needs an NVIDIA GPU, and there is none: " << reason << ".\n";
+    std::cerr << "This worker needs an NVIDIA GPU, and "
+              << (is_broken ? "its driver is broken: " : "there is none: ") << reason << ".\n";
   }
-  return last >= 0;
+  return is_broken ? ExitCode::failed : ExitCode::absent;
 }
 
 int run_alone(std::vector<char*> arguments, const WorkerOptions& options) {
-  if (report_missing_gpu(options)) return static_cast<int>(ExitCode::absent);
+  if (const auto code = report_missing_gpu(options)) return static_cast<int>(*code);
   const auto is_large = [](std::string_view argument) { return argument == "--large"; };
   worker::register_added_cases(std::erase_if(arguments, is_large) > 0);
   std::string min_time = worker::min_time_flag(options.min_time);

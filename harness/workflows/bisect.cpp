@@ -31,6 +31,18 @@ std::string identity_of(const Ground& ground, const BisectRequest& request,
       limits.block_size_change.value_or(-1), request.faster, request.stepping));
 }
 
+constexpr const char* skipped_by_user = "was skipped";
+
+/// They may have been the machine's, so each run tries again.
+void forget_failures(BisectState& state) {
+  std::erase_if(state.troubles, [](const auto& stop) {
+    return !stop.second.empty() && stop.second != skipped_by_user;
+  });
+  std::erase_if(state.readings, [](const auto& reading) {
+    return std::ranges::count(reading.second.shifts, Verdict::failed, &Shift::verdict) > 0;
+  });
+}
+
 void add_details(const Ground& ground, search::Examiner& examiner, Bisection& bisection) {
   for (Finding& finding : bisection.findings) {
     if (finding.kind == Finding::Kind::creep || finding.kind == Finding::Kind::unbuilt) continue;
@@ -87,8 +99,9 @@ Bisection bisect(const BisectRequest& request, const Settings& settings) {
     settings.progress("going on from " + file.path().string() + "; --restart would start again",
                       true);
   }
+  if (!request.stepping) forget_failures(state);
   for (const std::string& typed : request.skipped)
-    state.troubles[ground.resolve(typed)] = "was skipped";
+    state.troubles[ground.resolve(typed)] = skipped_by_user;
 
   Bisection bisection;
   bisection.faster = request.faster;

@@ -105,7 +105,8 @@ Ground history_of(const BisectRequest& request, const Settings& settings) {
   const auto checkouts = std::make_shared<std::map<std::string, fs::path>>();
   ground.setup = [=](const std::string& id) { return in_checkout(named(id), (*checkouts)[id]); };
   ground.prepare = [=, setup_of = ground.setup, command = request.build](const std::string& id) {
-    const BuildJob job = checkout_job(repository, id, command, modules_of(named(id)), policy);
+    const BuildJob job =
+        commit_job(repository, {id, {command, "", "", {}}, modules_of(named(id))}, policy);
     const Build build = obtain_build(job, policy);
     (*checkouts)[id] = build.checkout;
     const Setup setup = setup_of(id);

@@ -9,6 +9,7 @@
 #include "measure/selection.hpp"
 #include "resources/judge.hpp"
 #include "resources/signature.hpp"
+#include "support/text.hpp"
 #include "workflows/compare.hpp"
 #include "workflows/resources_only.hpp"
 
@@ -25,7 +26,8 @@ Shift shift_of(const CaseVerdict& row, const std::string& old_id, const std::str
   }
   shift.threshold = std::log1p(row.threshold);
   if (row.old_side.status == Status::failed) shift.failed_at = old_id;
-  if (row.new_side.status == Status::failed) shift.failed_at = new_id;
+  const bool is_lost = row.new_side.status == Status::skipped && row.verdict == Verdict::failed;
+  if (row.new_side.status == Status::failed || is_lost) shift.failed_at = new_id;
   if (!row.ratio) return shift;
   shift.size = std::log(row.ratio->estimate);
   if (row.ratio->low && row.ratio->high) {
@@ -81,6 +83,16 @@ class LiveExaminer : public search::Examiner {
     return reading;
   }
 
+  std::string identity(const std::string& id) override {
+    if (sides_.contains(id) && ground_.prepare(id).build.fresh) sides_.erase(id);
+    std::string text;
+    for (const auto& [name, value] : side(id).fingerprint.software) {
+      if (name.starts_with("library.")) text += value;
+    }
+    for (const BuildInput& input : builds_.at(id).inputs) text += input.digest;
+    return " " + digest(text);
+  }
+
   std::vector<CaseVerdict> compare_kernels(const std::string& from,
                                            const std::string& to) override {
     return resources::judge(side(from).resources.kernels, side(to).resources.kernels,
@@ -100,17 +112,24 @@ class LiveExaminer : public search::Examiner {
         probed.resources = resources_of(prepared);
       } else {
         probed = probe_kept(prepared, build.worker, settings_);
+        require_use_of_libraries(ground_.setup(id), probed);
       }
     } catch (const Error& error) {
       if (error.code() == ExitCode::absent && is_end(id)) throw;
       return "does not run: " + error.full_text();
     }
     if (is_end(id) || ground_.noun != "commit") {
-      std::ranges::copy(
-          idle_choices(ground_.setup(id), build, settings_.resources_only ? nullptr : &probed),
-          std::back_inserter(bisection_.notes));
+      std::ranges::copy(unused_option_warnings(ground_.setup(id), build),
+                        std::back_inserter(bisection_.notes));
     }
     sides_[id] = std::move(probed);
+    builds_[id] = build;
+    const std::string& good = bisection_.good.id;
+    const std::string& bad = bisection_.bad.id;
+    if (is_end(id) && builds_.contains(good) && builds_.contains(bad)) {
+      require_use_of_options(
+          {{ground_.setup(good), builds_[good]}, {ground_.setup(bad), builds_[bad]}});
+    }
     return "";
   }
 
@@ -164,6 +183,7 @@ class LiveExaminer : public search::Examiner {
   const Settings& settings_;
   Bisection& bisection_;
   std::map<std::string, ProbedSide> sides_;
+  std::map<std::string, Build> builds_;
 };
 
 }  // namespace

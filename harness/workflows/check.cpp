@@ -56,6 +56,9 @@ Comparison check_both_questions(const OldSide& old_side, const ProbedSide& new_s
       compare(old_side.probed, new_side, settings, role == StoredRole::remark ? 1 : 2);
   live.comparison.system_changes = system_changes;
   add_stored_verdicts(live.comparison, baseline, live.old_result, role, settings, live.tests);
+  if (role == StoredRole::remark) {
+    confirm_stored_slowdowns(live.comparison, baseline, old_side.probed, settings, live.tests);
+  }
   add_stored_traffic(live.comparison, baseline, old_side.probed, live.old_result,
                      role != StoredRole::remark, settings);
   return live.comparison;
@@ -80,51 +83,44 @@ Comparison check_baseline(const CheckRequest& request, const BaselineFolder& bas
                           const Settings& settings) {
   const ProbedSide new_side = probe(request.new_side, settings);
   // The key is the old side's, in case the new one's launcher or settings are what is under test.
-  const bool launched_alike = request.old_side.launcher == request.new_side.launcher &&
-                              request.old_side.environment == request.new_side.environment;
+  OldSideSpec spec = request.old_side;
+  const bool launched_alike = spec.like.launcher == request.new_side.launcher &&
+                              spec.like.environment == request.new_side.environment;
   const Fingerprint key =
-      launched_alike ? new_side.fingerprint : probe(request.old_side, settings).fingerprint;
+      launched_alike ? new_side.fingerprint : probe(spec.like, settings).fingerprint;
 
-  std::optional<StoredBaseline> stored = baselines.find(key);
-  const bool same_hardware = stored.has_value();
-  if (!stored && !request.gate_system) stored = baselines.find_from_other_hardware(key);
-  if (!stored) fail_without_baseline(baselines, key, request.record_command);
+  spec.baseline = baselines.find(key);
+  const bool same_hardware = spec.baseline.has_value();
+  if (!spec.baseline && !request.gate_system)
+    spec.baseline = baselines.find_from_other_hardware(key);
+  if (!spec.baseline) fail_without_baseline(baselines, key, request.record_command);
+  const StoredBaseline& stored = *spec.baseline;
+  const std::string foreign =
+      stored.path.string() +
+      " is from other hardware, so its figures say nothing about this system.";
 
-  std::optional<OldSide> old_side;
-  try {
-    old_side = baseline_side(*stored, request.old_side, request.hints, settings);
-  } catch (const Error& obstacle) {
-    const std::string note =
-        fmt::format("The baseline's {} could not be run: {}",
-                    request.new_side.command.empty() ? "worker" : "program", obstacle.full_text());
-    if (!same_hardware) {
-      throw Error(ExitCode::absent, fmt::format("the figures in {} are from other hardware. {}",
-                                                stored->path.string(), note));
-    }
-    Comparison comparison = check_stored_alone(new_side, *stored, settings);
-    comparison.notes.push_back(note);
+  if (has_only_figures(stored.baseline, spec.hints)) {
+    if (!same_hardware)
+      throw Error(ExitCode::absent, foreign, "Record one here: " + request.record_command);
+    Comparison comparison = check_stored_alone(new_side, stored, settings);
+    comparison.notes.emplace_back(
+        "The baseline's program could not be run: no --build says how to build it.\n"
+        "To compare live, record with --build, from a clean git checkout.");
     return comparison;
   }
 
-  Comparison comparison;
-  if (same_hardware) {
-    comparison =
-        check_both_questions(*old_side, new_side, stored->baseline, request.gate_system, settings);
-  } else {
-    comparison = compare(old_side->probed, new_side, settings).comparison;
-    comparison.notes.push_back(
-        fmt::format("{} is from other hardware, so its figures say nothing about this system.",
-                    stored->path.string()));
-  }
-  comparison.old_name = old_side->description;
+  const OldSide old_side = resolve_old_side(spec, new_side, settings);
+  Comparison comparison = same_hardware ? check_both_questions(old_side, new_side, stored.baseline,
+                                                               request.gate_system, settings)
+                                        : compare(old_side.probed, new_side, settings).comparison;
+  if (!same_hardware) comparison.notes.push_back(foreign);
+  comparison.old_name = old_side.description;
   return comparison;
 }
 
-Comparison check_commit(const CheckRequest& request, const std::string& ref,
-                        const Settings& settings) {
+Comparison check_commit(const CheckRequest& request, const Settings& settings) {
   const ProbedSide new_side = probe(request.new_side, settings);
-  const OldSide old_side =
-      commit_side(ref, request.old_side, new_side.fingerprint, request.hints, settings);
+  const OldSide old_side = resolve_old_side(request.old_side, new_side, settings);
   Comparison comparison = compare(old_side.probed, new_side, settings).comparison;
   comparison.old_name = old_side.description;
   return comparison;

@@ -4,14 +4,13 @@
 #include "measure/settings.hpp"
 #include "measure/side.hpp"
 #include "model/comparison.hpp"
-#include "store/baselines.hpp"
+#include "workflows/old_side.hpp"
 
 namespace lockstep {
 
 struct CheckRequest {
-  Side old_side;  ///< Its launcher and settings. Its worker is found.
+  OldSideSpec old_side;
   Side new_side;
-  BuildHints hints;
   bool gate_system = false;
   std::string record_command;  ///< For the message when there is no baseline.
 };
@@ -24,7 +23,6 @@ Comparison check_baseline(const CheckRequest& request, const BaselineFolder& bas
                           const Settings& settings);
 
 /// Asks whether the build is slower than that of a git commit.
-Comparison check_commit(const CheckRequest& request, const std::string& ref,
-                        const Settings& settings);
+Comparison check_commit(const CheckRequest& request, const Settings& settings);
 
 }  // namespace lockstep

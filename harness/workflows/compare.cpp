@@ -70,25 +70,47 @@ void warn_of_transports(Comparison& comparison) {
   }
 }
 
-/// A peak is the whole launch's, so it can only be gated if both sides ran the same cases.
-void judge_memory(Comparison& comparison, const Settings& settings) {
-  std::vector<const SideSeries*> before;
-  std::vector<const SideSeries*> after;
+/// A peak is the whole launch's, so with new cases, the others are run again without them.
+void judge_memory(Comparison& comparison, const std::vector<ProbedSide>& pair,
+                  const Settings& settings) {
+  std::vector<CaseSeries> common;
+  std::vector<std::string> names;
   bool same_work = true;
   for (const CaseVerdict& row : comparison.cases) {
     same_work = same_work && (row.verdict != Verdict::new_case || row.basis != Basis::live);
     if (!row.ratio) continue;
-    before.push_back(&row.old_side);
-    after.push_back(&row.new_side);
+    names.push_back(row.name);
+    common.emplace_back().sides = {row.old_side, row.new_side};
   }
-  if (before.empty()) return;
+  if (common.empty()) return;
   if (!same_work && settings.memory_limit) {
-    comparison.notes.emplace_back(
-        "Warning: memory was not gated, as the new cases add to the peak. --filter can leave them "
-        "out.");
+    const auto need = [](const CaseSeries& series) {
+      constexpr std::size_t rounds = 3;
+      return rounds_of(series) < rounds ? std::optional(Need()) : std::nullopt;
+    };
+    common = measure_undisturbed(pair, names, settings, {need, {comparison.budget}}).cases;
   }
-  comparison.memory = stats::judge_memory(stats::peaks_of(before), stats::peaks_of(after),
-                                          same_work ? settings.memory_limit : std::nullopt);
+  std::vector<const SideSeries*> before;
+  std::vector<const SideSeries*> after;
+  for (const CaseSeries& series : common) {
+    before.push_back(&series.sides.front());
+    after.push_back(&series.sides.back());
+  }
+  comparison.memory =
+      stats::judge_memory(stats::peaks_of(before), stats::peaks_of(after), settings.memory_limit);
+}
+
+/// Wall time does not tell work that was done from work that was given up, with exit code 0.
+void doubt_sudden_end(CaseVerdict& row, const ProbedSide& new_side) {
+  constexpr double time_to_start_a_shell = 0.01;
+  if (row.name != "wall" || new_side.figure == Figure::output || !row.ratio) return;
+  const bool ends_at_once = row.ratio->estimate < 0.2 && row.new_seconds < time_to_start_a_shell;
+  if (!ends_at_once && row.ratio->estimate >= 0.1) return;
+  row.verdict = ends_at_once ? Verdict::failed : Verdict::undecided;
+  row.reason = fmt::format(
+      "ended {} on the new side, which may not have done its work. --figure output or "
+      "--regex would go by what it prints{}",
+      ends_at_once ? "at once" : "over ten times sooner", new_side.last_words);
 }
 
 }  // namespace
@@ -137,13 +159,15 @@ std::vector<LiveComparison> compare_with_first(const std::vector<ProbedSide>& si
       pair.sides = {pair.sides.front(), pair.sides[side]};
       comparison.cases.push_back(
           judge::verdict_of(pair, {settings.threshold_for(pair.name), tests}));
+      if (comparison.source == Source::commands)
+        doubt_sudden_end(comparison.cases.back(), new_side);
     }
     name_dear_cases(comparison, measurement);
     warn_of_transports(comparison);
     resources::add_to_timed(comparison, old_side.resources, new_side.resources, settings.limits);
     sort_worst_first(comparison.cases);
     comparison.curves = stats::curves_of(comparison.cases);
-    judge_memory(comparison, settings);
+    judge_memory(comparison, {old_side, new_side}, settings);
     if (settings.survey_network) traffic.add_verdicts(comparison, new_side);
     all.push_back({comparison, old_result, tests});
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "measure/selection.hpp"
 #include "stats/trimmed.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
@@ -73,7 +74,7 @@ void add_runs(StoredBaseline& existing, const Reported& reported) {
 }  // namespace
 
 Recording record_files(const Reported& reported, const RecordRequest& request,
-                       const BaselineFolder& baselines) {
+                       const BaselineFolder& baselines, const Settings& settings) {
   const Result result = as_result(reported);
   const std::optional<StoredBaseline> existing = baselines.find(result.fingerprint);
   if (existing && request.if_missing) {
@@ -105,11 +106,17 @@ Recording record_files(const Reported& reported, const RecordRequest& request,
   if (baseline.cases.empty()) {
     throw Error(ExitCode::absent, "no case in " + reported.source + " has a figure");
   }
-  std::vector<std::string> names(baseline.cases.size());
-  std::ranges::transform(baseline.cases, names.begin(), &StoredCase::name);
-  if (existing && request.reason.empty()) refuse_silent_loss(*existing, names);
-  return {result, fmt::format("{} {}, with {}", existing ? "Replaced" : "Recorded",
-                              baselines.save(baseline).string(), counted(names.size(), "case"))};
+  if (existing && !request.drop_others) {
+    account_for_loss(*existing, names_of(baseline.cases), request);
+    const auto is_selected = name_filter(settings);
+    std::ranges::copy_if(existing->baseline.cases, std::back_inserter(baseline.cases),
+                         [&](const StoredCase& stored) { return !is_selected(stored.name); });
+  }
+  const std::string loss =
+      existing ? account_for_loss(*existing, names_of(baseline.cases), request) : "";
+  return {result, fmt::format("{} {}, with {}{}", existing ? "Replaced" : "Recorded",
+                              baselines.save(baseline).string(),
+                              counted(baseline.cases.size(), "case"), loss)};
 }
 
 Comparison check_files(const Reported& reported, const BaselineFolder& baselines,

@@ -8,7 +8,7 @@
 namespace lockstep {
 
 Recording record_files(const Reported& reported, const RecordRequest& request,
-                       const BaselineFolder& baselines);
+                       const BaselineFolder& baselines, const Settings& settings);
 
 Comparison check_files(const Reported& reported, const BaselineFolder& baselines,
                        const std::string& record_command, const Settings& settings);

@@ -41,6 +41,7 @@ class MatrixRun {
   }
 
   void build() {
+    std::vector<std::pair<Setup, Build>> builds;
     for_each_cell(Cell::Status::planned, [&](Cell& cell, std::size_t i) {
       prepared_[i] = prepare_side(cell.setup, kokkos_[i], settings_);
       const Build& made = prepared_[i].build;
@@ -48,17 +49,15 @@ class MatrixRun {
       cell.log = made.log;
       if (made.state != Build::State::built) throw Error(ExitCode::failed, made.trouble);
       cell.status = Cell::Status::built;
+      builds.emplace_back(cell.setup, made);
+      std::ranges::copy(unused_option_warnings(cell.setup, made),
+                        std::back_inserter(matrix_.notes));
     });
-  }
-
-  void warn_of_idle_choices(std::size_t i, const ProbedSide* probed) {
-    std::ranges::copy(idle_choices(matrix_.cells[i].setup, prepared_[i].build, probed),
-                      std::back_inserter(matrix_.notes));
+    require_use_of_options(builds);
   }
 
   void judge_resources() {
     for_each_cell(Cell::Status::built, [&](Cell& cell, std::size_t i) {
-      warn_of_idle_choices(i, nullptr);
       if (!matrix_.reference) {
         resources_of(prepared_[i].side);
         matrix_.reference = i;
@@ -75,8 +74,9 @@ class MatrixRun {
     std::vector<ProbedSide> sides;
     std::map<std::size_t, ProbedSide> by_cell;
     for_each_cell(Cell::Status::built, [&](Cell& cell, std::size_t i) {
-      sides.push_back(probe_kept(prepared_[i].side, prepared_[i].build.worker, settings_));
-      warn_of_idle_choices(i, &sides.back());
+      ProbedSide probed = probe_kept(prepared_[i].side, prepared_[i].build.worker, settings_);
+      require_use_of_libraries(cell.setup, probed);
+      sides.push_back(std::move(probed));
       cell.fingerprint = sides.back().fingerprint;
       cell.status = Cell::Status::measured;
       by_cell.emplace(i, sides.back());

@@ -2,18 +2,19 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "builds/rebuild.hpp"
+#include "builds/option_defaults.hpp"
 #include "measure/command_probe.hpp"
-#include "support/error.hpp"
-#include "support/text.hpp"
+#include "measure/used_files.hpp"
+#include "store/kept_worker.hpp"
+#include "workflows/commit_tree.hpp"
+#include "workflows/placement.hpp"
+#include "workflows/recorded_side.hpp"
 #include "workflows/setups.hpp"
 
 namespace lockstep {
 namespace {
 
-/// The compiler, Kokkos and MPI of today's build. An earlier rebuild holds only while they do.
+/// The compiler, Kokkos and MPI of a build. An earlier rebuild holds only while they do.
 Facts toolchain_of(const Fingerprint& print) {
   Facts toolchain;
   for (const auto& [name, value] : print.software) {
@@ -25,90 +26,155 @@ Facts toolchain_of(const Fingerprint& print) {
   return toolchain;
 }
 
-KeptWorker build(const BuildJob& job, const Settings& settings) {
-  const Build made = obtain_build(job, policy_of(settings));
-  if (made.worker) return *made.worker;
-  throw Error(ExitCode::failed, job.description + " " + made.trouble,
-              made.state == Build::State::broken
-                  ? "If it has to be built another way, say how with --build."
-                  : "");
-}
-
-BuildJob rebuild_job(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
-                     const Settings& settings) {
-  Baseline baseline = stored.baseline;
-  const Origin origin = trace_origin(like.worker, hints, stored.path.parent_path());
-  if (!hints.command.empty()) baseline.recipe = origin.recipe;
-  if (const auto obstacle = rebuild_obstacle(baseline); obstacle || !origin.repository) {
-    throw Error(ExitCode::absent,
-                "the cache lacks the worker, and it cannot be rebuilt: " +
-                    obstacle.value_or("this is not a git checkout"),
-                "Record the baseline again, from a clean git checkout.");
+BuildOrder order_for_ref(const OldSideSpec& spec, const Origin& origin) {
+  if (!origin.repository) {
+    throw Error(ExitCode::usage,
+                "--against needs a git repository, and none was found" + why_no_repository(),
+                "Run it inside the checkout that the worker was built from.");
   }
-  const BuildOrder order{baseline.commit, baseline.recipe, like.environment,
-                         toolchain_of(baseline.fingerprint)};
-  return worker_job(*origin.repository, order, policy_of(settings));
+  BuildOrder order{origin.repository->require_commit(spec.ref), origin.recipe};
+  if (origin.recipe.empty() && !spec.like.command.empty()) {
+    throw Error(ExitCode::usage, "with a command, --against needs --build",
+                "Say how to build a checkout. If there is nothing to build: --build true.");
+  }
+  if (origin.recipe.empty()) {
+    throw Error(
+        ExitCode::usage,
+        fmt::format("{} is not in a CMake build of this repository", spec.like.worker.string()),
+        "Say how to build a checkout with --build 'COMMAND'.");
+  }
+  if (!origin.recipe.command.empty()) return order;
+  order.recipe.cmake_options = with_presets_of(order.commit, *origin.repository, origin.recipe);
+  order.own_defaults = may_have_other_defaults(*origin.repository, order.commit);
+  return order;
 }
 
-/// A commit's whole checkout, built, for a command to run in.
-fs::path build_checkout(const Repository& repository, const std::string& commit,
-                        const std::string& command, const Settings& settings) {
-  const BuildPolicy policy = policy_of(settings);
-  const BuildJob job =
-      checkout_job(repository, repository.require_commit(commit), command, {}, policy);
-  const Build made = obtain_build(job, policy);
-  if (made.state == Build::State::built) return made.checkout;
-  throw Error(ExitCode::failed, job.description + " " + made.trouble);
+/// `lack` says why the kept worker will not do.
+BuildOrder order_for_baseline(const OldSideSpec& spec, const Origin& origin,
+                              const std::string& lack) {
+  Baseline baseline = spec.baseline.value().baseline;
+  if (!spec.hints.command.empty()) baseline.recipe = origin.recipe;
+  if (const auto obstacle = rebuild_obstacle(baseline); obstacle || !origin.repository) {
+    throw Error(
+        ExitCode::failed,
+        lack + ", and it cannot be rebuilt: " + obstacle.value_or("this is not a git checkout"),
+        "Record the baseline again, from a clean git checkout.");
+  }
+  try {
+    origin.repository->require_commit(baseline.commit);
+  } catch (const Error& error) {
+    throw Error(ExitCode::failed, lack + ", and its commit " + error.what(), error.next_step());
+  }
+  BuildOrder order = recorded_order(baseline, origin);
+  order.context = toolchain_of(baseline.fingerprint);
+  return order;
 }
 
-/// Today's command, with every path into today's tree turned to the other's.
-Side command_at(const std::string& commit, const Recipe& recipe, Side side,
-                const Settings& settings) {
-  const Repository repository = Repository::here("the old side");
-  const fs::path checkout = build_checkout(repository, commit, recipe.command, settings);
-  const auto turn = [&](std::string& text) {
-    text = replace_all(text, repository.root().string() + "/", checkout.string() + "/");
-  };
-  turn(side.command);
-  std::ranges::for_each(side.launcher, turn);
-  for (auto& setting : side.environment) turn(setting.second);
-  side.directory = checkout / fs::current_path().lexically_relative(repository.root());
-  fs::create_directories(side.directory);
+Origin origin_of(const OldSideSpec& spec) {
+  return trace_origin(spec.like.worker, spec.hints,
+                      spec.baseline ? spec.baseline->path.parent_path() : ".");
+}
+
+Side with_its_settings(const OldSideSpec& spec, const Origin& origin) {
+  Side side = spec.like;
+  if (spec.baseline) {
+    side.environment =
+        recorded_settings(spec.baseline->baseline, side.environment, spec.own_settings, origin);
+  }
   return side;
 }
 
-Side baseline_command(const Baseline& recorded, const Side& like, const BuildHints& hints,
-                      const Settings& settings) {
-  Baseline baseline = recorded;
-  if (!hints.command.empty()) baseline.recipe.command = hints.command;
-  if (const auto obstacle = rebuild_obstacle(baseline)) {
-    throw Error(ExitCode::absent, *obstacle,
-                "To compare live, record with --build, from a clean git checkout.");
-  }
-  return command_at(baseline.commit, baseline.recipe, like, settings);
+std::optional<KeptWorker> kept_worker_of(const OldSideSpec& spec) {
+  if (!spec.baseline) return std::nullopt;
+  const Baseline& baseline = spec.baseline->baseline;
+  return find_kept_worker(baseline.worker_id, baseline.worker_name, KeptFor::baseline);
 }
 
-/// The checkout's place is no difference between the sides.
-ProbedSide probe_like(const Side& side, const Side& like, const Settings& settings) {
-  ProbedSide probed = probe(side, settings);
-  for (const auto& [name, value] : facts_of_command(like))
-    probed.fingerprint.software[name] = value;
-  return probed;
+std::string lack_of_side(const OldSideSpec& spec) {
+  return spec.like.command.empty() ? "the cache lacks the baseline's worker"
+                                   : "the baseline's program is not kept";
 }
 
-/// A rebuild against today's Kokkos would measure the same as today's worker, whatever Kokkos did.
-void require_recorded_kokkos(const Baseline& baseline, const Fingerprint& rebuilt) {
-  for (const Difference& change : differences(baseline.fingerprint.software, rebuilt.software)) {
-    if (!change.name.starts_with("kokkos.")) continue;
+std::string description_of(const OldSideSpec& spec, const BuildOrder& order) {
+  if (!spec.baseline) return fmt::format("{}, built from commit {:.12}", spec.ref, order.commit);
+  return spec.like.command.empty()
+             ? fmt::format("the baseline's worker, rebuilt from commit {:.12}", order.commit)
+             : fmt::format("the command, in a build of the baseline's commit {:.12}", order.commit);
+}
+
+void require_own_files(const CommitTree& tree, const ProbedSide& probed, const OldSideSpec& spec,
+                       const Settings& settings) {
+  const UsedFiles used = files_used_by(probed, settings);
+  const Facts recorded =
+      spec.baseline ? spec.baseline->baseline.identity.value_or(SideIdentity()).files : Facts();
+  if (const auto file = tree.todays_file_among(used, recorded)) {
     throw Error(
-        ExitCode::absent,
-        fmt::format("the rebuilt worker has {} '{}', but the baseline has '{}'", change.name,
-                    change.new_value, change.old_value),
-        "Install the recorded Kokkos where the baseline's build options say, or record again.");
+        ExitCode::failed,
+        fmt::format("the old side uses today's {}, so both sides would share a change to it",
+                    file->string()),
+        std::string("Have the program find it by a path within the repository. If no commit "
+                    "builds it, move it out of the repository.") +
+            (spec.baseline ? " If the change is meant, record again." : ""));
   }
+  if (probed.side.command.empty() || tree.holds_any_of(used)) return;
+  throw Error(ExitCode::failed,
+              "the old side uses nothing of its own commit, so it is today's program",
+              "Name the program by a path within the repository, or from {checkout}.");
 }
 
 }  // namespace
+
+OldSide resolve_old_side(const OldSideSpec& spec, const ProbedSide& today,
+                         const Settings& settings) {
+  const Origin origin = origin_of(spec);
+  const Side like = with_its_settings(spec, origin);
+  std::string lack = lack_of_side(spec);
+  if (const std::optional<KeptWorker> kept = kept_worker_of(spec)) {
+    const Baseline& baseline = spec.baseline->baseline;
+    Side side = like;
+    side.worker = kept->executable;
+    side.library_folder = kept->library_folder;
+    ProbedSide probed = probe_kept(side, kept, settings);
+    const auto changed = changed_since_recorded(baseline, files_used_by(probed, settings), origin,
+                                                !rebuild_obstacle(baseline));
+    if (!changed) {
+      return {std::move(probed),
+              "the baseline's worker, kept on " + baseline.recorded.front().substr(0, 10)};
+    }
+    lack = fmt::format("the baseline's worker uses {}, which has changed", changed->string());
+    settings.progress(lack, true);
+  }
+
+  BuildOrder order =
+      spec.baseline ? order_for_baseline(spec, origin, lack) : order_for_ref(spec, origin);
+  if (!spec.baseline) order.context = toolchain_of(today.fingerprint);
+  CommitTree tree(origin, order, settings);
+  const UsedFiles used_today = files_used_by(today, settings);
+  order.all_targets = tree.lacks_build_output(without_linked(used_today, today));
+  if (order.all_targets) tree = CommitTree(origin, order, settings);
+  tree.share_inputs(used_today);
+
+  ProbedSide probed = probe(tree.side_like(like), settings);
+  if (!like.command.empty()) {  // The checkout's place is no difference between the sides.
+    for (const auto& [name, value] : facts_of_command(like))
+      probed.fingerprint.software[name] = value;
+  }
+  if (spec.baseline) require_recorded_build(spec.baseline->baseline, tree, probed.fingerprint);
+  require_own_files(tree, probed, spec, settings);
+  return {std::move(probed), description_of(spec, order)};
+}
+
+OldSide build_old_side(const OldSideSpec& spec, const Settings& settings) {
+  if (kept_worker_of(spec)) return {};
+  const Origin origin = origin_of(spec);
+  const BuildOrder order = spec.baseline ? order_for_baseline(spec, origin, lack_of_side(spec))
+                                         : order_for_ref(spec, origin);
+  OldSide built{{}, description_of(spec, order)};
+  built.probed.side = CommitTree(origin, order, settings).side_like(spec.like);
+  if (spec.like.command.empty() && !settings.resources_only)
+    layouts_for(built.probed.side, settings);
+  return built;
+}
 
 std::optional<std::string> rebuild_obstacle(const Baseline& baseline) {
   if (baseline.commit.empty()) return "it was not built from a git commit";
@@ -118,82 +184,8 @@ std::optional<std::string> rebuild_obstacle(const Baseline& baseline) {
   return "it is not in a CMake build folder, and no --build was given";
 }
 
-void build_baseline(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
-                    const Settings& settings) {
-  const Baseline& baseline = stored.baseline;
-  if (!like.command.empty()) {
-    baseline_command(baseline, like, hints, settings);
-  } else if (!find_kept_worker(baseline.worker_id, baseline.worker_name, KeptFor::baseline)) {
-    build(rebuild_job(stored, like, hints, settings), settings);
-  }
-}
-
-OldSide baseline_side(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
-                      const Settings& settings) {
-  const Baseline& baseline = stored.baseline;
-  if (!like.command.empty()) {
-    return {
-        probe_like(baseline_command(baseline, like, hints, settings), like, settings),
-        fmt::format("the command, in a build of the baseline's commit {:.12}", baseline.commit)};
-  }
-  const std::string date = baseline.recorded.front().substr(0, 10);
-  if (const auto kept =
-          find_kept_worker(baseline.worker_id, baseline.worker_name, KeptFor::baseline)) {
-    return {probe_kept(side_of(*kept, like), kept, settings),
-            "the baseline's worker, kept on " + date};
-  }
-
-  const BuildJob job = rebuild_job(stored, like, hints, settings);
-  const KeptWorker worker = build(job, settings);
-  ProbedSide rebuilt = probe_kept(side_of(worker, like), worker, settings);
-  try {
-    require_recorded_kokkos(baseline, rebuilt.fingerprint);
-  } catch (const Error&) {
-    forget_build(job);  // So that installing that Kokkos helps.
-    throw;
-  }
-  return {std::move(rebuilt),
-          fmt::format("the baseline's worker, rebuilt from commit {:.12}", baseline.commit)};
-}
-
-BuiltSide build_commit(const std::string& ref, const Side& like, const Fingerprint& today,
-                       const BuildHints& hints, const Settings& settings) {
-  const Origin origin = trace_origin(like.worker, hints, ".");
-  if (!origin.repository) {
-    throw Error(ExitCode::usage, "--against needs a git repository, and none was found",
-                "Run it inside the checkout that the worker was built from.");
-  }
-  const std::string commit = origin.repository->require_commit(ref);
-  const std::string description = fmt::format("{}, built from commit {:.12}", ref, commit);
-  if (!like.command.empty()) {
-    if (!origin.recipe.empty())
-      return {command_at(commit, origin.recipe, like, settings), {}, description};
-    throw Error(ExitCode::usage, "with a command, --against needs --build",
-                "Say how to build a checkout. If there is nothing to build: --build true.");
-  }
-  if (origin.recipe.empty()) {
-    throw Error(ExitCode::usage,
-                fmt::format("{} is not in a CMake build of this repository", like.worker.string()),
-                "Say how to build a checkout with --build 'COMMAND'.");
-  }
-  const BuildOrder order{commit, origin.recipe, like.environment, toolchain_of(today)};
-  const KeptWorker kept =
-      build(worker_job(*origin.repository, order, policy_of(settings)), settings);
-  return {side_of(kept, like), kept, description};
-}
-
-Side side_of(const KeptWorker& kept, Side like) {
-  like.worker = kept.executable;
-  like.library_folder = kept.library_folder;
-  return like;
-}
-
-OldSide commit_side(const std::string& ref, const Side& like, const Fingerprint& today,
-                    const BuildHints& hints, const Settings& settings) {
-  const BuiltSide built = build_commit(ref, like, today, hints, settings);
-  return {built.kept ? probe_kept(built.side, built.kept, settings)
-                     : probe_like(built.side, like, settings),
-          built.description};
+bool has_only_figures(const Baseline& baseline, const BuildHints& hints) {
+  return baseline.worker_name.empty() && baseline.recipe.empty() && hints.command.empty();
 }
 
 }  // namespace lockstep

@@ -3,43 +3,37 @@
 #include "builds/recipe.hpp"
 #include "measure/probe.hpp"
 #include "store/baselines.hpp"
-#include "store/kept_worker.hpp"
 
-/// Where `check` gets the worker to compare with. `like` gives the launcher and
-/// settings, and the path of today's worker; an Error says why no such worker can be had.
+/// Where `check` gets the side to compare with. It is known by what it was built from and what it
+/// loads: an Error says why no such side can be had, or why it would share a change with today's.
 namespace lockstep {
+
+/// What is wanted of the old side.
+struct OldSideSpec {
+  Side like;           ///< Its launcher and today's settings, and the path of today's worker.
+  Facts own_settings;  ///< Those that were given for the old side alone.
+  BuildHints hints;
+  std::optional<StoredBaseline> baseline{};  ///< One of these two says which it is.
+  std::string ref{};
+};
 
 struct OldSide {
   ProbedSide probed;
   std::string description;
 };
 
+/// A baseline's kept worker, if what it reads is as it was. Otherwise the commit, in a tree of its
+/// own.
+OldSide resolve_old_side(const OldSideSpec& spec, const ProbedSide& today,
+                         const Settings& settings);
+
+/// Only makes sure that the cache has it, and runs nothing.
+OldSide build_old_side(const OldSideSpec& spec, const Settings& settings);
+
 /// Why the baseline's worker cannot be rebuilt, if so.
 std::optional<std::string> rebuild_obstacle(const Baseline& baseline);
 
-/// A baseline's worker: the kept one, or else one rebuilt from its commit.
-OldSide baseline_side(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
-                      const Settings& settings);
-
-/// Makes sure that the cache has it, and runs nothing.
-void build_baseline(const StoredBaseline& stored, const Side& like, const BuildHints& hints,
-                    const Settings& settings);
-
-struct BuiltSide {
-  Side side;
-  std::optional<KeptWorker> kept;  ///< Nothing for a command.
-  std::string description;
-};
-
-/// The worker of any commit, built as today's was. `today` is the fingerprint of that one, or
-/// empty if it cannot be run here.
-BuiltSide build_commit(const std::string& ref, const Side& like, const Fingerprint& today,
-                       const BuildHints& hints, const Settings& settings);
-
-Side side_of(const KeptWorker& kept, Side like);
-
-/// The same worker, started once.
-OldSide commit_side(const std::string& ref, const Side& like, const Fingerprint& today,
-                    const BuildHints& hints, const Settings& settings);
+/// Whether it is of a command, and was recorded with no way to build that.
+bool has_only_figures(const Baseline& baseline, const BuildHints& hints);
 
 }  // namespace lockstep

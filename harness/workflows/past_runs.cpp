@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "builds/build_steps.hpp"
+#include "builds/withheld.hpp"
 #include "stats/trimmed.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
@@ -17,7 +19,7 @@ std::string build_command(const Recipe& recipe) {
   if (!recipe.command.empty() || recipe.empty()) return recipe.command;
   std::string command = "cmake -S " + shell_quote(recipe.source_dir) + " -B " + bisect_build_folder;
   for (const auto& [name, value] : recipe.cmake_options) {
-    if (name == "CMAKE_GENERATOR" || value.find(hidden_mark) != std::string::npos) continue;
+    if (name == "CMAKE_GENERATOR" || is_withheld(value)) continue;
     command.append(" ").append(
         shell_quote(std::string("-D").append(name).append("=").append(value)));
   }
@@ -56,12 +58,13 @@ PastFigure figure_of(const std::string& name, const SideSeries& series, double c
 PastRun begin_run(const Side* side, const BuildHints& hints, const std::string& label,
                   const fs::path& history) {
   const Origin origin = trace_origin(side == nullptr ? "" : side->worker, hints, ".");
-  const Recipe recipe = for_storing(origin.recipe);
+  const Recipe recipe = for_storing(origin);
   PastRun run{time_stamp(), "", false, label, {}, build_command(recipe), "", {}};
   if (side != nullptr) run.flags = flags_for(*side, recipe);
   if (origin.repository) {
     run.commit = origin.repository->find_commit("HEAD").value_or("");
-    run.dirty = origin.repository->is_dirty(history);
+    run.dirty = origin.repository->is_dirty(history) ||
+                (side != nullptr && changed_since_built(steps_behind(side->worker), origin.root));
   }
   return run;
 }

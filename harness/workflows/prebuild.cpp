@@ -8,11 +8,10 @@
 namespace lockstep {
 
 std::string build_old_sides(const CheckRequest& request, const BaselineFolder& baselines,
-                            const std::string& ref, const Settings& settings) {
-  if (!ref.empty()) {
-    return "The cache has " +
-           build_commit(ref, request.old_side, {}, request.hints, settings).description + ".\n";
-  }
+                            const Settings& settings) {
+  OldSideSpec spec = request.old_side;
+  if (!spec.ref.empty())
+    return "The cache has " + build_old_side(spec, settings).description + ".\n";
   if (settings.resources_only)
     return "The baseline holds its kernels' figures, so nothing needs building.\n";
 
@@ -21,12 +20,13 @@ std::string build_old_sides(const CheckRequest& request, const BaselineFolder& b
   ExitCode code = ExitCode::absent;
   for (const StoredBaseline& stored : baselines.all()) {
     const bool of_command = stored.baseline.fingerprint.shape.backend == "command";
-    if (of_command ? request.old_side.command.empty()
+    if (of_command ? spec.like.command.empty()
                    : stored.baseline.cases.empty() || stored.baseline.worker_id.empty()) {
       continue;
     }
     try {
-      build_baseline(stored, request.old_side, request.hints, settings);
+      spec.baseline = stored;
+      build_old_side(spec, settings);
       text += "The cache has the worker of " + stored.path.string() + ".\n";
       any = true;
     } catch (const Error& obstacle) {
@@ -44,7 +44,7 @@ void bring_up_to_date(const fs::path& worker, const Settings& settings) {
     const auto host = reserve_host_for(Activity::building, policy.announce);
     policy.announce("building " + worker.string());
     try {
-      BuildSite("drafts", {}).build_with_cmake(*folder, worker);
+      BuildSite("drafts", {}).build_with_cmake(*folder, fs::absolute(worker));
     } catch (const StepFailed& failure) {
       throw Error(ExitCode::failed, worker.string() + " " + failure.what);
     }

@@ -14,8 +14,9 @@ struct RecordRequest {
   Side side;
   BuildHints hints;
   std::string reason;
-  bool add = false;         ///< Add a run of the baseline's own worker, to learn the drift.
-  bool if_missing = false;  ///< Leave an existing baseline alone.
+  bool add = false;          ///< Add a run of the baseline's own worker, to learn the drift.
+  bool if_missing = false;   ///< Leave an existing baseline alone.
+  bool drop_others = false;  ///< Keep none of its cases that are not selected.
 };
 
 struct Recording {
@@ -24,10 +25,15 @@ struct Recording {
 };
 
 /// Starts a baseline with its label and reason, and where its worker comes from.
-Baseline describe_origin(const RecordRequest& request, const BaselineFolder& baselines);
+Baseline describe_origin(const Origin& origin, const RecordRequest& request,
+                         const BaselineFolder& baselines);
 
-/// Throws if the baseline has a case that is not among those selected.
-void refuse_silent_loss(const StoredBaseline& existing, const std::vector<std::string>& selected);
+/// Says what replacing a baseline with one of these cases drops: other cases, and added runs.
+/// Throws instead if the request does not accept that.
+std::string account_for_loss(const StoredBaseline& existing, const std::vector<std::string>& names,
+                             const RecordRequest& request);
+
+std::vector<std::string> names_of(const std::vector<StoredCase>& cases);
 
 /// Now, as baselines write it.
 std::string time_stamp();

@@ -80,12 +80,11 @@ Comparison check_resources(const CheckRequest& request, const BaselineFolder& ba
                  settings);
 }
 
-Comparison check_resources_of_commit(const CheckRequest& request, const std::string& ref,
-                                     const Settings& settings) {
+Comparison check_resources_of_commit(const CheckRequest& request, const Settings& settings) {
   const Resources today = resources_of(request.new_side);
-  const BuiltSide built =
-      build_commit(ref, request.old_side, fingerprint_of(today), request.hints, settings);
-  return compare(built.description, resources_of(built.side), request.new_side, today, settings);
+  const OldSide built = build_old_side(request.old_side, settings);
+  return compare(built.description, resources_of(built.probed.side), request.new_side, today,
+                 settings);
 }
 
 std::string record_resources(const RecordRequest& request, const Resources& resources,
@@ -94,7 +93,8 @@ std::string record_resources(const RecordRequest& request, const Resources& reso
       usable && request.if_missing) {
     return "There is a baseline: " + usable->path.string();
   }
-  Baseline baseline = describe_origin(request, baselines);
+  Baseline baseline = describe_origin(
+      trace_origin(request.side.worker, request.hints, baselines.path()), request, baselines);
   baseline.recorded = {time_stamp()};
   baseline.recipe = {};  // Nothing is ever rebuilt from it.
   baseline.fingerprint = fingerprint_of(resources);

@@ -19,8 +19,7 @@ Comparison compare_resources(const Side& old_side, const Side& new_side, const S
 Comparison check_resources(const CheckRequest& request, const BaselineFolder& baselines,
                            const Settings& settings);
 
-Comparison check_resources_of_commit(const CheckRequest& request, const std::string& ref,
-                                     const Settings& settings);
+Comparison check_resources_of_commit(const CheckRequest& request, const Settings& settings);
 
 /// Stores all kernels, whatever the filter. Returns a line for the user.
 std::string record_resources(const RecordRequest& request, const Resources& resources,

@@ -7,6 +7,7 @@
 #include "builds/kernel_choice.hpp"
 #include "formats/quantities.hpp"
 #include "measure/selection.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -84,7 +85,9 @@ PreparedSide prepare_side(const Setup& setup, const KokkosSource& kokkos,
 
 Side side_for(const Setup& setup, const fs::path& worker) {
   EnvironmentChange environment = modules_of(setup);
+  for (const auto& [name, value] : setup.cmake) learn_secret_setting(name, value);
   for (const auto& [name, value] : setup.env) {
+    learn_secret_setting(name, value);
     environment.set[name] = value;
     if (!value.empty()) continue;
     environment.set.erase(name);
@@ -119,24 +122,41 @@ ProbedSide probe_kept(const Side& side, const std::optional<KeptWorker>& kept,
   return probed;
 }
 
-std::vector<std::string> idle_choices(const Setup& setup, const Build& build,
-                                      const ProbedSide* probed) {
+void require_use_of_options(const std::vector<std::pair<Setup, Build>>& builds) {
+  for (const auto& each : builds) {
+    for (const std::string& option : each.second.unused_options) {
+      const auto uses_it = [&](const std::pair<Setup, Build>& other) {
+        return other.first.cmake.contains(option) &&
+               std::ranges::count(other.second.unused_options, option) == 0;
+      };
+      if (!each.first.cmake.contains(option) || std::ranges::any_of(builds, uses_it)) continue;
+      throw Error(ExitCode::usage, "CMake made no use of " + option,
+                  "Check its spelling, or leave it out.");
+    }
+  }
+}
+
+std::vector<std::string> unused_option_warnings(const Setup& setup, const Build& build) {
   std::vector<std::string> warnings;
-  warnings.reserve(build.unused_options.size() + 1);
+  warnings.reserve(build.unused_options.size());
   for (const std::string& option : build.unused_options) {
     warnings.push_back(
         fmt::format("Warning: for {}, CMake made no use of {}.", setup.name, option));
   }
-  if (probed == nullptr || setup.libraries.empty()) return warnings;
+  return warnings;
+}
+
+void require_use_of_libraries(const Setup& setup, const ProbedSide& probed) {
+  if (setup.libraries.empty() || !setup.command.empty()) return;
   const fs::path folder = fs::weakly_canonical(resolve_path(setup.libraries, setup.folder));
-  if (std::ranges::none_of(probed->library_paths, [&](const auto& library) {
+  if (std::ranges::any_of(probed.library_paths, [&](const auto& library) {
         return is_inside(fs::weakly_canonical(fs::path(library.second).parent_path()), folder);
       })) {
-    warnings.push_back(
-        fmt::format("Warning: {} loads no library from {}. An RPATH would go before it.",
-                    setup.name, folder.string()));
+    return;
   }
-  return warnings;
+  throw Error(ExitCode::failed,
+              fmt::format("{} loads no library from {}", setup.name, folder.string()),
+              "Check the folder. An RPATH would go before it.");
 }
 
 }  // namespace lockstep

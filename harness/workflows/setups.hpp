@@ -31,8 +31,13 @@ Side side_for(const Setup& setup, const fs::path& worker);
 ProbedSide probe_kept(const Side& side, const std::optional<KeptWorker>& kept,
                       const Settings& settings);
 
-/// What the setup asks for to no effect, which would measure as `same`. `probed` may be null.
-std::vector<std::string> idle_choices(const Setup& setup, const Build& build,
-                                      const ProbedSide* probed);
+/// Throws if none of the builds that were given a CMake option made use of it. A misspelt one would
+/// measure as `same`, while one that only some versions of Kokkos know is no mistake.
+void require_use_of_options(const std::vector<std::pair<Setup, Build>>& builds);
+
+std::vector<std::string> unused_option_warnings(const Setup& setup, const Build& build);
+
+/// Throws if a worker takes nothing from the setup's folder of libraries.
+void require_use_of_libraries(const Setup& setup, const ProbedSide& probed);
 
 }  // namespace lockstep

@@ -6,9 +6,11 @@
 #include <array>
 
 #include "judge/paired.hpp"
+#include "machine/cpu_share.hpp"
 #include "stats/curves.hpp"
 #include "stats/drift.hpp"
 #include "support/text.hpp"
+#include "workflows/run.hpp"
 
 namespace lockstep {
 namespace {
@@ -54,6 +56,13 @@ std::string describe(StoredRole role, std::size_t runs, bool from_history) {
                      drift);
 }
 
+/// Also with the drift that is assumed of any machine, as a few quiet runs may have taught less.
+bool is_far_slower(const StoredCase& stored, double seconds, const stats::Rule& rule) {
+  const stats::Estimate change =
+      stats::change_since({1 / stats::median(stored.per_second)}, seconds);
+  return stats::judge(change, rule, 1).verdict == Verdict::slower;
+}
+
 }  // namespace
 
 void add_stored_verdicts(Comparison& comparison, const Baseline& baseline, const Result& today,
@@ -73,6 +82,56 @@ void add_stored_verdicts(Comparison& comparison, const Baseline& baseline, const
     comparison.cases.push_back(std::move(row));
   }
   comparison.stored_role = describe(role, baseline.recorded.size(), any_from_history);
+  sort_worst_first(comparison.cases);
+  comparison.curves = stats::curves_of(comparison.cases);
+}
+
+void confirm_stored_slowdowns(Comparison& comparison, const Baseline& baseline,
+                              const ProbedSide& old_side, const Settings& settings, int tests) {
+  const auto stored_of = [&](const std::string& name) {
+    return &*std::ranges::find(baseline.cases, name, &StoredCase::name);
+  };
+  Settings again = settings;
+  again.filter = "^$";
+  std::map<std::string, CaseVerdict*> suspects;
+  for (CaseVerdict& row : comparison.cases) {
+    if (row.basis != Basis::stored || row.verdict != Verdict::slower ||
+        !is_far_slower(*stored_of(row.name), row.new_seconds.value(), {row.threshold, tests})) {
+      continue;
+    }
+    suspects[row.name] = &row;
+    again.also.insert(row.name);
+  }
+  if (suspects.empty()) return;
+
+  settings.progress("the stored figures are far slower, so measuring the old side again", true);
+  const double share_before = available_cpu_share();
+  const Result second = run_beside_itself(old_side, again);
+  const double share = std::min(share_before, available_cpu_share());
+  // Ranks and threads that wait for one another lose far more than the share that others take.
+  const Shape& shape = old_side.fingerprint.shape;
+  const bool is_in_doubt = share < 0.8 && shape.nodes * shape.ranks_per_node * shape.threads != 1;
+
+  Drifts drifts = settings.drifts(second.fingerprint);
+  for (const CaseResult& result : second.cases) {
+    CaseVerdict& row = *suspects.at(result.name);
+    const StoredCase* stored = stored_of(result.name);
+    const stats::Rule rule{row.threshold, tests};
+    if (result.series.status == Status::measured && result.cost.typical < row.new_seconds) {
+      row = judge_stored(stored, result, rule, drifts[result.name]);
+    }
+    row.gates = row.verdict == Verdict::slower &&
+                is_far_slower(*stored, share * row.new_seconds.value(), rule);
+    if (!row.gates) continue;
+    comparison.stored_role =
+        "Cases that are slower by far more than any drift count, as they stayed so when measured "
+        "again. Something that both sides share has changed.";
+    if (!is_in_doubt) continue;
+    row.verdict = Verdict::undecided;
+    row.ratio.value().low.reset();
+    row.remarks.push_back(fmt::format(
+        "other programs take {:.0f}% of the CPUs, which may be the cause", 100 * (1 - share)));
+  }
   sort_worst_first(comparison.cases);
   comparison.curves = stats::curves_of(comparison.cases);
 }

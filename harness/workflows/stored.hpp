@@ -1,6 +1,6 @@
 #pragma once
 
-#include "measure/settings.hpp"
+#include "measure/probe.hpp"
 #include "model/baseline.hpp"
 #include "model/comparison.hpp"
 #include "model/result.hpp"
@@ -9,7 +9,7 @@ namespace lockstep {
 
 /// What the comparison with a baseline's stored figures counts for.
 enum class StoredRole {
-  remark,    ///< Nothing.
+  remark,    ///< Nothing, unless confirm_stored_slowdowns finds otherwise.
   can_fail,  ///< `slower` fails the gate: the system's software has changed.
   gates,     ///< Every verdict counts, beside the live ones.
   alone      ///< Every verdict counts, and there are no live ones.
@@ -19,5 +19,10 @@ enum class StoredRole {
 /// also for the cases that failed, were skipped, are new or are gone.
 void add_stored_verdicts(Comparison& comparison, const Baseline& baseline, const Result& today,
                          StoredRole role, const Settings& settings, int tests);
+
+/// For rows that are remarks. Those that are slower by far more than any machine drifts are
+/// measured again, and count if that holds: something that both sides share has changed, unseen.
+void confirm_stored_slowdowns(Comparison& comparison, const Baseline& baseline,
+                              const ProbedSide& old_side, const Settings& settings, int tests);
 
 }  // namespace lockstep

@@ -116,6 +116,36 @@ TEST_F(History, ResumesAfterAKillWithoutRepeatingWork) {
   EXPECT_THAT(culprits(), ElementsAre("guilty"));
 }
 
+TEST_F(History, NeitherBuildsNorReadingsOutliveAReplacedLibrary) {
+  ASSERT_THAT(in_repo("commits 1 4 && echo 1 > ../library"), Exits(0));
+  const std::string bisect = R"(export ALSO="cp $top/library factors"; bisect --good good --bad )";
+  EXPECT_THAT(in_repo(bisect + "c2"), Exits(0));
+  EXPECT_THAT(in_repo("echo 2 > ../library; " + bisect + "c4"), Exits(0));
+
+  // An unfinished search has found a step, which the next library does not have.
+  ASSERT_THAT(in_repo("commit c5 && commit c6 && echo 'test ! -e factors/c5 || echo 2 > factors/x' "
+                      "> ../library"),
+              Exits(0));
+  const std::string scripted = R"(export ALSO=". $top/library"; bisect --good good --bad c6 )";
+  ASSERT_THAT(in_repo(scripted + "--build-only --max-builds 2"), Exits(0));
+  ASSERT_THAT(in_repo(scripted + "--no-build"), Exits(3));
+  EXPECT_THAT(in_repo("echo true > ../library; " + scripted),
+              AllOf(Exits(0), Says("going on from")));
+}
+
+TEST_F(History, ABuildThatFailedByChanceIsTriedAgainOnResuming) {
+  ASSERT_THAT(in_repo("commit c1 && commit guilty 1.2 && commits 3 8"), Exits(0));
+  const std::string full_disk =
+      R"(export ALSO='[ -e factors/c3 ] || [ ! -e factors/guilty ] || touch broken'; )";
+  ASSERT_THAT(in_repo(full_disk + "bisect --good good --bad HEAD --build-only"), Exits(0));
+  // Without this build, the search cannot finish.
+  ASSERT_THAT(in_repo("rm $(grep -l $(git rev-parse --short=12 c1) ../cache/builds/*.json)"),
+              Exits(0));
+  ASSERT_THAT(bisect("--no-build"), Exits(3));
+  EXPECT_THAT(bisect(), Exits(1));
+  EXPECT_THAT(culprits(), ElementsAre("guilty"));
+}
+
 TEST_F(History, BuildsOnOneNodeAndMeasuresOnAnother) {
   ASSERT_THAT(in_repo("commits 1 4 && commit guilty 1.2 && commits 6 8"), Exits(0));
   EXPECT_THAT(bisect("--no-build"), AllOf(Exits(4), Says("--build-only")));
@@ -216,13 +246,13 @@ TEST_F(Environments, AListIsSearchedInLockStep) {
   EXPECT_THAT(lockstep(bisect + " --bad V3"), AllOf(Exits(2), Says("Did you mean 'v3'")));
 }
 
-TEST_F(Environments, AFolderThatSuppliesNoLibraryIsPointedOut) {
+TEST_F(Environments, AFolderThatSuppliesNoLibraryIsRefused) {
   scratch_.write("list.toml",
                  "[[environment]]\nname = 'own'\nlibraries = 'own'\n"
                  "[[environment]]\nname = 'empty'\nlibraries = 'empty'\n");
   EXPECT_THAT(sh("mkdir own empty && cp " BUILD_DIR "/tests/libpairs.so own && $LOCKSTEP bisect "
                  "--environments list.toml --worker $BIN/library-worker --budget 1ms"),
-              AllOf(Says("empty loads no library from"), Not(Says("own loads no"))));
+              AllOf(Exits(4), Says("empty loads no library from"), Not(Says("own loads no"))));
 }
 
 TEST_F(Environments, StepModeSaysWhatToInstallAndConfirmsOnASecondVisit) {

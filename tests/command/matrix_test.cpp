@@ -70,7 +70,7 @@ TEST_F(Matrix, BuildsAUsersProjectOnceForEachChoiceThatAffectsIt) {
   const std::string plan =
       "project = 'project'\nworker = 'bench'\ncompiler = '" COMPILER
       "'\n"
-      "env.UNRELATED = [1, 2]\n[cmake]\nFACTOR = [1, 2, 'oops']\nFACTR = 1\nBUDGET = '1s'\n"
+      "env.UNRELATED = [1, 2]\n[cmake]\nFACTOR = [1, 2, 'oops']\nBUDGET = '1s'\n"
       "CMAKE_CXX_FLAGS = '" COMPILER_FLAGS "'\nCMAKE_PREFIX_PATH = '" +
       (scratch_.path() / "prefix").string() + "'\n";
   EXPECT_THAT(matrix(plan, "--no-build"), AllOf(Exits(4), Says("--build-only")));
@@ -78,7 +78,7 @@ TEST_F(Matrix, BuildsAUsersProjectOnceForEachChoiceThatAffectsIt) {
               AllOf(Exits(4), Says("oops"), Says("The whole log is")));
   EXPECT_EQ(json()["builds"], 3);
   EXPECT_THAT(sh("PATH=/nowhere $LOCKSTEP matrix plan.toml --no-build --json out.json"),
-              AllOf(Exits(4), Says("2 cells did not build"), Says("CMake made no use of FACTR")));
+              AllOf(Exits(4), Says("2 cells did not build")));
   EXPECT_EQ(verdicts("work"), "slower same slower");
   EXPECT_THAT(sh("cd project; git init -q; git add .; echo 1 > results.txt; $LOCKSTEP matrix "
                  "../plan.toml --no-build"),
@@ -133,7 +133,7 @@ TEST_F(Matrix, BuildsTheKernelsThatTheFilterNeedsAgainstAKokkosFromAnywhere) {
 TEST_F(Matrix, LaunchConfigurationsAreCellsWithTheSameCases) {
   EXPECT_THAT(matrix("worker = '" BIN_DIR "/lockstep-kernels'\nlaunch = ['default', '256x3']",
                      "--filter atoms:4096"),
-              AllOf(Exits(77), Says("atoms:4096/bounds:chosen"), Says("change nothing on a host")));
+              AllOf(Exits(4), Says("atoms:4096/bounds:chosen"), Says("change nothing on a host")));
 }
 
 #endif

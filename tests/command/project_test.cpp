@@ -1,36 +1,7 @@
-#include "command/fixture.hpp"
+#include "command/project.hpp"
 
 namespace lockstep::test {
 namespace {
-
-/// tests/project, in a git repository of its own, built against an installed Lockstep.
-class Project : public CommandTest {
- protected:
-  void SetUp() override {
-    ASSERT_THAT(sh("cmake --install " + shell_quote(BUILD_DIR) + " --prefix prefix && cp -r " +
-                   shell_quote(SOURCE_DIR "/tests/project") + " project"),
-                Exits(0));
-    ASSERT_THAT(
-        in_project("git init -q . && echo build > .gitignore && commit && configure && build"),
-        Exits(0));
-  }
-
-  Finished in_project(const std::string& script, const std::string& folder = "project") const {
-    return sh("export CXX=" + shell_quote(COMPILER) + " CXXFLAGS=" + shell_quote(COMPILER_FLAGS) +
-              "; generator=" + shell_quote(GENERATOR) +
-              R"(
-      top=$PWD
-      lockstep() { "$top/prefix/bin/lockstep" "$@" --json "$top/out.json"; }
-      commit() { git add -A && git -c user.name=test -c user.email=test@example.org commit -qm next; }
-      configure() {
-        cmake -B build -G "$generator" -DCMAKE_PREFIX_PATH="$top/prefix" -DBUDGET=60s "$@" >/dev/null
-      }
-      build() { cmake --build build "$@" >/dev/null; }
-      slow_down() { echo 0.02 > cost.txt && commit && configure && build; }
-      cd )" + folder +
-              " && " + script);
-  }
-};
 
 TEST_F(Project, TheKeptWorkerKeepsItsOwnLibraries) {
   EXPECT_THAT(in_project("lockstep record build/bench && slow_down && lockstep check build/bench"),
@@ -46,7 +17,7 @@ TEST_F(Project, AFreshCloneRebuildsTheRecordedCommitWithItsOptions) {
       Exits(0));
   ASSERT_THAT(sh("rm -r cache && git clone -q --depth 1 file://$PWD/project clone"), Exits(0));
   const Finished shallow = in_project("configure && build && lockstep check build/bench", "clone");
-  ASSERT_THAT(shallow, AllOf(Exits(3), Says("shallow clone"), Says("Fetch it with: ")));
+  ASSERT_THAT(shallow, AllOf(Exits(4), Says("shallow clone"), Says("Fetch it with: ")));
 
   const std::string advice = shallow.output.substr(shallow.output.find("Fetch it with: ") + 15);
   ASSERT_THAT(sh(split(advice, '\n').front()), Exits(0));
@@ -59,14 +30,14 @@ TEST_F(Project, AFreshCloneRebuildsTheRecordedCommitWithItsOptions) {
 TEST_F(Project, ARebuildWithAnotherKokkosIsNotTheBaseline) {
   EXPECT_THAT(in_project("lockstep record build/bench && rm -r ../cache && "
                          "INSTALLED_KOKKOS=5.0 lockstep check build/bench"),
-              AllOf(Exits(3), Says("kokkos.version '5.0'")));
+              AllOf(Exits(4), Says("kokkos.version '5.0'")));
   EXPECT_THAT(in_project("lockstep check build/bench"), Exits(0));
 }
 
 TEST_F(Project, ADirtyTreeIsNotRebuilt) {
   EXPECT_THAT(in_project("echo >> bench.cpp && lockstep record build/bench && rm -r ../cache && "
                          "lockstep check build/bench"),
-              AllOf(Exits(3), Says("uncommitted changes")));
+              AllOf(Exits(4), Says("uncommitted changes")));
 }
 
 TEST_F(Project, AgainstNeedsNoBaselineAndTouchesNothing) {

@@ -28,6 +28,15 @@ TEST_F(Recipes, APullRequestIsGatedAgainstWhereItForked) {
   EXPECT_THAT(in_job("pull-request nowhere worker"), AllOf(Exits(2), Says("Fetch")));
 }
 
+TEST_F(Recipes, AGateThatIsKilledOrGetsNoNodesNeitherPassesNorIsSlower) {
+  for (const char* ending : {"exit 0", "exit 1"}) {  // As salloc ends in those two cases.
+    scratch_.write("stand-in/salloc", std::string("#!/bin/sh\n") + ending);
+    EXPECT_THAT(in_job("chmod +x ../stand-in/salloc; PATH=$top/stand-in:$PATH slurm-gate -N1 "
+                       "--command ./worker --against HEAD --build true"),
+                AllOf(Exits(4), Says("no allocation")));
+  }
+}
+
 TEST_F(Recipes, ANightWithASlowerCellStillAddsToTheHistory) {
   scratch_.write("repo/plan.toml", "worker = '" BIN_DIR "/scripted-worker'\nenv.COST = [1, 2]\n");
   EXPECT_THAT(in_job("nightly plan.toml history $SCRIPTED"),

@@ -164,6 +164,12 @@ TEST_F(Reports, CTestPassesTheMeasurementsOn) {
       AllOf(HasSubstr(
                 R"x(<NamedMeasurement type="numeric/double" name="=1+1 (stored cost ratio)">)x"),
             HasSubstr("name=\"&lt;/script&gt;&lt;b&gt;bold&lt;/b&gt; (ns)\"")));
+  const std::string name(80, 'x');
+  scratch_.write("long.csv", "kernel,time (ms)\n" + name + "a,1\n" + name + "b,1\n");
+  EXPECT_EQ(
+      sh(R"($LOCKSTEP diff long.csv long.csv --cdash | grep -Eo 'name="x[^"]{1,69}"' | sort -u | wc -l)")
+          .output,
+      "4\n");
 }
 
 TEST_F(Reports, MistakesAreNamedAndCostNoFile) {

@@ -50,8 +50,6 @@ TEST_F(Carried, ABaselineFromAGpuGatesAMachineWithout) {
   EXPECT_THAT(lockstep("check spills --resources-only"), Exits(1));
 
   EXPECT_THAT(on_gpu("check spills --filter plain"), AllOf(Exits(1), Says("kept on")));
-  sh("rm -r cache");
-  EXPECT_THAT(on_gpu("check spills --filter plain"), AllOf(Exits(1), Says("could not be run")));
   EXPECT_EQ(verdict("md::Force", "static"), "slower");
 }
 

@@ -14,6 +14,15 @@ TEST_F(Gpu, NoneGivesOneLineAnd77) {
   EXPECT_THAT(with("cuda", "GPUS=0 $LOCKSTEP list $GPU"), AllOf(Exits(0), Says("driver/launch")));
 }
 
+TEST_F(Gpu, ABrokenDriverIsAFailureAndNoSkip) {
+  for (const char* command : {"$GPU", "$LOCKSTEP check $GPU"}) {
+    EXPECT_THAT(with("cuda", std::string("MISMATCH=1 ") + command),
+                AllOf(Exits(4), Says("driver")));
+  }
+  scratch_.write("worker", "#!/bin/sh\necho cudaErrorInsufficientDriver >&2; exit 1\n");
+  EXPECT_THAT(with("cuda", "chmod +x worker; $LOCKSTEP run ./worker"), Exits(4));
+}
+
 TEST_F(Gpu, AWorkerThatDiesForWantOfOneGives77Too) {
   for (const char* last_words :
        {"w: error while loading shared libraries: libcuda.so.1: cannot open shared object file",
@@ -55,8 +64,10 @@ TEST_F(Gpu, EveryDriverCaseRunsAndItsKernelAssembles) {
 TEST_F(Gpu, ANewDriverWithSlowQueriesIsCaught) {
   const std::string queries = " $GPU --filter Attributes/memory:host --env QUERY_US=";
   ASSERT_THAT(on_gpu("record" + queries + "2"), Exits(0));
-  EXPECT_THAT(on_gpu("check" + queries + "20 --budget 5s --env DRIVER=590.10.01"),
-              AllOf(Exits(1), Says("gpu.driver: 580.95.05 -> 590.10.01")));
+  EXPECT_THAT(
+      on_gpu("check" + queries +
+             "20 --budget 5s --env DRIVER=590.10.01 --a-env QUERY_US=20 --a-env DRIVER=590.10.01"),
+      AllOf(Exits(1), Says("gpu.driver: 580.95.05 -> 590.10.01")));
   EXPECT_EQ(verdict("driver/cuPointerGetAttributes", "stored"), "slower");
 }
 

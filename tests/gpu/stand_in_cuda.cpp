@@ -2,6 +2,7 @@
 // whoever calls it wrongly is found out. Device memory is host memory.
 //
 //   GPUS      how many there are; 1 by default
+//   MISMATCH  makes it fail as after half an upgrade
 //   QUERY_US  what cuPointerGetAttributes costs more
 //   GPU_FAULT makes cuCtxSynchronize fail once a kernel has run
 //   GPU_LOG   a file that gets a line for each write of the GPU's memory
@@ -59,6 +60,7 @@ CUresult release(CUdeviceptr address) {
 }  // namespace
 
 CUresult cuInit(unsigned) {
+  if (setting("MISMATCH", 0) > 0) return CUDA_ERROR_SYSTEM_DRIVER_MISMATCH;
   return setting("GPUS", 1) > 0 ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 

@@ -86,7 +86,7 @@ TEST_F(Ranks, AnAdapterForEachIsBalancedAndOneForAllIsNot) {
 TEST_F(Ranks, ABaselineRemembersTheBalance) {
   const std::string flags = with_two_adapters();
   ASSERT_THAT(lockstep("record $RANKS --env 'RAIL=mlx5_{local_rank}'" + flags), Exits(0));
-  EXPECT_THAT(lockstep("check $RANKS --gate-system --env RAIL=mlx5_0" + flags),
+  EXPECT_THAT(lockstep("check $RANKS --gate-system --env RAIL=mlx5_0 --a-env RAIL=mlx5_0" + flags),
               AllOf(Exits(1), Says("adapter mlx5_1 has gone idle")));
   EXPECT_EQ(verdict("network/mlx5_1", "stored"), "slower");
 }

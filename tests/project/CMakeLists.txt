@@ -14,7 +14,7 @@ add_library(cost SHARED ${PROJECT_BINARY_DIR}/cost.cpp)
 # Stands for the machine's own Kokkos, which no checkout holds.
 add_executable(bench bench.cpp)
 target_compile_definitions(bench PRIVATE "KOKKOS_RELEASE=\"$ENV{INSTALLED_KOKKOS}\"")
-target_link_libraries(bench PRIVATE cost Lockstep::main)
+target_link_libraries(bench PRIVATE cost Lockstep::main ${CMAKE_DL_LIBS})
 target_link_options(bench PRIVATE LINKER:--disable-new-dtags)
 
-lockstep_add_gate(NAME gate WORKER bench BUDGET ${BUDGET} CDASH)
+lockstep_add_gate(NAME gate WORKER bench BUDGET ${BUDGET} CDASH ARGS ${GATE_ARGS})

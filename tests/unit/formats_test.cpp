@@ -61,6 +61,15 @@ TEST(BaselineJson, ReadsFormat4Whole) {
   EXPECT_EQ(baseline_to_json(baseline), text);
 }
 
+TEST(BaselineJson, ReadsFormat5Whole) {
+  const std::string text = read_file(SOURCE_DIR "/tests/unit/baseline_format_5.json").value();
+  const Baseline baseline = baseline_from_json(text, "file");
+  EXPECT_EQ(baseline.identity, (SideIdentity{{{"DB", "(hidden 3fa2)"}, {"UCX_TLS", "tcp"}},
+                                             {{"libkokkoscore.a", "0123456789abcdef"}},
+                                             {{"solver.cfg", "fedcba9876543210"}}}));
+  EXPECT_EQ(baseline_to_json(baseline), text);
+}
+
 TEST(BaselineJson, ReadsWhatWindowsSaved) {
   const std::string saved = "\xEF\xBB\xBF" + replace_all(format_1(), "\n", "\r\n");
   EXPECT_EQ(baseline_to_json(baseline_from_json(saved, "file")), format_1());

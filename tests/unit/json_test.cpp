@@ -15,6 +15,17 @@ TEST(BenchmarkJson, RepetitionsCountOnceAndAggregatesOnlyStandIn) {
   EXPECT_EQ(figures("a banner\n{\"job\": 1}\n" + json + json + "done\n").at("copy/8"), "2 us x2");
 }
 
+TEST(BenchmarkJson, ThreadsCostTheSameUnderEachRelease) {
+  const auto cost = [](const std::string& release, const std::string& time) {
+    return reported(R"({"context": {"library_version": ")" + release +
+                    R"("}, "benchmarks": [{"name": "a/threads:4", "threads": 4, "real_time": )" +
+                    time + "}]}")
+        .cases.at(0)
+        .costs.at(0);
+  };
+  EXPECT_DOUBLE_EQ(cost("v1.9.1", "40"), cost("v1.8.5", "10"));
+}
+
 TEST(BenchmarkJson, OldAggregatesGoByTheirSuffix) {
   EXPECT_EQ(figures(benchmarks(R"({"name": "a", "real_time": 1}, {"name": "a", "real_time": 3},
       {"name": "a_mean", "real_time": 2}, {"name": "a_stddev", "real_time": 1.4},

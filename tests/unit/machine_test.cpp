@@ -43,7 +43,9 @@ TEST(Secrets, AreHiddenByNameOrShape) {
   EXPECT_EQ(hide_secrets("FI_X", "ghp_" + std::string(20, 'x')), "(hidden)");
   EXPECT_EQ(hide_secrets("FI_X", std::string(15, 'a') + std::string(15, 'B') + "123"), "(hidden)");
   EXPECT_EQ(hide_secrets("-O3 -DKEY=abc -DN=4"), "-O3 -DKEY=(hidden) -DN=4");
-  EXPECT_EQ(hide_secrets("make PASSWORD='a b' all"), "make PASSWORD=(hidden) all");
+  EXPECT_EQ(hide_secrets("make PASSWORD='a b' all"), "make PASSWORD='(hidden)' all");
+  EXPECT_EQ(hide_secrets(R"(sh -c "curl -H \"X-Api-Key: a b\" -u me:pw x")"),
+            R"(sh -c "curl -H \"X-Api-Key: (hidden)\" -u me:(hidden) x")");
   EXPECT_EQ(hide_secrets("fetch --token abc --jobs 4"), "fetch --token (hidden) --jobs 4");
   EXPECT_EQ(hide_secrets("URL=https://me:pw@example.org/a@b"),
             "URL=https://(hidden)@example.org/a@b");
@@ -52,6 +54,8 @@ TEST(Secrets, AreHiddenByNameOrShape) {
 TEST(Secrets, LeaveOrdinarySettingsAlone) {
   EXPECT_EQ(hide_secrets("UCX_IB_PKEY", "0x8001"), "0x8001");
   EXPECT_EQ(hide_secrets("FI_CXI_BYPASS", "1"), "1");
+  const std::string command = "cmake -DSORT_BY_KEY=ON --token $TOKEN && python -u a.py";
+  EXPECT_EQ(hide_secrets(command), command);
   const std::string flags = " -O3  -march=znver3 -I/opt/Kokkos4AndManyMoreLettersInAFolder/include";
   EXPECT_EQ(hide_secrets(flags), flags);
 }

@@ -5,6 +5,9 @@
 //   NOISE     sd of a bias drawn anew for each launch
 //   FAULT     what goes wrong, and when; see below
 //   REVISION  adds the case "stepped", with this revision
+//   HOARDER   the case that takes 200 MB
+//   ODD_CASE  adds a case of this name, blanks and all
+//   FAMILY    adds "sized", which has a Complexity
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -58,6 +61,8 @@ double launch_bias() {
 void scripted(benchmark::State& state, const std::string& name) {
   static const double bias = launch_bias();
   static int calls = 0;
+  static std::string hoard;
+  if (name == setting("HOARDER")) hoard.resize(200 << 20, 'x');
   double seconds = 0.01 * bias;
   if (name.rfind("beta", 0) != 0) {
     misbehave(++calls < 3 ? "set-up" : "turn");
@@ -75,6 +80,10 @@ void stepped(benchmark::State& state) {
       state, [] { ::usleep(100); }, options);
 }
 
+void sized(benchmark::State& state) {
+  lockstep::measure(state, [] { ::usleep(100); });
+}
+
 [[maybe_unused]] const bool registered = [] {
   misbehave("start");
   std::atexit([] { misbehave("exit"); });
@@ -83,6 +92,11 @@ void stepped(benchmark::State& state) {
     benchmark::RegisterBenchmark(name.c_str(), scripted, name)->UseManualTime();
   }
   if (!setting("REVISION").empty()) lockstep::add_case("stepped", stepped);
+  if (const std::string name = setting("ODD_CASE"); !name.empty()) {
+    benchmark::RegisterBenchmark(name.c_str(), scripted, name)->UseManualTime();
+  }
+  if (!setting("FAMILY").empty())
+    benchmark::RegisterBenchmark("sized", sized)->Arg(1)->Arg(2)->Complexity();
   return true;
 }();
 

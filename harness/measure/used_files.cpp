@@ -1,0 +1,46 @@
+#include "measure/used_files.hpp"
+
+#include "measure/launch.hpp"
+#include "measure/selection.hpp"
+#include "process/time_slices.hpp"
+
+namespace lockstep {
+namespace {
+
+/// A failure is left for the measurement to report.
+void set_up_cases(const Side& side, const ProbedSide& probed, const Settings& settings) {
+  const auto is_selected = name_filter(settings);
+  for (auto next = probed.cases.begin(); next != probed.cases.end();) {
+    const auto first = next;
+    try {
+      Launch launch(side, probed.listen_address, settings.timeout);
+      launch.await_ranks();
+      while (next != probed.cases.end()) {
+        const protocol::CaseEntry& entry = *next++;
+        if (!is_selected(entry.name) || (entry.large && !settings.large)) continue;
+        if (launch.open({{}, entry.name}).kind == protocol::Reply::Kind::ready) launch.close();
+      }
+      launch.dismiss();
+      launch.await_end();
+    } catch (const SideFailure& failure) {
+      if (failure.hung() || next == first) return;
+    }
+  }
+}
+
+}  // namespace
+
+UsedFiles files_used_by(const ProbedSide& probed, const Settings& settings) {
+  settings.progress("seeing which files " + probed.side.name + " uses", false);
+  const FileTrace trace;
+  Side side = probed.side;
+  side.rank_environment = trace.settings(side.environment);
+  if (side.command.empty()) {
+    set_up_cases(side, probed, settings);
+  } else {
+    run_timed(command_for(side), settings.command_timeout);
+  }
+  return trace.files();
+}
+
+}  // namespace lockstep

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "measure/probe.hpp"
+#include "store/file_trace.hpp"
+
+namespace lockstep {
+
+/// What a side reads, loads and writes in one more launch, which is not timed. A worker sets up
+/// each selected case in it, and takes one step.
+UsedFiles files_used_by(const ProbedSide& probed, const Settings& settings);
+
+}  // namespace lockstep
