@@ -128,10 +128,10 @@ set_source_files_properties(builds/project.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOCKSTEP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LOCKSTEP_INSTALLED_PROJECT=\"${installed_project}\"")
 lockstep_module(workflows
   SOURCES ailments.cpp bisect.cpp bisect_ground.cpp bisect_live.cpp bisect_steps.cpp budget.cpp
-    check.cpp commit_tree.cpp compare.cpp configurations.cpp diff.cpp doctor.cpp file_baselines.cpp
-    history.cpp matrix.cpp network.cpp old_side.cpp past_runs.cpp placement.cpp prebuild.cpp
-    project_files.cpp record.cpp recorded_side.cpp resources_only.cpp run.cpp setups.cpp stored.cpp
-    tuning.cpp turnings.cpp waivers.cpp
+    check.cpp commit_tree.cpp compare.cpp configurations.cpp diff.cpp distinct_sides.cpp doctor.cpp
+    file_baselines.cpp history.cpp matrix.cpp network.cpp old_side.cpp past_runs.cpp placement.cpp
+    prebuild.cpp project_files.cpp record.cpp recorded_side.cpp resources_only.cpp run.cpp
+    setups.cpp stored.cpp tuning.cpp turnings.cpp waivers.cpp
   USES builds formats judge machine measure model resources search stats store support
   LIBRARIES fmt::fmt)
 lockstep_module(report

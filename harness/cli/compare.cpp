@@ -6,6 +6,7 @@
 #include "report/comparison.hpp"
 #include "report/conclusion.hpp"
 #include "support/secrets.hpp"
+#include "workflows/distinct_sides.hpp"
 #include "workflows/matrix.hpp"
 #include "workflows/prebuild.hpp"
 #include "workflows/record.hpp"
@@ -61,7 +62,9 @@ Answer compare_command(const Context& context) {
     return answer_with(compare_resources(old_side, new_side, settings), context);
   }
   const ProbedSide old_probed = probe(old_side, settings);
-  return answer_with(compare(old_probed, probe(new_side, settings), settings).comparison, context);
+  const ProbedSide new_probed = probe(new_side, settings);
+  require_distinct_workers(old_probed, new_probed, settings);
+  return answer_with(compare(old_probed, new_probed, settings).comparison, context);
 }
 
 }  // namespace lockstep::cli

@@ -102,6 +102,7 @@ Ground history_of(const BisectRequest& request, const Settings& settings) {
     return ground;
   }
 
+  ground.users_tree = repository.root();
   const auto checkouts = std::make_shared<std::map<std::string, fs::path>>();
   ground.setup = [=](const std::string& id) { return in_checkout(named(id), (*checkouts)[id]); };
   ground.prepare = [=, setup_of = ground.setup, command = request.build](const std::string& id) {

@@ -18,6 +18,7 @@ struct Ground {
   std::function<PreparedSide(const std::string& id)> prepare;
   std::function<void(Suspect&)> describe = [](Suspect&) {};
   std::vector<std::string> notes{};
+  fs::path users_tree{};  ///< Of the repository, if its commits are built whole.
 };
 
 Ground ground_of(const BisectRequest& request, const Settings& settings);

@@ -11,6 +11,7 @@
 #include "resources/signature.hpp"
 #include "support/text.hpp"
 #include "workflows/compare.hpp"
+#include "workflows/distinct_sides.hpp"
 #include "workflows/resources_only.hpp"
 
 namespace lockstep {
@@ -117,6 +118,9 @@ class LiveExaminer : public search::Examiner {
     } catch (const Error& error) {
       if (error.code() == ExitCode::absent && is_end(id)) throw;
       return "does not run: " + error.full_text();
+    }
+    if (is_end(id) && !build.checkout.empty() && !settings_.resources_only) {
+      require_own_code(probed, build.checkout, ground_.users_tree, settings_);
     }
     if (is_end(id) || ground_.noun != "commit") {
       std::ranges::copy(unused_option_warnings(ground_.setup(id), build),

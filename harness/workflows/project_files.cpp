@@ -1,5 +1,7 @@
 #include "workflows/project_files.hpp"
 
+#include <algorithm>
+
 #include "store/libraries.hpp"
 #include "support/elf.hpp"
 
@@ -8,6 +10,11 @@ namespace lockstep {
 std::map<std::string, fs::path> project_files(const UsedFiles& used, const Origin& origin) {
   std::map<std::string, fs::path> files;
   std::optional<std::multimap<fs::path, fs::path>> built;
+  // Beside an MPI or a driver of the user's own, a plug-in may be a part of that, and so the
+  // system's.
+  const bool has_own_stack = std::ranges::any_of(used.run, [](const fs::path& file) {
+    return is_mpi_or_driver(file.filename()) && !is_in_system_folder(file);
+  });
   for (const fs::path& file : used.read) {
     if (is_in_cache(file)) continue;
     if (is_inside(file, origin.build_folder)) {
@@ -15,8 +22,9 @@ std::map<std::string, fs::path> project_files(const UsedFiles& used, const Origi
     } else if (is_inside(file, origin.root)) {
       files[file.lexically_relative(origin.root)] = file;
     } else if (is_users_binary(file)) {
-      if (!built) built = binaries_in(origin.build_folder);
-      if (built->contains(file.filename())) files["{installed}/" + file.filename().string()] = file;
+      if (has_own_stack && !built) built = binaries_in(origin.build_folder);
+      if (!has_own_stack || built->contains(file.filename()))
+        files["{installed}/" + file.filename().string()] = file;
     }
   }
   return files;

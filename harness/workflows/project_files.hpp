@@ -8,7 +8,8 @@
 namespace lockstep {
 
 /// Those of the files that a side read which belong to the user's project: all in its tree and its
-/// build folder, and any installed copy of what it builds. By names that hold on any machine.
+/// build folder, and the plug-ins and programs that are installed elsewhere. By names that hold on
+/// any machine.
 std::map<std::string, fs::path> project_files(const UsedFiles& used, const Origin& origin);
 
 /// The programs and libraries in a folder, by their file names.

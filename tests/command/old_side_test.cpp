@@ -57,6 +57,27 @@ TEST_F(OldSide, LoadsItsOwnLibraryWhateverTheLibraryPath) {
   expect_ratio("check --against HEAD~ --env LD_LIBRARY_PATH=$top/installed", 2);
 }
 
+TEST_F(OldSide, AnInstalledPlugInThatHasChangedIsNotShared) {
+  EXPECT_THAT(story("install() { echo \"double factor = $1;\" | $CXX -shared -fPIC -xc++ - -o "
+                    "../libsolver.so; }; "
+                    "install 1 && ln -s $top/libsolver.so build/libplugin.so && record && install "
+                    "1.3 && check"),
+              AllOf(Exits(4), Says("libsolver.so")));
+}
+
+TEST_F(OldSide, OfTwoWorkersNeitherMayRunOnTheOthersFiles) {
+  ASSERT_THAT(story("sed -i /new-dtags/d CMakeLists.txt && echo 1 > input.txt && commit && git "
+                    "clone -q . ../old && "
+                    "slow_down && cd ../old && configure && build"),
+              Exits(0));
+  const std::string compare = "lockstep compare ../old/build/bench build/bench";
+  expect_ratio(compare, 2);
+  EXPECT_THAT(story("LD_LIBRARY_PATH=$PWD/build " + compare),
+              AllOf(Exits(4), Says("libcost.so in place of its own")));
+  EXPECT_THAT(story("echo 3 > input.txt && " + compare), AllOf(Exits(4), Says("input.txt")));
+  expect_ratio(compare + " --a-launcher 'env -C ../old'", 6);
+}
+
 TEST_F(OldSide, GetsTheSettingsThatItWasRecordedWith) {
   expect_ratio("record --env SCALE=2 && check --env SCALE=6", 3);
   expect_ratio("check --env SCALE=6 --a-env SCALE=6", 1);
@@ -204,6 +225,13 @@ TEST_F(OldCommand, IsRefusedIfItCanOnlyRunTodays) {
       in_git(
           R"(echo "cat .gitignore; $top/repo/build/app" > wrapper; cd repo; against "sh $top/wrapper")"),
       AllOf(Exits(4), Says("uses today's"), Says("build/app")));
+}
+
+TEST_F(OldCommand, ABisectIsRefusedIfEachCommitWouldRunTodays) {
+  EXPECT_THAT(
+      in_git(R"(cd repo; PATH=$PWD/build:$PATH $LOCKSTEP bisect --repo . --good v1 --bad HEAD \
+                          --build true --command app --regex 'took (.)' --unit s)"),
+      AllOf(Exits(4), Says("uses nothing of its own build")));
 }
 
 TEST_F(OldCommand, IsCheckedOutFromTheClonesThatCiMakes) {
