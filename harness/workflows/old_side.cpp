@@ -142,6 +142,10 @@ OldSide resolve_old_side(const OldSideSpec& spec, const ProbedSide& today,
               "the baseline's worker, kept on " + baseline.recorded.front().substr(0, 10)};
     }
     lack = fmt::format("the baseline's worker uses {}, which has changed", changed->string());
+    if (!is_inside(*changed, origin.root) && !is_inside(*changed, origin.build_folder)) {
+      throw Error(ExitCode::failed, lack + ", and which no rebuild would bring back",
+                  "Put back what was recorded. If the change is meant, record again.");
+    }
     settings.progress(lack, true);
   }
 
