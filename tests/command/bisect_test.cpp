@@ -184,9 +184,11 @@ TEST_F(History, TwoRunsShareTheirBuildsAndPruningSparesWhatIsInUse) {
 TEST_F(History, NoRunMeasuresWhileAnotherBuildsUnlessItIsPartOfThatBuild) {
   ASSERT_THAT(in_repo("commit c1"), Exits(0));
   EXPECT_THAT(in_repo(R"(
-      export ALSO="$LOCKSTEP run $SCRIPTED && touch $top/began && sleep 1 && echo built >> $top/order"
+      export ALSO="$LOCKSTEP run $SCRIPTED && touch $top/began &&
+        timeout 20 sh -c 'until grep -qs waiting $top/said; do sleep 0.05; done' && echo built >> $top/order"
       bisect --good good --bad HEAD --build-only --max-builds 1 &
-      await '[ -e ../began ]' && $LOCKSTEP run $SCRIPTED && echo measured >> ../order; wait)"),
+      await '[ -e ../began ]' && $LOCKSTEP run $SCRIPTED > ../said 2>&1 && echo measured >> ../order
+      wait; cat ../said)"),
               Says("waiting for another run on this host to finish building"));
   EXPECT_EQ(scratch_.read("order"), "built\nmeasured\n");
 }
