@@ -7,6 +7,7 @@
 #include "workflows/compare.hpp"
 #include "workflows/network.hpp"
 #include "workflows/old_side.hpp"
+#include "workflows/recorded_side.hpp"
 #include "workflows/run.hpp"
 #include "workflows/stored.hpp"
 
@@ -44,19 +45,19 @@ Comparison check_stored_alone(const ProbedSide& new_side, const StoredBaseline& 
 }
 
 Comparison check_both_questions(const OldSide& old_side, const ProbedSide& new_side,
-                                const Baseline& baseline, bool gate_system,
+                                const Baseline& baseline, const CheckRequest& request,
                                 const Settings& settings) {
   // The worker is the one that was recorded, so whatever differs now is the system's doing.
   const std::vector<Difference> system_changes =
       differences(baseline.fingerprint, old_side.probed.fingerprint);
   StoredRole role = system_changes.empty() ? StoredRole::remark : StoredRole::can_fail;
-  if (gate_system) role = StoredRole::gates;
+  if (request.gate_system) role = StoredRole::gates;
 
   LiveComparison live =
       compare(old_side.probed, new_side, settings, role == StoredRole::remark ? 1 : 2);
   live.comparison.system_changes = system_changes;
   add_stored_verdicts(live.comparison, baseline, live.old_result, role, settings, live.tests);
-  if (role == StoredRole::remark) {
+  if (role == StoredRole::remark && are_as_recorded(request.old_side.own_settings, baseline)) {
     confirm_stored_slowdowns(live.comparison, baseline, old_side.probed, settings, live.tests);
   }
   add_stored_traffic(live.comparison, baseline, old_side.probed, live.old_result,
@@ -110,9 +111,9 @@ Comparison check_baseline(const CheckRequest& request, const BaselineFolder& bas
   }
 
   const OldSide old_side = resolve_old_side(spec, new_side, settings);
-  Comparison comparison = same_hardware ? check_both_questions(old_side, new_side, stored.baseline,
-                                                               request.gate_system, settings)
-                                        : compare(old_side.probed, new_side, settings).comparison;
+  Comparison comparison =
+      same_hardware ? check_both_questions(old_side, new_side, stored.baseline, request, settings)
+                    : compare(old_side.probed, new_side, settings).comparison;
   if (!same_hardware) comparison.notes.push_back(foreign);
   comparison.old_name = old_side.description;
   return comparison;

@@ -123,6 +123,15 @@ Facts recorded_settings(const Baseline& baseline, const Facts& today, const Fact
   return settings;
 }
 
+bool are_as_recorded(const Facts& own, const Baseline& baseline) {
+  const Facts recorded = baseline.identity.value_or(SideIdentity()).settings;
+  return std::ranges::all_of(own, [&](const auto& setting) {
+    const auto stored = recorded.find(setting.first);
+    return stored != recorded.end() &&
+           (stored->second == setting.second || matches_withheld(stored->second, setting.second));
+  });
+}
+
 BuildOrder recorded_order(const Baseline& baseline, const Origin& origin) {
   BuildOrder order{baseline.commit, baseline.recipe};
   if (is_withheld(order.recipe.command)) {

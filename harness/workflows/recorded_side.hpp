@@ -17,6 +17,10 @@ UsedFiles without_linked(UsedFiles used, const ProbedSide& probed);
 Facts recorded_settings(const Baseline& baseline, const Facts& today, const Facts& own,
                         const Origin& origin);
 
+/// False if the user has given the old side other settings, under which its stored figures need not
+/// hold.
+bool are_as_recorded(const Facts& own, const Baseline& baseline);
+
 /// How to build it as it was built. Withheld values come from today's build.
 BuildOrder recorded_order(const Baseline& baseline, const Origin& origin);
 

@@ -119,11 +119,13 @@ TEST_F(OldSide, IsRebuiltWithEveryOptionAndHoldsNoSecret) {
 }
 
 TEST_F(OldSide, IsRebuiltWithAnUntrackedHeaderOrNotAtAll) {
+  // In its direct mode, ccache does not notice a header that has come into being.
   expect_ratio(
-      "echo '#define DEFINED_FACTOR 2' > local.h && touch bench.cpp && build && record && "
+      "export CCACHE_NODIRECT=1; echo '#define DEFINED_FACTOR 2' > local.h && touch bench.cpp && "
+      "build && record && "
       "fresh_runner && check",
       1);
-  EXPECT_THAT(story("fresh_runner && rm local.h && build && check"),
+  EXPECT_THAT(story("export CCACHE_NODIRECT=1; fresh_runner && rm local.h && build && check"),
               AllOf(Exits(4), Says("the untracked file local.h")));
 }
 
