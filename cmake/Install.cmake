@@ -1,8 +1,8 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Lockstep)
 
-install(TARGETS lockstep_main lockstep_worker lockstep_capture lockstep_protocol lockstep_machine
-  lockstep_model lockstep_support EXPORT LockstepTargets)
+install(TARGETS lockstep_main lockstep_worker lockstep_capture lockstep_protocol lockstep_base
+  EXPORT LockstepTargets)
 install(TARGETS lockstep EXPORT LockstepTargets RUNTIME_DEPENDENCY_SET libraries)
 install(TARGETS lockstep-file-trace lockstep-kernel-timer
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/lockstep)
@@ -39,8 +39,8 @@ install(FILES
 set(project_dir ${CMAKE_INSTALL_DATADIR}/lockstep/project)
 install(FILES CMakeLists.txt CMakePresets.json DESTINATION ${project_dir})
 install(DIRECTORY cmake harness kernels DESTINATION ${project_dir})
-install(FILES harness/capture/main.cpp harness/capture/launcher.hpp harness/capture/ptx.hpp
-  harness/capture/record.hpp DESTINATION ${package_dir}/capture)
+install(FILES harness/gpu/capture/main.cpp harness/gpu/capture/launcher.hpp harness/gpu/capture/ptx.hpp
+  harness/gpu/capture/record.hpp DESTINATION ${package_dir}/gpu/capture)
 install(DIRECTORY ci/recipes DESTINATION ${CMAKE_INSTALL_DATADIR}/lockstep USE_SOURCE_PERMISSIONS)
 install(FILES CHANGELOG.md README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)

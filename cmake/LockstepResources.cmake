@@ -16,7 +16,7 @@ function(lockstep_capture_resources)
 
   if(NOT TARGET lockstep-capture)
     get_target_property(sources Lockstep::capture LOCKSTEP_SOURCE_DIR)
-    add_executable(lockstep-capture EXCLUDE_FROM_ALL ${sources}/capture/main.cpp)
+    add_executable(lockstep-capture EXCLUDE_FROM_ALL ${sources}/gpu/capture/main.cpp)
     target_compile_features(lockstep-capture PRIVATE cxx_std_17)
     target_include_directories(lockstep-capture PRIVATE ${sources})
     target_include_directories(lockstep-capture SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -41,7 +41,7 @@ if(LOCKSTEP_HAS_LIBMVEC AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
   set_source_files_properties(tersoff/vector_math.cpp PROPERTIES
     COMPILE_DEFINITIONS LOCKSTEP_HAS_LIBMVEC)
 endif()
-target_link_libraries(lockstep_kernel_tersoff PRIVATE lockstep_support) # To read potentials.
+target_link_libraries(lockstep_kernel_tersoff PRIVATE lockstep_base) # To read potentials.
 set_source_files_properties(tersoff/potential.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/harness)
 foreach(family atomics dispatch memory patterns views)

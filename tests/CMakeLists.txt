@@ -33,7 +33,7 @@ endfunction()
 add_library(lockstep_test_support STATIC helpers/scratch.cpp)
 target_compile_features(lockstep_test_support PRIVATE cxx_std_20)
 target_include_directories(lockstep_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/harness)
-target_link_libraries(lockstep_test_support PUBLIC lockstep_support)
+target_link_libraries(lockstep_test_support PUBLIC lockstep_base)
 
 set(test_definitions
   BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" BUILD_DIR="${PROJECT_BINARY_DIR}"
@@ -60,16 +60,14 @@ endforeach()
 add_subdirectory(benchmark EXCLUDE_FROM_ALL)
 add_subdirectory(fuzz)
 lockstep_test_program(unit-tests
-  SOURCES unit/advice_test.cpp unit/case_ledger_test.cpp unit/csv_test.cpp unit/curve_test.cpp
+  SOURCES unit/advice_test.cpp unit/case_progress_test.cpp unit/csv_test.cpp unit/curve_test.cpp
     unit/diff_test.cpp unit/doctor_test.cpp unit/formats_test.cpp unit/gpu_awareness_test.cpp
     unit/history_test.cpp unit/json_test.cpp unit/logs_test.cpp unit/machine_test.cpp
     unit/network_test.cpp unit/paired_test.cpp unit/plan_test.cpp unit/ranks_test.cpp
-    unit/reader_properties_test.cpp unit/reception_test.cpp unit/resources_test.cpp
+    unit/reader_properties_test.cpp unit/listener_test.cpp unit/resources_test.cpp
     unit/result_samples_test.cpp unit/scheduler_test.cpp unit/search_test.cpp
     unit/simulation_test.cpp unit/stats_test.cpp
-  LIBRARIES GTest::gtest_main lockstep_builds lockstep_formats lockstep_judge lockstep_machine
-    lockstep_measure lockstep_model lockstep_protocol lockstep_readers lockstep_report lockstep_resources
-    lockstep_search lockstep_stats lockstep_worker lockstep_workflows every_reader)
+  LIBRARIES GTest::gtest_main lockstep_worker every_reader)
 # A test stands in for MPI's query of GPU support.
 set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(unit-tests PRIVATE NOISE_SAMPLES="${LOCKSTEP_NOISE_SAMPLES}"

@@ -8,8 +8,8 @@
 #include <numbers>
 
 #include "judge/remarks.hpp"
+#include "judge/round_cost.hpp"
 #include "judge/total_time.hpp"
-#include "stats/round_cost.hpp"
 
 namespace lockstep::judge {
 namespace {
@@ -292,12 +292,12 @@ bool judge_incomparable(CaseVerdict& row) {
                   fmt::format("its workload went from revision {} to {}", before.workload.revision,
                               after.workload.revision));
   }
-  const Gauge old_gauge = before.workload.gauge.value_or(Gauge{"time", "s"});
-  const Gauge new_gauge = after.workload.gauge.value_or(Gauge{"time", "s"});
-  if (old_gauge.cost_unit != new_gauge.cost_unit) {
+  const Unit old_unit = before.workload.unit.value_or(Unit{"time", "s"});
+  const Unit new_unit = after.workload.unit.value_or(Unit{"time", "s"});
+  if (old_unit.cost_unit != new_unit.cost_unit) {
     row.old_seconds.reset();
     return decide(Verdict::failed, fmt::format("it is in '{}' on the old side, but '{}' on the new",
-                                               old_gauge.unit, new_gauge.unit));
+                                               old_unit.name, new_unit.name));
   }
   return false;
 }

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "model/need.hpp"
-#include "stats/sequential.hpp"
+#include "judge/sequential.hpp"
+#include "results/need.hpp"
 
 /// From a case's rounds and stretches on two sides, measured at the same time, to its verdict.
 namespace lockstep::judge {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "stats/round_cost.hpp"
-#include "stats/sequential.hpp"
+#include "judge/round_cost.hpp"
+#include "judge/sequential.hpp"
 
 namespace lockstep::judge {
 namespace {

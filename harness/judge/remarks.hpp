@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/verdict.hpp"
+#include "results/verdict.hpp"
 
 namespace lockstep::judge {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "model/samples.hpp"
-#include "stats/trimmed.hpp"
+#include "judge/trimmed.hpp"
+#include "results/samples.hpp"
 
 /// What the typical turn does not show: rare, late and growing costs, and work between the turns.
 namespace lockstep::judge {

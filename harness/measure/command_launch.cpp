@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "formats/pattern.hpp"
+#include "base/process/pattern.hpp"
+#include "base/text.hpp"
 #include "measure/kernel_times.hpp"
-#include "readers/read.hpp"
-#include "support/text.hpp"
+#include "results/readers/read.hpp"
 
 namespace lockstep {
 namespace {
@@ -26,7 +26,7 @@ bool has_benchmark_table(const std::string& output) {
 ReportedCase timed_case(const std::string& name, const std::string& metric, double seconds) {
   constexpr double clock_tick = 1e-9;
   return {
-      name, Status::measured, "", {1, {}, Gauge{metric, "s"}}, {std::max(seconds, clock_tick)}, 0,
+      name, Status::measured, "", {1, {}, Unit{metric, "s"}}, {std::max(seconds, clock_tick)}, 0,
       {}};
 }
 

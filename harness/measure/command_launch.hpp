@@ -2,10 +2,10 @@
 
 #include <optional>
 
+#include "base/process/time_slices.hpp"
+#include "build/cache.hpp"
 #include "measure/settings.hpp"
 #include "measure/side.hpp"
-#include "process/time_slices.hpp"
-#include "store/cache.hpp"
 
 namespace lockstep {
 
@@ -29,7 +29,7 @@ class CommandLaunch {
   const Side& side_;
   Figure figure_;
   const Settings& settings_;
-  std::optional<Draft> kernel_times_;
+  std::optional<CacheDraft> kernel_times_;
 };
 
 }  // namespace lockstep

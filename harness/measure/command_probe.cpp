@@ -2,18 +2,18 @@
 
 #include <fmt/core.h>
 
-#include "machine/hardware.hpp"
-#include "machine/software.hpp"
+#include "base/secrets.hpp"
+#include "base/text.hpp"
 #include "measure/command_launch.hpp"
-#include "support/secrets.hpp"
-#include "support/text.hpp"
+#include "worker/machine/hardware.hpp"
+#include "worker/machine/software.hpp"
 
 namespace lockstep {
 namespace {
 
 /// The program cannot be asked, so this is what is known from outside, and what it printed.
-Fingerprint fingerprint_of(const Side& side, Facts printed) {
-  Facts software = probe_software();
+Fingerprint fingerprint_of(const Side& side, Properties printed) {
+  Properties software = probe_software();
   std::erase_if(software, [](const auto& fact) { return fact.first.starts_with("library."); });
   for (const std::string& name : side.unset) software.erase("env." + name);
   for (const auto& [name, value] : facts_of_command(side)) software[name] = value;
@@ -50,8 +50,8 @@ std::set<std::string> minor_kernels(const Reported& reported) {
 
 }  // namespace
 
-Facts facts_of_command(const Side& side) {
-  Facts software;
+Properties facts_of_command(const Side& side) {
+  Properties software;
   const std::string home = environment_value("HOME") + "/";
   const auto portable = [&](const std::string& text) {
     return home.size() > 2 ? replace_all(text, home, "~/") : text;

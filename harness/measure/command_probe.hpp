@@ -5,7 +5,7 @@
 namespace lockstep {
 
 /// The command, its launcher and its settings, for a fingerprint.
-Facts facts_of_command(const Side& side);
+Properties facts_of_command(const Side& side);
 
 /// Runs a side's command once, untimed, to find its cases. That also fills the file cache.
 ProbedSide probe_command(const Side& side, const Settings& settings);

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/text.hpp"
+#include "judge/trimmed.hpp"
 #include "measure/command_launch.hpp"
-#include "stats/trimmed.hpp"
-#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

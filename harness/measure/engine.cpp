@@ -7,12 +7,12 @@
 #include <memory>
 #include <set>
 
-#include "measure/case_ledger.hpp"
+#include "base/text.hpp"
+#include "judge/spread.hpp"
+#include "measure/case_progress.hpp"
 #include "measure/command_runner.hpp"
 #include "measure/round.hpp"
-#include "measure/spelling.hpp"
-#include "stats/spread.hpp"
-#include "support/text.hpp"
+#include "measure/setting_names.hpp"
 
 namespace lockstep {
 namespace {
@@ -84,23 +84,23 @@ class Engine {
     return Seconds(Clock::now() - start_).count() - runner_->lost_seconds();
   }
 
-  std::vector<CaseLedger*> open_cases() {
-    std::vector<CaseLedger*> open;
-    for (CaseLedger& ledger : cases_) {
-      if (ledger.is_open()) open.push_back(&ledger);
+  std::vector<CaseProgress*> open_cases() {
+    std::vector<CaseProgress*> open;
+    for (CaseProgress& progress : cases_) {
+      if (progress.is_open()) open.push_back(&progress);
     }
     return open;
   }
 
   /// False if nothing is due.
   bool launch_next() {
-    const std::vector<CaseLedger*> open = open_cases();
+    const std::vector<CaseProgress*> open = open_cases();
     std::vector<Claim> claims;
     claims.reserve(open.size());
-    for (const CaseLedger* ledger : open) claims.push_back(ledger->claim(usual_round_));
+    for (const CaseProgress* progress : open) claims.push_back(progress->claim(usual_round_));
     const LaunchPlan plan = scheduler_.next_launch(claims, elapsed(), runner_->launch_seconds());
     if (plan.claims.empty()) return false;
-    std::vector<CaseLedger*> due;
+    std::vector<CaseProgress*> due;
     due.reserve(plan.claims.size());
     for (const std::size_t i : plan.claims) due.push_back(open[i]);
     launch(are_commands(sides_) ? open : due, plan.kind);  // A command runs all its cases.
@@ -108,8 +108,8 @@ class Engine {
   }
 
   /// The first case's cycle chooses among the layouts that have the launch's placement.
-  Placement placement_for(const CaseLedger& first, std::size_t kind) {
-    const std::optional<std::size_t> placement = CaseLedger::placement_of(kind);
+  Placement placement_for(const CaseProgress& first, std::size_t kind) {
+    const std::optional<std::size_t> placement = CaseProgress::placement_of(kind);
     if (!placement) return {};
     const std::size_t layout =
         rounds_of(first.series()) / placements_a_cycle * placements_a_cycle + *placement;
@@ -117,19 +117,19 @@ class Engine {
             data_offset_for(*placement, runner_->random()), first.shift()};
   }
 
-  void launch(const std::vector<CaseLedger*>& due, std::size_t kind) {
+  void launch(const std::vector<CaseProgress*>& due, std::size_t kind) {
     const std::size_t open = open_cases().size();
-    std::map<const Assignment*, const CaseLedger*> ledgers;
+    std::map<const Assignment*, const CaseProgress*> progress_of;
     std::vector<Assignment*> assignments;
     std::set<std::size_t> needed;
-    for (CaseLedger* ledger : due) {
-      assignments.push_back(&ledger->begin_job(open > 1));
-      ledgers[assignments.back()] = ledger;
+    for (CaseProgress* progress : due) {
+      assignments.push_back(&progress->begin_job(open > 1));
+      progress_of[assignments.back()] = progress;
       for (const auto& attempt : assignments.back()->attempts) needed.insert(attempt.first);
     }
     const auto proceed = [&](const Assignment& next) {
       if (&next != assignments.front() && !are_commands(sides_) &&
-          !scheduler_.admits(ledgers.at(&next)->claim(usual_round_), elapsed())) {
+          !scheduler_.admits(progress_of.at(&next)->claim(usual_round_), elapsed())) {
         return false;
       }
       settings_.progress(
@@ -166,23 +166,24 @@ class Engine {
   }
 
   /// A failure that every case would meet is booked to all of them, so that it is met only once.
-  void end_jobs(const std::vector<CaseLedger*>& due, std::size_t kind) {
+  void end_jobs(const std::vector<CaseProgress*>& due, std::size_t kind) {
     const double share = runner_->launch_seconds() / static_cast<double>(due.size());
     std::map<std::size_t, Attempt> doomed;
-    std::set<const CaseLedger*> booked;
-    for (CaseLedger* ledger : due) {
-      for (const auto& [side, attempt] : ledger->assignment().attempts) {
+    std::set<const CaseProgress*> booked;
+    for (CaseProgress* progress : due) {
+      for (const auto& [side, attempt] : progress->assignment().attempts) {
         if (!attempt.dooms_side) continue;
         doomed[side] = attempt;
-        booked.insert(ledger);
+        booked.insert(progress);
       }
-      ledger->end_job(kind, share);
+      progress->end_job(kind, share);
     }
     for (const auto& [side, attempt] : doomed) {
-      for (CaseLedger* ledger : open_cases()) {
-        if (booked.contains(ledger) || !ledger->begin_job(false).attempts.contains(side)) continue;
-        ledger->assignment().attempts[side] = attempt;
-        ledger->end_job(kind, 0);
+      for (CaseProgress* progress : open_cases()) {
+        if (booked.contains(progress) || !progress->begin_job(false).attempts.contains(side))
+          continue;
+        progress->assignment().attempts[side] = attempt;
+        progress->end_job(kind, 0);
       }
     }
   }
@@ -190,14 +191,14 @@ class Engine {
   void summarize(Measurement& measurement) {
     std::size_t alternated = 0;
     std::string cause = "as asked";
-    for (const CaseLedger& ledger : cases_) {
-      if (ledger.alternates() && sides_.size() > 1 && rounds_of(ledger.series()) > 0) {
+    for (const CaseProgress& progress : cases_) {
+      if (progress.alternates() && sides_.size() > 1 && rounds_of(progress.series()) > 0) {
         ++alternated;
-        if (const std::string reason = ledger.crowding(); !reason.empty()) {
+        if (const std::string reason = progress.crowding(); !reason.empty()) {
           cause = "because beside the other side " + reason.substr(0, reason.find('\n'));
         }
       }
-      for (SideSeries& side : measurement.cases.emplace_back(ledger.final_series()).sides) {
+      for (SideSeries& side : measurement.cases.emplace_back(progress.final_series()).sides) {
         side.spread = stats::spread_of(side);
       }
     }
@@ -217,7 +218,7 @@ class Engine {
   Scheduler scheduler_;
   double usual_round_;
   FairOrder alternating_order_;
-  std::deque<CaseLedger> cases_;
+  std::deque<CaseProgress> cases_;
   Clock::time_point start_ = Clock::now();
 };
 

@@ -8,8 +8,8 @@
 
 #include "measure/probe.hpp"
 #include "measure/scheduler.hpp"
-#include "model/need.hpp"
-#include "model/result.hpp"
+#include "results/need.hpp"
+#include "results/result.hpp"
 
 namespace lockstep {
 

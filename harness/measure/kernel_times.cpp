@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <memory>
 
-#include "kokkos_tools/report.hpp"
-#include "store/libraries.hpp"
-#include "support/error.hpp"
-#include "support/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "build/libraries.hpp"
+#include "measure/preload/kernel_timer_report.hpp"
 
 namespace lockstep {
 namespace {
@@ -29,7 +29,7 @@ std::string readable_label(const std::string& label) {
 
 }  // namespace
 
-Facts kernel_timer_settings(const fs::path& folder) {
+Environment kernel_timer_settings(const fs::path& folder) {
   const std::string library = helper_library("liblockstep-kernel-timer.so");
   // Kokkos 3.6 knows only the second. Later ones refuse the two if they differ.
   return {{"KOKKOS_TOOLS_LIBS", library},

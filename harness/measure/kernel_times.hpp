@@ -3,14 +3,14 @@
 #include <map>
 #include <string>
 
-#include "model/fingerprint.hpp"
-#include "support/files.hpp"
+#include "base/files.hpp"
+#include "base/properties.hpp"
 
-/// The harness's end of kokkos_tools/kernel_timer.cpp.
+/// The harness's end of preload/kernel_timer.cpp.
 namespace lockstep {
 
 /// Makes any Kokkos program load the library, and leave its times in `folder`.
-Facts kernel_timer_settings(const fs::path& folder);
+Environment kernel_timer_settings(const fs::path& folder);
 
 /// Seconds for each kernel/LABEL and region/LABEL, on the process where it took longest. Throws
 /// unless the library was loaded, and every process that loaded it finished its report.

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "measure/tree.hpp"
-#include "protocol/merge.hpp"
+#include "worker/protocol/merge.hpp"
 
 namespace lockstep {
 namespace {
@@ -25,7 +25,7 @@ double own_cpu_seconds() {
 }  // namespace
 
 const std::vector<Hello>& Launch::await_ranks() {
-  const std::vector<Hello>& hellos = crew_.assemble();
+  const std::vector<Hello>& hellos = group_.assemble();
   relays_ = std::ranges::all_of(hellos, &Hello::relays);
   std::map<std::pair<std::string, std::vector<int>>, int> threads_placed;
   for (const Hello& hello : hellos) {
@@ -38,14 +38,14 @@ const std::vector<Hello>& Launch::await_ranks() {
 
 std::vector<Reply> Launch::inspect(Request request) {
   request.kind = Request::Kind::inspect;
-  return relays_ ? crew_.await_replies(tell(request), "while starting") : std::vector<Reply>();
+  return relays_ ? group_.await_replies(tell(request), "while starting") : std::vector<Reply>();
 }
 
 Reply Launch::open(Request request) {
   request.kind = Request::Kind::open;
   Reply reply = ask(request, "while setting up");
   if (reply.kind == Reply::Kind::divided) {
-    crew_.fail("skipped the case on some ranks only", "All ranks must agree to skip a case.");
+    group_.fail("skipped the case on some ranks only", "All ranks must agree to skip a case.");
   }
   return reply;
 }
@@ -57,28 +57,28 @@ Reply Launch::take_turn(Request request) {
 
 void Launch::begin_turn(Request request) {
   request.kind = Request::Kind::turn;
-  before_turn_ = {0, crew_.lines().messages(), crew_.lines().bytes(), own_cpu_seconds()};
+  before_turn_ = {0, group_.sockets().messages(), group_.sockets().bytes(), own_cpu_seconds()};
   replies_due_ = tell(request);
 }
 
 Reply Launch::finish_turn(Seconds length) {
   const Overhead& before = before_turn_;
-  const Seconds timeout = crew_.timeout();
-  crew_.set_timeout(timeout + length);
+  const Seconds timeout = group_.timeout();
+  group_.set_timeout(timeout + length);
   Reply reply = hear(replies_due_, "during a turn");
-  crew_.set_timeout(timeout);
-  overhead_ += {1, crew_.lines().messages() - before.messages, crew_.lines().bytes() - before.bytes,
-                own_cpu_seconds() - before.cpu_seconds};
+  group_.set_timeout(timeout);
+  overhead_ += {1, group_.sockets().messages() - before.messages,
+                group_.sockets().bytes() - before.bytes, own_cpu_seconds() - before.cpu_seconds};
   overhead_.timed_seconds += total_of(reply.turn).seconds;
 
   if (reply.kind != Reply::Kind::sampled) {
-    crew_.fail("stopped in the middle of the case: " + reply.reason,
-               "Skip a case in its set-up only.");
+    group_.fail("stopped in the middle of the case: " + reply.reason,
+                "Skip a case in its set-up only.");
   }
   for (const auto& [stratum, sample] : reply.turn) {
     if (sample.iterations <= 0 || sample.seconds <= 0) {
-      crew_.fail("reported no time",
-                 "With UseManualTime, call SetIterationTime in each iteration.");
+      group_.fail("reported no time",
+                  "With UseManualTime, call SetIterationTime in each iteration.");
     }
   }
   return reply;
@@ -104,53 +104,53 @@ void Launch::dismiss() {
 
 void Launch::form_tree() {
   const std::string activity = "while its ranks were calling each other";
-  const std::vector<TreePlace> places = plan_tree(crew_.hosts());
+  const std::vector<TreePlace> places = plan_tree(group_.hosts());
   std::size_t parents = 0;
   for (std::size_t rank = 0; rank < places.size(); ++rank) {
     if (places[rank].children == 0) continue;
-    crew_.send_to_rank(rank, {Request::Kind::listen});
+    group_.send_to_rank(rank, {Request::Kind::listen});
     ++parents;
   }
-  std::map<int, std::string> invitations;
-  for (const Reply& reply : crew_.await_replies(parents, activity)) {
-    invitations[reply.rank] = reply.invitation;
+  std::map<int, std::string> endpoints;
+  for (const Reply& reply : group_.await_replies(parents, activity)) {
+    endpoints[reply.rank] = reply.invitation;
   }
 
-  crew_.expect_branches(std::min<std::size_t>(places.size(), fan_out));
+  group_.expect_branches(std::min<std::size_t>(places.size(), fan_out));
   std::set<std::string> counted_hosts;
   for (std::size_t rank = 0; rank < places.size(); ++rank) {
     Request request{Request::Kind::join};
-    request.parent = invitations[places[rank].parent];
+    request.parent = endpoints[places[rank].parent];
     request.children = places[rank].children;
     request.cpu_offset = cpu_offsets_[rank];
-    request.counts_for_host = counted_hosts.insert(crew_.hosts()[rank]).second;
-    crew_.send_to_rank(rank, request);
+    request.counts_for_host = counted_hosts.insert(group_.hosts()[rank]).second;
+    group_.send_to_rank(rank, request);
   }
-  crew_.await_replies(crew_.branches(), activity);
+  group_.await_replies(group_.branches(), activity);
 }
 
 /// Returns how many replies will come.
 std::size_t Launch::tell(Request request) {
-  if (crew_.branches() > 0) {
-    crew_.send_to_branches(request);
-    return crew_.branches();
+  if (group_.branches() > 0) {
+    group_.send_to_branches(request);
+    return group_.branches();
   }
   const int first_cpu = request.first_cpu;
   for (std::size_t rank = 0; rank < cpu_offsets_.size(); ++rank) {
     request.first_cpu = first_cpu + cpu_offsets_[rank];
-    crew_.send_to_rank(rank, request);
+    group_.send_to_rank(rank, request);
   }
   return cpu_offsets_.size();
 }
 
 Reply Launch::ask(const Request& request, const std::string& activity) {
-  if (relays_ && cpu_offsets_.size() > 1 && crew_.branches() == 0) form_tree();
+  if (relays_ && cpu_offsets_.size() > 1 && group_.branches() == 0) form_tree();
   return hear(tell(request), activity);
 }
 
 Reply Launch::hear(std::size_t count, const std::string& activity) {
   const Clock::time_point start = Clock::now();
-  std::vector<Reply> replies = crew_.await_replies(count, activity);
+  std::vector<Reply> replies = group_.await_replies(count, activity);
   longest_wait_ = std::max<Seconds>(longest_wait_, Clock::now() - start);
   for (Reply& reply : replies) {
     if (reply.gpu_processes > 0) reply.reports.push_back({reply.rank, reply.gpu_processes});

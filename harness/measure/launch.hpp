@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "measure/crew.hpp"
-#include "model/result.hpp"
+#include "measure/rank_group.hpp"
+#include "results/result.hpp"
 
 namespace lockstep {
 
@@ -14,7 +14,7 @@ class Launch {
  public:
   /// `timeout` is the longest wait for any one answer.
   Launch(const Side& side, const std::string& listen_address, Seconds timeout)
-      : crew_(side, listen_address, timeout) {}
+      : group_(side, listen_address, timeout) {}
 
   /// Waits until every rank has called. The Hellos are in the order of the ranks.
   const std::vector<protocol::Hello>& await_ranks();
@@ -48,9 +48,9 @@ class Launch {
 
   /// Sides can all be told to quit before any is waited for.
   void dismiss();
-  void await_end() { crew_.await_end("while shutting down"); }
+  void await_end() { group_.await_end("while shutting down"); }
 
-  const Crew& crew() const { return crew_; }
+  const RankGroup& group() const { return group_; }
   const Overhead& overhead() const { return overhead_; }
 
  private:
@@ -59,7 +59,7 @@ class Launch {
   protocol::Reply ask(const protocol::Request& request, const std::string& activity);
   protocol::Reply hear(std::size_t count, const std::string& activity);
 
-  Crew crew_;
+  RankGroup group_;
   std::size_t replies_due_ = 0;
   Seconds longest_wait_{0};
   Overhead before_turn_;

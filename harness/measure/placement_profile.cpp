@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "stats/trimmed.hpp"
+#include "judge/trimmed.hpp"
 
 namespace lockstep {
 

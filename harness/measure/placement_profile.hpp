@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "model/samples.hpp"
+#include "results/samples.hpp"
 
 namespace lockstep {
 

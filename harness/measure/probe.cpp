@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <map>
 
-#include "machine/cuda_driver.hpp"
+#include "base/elf.hpp"
+#include "base/local_rank.hpp"
+#include "base/secrets.hpp"
+#include "gpu/read.hpp"
 #include "measure/command_probe.hpp"
-#include "measure/confirmation.hpp"
 #include "measure/launch.hpp"
-#include "measure/spelling.hpp"
-#include "resources/read.hpp"
-#include "support/elf.hpp"
-#include "support/local_rank.hpp"
-#include "support/secrets.hpp"
+#include "measure/setting_delivery.hpp"
+#include "measure/setting_names.hpp"
+#include "worker/machine/cuda_driver.hpp"
 
 namespace lockstep {
 namespace {
@@ -79,7 +79,7 @@ ProbedSide describe(const Side& side, const std::string& address,
     }
   }
   probed.resources = resources::read_if_any(first.executable, first.library_paths);
-  probed.fingerprint.software.merge(Facts(probed.resources.toolchain));
+  probed.fingerprint.software.merge(Properties(probed.resources.toolchain));
   return probed;
 }
 
@@ -90,9 +90,9 @@ std::optional<ProbedSide> probe_at(const std::string& address, const Side& side,
   try {
     ranks = launch.await_ranks();
   } catch (const SideFailure&) {
-    if (launch.crew().output().find(protocol::remote_rank_notice) != std::string::npos)
+    if (launch.group().output().find(protocol::remote_rank_notice) != std::string::npos)
       return std::nullopt;
-    explain_death_without_gpu(side, launch.crew().output());
+    explain_death_without_gpu(side, launch.group().output());
     throw;
   }
   protocol::Request questions;
@@ -122,8 +122,8 @@ ProbedSide introduce(const Side& side, const Settings& settings) {
     throw Error(ExitCode::usage,
                 "--figure, --regex and --time-slice are for commands, not workers");
   }
-  std::vector<std::string> addresses = {protocol::Reception::loopback,
-                                        protocol::Reception::every_address};
+  std::vector<std::string> addresses = {protocol::Listener::loopback,
+                                        protocol::Listener::every_address};
   if (!settings.listen.empty()) addresses = {settings.listen};
   for (const std::string& address : addresses) {
     if (auto probed = probe_at(address, side, settings.timeout)) return std::move(*probed);

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "build/layout.hpp"
 #include "measure/settings.hpp"
 #include "measure/side.hpp"
-#include "model/layout.hpp"
-#include "protocol/messages.hpp"
+#include "worker/protocol/messages.hpp"
 
 namespace lockstep {
 
@@ -17,14 +17,14 @@ struct ProbedSide {
   Fingerprint fingerprint;
   std::vector<protocol::CaseEntry> cases;
   fs::path executable;  ///< Not the side's worker, if that is a wrapper script.
-  Facts library_paths;
+  Properties library_paths;
   std::string gpu_arch{};     ///< Of rank 0's GPU; empty if it uses none.
   std::string missing_gpu{};  ///< Why some rank has none, if it needs one.
   Resources resources{};
   Hosts hosts{};
   std::vector<std::vector<int>> cpus{};  ///< Those that each rank may use.
   bool uses_network = false;             ///< It may, and its ranks can read the counters.
-  Facts unknown_settings{};              ///< Why each is doubted.
+  Properties unknown_settings{};         ///< Why each is doubted.
   std::vector<std::string> warnings{};
   Figure figure = Figure::automatic;    ///< What a command is measured by.
   std::set<std::string> minor_cases{};  ///< Left out unless a filter asks for them.

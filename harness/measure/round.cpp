@@ -9,7 +9,7 @@
 #include <numeric>
 #include <set>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -17,12 +17,12 @@ namespace {
 /// A first set-up that takes longer makes its case wait for the cheaper ones.
 constexpr Seconds slow_set_up{1};
 
-Seconds turn_for(const std::string& name, std::size_t cases, const Players& players) {
+Seconds turn_for(const std::string& name, std::size_t cases, const ActiveSides& active) {
   // Messages vary more between launches than between turns, so they get shorter turns.
   if (name.starts_with("mpi/")) return Seconds(0.001);
   // Short turns give a round a firm median. But a stretch that is made of turns pays for each.
-  const int turns_a_round = players.plain_loop ? 12 : 6;
-  const Seconds shortest{players.plain_loop ? 0.001 : 0.002};
+  const int turns_a_round = active.plain_loop ? 12 : 6;
+  const Seconds shortest{active.plain_loop ? 0.001 : 0.002};
   return std::clamp(round_length(cases) / turns_a_round, shortest, Seconds(protocol::turn_seconds));
 }
 
@@ -50,23 +50,22 @@ std::string describe_placement(const protocol::Hello& rank) {
                      rank.gpu.empty() ? "" : " and GPU " + rank.gpu, rank.host);
 }
 
-void add_player(Players& players, Launch& launch, const ProbedSide& side,
-                const protocol::Reply& ready) {
-  players.launches.push_back(&launch);
+void add_active_side(ActiveSides& active, Launch& launch, const ProbedSide& side,
+                     const protocol::Reply& ready) {
+  active.launches.push_back(&launch);
   if (ready.replay_steps > 0) {
-    players.replay_steps =
-        std::lcm(std::max<std::int64_t>(players.replay_steps, 1), ready.replay_steps);
+    active.replay_steps =
+        std::lcm(std::max<std::int64_t>(active.replay_steps, 1), ready.replay_steps);
   }
-  players.on_gpu = players.on_gpu || !side.gpu_arch.empty();
-  players.plain_loop = players.plain_loop || ready.plain_loop;
-  players.counts_steps = players.counts_steps && ready.counts_steps;
-  if (side.accounts) players.min_time = std::max(players.min_time, ready.min_time);
-  players.fixed_steps =
-      std::max(players.fixed_steps, ready.fixed_steps / ready.iterations_per_step);
+  active.on_gpu = active.on_gpu || !side.gpu_arch.empty();
+  active.plain_loop = active.plain_loop || ready.plain_loop;
+  active.counts_steps = active.counts_steps && ready.counts_steps;
+  if (side.accounts) active.min_time = std::max(active.min_time, ready.min_time);
+  active.fixed_steps = std::max(active.fixed_steps, ready.fixed_steps / ready.iterations_per_step);
   // Slots of time follow one host's clock, and do not pause a GPU.
   const bool on_one_host =
       std::ranges::count(side.hosts, side.hosts.front()) == std::ssize(side.hosts);
-  if (players.on_gpu || !on_one_host) players.sharing = protocol::Sharing::none;
+  if (active.on_gpu || !on_one_host) active.sharing = protocol::Sharing::none;
 }
 
 /// Until here, all that was counted is steps.
@@ -81,7 +80,7 @@ void count_iterations(Attempt& attempt, std::int64_t iterations_per_step) {
   }
 }
 
-void take_share(Attempt& attempt, Sampled& sampled, std::size_t player) {
+void take_share(Attempt& attempt, Sampled& sampled, std::size_t index) {
   attempt.throttled_turns = sampled.sampling.dropped;
   attempt.throttled_out = sampled.runs.empty();
   attempt.status = attempt.throttled_out ? Status::failed : Status::measured;
@@ -90,7 +89,7 @@ void take_share(Attempt& attempt, Sampled& sampled, std::size_t player) {
         "the GPU stayed throttled ({}) for {:g} s\nTo time it as it is, add --keep-throttled.",
         sampled.sampling.throttling, throttling_patience.count());
   } else {
-    attempt.turns = std::move(sampled.runs[player]);
+    attempt.turns = std::move(sampled.runs[index]);
   }
 }
 
@@ -120,8 +119,8 @@ struct RoundRunner::Running {
   bool shares_cpus = false;
   double launch_share = 0;  ///< Seconds of the start, for each case.
 
-  /// Of the case that is open: its players' sides, and their iterations in a step.
-  std::vector<std::pair<std::size_t, std::int64_t>> playing{};
+  /// Of the case that is open: its active' sides, and their iterations in a step.
+  std::vector<std::pair<std::size_t, std::int64_t>> active{};
 };
 
 RoundRunner::RoundRunner(const std::vector<ProbedSide>& sides, std::size_t cases,
@@ -130,7 +129,7 @@ RoundRunner::RoundRunner(const std::vector<ProbedSide>& sides, std::size_t cases
       sides_(sides),
       cases_(cases),
       settings_(settings),
-      patience_(settings.timeout) {}
+      timeouts_(settings.timeout) {}
 
 void RoundRunner::run(std::vector<std::size_t> alive, const Placement& placement,
                       const std::vector<Assignment*>& assignments,
@@ -174,7 +173,7 @@ void RoundRunner::blame(const Running& running, const SideFailure& failure,
                         const std::vector<Assignment*>& at_stake) {
   using Stage = Running::Stage;
   for (const auto& [side, launch] : running.launches) {
-    if (!failure.is_of(launch->crew())) continue;
+    if (!failure.is_of(launch->group())) continue;
     Attempt attempt;
     attempt.status = Status::failed;
     attempt.reason = failure.full_text();
@@ -184,11 +183,11 @@ void RoundRunner::blame(const Running& running, const SideFailure& failure,
     attempt.dooms_side =
         running.stage == Stage::starting || (running.stage == Stage::ending && failure.hung());
     if (failure.hung()) {
-      lost_seconds_ += launch->crew().timeout().count();
-      if (patience_.hung(side) && !attempt.dooms_side) {
+      lost_seconds_ += launch->group().timeout().count();
+      if (timeouts_.hung(side) && !attempt.dooms_side) {
         attempt.dooms_side = true;
         attempt.reason = fmt::format("{} hung in {} cases in a row, so no more were tried\n{}",
-                                     sides_[side].side.name, Patience::most_hangs_in_a_row,
+                                     sides_[side].side.name, Timeouts::most_hangs_in_a_row,
                                      "Mend the first of them, or raise --timeout.");
       }
     }
@@ -224,11 +223,11 @@ void RoundRunner::start(Running& running, const std::vector<std::size_t>& alive)
             ? laid_out(probed.side,
                        probed.layouts[placement.layout_of(side) % probed.layouts.size()])
             : probed.side,
-        probed.listen_address, patience_.with(side));
+        probed.listen_address, timeouts_.with(side));
   };
   start_up_.start(alive, spawn, running.launches);
   for (const std::size_t side : alive) {
-    const std::vector<protocol::Hello>& ranks = running.launches.at(side)->crew().hellos();
+    const std::vector<protocol::Hello>& ranks = running.launches.at(side)->group().hellos();
     running.shares_cpus = running.shares_cpus || shares_cpus(ranks);
     gpus_.add_side(side, ranks);
     placements_[side].resize(ranks.size());
@@ -257,7 +256,7 @@ void RoundRunner::check_placement(std::size_t side) {
   placement_note_ = "The sides are placed differently: " + difference + ".";
 }
 
-Players RoundRunner::open(Running& running, Assignment& assignment) {
+ActiveSides RoundRunner::open(Running& running, Assignment& assignment) {
   std::vector<std::size_t> order;
   for (const auto& entry : assignment.attempts) {
     if (running.launches.contains(entry.first)) order.push_back(entry.first);
@@ -273,11 +272,11 @@ Players RoundRunner::open(Running& running, Assignment& assignment) {
   opening.first_cpu = std::uniform_int_distribution(0, CPU_SETSIZE - 1)(random_);
   opening.cold_cache = settings_.cold_cache;
   opening.data_offset = running.placement.data_offset;
-  Players players;
-  players.forgives_delays =
+  ActiveSides active;
+  active.forgives_delays =
       std::ranges::all_of(sides_, &ProbedSide::accounts) && !running.shares_cpus;
-  if (players.forgives_delays) players.sharing = protocol::Sharing::one_cpu;
-  running.playing.clear();
+  if (active.forgives_delays) active.sharing = protocol::Sharing::one_cpu;
+  running.active.clear();
   for (const std::size_t side : order) {
     Launch& launch = *running.launches.at(side);
     Attempt& attempt = assignment.attempts.at(side);
@@ -291,61 +290,61 @@ Players RoundRunner::open(Running& running, Assignment& assignment) {
       continue;
     }
     attempt.workload = reply.workload;
-    running.playing.emplace_back(side, reply.iterations_per_step);
-    add_player(players, launch, sides_[side], reply);
+    running.active.emplace_back(side, reply.iterations_per_step);
+    add_active_side(active, launch, sides_[side], reply);
     assignment.postponed = assignment.may_postpone && Seconds(attempt.set_up) > slow_set_up;
     if (assignment.postponed) break;
   }
   assignment.only_new_side_stretches =
-      players.plain_loop && !std::ranges::all_of(sides_, &ProbedSide::accounts);
-  return players;
+      active.plain_loop && !std::ranges::all_of(sides_, &ProbedSide::accounts);
+  return active;
 }
 
-Sampled RoundRunner::take_job(const Running& running, const Players& players,
+Sampled RoundRunner::take_job(const Running& running, const ActiveSides& active,
                               Assignment& assignment) {
-  const Seconds turn = turn_for(assignment.name, cases_, players);
-  if (assignment.steps == 0) assignment.steps = calibrate(players, turn);
+  const Seconds turn = turn_for(assignment.name, cases_, active);
+  if (assignment.steps == 0) assignment.steps = calibrate(active, turn);
   const TurnPlan plan{assignment.steps, turn, settings_.keep_throttled};
-  if (assignment.job == Job::stretch) return take_stretch(players, plan, random_);
+  if (assignment.job == Job::stretch) return take_stretch(active, plan, random_);
 
-  // Where launches or set-ups are dear, a short round would be mostly those.
+  // Where launches or set-ups are costly, a short round would be mostly those.
   double untimed = running.launch_share;
   for (const auto& attempt : assignment.attempts) untimed += attempt.second.set_up;
-  const Seconds worth{std::min(0.5, untimed / 2 / static_cast<double>(players.launches.size()))};
+  const Seconds worth{std::min(0.5, untimed / 2 / static_cast<double>(active.launches.size()))};
   const Seconds length = std::max(round_length(cases_), worth);
   const Enough enough = round_to_within(settings_.threshold_for(assignment.name) / 2, length,
                                         longest_round(length, assignment.rounds), turn);
-  Sampled sampled{take_turns(players, plan, enough, random_), {}};
+  Sampled sampled{take_turns(active, plan, enough, random_), {}};
   for (const Turns& turns : sampled.sampling.turns) sampled.runs.push_back({turns, {}});
   if (!sampled.runs.empty()) {
     assignment.stretch_seconds =
-        stretch_seconds(players, assignment.steps, timed_turn(sampled.sampling));
+        stretch_seconds(active, assignment.steps, timed_turn(sampled.sampling));
   }
   return sampled;
 }
 
 void RoundRunner::sample(Running& running, Assignment& assignment) {
   running.stage = Running::Stage::opening;
-  const Players players = open(running, assignment);
+  const ActiveSides active = open(running, assignment);
   running.stage = Running::Stage::sampling;
   if (assignment.postponed) {
-    for (Launch* launch : players.launches) launch->close();
+    for (Launch* launch : active.launches) launch->close();
     return;
   }
-  if (players.launches.empty()) return;
+  if (active.launches.empty()) return;
 
-  Sampled sampled = take_job(running, players, assignment);
+  Sampled sampled = take_job(running, active, assignment);
   gpus_.count_turns(sampled.sampling);
   set_up_votes_[assignment.name] += sampled.sampling.mostly_set_up ? 1 : -1;
-  for (std::size_t i = 0; i < players.launches.size(); ++i) {
-    const auto [side, iterations_per_step] = running.playing[i];
+  for (std::size_t i = 0; i < active.launches.size(); ++i) {
+    const auto [side, iterations_per_step] = running.active[i];
     Attempt& attempt = assignment.attempts.at(side);
-    Launch::Closing closing = players.launches[i]->close();
+    Launch::Closing closing = active.launches[i]->close();
     attempt.by_rank = std::move(closing.by_rank);
-    attempt.background = players.forgives_delays ? closing.background : 0;
+    attempt.background = active.forgives_delays ? closing.background : 0;
     take_share(attempt, sampled, i);
     count_iterations(attempt, iterations_per_step);
-    patience_.answered(side, players.launches[i]->longest_wait());
+    timeouts_.answered(side, active.launches[i]->longest_wait());
   }
 }
 

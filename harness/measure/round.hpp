@@ -1,11 +1,11 @@
 #pragma once
 
-#include "measure/gpu_census.hpp"
-#include "measure/patience.hpp"
+#include "measure/gpu_monitor.hpp"
 #include "measure/probe.hpp"
 #include "measure/runner.hpp"
 #include "measure/start_up.hpp"
 #include "measure/stretch.hpp"
+#include "measure/timeouts.hpp"
 
 namespace lockstep {
 
@@ -30,8 +30,8 @@ class RoundRunner : public Runner {
   struct Running;
 
   void start(Running& running, const std::vector<std::size_t>& alive);
-  Players open(Running& running, Assignment& assignment);
-  Sampled take_job(const Running& running, const Players& players, Assignment& assignment);
+  ActiveSides open(Running& running, Assignment& assignment);
+  Sampled take_job(const Running& running, const ActiveSides& active, Assignment& assignment);
   void sample(Running& running, Assignment& assignment);
   void blame(const Running& running, const SideFailure& failure,
              const std::vector<Assignment*>& at_stake);
@@ -40,14 +40,14 @@ class RoundRunner : public Runner {
   const std::vector<ProbedSide>& sides_;
   std::size_t cases_;
   const Settings& settings_;
-  Patience patience_;
+  Timeouts timeouts_;
   StartUp start_up_;
   FairOrder other_launch_order_;  ///< For launches that are no rounds, which go in pairs.
   std::map<std::size_t, std::vector<std::string>> placements_;  ///< Each rank's, by side.
   std::string placement_note_;
   std::map<std::string, int>
       set_up_votes_;  ///< By case: rounds that were mostly set-up, less others.
-  GpuCensus gpus_;
+  GpuMonitor gpus_;
 };
 
 }  // namespace lockstep

@@ -7,10 +7,10 @@
 #include <random>
 #include <vector>
 
+#include "judge/round_cost.hpp"
 #include "measure/fair_order.hpp"
-#include "model/need.hpp"
-#include "model/result.hpp"
-#include "stats/round_cost.hpp"
+#include "results/need.hpp"
+#include "results/result.hpp"
 
 namespace lockstep {
 

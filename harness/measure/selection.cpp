@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/pattern.hpp"
-#include "support/error.hpp"
-#include "support/secrets.hpp"
-#include "support/text.hpp"
+#include "base/error.hpp"
+#include "base/process/pattern.hpp"
+#include "base/secrets.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 namespace {

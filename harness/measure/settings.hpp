@@ -5,10 +5,10 @@
 #include <set>
 #include <string>
 
-#include "model/comparison.hpp"
-#include "model/reported.hpp"
-#include "process/interrupt.hpp"
-#include "stats/trimmed.hpp"
+#include "base/process/interrupt.hpp"
+#include "judge/trimmed.hpp"
+#include "results/comparison.hpp"
+#include "results/reported.hpp"
 
 namespace lockstep {
 

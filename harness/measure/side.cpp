@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "support/error.hpp"
-#include "support/local_rank.hpp"
-#include "support/secrets.hpp"
-#include "support/text.hpp"
+#include "base/error.hpp"
+#include "base/local_rank.hpp"
+#include "base/secrets.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -37,7 +37,7 @@ void require_existing(const Side& side) {
 }
 
 /// A line of shell that makes the settings, for the program in "$@".
-std::string script_for(const Facts& settings, const std::vector<std::string>& unset) {
+std::string script_for(const Environment& settings, const std::vector<std::string>& unset) {
   const auto suits_shell = [](const std::string& name) {
     return std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
            std::ranges::all_of(name,
@@ -56,7 +56,7 @@ std::string script_for(const Facts& settings, const std::vector<std::string>& un
 }
 
 Command launch_of(const Side& side, const std::vector<std::string>& program) {
-  Facts settings = settings_of(side);
+  Environment settings = settings_of(side);
   if (side.launcher.empty()) {
     for (auto& setting : settings) setting.second = value_for_local_rank(setting.second, 0);
     return {program, settings, side.directory, side.unset};
@@ -123,8 +123,8 @@ void require_runnable(const Side& side) {
   }
 }
 
-Facts settings_of(const Side& side) {
-  Facts settings = side.rank_environment;
+Environment settings_of(const Side& side) {
+  Environment settings = side.rank_environment;
   settings.insert(side.environment.begin(), side.environment.end());
   std::vector<std::string> folders = {side.layout_libraries, side.library_folder};
   std::erase(folders, "");

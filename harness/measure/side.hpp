@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "model/layout.hpp"
-#include "process/command.hpp"
+#include "base/process/command.hpp"
+#include "build/layout.hpp"
 
 namespace lockstep {
 
@@ -14,7 +14,7 @@ struct Side {
   std::string name;  ///< For messages: "the new side".
   fs::path worker;
   std::vector<std::string> launcher;
-  Facts environment;
+  Environment environment;
   fs::path library_folder;               ///< Searched first. A kept worker has its own libraries.
   std::vector<std::string> unset{};      ///< Variables of this process that it does not get.
   std::set<std::string> from_modules{};  ///< Those of its environment that the user did not name.
@@ -22,7 +22,7 @@ struct Side {
   fs::path directory{};   ///< For that; empty for this process's.
   fs::path layout_libraries{};  ///< Searched even before its own.
 
-  Facts rank_environment{};  ///< Settings that the launcher does not get.
+  Environment rank_environment{};  ///< Settings that the launcher does not get.
 
   /// What reports call it.
   std::string title() const;
@@ -38,7 +38,7 @@ void require_readable(const Side& side);
 void require_runnable(const Side& side);
 
 /// The side's settings, with its own libraries first on the library path.
-Facts settings_of(const Side& side);
+Environment settings_of(const Side& side);
 
 /// Starts the worker with `argument`, and with the side's settings on every rank.
 Command command_for(const Side& side, const std::string& argument);

@@ -3,8 +3,8 @@
 #include <random>
 #include <vector>
 
+#include "judge/round_cost.hpp"
 #include "measure/turns.hpp"
-#include "stats/round_cost.hpp"
 
 namespace lockstep {
 
@@ -15,9 +15,9 @@ struct Sampled {
 };
 
 /// What a stretch takes on one side, if a turn of `steps` takes `turn`. 0 if a turn is a stretch.
-double stretch_seconds(const Players& players, std::int64_t steps, Seconds turn);
+double stretch_seconds(const ActiveSides& active, std::int64_t steps, Seconds turn);
 
 /// Runs the same steps on every side, for as long as Google Benchmark would run the case alone.
-Sampled take_stretch(const Players& players, TurnPlan plan, std::mt19937_64& random);
+Sampled take_stretch(const ActiveSides& active, TurnPlan plan, std::mt19937_64& random);
 
 }  // namespace lockstep

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/ranks.hpp"
+#include "results/ranks.hpp"
 
 namespace lockstep {
 

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <numeric>
 
-#include "stats/round_cost.hpp"
+#include "judge/round_cost.hpp"
 
 namespace lockstep {
 namespace {
@@ -36,14 +36,14 @@ protocol::Request turn_of(std::int64_t iterations) {
 /// unless it is a set-up, which takes as long for any number of iterations.
 class Calibration {
  public:
-  explicit Calibration(const Players& players) : players_(players) {}
+  explicit Calibration(const ActiveSides& active) : active_(active) {}
 
   double slowest_iteration(std::int64_t iterations) {
     double slowest = 0;
     any_obeys_ = false;
-    for (Launch* launch : players_.launches) {
+    for (Launch* launch : active_.launches) {
       const Clock::time_point start = Clock::now();
-      const Sample total = total_of(turn_in(launch->take_turn(turn_of(iterations)), players_));
+      const Sample total = total_of(turn_in(launch->take_turn(turn_of(iterations)), active_));
       const double wall = Seconds(Clock::now() - start).count();
       double& set_up = shortest_.try_emplace(launch, wall).first->second;
       set_up = std::min(set_up, wall);
@@ -58,7 +58,7 @@ class Calibration {
   bool any_obeys() const { return any_obeys_; }
 
  private:
-  const Players& players_;
+  const ActiveSides& active_;
   std::map<const Launch*, double> shortest_;
   bool any_obeys_ = true;
 };
@@ -80,15 +80,15 @@ bool are_unequal(const std::vector<Turns>& sides) {
 }
 
 /// Gives every side one turn or, if the case replays, the turns of one whole replay.
-class Dealer {
+class TurnScheduler {
  public:
-  Dealer(const Players& players, const TurnPlan& plan, std::mt19937_64& random)
-      : players_(players), order_(players.launches.size()), random_(random) {
+  TurnScheduler(const ActiveSides& active, const TurnPlan& plan, std::mt19937_64& random)
+      : active_(active), order_(active.launches.size()), random_(random) {
     std::int64_t iterations = plan.iterations;
-    if (players.replay_steps > 0) {  // Turns tile a replay, so each step is timed equally often.
-      iterations = std::min(iterations, players.replay_steps);
-      while (players.replay_steps % iterations != 0) --iterations;
-      turns_a_deal_ = players.replay_steps / iterations;
+    if (active.replay_steps > 0) {  // Turns tile a replay, so each step is timed equally often.
+      iterations = std::min(iterations, active.replay_steps);
+      while (active.replay_steps % iterations != 0) --iterations;
+      turns_a_pass_ = active.replay_steps / iterations;
     } else if (iterations > 1 && plan.warms_up) {
       // The other side has emptied the caches. A replay cannot spare steps to refill them.
       request_.warm_up = std::llround(cache_warm_up / plan.turn * static_cast<double>(iterations));
@@ -100,23 +100,23 @@ class Dealer {
     std::iota(order_.begin(), order_.end(), 0);
   }
 
-  Sampling deal() {
-    Sampling dealt{std::vector<Turns>(order_.size()), 0, {}};
-    for (std::int64_t turn = 0; turn < turns_a_deal_; ++turn) {
+  Sampling next_pass() {
+    Sampling taken{std::vector<Turns>(order_.size()), 0, {}};
+    for (std::int64_t turn = 0; turn < turns_a_pass_; ++turn) {
       std::ranges::shuffle(order_, random_);
       for (const std::size_t side : order_) {
-        protocol::Reply reply = players_.launches[side]->take_turn(request_);
-        if (!reply.throttling.empty()) dealt.throttling = reply.throttling;
+        protocol::Reply reply = active_.launches[side]->take_turn(request_);
+        if (!reply.throttling.empty()) taken.throttling = reply.throttling;
         allowed_.push_back(reply.sharing);
-        dealt.turns[side].push_back(turn_in(std::move(reply), players_));
+        taken.turns[side].push_back(turn_in(std::move(reply), active_));
       }
       request_.rewind = false;
     }
     // Cold caches cost each side the same time, which in turns of unequal length bends the ratio.
-    if (may_warm_up_ && are_unequal(dealt.turns)) {
+    if (may_warm_up_ && are_unequal(taken.turns)) {
       request_.warm_up = std::max(request_.warm_up, 1 + request_.iterations / 4);
     }
-    return dealt;
+    return taken;
   }
 
   /// What two in three of the turns allowed. An interrupted turn allows nothing.
@@ -127,27 +127,27 @@ class Dealer {
   }
 
  private:
-  const Players& players_;
+  const ActiveSides& active_;
   std::vector<protocol::Sharing> allowed_;
   std::vector<std::size_t> order_;
   std::mt19937_64& random_;
   protocol::Request request_;
-  std::int64_t turns_a_deal_ = 1;
+  std::int64_t turns_a_pass_ = 1;
   bool may_warm_up_ = false;
 };
 
 }  // namespace
 
-std::int64_t calibrate(const Players& players, Seconds turn) {
+std::int64_t calibrate(const ActiveSides& active, Seconds turn) {
   constexpr int most_tries = 12;
   constexpr double fastest_growth = 10;
-  if (!players.counts_steps) return 1;
-  Calibration calibration(players);
+  if (!active.counts_steps) return 1;
+  Calibration calibration(active);
   std::int64_t iterations = 1;
   for (int tries = 1; tries <= most_tries; ++tries) {
     const auto tried = static_cast<double>(iterations);
     const double fitting = turn.count() / calibration.slowest_iteration(iterations);
-    if (!calibration.any_obeys() && players.replay_steps == 0) break;
+    if (!calibration.any_obeys() && active.replay_steps == 0) break;
     iterations = std::llround(std::clamp(fitting, 1.0, fastest_growth * tried));
     if (fitting < turn / long_turn) break;
     if (tries > 1 && fitting < 2 * tried) break;  // The first try may have been cold.
@@ -158,7 +158,7 @@ std::int64_t calibrate(const Players& players, Seconds turn) {
 Enough round_of(Seconds length, Seconds turn) {
   return [=](const Sampling& sampling) {
     const std::size_t taken = sampling.turns.front().size();
-    const Seconds each = sampling.quickest_deal / (sampling.turns.size() * sampling.turns_a_replay);
+    const Seconds each = sampling.quickest_pass / (sampling.turns.size() * sampling.turns_a_replay);
     if (sampling.mostly_set_up || each > long_turn) return true;
     return taken >= fewest_turns &&
            (static_cast<double>(taken) + 0.5) * std::max(each, turn) >= length;
@@ -173,9 +173,9 @@ Enough round_to_within(double error, Seconds length, Seconds longest, Seconds tu
   };
 }
 
-Turn turn_in(protocol::Reply reply, const Players& players) {
+Turn turn_in(protocol::Reply reply, const ActiveSides& active) {
   constexpr double least_kept = 0.01;
-  if (!players.forgives_delays) return std::move(reply.turn);
+  if (!active.forgives_delays) return std::move(reply.turn);
   for (auto& [stratum, sample] : reply.turn) {
     const double kept = std::max(least_kept, 1 - sample.delay / sample.seconds);
     sample.seconds *= kept;
@@ -184,12 +184,13 @@ Turn turn_in(protocol::Reply reply, const Players& players) {
   return std::move(reply.turn);
 }
 
-Sampling take_turns(const Players& players, const TurnPlan& plan, const Enough& enough,
+Sampling take_turns(const ActiveSides& active, const TurnPlan& plan, const Enough& enough,
                     std::mt19937_64& random) {
-  Dealer dealer(players, plan, random);
-  const std::size_t sides = players.launches.size();
-  if (players.on_gpu) {
-    for (const Clock::time_point warm = from_now(gpu_warm_up); Clock::now() < warm;) dealer.deal();
+  TurnScheduler scheduler(active, plan, random);
+  const std::size_t sides = active.launches.size();
+  if (active.on_gpu) {
+    for (const Clock::time_point warm = from_now(gpu_warm_up); Clock::now() < warm;)
+      scheduler.next_pass();
   }
 
   Sampling sampling{std::vector<Turns>(sides), 0, {}};
@@ -197,11 +198,11 @@ Sampling take_turns(const Players& players, const TurnPlan& plan, const Enough& 
   Seconds paused{0};  // Since the last turns that were kept.
   while (true) {
     const Clock::time_point start = Clock::now();
-    const Sampling dealt = dealer.deal();
+    const Sampling taken = scheduler.next_pass();
     const Seconds wall = Clock::now() - start;
-    if (!dealt.throttling.empty() && !plan.keep_throttled) {
-      sampling.dropped += std::ssize(dealt.turns.front());
-      sampling.throttling = dealt.throttling;
+    if (!taken.throttling.empty() && !plan.keep_throttled) {
+      sampling.dropped += std::ssize(taken.turns.front());
+      sampling.throttling = taken.throttling;
       if (paused >= throttling_patience) return {{}, sampling.dropped, sampling.throttling};
       const Seconds pause = std::clamp(paused, Seconds(0.005), Seconds(0.5));
       std::vector<pollfd> nothing;
@@ -211,14 +212,14 @@ Sampling take_turns(const Players& players, const TurnPlan& plan, const Enough& 
     }
     paused = Seconds(0);
     for (std::size_t side = 0; side < sides; ++side) {
-      std::ranges::copy(dealt.turns[side], std::back_inserter(turns[side]));
+      std::ranges::copy(taken.turns[side], std::back_inserter(turns[side]));
     }
-    sampling.turns_a_replay = dealt.turns.front().size();
-    sampling.quickest_deal = std::min(sampling.quickest_deal, wall);
+    sampling.turns_a_replay = taken.turns.front().size();
+    sampling.quickest_pass = std::min(sampling.quickest_pass, wall);
     sampling.mostly_set_up = wall > costly_set_up * sides &&
-                             wall.count() > untimed_allowance * timed_seconds(dealt.turns);
+                             wall.count() > untimed_allowance * timed_seconds(taken.turns);
     if (!enough(sampling)) continue;
-    sampling.sharing = dealer.sharing();
+    sampling.sharing = scheduler.sharing();
     return sampling;
   }
 }

@@ -11,7 +11,7 @@
 namespace lockstep {
 
 /// The sides that have one case open.
-struct Players {
+struct ActiveSides {
   std::vector<Launch*> launches;
   std::int64_t replay_steps = 0;  ///< A whole number of replays for every side; 0 if none replays.
   bool on_gpu = false;
@@ -24,7 +24,7 @@ struct Players {
 };
 
 /// The iterations that fill a turn on the slowest side.
-std::int64_t calibrate(const Players& players, Seconds turn);
+std::int64_t calibrate(const ActiveSides& active, Seconds turn);
 
 struct TurnPlan {
   std::int64_t iterations;
@@ -39,7 +39,7 @@ struct Sampling {
   std::string throttling{};    ///< Why they were.
   bool mostly_set_up = false;  ///< Its turns took long, and little of them was timed.
   std::size_t turns_a_replay = 1;
-  Seconds quickest_deal = Seconds::max();  ///< One turn, or one replay, for every side.
+  Seconds quickest_pass = Seconds::max();  ///< One turn, or one replay, for every side.
   protocol::Sharing sharing = protocol::Sharing::one_cpu;  ///< The most that most turns allowed.
 };
 
@@ -59,10 +59,10 @@ inline constexpr Seconds throttling_patience{3};
 
 /// Gives the sides turns, in a fresh random order each time round. When one side's GPU is
 /// throttled, the turns of all sides are dropped, so that those left are still paired.
-Sampling take_turns(const Players& players, const TurnPlan& plan, const Enough& enough,
+Sampling take_turns(const ActiveSides& active, const TurnPlan& plan, const Enough& enough,
                     std::mt19937_64& random);
 
 /// The turn of a reply, less its delays if those are forgiven.
-Turn turn_in(protocol::Reply reply, const Players& players);
+Turn turn_in(protocol::Reply reply, const ActiveSides& active);
 
 }  // namespace lockstep

@@ -1,8 +1,8 @@
 #include "measure/used_files.hpp"
 
+#include "base/process/time_slices.hpp"
 #include "measure/launch.hpp"
 #include "measure/selection.hpp"
-#include "process/time_slices.hpp"
 
 namespace lockstep {
 namespace {

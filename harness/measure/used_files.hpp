@@ -1,7 +1,7 @@
 #pragma once
 
+#include "measure/file_trace.hpp"
 #include "measure/probe.hpp"
-#include "store/file_trace.hpp"
 
 namespace lockstep {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.hpp"
 #include "report/curve.hpp"
 #include "report/table.hpp"
-#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -18,24 +18,24 @@ std::string subject_of(const Advice& advice) {
   return sweep.name + " " + describe_sizes(sweep, advice.from, advice.to);
 }
 
-std::string time_of(const Matrix& matrix, const Standing& standing) {
-  if (standing.cell == matrix.reference) return "the reference";
-  const std::string least = format_change(standing.least_ratio);
-  const std::string most = format_change(standing.most_ratio);
+std::string time_of(const Matrix& matrix, const CellScore& score) {
+  if (score.cell == matrix.reference) return "the reference";
+  const std::string least = format_change(score.least_ratio);
+  const std::string most = format_change(score.most_ratio);
   return least == most ? least : least + " to " + most;
 }
 
-std::string memory_of(const Standing& standing) {
-  return standing.peak_bytes > 0 ? format_bytes(standing.peak_bytes) : "?";
+std::string memory_of(const CellScore& score) {
+  return score.peak_bytes > 0 ? format_bytes(score.peak_bytes) : "?";
 }
 
 std::string best_table(const Matrix& matrix, const Terminal& terminal) {
   Table table("<<>><", {"for", "cell", "time", "memory", ""});
   for (const Advice& advice : matrix.advice) {
-    std::string standing = advice.confirmed ? "confirmed on fresh samples" : "not confirmed";
-    if (advice.best.cell == matrix.reference) standing = "no cell was shown to be faster";
+    std::string score = advice.confirmed ? "confirmed on fresh samples" : "not confirmed";
+    if (advice.best.cell == matrix.reference) score = "no cell was shown to be faster";
     table.add({subject_of(advice), cell_number(advice.best.cell), time_of(matrix, advice.best),
-               memory_of(advice.best), standing},
+               memory_of(advice.best), score},
               advice.confirmed ? Style::green : Style::plain);
   }
   return "\n" + terminal.paint("The best settings", Style::bold) + "\n" + table.render(terminal);
@@ -45,7 +45,7 @@ std::string trade_off_table(const Matrix& matrix, const Terminal& terminal) {
   Table table("<<>>", {"for", "cell", "time", "memory"});
   bool any = false;
   for (const Advice& advice : matrix.advice) {
-    for (const Standing& each : advice.trade_offs) {
+    for (const CellScore& each : advice.trade_offs) {
       table.add({&each == &advice.trade_offs.front() ? subject_of(advice) : "",
                  cell_number(each.cell), time_of(matrix, each), memory_of(each)});
       any = true;

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "model/matrix.hpp"
 #include "report/terminal.hpp"
+#include "results/matrix.hpp"
 
 namespace lockstep {
 

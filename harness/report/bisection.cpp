@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "report/resources.hpp"
 #include "report/table.hpp"
-#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -20,33 +20,33 @@ std::string title_of(const Suspect& suspect) {
   return trim(short_name(suspect.id) + " " + suspect.subject);
 }
 
-std::string interval_of(const Shift& shift, const Bisection& bisection) {
-  const auto interval = cost_interval(shift, bisection);
+std::string interval_of(const CaseChange& change, const Bisection& bisection) {
+  const auto interval = cost_interval(change, bisection);
   return interval ? format_change(interval->first) + " to " + format_change(interval->second) : "";
 }
 
 /// Cases that did not move are only counted.
-std::string table_of(const std::vector<Shift>& shifts, const Bisection& bisection,
+std::string table_of(const std::vector<CaseChange>& changes, const Bisection& bisection,
                      const Terminal& terminal) {
   Table table("<>><", {bisection.timed ? "case" : "kernel", bisection.timed ? "time" : "",
                        bisection.timed ? "95% interval" : "", "verdict"});
   std::size_t shown = 0;
   std::size_t same = 0;
-  for (const Shift& shift : shifts) {
-    same += shift.verdict == Verdict::same ? 1 : 0;
-    if (shift.verdict == Verdict::same || (!bisection.timed && shown == most_shown)) continue;
-    const bool sized = bisection.timed && shift.is_measured();
-    const Verdict verdict = plain_verdict(shift.verdict, bisection);
-    table.add({shift.name, sized ? format_change(cost_ratio(shift.size, bisection)) : "",
-               sized ? interval_of(shift, bisection) : "", std::string(to_string(verdict))},
+  for (const CaseChange& change : changes) {
+    same += change.verdict == Verdict::same ? 1 : 0;
+    if (change.verdict == Verdict::same || (!bisection.timed && shown == most_shown)) continue;
+    const bool sized = bisection.timed && change.is_measured();
+    const Verdict verdict = plain_verdict(change.verdict, bisection);
+    table.add({change.name, sized ? format_change(cost_ratio(change.size, bisection)) : "",
+               sized ? interval_of(change, bisection) : "", std::string(to_string(verdict))},
               style_of(verdict));
-    if (!shift.is_measured()) table.add_remark(shift.reason);
+    if (!change.is_measured()) table.add_remark(change.reason);
     ++shown;
   }
   const char* noun = bisection.timed ? "case" : "kernel";
   std::string text = shown > 0 ? table.render(terminal) : "";
-  if (shown + same < shifts.size())
-    text += fmt::format("  {} more changed.\n", shifts.size() - shown - same);
+  if (shown + same < changes.size())
+    text += fmt::format("  {} more changed.\n", changes.size() - shown - same);
   return text + (same > 0 ? "  " + counted(same, noun) + " did not move.\n" : "");
 }
 
@@ -99,7 +99,7 @@ std::string section_of(const Finding& finding, const Bisection& bisection,
                      suspects_of(finding);
   if (bisection.timed || finding.kernels.empty()) {
     text += fmt::format("Measured afresh, {} to {}:\n{}", short_name(finding.from),
-                        short_name(finding.to), table_of(finding.shifts, bisection, terminal));
+                        short_name(finding.to), table_of(finding.changes, bisection, terminal));
   }
   std::vector<const CaseVerdict*> kernels;
   kernels.reserve(finding.kernels.size());
@@ -109,7 +109,7 @@ std::string section_of(const Finding& finding, const Bisection& bisection,
 }
 
 std::string blame_for(const Finding& finding, const Bisection& bisection) {
-  const Shift& shift = finding.shifts.front();
+  const CaseChange& change = finding.changes.front();
   std::string who = "one of " + range_of(finding, bisection) + ",";
   if (finding.kind == Kind::creep) {
     who = "a creep over " + range_of(finding, bisection) + ",";
@@ -118,9 +118,9 @@ std::string blame_for(const Finding& finding, const Bisection& bisection) {
           short_name(finding.suspects.front().id);
   }
   if (!bisection.timed)
-    return fmt::format("{} makes {} {}.", who, shift.name, bisection.faster ? "better" : "worse");
-  return fmt::format("{} makes {} take {:.1f}% {} time.", who, shift.name,
-                     100 * std::abs(cost_ratio(shift.size, bisection) - 1),
+    return fmt::format("{} makes {} {}.", who, change.name, bisection.faster ? "better" : "worse");
+  return fmt::format("{} makes {} take {:.1f}% {} time.", who, change.name,
+                     100 * std::abs(cost_ratio(change.size, bisection) - 1),
                      bisection.faster ? "less" : "more");
 }
 
@@ -133,7 +133,7 @@ std::string why_undecided(const Bisection& bisection) {
     return "run the same command with --build-only, which builds just what is lacking, and then "
            "this one again.";
   }
-  const bool differ = std::ranges::count(bisection.ends, Verdict::slower, &Shift::verdict) > 0;
+  const bool differ = std::ranges::count(bisection.ends, Verdict::slower, &CaseChange::verdict) > 0;
   return std::string(differ ? "the ends differ, but no step could be confirmed"
                             : "it is not clear that the ends differ") +
          ", so nothing is blamed. It goes on from here with a larger --budget or, in step mode, a "
@@ -143,7 +143,8 @@ std::string why_undecided(const Bisection& bisection) {
 std::string sentence_for(const Bisection& bisection) {
   if (bisection.verdict == Verdict::undecided) return why_undecided(bisection);
   if (bisection.verdict == Verdict::same) {
-    const bool other_way = std::ranges::count(bisection.ends, Verdict::faster, &Shift::verdict) > 0;
+    const bool other_way =
+        std::ranges::count(bisection.ends, Verdict::faster, &CaseChange::verdict) > 0;
     const char* hint = bisection.faster ? " Without --faster, it would look for the loss."
                                         : " With --faster, it would look for the gain.";
     return fmt::format("the bad end is no {} than the good one, so nothing is blamed.{}",

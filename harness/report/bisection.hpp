@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "model/bisection.hpp"
-#include "model/headline.hpp"
 #include "report/terminal.hpp"
+#include "results/bisection.hpp"
+#include "results/headline.hpp"
 
 namespace lockstep {
 

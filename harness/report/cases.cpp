@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
 #include "report/curve.hpp"
 #include "report/table.hpp"
-#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -109,7 +109,7 @@ std::string format_rate_of(const std::optional<double>& seconds) {
 std::string format_figure(const std::string& name, const SideSeries& series,
                           const std::optional<double>& seconds, const std::string& unit) {
   const std::optional<double> own = in_own_unit(name, series, seconds);
-  if (own && series.workload.gauge)
+  if (own && series.workload.unit)
     return format_rate(*own) + (unit.empty() ? " " + own_unit(series) : "");
   return own && !unit.empty() ? format_rate(*own) : format_rate_of(seconds);
 }

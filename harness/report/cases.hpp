@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "model/comparison.hpp"
 #include "report/terminal.hpp"
+#include "results/comparison.hpp"
 
 namespace lockstep {
 

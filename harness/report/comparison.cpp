@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "report/cases.hpp"
 #include "report/conclusion.hpp"
 #include "report/network.hpp"
 #include "report/ranks.hpp"
 #include "report/resources.hpp"
 #include "report/table.hpp"
-#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

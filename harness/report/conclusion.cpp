@@ -8,12 +8,12 @@
 #include <ranges>
 #include <set>
 
+#include "base/text.hpp"
 #include "report/cases.hpp"
 #include "report/curve.hpp"
 #include "report/network.hpp"
 #include "report/ranks.hpp"
 #include "report/table.hpp"
-#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -58,17 +58,17 @@ std::vector<std::string> describe_stretches(const Rows& rows) {
 }
 
 std::string describe_change(const CaseVerdict& row) {
-  const std::optional<Gauge>& gauge = row.new_side.workload.gauge;
+  const std::optional<Unit>& unit = row.new_side.workload.unit;
   const auto figure = [&](const std::optional<double>& cost) {
-    return gauge ? format_rate(gauge->figure(cost.value())) : format_rate_of(cost);
+    return unit ? format_rate(unit->figure(cost.value())) : format_rate_of(cost);
   };
-  const bool is_time = !gauge || gauge->cost_unit.starts_with('s');
+  const bool is_time = !unit || unit->cost_unit.starts_with('s');
   return fmt::format(
       "{} {} {:.1f}% {}{} ({})", row.name, is_time ? "takes" : "costs",
       100 * std::abs(row.ratio->estimate - 1), row.ratio->estimate >= 1 ? "more" : "less",
       is_time ? " time" : "",
       trim(fmt::format("{} to {} {}", figure(row.old_seconds), figure(row.new_seconds),
-                       gauge ? gauge->unit : rate_unit({&row.new_side}))));
+                       unit ? unit->name : rate_unit({&row.new_side}))));
 }
 
 std::vector<std::string> likely_slowdowns(Rows rows) {

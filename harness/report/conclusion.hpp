@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "model/comparison.hpp"
-#include "model/headline.hpp"
+#include "results/comparison.hpp"
+#include "results/headline.hpp"
 
 namespace lockstep {
 

@@ -4,8 +4,8 @@
 
 #include <string_view>
 
+#include "base/secrets.hpp"
 #include "report/terminal.hpp"
-#include "support/secrets.hpp"
 
 namespace lockstep {
 namespace {

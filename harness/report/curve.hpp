@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/curve.hpp"
+#include "results/curve.hpp"
 
 namespace lockstep {
 

@@ -5,32 +5,32 @@
 #include <cmath>
 #include <ranges>
 
+#include "base/text.hpp"
 #include "report/conclusion.hpp"
 #include "report/table.hpp"
-#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
 
-constexpr std::size_t most_turnings = 10;
+constexpr std::size_t most_change_points = 10;
 constexpr std::size_t most_movements = 6;
 
-std::string render_turning(const Turning& turning, const Terminal& terminal) {
+std::string render_change_point(const ChangePoint& point, const Terminal& terminal) {
   Table table("<><", {"case", "time", ""});
-  for (const Movement& moved : turning.cases | std::views::take(most_movements)) {
+  for (const Movement& moved : point.cases | std::views::take(most_movements)) {
     const Verdict verdict = moved.cost_ratio > 1 ? Verdict::slower : Verdict::faster;
     table.add({moved.name, format_change(moved.cost_ratio), std::string(to_string(verdict))},
               style_of(verdict));
   }
   std::string text =
-      "\n" + terminal.paint(turning.title, Style::bold) + "\n" + table.render(terminal);
-  if (turning.cases.size() > most_movements) {
-    text += "  and " + counted(turning.cases.size() - most_movements, "more case") + ".\n";
+      "\n" + terminal.paint(point.title, Style::bold) + "\n" + table.render(terminal);
+  if (point.cases.size() > most_movements) {
+    text += "  and " + counted(point.cases.size() - most_movements, "more case") + ".\n";
   }
-  text += turning.differences.empty()
+  text += point.differences.empty()
               ? "  Nothing in the fingerprint changed.\n"
-              : "  Meanwhile, " + describe_differences(turning.differences) + ".\n";
-  return turning.bisect.empty() ? text : text + "  " + turning.bisect + "\n";
+              : "  Meanwhile, " + describe_differences(point.differences) + ".\n";
+  return point.bisect.empty() ? text : text + "  " + point.bisect + "\n";
 }
 
 }  // namespace
@@ -44,12 +44,12 @@ std::string render(const History& history, const Terminal& terminal) {
       text +=
           fmt::format("; a typical case drifts by {:.1f}% (sd) between runs", 100 * *machine.drift);
     text += "\n";
-    for (const Turning& turning : machine.turnings | std::views::take(most_turnings)) {
-      text += render_turning(turning, terminal);
+    for (const ChangePoint& point : machine.change_points | std::views::take(most_change_points)) {
+      text += render_change_point(point, terminal);
     }
-    if (machine.turnings.size() > most_turnings) {
-      text += "\n--json has " + counted(machine.turnings.size() - most_turnings, "earlier change") +
-              ".\n";
+    if (machine.change_points.size() > most_change_points) {
+      text += "\n--json has " +
+              counted(machine.change_points.size() - most_change_points, "earlier change") + ".\n";
     }
   }
   return text + note_lines(history.notes) +
@@ -59,15 +59,15 @@ std::string render(const History& history, const Terminal& terminal) {
 Headline headline_of(const History& history) {
   const Verdict verdict = overall_verdict(history);
   for (const MachineHistory& machine : history.machines) {
-    for (const Turning& turning : machine.turnings) {
-      const Movement& moved = turning.cases.front();
+    for (const ChangePoint& point : machine.change_points) {
+      const Movement& moved = point.cases.front();
       if ((moved.cost_ratio > 1) != (verdict == Verdict::slower)) continue;
-      Headline headline{
-          fmt::format("{} takes {:.1f}% {} time after {}{}.", moved.name,
-                      100 * std::abs(moved.cost_ratio - 1), moved.cost_ratio > 1 ? "more" : "less",
-                      lower_case(turning.title.substr(0, 1)), turning.title.substr(1))};
-      if (!turning.differences.empty())
-        headline.causes.push_back(describe_differences(turning.differences) + ".");
+      Headline headline{fmt::format("{} takes {:.1f}% {} time after {}{}.", moved.name,
+                                    100 * std::abs(moved.cost_ratio - 1),
+                                    moved.cost_ratio > 1 ? "more" : "less",
+                                    lower_case(point.title.substr(0, 1)), point.title.substr(1))};
+      if (!point.differences.empty())
+        headline.causes.push_back(describe_differences(point.differences) + ".");
       if (machine.runs.at(moved.from).commit != machine.runs.at(moved.to).commit) {
         headline.causes.emplace_back(
             "the commits in between, or the machine itself. A bisect would tell.");

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "model/headline.hpp"
-#include "model/history.hpp"
 #include "report/terminal.hpp"
+#include "results/headline.hpp"
+#include "results/history.hpp"
 
 namespace lockstep {
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "report/advice.hpp"
 #include "report/cases.hpp"
 #include "report/conclusion.hpp"
 #include "report/curve.hpp"
 #include "report/table.hpp"
-#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

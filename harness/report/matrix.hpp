@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "model/headline.hpp"
-#include "model/matrix.hpp"
 #include "report/terminal.hpp"
+#include "results/headline.hpp"
+#include "results/matrix.hpp"
 
 namespace lockstep {
 

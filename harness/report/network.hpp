@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "model/comparison.hpp"
 #include "report/terminal.hpp"
+#include "results/comparison.hpp"
 
 namespace lockstep {
 

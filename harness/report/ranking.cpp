@@ -4,26 +4,26 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "report/resources.hpp"
 #include "report/table.hpp"
-#include "support/text.hpp"
 
 namespace lockstep {
 
 std::string render(const Ranking& ranking, const Result& result, const Terminal& terminal) {
-  const CaseResult& best = result.cases.at(ranking.placings.front().row);
-  const auto tied = std::ranges::count(ranking.placings, true, &Placing::tied_for_best);
+  const CaseResult& best = result.cases.at(ranking.ranked.front().row);
+  const auto tied = std::ranges::count(ranking.ranked, true, &RankedCase::tied_for_best);
   const char* title = tied > 1 ? "tied for best" : "best";
   Table table("<>>>>><<", {"configuration", rate_unit({&best.series}), "time", "registers",
                            "spill stores (B)", "block", "occupancy", ""});
   bool asks_for_occupancy = false;
   std::size_t fewest_rounds = best.series.rounds.size();
-  for (const Placing& placing : ranking.placings) {
-    const CaseResult& row = result.cases.at(placing.row);
+  for (const RankedCase& entry : ranking.ranked) {
+    const CaseResult& row = result.cases.at(entry.row);
     fewest_rounds = std::min(fewest_rounds, row.series.rounds.size());
     std::vector<std::string> cells = {row.name.substr(ranking.workload.size() + 1),
-                                      format_rate(1 / (best.cost.typical * placing.cost_ratio)),
-                                      fmt::format("{:+.1f}%", 100 * (placing.cost_ratio - 1))};
+                                      format_rate(1 / (best.cost.typical * entry.cost_ratio)),
+                                      fmt::format("{:+.1f}%", 100 * (entry.cost_ratio - 1))};
     if (const auto& kernel = row.kernel) {
       cells.insert(cells.end(),
                    {std::to_string(kernel->registers), std::to_string(kernel->spill_store_bytes),
@@ -32,7 +32,7 @@ std::string render(const Ranking& ranking, const Result& result, const Terminal&
     } else {
       cells.insert(cells.end(), 4, "-");
     }
-    cells.emplace_back(placing.tied_for_best ? title : "");
+    cells.emplace_back(entry.tied_for_best ? title : "");
     table.add(std::move(cells), Style::green);
   }
   std::string text = "\n" + terminal.paint(ranking.workload, Style::bold) +

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "model/result.hpp"
 #include "report/terminal.hpp"
+#include "results/result.hpp"
 
 namespace lockstep {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
 #include "report/table.hpp"
-#include "support/text.hpp"
 
 namespace lockstep {
 

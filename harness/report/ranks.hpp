@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/comparison.hpp"
+#include "results/comparison.hpp"
 
 /// What differs from rank to rank.
 namespace lockstep {

@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
+#include "base/text.hpp"
 #include "report/table.hpp"
-#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

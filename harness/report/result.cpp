@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
-#include "model/curve.hpp"
+#include "base/text.hpp"
 #include "report/network.hpp"
 #include "report/ranking.hpp"
 #include "report/ranks.hpp"
 #include "report/table.hpp"
-#include "support/text.hpp"
+#include "results/curve.hpp"
 
 namespace lockstep {
 namespace {
@@ -96,7 +96,7 @@ std::string render(const Result& result, const Terminal& terminal) {
 
   std::string text = describe(result.fingerprint.shape) + "\n" + transport_line(all);
   for (const Ranking& ranking : result.rankings) {
-    for (const Placing& placing : ranking.placings) std::erase(rows, &result.cases.at(placing.row));
+    for (const RankedCase& entry : ranking.ranked) std::erase(rows, &result.cases.at(entry.row));
     text += render(ranking, result, terminal);
   }
   const std::string messages = message_tables(rows, terminal);

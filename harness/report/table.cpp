@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -96,14 +96,14 @@ std::string rate_unit(const std::vector<const SideSeries*>& cases) {
   std::set<std::string> names;
   for (const SideSeries* series : cases) {
     if (series->status != Status::measured) continue;
-    const Facts& attributes = series->workload.attributes;
+    const Properties& attributes = series->workload.attributes;
     names.insert(attributes.contains("iteration") ? attributes.at("iteration") : "iteration");
   }
   return (names.size() == 1 ? *names.begin() : "iteration") + "s/s";
 }
 
 std::string own_unit(const SideSeries& series) {
-  return series.workload.gauge ? series.workload.gauge->unit : attribute_of(series, "unit");
+  return series.workload.unit ? series.workload.unit->name : attribute_of(series, "unit");
 }
 
 std::string own_unit(const std::vector<const SideSeries*>& cases) {
@@ -115,8 +115,8 @@ std::string own_unit(const std::vector<const SideSeries*>& cases) {
 }
 
 std::string shared_unit(const std::vector<const SideSeries*>& cases) {
-  const auto has_gauge = [](const SideSeries* each) { return each->workload.gauge.has_value(); };
-  return std::ranges::any_of(cases, has_gauge) ? "figures" : rate_unit(cases);
+  const auto has_unit = [](const SideSeries* each) { return each->workload.unit.has_value(); };
+  return std::ranges::any_of(cases, has_unit) ? "figures" : rate_unit(cases);
 }
 
 std::string note_lines(const std::vector<std::string>& notes) {

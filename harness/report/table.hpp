@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "model/verdict.hpp"
 #include "report/terminal.hpp"
+#include "results/verdict.hpp"
 
 namespace lockstep {
 

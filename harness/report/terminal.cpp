@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 #include "worker/registry.hpp"
 
 namespace lockstep::worker {

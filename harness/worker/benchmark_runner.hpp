@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "model/samples.hpp"
+#include "results/samples.hpp"
 
 /// Drives Google Benchmark from within. All differences between its releases are behind this
 /// header.

@@ -13,9 +13,9 @@
 #include <sstream>
 #include <utility>
 
-#include "machine/placement.hpp"
-#include "support/files.hpp"
+#include "base/files.hpp"
 #include "worker/idle.hpp"
+#include "worker/machine/placement.hpp"
 
 namespace lockstep::worker {
 namespace {

@@ -4,7 +4,7 @@
 #include <ctime>
 #include <vector>
 
-#include "support/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace lockstep::worker {
 

@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <lockstep/gpu.hpp>
 
-#include "machine/software.hpp"
-#include "support/elf.hpp"
-#include "support/text.hpp"
+#include "base/elf.hpp"
+#include "base/text.hpp"
+#include "worker/machine/software.hpp"
 #include "worker/registry.hpp"
 
 namespace lockstep {

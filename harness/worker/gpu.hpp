@@ -4,9 +4,9 @@
 #include <map>
 #include <memory>
 
-#include "machine/cuda_driver.hpp"
-#include "machine/nvml.hpp"
-#include "protocol/messages.hpp"
+#include "worker/machine/cuda_driver.hpp"
+#include "worker/machine/nvml.hpp"
+#include "worker/protocol/messages.hpp"
 
 namespace lockstep::worker {
 

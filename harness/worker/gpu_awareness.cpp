@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 namespace {

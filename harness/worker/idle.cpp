@@ -28,9 +28,9 @@ const OpenMp& openmp() {
   return runtime;
 }
 
-class Dormitory {
+class ParkedThreads {
  public:
-  Dormitory(const std::function<void()>& wait, int first_cpu)
+  ParkedThreads(const std::function<void()>& wait, int first_cpu)
       : wait_(wait), first_cpu_(first_cpu) {}
 
   void enter(int thread) {
@@ -101,9 +101,9 @@ Pin::~Pin() {
 }
 
 void idle_during(const std::function<void()>& wait, int first_cpu) {
-  Dormitory dormitory(wait, first_cpu);
-  on_each_thread([&](int thread) { dormitory.enter(thread); });
-  dormitory.rethrow();
+  ParkedThreads parked(wait, first_cpu);
+  on_each_thread([&](int thread) { parked.enter(thread); });
+  parked.rethrow();
 }
 
 }  // namespace lockstep::worker

@@ -9,10 +9,10 @@
 #include <cstdlib>
 #include <utility>
 
-#include "machine/placement.hpp"
-#include "protocol/merge.hpp"
-#include "support/error.hpp"
-#include "support/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "worker/machine/placement.hpp"
+#include "worker/protocol/merge.hpp"
 
 namespace lockstep::worker {
 namespace {
@@ -44,34 +44,34 @@ void set_timeout(int socket, const timeval& timeout) {
 
 /// Nothing unless it is our harness that answers.
 std::optional<protocol::Channel> call(const std::string& address,
-                                      const protocol::Invitation& invitation) {
+                                      const protocol::Endpoint& endpoint) {
   sockaddr_in peer{};
   peer.sin_family = AF_INET;
-  peer.sin_port = htons(static_cast<std::uint16_t>(invitation.port));
+  peer.sin_port = htons(static_cast<std::uint16_t>(endpoint.port));
   if (::inet_pton(AF_INET, address.c_str(), &peer.sin_addr) != 1) return std::nullopt;
   protocol::Channel channel(
       Descriptor(checked(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "open a socket")));
   set_timeout(channel.fd(), call_timeout);
   if (::connect(channel.fd(), reinterpret_cast<const sockaddr*>(&peer), sizeof peer) != 0 ||
-      channel.receive() != invitation.greeting) {
+      channel.receive() != endpoint.greeting) {
     return std::nullopt;
   }
   set_timeout(channel.fd(), {});
   return channel;
 }
 
-protocol::Channel accept_invitation(const protocol::Invitation& invitation,
-                                    const std::string& token, const std::string& inviter) {
-  std::vector<std::string> addresses = invitation.addresses;
-  if (invitation.loopback_identity == loopback_identity()) addresses = {"127.0.0.1"};
+protocol::Channel connect_to(const protocol::Endpoint& endpoint, const std::string& token,
+                             const std::string& peer) {
+  std::vector<std::string> addresses = endpoint.addresses;
+  if (endpoint.loopback_identity == loopback_identity()) addresses = {"127.0.0.1"};
   if (addresses.empty()) throw Error(ExitCode::failed, std::string(protocol::remote_rank_notice));
   for (const std::string& address : addresses) {
-    if (auto channel = call(address, invitation); channel && channel->send(token)) {
+    if (auto channel = call(address, endpoint); channel && channel->send(token)) {
       return std::move(*channel);
     }
   }
   throw Error(ExitCode::failed,
-              host_name() + " cannot reach " + inviter + " at " + join(addresses, ", "),
+              host_name() + " cannot reach " + peer + " at " + join(addresses, ", "),
               "With --listen, name an address on a network that all hosts share.");
 }
 
@@ -85,10 +85,10 @@ std::string local_address(const protocol::Channel& channel) {
 
 }  // namespace
 
-Link::Link(protocol::Invitation invitation)
-    : invitation_(std::move(invitation)),
+Link::Link(protocol::Endpoint endpoint)
+    : endpoint_(std::move(endpoint)),
       token_(take_token()),
-      lifeline_(accept_invitation(invitation_, token_, "the harness")),
+      lifeline_(connect_to(endpoint_, token_, "the harness")),
       watchdog_(std::in_place, lifeline_) {}
 
 protocol::Request Link::introduce(const protocol::Hello& hello) {
@@ -127,27 +127,27 @@ protocol::Request Link::next_request() {
 protocol::Reply Link::listen() {
   // On the network by which it reached the harness, as the other ranks did too.
   std::string address = local_address(lifeline_);
-  if (address == protocol::Reception::loopback && !invitation_.addresses.empty()) {
-    address = protocol::Reception::every_address;
+  if (address == protocol::Listener::loopback && !endpoint_.addresses.empty()) {
+    address = protocol::Listener::every_address;
   }
   protocol::Reply reply{protocol::Reply::Kind::ready};
-  reply.invitation = to_argument(reception_.emplace(address, token_).invitation());
+  reply.invitation = to_argument(listener_.emplace(address, token_).endpoint());
   return reply;
 }
 
 protocol::Reply Link::join(const protocol::Request& place) {
   place_ = place;
   watchdog_.emplace(lifeline_, &idle_);
-  parent_ = place.parent.empty() ? accept_invitation(invitation_, token_, "the harness")
-                                 : accept_invitation(protocol::parse_invitation(place.parent),
-                                                     token_, "another rank");
+  parent_ = place.parent.empty()
+                ? connect_to(endpoint_, token_, "the harness")
+                : connect_to(protocol::parse_endpoint(place.parent), token_, "another rank");
   while (std::cmp_less(children_.size(), place.children)) {
     std::vector<pollfd> watched;
-    reception_.value().watch(watched);
+    listener_.value().watch(watched);
     ::poll(watched.data(), watched.size(), -1);
-    for (protocol::Channel& child : reception_->admit()) children_.push_back(std::move(child));
+    for (protocol::Channel& child : listener_->admit()) children_.push_back(std::move(child));
   }
-  reception_.reset();
+  listener_.reset();
   return {protocol::Reply::Kind::ready};
 }
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "protocol/messages.hpp"
-#include "protocol/reception.hpp"
+#include "worker/protocol/listener.hpp"
+#include "worker/protocol/messages.hpp"
 #include "worker/watchdog.hpp"
 
 namespace lockstep::worker {
@@ -14,7 +14,7 @@ namespace lockstep::worker {
 /// parent and its children.
 class Link {
  public:
-  explicit Link(protocol::Invitation invitation);
+  explicit Link(protocol::Endpoint endpoint);
 
   /// Each sends, and then blocks for the next request that is not about the tree.
   protocol::Request introduce(const protocol::Hello& hello);
@@ -28,11 +28,11 @@ class Link {
   protocol::Reply listen();
   protocol::Reply join(const protocol::Request& place);
 
-  protocol::Invitation invitation_;
+  protocol::Endpoint endpoint_;
   std::string token_;
   int rank_ = 0;
   protocol::Channel lifeline_;
-  std::optional<protocol::Reception> reception_;
+  std::optional<protocol::Listener> listener_;
   std::optional<protocol::Channel> parent_;
   std::vector<protocol::Channel> children_;
   protocol::Request place_;

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "protocol/messages.hpp"
 #include "worker/cpu_meter.hpp"
+#include "worker/protocol/messages.hpp"
 
 namespace lockstep::worker {
 

@@ -2,8 +2,8 @@
 
 #include <iostream>
 
-#include "support/secrets.hpp"
-#include "support/text.hpp"
+#include "base/secrets.hpp"
+#include "base/text.hpp"
 #include "worker/benchmark_runner.hpp"
 
 namespace lockstep {

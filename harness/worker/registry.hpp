@@ -3,7 +3,7 @@
 #include <lockstep/worker.hpp>
 #include <vector>
 
-#include "model/fingerprint.hpp"
+#include "base/properties.hpp"
 
 namespace lockstep::worker {
 
@@ -18,7 +18,7 @@ struct AddedCase {
 /// What a worker's free functions share. Google Benchmark calls cases with no context of ours.
 struct Registry {
   std::vector<AddedCase> cases;
-  Facts notes;
+  Properties notes;
   Ranks ranks;
   Session* session = nullptr;  ///< Null when the worker runs alone.
   int chosen_gpu = 0;

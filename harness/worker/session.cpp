@@ -4,15 +4,15 @@
 #include <cmath>
 #include <iterator>
 
-#include "machine/hardware.hpp"
-#include "machine/network.hpp"
-#include "machine/placement.hpp"
-#include "machine/software.hpp"
-#include "machine/this_process.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 #include "worker/benchmark_runner.hpp"
 #include "worker/data_shift.hpp"
 #include "worker/idle.hpp"
+#include "worker/machine/hardware.hpp"
+#include "worker/machine/network.hpp"
+#include "worker/machine/placement.hpp"
+#include "worker/machine/software.hpp"
+#include "worker/machine/this_process.hpp"
 #include "worker/plain_loop.hpp"
 #include "worker/registry.hpp"
 
@@ -47,8 +47,8 @@ protocol::CaseEntry entry_for(const std::string& benchmark_name) {
 
 }  // namespace
 
-Session::Session(const protocol::Invitation& invitation, WorkerOptions options)
-    : link_(invitation), options_(std::move(options)) {
+Session::Session(const protocol::Endpoint& endpoint, WorkerOptions options)
+    : link_(endpoint), options_(std::move(options)) {
   if (needs_gpu(options_) && cuda::absence().empty()) gpu_.emplace();
 }
 

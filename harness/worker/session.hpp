@@ -5,17 +5,17 @@
 #include <map>
 #include <optional>
 
-#include "protocol/messages.hpp"
 #include "worker/cpu_meter.hpp"
 #include "worker/gpu.hpp"
 #include "worker/link.hpp"
+#include "worker/protocol/messages.hpp"
 
 namespace lockstep::worker {
 
 /// One rank's side of the conversation with the harness.
 class Session {
  public:
-  Session(const protocol::Invitation& invitation, WorkerOptions options);
+  Session(const protocol::Endpoint& endpoint, WorkerOptions options);
 
   /// Serves cases until the harness has had enough.
   void serve();

@@ -3,7 +3,7 @@
 #include <csignal>
 #include <cstdint>
 
-#include "support/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace lockstep::worker {
 namespace {

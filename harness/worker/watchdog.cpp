@@ -11,8 +11,8 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "protocol/messages.hpp"
-#include "support/error.hpp"
+#include "base/error.hpp"
+#include "worker/protocol/messages.hpp"
 
 namespace lockstep::worker {
 namespace {

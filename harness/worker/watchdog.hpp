@@ -5,7 +5,7 @@
 #include <atomic>
 #include <thread>
 
-#include "protocol/channel.hpp"
+#include "worker/protocol/channel.hpp"
 
 namespace lockstep::worker {
 

@@ -5,7 +5,7 @@
 #include <lockstep/worker.hpp>
 #include <thread>
 
-#include "support/error.hpp"
+#include "base/error.hpp"
 #include "worker/benchmark_runner.hpp"
 #include "worker/registry.hpp"
 #include "worker/session.hpp"
@@ -20,7 +20,7 @@ using worker::registry;
 
 int serve_harness(std::string_view argument, const WorkerOptions& options) {
   worker::register_added_cases(true);
-  worker::Session session(protocol::parse_invitation(argument), options);
+  worker::Session session(protocol::parse_endpoint(argument), options);
   registry().session = &session;
   session.serve();
   registry().session = nullptr;
@@ -75,7 +75,7 @@ int worker_main(int argc, char** argv, const WorkerOptions& options) {
   const std::vector<char*> arguments(argv, argv + argc);
   try {
     for (const std::string_view argument : arguments) {
-      if (argument.starts_with(protocol::invitation_flag)) return serve_harness(argument, options);
+      if (argument.starts_with(protocol::endpoint_flag)) return serve_harness(argument, options);
     }
   } catch (const Error& error) {
     // Returning would lead to MPI_Finalize, and a wait for ranks that are waiting for this one.

@@ -32,7 +32,7 @@ list(JOIN bounds ", " bounds)
 string(JOIN " " kokkos_options ${Kokkos_DEVICES} ${Kokkos_ARCH} ${Kokkos_OPTIONS})
 configure_file(build_config.hpp.in include/common/build_config.hpp @ONLY)
 
-add_library(lockstep_kernels_common STATIC courier.cpp decomposition.cpp launch.cpp launch_facts.cpp)
+add_library(lockstep_kernels_common STATIC buffer_exchange.cpp decomposition.cpp launch.cpp launch_facts.cpp)
 target_include_directories(lockstep_kernels_common PUBLIC .. ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(lockstep_kernels_common PUBLIC Kokkos::kokkos Lockstep::worker)
 if(LOCKSTEP_ENABLE_MPI)

@@ -5,7 +5,7 @@ namespace {
 
 void run(benchmark::State& state, const Grid& grid, Buffers buffers, const LaunchConfig& config) {
   Attributes attributes = Diffusion::describe(config);
-  attributes.merge(Courier::describe(staging_for(buffers)));
+  attributes.merge(BufferExchange::describe(staging_for(buffers)));
   Diffusion diffusion(grid, buffers, config);
   fill_with_wave(grid, diffusion.field());
   std::int64_t steps = 0;

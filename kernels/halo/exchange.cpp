@@ -3,7 +3,7 @@
 namespace lockstep::kernels::halo {
 
 Exchange::Exchange(const Grid& grid, Buffers buffers, const LaunchConfig& config)
-    : courier_(staging_for(buffers)),
+    : buffer_exchange_(staging_for(buffers)),
       packing_(grid, neighbor_directions(grid), config),
       send_("halo::send", packing_.size()),
       receive_("halo::receive", packing_.size()) {
@@ -17,7 +17,7 @@ void Exchange::run(const Doubles& field, PhaseClock& phases) const {
   packing_.pack(field, send_);
   lap(phases, "pack");
 
-  courier_.exchange(send_, receive_, transfers_);
+  buffer_exchange_.exchange(send_, receive_, transfers_);
   lap(phases, "exchange");
 
   packing_.unpack(receive_, field);

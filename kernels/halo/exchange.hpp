@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "common/courier.hpp"
+#include "common/buffer_exchange.hpp"
 #include "halo/packing.hpp"
 
 namespace lockstep::kernels::halo {
@@ -11,8 +11,9 @@ namespace lockstep::kernels::halo {
 /// all the same. `host` copies them there and back even on a host back end.
 enum class Buffers { device, host };
 
-inline Courier::Staging staging_for(Buffers buffers) {
-  return buffers == Buffers::host ? Courier::Staging::always : Courier::Staging::if_needed;
+inline BufferExchange::Staging staging_for(Buffers buffers) {
+  return buffers == Buffers::host ? BufferExchange::Staging::always
+                                  : BufferExchange::Staging::if_needed;
 }
 
 /// Fills a field's ghost cells: pack, exchange, unpack, with one message for each neighbour.
@@ -26,7 +27,7 @@ class Exchange {
   std::size_t bytes() const { return send_.size() * sizeof(double); }
 
  private:
-  Courier courier_;
+  BufferExchange buffer_exchange_;
   Packing packing_;
   std::vector<world::Transfer> transfers_;
   Doubles send_;

@@ -36,7 +36,7 @@ Crystal chosen_crystal(int cells) {
 
 void run(benchmark::State& state, int cells, const LaunchConfig& config) {
   Attributes attributes = Force::describe(config);
-  attributes.merge(Courier::describe());
+  attributes.merge(BufferExchange::describe());
   const Crystal crystal = chosen_crystal(cells);
   const Domain domain(crystal.box_length());
   Simulation simulation(crystal.potential, domain, config);

@@ -96,8 +96,8 @@ void Ghosts::return_forces(const Atoms& atoms) const {
   for (auto swap = swaps_.rbegin(); swap != swaps_.rend(); ++swap) {
     Kokkos::parallel_for("tersoff::ghosts::pack_forces", Range(0, swap->ghost_count),
                          PackForces{atoms.force, swap->first_ghost, {send_, vector_width}});
-    courier_.shift(swap->route.reversed(), send_, swap->ghost_count * vector_width, receive_,
-                   swap->sent_count * vector_width);
+    buffer_exchange_.shift(swap->route.reversed(), send_, swap->ghost_count * vector_width,
+                           receive_, swap->sent_count * vector_width);
     Kokkos::parallel_for("tersoff::ghosts::add_forces", Range(0, swap->sent_count),
                          AddForces{{receive_, vector_width}, swap->sent, atoms.force});
   }
@@ -107,7 +107,8 @@ void Ghosts::send(const Atoms& atoms, const Swap& swap, int width) const {
   Kokkos::parallel_for(
       "tersoff::ghosts::pack_positions", Range(0, swap.sent_count),
       PackPositions{atoms.position, atoms.type, swap.sent, swap.shift, {send_, width}});
-  courier_.shift(swap.route, send_, swap.sent_count * width, receive_, swap.ghost_count * width);
+  buffer_exchange_.shift(swap.route, send_, swap.sent_count * width, receive_,
+                         swap.ghost_count * width);
   Kokkos::parallel_for(
       "tersoff::ghosts::unpack_positions", Range(0, swap.ghost_count),
       UnpackPositions{{receive_, width}, swap.first_ghost, atoms.position, atoms.type});

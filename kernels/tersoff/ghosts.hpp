@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "common/courier.hpp"
+#include "common/buffer_exchange.hpp"
 #include "tersoff/atoms.hpp"
 #include "tersoff/domain.hpp"
 
@@ -42,7 +42,7 @@ class Ghosts {
   void send(const Atoms& atoms, const Swap& swap, int width) const;
 
   std::vector<Swap> swaps_;
-  Courier courier_;
+  BufferExchange buffer_exchange_;
   Doubles send_{"tersoff::send", 0};
   Doubles receive_{"tersoff::receive", 0};
 };

@@ -72,8 +72,8 @@ void Migration::run(Atoms& atoms, const Domain& domain) {
       const world::Route route = domain.route(axis, signs[way]);
       const int arriving = world::exchange_count(route, leaving[way]);
       reserve(arriving_, arriving * record_width);
-      courier_.shift(route, leaving_[way], leaving[way] * record_width, arriving_,
-                     arriving * record_width);
+      buffer_exchange_.shift(route, leaving_[way], leaving[way] * record_width, arriving_,
+                             arriving * record_width);
       append(atoms, arriving_, arriving);
     }
   }

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "common/courier.hpp"
+#include "common/buffer_exchange.hpp"
 #include "tersoff/atoms.hpp"
 #include "tersoff/domain.hpp"
 
@@ -18,7 +18,7 @@ class Migration {
   int pack(const Atoms& atoms, const Slab& slab, const Vec3& shift, Doubles& buffer);
   void keep_only(Atoms& atoms, Slab inside);
 
-  Courier courier_;
+  BufferExchange buffer_exchange_;
   Indices selected_{"tersoff::migrants", 0};
   Indices fillers_{"tersoff::fillers", 0};
   std::array<Doubles, 2> leaving_{Doubles("tersoff::leaving_down", 0),

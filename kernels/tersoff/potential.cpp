@@ -8,7 +8,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "support/plain_text.hpp"
+#include "base/plain_text.hpp"
 
 namespace lockstep::kernels::tersoff {
 namespace {

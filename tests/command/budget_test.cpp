@@ -16,7 +16,7 @@ class Budgets : public CommandTest {
 TEST_F(Budgets, ADearCaseStarvesNoneAndItsEntryExcludesIt) {
   const std::string suite = " --env CHEAP=3 --env DEAR=1.1";
   const Finished done = compare("--b-env SLOWER=1 --b-env PERCENT=65 --budget 5s" + suite);
-  ASSERT_THAT(done, AllOf(Exits(1), Says("Too dear for a budget of 5 s: dear needs")));
+  ASSERT_THAT(done, AllOf(Exits(1), Says("Too costly for a budget of 5 s: dear needs")));
   for (const char* name : {"cheap:1/", "cheap:2/", "cheap:3/"}) EXPECT_EQ(verdict(name), "slower");
 
   const std::size_t begin = done.output.find("[[exclude]]");

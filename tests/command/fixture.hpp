@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "base/text.hpp"
 #include "helpers/scratch.hpp"
-#include "support/text.hpp"
 
 namespace lockstep::test {
 

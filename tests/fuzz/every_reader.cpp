@@ -2,18 +2,18 @@
 
 #include <map>
 
-#include "formats/baseline_json.hpp"
-#include "formats/bisect_json.hpp"
-#include "formats/history_json.hpp"
-#include "formats/plan_toml.hpp"
-#include "formats/result_json.hpp"
-#include "formats/rules_toml.hpp"
+#include "commands/diffing.hpp"
 #include "helpers/scratch.hpp"
-#include "publish/publish.hpp"
-#include "readers/read.hpp"
 #include "report/comparison.hpp"
+#include "report/outputs/publish.hpp"
+#include "results/baseline_json.hpp"
+#include "results/bisect_json.hpp"
+#include "results/history_json.hpp"
+#include "results/plan_toml.hpp"
+#include "results/readers/read.hpp"
+#include "results/result_json.hpp"
+#include "results/rules_toml.hpp"
 #include "tersoff/potential.hpp"
-#include "workflows/diff.hpp"
 
 namespace lockstep::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include "base/text.hpp"
 #include "fuzz/every_reader.hpp"
-#include "support/text.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   lockstep::test::feed(lockstep::environment_value("READER"), {data, data + size});

@@ -1,6 +1,6 @@
 // GPU resources in runs that are timed.
 
-#include "capture/record.hpp"
+#include "gpu/capture/record.hpp"
 #include "gpu/fixture.hpp"
 
 namespace lockstep::test {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "resources/catalog.hpp"
+#include "gpu/catalog.hpp"
 
 namespace lockstep::test {
 

@@ -4,10 +4,10 @@
 
 #include <map>
 
-#include "readers/read.hpp"
-#include "stats/trimmed.hpp"
-#include "support/error.hpp"
-#include "support/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "judge/trimmed.hpp"
+#include "results/readers/read.hpp"
 
 namespace lockstep::test {
 
@@ -27,8 +27,8 @@ inline Figures figures(const std::string& text, const FigureHints& hints = {}) {
   for (const ReportedCase& each : reported(text, hints).cases) {
     std::ostringstream words;
     if (each.status == Status::measured) {
-      const Gauge& gauge = each.workload.gauge.value();
-      words << gauge.figure(stats::median(each.costs)) << " " << gauge.unit;
+      const Unit& unit = each.workload.unit.value();
+      words << unit.figure(stats::median(each.costs)) << " " << unit.name;
       if (each.costs.size() > 1) words << " x" << each.costs.size();
     } else {
       words << (each.status == Status::failed ? "failed" : "skipped");

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 /// Text as editors, shells and launchers leave it.
 namespace lockstep::test {

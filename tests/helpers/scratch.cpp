@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace lockstep::test {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "support/files.hpp"
+#include "base/files.hpp"
 
 namespace lockstep::test {
 

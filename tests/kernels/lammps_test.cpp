@@ -8,8 +8,8 @@
 #include <random>
 #include <sstream>
 
+#include "base/text.hpp"
 #include "helpers/scratch.hpp"
-#include "support/text.hpp"
 #include "tersoff/verify.hpp"
 
 namespace lockstep::kernels::tersoff {

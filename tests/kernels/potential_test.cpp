@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "base/text.hpp"
 #include "helpers/saved_as.hpp"
-#include "support/text.hpp"
 
 namespace lockstep::kernels::tersoff {
 namespace {

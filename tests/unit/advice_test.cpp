@@ -1,4 +1,4 @@
-#include "stats/advice.hpp"
+#include "judge/advice.hpp"
 
 #include <gmock/gmock.h>
 
@@ -82,7 +82,7 @@ TEST_F(Advising, TheTradeOffsLeaveOutWhatIsBothSlowerAndLarger) {
   add_cell({2, 2, 2}, 20);
   const Advice only = advice().at(0);
   std::vector<std::size_t> cells(only.trade_offs.size());
-  std::ranges::transform(only.trade_offs, cells.begin(), &Standing::cell);
+  std::ranges::transform(only.trade_offs, cells.begin(), &CellScore::cell);
   EXPECT_THAT(cells, ElementsAre(3, 0, 1));
 }
 

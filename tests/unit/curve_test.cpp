@@ -6,7 +6,7 @@
 #include <functional>
 #include <random>
 
-#include "stats/curves.hpp"
+#include "judge/curves.hpp"
 
 namespace lockstep {
 namespace {
@@ -104,7 +104,7 @@ TEST(Curves, AGainAndALossAreToldApart) {
 }
 
 TEST(Curves, FiguresAreInOsusUnits) {
-  const auto figure = [](const Facts& attributes) {
+  const auto figure = [](const Properties& attributes) {
     SideSeries series;
     series.workload.attributes = attributes;
     return in_own_unit("mpi/any/bytes:1024", series, 2e-6);

@@ -1,4 +1,4 @@
-#include "workflows/diff.hpp"
+#include "commands/diffing.hpp"
 
 #include <random>
 

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <random>
 
+#include "commands/diagnoses.hpp"
 #include "helpers/scratch.hpp"
-#include "machine/placement.hpp"
-#include "stats/sequential.hpp"
-#include "workflows/ailments.hpp"
+#include "judge/sequential.hpp"
+#include "worker/machine/placement.hpp"
 
 namespace lockstep {
 namespace {
@@ -14,14 +14,14 @@ namespace {
 class Ailments : public ::testing::Test {
  protected:
   std::vector<std::string> kinds(const std::vector<std::vector<int>>& cpus, int threads,
-                                 const Facts& software = {}) const {
+                                 const Properties& software = {}) const {
     ProbedSide side;
     side.cpus = cpus;
     side.hosts.assign(cpus.size(), host_name());
     side.fingerprint.shape.threads = threads;
     side.fingerprint.software = software;
     std::vector<std::string> all;
-    for (const Ailment& each : ailments_of(side, root_.path())) all.push_back(each.kind);
+    for (const Diagnosis& each : diagnoses_of(side, root_.path())) all.push_back(each.kind);
     return all;
   }
 
@@ -31,7 +31,7 @@ class Ailments : public ::testing::Test {
 TEST_F(Ailments, EachIsFoundAndASoundSetUpHasNone) {
   using Kinds = std::vector<std::string>;
   const auto built_with = [](const char* flags) {
-    return Facts{{"compiler", "GNU"}, {"compiler.flags", flags}};
+    return Properties{{"compiler", "GNU"}, {"compiler.flags", flags}};
   };
   EXPECT_EQ(kinds({{0}, {1}}, 1, built_with("-g -O3")), Kinds());
   EXPECT_EQ(kinds({{0}}, 4, {{"env.OMP_PROC_BIND", "spread"}}), Kinds());

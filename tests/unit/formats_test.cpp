@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "formats/baseline_json.hpp"
-#include "formats/quantities.hpp"
-#include "support/error.hpp"
-#include "support/files.hpp"
-#include "support/text.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "results/baseline_json.hpp"
+#include "results/quantities.hpp"
 
 namespace lockstep {
 namespace {
@@ -55,9 +55,9 @@ TEST(BaselineJson, ReadsFormat4Whole) {
   const std::string text = read_file(SOURCE_DIR "/tests/unit/baseline_format_4.json").value();
   const Baseline baseline = baseline_from_json(text, "file");
   const StoredCase& stored = baseline.cases.at(1);
-  EXPECT_EQ(stored.gauge, (Gauge{"bandwidth", "MB/s", true, 0.001, "s"}));
+  EXPECT_EQ(stored.unit, (Unit{"bandwidth", "MB/s", true, 0.001, "s"}));
   EXPECT_DOUBLE_EQ(stored.per_second.at(1), 2.5e6);  // Messages of 1000 bytes, at 2500 MB/s.
-  EXPECT_EQ(stored.blur, 1.4e-6);
+  EXPECT_EQ(stored.rounding_error, 1.4e-6);
   EXPECT_EQ(baseline_to_json(baseline), text);
 }
 

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <random>
 
-#include "formats/history_json.hpp"
-#include "stats/change_points.hpp"
-#include "stats/drift.hpp"
-#include "support/files.hpp"
+#include "base/files.hpp"
+#include "judge/change_points.hpp"
+#include "judge/drift.hpp"
+#include "results/history_json.hpp"
 
 namespace lockstep::stats {
 namespace {

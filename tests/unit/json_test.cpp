@@ -11,7 +11,8 @@ TEST(BenchmarkJson, RepetitionsCountOnceAndAggregatesOnlyStandIn) {
   const std::string json = sample("benchmark.json");
   EXPECT_EQ(figures(json),
             (Figures{{"copy/8", "2 us"}, {"sort", "7.5 ms"}, {"device", "skipped"}}));
-  EXPECT_EQ(reported(json).facts, (Facts{{"library_build_type", "release"}, {"num_cpus", "4"}}));
+  EXPECT_EQ(reported(json).facts,
+            (Properties{{"library_build_type", "release"}, {"num_cpus", "4"}}));
   EXPECT_EQ(figures("a banner\n{\"job\": 1}\n" + json + json + "done\n").at("copy/8"), "2 us x2");
 }
 

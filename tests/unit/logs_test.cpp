@@ -98,7 +98,8 @@ TEST(Nccl, ReadsBothHalvesOfEachKindOfRow) {
                      {name + "float/sum/in-place/bytes:8589934592", "1.2e+07 us"},
                      {name + "double/sum/out-of-place/bytes:1024", "12.8 us"},
                      {name + "double/sum/in-place/bytes:1024", "failed"}}));
-  EXPECT_NEAR(reported(sample("nccl.txt")).cases.at(2).blur, 0.029, 0.001);  // It has two digits.
+  EXPECT_NEAR(reported(sample("nccl.txt")).cases.at(2).rounding_error, 0.029,
+              0.001);  // It has two digits.
 }
 
 TEST(Nccl, OldTablesAreUnnamedAndSoNoRepeats) {

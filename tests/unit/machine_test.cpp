@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
+#include "base/secrets.hpp"
 #include "helpers/scratch.hpp"
-#include "machine/hardware.hpp"
-#include "machine/software.hpp"
-#include "support/secrets.hpp"
+#include "worker/machine/hardware.hpp"
+#include "worker/machine/software.hpp"
 
 namespace lockstep {
 namespace {
@@ -14,14 +14,14 @@ TEST(Hardware, NamesTheClassAndNotTheClock) {
       "cpu family\t: 6\nmodel\t\t: 85\nmodel name\t: Xeon\ncpu MHz\t: 1234.5\n\n";
   root.write("proc/cpuinfo", "processor\t: 0\n" + cpu + "processor\t: 1\n" + cpu);
   EXPECT_EQ(probe_hardware(root.path()),
-            (Facts{{"cpu", "Xeon 6/85"}, {"cpus", "2"}, {"fabric", "Ethernet"}}));
+            (Properties{{"cpu", "Xeon 6/85"}, {"cpus", "2"}, {"fabric", "Ethernet"}}));
 
   root.write("proc/cpuinfo", "processor : 0\nCPU implementer : 0x41\nCPU part : 0xd4f\n");
   root.write("proc/driver/nvidia/gpus/0000:01:00.0/information", "Model: \t GH200\nIRQ: 7\n");
   root.write("sys/class/infiniband/mlx5_0/node_type", "");
   EXPECT_EQ(
       probe_hardware(root.path()),
-      (Facts{
+      (Properties{
           {"cpu", "Arm 0x41/0xd4f"}, {"cpus", "1"}, {"fabric", "InfiniBand"}, {"gpu", "GH200"}}));
 }
 

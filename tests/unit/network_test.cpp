@@ -1,4 +1,4 @@
-#include "machine/network.hpp"
+#include "worker/machine/network.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "helpers/scratch.hpp"
-#include "stats/balance.hpp"
+#include "judge/balance.hpp"
 
 namespace lockstep {
 namespace {
@@ -68,8 +68,8 @@ class Sysfs : public ::testing::Test {
 };
 
 std::vector<AdapterVerdict> balance_of(const Traffic& before, const Traffic& after) {
-  return stats::judge_balance(std::vector(stats::surveys_to_convict, before),
-                              std::vector(stats::surveys_to_convict, after));
+  return stats::judge_balance(std::vector(stats::surveys_to_confirm, before),
+                              std::vector(stats::surveys_to_confirm, after));
 }
 
 std::vector<std::string> idle_in(const std::vector<AdapterVerdict>& rows) {

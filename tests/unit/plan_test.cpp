@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "formats/plan_toml.hpp"
 #include "helpers/saved_as.hpp"
 #include "helpers/scratch.hpp"
+#include "results/plan_toml.hpp"
 
 namespace lockstep {
 namespace {

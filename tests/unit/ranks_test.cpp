@@ -1,15 +1,15 @@
-#include "model/ranks.hpp"
+#include "results/ranks.hpp"
 
 #include <gmock/gmock.h>
 
+#include "base/error.hpp"
+#include "base/local_rank.hpp"
 #include "helpers/scratch.hpp"
-#include "measure/roll_call.hpp"
+#include "judge/memory.hpp"
+#include "judge/spread.hpp"
+#include "measure/rank_status.hpp"
 #include "measure/tree.hpp"
-#include "protocol/merge.hpp"
-#include "stats/memory.hpp"
-#include "stats/spread.hpp"
-#include "support/error.hpp"
-#include "support/local_rank.hpp"
+#include "worker/protocol/merge.hpp"
 
 namespace lockstep {
 namespace {
@@ -80,8 +80,8 @@ TEST(Ranks, AreNamedWithTheirHosts) {
 
 TEST(RollCall, PutsTheLikeliestCulpritFirst) {
   const Reply waiting{Reply::Kind::busy, "MPI_Barrier"};
-  EXPECT_EQ(describe_roll_call({{Reply::Kind::idle}, waiting, waiting, {Reply::Kind::busy}, {}},
-                               {"a", "a", "a", "b", "b"}),
+  EXPECT_EQ(describe_rank_status({{Reply::Kind::idle}, waiting, waiting, {Reply::Kind::busy}, {}},
+                                 {"a", "a", "a", "b", "b"}),
             "rank 4 on b is silent, so stopped or cut off; rank 3 on b is busy outside MPI; "
             "ranks 1, 2 on a are in MPI_Barrier; rank 0 on a is waiting for the harness");
 }

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "gpu/signature.hpp"
 #include "helpers/compiled_kernel.hpp"
-#include "resources/judge.hpp"
-#include "resources/signature.hpp"
+#include "judge/kernel_resources.hpp"
 
 namespace lockstep::resources {
 namespace {

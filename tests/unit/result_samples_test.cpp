@@ -3,8 +3,8 @@
 
 #include <ranges>
 
+#include "commands/diffing.hpp"
 #include "helpers/reading.hpp"
-#include "workflows/diff.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -68,7 +68,7 @@ TEST_F(ResultSamples, EachGivesItsListedValueOrRefusal) {
         cases, [&](const ReportedCase& each) { return each.name.ends_with(spot.first); });
     ASSERT_NE(found, cases.end());
     const Workload& workload = found->workload;
-    const double figure = spot.second.empty() ? workload.gauge->figure(stats::median(found->costs))
+    const double figure = spot.second.empty() ? workload.unit->figure(stats::median(found->costs))
                                               : std::stod(workload.attributes.at(spot.second));
     EXPECT_NEAR(figure / std::stod(value), 1, 1e-12);
   }

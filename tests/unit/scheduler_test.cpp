@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "measure/patience.hpp"
+#include "measure/timeouts.hpp"
 
 namespace lockstep {
 namespace {
@@ -114,8 +114,8 @@ TEST(Scheduler, KeepsGroupsApart) {
   EXPECT_THAT(Scheduler({}, 1).next_launch(claims, 0, 0).claims, ElementsAre(0, 2));
 }
 
-TEST(Patience, IsShortWithASideThatHasHungAndEndsAfterThreeInARow) {
-  Patience patience(Seconds(60));
+TEST(Timeouts, IsShortWithASideThatHasHungAndEndsAfterThreeInARow) {
+  Timeouts patience(Seconds(60));
   patience.answered(0, Seconds(0.5));
   EXPECT_FALSE(patience.hung(1));
   EXPECT_EQ(patience.with(0), Seconds(60));

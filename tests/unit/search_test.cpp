@@ -1,4 +1,4 @@
-#include "search/search.hpp"
+#include "commands/bisect/search.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,11 +7,11 @@
 #include <random>
 #include <set>
 
-#include "builds/kernel_choice.hpp"
-#include "formats/bisect_json.hpp"
+#include "base/text.hpp"
+#include "build/kernel_choice.hpp"
+#include "judge/sequential.hpp"
 #include "measure/selection.hpp"
-#include "stats/sequential.hpp"
-#include "support/text.hpp"
+#include "results/bisect_json.hpp"
 
 namespace lockstep::search {
 namespace {
@@ -19,7 +19,7 @@ namespace {
 using ::testing::ElementsAre;
 
 /// Commits 0 to 256 with seeded noise in place of a clock, under the real stopping rules.
-class Simulation : public Examiner {
+class Simulation : public RevisionComparer {
  public:
   std::map<std::string, std::map<int, double>> steps;  ///< By case, then by commit.
   std::set<int> broken;
@@ -43,25 +43,25 @@ class Simulation : public Examiner {
         if (commit > std::stoi(question.from) && commit <= std::stoi(question.to))
           truth += std::log(ratio);
       }
-      reading.shifts.push_back(sample(name, truth, question));
+      reading.changes.push_back(sample(name, truth, question));
     }
     return reading;
   }
 
   Bisection bisect() {
-    Course course{{Line()}};
+    SearchRoutes paths{{RevisionList()}};
     for (int i = 0; i <= 256; ++i)
-      course.routes[0].push_back({std::to_string(i), std::to_string(i)});
+      paths.routes[0].push_back({std::to_string(i), std::to_string(i)});
     BisectState state;
-    Notebook notebook(
+    ComparisonCache cache(
         *this, state, [] {}, 60);
     Bisection bisection;
-    find_culprits(course, notebook, bisection);
+    find_culprits(paths, cache, bisection);
     return bisection;
   }
 
  private:
-  Shift sample(const std::string& name, double truth, const Question& question) {
+  CaseChange sample(const std::string& name, double truth, const Question& question) {
     std::student_t_distribution heavy_tails(3.0);
     const stats::Rule rule{0.02, question.sharing() * static_cast<int>(steps.size())};
     std::vector<double> rounds;

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <random>
 
-#include "stats/drift.hpp"
-#include "stats/ranking.hpp"
-#include "stats/round_cost.hpp"
-#include "stats/sequential.hpp"
+#include "judge/drift.hpp"
+#include "judge/ranking.hpp"
+#include "judge/round_cost.hpp"
+#include "judge/sequential.hpp"
 
 namespace lockstep::stats {
 namespace {
@@ -152,9 +152,9 @@ TEST(Ranking, KeepsEqualRivalsTiedAndFindsTheOneBehind) {
       for (Cost& round : rounds)
         round.typical = noise(random) * (&rounds == rivals.data() ? 1.2 : 1);
     }
-    const std::vector<Placing> placings = rank(rivals, 0.02);
-    missed += placings.back().row != 0 || placings.back().tied_for_best ? 1 : 0;
-    split_equals += std::ranges::count(placings, true, &Placing::tied_for_best) < 17 ? 1 : 0;
+    const std::vector<RankedCase> ranked = rank(rivals, 0.02);
+    missed += ranked.back().row != 0 || ranked.back().tied_for_best ? 1 : 0;
+    split_equals += std::ranges::count(ranked, true, &RankedCase::tied_for_best) < 17 ? 1 : 0;
   }
   EXPECT_LE(split_equals, 20);
   EXPECT_LE(missed, 4);

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "build/build_record.hpp"
+#include "build/kept_worker.hpp"
+#include "build/policy.hpp"
+#include "build/site.hpp"
+
+namespace lockstep {
+
+struct BuildJob {
+  std::string description;
+  std::vector<std::string>
+      inputs;  ///< All that the result depends on, but the files that it reads.
+  EnvironmentChange environment;
+
+  /// Does the work, and fills in the record's worker or checkout. It may throw StepFailed.
+  std::function<void(BuildSite&, BuildRecord&)> build;
+
+  /// See BuildRecord. A fact that both have, and differ in, makes the cached build stale.
+  Properties context{};
+
+  std::string area = "drafts";  ///< The folder of the cache that its site is in.
+};
+
+struct Build {
+  enum class State {
+    built,
+    broken,
+    missing
+  };  ///< Missing: not cached, and building is not allowed.
+
+  State state = State::missing;
+  std::string trouble;  ///< For the user, unless it is built.
+  std::optional<KeptWorker> worker;
+  fs::path checkout;
+  fs::path log;
+  std::vector<std::string> unused_options;
+  std::vector<BuildInput> inputs;
+  bool fresh = false;  ///< This call made it.
+};
+
+/// Takes a build from the cache, or makes it. Of two runs that want the same one, one waits for the
+/// other. A failure is kept too, but the next run that may build tries again: it may have been the
+/// machine's.
+Build obtain_build(const BuildJob& job, const BuildPolicy& policy);
+
+/// Makes the next obtain_build for this job build anew.
+void forget_build(const BuildJob& job);
+
+}  // namespace lockstep

@@ -1,0 +1,169 @@
+#include "build/build_steps.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/process/process.hpp"
+#include "base/text.hpp"
+#include "build/link_command.hpp"
+#include "build/recipe.hpp"
+
+namespace lockstep {
+namespace {
+
+class StepReader {
+ public:
+  explicit StepReader(fs::path build)
+      : build_(std::move(build)),
+        is_ninja_(cmake_cache_value(build_, "CMAKE_GENERATOR").starts_with("Ninja")) {
+    if (is_ninja_) read_ninja_dependencies();
+  }
+
+  std::vector<BuildStep> read(const fs::path& program) && {
+    add_link(program);
+    if (!steps_.empty()) add_configuration();
+    return std::move(steps_);
+  }
+
+ private:
+  /// Most headers are met many times.
+  const fs::path& real(const fs::path& path) {
+    const auto [known, is_new] = real_paths_.try_emplace(path.string());
+    std::error_code unreadable;
+    if (is_new) known->second = fs::weakly_canonical(path, unreadable);
+    return known->second;
+  }
+
+  std::vector<std::string> ask_ninja(const std::vector<std::string>& question) const {
+    Command command{{cmake_cache_value(build_, "CMAKE_MAKE_PROGRAM"), "-t"}, {}, build_};
+    command.arguments.insert(command.arguments.end(), question.begin(), question.end());
+    return split(run_to_end(command).output, '\n');
+  }
+
+  void read_ninja_dependencies() {
+    fs::path object;
+    for (const std::string& line : ask_ninja({"deps"})) {
+      if (line.starts_with(' ')) {
+        ninja_dependencies_[object].insert(real(build_ / trim(line)));
+      } else {
+        object = real(build_ / line.substr(0, line.rfind(": #deps")));
+      }
+    }
+  }
+
+  std::set<fs::path> sources_of(const fs::path& object) {
+    if (is_ninja_) return ninja_dependencies_[object];
+    const std::string name = object.string();
+    const fs::path directory = name.substr(0, name.rfind("/CMakeFiles/"));
+    std::string rule = replace_all(read_file(name + ".d").value_or(""), "\\\n", " ");
+    rule = replace_all(rule.substr(0, rule.find('\n')), "\\ ", "\n");
+    std::set<fs::path> sources;
+    for (const std::string& word :
+         split(rule.substr(std::min(rule.find(": "), rule.size())), ' ')) {
+      if (word != ":") sources.insert(real(directory / replace_all(word, "\n", " ")));
+    }
+    return sources;
+  }
+
+  std::set<fs::path> files_in(const LinkCommand& link) {
+    std::vector<std::string> names;
+    for (const std::string& word : link.words) {
+      std::ranges::copy(word.starts_with("-Wl,") ? split(word, ',') : std::vector{word},
+                        std::back_inserter(names));
+      if (!word.starts_with("-L")) continue;
+      for (const std::string& library : link.words) {
+        if (!library.starts_with("-l")) continue;
+        const std::string stem = word.substr(2) + "/lib" + library.substr(2);
+        names.insert(names.end(), {stem + ".so", stem + ".a"});
+      }
+    }
+    std::set<fs::path> files;
+    for (const std::string& name : names) {
+      std::error_code is_none;
+      const bool is_code =
+          name.ends_with(".o") || name.ends_with(".a") || name.find(".so") != std::string::npos;
+      if (is_code && fs::is_regular_file(link.directory / name, is_none))
+        files.insert(real(link.directory / name));
+    }
+    return files;
+  }
+
+  void add_link(const fs::path& file) {
+    // A newer Lockstep must not make another build of the user's.
+    const std::string name = file.filename();
+    const bool is_harness =
+        name.starts_with("liblockstep_") && !name.starts_with("liblockstep_kernel");
+    if (!seen_.insert(file).second || is_harness) return;
+    const std::optional<LinkCommand> link =
+        build_folder_for(file) == build_ ? find_link_command(file) : std::nullopt;
+    if (!link) return;
+    std::set<fs::path> inputs = files_in(*link);
+    inputs.erase(file);
+    steps_.push_back({BuildStep::Kind::link, file, inputs});
+    for (const fs::path& input : inputs) {
+      if (input.extension() != ".o") {
+        add_link(input);
+      } else if (is_inside(input, build_) && seen_.insert(input).second) {
+        steps_.push_back({BuildStep::Kind::compile, input, sources_of(input)});
+      }
+    }
+  }
+
+  void add_configuration() {
+    BuildStep step{BuildStep::Kind::configure, build_ / "CMakeFiles/cmake.check_cache", {}};
+    const std::vector<std::string> lines =
+        is_ninja_ ? ask_ninja({"query", "build.ninja"})
+                  : split(read_file(build_ / "CMakeFiles/Makefile.cmake").value_or(""), '\n');
+    for (const std::string& line : lines) {  // Such as | /path, or "/path".
+      const std::string name = trim(replace_all(replace_all(line, "\"", ""), "| ", ""));
+      if (name.starts_with('/') && !is_inside(real(name), build_)) step.inputs.insert(real(name));
+    }
+    steps_.push_back(step);
+  }
+
+  fs::path build_;
+  bool is_ninja_;
+  std::map<std::string, fs::path> real_paths_;
+  std::map<fs::path, std::set<fs::path>> ninja_dependencies_;
+  std::set<fs::path> seen_;
+  std::vector<BuildStep> steps_;
+};
+
+}  // namespace
+
+std::vector<BuildStep> steps_behind(const fs::path& program) {
+  if (!fs::is_regular_file(program)) return {};
+  const fs::path real = fs::canonical(program);
+  const std::optional<fs::path> build = build_folder_for(real);
+  return build ? StepReader(*build).read(real) : std::vector<BuildStep>();
+}
+
+std::set<fs::path> inputs_of(const std::vector<BuildStep>& steps) {
+  std::set<fs::path> inputs;
+  for (const BuildStep& step : steps) {
+    if (step.kind != BuildStep::Kind::configure)
+      inputs.insert(step.inputs.begin(), step.inputs.end());
+  }
+  for (const BuildStep& step : steps) inputs.erase(step.output);
+  return inputs;
+}
+
+std::optional<fs::path> changed_since_built(const std::vector<BuildStep>& steps,
+                                            const fs::path& root) {
+  const std::set<fs::path> taken = inputs_of(steps);
+  for (const BuildStep& step : steps) {
+    std::error_code gone;
+    const fs::file_time_type made = fs::last_write_time(step.output, gone);
+    for (const fs::path& input : gone ? std::set<fs::path>() : step.inputs) {
+      // A program need not be linked again for a shared library, or one that is not of its build.
+      const bool counts =
+          step.kind == BuildStep::Kind::link
+              ? !taken.contains(input) && (input.extension() == ".o" || input.extension() == ".a")
+              : is_inside(input, root);
+      if (counts && (fs::last_write_time(input, gone) > made || gone)) return input;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace lockstep

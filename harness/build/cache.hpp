@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+
+#include "base/files.hpp"
+
+namespace lockstep {
+
+/// $LOCKSTEP_CACHE, else lockstep under $XDG_CACHE_HOME or ~/.cache. All of it can be made again.
+fs::path cache_folder();
+
+bool is_in_cache(const fs::path& real);
+
+/// Writes a file in the cache whole, making its folder if need be.
+void write_to_cache(const fs::path& file, std::string_view content);
+
+/// Whether a file in an area of the cache has a name that Lockstep gives. The cache may be a folder
+/// in which the user has files too.
+bool has_cache_name(const fs::path& entry);
+
+/// A private folder in an area of the cache that is removed with this object. Those that a killed
+/// run left in "drafts" are removed two days later, and any others by pruning.
+class CacheDraft {
+ public:
+  explicit CacheDraft(const std::string& area = "drafts");
+  CacheDraft(const CacheDraft&) = delete;
+  CacheDraft& operator=(const CacheDraft&) = delete;
+  ~CacheDraft();
+
+  const fs::path& path() const { return path_; }
+
+  /// Moves it into the cache whole. If another run got there first, that one's stays.
+  void publish(const fs::path& destination) const;
+
+  /// Leaves it where it is for good.
+  void keep() { kept_ = true; }
+
+ private:
+  fs::path path_;
+  bool kept_ = false;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/files.hpp"
+#include "base/properties.hpp"
+#include "build/layout.hpp"
+
+namespace lockstep {
+
+/// A worker in the cache, with the libraries of its own build. A bare copy would load the new
+/// build's Kokkos, and then measure the same as the new worker.
+struct KeptWorker {
+  std::string id;  ///< A digest of all its files.
+  fs::path executable;
+  fs::path library_folder;  ///< Empty if it needs only the system's libraries.
+};
+
+/// Pruning treats the two apart, since only a build can surely be made again.
+enum class KeptFor { baseline, build };
+
+/// `environment` is what the worker runs under, which may decide which libraries it loads.
+KeptWorker keep_worker(const fs::path& worker, const Environment& environment,
+                       const Layouts& layouts, KeptFor purpose);
+
+/// Nothing unless `executable` is a kept worker's.
+std::optional<Layouts> kept_layouts(const fs::path& executable);
+
+/// Nothing if it is not in the cache, or not as it was kept.
+std::optional<KeptWorker> find_kept_worker(const std::string& id, const std::string& name,
+                                           KeptFor purpose);
+
+/// A kept library that the running worker took from elsewhere all the same, if there is one.
+std::optional<fs::path> stray_library(const KeptWorker& kept, const Properties& loaded_paths);
+
+}  // namespace lockstep

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "build/git.hpp"
+#include "build/site.hpp"
+
+namespace lockstep {
+
+/// One Kokkos, wherever it comes from.
+struct KokkosSource {
+  std::string description;
+  std::string identity;  ///< Changes whenever a build from it could.
+  bool installed = false;
+
+  /// Unpacks or checks it out if need be, and gives the CMake options that select it.
+  std::function<Properties(BuildSite&)> provide = [](BuildSite&) { return Properties(); };
+};
+
+/// `spec` is an install prefix, a source folder, an archive or its address, REPOSITORY@REF, the
+/// number of a release, "upstream" or "debian". Relative paths start at `base`.
+KokkosSource find_kokkos(const std::string& spec, const fs::path& base, const BuildPolicy& policy);
+
+/// The Kokkos of a commit. `folder` is where in the repository it lies, as in LAMMPS's lib/kokkos.
+KokkosSource kokkos_at(const Repository& repository, const std::string& commit,
+                       const fs::path& folder);
+
+/// Where in its repository `place` lies; empty for the top, or an address.
+fs::path folder_within(const Repository& repository, const std::string& place);
+
+}  // namespace lockstep

@@ -1,0 +1,189 @@
+#include "build/layouts.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <deque>
+#include <thread>
+
+#include "base/error.hpp"
+#include "base/process/process.hpp"
+#include "base/text.hpp"
+#include "build/cache.hpp"
+#include "build/kept_worker.hpp"
+#include "build/layout_folder.hpp"
+#include "build/libraries.hpp"
+#include "build/relink.hpp"
+#include "results/samples.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr Seconds longest_link{20};
+
+/// Why a worker has no layouts. One that `lasts` would be met again with the same files.
+struct LinkObstacle {
+  std::string what;
+  bool lasts = false;
+};
+
+/// The worker, or a shared library of its own.
+struct Linked {
+  fs::path file;
+  std::string loaded_as;  ///< Empty for the worker.
+  LinkCommand link;
+};
+
+void await_link(Process& link, const Linked& linked) {
+  const std::string name = linked.file.filename();
+  if (!link.wait(from_now(longest_link))) {
+    throw LinkObstacle{fmt::format("linking {} takes over {:g} s", name, longest_link.count()),
+                       true};
+  }
+  if (!link.succeeded()) {
+    throw LinkObstacle{name + " could not be linked again" + quote_last_lines(link.output(), 2)};
+  }
+}
+
+/// The objects may have been compiled again since. Returns what the link took.
+Seconds require_same_link(const Linked& linked, const fs::path& scratch) {
+  const Clock::time_point start = Clock::now();
+  const fs::path plain = scratch / linked.file.filename();
+  Process link(relink(linked.link, plain, std::nullopt, scratch));
+  await_link(link, linked);
+  if (!same_contents(plain, linked.file)) {
+    throw LinkObstacle{linked.file.filename().string() +
+                       " is not what the objects in its build folder link to now"};
+  }
+  return Clock::now() - start;
+}
+
+/// One cycle moves each loop through a cache line. A second varies the larger offsets too.
+std::size_t layouts_to_make(Seconds link, std::uintmax_t bytes) {
+  constexpr Seconds time_for_all{16};
+  constexpr std::uintmax_t space_for_all = 1U << 30U;
+  constexpr std::size_t two_cycles = 2UL * placements_a_cycle;
+  const bool is_dear = two_cycles * link > time_for_all || two_cycles * bytes > space_for_all;
+  return is_dear ? placements_a_cycle : two_cycles;
+}
+
+void link_layouts(const std::vector<Linked>& files, const fs::path& executable,
+                  const fs::path& folder) {
+  const fs::path scratch = folder / "scratch";
+  fs::create_directories(scratch);
+  Seconds seconds{0};
+  std::uintmax_t bytes = 0;
+  for (const Linked& linked : files) {
+    seconds += require_same_link(linked, scratch);
+    bytes += fs::file_size(scratch / linked.file.filename());
+  }
+
+  const std::size_t count = layouts_to_make(seconds, bytes);
+  const std::size_t at_once = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
+  for (const Linked& linked : files) {
+    const LinkCommand movable = with_movable_code(linked.link, scratch);
+    std::vector<fs::path> outputs;
+    std::deque<Process> links;
+    for (std::size_t number = 0; number < count; ++number) {
+      const Layout layout = layout_in(folder, number, executable);
+      outputs.push_back(linked.loaded_as.empty() ? layout.executable
+                                                 : layout.library_folder / linked.loaded_as);
+      fs::create_directories(outputs.back().parent_path());
+      if (number >= at_once) await_link(links[number - at_once], linked);
+      links.emplace_back(relink(movable, outputs.back(), number, scratch));
+    }
+    for (Process& link : links) await_link(link, linked);
+    if (files.size() > 1) std::ranges::for_each(outputs, let_library_path_win);
+  }
+  fs::remove_all(scratch);
+}
+
+/// A worker may look for files from where it is. So each layout has links to all that lies beside
+/// the worker, and beside each folder on the way down to it from `root`.
+void mirror_surroundings(const fs::path& root, const fs::path& executable, const Layout& layout) {
+  fs::path copy = layout.executable.parent_path();
+  for (fs::path way = executable.parent_path();;
+       way = way.parent_path(), copy = copy.parent_path()) {
+    for (const fs::path& entry : folder_entries(root / way)) {
+      std::error_code is_there;
+      if (entry.filename() != "CMakeFiles")
+        fs::create_symlink(entry, copy / entry.filename(), is_there);
+    }
+    if (way.empty()) return;
+  }
+}
+
+/// In the build folder, so that they go when it goes; in the cache if that cannot be written.
+fs::path home_of_layouts(const fs::path& build, const fs::path& worker) {
+  const fs::path own = build / "CMakeFiles";
+  return (::access(own.c_str(), W_OK) == 0 ? own / "lockstep-layouts"
+                                           : cache_folder() / "layouts") /
+         digest(worker.string());
+}
+
+std::vector<Linked> links_of(const fs::path& worker, const Properties& libraries) {
+  const std::optional<LinkCommand> own = find_link_command(worker);
+  if (!own) throw LinkObstacle{"its CMake build folder has no command that links it"};
+  std::vector<Linked> files = {{worker, "", *own}};
+  for (const auto& [name, path] : libraries) {
+    if (auto link = find_link_command(path)) files.push_back({fs::canonical(path), name, *link});
+  }
+  return files;
+}
+
+/// Whole or not at all, and in place of those of earlier builds.
+void make_layouts(const std::vector<Linked>& files, const fs::path& executable,
+                  const fs::path& folder) {
+  const fs::path draft = folder.string() + "-" + std::to_string(::getpid());
+  std::error_code ignored;
+  try {
+    link_layouts(files, executable, draft);
+  } catch (const LinkObstacle& obstacle) {
+    fs::remove_all(draft, ignored);
+    if (!obstacle.lasts) throw;
+    write_obstacle(draft, obstacle.what);
+  }
+  fs::rename(draft, folder, ignored);  // Another run may have got there first.
+  fs::remove_all(draft, ignored);
+  const std::string build = folder.stem();
+  for (const fs::path& other : folder_entries(folder.parent_path())) {
+    if (!other.filename().string().starts_with(build)) fs::remove_all(other, ignored);
+  }
+}
+
+}  // namespace
+
+Layouts layouts_of(const fs::path& worker, const Environment& environment,
+                   const std::function<bool()>& may_link) {
+  const fs::path real = fs::canonical(worker);
+  if (auto kept = kept_layouts(real)) return *kept;
+  const std::optional<fs::path> build = build_folder_for(real);
+  if (!build) return {{}, "it is in no CMake build folder"};
+
+  const Properties libraries = own_libraries(real, environment);
+  std::string loaded;
+  for (const auto& [name, path] : libraries) loaded += name + digest(read_file(path).value_or(""));
+  const fs::path folder =
+      home_of_layouts(*build, real) / (digest(read_file(real).value_or("")) + "." + digest(loaded));
+  const fs::path root = is_inside(real, *build) ? *build : build->parent_path();
+  const fs::path executable = real.lexically_relative(root);
+  try {
+    if (!read_layouts(folder, executable)) {
+      const std::vector<Linked> files = links_of(real, libraries);
+      if (!may_link()) return {{}, "--no-build forbids linking it again, which --build-only does"};
+      fs::remove_all(folder);
+      make_layouts(files, executable, folder);
+    }
+  } catch (const LinkObstacle& obstacle) {
+    return {{}, obstacle.what};
+  } catch (const Error& error) {  // Such as a node without the compiler.
+    return {{}, error.what()};
+  }
+  Layouts layouts =
+      read_layouts(folder, executable).value_or(Layouts{{}, "it was rebuilt meanwhile"});
+  for (const Layout& layout : layouts.all) mirror_surroundings(root, executable, layout);
+  return layouts;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,98 @@
+#include "build/libraries.hpp"
+
+#include <link.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <fstream>
+
+#include "base/error.hpp"
+#include "base/installation.hpp"
+#include "base/process/process.hpp"
+#include "base/text.hpp"
+
+namespace lockstep {
+namespace {
+
+/// From lines such as "\tlibm.so.6 => /lib/libm.so.6 (0x7f...)" and "\t/opt/libx.so (0x7f...)".
+Properties linked_libraries(const fs::path& file, const Environment& environment) {
+  Properties found;
+  for (const std::string& line : split(run_to_end({{"ldd", file}, environment}).output, '\n')) {
+    const std::size_t address = line.rfind(" (0x");
+    const std::size_t arrow = line.find(" => ");
+    if (address == std::string::npos) continue;
+    const std::size_t begin = arrow == std::string::npos ? 0 : arrow + 4;
+    const fs::path path = trim(line.substr(begin, address - begin));
+    if (path.has_parent_path()) found[path.filename()] = fs::absolute(path);
+  }
+  return found;
+}
+
+template <std::size_t Count>
+bool starts_with_any(const std::string& text, const std::array<const char*, Count>& prefixes) {
+  return std::ranges::any_of(prefixes, [&](const char* start) { return text.starts_with(start); });
+}
+
+template <class T>
+bool read_at(std::fstream& file, std::size_t offset, T& value) {
+  file.seekg(static_cast<std::streamoff>(offset));
+  return static_cast<bool>(file.read(reinterpret_cast<char*>(&value), sizeof value));
+}
+
+}  // namespace
+
+bool is_mpi_or_driver(const std::string& library_name) {
+  return starts_with_any(library_name, std::array{"libmpi.", "libmpi_", "libmpich", "libmpicxx.",
+                                                  "libmpifort.", "libcuda.", "libnvidia-"});
+}
+
+bool is_in_system_folder(const fs::path& path) {
+  return starts_with_any(fs::weakly_canonical(path).string(),
+                         std::array{"/bin/", "/lib/", "/lib64/", "/usr/bin/", "/usr/include/",
+                                    "/usr/lib/", "/usr/lib64/", "/usr/libexec/", "/usr/share/"});
+}
+
+fs::path helper_library(const std::string& name) {
+  const fs::path bin = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& folder : {bin, bin / installation::libraries}) {
+    if (fs::exists(folder / name)) return fs::canonical(folder / name);
+  }
+  throw Error(ExitCode::failed, "this install of Lockstep lacks " + name);
+}
+
+Properties own_libraries(const fs::path& program, const Environment& environment) {
+  const Properties linked = linked_libraries(program, environment);
+  Properties own = linked;
+  for (const auto& [name, path] : linked) {
+    if (is_mpi_or_driver(name)) {
+      own.erase(name);
+      for (const auto& beneath : linked_libraries(path, environment)) own.erase(beneath.first);
+    } else if (name.starts_with("ld-") ||
+               (is_in_system_folder(path) && name.find("kokkos") == std::string::npos)) {
+      own.erase(name);
+    }
+  }
+  return own;
+}
+
+void let_library_path_win(const fs::path& file) {
+  std::fstream elf(file, std::ios::in | std::ios::out | std::ios::binary);
+  ElfW(Ehdr) header{};
+  if (!read_at(elf, 0, header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return;
+  for (std::size_t i = 0; i < header.e_phnum; ++i) {
+    ElfW(Phdr) segment{};
+    if (!read_at(elf, header.e_phoff + i * sizeof segment, segment)) return;
+    if (segment.p_type != PT_DYNAMIC) continue;
+    ElfW(Dyn) entry{};
+    for (std::size_t at = segment.p_offset; read_at(elf, at, entry) && entry.d_tag != DT_NULL;
+         at += sizeof entry) {
+      if (entry.d_tag != DT_RPATH) continue;
+      entry.d_tag = DT_RUNPATH;
+      elf.seekp(static_cast<std::streamoff>(at));
+      elf.write(reinterpret_cast<const char*>(&entry), sizeof entry);
+    }
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "base/properties.hpp"
+
+namespace lockstep {
+
+/// The shared libraries that belong to a program's build, as paths by the names it asks for.
+///
+/// The rest belong to the system, and both sides share them: whatever is in the system's folders
+/// (Kokkos apart), and MPI and the GPU driver with all that they load, wherever they are.
+Properties own_libraries(const fs::path& program, const Environment& environment);
+
+bool is_mpi_or_driver(const std::string& library_name);
+
+/// Whether the system's packages own it.
+bool is_in_system_folder(const fs::path& path);
+
+/// One of the libraries that Lockstep has other programs load.
+fs::path helper_library(const std::string& name);
+
+/// Turns an ELF file's RPATH into a RUNPATH. Unlike the former, that yields to LD_LIBRARY_PATH,
+/// which is how a kept worker finds its kept libraries.
+void let_library_path_win(const fs::path& file);
+
+}  // namespace lockstep

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/descriptor.hpp"
+#include "base/files.hpp"
+
+/// How runs that share a cache keep out of each other's way. Locks end with their process, however
+/// that ends. Where the cache is read-only or its file system has no locks, all of them are
+/// granted: work may then be done twice, but nothing in the cache is ever seen half made.
+namespace lockstep {
+
+class CacheLock {
+ public:
+  enum class Kind { shared, exclusive };
+
+  /// Nothing if another process is in the way.
+  static std::optional<CacheLock> try_take(const std::string& name, Kind kind);
+
+  /// Calls `on_wait` once if it has to wait.
+  static CacheLock take(const std::string& name, Kind kind, const std::function<void()>& on_wait);
+
+ private:
+  explicit CacheLock(Descriptor file) : file_(std::move(file)) {}
+
+  Descriptor file_;
+};
+
+/// Keeps the cache from being pruned until this process ends.
+void hold_cache();
+
+/// Nothing while any run holds the cache.
+std::optional<CacheLock> try_lock_whole_cache();
+
+/// Set during a build. A gate that the build runs would otherwise wait for that build to end.
+inline constexpr const char* inside_build_variable = "LOCKSTEP_INSIDE_BUILD";
+
+enum class Activity { building, measuring };
+
+/// Waits until no run on this host does the other thing, and keeps it so while the lock lives.
+std::optional<CacheLock> reserve_host_for(Activity activity,
+                                          const std::function<void(const std::string&)>& announce);
+
+}  // namespace lockstep

@@ -1,0 +1,138 @@
+#include "build/rebuild.hpp"
+
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+#include "base/secrets.hpp"
+#include "base/text.hpp"
+#include "build/option_defaults.hpp"
+#include "build/recipe.hpp"
+#include "build/toolchain.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Where the user's is, if that is in the repository, so that relative paths lead into it.
+fs::path build_folder_in(const fs::path& checkout, const Repository& repository,
+                         const BuildOrder& order) {
+  if (order.build_folder == repository.root()) return checkout;
+  return is_inside(order.build_folder, repository.root())
+             ? checkout / order.build_folder.lexically_relative(repository.root())
+             : checkout.parent_path() / "build";
+}
+
+/// One that this machine lacks is left for the fresh build to find.
+bool is_missing_path(const std::string& value) {
+  std::error_code hidden;
+  return value.starts_with('/') && value.find_first_of("; ") == std::string::npos &&
+         !fs::exists(value, hidden);
+}
+
+void build_with_cmake(BuildSite& site, const Repository& repository, const BuildOrder& order,
+                      const fs::path& checkout) {
+  Properties options = order.recipe.cmake_options;
+  const std::string generator = options["CMAKE_GENERATOR"];
+  options.erase("CMAKE_GENERATOR");
+  for (auto& option : options) option.second = expand(option.second, repository.root());
+  if (order.own_defaults) {
+    for (const std::string& name :
+         options_at_default(site, repository.root() / order.recipe.source_dir, options)) {
+      options.erase(name);
+    }
+  }
+  std::vector<std::string> words;
+  if (!generator.empty() &&
+      site.try_run({generator.starts_with("Ninja") ? "ninja" : "make", "--version"})) {
+    words = {"-G", generator};
+  }
+  const TreeMap map = map_to(checkout, repository, order);
+  for (const auto& [name, given] : options) {
+    const std::string value = map.translate(given);
+    if (!is_missing_path(value)) words.push_back(fmt::format("-D{}={}", name, value));
+  }
+  const fs::path build = build_folder_in(checkout, repository, order);
+  site.configure_with_cmake(checkout / order.recipe.source_dir, build, words);
+  site.build_with_cmake(build, order.recipe.worker, order.all_targets);
+  // CI systems save the cache, and hand it to other jobs.
+  write_file_atomically(build / "CMakeCache.txt",
+                        mask_known_secrets(read_file(build / "CMakeCache.txt").value_or("")));
+}
+
+void build_in_site(BuildSite& site, const Repository& repository, const BuildOrder& order) {
+  const fs::path checkout = fs::canonical(site.folder()) / checkout_name;
+  try {
+    check_out(repository, order.commit, checkout, order.submodules);
+  } catch (const Error& error) {  // Such as a submodule that has since moved.
+    throw StepFailed{std::string("did not build: ") + error.what()};
+  }
+  for (const auto& [name, content] : order.untracked) {
+    std::error_code is_refused_later;
+    if (digest_of_file(repository.root() / name) != content) continue;
+    fs::copy_file(repository.root() / name, checkout / name, is_refused_later);
+  }
+  if (order.recipe.command.empty()) {
+    build_with_cmake(site, repository, order, checkout);
+  } else {
+    site.run(in_shell(expand(order.recipe.command, checkout)), checkout);
+  }
+  if (!order.recipe.worker.empty() &&
+      !fs::is_regular_file(worker_in(checkout, repository, order))) {
+    throw StepFailed{"made no " + order.recipe.worker};
+  }
+}
+
+}  // namespace
+
+BuildJob commit_job(const Repository& repository, const BuildOrder& order,
+                    const BuildPolicy& policy) {
+  const Recipe& recipe = order.recipe;
+  const auto compiler = recipe.cmake_options.find("CMAKE_CXX_COMPILER");
+  BuildJob job;
+  job.description =
+      recipe.worker.empty()
+          ? fmt::format("commit {:.12} of {}", order.commit, repository.root().filename().string())
+          : fmt::format("{} from commit {:.12}", fs::path(recipe.worker).filename().string(),
+                        order.commit);
+  job.area = "checkouts";
+  job.environment = order.modules;
+  job.context = order.context;
+  job.inputs = {order.commit,
+                recipe.command,
+                recipe.worker,
+                recipe.source_dir,
+                build_folder_in(checkout_name, repository, order),
+                fmt::format("{} {} {}", order.own_defaults, order.all_targets,
+                            order.submodules == Submodules::all),
+                identify_toolchain(compiler == recipe.cmake_options.end() ? "" : compiler->second,
+                                   order.modules, policy)};
+  for (const Properties* facts : {&recipe.cmake_options, &order.untracked}) {
+    for (const auto& [name, value] : *facts) job.inputs.insert(job.inputs.end(), {name, value});
+  }
+  job.build = [repository, order](BuildSite& site, BuildRecord& record) {
+    build_in_site(site, repository, order);
+    site.keep();
+    record.checkout = site.folder().filename();
+  };
+  return job;
+}
+
+TreeMap map_to(const fs::path& checkout, const Repository& repository, const BuildOrder& order) {
+  TreeMap map;
+  map.add(repository.root(), checkout);
+  if (order.build_folder.empty()) return map;
+  const bool is_made_alike = order.recipe.command.empty();
+  map.add(order.build_folder,
+          is_made_alike
+              ? build_folder_in(checkout, repository, order)
+              : cmake_build_folder(worker_in(checkout, repository, order)).value_or(checkout));
+  return map;
+}
+
+fs::path worker_in(const fs::path& checkout, const Repository& repository,
+                   const BuildOrder& order) {
+  return order.recipe.command.empty()
+             ? build_folder_in(checkout, repository, order) / order.recipe.worker
+             : checkout / expand(order.recipe.worker, checkout);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "build/build_cache.hpp"
+#include "build/checkout.hpp"
+#include "build/tree_map.hpp"
+#include "results/baseline.hpp"
+
+namespace lockstep {
+
+struct BuildOrder {
+  std::string commit;
+  Recipe recipe;
+  EnvironmentChange modules{};
+  Submodules submodules = Submodules::all;
+  Properties context{};       ///< See BuildRecord.
+  fs::path build_folder{};    ///< The user's CMake build folder, if there is one.
+  Properties untracked{};     ///< Files to take from the user's tree, if they have these digests.
+  bool own_defaults = false;  ///< Leave out the options that are at today's default.
+  bool all_targets = false;
+};
+
+/// Builds a commit of the user's repository in a private checkout. All of it is kept where it was
+/// built, since a program may find its parts by their absolute paths.
+BuildJob commit_job(const Repository& repository, const BuildOrder& order,
+                    const BuildPolicy& policy);
+
+/// From the user's tree to that checkout, and its build folder.
+TreeMap map_to(const fs::path& checkout, const Repository& repository, const BuildOrder& order);
+
+/// Where that build leaves the recipe's worker.
+fs::path worker_in(const fs::path& checkout, const Repository& repository, const BuildOrder& order);
+
+}  // namespace lockstep

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "commands/bisect/search_space.hpp"
+
+namespace lockstep {
+
+/// Builds revisions and compares them in lock step, or by their GPU resources. It counts its builds
+/// and leaves its notes in `bisection`.
+std::unique_ptr<search::RevisionComparer> make_live_comparer(const SearchSpace& space,
+                                                             const Settings& settings,
+                                                             Bisection& bisection);
+
+}  // namespace lockstep

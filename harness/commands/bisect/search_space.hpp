@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "commands/bisect/bisect.hpp"
+#include "commands/bisect/search.hpp"
+#include "sides/setups.hpp"
+
+namespace lockstep {
+
+/// What a bisect searches: a git history, or a list of environments.
+struct SearchSpace {
+  std::string noun;
+  std::string identity;  ///< Changes with whatever would make earlier readings void.
+  search::SearchRoutes paths;
+  std::function<std::string(const std::string& typed)> resolve;
+  std::function<Setup(const std::string& id)> setup;
+  std::function<PreparedSide(const std::string& id)> prepare;
+  std::function<void(Suspect&)> describe = [](Suspect&) {};
+  std::vector<std::string> notes{};
+  fs::path users_tree{};  ///< Of the repository, if its commits are built whole.
+};
+
+SearchSpace search_space_of(const BisectRequest& request, const Settings& settings);
+
+}  // namespace lockstep

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "measure/probe.hpp"
+#include "results/checkup.hpp"
+
+namespace lockstep {
+
+/// Compares a side with itself for a while, and reckons what a comparison with the settings' whole
+/// budget could detect.
+Checkup diagnose(const ProbedSide& side, const Settings& settings);
+
+}  // namespace lockstep

@@ -1,0 +1,119 @@
+#include "gpu/catalog.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "gpu/block_size.hpp"
+
+namespace lockstep::resources {
+namespace {
+
+constexpr int most_registers = 255;
+
+/// The warps of a multiprocessor are shared among four schedulers, with 16,384 registers each. A
+/// thread gets them in eights.
+int cap_from(const std::optional<LaunchBounds>& bounds) {
+  if (!bounds) return most_registers;
+  const int warps = (bounds->threads + capture::warp_size - 1) / capture::warp_size;
+  const int warps_a_scheduler = (warps * std::max(bounds->blocks, 1) + 3) / 4;
+  return std::min(most_registers, 16384 / (warps_a_scheduler * capture::warp_size) / 8 * 8);
+}
+
+void add_cap(KernelResources& kernel, const capture::CompiledKernel& compiled,
+             const Signature& signature) {
+  int cap = most_registers;
+  const auto lower_to = [&](int limit, bool asked, const std::string& cause) {
+    if (limit == 0 || limit >= cap) return;
+    cap = limit;
+    kernel.register_cap = limit;
+    kernel.cap_imposed_by = asked ? "" : cause;
+  };
+  const int by_bounds = cap_from(kernel.launch_bounds);
+  lower_to(by_bounds, !signature.has_policy || cap_from(signature.asked_bounds) <= by_bounds,
+           "launch bounds " + to_string(kernel.launch_bounds));
+  lower_to(compiled.max_registers, !signature.has_policy, "__maxnreg__");
+  lower_to(compiled.flag_max_registers, false, "-maxrregcount");
+}
+
+KernelResources describe(const capture::CompiledKernel& compiled, const Signature& signature,
+                         int kokkos_version) {
+  KernelResources kernel;
+  kernel.name = signature.name;
+  kernel.arch = compiled.arch;
+  kernel.registers = compiled.registers;
+  kernel.spill_store_bytes = compiled.spill_store_bytes;
+  kernel.spill_load_bytes = compiled.spill_load_bytes;
+  kernel.stack_bytes = compiled.stack_bytes;
+  kernel.shared_bytes = compiled.shared_bytes;
+  if (compiled.max_threads > 0) kernel.launch_bounds = {compiled.max_threads, compiled.min_blocks};
+  add_cap(kernel, compiled, signature);
+  kernel.mechanism = signature.mechanism;
+  kernel.block_size = kokkos_block_size(compiled, signature, kokkos_version);
+  const Occupancy occupancy = occupancy_of(compiled, kernel.block_size);
+  kernel.occupancy = occupancy.share;
+  kernel.limited_by = occupancy.limited_by;
+  return kernel;
+}
+
+/// Ordered in full, so that the order of linking decides nothing.
+auto badness(const KernelResources& k) {
+  return std::tuple(k.spill_store_bytes, !k.cap_imposed_by.empty(), k.registers, k.stack_bytes,
+                    k.shared_bytes, k.spill_load_bytes, k.mechanism, to_string(k.launch_bounds));
+}
+
+void add_toolchain(Resources& resources, const std::vector<capture::Record>& records) {
+  std::map<std::string, std::set<std::string>> facts;
+  std::set<std::string> notes;
+  for (const capture::Record& record : records) {
+    if (record.kernels.empty()) continue;
+    facts["cuda.toolkit"].insert(record.toolkit);
+    if (const int version = record.kokkos_version; version > 0) {
+      facts["kokkos.version"].insert(
+          fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100));
+    }
+    if (record.relocatable) {
+      notes.insert("With relocatable device code, the figures leave out functions not inlined.");
+    }
+  }
+  for (const auto& [name, values] : facts) {
+    resources.toolchain[name] = join({values.begin(), values.end()}, ", ");
+  }
+  resources.notes = {notes.begin(), notes.end()};
+}
+
+}  // namespace
+
+Resources catalog(const std::vector<capture::Record>& records) {
+  using ByArch = std::map<std::string, KernelResources>;
+  std::map<std::string, std::map<std::string, ByArch>> found;  // By name, then identity.
+  for (const capture::Record& record : records) {
+    for (const capture::CompiledKernel& compiled : record.kernels) {
+      const Signature signature = parse_signature(compiled.symbol, record.source);
+      const KernelResources kernel = describe(compiled, signature, record.kokkos_version);
+      ByArch& copies = found[signature.name][signature.identity];
+      KernelResources& worst = copies.try_emplace(kernel.arch, kernel).first->second;
+      if (badness(kernel) > badness(worst)) worst = kernel;
+    }
+  }
+
+  Resources resources;
+  for (auto& [name, namesakes] : found) {
+    int number = 0;
+    for (auto& [identity, copies] : namesakes) {
+      ++number;
+      for (auto& [arch, kernel] : copies) {
+        if (number > 1) kernel.name += "/namesake:" + std::to_string(number);
+        resources.kernels.push_back(std::move(kernel));
+      }
+    }
+  }
+  add_toolchain(resources, records);
+  return resources;
+}
+
+}  // namespace lockstep::resources

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "gpu/capture/record.hpp"
+#include "results/resources.hpp"
+
+namespace lockstep::resources {
+
+/// One entry for each name and architecture. Where a kernel was compiled several times, the worst
+/// copy stands for all.
+Resources catalog(const std::vector<capture::Record>& records);
+
+}  // namespace lockstep::resources

@@ -1,0 +1,134 @@
+#include "gpu/signature.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "base/text.hpp"
+#include "gpu/type_name.hpp"
+
+namespace lockstep::resources {
+namespace {
+
+bool has(const std::string& text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
+
+/// A class that is neither Kokkos's nor the standard library's.
+bool is_users(const std::string& type) {
+  static const std::set<std::string> built_in = {"void",  "bool",  "char",     "short",
+                                                 "int",   "long",  "unsigned", "true",
+                                                 "false", "float", "double",   "signed"};
+  const auto first = static_cast<unsigned char>(type.empty() ? '\0' : type.front());
+  return (std::isalpha(first) != 0 || first == '_') && !type.ends_with('*') &&
+         !is_part_of_kokkos(type) && !type.starts_with("std::") &&
+         !built_in.contains(type.substr(0, type.find(' ')));
+}
+
+/// Kokkos's wrappers take the functor as their first argument.
+std::string unwrap(const std::string& functor) {
+  const TypeName type = parse_type(functor);
+  if (!type.head.starts_with("Kokkos::Impl::") || type.arguments.empty()) return functor;
+  const std::string inner = unwrap(type.arguments.front());
+  const bool known_wrapper = has(type.head, "FunctorAdapter") || has(type.head, "::Combined");
+  return known_wrapper || is_users(inner) ? inner : functor;
+}
+
+/// From the last two of a template's arguments, if they are numbers.
+std::optional<LaunchBounds> bounds_in(const TypeName& type) {
+  const auto is_number = [](const std::string& argument) {
+    return !argument.empty() && std::isdigit(static_cast<unsigned char>(argument.front())) != 0;
+  };
+  const std::vector<std::string>& all = type.arguments;
+  if (all.size() < 2 || !std::all_of(all.end() - 2, all.end(), is_number)) return std::nullopt;
+  const LaunchBounds bounds{std::stoi(all.rbegin()[1]), std::stoi(all.back())};
+  return bounds.threads == 0 ? std::nullopt : std::optional(bounds);
+}
+
+/// Of the function that holds the symbol's first lambda. Overloads differ in nothing else.
+std::string parameters_around_lambda(const std::string& symbol) {
+  const std::size_t lambda = symbol.find("::{lambda");
+  if (lambda == std::string::npos) return "";
+  const std::size_t open = symbol.rfind('(', lambda);
+  return open == std::string::npos ? "" : symbol.substr(open, lambda - open);
+}
+
+std::string mechanism_of(const std::string& entry_point) {
+  if (has(entry_point, "constant_memory")) return "constant memory";
+  return has(entry_point, "global_memory") ? "global memory" : "argument";
+}
+
+void add_policy(Signature& signature, const std::string& driver, const TypeName& policy) {
+  std::string tag;
+  std::string occupancy;
+  for (const std::string& trait : policy.arguments) {
+    const TypeName type = parse_type(trait);
+    if (type.head == "Kokkos::LaunchBounds") signature.asked_bounds = bounds_in(type);
+    if (type.head.ends_with("::DesiredOccupancy")) occupancy = "/occupancy";
+    if (is_users(trait)) {  // A nested tag need not repeat its functor's name.
+      const std::string own = shorten_views(trait);
+      tag = "/tag:" +
+            (own.starts_with(signature.name + "::") ? own.substr(signature.name.size() + 2) : own);
+    }
+  }
+
+  std::string pattern;
+  Launch launch = Launch::range_for;
+  if (has(driver, "Reduce")) {
+    pattern = "/reduce";
+    launch = Launch::range_reduce;
+  } else if (has(driver, "Scan")) {
+    pattern = "/scan";
+    launch = Launch::range_scan;
+  }
+  if (policy.head == "Kokkos::RangePolicy") signature.launch = launch;
+  if (has(policy.head, "MDRange")) pattern += "/mdrange";
+  if (has(policy.head, "Team")) pattern += "/team";
+
+  const std::string bounds =
+      signature.asked_bounds ? "/bounds:" + to_string(signature.asked_bounds) : "";
+  signature.name += tag + pattern + bounds + occupancy;
+  signature.has_policy = true;
+}
+
+}  // namespace
+
+Signature parse_signature(const std::string& symbol, const std::string& source) {
+  std::string whole = tidy(symbol);
+  if (whole.starts_with("void ")) whole.erase(0, whole.find(' ') + 1);
+  const TypeName entry = parse_type(whole);
+  const bool by_kokkos = is_part_of_kokkos(entry.head) && has(entry.head, "parallel_launch");
+  const TypeName driver =
+      by_kokkos && !entry.arguments.empty() ? parse_type(entry.arguments.front()) : TypeName();
+  const auto policy = std::ranges::find_if(driver.arguments, [](const std::string& argument) {
+    return is_part_of_kokkos(argument) && parse_type(argument).head.ends_with("Policy");
+  });
+
+  Signature signature;
+  signature.mechanism = mechanism_of(entry.head);
+  const std::string functor = driver.arguments.empty() ? whole : unwrap(driver.arguments.front());
+  if (is_part_of_kokkos(functor)) {
+    signature.name = parse_type(functor).head;  // Its dozens of instances count as one.
+  } else {
+    signature.name = shorten_views(functor);
+    signature.identity = (has(symbol, "(anonymous namespace)") ? source + " " : "") +
+                         (by_kokkos ? functor + parameters_around_lambda(symbol) : symbol);
+  }
+  if (policy != driver.arguments.end()) {
+    add_policy(signature, driver.head, parse_type(*policy));
+    signature.kokkos_bounds = bounds_in(entry);
+  }
+  return signature;
+}
+
+bool is_part_of_kokkos(const std::string& kernel_name) {
+  return kernel_name.starts_with("Kokkos::") || kernel_name.starts_with("desul::");
+}
+
+std::string without_bounds(std::string kernel_name) {
+  const std::size_t begin = kernel_name.rfind("/bounds:");
+  if (begin == std::string::npos) return kernel_name;
+  return kernel_name.erase(begin, kernel_name.find('/', begin + 1) - begin);
+}
+
+}  // namespace lockstep::resources

@@ -1,0 +1,225 @@
+#include "measure/case_progress.hpp"
+
+#include <algorithm>
+
+#include "judge/round_cost.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Each rank's figures are kept for this many rounds only, as there may be thousands of ranks.
+constexpr std::size_t rounds_kept_by_rank = 5;
+
+/// A kind of launch is a placement, or this.
+constexpr std::size_t as_built_kind = placements_a_cycle;
+
+/// The cycles after which the sides may be lined up anew. In one cycle, two slow launches can look
+/// like a slow placement that has moved. Later, the looks that a restart repeats would add up.
+constexpr std::size_t first_cycle_to_shift = 2;
+constexpr std::size_t last_cycle_to_shift = 4;
+
+std::size_t stretches_of(const CaseSeries& series) {
+  std::size_t stretches = 0;
+  for (const SideSeries& side : series.sides)
+    stretches = std::max(stretches, side.stretches.size());
+  return stretches;
+}
+
+}  // namespace
+
+CaseProgress::CaseProgress(CaseSeries series, std::set<std::size_t> sides, bool alternate,
+                           const StopRule& stop)
+    : series_(std::move(series)),
+      sides_(std::move(sides)),
+      told_to_alternate_(alternate),
+      alternates_(alternate),
+      stop_(stop),
+      assignment_{series_.name},
+      profile_(series_.sides.size()) {
+  if (sides_.empty()) need_.reset();
+}
+
+std::optional<std::size_t> CaseProgress::placement_of(std::size_t launch_kind) {
+  return launch_kind == as_built_kind ? std::nullopt : std::optional(launch_kind);
+}
+
+Claim CaseProgress::claim(double usual_round) const {
+  const Need& need = need_.value();
+  const bool is_as_built = need.job == Job::as_built || series_.placements == 1;
+  LaunchKinds kinds;
+  if (is_as_built) {
+    kinds.set(as_built_kind);
+  } else if (need.job == Job::stretch) {
+    kinds = steady_placements();
+    if ((kinds & ~stretched_in_).any()) kinds &= ~stretched_in_;
+  } else {
+    kinds = (1U << static_cast<unsigned>(placements_a_cycle)) - 1;
+    for (const std::size_t done : placements_) kinds.reset(done);
+  }
+  const double round = series_.round_seconds > 0 ? series_.round_seconds : usual_round;
+  return {kinds,
+          spent_,
+          need.job == Job::stretch ? series_.stretch_seconds : round,
+          need.suspicion,
+          rounds_of(series_) > 0,
+          2 * (is_as_built ? 0 : shift_) + (alternates_ ? 1 : 0)};
+}
+
+LaunchKinds CaseProgress::steady_placements() const {
+  return profile_.steady_placements(shift_).to_ulong();
+}
+
+Assignment& CaseProgress::begin_job(bool others_wait) {
+  assignment_.job = need_.value().job;
+  assignment_.rounds = rounds_of(series_);
+  assignment_.may_postpone = others_wait && spent_ == 0 && !alternates_;
+  assignment_.postponed = false;
+  assignment_.seconds = 0;
+  assignment_.attempts.clear();
+  for (const std::size_t side : sides_) assignment_.attempts[side] = {};
+  return assignment_;
+}
+
+void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
+  const auto& attempts = assignment_.attempts;
+  const auto with_status = [&](Status status) {
+    return std::ranges::find(attempts, status, [](const auto& each) { return each.second.status; });
+  };
+  for (const auto& [side, attempt] : attempts) {
+    series_.sides[side].throttled_turns += attempt.throttled_turns;
+  }
+  if (assignment_.seconds > 0) spent_ += assignment_.seconds + launch_share;
+  if (const auto failed = with_status(Status::failed); failed != attempts.end()) {
+    if (failed->second.throttled_out && rounds_of(series_) > 0) return;  // It may pass.
+    if (!failed->second.maybe_crowded || rounds_of(series_) > 0) {
+      fail(failed->first, failed->second.reason);
+      return;
+    }
+    alternates_ = crowding_.has_value();
+    crowding_ = {failed->first, failed->second.reason};
+  } else if (assignment_.postponed) {  // A set-up holds a step, and a round at least one more.
+    series_.round_seconds = 2 * assignment_.seconds * static_cast<double>(attempts.size());
+  } else if (with_status(Status::absent) != attempts.end()) {
+    return;  // The launch ended before its turn.
+  } else if (crowding_ && !alternates_) {
+    fail(crowding_->first, crowding_->second);
+  } else {
+    book_time(launch_share);
+    book_figures();
+    if (const auto placement = placement_of(launch_kind)) book_placement(*placement);
+    ask_stop_rule();
+  }
+}
+
+void CaseProgress::book_time(double launch_share) {
+  const double seconds = assignment_.seconds + launch_share;
+  (assignment_.job == Job::stretch ? series_.stretch_seconds : series_.round_seconds) = seconds;
+  if (assignment_.job == Job::stretch) return;
+  if (rounds_of(series_) == 0 || assignment_.seconds < series_.quickest_round) {
+    series_.quickest_round = assignment_.seconds;
+  }
+  if (stretches_of(series_) > 0) return;
+  series_.needs_stretch = assignment_.stretch_seconds > 0;
+  series_.only_new_side_stretches = assignment_.only_new_side_stretches;
+  series_.stretch_seconds =
+      seconds + assignment_.stretch_seconds * static_cast<double>(assignment_.attempts.size());
+}
+
+void CaseProgress::book_figures() {
+  const stats::LongRun* reference = nullptr;
+  for (const auto& [side, attempt] : assignment_.attempts) {
+    SideSeries& own = series_.sides[side];
+    own.status = attempt.status;
+    own.reason = attempt.reason;
+    own.workload = attempt.workload;
+    if (attempt.status != Status::measured) continue;
+    if (reference == nullptr) reference = &attempt.turns;
+    if (assignment_.job == Job::stretch) {
+      own.stretches.push_back(stats::stretch_of(*reference, attempt.turns));
+      continue;
+    }
+    Cost cost = stats::round_cost(reference->first, attempt.turns.first);
+    cost.set_up = attempt.set_up;
+    cost.background = attempt.background;
+    (assignment_.job == Job::round ? own.rounds : own.as_built).push_back(cost);
+    if (own.by_rank.size() < rounds_kept_by_rank) own.by_rank.push_back(attempt.by_rank);
+  }
+}
+
+void CaseProgress::book_placement(std::size_t placement) {
+  for (const auto& [side, attempt] : assignment_.attempts) {
+    if (attempt.status != Status::measured) continue;
+    profile_.add(side, placement, shift_, attempt.turns.first);
+  }
+  if (assignment_.job == Job::stretch) {
+    if ((steady_placements() & ~stretched_in_).none()) stretched_in_.reset();
+    stretched_in_.set(placement);
+    return;
+  }
+  placements_.push_back(placement);
+  if (placements_.size() == placements_a_cycle) end_cycle();
+}
+
+/// Puts its rounds in the order of their placements.
+void CaseProgress::end_cycle() {
+  const std::size_t rounds = rounds_of(series_);
+  for (SideSeries& side : series_.sides) {
+    if (side.rounds.size() < rounds) continue;
+    const std::vector<Cost> cycle(side.rounds.end() - placements_a_cycle, side.rounds.end());
+    if (shift_is_new_) side.rounds = cycle;
+    for (std::size_t i = 0; i < cycle.size(); ++i) {
+      side.rounds[side.rounds.size() - cycle.size() + placements_[i]] = cycle[i];
+    }
+  }
+  placements_.clear();
+  shift_is_new_ = false;
+  ++cycles_;
+  if (series_.code_moves && cycles_ >= first_cycle_to_shift && cycles_ <= last_cycle_to_shift) {
+    const std::size_t before = std::exchange(shift_, profile_.best_shift(shift_));
+    shift_is_new_ = shift_ != before;
+  }
+}
+
+CaseSeries CaseProgress::final_series() const {
+  CaseSeries series = series_;
+  const auto cycle = static_cast<std::size_t>(series.placements);
+  for (SideSeries& side : series.sides) {
+    if (side.rounds.size() > cycle) side.rounds.resize(side.rounds.size() / cycle * cycle);
+  }
+  return series;
+}
+
+/// Of the one side, or of each with the first. The case gets the earliest job that any pair needs.
+void CaseProgress::ask_stop_rule() {
+  const std::vector<SideSeries>& all = series_.sides;
+  CaseSeries pair = series_;
+  need_.reset();
+  for (std::size_t side = all.size() > 1 ? 1 : 0; side < all.size(); ++side) {
+    if (!sides_.contains(side)) continue;
+    if (all.size() > 2) pair.sides = {all.front(), all[side]};
+    const bool skipped =
+        all.front().status == Status::skipped || all[side].status == Status::skipped;
+    const std::optional<Need> need = skipped ? std::nullopt : stop_.need(pair);
+    if (!need) {
+      sides_.erase(side);
+    } else if (need_) {
+      need_ = {std::min(need_->job, need->job), std::max(need_->suspicion, need->suspicion)};
+    } else {
+      need_ = need;
+    }
+  }
+}
+
+void CaseProgress::fail(std::size_t side, const std::string& reason) {
+  series_.sides[side].status = Status::failed;
+  series_.sides[side].reason = reason;
+  sides_.erase(side);
+  if (side == 0 || sides_.upper_bound(0) == sides_.end()) {
+    need_.reset();
+  } else if (rounds_of(series_) == 0) {  // So it was not for want of room.
+    alternates_ = told_to_alternate_;
+    crowding_.reset();
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "measure/engine.hpp"
+#include "measure/placement_profile.hpp"
+#include "measure/runner.hpp"
+
+namespace lockstep {
+
+/// One case in the course of a measurement: what it has had, and what it needs next.
+class CaseProgress {
+ public:
+  /// `sides` are those that have the case.
+  CaseProgress(CaseSeries series, std::set<std::size_t> sides, bool alternate,
+               const StopRule& stop);
+
+  bool is_open() const { return need_.has_value(); }
+  bool alternates() const { return alternates_; }
+
+  /// Why its sides could not run at the same time; empty if they could, or were told not to.
+  std::string crowding() const { return crowding_ ? crowding_->second : ""; }
+
+  /// The placement that a launch of this kind has; nothing for the executable as it is.
+  static std::optional<std::size_t> placement_of(std::size_t launch_kind);
+
+  /// See PlacementProfile.
+  std::size_t shift() const { return shift_; }
+
+  /// `usual_round` stands in for a round's seconds until it has had one.
+  Claim claim(double usual_round) const;
+
+  /// With an absent attempt for each side that takes part.
+  Assignment& begin_job(bool others_wait);
+  Assignment& assignment() { return assignment_; }
+
+  /// Takes in the assignment's attempts. `launch_share` is its part of the launch's own seconds.
+  void end_job(std::size_t launch_kind, double launch_share);
+
+  const CaseSeries& series() const { return series_; }
+
+  /// Without the rounds of a later cycle that the budget cut short, which would lean one way.
+  CaseSeries final_series() const;
+
+ private:
+  void book_time(double launch_share);
+  void book_figures();
+  void book_placement(std::size_t placement);
+  void end_cycle();
+  LaunchKinds steady_placements() const;
+  void ask_stop_rule();
+  void fail(std::size_t side, const std::string& reason);
+
+  CaseSeries series_;
+  std::set<std::size_t> sides_;  ///< Those that have not left the case.
+  bool told_to_alternate_;
+  bool alternates_;
+  const StopRule& stop_;
+  Assignment assignment_;
+  std::optional<Need> need_ = Need();
+  double spent_ = 0;
+
+  /// Those of this cycle's rounds so far. They come in any order, so that cases can share launches.
+  std::vector<std::size_t> placements_;
+  LaunchKinds stretched_in_;  ///< Since it was last through all the steady placements.
+  PlacementProfile profile_;
+  std::size_t cycles_ = 0;
+  std::size_t shift_ = 0;
+  bool shift_is_new_ = false;  ///< Then the next whole cycle replaces the rounds so far.
+
+  /// A failure that may only mean that the sides do not fit side by side. If it happens twice, the
+  /// sides try their luck alone. If it does not, it was a crash.
+  std::optional<std::pair<std::size_t, std::string>> crowding_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,63 @@
+#include "measure/gpu_monitor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace lockstep {
+
+void GpuMonitor::add_side(std::size_t side, const std::vector<protocol::Hello>& ranks) {
+  std::map<std::string, int> users;
+  for (const protocol::Hello& rank : ranks) {
+    const std::string& gpu =
+        gpus_[side].emplace_back(rank.gpu.empty() ? "" : rank.gpu + " of " + rank.host);
+    if (gpu.empty()) continue;
+    most_ranks_a_gpu_ = std::max(most_ranks_a_gpu_, ++users[gpu]);
+    unwatched_ = unwatched_ || !rank.sees_throttling;
+  }
+}
+
+void GpuMonitor::count_processes(std::size_t side, const protocol::Reply& reply) {
+  if (reply.reports.empty()) return;
+  std::map<std::string, int> ours;
+  for (const auto& [each_side, gpus] : gpus_) {
+    for (const std::string& gpu : gpus) ++ours[gpu];
+  }
+  for (const protocol::RankReport& report : reply.reports) {
+    const std::string& gpu = gpus_.at(side).at(static_cast<std::size_t>(report.rank));
+    const int strangers = report.gpu_processes - ours[gpu];
+    if (strangers > 0) most_strangers_[gpu] = std::max(most_strangers_[gpu], strangers);
+  }
+}
+
+void GpuMonitor::count_turns(const Sampling& sampling) {
+  turns_ += sampling.dropped + (sampling.turns.empty() ? 0 : std::ssize(sampling.turns.front()));
+  dropped_ += sampling.dropped;
+  if (sampling.dropped > 0) throttling_.insert(sampling.throttling);
+}
+
+std::vector<std::string> GpuMonitor::notes() const {
+  std::vector<std::string> notes;
+  if (dropped_ > 0) {
+    notes.push_back(fmt::format("{} of {} were dropped because the GPU was throttled ({}).",
+                                dropped_, counted(turns_, "turn"),
+                                join({throttling_.begin(), throttling_.end()}, "; ")));
+  }
+  if (!most_strangers_.empty()) {
+    const auto& [gpu, count] = *most_strangers_.begin();
+    const std::size_t more = most_strangers_.size() - 1;
+    notes.push_back(fmt::format(
+        "Warning: {} other {} used GPU {}{}. Their work adds to the times; nvidia-smi lists them.",
+        count, count == 1 ? "process" : "processes", gpu,
+        more == 0 ? "" : ", and others used " + counted(more, "more GPU")));
+  }
+  if (most_ranks_a_gpu_ > 1) {
+    notes.push_back(fmt::format("Up to {} ranks share one GPU.", most_ranks_a_gpu_));
+  }
+  if (unwatched_) notes.emplace_back("NVML did not answer, so throttling would have gone unseen.");
+  return notes;
+}
+
+}  // namespace lockstep

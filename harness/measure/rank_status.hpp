@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "worker/protocol/messages.hpp"
+
+namespace lockstep {
+
+/// Says which ranks are where, the likeliest to be at fault first. `answers` has each rank's answer
+/// to a roll call, which is of an unknown kind if it gave none.
+std::string describe_rank_status(const std::vector<protocol::Reply>& answers, const Hosts& hosts);
+
+}  // namespace lockstep

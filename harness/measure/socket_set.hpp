@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "worker/protocol/channel.hpp"
+
+namespace lockstep {
+
+/// Any number of channels, of which the silent ones cost nothing. They go by their order of
+/// arrival.
+class SocketSet {
+ public:
+  struct Received {
+    std::size_t line;
+    std::optional<std::string> message;  ///< Nothing if the other end is gone.
+  };
+
+  SocketSet();
+
+  void add(protocol::Channel channel);
+  std::size_t size() const { return channels_.size(); }
+
+  /// A lost peer shows in `receive`.
+  void send(std::size_t line, const std::string& message);
+
+  /// Readable when a channel is.
+  int fd() const { return poller_.get(); }
+
+  /// In the order in which the channels stirred. Never blocks.
+  std::vector<Received> receive();
+
+  /// Both ways, so far.
+  std::int64_t messages() const { return messages_; }
+  std::int64_t bytes() const { return bytes_; }
+
+ private:
+  void collect(std::size_t line);
+  void count(const std::string& message);
+
+  Descriptor poller_;
+  std::vector<protocol::Channel> channels_;
+  std::vector<Received> received_;
+  std::int64_t messages_ = 0;
+  std::int64_t bytes_ = 0;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "measure/probe.hpp"
+#include "results/result.hpp"
+
+namespace lockstep {
+
+/// Launches a side alone, and reads each host's counters around one long turn of each case. A
+/// counter is the whole host's and may lag, so turns in lock step could not be told apart.
+///
+/// The cases' costs set the number of steps, so that sides given the same ones do the same work.
+Traffic survey_traffic(const ProbedSide& side, const std::vector<const CaseResult*>& cases,
+                       const Settings& settings);
+
+}  // namespace lockstep

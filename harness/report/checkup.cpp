@@ -1,0 +1,58 @@
+#include "report/checkup.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "report/table.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string in_percent(double fraction) {
+  return fmt::format("{:.{}f}%", 100 * fraction, fraction < 0.01 ? 2 : 1);
+}
+
+std::string summary_of(const Checkup& checkup) {
+  const Sensitivity& least_sensitive = checkup.cases.front();
+  if (!least_sensitive.trouble.empty()) return "No case could be measured.";
+  if (!least_sensitive.detectable) {
+    return fmt::format(
+        "In {:g} s, {} gets too few rounds for any verdict. Raise --budget, or narrow --filter.",
+        checkup.budget, least_sensitive.name);
+  }
+  const auto blunt = std::ranges::count_if(
+      checkup.cases, [](const Sensitivity& each) { return each.detectable > each.threshold; });
+  return fmt::format(
+      "In {:g} s, this machine detects a slowdown of {}{}, 9 times in 10.\n{}", checkup.budget,
+      in_percent(*least_sensitive.detectable), checkup.cases.size() > 1 ? " in any one case" : "",
+      blunt == 0 ? "That is within the threshold, so a lower --threshold would work too."
+                 : "In " + counted(blunt, "case") +
+                       ", that is past the threshold. Four times the --budget about halves it.");
+}
+
+}  // namespace
+
+std::string render(const Checkup& checkup, const Terminal& terminal) {
+  Table table("<>>>>", {"case", "rounds", "noise of a round", "detects", "threshold"});
+  for (const Sensitivity& each : checkup.cases) {
+    const bool is_known = each.trouble.empty() && each.rounds > 1;
+    table.add({each.name, std::to_string(each.rounds), is_known ? in_percent(each.noise) : "-",
+               each.detectable ? in_percent(*each.detectable) : "-",
+               fmt::format("{:g}%", 100 * each.threshold)});
+    table.add_remark(each.trouble);
+  }
+  std::string text =
+      fmt::format("{}, against itself\n{}; measured for {:.0f} s\n\n{}", checkup.worker,
+                  describe(checkup.fingerprint.shape), checkup.seconds, table.render(terminal));
+  text += "\n" +
+          terminal.paint(checkup.diagnoses.empty() ? "Nothing to fix was found." : "What to fix",
+                         Style::bold) +
+          "\n";
+  for (const Diagnosis& each : checkup.diagnoses)
+    text += fmt::format("  {}\n      {}\n", each.symptom, each.remedy);
+  return text + note_lines(checkup.notes) + "\n" + summary_of(checkup) + "\n";
+}
+
+}  // namespace lockstep

@@ -1,0 +1,34 @@
+#include "report/outputs/markup.hpp"
+
+#include "base/text.hpp"
+
+namespace lockstep::publish {
+
+Markup::Markup(const std::string& text) {
+  for (const char c : text) {
+    if (std::string_view("<>&\"'").find(c) != std::string_view::npos) {
+      source_ += "&#" + std::to_string(c) + ";";
+    } else {  // XML has no way to write most control characters.
+      source_ += static_cast<unsigned char>(c) < ' ' && c != '\n' ? ' ' : c;
+    }
+  }
+  if (source_.find("\xEF\xBF") == std::string::npos) return;
+  source_ = replace_all(replace_all(source_, "\xEF\xBF\xBE", " "), "\xEF\xBF\xBF", " ");
+}
+
+Markup Markup::trusted(std::string source) {
+  Markup markup;
+  markup.source_ = std::move(source);
+  return markup;
+}
+
+Markup element(const char* tag, const Attributes& attributes, const Markup& content) {
+  std::string source = std::string("<") + tag;
+  for (const auto& [name, value] : attributes) {
+    source.append(" ").append(name).append("=\"").append(Markup(value).source()).append("\"");
+  }
+  return Markup::trusted(source.append(">").append(content.source()).append("</").append(tag) +
+                         ">");
+}
+
+}  // namespace lockstep::publish

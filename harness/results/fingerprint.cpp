@@ -1,0 +1,41 @@
+#include "results/fingerprint.hpp"
+
+#include "base/text.hpp"
+
+namespace lockstep {
+namespace {
+
+Properties flatten(const Fingerprint& print) {
+  Properties facts = print.software;
+  for (const auto& [name, value] : print.hardware) facts["hardware." + name] = value;
+  facts["shape"] = describe(print.shape);
+  return facts;
+}
+
+}  // namespace
+
+std::vector<Difference> differences(const Properties& old_facts, const Properties& new_facts) {
+  std::map<std::string, Difference> both;
+  for (const auto& [name, value] : old_facts) both[name].old_value = value;
+  for (const auto& [name, value] : new_facts) both[name].new_value = value;
+  std::vector<Difference> found;
+  for (const auto& [name, fact] : both) {
+    if (fact.old_value != fact.new_value) found.push_back({name, fact.old_value, fact.new_value});
+  }
+  return found;
+}
+
+std::vector<Difference> differences(const Fingerprint& old_print, const Fingerprint& new_print) {
+  return differences(flatten(old_print), flatten(new_print));
+}
+
+std::string describe(const Shape& shape) {
+  if (shape.nodes == 0)
+    return (shape.backend.starts_with("sm_") ? "compiled for " : "") + shape.backend;
+  return join({shape.backend, counted(shape.nodes, "node"),
+               counted(shape.ranks_per_node, "rank") + " a node",
+               counted(shape.threads, "thread") + " a rank"},
+              ", ");
+}
+
+}  // namespace lockstep

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/properties.hpp"
+
+namespace lockstep {
+
+/// How a worker is spread over the machine. One that is not run has 0 nodes, and its GPU
+/// architectures for a back end. So has what is no worker, and "command" or "OSU results".
+struct Shape {
+  std::string backend;
+  int nodes = 1;
+  int ranks_per_node = 1;
+  int threads = 1;
+
+  bool operator==(const Shape&) const = default;
+};
+
+struct Fingerprint {
+  Properties hardware;  ///< Stable. With the shape, it is a baseline's key.
+  Shape shape;
+  Properties software;  ///< What is under test: recorded, compared and shown.
+};
+
+/// A fact that differs between two fingerprints. An absent fact is empty.
+struct Difference {
+  std::string name;
+  std::string old_value;
+  std::string new_value;
+
+  bool operator==(const Difference&) const = default;
+};
+
+std::vector<Difference> differences(const Properties& old_facts, const Properties& new_facts);
+std::vector<Difference> differences(const Fingerprint& old_print, const Fingerprint& new_print);
+
+/// "OpenMP, 1 node, 2 ranks a node, 1 thread a rank"
+std::string describe(const Shape& shape);
+
+}  // namespace lockstep

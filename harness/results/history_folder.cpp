@@ -1,0 +1,52 @@
+#include "results/history_folder.hpp"
+
+#include <unistd.h>
+
+#include <random>
+
+#include "base/error.hpp"
+#include "base/plain_text.hpp"
+#include "base/text.hpp"
+#include "results/history_json.hpp"
+
+namespace lockstep {
+
+void prepare_history(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error && ::access(folder.c_str(), W_OK) == 0) return;
+  throw Error(ExitCode::usage, "cannot write to the history " + folder.string(),
+              "Name a folder that you can write to.");
+}
+
+fs::path add_to_history(const fs::path& folder, const PastRun& run) {
+  prepare_history(folder);
+  const std::string json = past_run_to_json(run);
+  // Jobs on several hosts may end in the same second, with the same process number.
+  const std::string name =
+      replace_all(run.time, ":", "") + "-" + digest(json + std::to_string(std::random_device()()));
+  fs::path file = folder / (name + ".json");
+  write_file_atomically(file, json);
+  return file;
+}
+
+std::vector<PastRun> read_history(const fs::path& folder, std::vector<std::string>& notes) {
+  constexpr std::size_t largest_run_mebibytes = 64;
+  constexpr std::size_t most_named = 5;
+  std::vector<PastRun> runs;
+  std::size_t left_out = 0;
+  for (const fs::path& file : folder_entries(folder)) {
+    if (file.extension() != ".json" || file.filename().string().starts_with('.')) continue;
+    try {
+      runs.push_back(past_run_from_json(read_plain_text(file, largest_run_mebibytes), file));
+    } catch (const Error& error) {
+      if (++left_out <= most_named)
+        notes.push_back(std::string("Warning: ") + error.what() + ". It was left out.");
+    }
+  }
+  if (left_out > most_named)
+    notes.push_back("Warning: so were " + counted(left_out - most_named, "more file") + ".");
+  return runs;
+}
+
+}  // namespace lockstep

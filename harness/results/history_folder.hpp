@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "results/history.hpp"
+
+/// A folder with one file for each run. No file is ever changed, and each has a name of its own, so
+/// jobs need no lock, and two copies of the folder merge without a conflict.
+namespace lockstep {
+
+/// Makes the folder. Throws if runs cannot be added to it.
+void prepare_history(const fs::path& folder);
+
+fs::path add_to_history(const fs::path& folder, const PastRun& run);
+
+/// In no order. A damaged file is left out with a note, so that it does not cost the others.
+std::vector<PastRun> read_history(const fs::path& folder, std::vector<std::string>& notes);
+
+}  // namespace lockstep

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/files.hpp"
+#include "results/reported.hpp"
+
+/// Results in any known format, recognised by content.
+namespace lockstep::readers {
+
+inline constexpr std::size_t most_mebibytes = 1024;
+
+/// A file, a pipe, or a folder of repeated runs. Throws, with the file, line and cause, for what is
+/// unknown, ambiguous or cut off.
+Reported read_results(const fs::path& path, const FigureHints& hints);
+
+/// The same for bytes that came from `source`.
+Reported read_results(std::string bytes, const std::string& source, const FigureHints& hints);
+
+/// Nothing unless they are in a format that names itself, which CSV does not.
+std::optional<Reported> read_if_known(std::string bytes, const std::string& source);
+
+/// Throws if the hints make no sense, before anything is run.
+void check_hints(const FigureHints& hints);
+
+/// Whether a path that a command was given means results, and not a worker.
+bool holds_results(const fs::path& path);
+
+}  // namespace lockstep::readers

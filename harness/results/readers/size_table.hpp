@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/readers/lines.hpp"
+
+namespace lockstep::readers {
+
+/// The rows of a table by message size, as OSU, IMB and nccl-tests print them, with other programs'
+/// output in between.
+class SizeTable {
+ public:
+  /// `name` is its cases' but for the size. Without `has_sizes`, it has one row.
+  SizeTable(std::string name, std::string setting, std::vector<std::string> headings,
+            bool has_sizes, std::size_t line);
+
+  /// Whether the line is meant as its next row, even if it is damaged.
+  bool takes(const Lines& line, const RunBuilder& builder);
+
+  /// Throws unless the row has all its columns, and all the digits of the last.
+  void require_whole(const Lines& line, const RunBuilder& builder);
+
+  /// Adds the row's figure in `column`, and the other `shown` columns as its attributes. `variant`
+  /// tells several cases of one row apart.
+  void add(const Lines& line, std::size_t column, const Unit& unit,
+           const std::vector<std::size_t>& shown, RunBuilder& builder,
+           std::string_view variant = {});
+
+  Entry entry(const Lines& line, std::string_view variant = {});
+
+  /// Warns if it has no rows.
+  void close(RunBuilder& builder) const;
+
+  std::int64_t size() const { return size_; }
+  const std::vector<std::string>& headings() const { return headings_; }
+
+ private:
+  std::string name_;
+  std::string setting_;
+  std::vector<std::string> headings_;
+  bool has_sizes_;
+  std::size_t line_;
+  std::string case_name_;
+  std::int64_t size_ = -1;
+  std::size_t rows_ = 0;
+  std::size_t columns_ = 0;
+  std::string_view last_cell_;
+  bool interrupted_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace lockstep::readers

@@ -1,0 +1,81 @@
+#include "results/rules_toml.hpp"
+
+#include <fmt/core.h>
+
+#include "base/process/pattern.hpp"
+#include "base/text.hpp"
+#include "results/quantities.hpp"
+#include "results/toml_file.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string date_in(const TomlFile& file, const TomlFile::Entry& entry) {
+  const auto* date = entry.node->as_date();
+  if (date == nullptr) {
+    file.fail(entry.line, "expires must be a date", "Write it without quotes, such as 2027-01-31.");
+  }
+  return fmt::format("{:04}-{:02}-{:02}", date->get().year, date->get().month, date->get().day);
+}
+
+void read_field(const TomlFile& file, const TomlFile::Entry& entry, Rule& rule) {
+  if (entry.key == "expires") {
+    rule.expires = date_in(file, entry);
+    return;
+  }
+  const std::string text = file.text_of(entry.key, *entry.node);
+  if (trim(text).empty()) file.fail(entry.line, entry.key + " is empty");
+  try {
+    if (entry.key == "cases") {
+      rule.pattern = text;
+      rule.matches = searcher_for("cases", text);
+    } else if (entry.key == "reason") {
+      rule.reason = text;
+    } else {
+      rule.amount = parse_percentage(entry.key, text);
+    }
+  } catch (const Error& error) {
+    file.fail(entry.line, error.what(), error.next_step());
+  }
+}
+
+std::vector<Rule> read_list(const TomlFile& file, const TomlFile::Entry& list,
+                            const std::vector<std::string>& needed, const std::string& optional) {
+  std::vector<std::string> known = needed;
+  if (!optional.empty()) known.push_back(optional);
+  std::vector<Rule> rules;
+  for (const toml::node* table : file.tables(list)) {
+    Rule& rule = rules.emplace_back();
+    for (const TomlFile::Entry& entry : file.entries(*table, known)) read_field(file, entry, rule);
+    for (const std::string& key : needed) {
+      if (table->as_table()->contains(key)) continue;
+      file.fail(table->source().begin.line, fmt::format("this [[{}]] has no {}", list.key, key));
+    }
+  }
+  return rules;
+}
+
+}  // namespace
+
+Rules read_rules(const fs::path& path) {
+  const TomlFile file(path);
+  Rules rules{path, "", {}, {}, {}};
+  for (const TomlFile::Entry& list :
+       file.entries(file.root(), {"threshold", "exclude", "waiver"})) {
+    if (list.key == "threshold")
+      rules.thresholds = read_list(file, list, {"cases", "value"}, "reason");
+    if (list.key == "exclude") rules.exclusions = read_list(file, list, {"cases", "reason"}, "");
+    if (list.key == "waiver") {
+      rules.waivers = read_list(file, list, {"cases", "reason", "expires"}, "up_to");
+    }
+  }
+  std::string measured;  // Waivers change no measurement.
+  for (const auto* list : {&rules.thresholds, &rules.exclusions}) {
+    for (const Rule& rule : *list)
+      measured += fmt::format("{} {}\n", rule.pattern, rule.amount.value_or(0));
+  }
+  if (!measured.empty()) rules.digest = digest(measured);
+  return rules;
+}
+
+}  // namespace lockstep

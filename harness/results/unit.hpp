@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+namespace lockstep {
+
+/// What a figure in some other program's unit means. Verdicts go by cost, of which less is better.
+struct Unit {
+  std::string metric;  ///< "bandwidth"
+  std::string name;    ///< "MB/s"
+  bool more_is_better = false;
+  double scale = 1;
+  std::string cost_unit = "s";  ///< Such as "s/B" where the work of an iteration is not known.
+
+  double cost(double figure) const { return more_is_better ? scale / figure : scale * figure; }
+  double figure(double cost) const { return more_is_better ? scale / cost : cost / scale; }
+
+  bool operator==(const Unit&) const = default;
+};
+
+}  // namespace lockstep

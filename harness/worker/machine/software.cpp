@@ -1,0 +1,113 @@
+#include "worker/machine/software.hpp"
+
+#include <link.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <span>
+
+#include "base/files.hpp"
+#include "base/secrets.hpp"
+#include "base/text.hpp"
+
+namespace lockstep {
+namespace {
+
+struct Library {
+  fs::path path;
+  std::string build_id;
+};
+
+std::string build_id(const dl_phdr_info& library) {
+  for (const ElfW(Phdr) & segment : std::span(library.dlpi_phdr, library.dlpi_phnum)) {
+    if (segment.p_type != PT_NOTE) continue;
+    const auto align = [&](std::size_t size) {
+      const std::size_t unit = std::max<std::size_t>(segment.p_align, 4);
+      return (size + unit - 1) / unit * unit;
+    };
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers.
+    const auto* notes = reinterpret_cast<const char*>(library.dlpi_addr + segment.p_vaddr);
+    for (std::size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment.p_memsz;) {
+      ElfW(Nhdr) note{};
+      std::memcpy(&note, notes + at, sizeof note);
+      const std::size_t content = align(at + sizeof note + note.n_namesz);
+      if (note.n_type == NT_GNU_BUILD_ID) return {notes + content, note.n_descsz};
+      at = align(content + note.n_descsz);
+    }
+  }
+  return {};
+}
+
+std::vector<Library> loaded_libraries() {
+  std::vector<Library> libraries;
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t /*size*/, void* found) {
+        if (std::strchr(info->dlpi_name, '/') != nullptr) {
+          static_cast<std::vector<Library>*>(found)->push_back({info->dlpi_name, build_id(*info)});
+        }
+        return 0;
+      },
+      &libraries);
+  return libraries;
+}
+
+/// The real file's name, which usually holds a version, and a mark that changes with its content.
+/// The folder is left out: it differs between users, and for a kept worker.
+std::string describe(const Library& library) {
+  std::error_code ignored;
+  const std::string content =
+      library.build_id.empty() ? read_file(library.path).value_or("") : library.build_id;
+  return fs::weakly_canonical(library.path, ignored).filename().string() + " " +
+         digest(content).substr(0, 8);
+}
+
+}  // namespace
+
+bool is_performance_setting(std::string_view name) {
+  constexpr std::array families = {
+      "OMP_",   "GOMP_", "KMP_", "KOKKOS_", "OMPI_MCA_",         "MPICH_",        "MPIR_CVAR_",
+      "I_MPI_", "UCX_",  "FI_",  "CUDA_",   "LOCKSTEP_TERSOFF_", "LOCKSTEP_GPU_", "MV2_USE_"};
+  // What launchers set for their own bookkeeping: job numbers, addresses, keys, folders.
+  constexpr std::array bookkeeping = {
+      "OMPI_MCA_orte_",         "OMPI_MCA_ess",          "OMPI_MCA_pmix",
+      "OMPI_MCA_initial_wdir",  "OMPI_MCA_num_procs",    "OMPI_MCA_cpu_type",
+      "OMPI_MCA_shmem_RUNTIME", "OMPI_MCA_PREFIXES",     "OMPI_MCA_opal_precondition",
+      "I_MPI_HYDRA_UUID",       "I_MPI_HYDRA_HOST_FILE", "MPIR_CVAR_CH3_INTERFACE_HOSTNAME"};
+  const auto is_prefix = [&](const char* prefix) { return name.starts_with(prefix); };
+  return std::ranges::any_of(families, is_prefix) && std::ranges::none_of(bookkeeping, is_prefix);
+}
+
+Properties probe_software() {
+  utsname system{};
+  ::uname(&system);
+  Properties software = {{"os", std::string(system.sysname) + " " + system.release}};
+  for (const Library& library : loaded_libraries()) {
+    const std::string name = library.path.filename();
+    // Open MPI's dozens of plug-ins change with libmpi, which is listed.
+    if (!name.starts_with("mca_") && !name.starts_with("libmca_")) {
+      software["library." + name] = describe(library);
+    }
+  }
+  for (const std::string& module : split(environment_value("LOADEDMODULES"), ':')) {
+    software["module." + module.substr(0, module.rfind('/'))] = module;
+  }
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view setting = *entry;
+    const std::string_view name = setting.substr(0, setting.find('='));
+    if (name.size() < setting.size() && is_performance_setting(name)) {
+      software["env." + std::string(name)] = hide_secrets(name, setting.substr(name.size() + 1));
+    }
+  }
+  return software;
+}
+
+Properties loaded_library_paths() {
+  Properties paths;
+  for (const Library& library : loaded_libraries()) paths[library.path.filename()] = library.path;
+  return paths;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::protocol {
+
+/// Tells a rank where the harness listens. It is the worker's one argument, so anyone on the host
+/// can read it; the token that admits a rank travels in the environment instead.
+///
+/// The harness greets each caller with `greeting`. A rank that hears the right one answers with
+/// the token, then a Hello.
+struct Endpoint {
+  std::string greeting;
+  std::string loopback_identity;  ///< A rank with the same one calls on loopback.
+  int port = 0;
+  std::vector<std::string> addresses;  ///< For the other ranks. Empty while none is expected.
+};
+
+inline constexpr std::string_view endpoint_flag = "--lockstep-harness=";
+
+/// Open MPI forwards only OMPI_* to other hosts; other launchers forward everything.
+inline constexpr std::array token_variables = {"LOCKSTEP_TOKEN", "OMPI_LOCKSTEP_TOKEN"};
+
+/// Printed by a rank that was given no address to call. The harness then launches again with some.
+inline constexpr std::string_view remote_rank_notice =
+    "this rank cannot use the harness's loopback";
+
+/// Starts the last words of a rank that gives up.
+inline constexpr std::string_view rank_error_prefix = "lockstep worker: ";
+
+std::string to_argument(const Endpoint& endpoint);
+Endpoint parse_endpoint(std::string_view argument);
+
+}  // namespace lockstep::protocol

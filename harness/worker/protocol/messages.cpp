@@ -1,0 +1,76 @@
+#include "worker/protocol/messages.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+
+namespace lockstep {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sample, iterations, seconds, phases, delay,
+                                                crowding)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Workload, revision, attributes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AdapterCounters, name, fabric, up, default_route,
+                                                readable, unit, sent, received)
+
+namespace protocol {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Request::Kind, {{Request::Kind::unknown, nullptr},
+                                             {Request::Kind::open, "open"},
+                                             {Request::Kind::turn, "turn"},
+                                             {Request::Kind::close, "close"},
+                                             {Request::Kind::quit, "quit"},
+                                             {Request::Kind::inspect, "inspect"},
+                                             {Request::Kind::listen, "listen"},
+                                             {Request::Kind::join, "join"},
+                                             {Request::Kind::count, "count"},
+                                             {Request::Kind::roll_call, "roll_call"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Reply::Kind, {{Reply::Kind::unknown, nullptr},
+                                           {Reply::Kind::ready, "ready"},
+                                           {Reply::Kind::sampled, "sampled"},
+                                           {Reply::Kind::closed, "closed"},
+                                           {Reply::Kind::skipped, "skipped"},
+                                           {Reply::Kind::failed, "failed"},
+                                           {Reply::Kind::divided, "divided"},
+                                           {Reply::Kind::idle, "idle"},
+                                           {Reply::Kind::busy, "busy"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseEntry, name, large, ambiguous)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Hello, protocol, rank, ranks, threads, host, cpus,
+                                                gpu, gpu_arch, sees_throttling, missing_gpu,
+                                                broken_driver, relays, has_fabric, accounts,
+                                                min_time, backend, executable, hardware, software,
+                                                library_paths, cases)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, kind, case_name, first_cpu, cold_cache,
+                                                data_offset, iterations, warm_up, rewind, seconds,
+                                                sharing, slot, slots, settings, list_tunables,
+                                                parent, children, cpu_offset, counts_for_host)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RankReport, rank, gpu_processes, seconds,
+                                                peak_bytes, adapters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reply, kind, reason, rank, ranks, reports, workload,
+                                                replay_steps, iterations_per_step, gpu_processes,
+                                                plain_loop, counts_steps, min_time, fixed_steps,
+                                                background, sharing, turn, throttling, settings,
+                                                tunables, invitation)
+
+template <class Message>
+std::string encode(const Message& message) {
+  return nlohmann::json(message).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+template <class Message>
+Message decode(const std::string& line) {
+  try {
+    return nlohmann::json::parse(line).get<Message>();
+  } catch (const nlohmann::json::exception& error) {
+    throw Error(ExitCode::failed, std::string("a message was unreadable: ") + error.what());
+  }
+}
+
+template std::string encode(const Hello&);
+template std::string encode(const Request&);
+template std::string encode(const Reply&);
+template Hello decode(const std::string&);
+template Request decode(const std::string&);
+template Reply decode(const std::string&);
+
+}  // namespace protocol
+}  // namespace lockstep

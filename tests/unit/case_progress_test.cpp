@@ -1,0 +1,99 @@
+// Plays a case's launches out, with costs that depend on each side's placement.
+
+#include "measure/case_progress.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <functional>
+
+#include "judge/round_cost.hpp"
+
+namespace lockstep {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::DoubleNear;
+using ::testing::Each;
+using ::testing::SizeIs;
+
+/// What a side's turn costs at its own placement.
+using CostAt = std::function<double(std::size_t side, std::size_t placement, int turn)>;
+
+class Ledger : public ::testing::Test {
+ protected:
+  void play_rounds(int count, const CostAt& cost_at) {
+    for (int round = 0; round < count; ++round) {
+      const LaunchKinds kinds = ledger_.claim(1).kinds;
+      std::size_t kind = placements_a_cycle - 1;
+      while (!kinds[kind]) --kind;
+      const Placement placement{kind, 0, ledger_.shift()};
+      for (auto& [side, attempt] : ledger_.begin_job(false).attempts) {
+        attempt.status = Status::measured;
+        for (int turn = 0; turn < 5; ++turn) {
+          attempt.turns.first.push_back(
+              {{"step", {1, cost_at(side, placement.layout_of(side), turn), {}}}});
+        }
+      }
+      ledger_.end_job(kind, 0);
+    }
+  }
+
+  std::vector<double> log_ratios() const {
+    const CaseSeries series = ledger_.final_series();
+    return stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds);
+  }
+
+  Job job_ = Job::round;
+  StopRule stop_{[this](const CaseSeries& /*pair*/) { return Need{job_}; }, {}};
+  CaseProgress ledger_{
+      {"case", std::vector<SideSeries>(2), placements_a_cycle, true}, {0, 1}, false, stop_};
+};
+
+/// The new side has 3% more work, and is slow at placement 1 where the old one is at 6.
+double moved_loop(std::size_t side, std::size_t placement, int /*turn*/) {
+  return (side == 0 ? 1 : 1.03) * (placement == (side == 0 ? 6U : 1U) ? 1.9 : 1);
+}
+
+TEST_F(Ledger, LinesUpALoopThatHasMovedAndStartsAfresh) {
+  const std::size_t group = ledger_.claim(1).group;
+  play_rounds(8, moved_loop);
+  EXPECT_EQ(ledger_.shift(), 0U);
+  play_rounds(8, moved_loop);
+  EXPECT_EQ(ledger_.shift(), 3U);
+  EXPECT_NE(ledger_.claim(1).group, group);
+
+  play_rounds(7, moved_loop);  // A budget that ends here keeps the rounds from before.
+  ASSERT_THAT(log_ratios(), SizeIs(16));
+  EXPECT_NEAR(log_ratios()[1], std::log(1.03 * 1.9), 1e-9);
+  play_rounds(9, moved_loop);
+  EXPECT_THAT(log_ratios(), AllOf(SizeIs(16), Each(DoubleNear(std::log(1.03), 1e-9))));
+}
+
+TEST_F(Ledger, DoesNotShiftForTwoSlowLaunches) {
+  play_rounds(8, moved_loop);
+  play_rounds(24, [](std::size_t, std::size_t, int) { return 1.0; });
+  EXPECT_EQ(ledger_.shift(), 0U);
+  EXPECT_THAT(log_ratios(), SizeIs(32));
+}
+
+TEST_F(Ledger, DoesNotShiftForASlowPlacementThatIsNew) {
+  play_rounds(32, [](std::size_t side, std::size_t placement, int) {
+    return side == 1 && placement == 4 ? 1.9 : 1;
+  });
+  EXPECT_EQ(ledger_.shift(), 0U);
+  EXPECT_NEAR(log_ratios()[4], std::log(1.9), 1e-9);
+}
+
+TEST_F(Ledger, StretchesWhereNeitherSideFlipsBetweenSpeeds) {
+  const auto flips = [](std::size_t side, std::size_t placement, int turn) {
+    return turn == 2 && (side == 0 ? placement < 3 : placement > 4) ? 2.0 : 1.0;
+  };
+  play_rounds(7, flips);
+  job_ = Job::stretch;
+  play_rounds(1, flips);
+  EXPECT_EQ(ledger_.claim(1).kinds, LaunchKinds(0b11000));
+}
+
+}  // namespace
+}  // namespace lockstep
