@@ -9,20 +9,22 @@ target_link_libraries(lockstep-kernels PRIVATE lockstep_kernels_main lockstep_ke
 lockstep_note_build(lockstep-kernels)
 lockstep_compile_with_kokkos(lockstep-kernels lockstep_kernels_main lockstep_kernels_common)
 
-set(LOCKSTEP_KERNELS "" CACHE STRING "The kernels that lockstep-kernels holds; empty for all")
+set(LOCKSTEP_KERNELS "" CACHE STRING "The kernels or folders that lockstep-kernels holds; empty for all")
 
-function(lockstep_link_kernel name)
-  if(NOT LOCKSTEP_KERNELS OR name IN_LIST LOCKSTEP_KERNELS)
+function(lockstep_link_kernel name folder)
+  if(NOT LOCKSTEP_KERNELS OR name IN_LIST LOCKSTEP_KERNELS OR folder IN_LIST LOCKSTEP_KERNELS)
     target_link_libraries(lockstep-kernels PRIVATE lockstep_kernel_${name})
   endif()
 endfunction()
 
-# lockstep_add_kernel(<name> <source>...): the sources register their cases with add_cases.
+# lockstep_add_kernel(<name> <source>...)
+# The sources register their cases with add_cases, under names that start with their folder's.
 function(lockstep_add_kernel name)
   add_library(lockstep_kernel_${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
   target_link_libraries(lockstep_kernel_${name} PUBLIC lockstep_kernels_common)
   lockstep_compile_with_kokkos(lockstep_kernel_${name})
-  lockstep_link_kernel(${name})
+  cmake_path(GET ARGV1 PARENT_PATH folder)
+  lockstep_link_kernel(${name} "${folder}")
 endfunction()
 
 lockstep_add_kernel(halo halo/cases.cpp halo/exchange.cpp halo/packing.cpp halo/stencil.cpp
@@ -54,8 +56,8 @@ if(LOCKSTEP_ENABLE_MPI)
 endif()
 
 foreach(name IN LISTS LOCKSTEP_KERNELS)
-  if(NOT TARGET lockstep_kernel_${name} AND NOT name MATCHES "^(driver|mpi)$")
-    message(FATAL_ERROR "LOCKSTEP_KERNELS names '${name}', which is no kernel in kernels/cases.txt.")
+  if(NOT TARGET lockstep_kernel_${name} AND NOT IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+    message(FATAL_ERROR "LOCKSTEP_KERNELS names '${name}', which is no kernel and no folder in kernels/.")
   endif()
 endforeach()
 
@@ -65,7 +67,7 @@ set(LOCKSTEP_BASELINES ${PROJECT_SOURCE_DIR}/baselines CACHE PATH "Baselines of 
 set(gated_cases "halo/|tersoff/atoms:4096/")
 
 if("CUDA" IN_LIST Kokkos_DEVICES)
-  lockstep_link_kernel(driver)
+  lockstep_link_kernel(driver driver)
   # nvcc rewrites a pointer to a member with parentheses, which GCC then warns of.
   set_source_files_properties(tersoff/potential.cpp PROPERTIES COMPILE_OPTIONS -Wno-parentheses)
   # Kokkos links the driver. Unless it really calls it, the worker then starts without one.

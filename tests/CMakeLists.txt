@@ -67,7 +67,7 @@ lockstep_test_program(unit-tests
     unit/reader_properties_test.cpp unit/listener_test.cpp unit/resources_test.cpp
     unit/result_samples_test.cpp unit/scheduler_test.cpp unit/search_test.cpp
     unit/simulation_test.cpp unit/stats_test.cpp
-  LIBRARIES GTest::gtest_main lockstep_worker every_reader)
+  LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json lockstep_worker every_reader)
 # A test stands in for MPI's query of GPU support.
 set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(unit-tests PRIVATE NOISE_SAMPLES="${LOCKSTEP_NOISE_SAMPLES}"

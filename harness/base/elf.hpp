@@ -1,14 +1,29 @@
 #pragma once
 
+#include <link.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/files.hpp"
 
+/// Workers look for GPU code in themselves, and link no library for that. So this is the one ELF
+/// parser, which the command shares.
 namespace lockstep {
 
-/// Nothing if the file is no ELF file of this machine's kind, or has no such section.
+struct ElfSection {
+  std::string_view name;
+  std::string_view content;
+  ElfW(Shdr) header;
+  std::size_t header_offset;
+};
+
+/// None unless `image` is an ELF file of this machine's kind. They point into it.
+std::vector<ElfSection> elf_sections(std::string_view image);
+
+/// Nothing if the file has no such section.
 std::optional<std::string> read_elf_section(const fs::path& file, std::string_view name);
 
 bool is_elf(const fs::path& file);

@@ -1,6 +1,7 @@
 #include "base/files.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -50,6 +51,21 @@ std::optional<std::string> read_file(const fs::path& path) {
   std::ostringstream content;
   content << file.rdbuf();
   return std::move(content).str();
+}
+
+MappedFile::MappedFile(const fs::path& path) {
+  std::error_code is_no_file;
+  const std::uintmax_t size = fs::file_size(path, is_no_file);
+  if (is_no_file) return;
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) return;
+  start_ = start;
+  size_ = size;
+}
+
+MappedFile::~MappedFile() {
+  if (start_ != nullptr) ::munmap(start_, size_);
 }
 
 std::string digest_of_file(const fs::path& path) {

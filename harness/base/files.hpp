@@ -13,6 +13,21 @@ namespace fs = std::filesystem;
 /// Nothing if the file cannot be read.
 std::optional<std::string> read_file(const fs::path& path);
 
+/// A file's bytes, of which only those that are looked at are read. Empty if it cannot be.
+class MappedFile {
+ public:
+  explicit MappedFile(const fs::path& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return {static_cast<const char*>(start_), size_}; }
+
+ private:
+  void* start_ = nullptr;
+  std::size_t size_ = 0;
+};
+
 /// Names a file's content, as `digest` does. One that cannot be read is as an empty one.
 std::string digest_of_file(const fs::path& path);
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/launchers.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {
@@ -69,9 +70,9 @@ std::string value_for_local_rank(const std::string& value, int local_rank) {
 }
 
 std::string local_rank_assignment() {
-  // Slurm's comes last: under another launcher in an allocation, it is that launcher's daemon's.
-  return "local_rank=${OMPI_COMM_WORLD_LOCAL_RANK:-${MPI_LOCALRANKID:-${MV2_COMM_WORLD_LOCAL_RANK:-"
-         "${PALS_LOCAL_RANKID:-${FLUX_TASK_LOCAL_ID:-${SLURM_LOCALID:-0}}}}}}";
+  std::vector<std::string> variables;
+  for (const Launcher& launcher : launchers()) variables.push_back(launcher.local_rank);
+  return "local_rank=" + first_set_of(variables, "-0");
 }
 
 std::string export_line(const std::string& name, const std::string& value) {

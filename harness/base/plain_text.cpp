@@ -37,16 +37,8 @@ std::string from_utf16(std::string& bytes, const std::string& file_name) {
 
 /// How much of the start is printable ASCII, tabs and line ends.
 std::size_t plain_length(std::string_view text) {
-  constexpr std::size_t block = 32;  // Looked at without branches, so that it is vectorised.
   const auto is_odd = [](signed char c) { return c < ' ' && c != '\n' && c != '\t'; };
-  std::size_t length = 0;
-  for (; length + block <= text.size(); length += block) {
-    unsigned char odd = 0;
-    for (std::size_t i = 0; i < block; ++i)
-      odd |= is_odd(static_cast<signed char>(text[length + i])) ? 1 : 0;
-    if (odd != 0) break;
-  }
-  return static_cast<std::size_t>(std::ranges::find_if(text.substr(length), is_odd) - text.begin());
+  return static_cast<std::size_t>(std::ranges::find_if(text, is_odd) - text.begin());
 }
 
 /// Of the terminal code at the start of `text`, such as ESC [ 1 ; 3 2 m.

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/elf.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -25,30 +27,19 @@ bool copy_out(std::span<const char> bytes, std::size_t offset, Record& record) {
 
 bool relax_object(std::span<char> object) {
   Elf64_Ehdr header{};
-  Elf64_Shdr first{};
-  if (!copy_out(object, 0, header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
-      header.e_machine != EM_X86_64 || header.e_type != ET_REL ||
-      !copy_out(object, header.e_shoff, first)) {
+
+  if (!copy_out(object, 0, header) || header.e_machine != EM_X86_64 || header.e_type != ET_REL) {
     return false;
   }
-  // With more sections than the header can count, the first one holds the numbers.
-  const std::size_t count = header.e_shnum > 0 ? header.e_shnum : first.sh_size;
-  const std::size_t names = header.e_shstrndx == SHN_XINDEX ? first.sh_link : header.e_shstrndx;
-  if (count > (object.size() - header.e_shoff) / sizeof first || names >= count) return false;
-  std::vector<Elf64_Shdr> sections(count);
-  std::memcpy(sections.data(), &object[header.e_shoff], count * sizeof first);
-
+  std::vector<ElfSection> sections = elf_sections({object.data(), object.size()});
   // Compilers sign their objects. Assembly by hand may keep aligned tables among its code.
-  const std::string_view all(object.data(), object.size());
-  const std::string_view table = all.substr(
-      std::min<std::size_t>(sections[names].sh_offset, all.size()), sections[names].sh_size);
-  if (table.find(".comment") == std::string_view::npos) return false;
+  if (std::ranges::count(sections, ".comment", &ElfSection::name) == 0) return false;
 
-  for (Elf64_Shdr& section : sections) {
+  for (auto& [name, content, section, offset] : sections) {
     if ((section.sh_flags & SHF_EXECINSTR) == 0 || section.sh_addralign > most_for_speed) continue;
     section.sh_addralign = std::min<std::size_t>(section.sh_addralign, relaxed_alignment);
+    std::memcpy(&object[offset], &section, sizeof section);
   }
-  std::memcpy(&object[header.e_shoff], sections.data(), count * sizeof first);
   return true;
 }
 

@@ -7,10 +7,12 @@
 #include <cstring>
 #include <fstream>
 
+#include "base/elf.hpp"
 #include "base/error.hpp"
 #include "base/installation.hpp"
 #include "base/process/process.hpp"
 #include "base/text.hpp"
+#include "worker/machine/device.hpp"
 
 namespace lockstep {
 namespace {
@@ -34,17 +36,12 @@ bool starts_with_any(const std::string& text, const std::array<const char*, Coun
   return std::ranges::any_of(prefixes, [&](const char* start) { return text.starts_with(start); });
 }
 
-template <class T>
-bool read_at(std::fstream& file, std::size_t offset, T& value) {
-  file.seekg(static_cast<std::streamoff>(offset));
-  return static_cast<bool>(file.read(reinterpret_cast<char*>(&value), sizeof value));
-}
-
 }  // namespace
 
 bool is_mpi_or_driver(const std::string& library_name) {
   return starts_with_any(library_name, std::array{"libmpi.", "libmpi_", "libmpich", "libmpicxx.",
-                                                  "libmpifort.", "libcuda.", "libnvidia-"});
+                                                  "libmpifort."}) ||
+         is_gpu_driver(library_name);
 }
 
 bool is_in_system_folder(const fs::path& path) {
@@ -77,21 +74,16 @@ Properties own_libraries(const fs::path& program, const Environment& environment
 }
 
 void let_library_path_win(const fs::path& file) {
-  std::fstream elf(file, std::ios::in | std::ios::out | std::ios::binary);
-  ElfW(Ehdr) header{};
-  if (!read_at(elf, 0, header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return;
-  for (std::size_t i = 0; i < header.e_phnum; ++i) {
-    ElfW(Phdr) segment{};
-    if (!read_at(elf, header.e_phoff + i * sizeof segment, segment)) return;
-    if (segment.p_type != PT_DYNAMIC) continue;
-    ElfW(Dyn) entry{};
-    for (std::size_t at = segment.p_offset; read_at(elf, at, entry) && entry.d_tag != DT_NULL;
-         at += sizeof entry) {
-      if (entry.d_tag != DT_RPATH) continue;
-      entry.d_tag = DT_RUNPATH;
-      elf.seekp(static_cast<std::streamoff>(at));
-      elf.write(reinterpret_cast<const char*>(&entry), sizeof entry);
-    }
+  const MappedFile mapped(file);
+  for (const ElfSection& section : elf_sections(mapped.bytes())) {
+    if (section.header.sh_type != SHT_DYNAMIC) continue;
+    std::vector<ElfW(Dyn)> entries(section.content.size() / sizeof(ElfW(Dyn)));
+    const std::size_t size = entries.size() * sizeof(ElfW(Dyn));
+    std::memcpy(entries.data(), section.content.data(), size);
+    for (auto& entry : entries) entry.d_tag = entry.d_tag == DT_RPATH ? DT_RUNPATH : entry.d_tag;
+    std::fstream(file, std::ios::in | std::ios::out | std::ios::binary)
+        .seekp(static_cast<std::streamoff>(section.header.sh_offset))
+        .write(reinterpret_cast<const char*>(entries.data()), static_cast<std::streamsize>(size));
   }
 }
 

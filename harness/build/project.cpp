@@ -132,7 +132,7 @@ fs::path own_project() {
   const fs::path installed =
       fs::read_symlink("/proc/self/exe").parent_path() / installation::project;
   for (const fs::path& folder : {installed, fs::path(installation::source_folder)}) {
-    if (fs::exists(folder / "kernels/cases.txt")) return fs::canonical(folder);
+    if (fs::exists(folder / "kernels/CMakeLists.txt")) return fs::canonical(folder);
   }
   throw Error(ExitCode::failed,
               "the source of Lockstep's kernels is not in " + installed.lexically_normal().string(),

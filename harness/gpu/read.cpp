@@ -1,39 +1,32 @@
 #include "gpu/read.hpp"
 
-#include <fmt/core.h>
+#include <array>
 
-#include "base/elf.hpp"
 #include "base/error.hpp"
-#include "gpu/catalog.hpp"
+#include "gpu/readers.hpp"
 
 namespace lockstep::resources {
 namespace {
 
-std::vector<capture::Record> records_in(const fs::path& program, const Properties& library_paths) {
+constexpr std::array readers = {read_cuda_resources};
+
+Resources read_with_each(const fs::path& program, const Properties& library_paths) {
   std::vector<fs::path> files = {program};
   for (const auto& [name, path] : library_paths) files.emplace_back(path);
-  std::vector<capture::Record> records;
-  for (const fs::path& file : files) {
-    const std::string section = read_elf_section(file, capture::section_name).value_or("");
-    for (capture::Record& record : capture::decode_records(section, file)) {
-      if (!record.fault.empty()) {
-        throw Error(ExitCode::failed, fmt::format("{} lacks the GPU figures of {}: {}",
-                                                  file.string(), record.source, record.fault));
-      }
-      records.push_back(std::move(record));
-    }
+  Resources all;
+  for (const auto reader : readers) {
+    Resources own = reader(files);
+    all.kernels.insert(all.kernels.end(), own.kernels.begin(), own.kernels.end());
+    all.notes.insert(all.notes.end(), own.notes.begin(), own.notes.end());
+    all.toolchain.merge(own.toolchain);
   }
-  if (records.empty() && has_cuda_code(program)) {
-    throw Error(ExitCode::failed, program.string() + " has CUDA code, but no figures for it",
-                "Call lockstep_capture_resources on its CMake target, and build it again.");
-  }
-  return records;
+  return all;
 }
 
 }  // namespace
 
 Resources read(const fs::path& program, const Properties& library_paths) {
-  Resources resources = catalog(records_in(program, library_paths));
+  Resources resources = read_with_each(program, library_paths);
   if (!resources.kernels.empty()) return resources;
   throw Error(ExitCode::failed, "no GPU kernel was found in " + program.string(),
               "Build it for CUDA, with lockstep_capture_resources on its CMake target.");
@@ -41,7 +34,7 @@ Resources read(const fs::path& program, const Properties& library_paths) {
 
 Resources read_if_any(const fs::path& program, const Properties& library_paths) {
   try {
-    return catalog(records_in(program, library_paths));
+    return read_with_each(program, library_paths);
   } catch (const Error& error) {
     return {{}, {}, {"Registers and spills are left out: " + error.full_text()}};
   }

@@ -18,7 +18,7 @@ Fingerprint fingerprint_of(const Side& side, Properties printed) {
   for (const std::string& name : side.unset) software.erase("env." + name);
   for (const auto& [name, value] : facts_of_command(side)) software[name] = value;
   software.merge(printed);
-  return {probe_hardware(), {"command", 0, 0, 0}, software};
+  return {probe_hardware(), Shape::of_command(), software};
 }
 
 /// Sleep, input and output, a GPU and other hosts all go on while a process is stopped.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "worker/machine/device.hpp"
 
 namespace lockstep {
 
@@ -15,6 +16,7 @@ void GpuMonitor::add_side(std::size_t side, const std::vector<protocol::Hello>& 
         gpus_[side].emplace_back(rank.gpu.empty() ? "" : rank.gpu + " of " + rank.host);
     if (gpu.empty()) continue;
     most_ranks_a_gpu_ = std::max(most_ranks_a_gpu_, ++users[gpu]);
+    vendor_ = rank.gpu_vendor;
     unwatched_ = unwatched_ || !rank.sees_throttling;
   }
 }
@@ -49,14 +51,17 @@ std::vector<std::string> GpuMonitor::notes() const {
     const auto& [gpu, count] = *most_strangers_.begin();
     const std::size_t more = most_strangers_.size() - 1;
     notes.push_back(fmt::format(
-        "Warning: {} other {} used GPU {}{}. Their work adds to the times; nvidia-smi lists them.",
-        count, count == 1 ? "process" : "processes", gpu,
-        more == 0 ? "" : ", and others used " + counted(more, "more GPU")));
+        "Warning: {} other {} used GPU {}{}. Their work adds to the times; {} lists them.", count,
+        count == 1 ? "process" : "processes", gpu,
+        more == 0 ? "" : ", and others used " + counted(more, "more GPU"),
+        device_of(vendor_).names().tool));
   }
   if (most_ranks_a_gpu_ > 1) {
     notes.push_back(fmt::format("Up to {} ranks share one GPU.", most_ranks_a_gpu_));
   }
-  if (unwatched_) notes.emplace_back("NVML did not answer, so throttling would have gone unseen.");
+  if (unwatched_)
+    notes.push_back(device_of(vendor_).names().monitor +
+                    " did not answer, so throttling would have gone unseen.");
   return notes;
 }
 

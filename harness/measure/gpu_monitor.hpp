@@ -28,6 +28,7 @@ class GpuMonitor {
   std::map<std::size_t, std::vector<std::string>> gpus_;  ///< Each rank's, by side.
   std::map<std::string, int> most_strangers_;             ///< By GPU.
   int most_ranks_a_gpu_ = 0;
+  std::string vendor_;
   bool unwatched_ = false;
   std::int64_t turns_ = 0;
   std::int64_t dropped_ = 0;

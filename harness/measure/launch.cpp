@@ -4,6 +4,7 @@
 #include <ctime>
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "measure/tree.hpp"
@@ -26,7 +27,6 @@ double own_cpu_seconds() {
 
 const std::vector<Hello>& Launch::await_ranks() {
   const std::vector<Hello>& hellos = group_.assemble();
-  relays_ = std::ranges::all_of(hellos, &Hello::relays);
   std::map<std::pair<std::string, std::vector<int>>, int> threads_placed;
   for (const Hello& hello : hellos) {
     int& placed = threads_placed[{hello.host, hello.cpus}];
@@ -38,7 +38,7 @@ const std::vector<Hello>& Launch::await_ranks() {
 
 std::vector<Reply> Launch::inspect(Request request) {
   request.kind = Request::Kind::inspect;
-  return relays_ ? group_.await_replies(tell(request), "while starting") : std::vector<Reply>();
+  return group_.await_replies(tell(request), "while starting");
 }
 
 Reply Launch::open(Request request) {
@@ -144,7 +144,7 @@ std::size_t Launch::tell(Request request) {
 }
 
 Reply Launch::ask(const Request& request, const std::string& activity) {
-  if (relays_ && cpu_offsets_.size() > 1 && group_.branches() == 0) form_tree();
+  if (cpu_offsets_.size() > 1 && group_.branches() == 0) form_tree();
   return hear(tell(request), activity);
 }
 
@@ -152,10 +152,7 @@ Reply Launch::hear(std::size_t count, const std::string& activity) {
   const Clock::time_point start = Clock::now();
   std::vector<Reply> replies = group_.await_replies(count, activity);
   longest_wait_ = std::max<Seconds>(longest_wait_, Clock::now() - start);
-  for (Reply& reply : replies) {
-    if (reply.gpu_processes > 0) reply.reports.push_back({reply.rank, reply.gpu_processes});
-    if (&reply != &replies.front()) merge(replies.front(), std::move(reply));
-  }
+  for (Reply& reply : std::span(replies).subspan(1)) merge(replies.front(), std::move(reply));
   std::ranges::sort(replies.front().reports, {}, &protocol::RankReport::rank);
   return std::move(replies.front());
 }

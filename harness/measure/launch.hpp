@@ -19,7 +19,7 @@ class Launch {
   /// Waits until every rank has called. The Hellos are in the order of the ranks.
   const std::vector<protocol::Hello>& await_ranks();
 
-  /// Each rank's answer; none from a worker too old to know the request. It must come first.
+  /// Each rank's answer. It must come first.
   std::vector<protocol::Reply> inspect(protocol::Request request);
 
   /// Sets a case up. Ranks that may use the same CPUs are spread over them, from its first CPU on.
@@ -43,7 +43,7 @@ class Launch {
   /// The longest that it has kept the harness waiting for an answer.
   Seconds longest_wait() const { return longest_wait_; }
 
-  /// A report for each host, with its adapters' counters. Only for several ranks that relay.
+  /// A report for each host, with its adapters' counters.  Only for several ranks.
   std::vector<protocol::RankReport> count_traffic();
 
   /// Sides can all be told to quit before any is waited for.
@@ -63,7 +63,7 @@ class Launch {
   std::size_t replies_due_ = 0;
   Seconds longest_wait_{0};
   Overhead before_turn_;
-  bool relays_ = false;
+
   std::vector<int> cpu_offsets_;  ///< By rank.
   Overhead overhead_;
 };

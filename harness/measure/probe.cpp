@@ -1,9 +1,9 @@
 #include "measure/probe.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <map>
 
-#include "base/elf.hpp"
 #include "base/local_rank.hpp"
 #include "base/secrets.hpp"
 #include "gpu/read.hpp"
@@ -11,7 +11,7 @@
 #include "measure/launch.hpp"
 #include "measure/setting_delivery.hpp"
 #include "measure/setting_names.hpp"
-#include "worker/machine/cuda_driver.hpp"
+#include "worker/machine/device.hpp"
 
 namespace lockstep {
 namespace {
@@ -27,32 +27,28 @@ Shape shape_of(const std::vector<protocol::Hello>& ranks) {
   return shape;
 }
 
-[[noreturn]] void fail_without_gpu(const Side& side, const std::string& reason, bool is_broken) {
-  if (is_broken) {
+[[noreturn]] void fail_without_gpu(const Side& side, const Device& device,
+                                   const MissingGpu& missing) {
+  const Device::Names& names = device.names();
+  if (missing.broken_driver) {
     throw Error(
-        ExitCode::failed, side.name + " cannot use the NVIDIA driver: " + reason,
-        "See whether nvidia-smi works, and whether the driver is new enough for the build.");
+        ExitCode::failed,
+        fmt::format("{} cannot use the {} driver: {}", side.name, names.vendor, missing.reason),
+        "See whether " + names.tool +
+            " works, and whether the driver is new enough for the build.");
   }
-  throw Error(ExitCode::absent, side.name + " needs an NVIDIA GPU, and there is none (" + reason +
-                                    "); --resources-only gates it without one");
+  throw Error(
+      ExitCode::absent,
+      fmt::format(
+          "{} needs an {} GPU, and there is none ({}); --resources-only gates it without one",
+          side.name, names.vendor, missing.reason));
 }
 
 /// A worker may need the driver to be loaded at all, or start Kokkos before it calls Lockstep.
 void explain_death_without_gpu(const Side& side, const std::string& output) {
-  std::vector<std::string> signs = {"error while loading shared libraries: libcuda.so.1",
-                                    "cudaErrorNoDevice", "cudaErrorStubLibrary"};
-  // The runtime says the same of a driver that is too old, and of none at all.
-  std::vector<std::string> signs_of_age = {"cudaErrorInsufficientDriver"};
-  if (has_cuda_code(side.worker)) {  // From any other, these may be a GPU-aware MPI's warnings.
-    signs.emplace_back("no CUDA-capable device is detected");
-    signs_of_age.emplace_back("CUDA driver version is insufficient");
-  }
-  for (const std::string& sign : signs) {
-    if (output.find(sign) != std::string::npos) fail_without_gpu(side, sign, false);
-  }
-  for (const std::string& sign : signs_of_age) {
-    if (output.find(sign) == std::string::npos) continue;
-    fail_without_gpu(side, sign, cuda::absence().empty() || cuda::is_broken());
+  for (Device* device : devices()) {
+    if (const auto missing = device->explain_death(side.worker, output))
+      fail_without_gpu(side, *device, *missing);
   }
 }
 
@@ -66,12 +62,14 @@ ProbedSide describe(const Side& side, const std::string& address,
   probed.accounts = first.accounts;
   probed.min_time = first.min_time;
   for (const protocol::Hello& rank : ranks) {
-    if (!rank.missing_gpu.empty()) probed.missing_gpu = rank.missing_gpu;
-    probed.has_broken_driver = probed.has_broken_driver || rank.broken_driver;
+    if (!rank.missing_gpu.empty() && (!probed.missing_gpu || rank.broken_driver)) {
+      probed.missing_gpu = {rank.missing_gpu, rank.broken_driver};
+      probed.gpu_vendor = rank.gpu_vendor;
+    }
     probed.hosts.push_back(rank.host);
     probed.cpus.push_back(rank.cpus);
     const bool has_wires = rank.has_fabric || rank.host != first.host;
-    probed.uses_network = probed.uses_network || (has_wires && rank.relays && ranks.size() > 1);
+    probed.uses_network = probed.uses_network || (has_wires && ranks.size() > 1);
   }
   for (const auto& [name, value] : side.environment) {  // Rank 0 knows only its own value.
     if (depends_on_local_rank(value)) {
@@ -104,7 +102,7 @@ std::optional<ProbedSide> probe_at(const std::string& address, const Side& side,
 
   ProbedSide probed = describe(side, address, ranks);
   probed.warnings = confirm_settings(side, probed.hosts, answers);
-  check_spelling(probed, answers.empty() ? std::vector<std::string>() : answers.front().tunables);
+  check_spelling(probed, answers.front().tunables);
   return probed;
 }
 
@@ -134,12 +132,11 @@ ProbedSide introduce(const Side& side, const Settings& settings) {
 
 ProbedSide probe(const Side& side, const Settings& settings) {
   ProbedSide probed = introduce(side, settings);
-  if (!probed.missing_gpu.empty())
-    fail_without_gpu(side, probed.missing_gpu, probed.has_broken_driver);
+  if (probed.missing_gpu) fail_without_gpu(side, device_of(probed.gpu_vendor), *probed.missing_gpu);
   if (settings.cold_cache) {
     if (probed.gpu_arch.empty()) {
       throw Error(ExitCode::usage,
-                  "--cold-cache flushes an NVIDIA GPU's cache, and " + side.name + " uses none");
+                  "--cold-cache flushes a GPU's cache, and " + side.name + " uses none");
     }
     probed.fingerprint.shape.backend += " with a cold cache";  // So it has baselines of its own.
   }

@@ -6,6 +6,7 @@
 #include "build/layout.hpp"
 #include "measure/settings.hpp"
 #include "measure/side.hpp"
+#include "worker/machine/device.hpp"
 #include "worker/protocol/messages.hpp"
 
 namespace lockstep {
@@ -18,8 +19,9 @@ struct ProbedSide {
   std::vector<protocol::CaseEntry> cases;
   fs::path executable;  ///< Not the side's worker, if that is a wrapper script.
   Properties library_paths;
-  std::string gpu_arch{};     ///< Of rank 0's GPU; empty if it uses none.
-  std::string missing_gpu{};  ///< Why some rank has none, if it needs one.
+  std::string gpu_arch{};                   ///< Of rank 0's GPU; empty if it uses none.
+  std::optional<MissingGpu> missing_gpu{};  ///< Of some rank that needs one.
+  std::string gpu_vendor{};                 ///< Of that.
   Resources resources{};
   Hosts hosts{};
   std::vector<std::vector<int>> cpus{};  ///< Those that each rank may use.
@@ -32,7 +34,6 @@ struct ProbedSide {
   double min_time = protocol::usual_min_time;
   std::vector<Layout> layouts{};
   std::string last_words{};  ///< Of a command, quoted.
-  bool has_broken_driver = false;
 
   bool has_case(const std::string& name) const;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/launchers.hpp"
 #include "base/text.hpp"
 #include "measure/rank_status.hpp"
 
@@ -20,7 +21,8 @@ constexpr Seconds quiet_time{0.5};
 
 Command command_with_endpoint(const Side& side, const protocol::Listener& listener) {
   Command command = command_for(side, to_argument(listener.endpoint()));
-  for (const char* name : protocol::token_variables) command.environment[name] = listener.token();
+  for (const std::string& name : forwarded_names(protocol::token_variable))
+    command.environment[name] = listener.token();
   return command;
 }
 

@@ -119,7 +119,7 @@ struct RoundRunner::Running {
   bool shares_cpus = false;
   double launch_share = 0;  ///< Seconds of the start, for each case.
 
-  /// Of the case that is open: its active' sides, and their iterations in a step.
+  /// Of the case that is open: the sides that run it, and their iterations in a step.
   std::vector<std::pair<std::size_t, std::int64_t>> active{};
 };
 

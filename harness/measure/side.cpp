@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/launchers.hpp"
 #include "base/local_rank.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
@@ -64,9 +65,9 @@ Command launch_of(const Side& side, const std::vector<std::string>& program) {
 
   // The launcher gets the settings too, as it reads some itself.
   Command command{side.launcher, side.environment, side.directory, side.unset};
-  command.environment.emplace("SLURM_OVERLAP", "1");  // Or srun waits for the other side's CPUs.
-  command.environment.emplace("SLURM_KILL_BAD_EXIT",
-                              "1");  // Or the other ranks outlive one that fails.
+  for (const Launcher& launcher : launchers()) {
+    command.environment.insert(launcher.settings.begin(), launcher.settings.end());
+  }
   for (const auto& [name, value] : settings) {
     if (depends_on_local_rank(value)) command.environment.erase(name);
   }
@@ -74,16 +75,12 @@ Command launch_of(const Side& side, const std::vector<std::string>& program) {
   if (!settings.empty() || !side.unset.empty()) {
     // Launchers differ in what they forward to other hosts, and anyone can read a command line. So
     // each rank sets them from a variable, under a name for each kind of launcher.
-    for (const char* prefix : {"", "OMPI_", "SLURM_"}) {
-      command.environment[prefix + std::string("LOCKSTEP_SETTINGS")] =
-          script_for(settings, side.unset);
-    }
-    words.insert(
-        words.end(),
-        {"sh", "-c",
-         R"(eval "${LOCKSTEP_SETTINGS:-${OMPI_LOCKSTEP_SETTINGS:-${SLURM_LOCKSTEP_SETTINGS:)"
-         R"(?the launcher has to pass LOCKSTEP_SETTINGS on}}}"; exec "$@")",
-         "sh"});
+    const std::vector<std::string> names = forwarded_names("LOCKSTEP_SETTINGS");
+    for (const std::string& name : names)
+      command.environment[name] = script_for(settings, side.unset);
+    const std::string script =
+        first_set_of(names, "?the launcher has to pass LOCKSTEP_SETTINGS on");
+    words.insert(words.end(), {"sh", "-c", fmt::format(R"(eval "{}"; exec "$@")", script), "sh"});
   }
   words.insert(words.end(), program.begin(), program.end());
   return command;

@@ -140,23 +140,20 @@ std::string case_line(const StoredCase& stored) {
 }  // namespace
 
 std::string baseline_to_json(const Baseline& baseline) {
-  int version = baseline.kernels.empty() ? 1 : 2;
-  if (!baseline.traffic.empty()) version = 3;
-  if (!baseline.cases.empty() && baseline.cases.front().unit) version = 4;
-  if (baseline.identity) version = 5;
-  Json json = new_document(baseline_format, version);
+  Json json = new_document(baseline_format, baseline_format_version);
   json["label"] = baseline.label;
   json["reason"] = baseline.reason;
   json["recorded"] = baseline.recorded;
   json["source"] = {{"commit", baseline.commit}, {"dirty", baseline.dirty}};
   json["cases"] = nullptr;
-  if (version >= 2) json["kernels"] = nullptr;
-  if (version >= 3) json["adapters"] = nullptr;
+  json["kernels"] = nullptr;
+  json["adapters"] = nullptr;
   json["worker"] = {{"name", baseline.worker_name}, {"id", baseline.worker_id}};
   json["build"] = {{"command", baseline.recipe.command},
                    {"worker", baseline.recipe.worker},
                    {"source_dir", baseline.recipe.source_dir},
                    {"cmake_options", baseline.recipe.cmake_options}};
+  json["identity"] = nullptr;
   if (const auto& identity = baseline.identity) {
     json["identity"] = {{"settings", identity->settings},
                         {"dependencies", identity->dependencies},
@@ -188,7 +185,7 @@ Baseline baseline_from_json(const std::string& text, const std::string& file_nam
   baseline.cases = read_cases(in);
   if (version >= 2) baseline.kernels = read_kernels(in);
   if (version >= 3) baseline.traffic = read_adapters(in);
-  if (version >= 5) {
+  if (version >= 5 && !in.is_null("/identity")) {
     baseline.identity = {in.get<Properties>("/identity/settings"),
                          in.get<Properties>("/identity/dependencies"),
                          in.get<Properties>("/identity/files")};

@@ -7,7 +7,7 @@
 namespace lockstep {
 
 /// Format 2 added GPU kernels, 3 network adapters, 4 the figures of commands and files, and 5 the
-/// side's identity. A baseline is written in the first format that can hold it.
+/// side's identity.
 inline constexpr int baseline_format_version = 5;
 
 /// One line for each case and kernel, so that accepting a change makes a short diff.

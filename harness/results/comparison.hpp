@@ -31,7 +31,7 @@ struct MemoryLimit {
 };
 
 struct MemoryVerdict {
-  std::vector<std::int64_t> old_bytes;  ///< By rank. Empty from a worker too old to tell.
+  std::vector<std::int64_t> old_bytes;  ///< By rank.  Empty for commands and files.
   std::vector<std::int64_t> new_bytes;
   int rank = 0;  ///< The one that grew most, which the next two are of.
   double old_peak = 0;

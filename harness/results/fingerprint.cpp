@@ -30,8 +30,11 @@ std::vector<Difference> differences(const Fingerprint& old_print, const Fingerpr
 }
 
 std::string describe(const Shape& shape) {
-  if (shape.nodes == 0)
-    return (shape.backend.starts_with("sm_") ? "compiled for " : "") + shape.backend;
+  if (shape.nodes == 0) {
+    const bool was_run =
+        shape == Shape::of_command() || shape.backend.ends_with(Shape::of_files("").backend);
+    return (was_run || shape.backend.empty() ? "" : "compiled for ") + shape.backend;
+  }
   return join({shape.backend, counted(shape.nodes, "node"),
                counted(shape.ranks_per_node, "rank") + " a node",
                counted(shape.threads, "thread") + " a rank"},

@@ -15,6 +15,10 @@ struct Shape {
   int ranks_per_node = 1;
   int threads = 1;
 
+  static Shape of_command() { return {"command", 0, 0, 0}; }
+  static Shape of_files(const std::string& format) { return {format + " results", 0, 0, 0}; }
+  static Shape of_kernels(const std::string& architectures) { return {architectures, 0, 0, 0}; }
+
   bool operator==(const Shape&) const = default;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/launchers.hpp"
 #include "base/local_rank.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
@@ -33,19 +34,26 @@ std::vector<std::string> export_lines(const Cell& cell) {
     if (!axis.starts_with("env.")) lines.push_back("# With " + (axis + " = ") + (label + "."));
   }
   std::vector<std::string> for_each_rank;
-  std::string forwarded;
+  std::vector<std::string> for_all_ranks;
   for (const auto& [name, value] : cell.setup.env) {
     const std::string line =
         value.empty() ? "unset " + shell_quote(name) : export_line(name, hide_secrets(name, value));
     (depends_on_local_rank(value) ? for_each_rank : lines).push_back(line);
-    if (!value.empty() && !depends_on_local_rank(value) && !name.starts_with("OMPI_")) {
-      forwarded += " -x " + name;
-    }
+    if (!value.empty() && !depends_on_local_rank(value)) for_all_ranks.push_back(name);
   }
   const auto mpi = cell.fingerprint.software.find("mpi");
-  if (!forwarded.empty() && mpi != cell.fingerprint.software.end() &&
-      mpi->second.starts_with("Open MPI")) {
-    lines.push_back("# To reach other hosts: mpirun" + forwarded);
+  for (const Launcher& launcher : launchers()) {
+    if (launcher.forwarding_flag.empty() || mpi == cell.fingerprint.software.end() ||
+        !mpi->second.starts_with(launcher.name)) {
+      continue;
+    }
+    std::string flags;
+    for (const std::string& name : for_all_ranks) {
+      if (!name.starts_with(launcher.forwarded_prefix))
+        flags += " " + (launcher.forwarding_flag + " ") + name;
+    }
+    if (!flags.empty())
+      lines.push_back("# To reach other hosts: " + launcher.forwarding_command + flags);
   }
   if (!for_each_rank.empty()) {
     lines.insert(lines.end(), {"# In a script that starts each rank:", local_rank_assignment()});

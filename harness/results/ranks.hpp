@@ -8,7 +8,7 @@ namespace lockstep {
 
 using Hosts = std::vector<std::string>;  ///< Each rank's.
 
-/// What each rank said of one case in one round. Empty for a worker too old to say.
+/// What each rank said of one case in one round.
 struct RankFigures {
   std::vector<double> seconds;           ///< For an iteration; 0 on a rank that takes no part.
   std::vector<std::int64_t> peak_bytes;  ///< Resident, since the launch.

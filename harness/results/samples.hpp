@@ -68,7 +68,9 @@ struct Workload {
   int revision = 1;
   Properties attributes;
   std::optional<Unit>
-      unit{};  ///< If its figure is another program's. Its "seconds" are then costs.
+      unit{};            ///< If its figure is another program's. Its "seconds" are then costs.
+  double threshold = 0;  ///< As in MeasureOptions, as is the next.
+  double turn_seconds = 0;
 };
 
 /// The reason for a skip that may as well be a fault, such as an error before the first iteration.

@@ -19,7 +19,7 @@ std::string build_old_sides(const CheckRequest& request, const BaselineFolder& b
   bool any = false;
   ExitCode code = ExitCode::absent;
   for (const StoredBaseline& stored : baselines.all()) {
-    const bool of_command = stored.baseline.fingerprint.shape.backend == "command";
+    const bool of_command = stored.baseline.fingerprint.shape == Shape::of_command();
     if (of_command ? spec.like.command.empty()
                    : stored.baseline.cases.empty() || stored.baseline.worker_id.empty()) {
       continue;

@@ -4,21 +4,22 @@
 
 #include <algorithm>
 
+#include "base/process/pattern.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "build/kernel_choice.hpp"
 #include "measure/selection.hpp"
 #include "results/quantities.hpp"
 
 namespace lockstep {
 namespace {
 
-std::string needed_kernels(const Settings& settings) {
-  const std::string listing = read_file(own_project() / "kernels/cases.txt").value_or("");
-  return join(settings.resources_only
-                  ? kernels_for_resources(listing, settings.filter)
-                  : kernels_for_cases(listing, settings.filter, name_filter(settings)),
-              ";");
+/// A case's name starts with its kernel's folder. So a filter that starts with a folder's name, and
+/// has no alternative, needs that folder alone. Empty for any other.
+std::string folder_of_kernels(const std::string& filter) {
+  static const auto names_folder = searcher_for("a filter", R"(^\^?\w+/([^|?*{][^|]*)?$)");
+  if (!names_folder(filter)) return "";
+  const std::string folder = replace_all(filter.substr(0, filter.find('/')), "^", "");
+  return folder != "common" && fs::is_directory(own_project() / "kernels" / folder) ? folder : "";
 }
 
 ProjectBuild project_of(const Setup& setup, const Settings& settings) {
@@ -28,7 +29,7 @@ ProjectBuild project_of(const Setup& setup, const Settings& settings) {
     project.compiler = resolve_path(setup.compiler, setup.folder);
   }
   if (setup.project.empty()) {
-    const std::string kernels = needed_kernels(settings);
+    const std::string kernels = settings.resources_only ? "" : folder_of_kernels(settings.filter);
     if (!kernels.empty()) project.options.emplace("LOCKSTEP_KERNELS", kernels);
     return project;
   }

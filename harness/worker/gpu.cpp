@@ -5,16 +5,18 @@
 #include <cstdlib>
 #include <lockstep/gpu.hpp>
 
-#include "base/elf.hpp"
 #include "base/text.hpp"
+#include "worker/machine/cuda_device.hpp"
 #include "worker/machine/software.hpp"
 #include "worker/registry.hpp"
 
 namespace lockstep {
 
 std::optional<int> choose_gpu(int rank_on_node) {
-  if (!cuda::absence().empty()) return std::nullopt;
-  const int chosen = rank_on_node % cuda::device_count();
+  const auto usable =
+      std::ranges::find_if(devices(), [](Device* each) { return !each->missing(); });
+  if (usable == devices().end()) return std::nullopt;
+  const int chosen = rank_on_node % (*usable)->count();
   worker::registry().chosen_gpu = chosen;
 
   constexpr std::array users_choices = {"KOKKOS_DEVICE_ID",    "KOKKOS_MAP_DEVICE_ID_BY",
@@ -29,75 +31,72 @@ std::optional<int> choose_gpu(int rank_on_node) {
 }
 
 void* cuda_driver_function(const char* name) {
-  return cuda::driver().symbol(name);
+  return cuda_driver().symbol(name);
 }
 
 namespace worker {
 
 namespace {
 
-/// A GPU-aware MPI brings CUDA code of its own, even to a program that has none.
-bool has_own_cuda_code() {
-  constexpr std::array beneath_mpi = {"libmpi",    "libmca_", "mca_",      "libuc",
-                                      "libfabric", "libpsm",  "libhcoll",  "libsharp",
-                                      "libnccl",   "libcuda", "libnvidia-"};
-  for (const auto& library : loaded_library_paths()) {
-    const auto is_prefix = [&](const char* prefix) { return library.first.starts_with(prefix); };
-    if (std::ranges::none_of(beneath_mpi, is_prefix) && has_cuda_code(library.second)) return true;
+/// A GPU-aware MPI brings GPU code of its own, even to a program that has none.
+bool has_own_code_for(const Device* device) {
+  constexpr std::array beneath_mpi = {"libmpi", "libmca_",  "mca_",     "libuc",   "libfabric",
+                                      "libpsm", "libhcoll", "libsharp", "libnccl", "libcuda"};
+  for (const auto& [name, path] : loaded_library_paths()) {
+    const auto is_prefix = [&name = name](const char* prefix) { return name.starts_with(prefix); };
+    if (is_gpu_driver(name) || std::ranges::any_of(beneath_mpi, is_prefix)) continue;
+    if (device->has_code_in(path)) return true;
   }
-  return has_cuda_code("/proc/self/exe");
+  return device->has_code_in("/proc/self/exe");
 }
 
 }  // namespace
 
-bool needs_gpu(const WorkerOptions& options) {
-  static const bool by_its_code =
-      environment_value("LOCKSTEP_NEEDS_GPU") != "0" && has_own_cuda_code();
-  return options.backend == "Cuda" || by_its_code;
+Device* needed_device(const WorkerOptions& options) {
+  for (Device* device : devices()) {
+    if (device->names().backend == options.backend) return device;
+  }
+  static const auto by_its_code = environment_value("LOCKSTEP_NEEDS_GPU") == "0"
+                                      ? devices().end()
+                                      : std::ranges::find_if(devices(), has_own_code_for);
+  return by_its_code == devices().end() ? nullptr : *by_its_code;
 }
 
-std::string missing_gpu(const WorkerOptions& options) {
-  if (!needs_gpu(options) || cuda::absence().empty()) return "";
-  if (options.backend == "Cuda") return cuda::absence();
-  return cuda::absence() + "; if its CUDA code is never run, set LOCKSTEP_NEEDS_GPU=0";
+std::optional<MissingGpu> missing_gpu(const WorkerOptions& options) {
+  Device* device = needed_device(options);
+  std::optional<MissingGpu> missing = device == nullptr ? std::nullopt : device->missing();
+  if (missing && options.backend != device->names().backend) {
+    missing->reason +=
+        "; if its " + device->names().code + " code is never run, set LOCKSTEP_NEEDS_GPU=0";
+  }
+  return missing;
 }
 
-void Gpu::introduce(protocol::Hello& hello) {
-  const auto& [device, monitor] = current();
-  hello.gpu = device.pci_address;
-  hello.gpu_arch = device.arch;
-  hello.sees_throttling = monitor.throttling().has_value();
+void Gpu::introduce(protocol::Hello& hello) const {
+  const Device::Description& gpu = device_.describe(current());
+  hello.gpu = gpu.pci_address;
+  hello.gpu_arch = gpu.arch;
+  hello.sees_throttling = device_.throttling(current()).has_value();
   if (hello.rank != 0) return;
-  hello.hardware["gpu"] = device.name;
-  hello.software["gpu.driver"] = nvml::driver_version().value_or("unknown without NVML");
-  hello.software["gpu.driver_api"] = cuda::api_version();
-  hello.software["gpu.libcuda"] = cuda::driver_file();
+  hello.hardware["gpu"] = gpu.name;
+  hello.software.merge(device_.describe_driver());
 }
 
-int Gpu::processes() {
-  return current().monitor.processes().value_or(0);
-}
-
-protocol::Reply Gpu::watch(const std::function<protocol::Reply()>& take_turn) {
-  const std::string before = current().monitor.throttling().value_or("");
+protocol::Reply Gpu::watch(const std::function<protocol::Reply()>& take_turn) const {
+  const std::string before = device_.throttling(current()).value_or("");
   protocol::Reply reply = take_turn();
-  cuda::synchronize();
-  reply.throttling = before.empty() ? current().monitor.throttling().value_or("") : before;
+  synchronize();
+  reply.throttling = before.empty() ? device_.throttling(current()).value_or("") : before;
   return reply;
 }
 
-std::unique_ptr<cuda::Buffer> Gpu::make_primer(bool cold) {
-  if (!cuda::current_device()) return nullptr;
-  return std::make_unique<cuda::Buffer>(cold ? current().device.cache_bytes : 1);
+std::unique_ptr<Device::Buffer> Gpu::make_warm_up_buffer(bool cold) const {
+  if (!device_.current()) return nullptr;
+  return device_.allocate(cold ? device_.describe(current()).cache_bytes : 1);
 }
 
-const Gpu::Known& Gpu::current() {
-  const int ordinal = cuda::current_device().value_or(registry().chosen_gpu);
-  if (!known_.contains(ordinal)) {
-    const cuda::Device device = cuda::describe_device(ordinal);
-    known_.emplace(ordinal, Known{device, nvml::Device(device.pci_address)});
-  }
-  return known_.at(ordinal);
+int Gpu::current() const {
+  return device_.current().value_or(registry().chosen_gpu);
 }
 
 }  // namespace worker

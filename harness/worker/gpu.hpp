@@ -1,45 +1,43 @@
 #pragma once
 
+#include <functional>
 #include <lockstep/worker.hpp>
-#include <map>
 #include <memory>
+#include <optional>
 
-#include "worker/machine/cuda_driver.hpp"
-#include "worker/machine/nvml.hpp"
+#include "worker/machine/device.hpp"
 #include "worker/protocol/messages.hpp"
 
 namespace lockstep::worker {
 
-/// Whether this program runs on an NVIDIA GPU: by its back end, or because nvcc compiled it.
-bool needs_gpu(const WorkerOptions& options);
+/// The GPUs that this program runs on, by its back end or by its code. Null if it needs none.
+Device* needed_device(const WorkerOptions& options);
 
-/// Why it has none, if it needs one; otherwise empty.
-std::string missing_gpu(const WorkerOptions& options);
+/// Nothing unless it needs a GPU and has none.
+std::optional<MissingGpu> missing_gpu(const WorkerOptions& options);
 
 /// The GPU of a rank that has one. It follows the thread's context, since a program may only get to
 /// its device in its first case.
 class Gpu {
  public:
-  void introduce(protocol::Hello& hello);
+  explicit Gpu(Device& device) : device_(device) {}
 
-  int processes();
+  void introduce(protocol::Hello& hello) const;
+
+  int processes() const { return device_.processes(current()).value_or(0); }
+  void synchronize() const { device_.synchronize(); }
 
   /// Takes a turn on an idle GPU, leaves it idle, and reports whether it was throttled.
-  protocol::Reply watch(const std::function<protocol::Reply()>& take_turn);
+  protocol::Reply watch(const std::function<protocol::Reply()>& take_turn) const;
 
   /// Overwriting it brings this process's context back onto the GPU after the other side's turn,
   /// and, if `cold`, drives all else from the L2 cache. Null while there is no context.
-  std::unique_ptr<cuda::Buffer> make_primer(bool cold);
+  std::unique_ptr<Device::Buffer> make_warm_up_buffer(bool cold) const;
 
  private:
-  struct Known {
-    cuda::Device device;
-    nvml::Device monitor;
-  };
+  int current() const;
 
-  const Known& current();
-
-  std::map<int, Known> known_;
+  Device& device_;
 };
 
 }  // namespace lockstep::worker

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/launchers.hpp"
 #include "base/text.hpp"
 #include "worker/machine/placement.hpp"
 #include "worker/protocol/merge.hpp"
@@ -26,9 +27,9 @@ constexpr timeval call_timeout = {5, 0};
 
 std::string take_token() {
   std::string token;
-  for (const char* name : protocol::token_variables) {
-    if (token.empty()) token = environment_value(name);
-    ::unsetenv(name);
+  for (const std::string& name : forwarded_names(protocol::token_variable)) {
+    if (token.empty()) token = environment_value(name.c_str());
+    ::unsetenv(name.c_str());
   }
   if (token.empty()) {
     throw Error(ExitCode::failed, "the launcher did not pass LOCKSTEP_TOKEN to this rank",

@@ -22,16 +22,23 @@ class Stepper {
     if (static_cast<bool>(options.rewind) != (options.replay_steps > 0)) {
       throw std::invalid_argument("lockstep::measure: rewind and replay_steps go together");
     }
+    if (!(options.threshold >= 0 && options.threshold < 1)) {
+      throw std::invalid_argument("lockstep::measure: threshold is a fraction, such as 0.05");
+    }
+    if (!(options.turn_seconds >= 0 && options.turn_seconds <= 1)) {
+      throw std::invalid_argument("lockstep::measure: turn_seconds must be between 0 and 1");
+    }
     if (options.iterations_per_step < 1) {
       throw std::invalid_argument("lockstep::measure: iterations_per_step must be 1 or more");
     }
   }
 
   /// From now on the clock waits for the GPU, and never for its return from the other side.
-  void use_gpu(worker::Gpu& gpu, bool cold_cache) {
-    primer_ = gpu.make_primer(cold_cache);
+  void use_gpu(const worker::Gpu& gpu, bool cold_cache) {
+    gpu_ = &gpu;
+    warm_up_buffer_ = gpu.make_warm_up_buffer(cold_cache);
     cold_cache_ = cold_cache;
-    if (cold_cache && !primer_) throw Skip("--cold-cache needs a case that uses the GPU");
+    if (cold_cache && !warm_up_buffer_) throw Skip("--cold-cache needs a case that uses the GPU");
   }
 
   void use_meter(worker::CpuMeter& meter) { meter_ = &meter; }
@@ -55,7 +62,8 @@ class Stepper {
       }
       if (!in_step) {
         synchronize();
-        if (primer_ && (cold_cache_ || turn.empty() || options_.rewind)) primer_->overwrite();
+        if (warm_up_buffer_ && (cold_cache_ || turn.empty() || options_.rewind))
+          warm_up_buffer_->overwrite();
         registry().ranks.barrier();
       }
       time_steps(count, turn);
@@ -69,8 +77,8 @@ class Stepper {
   void synchronize() const {
     if (options_.synchronize) {
       options_.synchronize();
-    } else if (primer_) {
-      cuda::synchronize();
+    } else if (warm_up_buffer_) {
+      gpu_->synchronize();
     }
   }
 
@@ -102,7 +110,8 @@ class Stepper {
   const MeasureOptions& options_;
   worker::CpuMeter* meter_ = nullptr;
   std::int64_t position_ = 0;
-  std::unique_ptr<cuda::Buffer> primer_;
+  const worker::Gpu* gpu_ = nullptr;
+  std::unique_ptr<Device::Buffer> warm_up_buffer_;
   bool cold_cache_ = false;
 };
 
@@ -120,7 +129,8 @@ void serve_harness(worker::Session& session, Stepper& stepper, const MeasureOpti
   stepper.use_meter(session.meter());
   protocol::Reply ready;
   ready.kind = protocol::Reply::Kind::ready;
-  ready.workload = {options.revision, options.attributes};
+  ready.workload = {
+      options.revision, options.attributes, {}, options.threshold, options.turn_seconds};
   ready.replay_steps = options.replay_steps;
   ready.iterations_per_step = options.iterations_per_step;
   session.serve_turns(ready, [&](const protocol::Request& request) {

@@ -49,7 +49,8 @@ protocol::CaseEntry entry_for(const std::string& benchmark_name) {
 
 Session::Session(const protocol::Endpoint& endpoint, WorkerOptions options)
     : link_(endpoint), options_(std::move(options)) {
-  if (needs_gpu(options_) && cuda::absence().empty()) gpu_.emplace();
+  if (Device* device = needed_device(options_); device != nullptr && !device->missing())
+    gpu_.emplace(*device);
 }
 
 void Session::serve() {
@@ -73,7 +74,7 @@ void Session::serve() {
 void Session::serve_turns(Reply ready, const std::function<Reply(const Request&)>& take_turn) {
   turns_served_ = true;
   if (gpu_) {
-    cuda::synchronize();
+    gpu_->synchronize();
     ready.reports.push_back({options_.ranks.rank, gpu_->processes()});
   }
   step_seconds_.clear();
@@ -106,7 +107,6 @@ protocol::Hello Session::hello() {
   hello.threads = team_size();
   hello.host = host_name();
   hello.cpus = allowed_cpus();
-  hello.relays = true;
   hello.accounts = true;
   hello.min_time = min_time_of(options_);
   hello.has_fabric = has_fabric_adapters();
@@ -118,9 +118,12 @@ protocol::Hello Session::hello() {
   for (protocol::CaseEntry& entry : hello.cases) {
     entry.ambiguous = benchmark_names_.count(entry.name) > 1;
   }
-  if (gpu_) gpu_->introduce(hello);  // Before the probes, which then find NVML loaded.
-  hello.missing_gpu = missing_gpu(options_);
-  hello.broken_driver = !hello.missing_gpu.empty() && cuda::is_broken();
+  if (gpu_) gpu_->introduce(hello);  // Before the probes, which then find its monitor loaded.
+  if (const Device* device = needed_device(options_)) hello.gpu_vendor = device->names().vendor;
+  if (const auto missing = missing_gpu(options_)) {
+    hello.missing_gpu = missing->reason;
+    hello.broken_driver = missing->broken_driver;
+  }
   if (hello.rank == 0) {
     hello.backend = options_.backend;
     hello.executable = fs::read_symlink("/proc/self/exe");
@@ -165,7 +168,7 @@ Reply Session::serve_case(const std::string& benchmark_name) {
     serve_turns(ready, [&](const Request& turn) {
       return run_plain_loop(benchmark_name, turn, meter_, first_cpu());
     });
-  } catch (const cuda::Failure& failure) {
+  } catch (const DeviceFailure& failure) {
     return {Reply::Kind::failed, failure.what()};
   }
   return closed();

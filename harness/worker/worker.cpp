@@ -30,13 +30,14 @@ int serve_harness(std::string_view argument, const WorkerOptions& options) {
 /// Nothing unless a rank lacks the GPU that it needs. The last of those says so.
 std::optional<ExitCode> report_missing_gpu(const WorkerOptions& options) {
   const Ranks& ranks = options.ranks;
-  const std::string reason = worker::missing_gpu(options);
-  const auto last = static_cast<int>(ranks.max(reason.empty() ? -1 : ranks.rank));
+  const std::optional<MissingGpu> missing = worker::missing_gpu(options);
+  const auto last = static_cast<int>(ranks.max(missing ? ranks.rank : -1));
   if (last < 0) return std::nullopt;
-  const bool is_broken = ranks.max(!reason.empty() && cuda::is_broken() ? 1 : 0) > 0;
+  const bool is_broken = ranks.max(missing && missing->broken_driver ? 1 : 0) > 0;
   if (last == ranks.rank) {
-    std::cerr << "This worker needs an NVIDIA GPU, and "
-              << (is_broken ? "its driver is broken: " : "there is none: ") << reason << ".\n";
+    std::cerr << "This worker needs an " << worker::needed_device(options)->names().vendor
+              << " GPU, and " << (is_broken ? "its driver is broken: " : "there is none: ")
+              << missing.value().reason << ".\n";
   }
   return is_broken ? ExitCode::failed : ExitCode::absent;
 }

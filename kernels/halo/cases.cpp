@@ -11,6 +11,7 @@ void run(benchmark::State& state, const Grid& grid, Buffers buffers, const Launc
   std::int64_t steps = 0;
 
   MeasureOptions options = timestep_options(diffusion.phases(), attributes);
+  options.threshold = 0.05;
   options.verify = [&] { verify(diffusion, steps); };
   options.attributes["bytes_exchanged"] = std::to_string(diffusion.exchange().bytes());
   measure(

@@ -30,6 +30,8 @@ void time_exchange(benchmark::State& state, const MakeExchange& make, Message me
   }
   const std::unique_ptr<Exchange> exchange = make(message);
   MeasureOptions options;
+  options.threshold = 0.05;
+  options.turn_seconds = 0.001;
   exchange->describe(options);
   bool stepped = false;
   const auto step = [&] {

@@ -107,7 +107,7 @@ TEST_F(Matrix, BuildsTheKernelsThatTheFilterNeedsAgainstAKokkosFromAnywhere) {
               AllOf(Exits(4), Says("Mangled")));
   EXPECT_EQ(verdicts("primitives/launch"), "undecided");
   EXPECT_THAT(sh("grep -h 'Building CXX.*kernel' cache/builds/*.log"),
-              AllOf(Says("dispatch.cpp"), Not(Says("tersoff")), Not(Says("atomics"))));
+              AllOf(Says("dispatch.cpp"), Not(Says("tersoff")), Not(Says("halo"))));
   EXPECT_THAT(sh("mv source gone; $LOCKSTEP compare --kokkos kokkos.tar " + mirror +
                  " --no-build " + flags),
               AllOf(Exits(3), Says("old: Kokkos kokkos.tar")));

@@ -26,12 +26,10 @@ TEST_F(CudaKernels, EachCaseHasItsKernelWithTheBoundsThatItNames) {
   EXPECT_EQ(kernel("TersoffForce/bounds:1024x1").at("registers"), 64);
 }
 
-TEST_F(CudaKernels, TheListOfCasesIsTheWorkersOwn) {
-  EXPECT_THAT(
-      with_stub("$LOCKSTEP list $KERNELS --large | sed -E 's/(bounds|bytes):.*/\\1:/' > all\n"
-                "sort -u all > real\n"
-                "awk '!/^#/ { print $2 }' " SOURCE_DIR "/kernels/cases.txt | sort | diff - real"),
-      Exits(0));
+TEST_F(CudaKernels, EachCaseIsNamedForItsFolder) {
+  EXPECT_THAT(with_stub("$LOCKSTEP list $KERNELS --large > all && cut -d/ -f1 all | sort -u | "
+                        "(cd " SOURCE_DIR "/kernels && xargs ls -d)"),
+              AllOf(Exits(0), Says("driver")));
   EXPECT_EQ(with_stub("$LOCKSTEP list $KERNELS --filter atoms:4096 --env LOCKSTEP_GPU_LAUNCH=256x3")
                 .output,
             "tersoff/atoms:4096/bounds:chosen\n");

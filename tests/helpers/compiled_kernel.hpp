@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "gpu/catalog.hpp"
+#include "gpu/cuda_kernels.hpp"
 
 namespace lockstep::test {
 

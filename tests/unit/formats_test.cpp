@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -14,6 +16,18 @@ std::string format_1() {
   return read_file(SOURCE_DIR "/tests/unit/baseline_format_1.json").value();
 }
 
+/// Written in today's format, it has each field that it was read from, with the same value.
+void expect_written_whole(const Baseline& baseline, const std::string& original) {
+  const nlohmann::json written = nlohmann::json::parse(baseline_to_json(baseline));
+  EXPECT_EQ(written.at("format_version"), baseline_format_version);
+  EXPECT_NO_THROW(baseline_from_json(written.dump(), "file"));
+  const nlohmann::json read = nlohmann::json::parse(original);
+  for (const auto& field : read.items()) {
+    if (field.key() == "format_version") continue;
+    EXPECT_EQ(written.at(field.key()), field.value()) << field.key();
+  }
+}
+
 TEST(BaselineJson, ReadsFormat1Whole) {
   const Baseline baseline = baseline_from_json(format_1(), "file");
   EXPECT_EQ(baseline.reason, "a \"quoted\" reason");
@@ -21,7 +35,7 @@ TEST(BaselineJson, ReadsFormat1Whole) {
   EXPECT_EQ(baseline.fingerprint.shape, (Shape{"OpenMP", 2, 4, 8}));
   EXPECT_THAT(baseline.cases, ::testing::ElementsAre(StoredCase{"fast", 1, {2.5e6, 2.4e6}},
                                                      StoredCase{"slow", 3, {0.125, 0.25}}));
-  EXPECT_EQ(baseline_to_json(baseline), format_1());
+  expect_written_whole(baseline, format_1());
 }
 
 /// Likewise.
@@ -35,7 +49,7 @@ TEST(BaselineJson, ReadsFormat2Whole) {
             (KernelResources{"md::Force", "sm_90", 64, 200, 208, 96, 16, LaunchBounds{1024, 1}, 64,
                              "launch bounds 1024x1", "constant memory", 128, 0.5, "registers"}));
   EXPECT_EQ(baseline.kernels.at(1).block_size, std::nullopt);
-  EXPECT_EQ(baseline_to_json(baseline), format_2());
+  expect_written_whole(baseline, format_2());
 }
 
 /// Likewise.
@@ -48,7 +62,7 @@ TEST(BaselineJson, ReadsFormat3Whole) {
   EXPECT_EQ(baseline.traffic, (Traffic{{"", "eth0", "Ethernet", true, true, 2048, 1024},
                                        {"", "mlx5_0", "InfiniBand", true, false, 133.5e9, 4},
                                        {"", "mlx5_1", "InfiniBand", false}}));
-  EXPECT_EQ(baseline_to_json(baseline), format_3());
+  expect_written_whole(baseline, format_3());
 }
 
 TEST(BaselineJson, ReadsFormat4Whole) {
@@ -58,7 +72,7 @@ TEST(BaselineJson, ReadsFormat4Whole) {
   EXPECT_EQ(stored.unit, (Unit{"bandwidth", "MB/s", true, 0.001, "s"}));
   EXPECT_DOUBLE_EQ(stored.per_second.at(1), 2.5e6);  // Messages of 1000 bytes, at 2500 MB/s.
   EXPECT_EQ(stored.rounding_error, 1.4e-6);
-  EXPECT_EQ(baseline_to_json(baseline), text);
+  expect_written_whole(baseline, text);
 }
 
 TEST(BaselineJson, ReadsFormat5Whole) {
@@ -67,7 +81,7 @@ TEST(BaselineJson, ReadsFormat5Whole) {
   EXPECT_EQ(baseline.identity, (SideIdentity{{{"DB", "(hidden 3fa2)"}, {"UCX_TLS", "tcp"}},
                                              {{"libkokkoscore.a", "0123456789abcdef"}},
                                              {{"solver.cfg", "fedcba9876543210"}}}));
-  EXPECT_EQ(baseline_to_json(baseline), text);
+  expect_written_whole(baseline, text);
 }
 
 TEST(BaselineJson, ReadsWhatWindowsSaved) {

@@ -8,9 +8,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "build/kernel_choice.hpp"
 #include "judge/sequential.hpp"
-#include "measure/selection.hpp"
 #include "results/bisect_json.hpp"
 
 namespace lockstep::search {
@@ -165,25 +163,6 @@ TEST(BisectState, Format1OpensWhole) {
   EXPECT_EQ(bisect_state_to_json(state), text);
   EXPECT_THROW(bisect_state_from_json(replace_all(text, "version\": 1", "version\": 2"), "new"),
                Error);
-}
-
-TEST(KernelChoice, AFilterGetsTheKernelsThatItCanMatch) {
-  const std::string listing = read_file(SOURCE_DIR "/kernels/cases.txt").value();
-  const auto kernels = [&](const std::string& filter) {
-    Settings settings;
-    settings.filter = filter;
-    return join(kernels_for_cases(listing, filter, name_filter(settings)), " ");
-  };
-  EXPECT_EQ(kernels("atomic"), "atomics");
-  EXPECT_EQ(kernels("launch"), "dispatch driver");
-  EXPECT_EQ(kernels("atoms:4096/bounds:default$"), "tersoff");
-  EXPECT_EQ(kernels("sort|bounds:64x2/occupancy:75"), "halo patterns tersoff");
-  EXPECT_EQ(kernels("-primitives|driver|mpi|bounds:default"), "halo tersoff");
-  EXPECT_EQ(kernels("bytes:32768$"), "mpi");
-  EXPECT_EQ(kernels(""), "");
-  EXPECT_EQ(kernels("unheard of"), "");
-  EXPECT_THAT(kernels_for_resources(listing, "TersoffForce$"), ElementsAre("tersoff"));
-  EXPECT_THAT(kernels_for_resources(listing, "TersoffForce|Pack"), ElementsAre());
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ bool is_bookkeeping(const std::string& slug) {
 }
 
 /// "time (ms)", "latency [us]", "time_ms", "steps_per_second", "MB/s"
-std::optional<Unit> gauge_in(const std::string& heading) {
+std::optional<Unit> unit_in(const std::string& heading) {
   if (const std::size_t open = heading.find_last_of("(["); open != std::string::npos) {
     return unit_for(trim(heading.substr(open + 1, heading.find_first_of(")]", open) - open - 1)));
   }
@@ -56,7 +56,7 @@ std::optional<bool> direction_in(const std::string& slug) {
 std::optional<Unit> implied_unit(const std::string& slug, const FigureHints& hints) {
   if (auto unit = unit_for(hints.unit, hints)) return unit;
   const std::optional<bool> direction = direction_in(slug);
-  return direction ? std::optional(plain_gauge(hints.unit, *direction)) : std::nullopt;
+  return direction ? std::optional(plain_unit(hints.unit, *direction)) : std::nullopt;
 }
 
 }  // namespace
@@ -71,7 +71,7 @@ Columns::Columns(const std::vector<std::string>& headings, const FigureHints& hi
     const bool is_figure =
         direction_in(slugs[i]) ||
         is_among(slugs[i], " value result figure score mean median average avg ");
-    std::optional<Unit> unit = gauge_in(headings[i]);
+    std::optional<Unit> unit = unit_in(headings[i]);
     if (!unit && is_figure && !unit_column) unit = implied_unit(slugs[i], hints);
     if (unit || (is_figure && unit_column)) measures.push_back({i, slugs[i], unit});
   }

@@ -72,8 +72,8 @@ class ImbReader {
     for (const char* heading : {"t[usec]", "t_avg[usec]", "t_ovrl[usec]", "Mbytes/sec"}) {
       column_ = column_of(heading);
       if (column_ == words.size()) continue;
-      gauge_ = unit_for(heading[0] == 't' ? "us" : "MB/s").value();
-      gauge_.metric = gauge_.more_is_better ? "bandwidth" : "time";
+      unit_ = unit_for(heading[0] == 't' ? "us" : "MB/s").value();
+      unit_.metric = unit_.more_is_better ? "bandwidth" : "time";
       return;
     }
     builder_.refuse(line.number(), "no column is a time or a bandwidth; the header may be cut off");
@@ -91,8 +91,8 @@ class ImbReader {
     const std::size_t defects = column_of("defects");
     if (defects < columns && to_number(words[defects]).value_or(Printed()).value != 0) {
       builder_.add_lack(table_->entry(line), Status::failed, "its answer has defects");
-    } else if (table_->size() != 0 || !gauge_.more_is_better) {
-      table_->add(line, column_, gauge_, shown_, builder_);
+    } else if (table_->size() != 0 || !unit_.more_is_better) {
+      table_->add(line, column_, unit_, shown_, builder_);
     } else if (const std::size_t rate = column_of("Msg/sec"); rate < columns) {
       // An empty message has no bandwidth.
       table_->add(line, rate, {"message rate", "messages/s", true}, {}, builder_);
@@ -104,7 +104,7 @@ class ImbReader {
   std::optional<SizeTable> table_;
   std::size_t column_ = 0;
   std::vector<std::size_t> shown_;
-  Unit gauge_;
+  Unit unit_;
 };
 
 }  // namespace

@@ -22,7 +22,7 @@ std::shared_ptr<const RE2> pattern_of(const std::string& typed) {
               "For example: --regex 'took ([0-9.]+) s'. Write any other group as (?:...).");
 }
 
-Unit hinted_gauge(const FigureHints& hints) {
+Unit hinted_unit(const FigureHints& hints) {
   if (const auto unit = unit_for(hints.unit, hints)) return *unit;
   throw Error(
       ExitCode::usage, "it is not clear whether more or less of the figure is better",
@@ -34,7 +34,7 @@ Unit hinted_gauge(const FigureHints& hints) {
 void read_matches(std::string_view log, const FigureHints& hints, RunBuilder& builder) {
   const std::shared_ptr<const RE2> pattern = pattern_of(hints.regex);
   const int groups = pattern->NumberOfCapturingGroups();
-  const Unit unit = hinted_gauge(hints);
+  const Unit unit = hinted_unit(hints);
   std::size_t count = 0;
   for (std::size_t number = 1; !log.empty(); ++number) {
     const std::string_view line = log.substr(0, log.find('\n'));

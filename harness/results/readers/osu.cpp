@@ -57,7 +57,7 @@ std::vector<std::string> headings_in(const Words& words) {
   return headings;
 }
 
-std::optional<Unit> gauge_under(const std::string& heading) {
+std::optional<Unit> unit_under(const std::string& heading) {
   const std::size_t open = heading.find('(');
   const bool bare = open == std::string::npos;
   std::optional<Unit> unit =
@@ -126,19 +126,19 @@ class OsuReader {
     std::vector<std::string> headings = headings_in(line.words());
     const bool has_sizes = !headings.empty() && headings.front() == "Size";
     column_ = has_sizes ? 1 : 0;
-    const auto unit = column_ < headings.size() ? gauge_under(headings[column_]) : std::nullopt;
+    const auto unit = column_ < headings.size() ? unit_under(headings[column_]) : std::nullopt;
     if (!unit) return;
     if (std::ranges::count(line.words(), "Size") > 1) {
       builder_.refuse(line.number(), "there are tables side by side",
                       "Give each a file of its own.");
     }
     close();
-    gauge_ = *unit;
+    unit_ = *unit;
     shown_.resize(headings.size() - column_);
     std::iota(shown_.begin(), shown_.end(), column_);
     if (name_.empty()) {  // A further datatype has no title of its own; a pasted table may have
                           // none.
-      name_ = last_name_.empty() || type_.empty() ? "osu/" + gauge_.metric : last_name_;
+      name_ = last_name_.empty() || type_.empty() ? "osu/" + unit_.metric : last_name_;
     }
     // The first shape goes unnamed, as hosts differ from one file to the next.
     const std::string& first_shape = first_shapes_.try_emplace(name_, shape_).first->second;
@@ -154,7 +154,7 @@ class OsuReader {
     if (line.words().back() == "Fail") {
       builder_.add_lack(table_->entry(line), Status::failed, "its validation failed");
     } else {
-      table_->add(line, column_, gauge_, shown_, builder_);
+      table_->add(line, column_, unit_, shown_, builder_);
     }
   }
 
@@ -168,7 +168,7 @@ class OsuReader {
   std::optional<SizeTable> table_;
   std::size_t column_ = 0;
   std::vector<std::size_t> shown_;
-  Unit gauge_;
+  Unit unit_;
 };
 
 }  // namespace

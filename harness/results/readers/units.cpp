@@ -60,7 +60,7 @@ std::optional<Unit> unit_for(const std::string& unit_name) {
   return seconds ? std::optional(Unit{"time", unit_name, false, *seconds}) : std::nullopt;
 }
 
-Unit plain_gauge(const std::string& unit_name, bool more_is_better) {
+Unit plain_unit(const std::string& unit_name, bool more_is_better) {
   return {"figure", unit_name, more_is_better, 1,
           (more_is_better ? "1/" : "") + ("(" + unit_name + ")")};
 }
@@ -70,7 +70,7 @@ std::optional<Unit> unit_for(const std::string& unit_name, const FigureHints& hi
   if (!hints.more_is_better || (unit && unit->more_is_better == hints.more_is_better)) {
     return unit;
   }
-  return plain_gauge(unit_name, *hints.more_is_better);
+  return plain_unit(unit_name, *hints.more_is_better);
 }
 
 Unit for_messages_of(double bytes, Unit unit) {

@@ -11,7 +11,7 @@ namespace lockstep::readers {
 std::optional<Unit> unit_for(const std::string& unit_name);
 
 /// For any unit, or none, once it is known which way is better.
-Unit plain_gauge(const std::string& unit_name, bool more_is_better);
+Unit plain_unit(const std::string& unit_name, bool more_is_better);
 
 /// Nothing unless the hints tell which way is better.
 std::optional<Unit> unit_for(const std::string& unit_name, const FigureHints& hints);

@@ -1,6 +1,7 @@
 #include "worker/machine/hardware.hpp"
 
 #include "base/text.hpp"
+#include "worker/machine/device.hpp"
 
 namespace lockstep {
 namespace {
@@ -45,9 +46,9 @@ Properties probe_hardware(const fs::path& root) {
   Properties hardware = {{"cpu", cpu_model(cpuinfo)},
                          {"cpus", std::to_string(values_of(cpuinfo, "processor").size())},
                          {"fabric", fabric(root)}};
-  const std::vector<fs::path> gpus = folder_entries(root / "proc/driver/nvidia/gpus");
-  if (!gpus.empty()) {
-    hardware["gpu"] = first_value(read_file(gpus.front() / "information").value_or(""), "Model");
+  for (const Device* device : devices()) {
+    if (const std::string model = device->installed_model(root); !model.empty())
+      hardware["gpu"] = model;
   }
   return hardware;
 }

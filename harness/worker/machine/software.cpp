@@ -10,6 +10,7 @@
 #include <span>
 
 #include "base/files.hpp"
+#include "base/launchers.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 
@@ -70,14 +71,11 @@ bool is_performance_setting(std::string_view name) {
   constexpr std::array families = {
       "OMP_",   "GOMP_", "KMP_", "KOKKOS_", "OMPI_MCA_",         "MPICH_",        "MPIR_CVAR_",
       "I_MPI_", "UCX_",  "FI_",  "CUDA_",   "LOCKSTEP_TERSOFF_", "LOCKSTEP_GPU_", "MV2_USE_"};
-  // What launchers set for their own bookkeeping: job numbers, addresses, keys, folders.
-  constexpr std::array bookkeeping = {
-      "OMPI_MCA_orte_",         "OMPI_MCA_ess",          "OMPI_MCA_pmix",
-      "OMPI_MCA_initial_wdir",  "OMPI_MCA_num_procs",    "OMPI_MCA_cpu_type",
-      "OMPI_MCA_shmem_RUNTIME", "OMPI_MCA_PREFIXES",     "OMPI_MCA_opal_precondition",
-      "I_MPI_HYDRA_UUID",       "I_MPI_HYDRA_HOST_FILE", "MPIR_CVAR_CH3_INTERFACE_HOSTNAME"};
-  const auto is_prefix = [&](const char* prefix) { return name.starts_with(prefix); };
-  return std::ranges::any_of(families, is_prefix) && std::ranges::none_of(bookkeeping, is_prefix);
+  const auto is_prefix = [&](std::string_view prefix) { return name.starts_with(prefix); };
+  return std::ranges::any_of(families, is_prefix) &&
+         std::ranges::none_of(launchers(), [&](const Launcher& launcher) {
+           return std::ranges::any_of(launcher.bookkeeping, is_prefix);
+         });
 }
 
 Properties probe_software() {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,8 +20,7 @@ struct Endpoint {
 
 inline constexpr std::string_view endpoint_flag = "--lockstep-harness=";
 
-/// Open MPI forwards only OMPI_* to other hosts; other launchers forward everything.
-inline constexpr std::array token_variables = {"LOCKSTEP_TOKEN", "OMPI_LOCKSTEP_TOKEN"};
+inline constexpr const char* token_variable = "LOCKSTEP_TOKEN";
 
 /// Printed by a rank that was given no address to call. The harness then launches again with some.
 inline constexpr std::string_view remote_rank_notice =

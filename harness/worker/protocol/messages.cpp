@@ -8,7 +8,8 @@ namespace lockstep {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sample, iterations, seconds, phases, delay,
                                                 crowding)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Workload, revision, attributes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Workload, revision, attributes, threshold,
+                                                turn_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AdapterCounters, name, fabric, up, default_route,
                                                 readable, unit, sent, received)
 
@@ -36,7 +37,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Reply::Kind, {{Reply::Kind::unknown, nullptr},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseEntry, name, large, ambiguous)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Hello, protocol, rank, ranks, threads, host, cpus,
                                                 gpu, gpu_arch, sees_throttling, missing_gpu,
-                                                broken_driver, relays, has_fabric, accounts,
+                                                broken_driver, gpu_vendor, has_fabric, accounts,
                                                 min_time, backend, executable, hardware, software,
                                                 library_paths, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, kind, case_name, first_cpu, cold_cache,
@@ -46,10 +47,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, kind, case_name, first_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RankReport, rank, gpu_processes, seconds,
                                                 peak_bytes, adapters)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reply, kind, reason, rank, ranks, reports, workload,
-                                                replay_steps, iterations_per_step, gpu_processes,
-                                                plain_loop, counts_steps, min_time, fixed_steps,
-                                                background, sharing, turn, throttling, settings,
-                                                tunables, invitation)
+                                                replay_steps, iterations_per_step, plain_loop,
+                                                counts_steps, min_time, fixed_steps, background,
+                                                sharing, turn, throttling, settings, tunables,
+                                                invitation)
 
 template <class Message>
 std::string encode(const Message& message) {

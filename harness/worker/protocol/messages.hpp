@@ -44,14 +44,14 @@ struct Hello {
   int threads = 1;
   std::string host;
   std::vector<int> cpus;
-  std::string gpu;               ///< Its PCI address; empty if the rank uses none.
-  std::string gpu_arch;          ///< "sm_90"
-  bool sees_throttling = false;  ///< NVML answers.
-  std::string missing_gpu;       ///< Why it has no GPU, if it needs one. It cannot be timed then.
-  bool broken_driver = false;    ///< That is for a fault, and not for the lack of one.
-  bool relays = false;           ///< It knows the requests from `inspect` on.
-  bool has_fabric = false;       ///< Its host has InfiniBand or Slingshot adapters.
-  bool accounts = false;         ///< It measures delays, shifts its data, and runs long loops.
+  std::string gpu;       ///< Its PCI address; empty if the rank uses none.
+  std::string gpu_arch;  ///< "sm_90"
+  bool sees_throttling = false;
+  std::string missing_gpu;     ///< Why it has no GPU, if it needs one. It cannot be timed then.
+  bool broken_driver = false;  ///< That is for a fault, and not for the lack of one.
+  std::string gpu_vendor = "NVIDIA";  ///< Of the GPU that it has or lacks.
+  bool has_fabric = false;            ///< Its host has InfiniBand or Slingshot adapters.
+  bool accounts = false;              ///< It measures delays, shifts its data, and runs long loops.
   // From rank 0 only:
   double min_time = usual_min_time;
   std::string backend;
@@ -121,7 +121,6 @@ struct Reply {
   Workload workload{};
   std::int64_t replay_steps = 0;  ///< 0 if all steps are alike.
   std::int64_t iterations_per_step = 1;
-  int gpu_processes = 0;             ///< A report's, from a worker that does not relay.
   bool plain_loop = false;           ///< Each turn is a whole run of Google Benchmark's loop.
   bool counts_steps = true;          ///< If not, a turn goes by Request::seconds.
   double min_time = usual_min_time;  ///< How long it runs alone; 0 if every turn is such a run.

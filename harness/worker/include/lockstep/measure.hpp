@@ -41,6 +41,14 @@ struct MeasureOptions {
 
   /// This rank has no part in the steps, so it is left out of the spread over the ranks.
   bool bystander = false;
+
+  /// The least slowdown that counts, as a fraction, for a case that varies more or less than most.
+  /// 0 is the default. --threshold and lockstep.toml go before it.
+  double threshold = 0;
+
+  /// How long a turn should last; 0 lets Lockstep choose. Messages vary more between launches than
+  /// between turns, so they do well with 0.001.
+  double turn_seconds = 0;
 };
 
 namespace detail {

@@ -1,4 +1,4 @@
-#include "gpu/catalog.hpp"
+#include "gpu/cuda_kernels.hpp"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/properties.hpp"
+
+namespace lockstep {
+
+/// What is particular to one MPI launcher. Lockstep is never told which one a user has, so every
+/// row applies to every launch.
+struct Launcher {
+  std::string name;
+  std::string local_rank;  ///< The variable that tells a rank its place on its host.
+
+  /// Variables that start so reach other hosts even where the launcher forwards no others.
+  std::string forwarded_prefix{};
+
+  /// Passes any other variable on, for an MPI whose version starts with the name.
+  std::string forwarding_command{};
+  std::string forwarding_flag{};
+
+  Environment settings{};  ///< That let two sides run at once.
+
+  /// Starts of the variables that hold its job numbers, addresses and keys, and no user's choice.
+  std::vector<std::string> bookkeeping{};
+};
+
+const std::vector<Launcher>& launchers();
+
+/// The name itself, and a form of it for each launcher that forwards only some variables.
+std::vector<std::string> forwarded_names(const std::string& name);
+
+/// Shell for the value of the first of these variables that is set, or else `otherwise`, which is
+/// such as "-0" or "?message".
+std::string first_set_of(const std::vector<std::string>& names, const std::string& otherwise);
+
+}  // namespace lockstep

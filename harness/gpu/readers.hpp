@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "base/files.hpp"
+#include "results/resources.hpp"
+
+namespace lockstep::resources {
+
+/// One for each vendor. It gives the kernels that it knows in a program and its libraries, of which
+/// `files` has the program first. It throws if there is code whose figures cannot be had.
+Resources read_cuda_resources(const std::vector<fs::path>& files);
+
+}  // namespace lockstep::resources

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "worker/machine/device.hpp"
+#include "worker/machine/shared_library.hpp"
+
+namespace lockstep {
+
+/// NVIDIA's GPUs, through the driver API and NVML.
+Device& cuda_device();
+
+const SharedLibrary& cuda_driver();
+
+}  // namespace lockstep
