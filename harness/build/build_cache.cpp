@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/process/progress.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "build/build_json.hpp"
@@ -87,12 +88,12 @@ std::optional<Build> find(const BuildJob& job, const BuildPolicy& policy) {
   return open(*record, job);
 }
 
-Build make(const BuildJob& job, const BuildPolicy& policy) {
-  const auto host = reserve_host_for(Activity::building, policy.announce);
+Build make(const BuildJob& job) {
+  const auto host = reserve_host_for(Activity::building);
   BuildRecord record;
   record.description = hide_secrets(job.description);
   record.context = job.context;
-  policy.announce("building " + record.description);
+  announce("building " + record.description);
   BuildSite site(job.area, job.environment);
   try {
     job.build(site, record);
@@ -123,10 +124,10 @@ Build obtain_build(const BuildJob& job, const BuildPolicy& policy) {
     return missing;
   }
   const CacheLock own = CacheLock::take(key_of(job), CacheLock::Kind::exclusive, [&] {
-    policy.announce("waiting for another run to build " + hide_secrets(job.description));
+    announce("waiting for another run to build " + hide_secrets(job.description));
   });
   if (auto build = find(job, policy)) return std::move(*build);
-  return make(job, policy);
+  return make(job);
 }
 
 void forget_build(const BuildJob& job) {

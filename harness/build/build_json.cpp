@@ -1,74 +1,52 @@
 #include "build/build_json.hpp"
 
+#include "base/error.hpp"
 #include "results/json_reader.hpp"
-#include "results/result_json.hpp"
 
 namespace lockstep {
 namespace {
 
 constexpr const char* build_format = "lockstep-build";
-constexpr int format_version = 1;
+constexpr int build_format_version = 1;
 
 }  // namespace
 
-// NOLINTBEGIN(misc-use-internal-linkage): the library finds these by their argument.
-void to_json(Json& json, const BuildInput& input) {
-  json = Json::array({input.path, input.stamp, input.digest});
+// NOLINTNEXTLINE(misc-use-internal-linkage): JsonMapping finds it by its argument.
+void map_fields(JsonMapping& io, BuildRecord& record) {
+  io("description", record.description);
+  io("failure", record.failure);
+  io("worker_id", record.worker_id);
+  io("worker_name", record.worker_name);
+  io("checkout", record.checkout);
+  // Pruning removes what these name.
+  io.require((record.worker_id + record.checkout).find_first_of("/.") == std::string::npos,
+             "names another folder");
+  if (!io.is_reading() || io.has("inputs")) {
+    io.list("inputs", record.inputs, [](JsonMapping& each, BuildInput& input) {
+      std::vector parts = {input.path, input.stamp, input.digest};
+      each.map(parts);
+      each.require(parts.size() == 3, "is no input");
+      input = {parts[0], parts[1], parts[2]};
+    });
+  }
+  io("context", record.context);
+  io("unused_options", record.unused_options);
 }
-
-void from_json(const Json& json, BuildInput& input) {
-  input = {json.at(0).get<std::string>(), json.at(1).get<std::string>(),
-           json.at(2).get<std::string>()};
-}
-// NOLINTEND(misc-use-internal-linkage)
 
 std::string build_to_json(const BuildRecord& record) {
-  Json json = new_document(build_format, format_version);
-  json["description"] = record.description;
-  json["failure"] = record.failure;
-  json["worker_id"] = record.worker_id;
-  json["worker_name"] = record.worker_name;
-  json["checkout"] = record.checkout;
-  json["inputs"] = record.inputs;
-  json["context"] = record.context;
-  json["unused_options"] = record.unused_options;
+  Json json = new_document(build_format, build_format_version);
+  json.update(to_json(record));
   return to_text(json) + "\n";
 }
 
 std::optional<BuildRecord> build_from_json(const std::string& text) {
   try {
     const JsonReader in(text, "a build record", "");
-    in.version(build_format, format_version);
-    const auto file_name = [&](const char* path) {  // Pruning removes what these name.
-      std::string name = in.words(path);
-      in.require(name.find_first_of("/.") == std::string::npos, "it names another folder");
-      return name;
-    };
-    return BuildRecord{
-        in.words("/description"),
-        in.words("/failure"),
-        file_name("/worker_id"),
-        in.words("/worker_name"),
-        file_name("/checkout"),
-        in.has("/inputs") ? in.get<std::vector<BuildInput>>("/inputs") : std::vector<BuildInput>(),
-        in.get<Properties>("/context"),
-        in.get<std::vector<std::string>>("/unused_options")};
+    in.version(build_format, build_format_version);
+    return in.get<BuildRecord>("");
   } catch (const Error&) {
     return std::nullopt;
   }
-}
-
-std::string cache_items_to_json(const std::vector<CacheItem>& items) {
-  Json json = new_document("lockstep-cache", result_format_version);
-  json["items"] = Json::array();
-  for (const CacheItem& item : items) {
-    json["items"].push_back({{"kind", item.kind},
-                             {"name", item.name},
-                             {"description", item.description},
-                             {"bytes", item.bytes},
-                             {"idle_seconds", item.idle_seconds}});
-  }
-  return to_text(json) + "\n";
 }
 
 }  // namespace lockstep

@@ -13,7 +13,4 @@ std::string build_to_json(const BuildRecord& record);
 /// Nothing if the text is damaged or too new. The build is then simply made again.
 std::optional<BuildRecord> build_from_json(const std::string& text);
 
-/// What `lockstep cache --json` writes.
-std::string cache_items_to_json(const std::vector<CacheItem>& items);
-
 }  // namespace lockstep

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/process/progress.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "build/cache.hpp"
@@ -39,7 +40,7 @@ fs::path mirror_of(const std::string& address, const BuildPolicy& policy) {
   hold_cache();
   if (policy.allowed && up_to_date.insert(address).second) {
     const CacheLock own = CacheLock::take(mirror.filename(), CacheLock::Kind::exclusive, [] {});
-    policy.announce("fetching " + shown);
+    announce("fetching " + shown);
     const CacheDraft draft;
     if (!fs::exists(mirror)) run_git(draft.path(), {"init", "--quiet", "--bare"});
     const Outcome fetch = run_git(fs::exists(mirror) ? mirror : draft.path(),
@@ -47,7 +48,7 @@ fs::path mirror_of(const std::string& address, const BuildPolicy& policy) {
                                    "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"});
     const std::string trouble = shown + " could not be fetched" + quote_last_lines(fetch.output, 5);
     if (fs::exists(mirror)) {
-      if (!fetch.succeeded) policy.announce(trouble + "\nGoing on with the copy in the cache.");
+      if (!fetch.succeeded) announce(trouble + "\nGoing on with the copy in the cache.");
     } else if (fetch.succeeded) {
       draft.publish(mirror);
     } else {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/process/progress.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "build/checkout.hpp"
@@ -76,7 +77,7 @@ KokkosSource download(const std::string& address, const BuildPolicy& policy) {
   const std::string shown = hide_secrets(address);
   const fs::path archive = cache_folder() / "archives" / digest(shown);
   if (policy.allowed && !up_to_date.contains(address)) {
-    policy.announce("fetching " + shown);
+    announce("fetching " + shown);
     const CacheDraft draft;
     const Outcome fetch = run_to_end({{"cmake", "-P", own_project() / "cmake/Download.cmake"},
                                       {{"URL", address}, {"FILE", draft.path() / "archive"}}});

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/process/interrupt.hpp"
+#include "base/process/progress.hpp"
 #include "base/text.hpp"
 #include "build/cache.hpp"
 
@@ -56,8 +57,7 @@ std::optional<CacheLock> try_lock_whole_cache() {
   return CacheLock::try_take(whole_cache, CacheLock::Kind::exclusive);
 }
 
-std::optional<CacheLock> reserve_host_for(Activity activity,
-                                          const std::function<void(const std::string&)>& announce) {
+std::optional<CacheLock> reserve_host_for(Activity activity) {
   if (!environment_value(inside_build_variable).empty()) return std::nullopt;
   utsname system{};
   ::uname(&system);

@@ -40,7 +40,6 @@ inline constexpr const char* inside_build_variable = "LOCKSTEP_INSIDE_BUILD";
 enum class Activity { building, measuring };
 
 /// Waits until no run on this host does the other thing, and keeps it so while the lock lives.
-std::optional<CacheLock> reserve_host_for(Activity activity,
-                                          const std::function<void(const std::string&)>& announce);
+std::optional<CacheLock> reserve_host_for(Activity activity);
 
 }  // namespace lockstep

@@ -1,51 +1,47 @@
+#include <memory>
+#include <optional>
+#include <string>
+
 #include "build/cache.hpp"
-
-#include <fmt/core.h>
-
-#include "base/text.hpp"
-#include "build/build_json.hpp"
 #include "build/inventory.hpp"
-#include "commands/commands.hpp"
-#include "report/table.hpp"
-#include "results/quantities.hpp"
+#include "commands/command.hpp"
+#include "commands/flag_types.hpp"
 
-namespace lockstep::cli {
+namespace lockstep::commands {
 namespace {
 
-std::string format_idle(double seconds) {
-  constexpr double hour = 3600;
-  constexpr double day = 24 * hour;
-  if (seconds >= 2 * day) return fmt::format("{:.0f} d", seconds / day);
-  return seconds >= hour ? fmt::format("{:.0f} h", seconds / hour)
-                         : fmt::format("{:.0f} min", seconds / 60);
-}
+class CacheCommand : public Subcommand {
+ public:
+  explicit CacheCommand(CLI::App& app) {
+    app.add_option("ACTION", action_, "list, or prune")
+        ->check(CLI::IsMember({"list", "prune"}).description(""));
+    add_parsed(app, "--older-than", "TIME", older_than_, parse_duration,
+               "Prune what has been unused for this long [30d]");
+    app.add_flag("--all", all_, "Prune whatever its age, and the baselines' workers too");
+    outputs.add_json_to(app);
+  }
+
+  CommandResult run() override {
+    constexpr double thirty_days = 30 * 24 * 3600;
+    if (action_ == "prune") {
+      return {{CacheListing{prune_cache(older_than_.value_or(all_ ? 0 : thirty_days), all_),
+                            cache_folder(), true}}};
+    }
+    if (all_ || older_than_)
+      throw Error(ExitCode::usage, "--all and --older-than go with: lockstep cache prune");
+    return {{CacheListing{list_cache(), cache_folder()}}};
+  }
+
+ private:
+  std::string action_;
+  std::optional<double> older_than_;
+  bool all_ = false;
+};
 
 }  // namespace
 
-CommandResult cache_command(const Context& context) {
-  const Options& options = context.options;
-  const bool prune = options.cache_action == "prune";
-  if (!prune && (options.prune_all || !options.older_than.empty())) {
-    throw Error(ExitCode::usage, "--all and --older-than go with: lockstep cache prune");
-  }
-  const std::string usual_age = options.prune_all ? "" : "30d";
-  const std::string age = options.older_than.empty() ? usual_age : options.older_than;
-  const std::vector<CacheItem> items =
-      prune ? prune_cache(age.empty() ? 0 : parse_duration("--older-than", age), options.prune_all)
-            : list_cache();
-
-  Table table("<<>><", {"kind", "name", "size", "unused for", ""});
-  std::uintmax_t bytes = 0;
-  for (const CacheItem& item : items) {
-    table.add({item.kind, item.name.substr(0, 16), format_bytes(static_cast<double>(item.bytes)),
-               format_idle(item.idle_seconds), item.description});
-    bytes += item.bytes;
-  }
-  const std::string total = fmt::format(
-      "{}{}, {}, {} {}\n", prune ? "Removed " : "", counted(items.size(), "item"),
-      format_bytes(static_cast<double>(bytes)), prune ? "from" : "in", cache_folder().string());
-  return {ExitCode::pass, (items.empty() ? "" : table.render(context.terminal) + "\n") + total,
-          cache_items_to_json(items)};
+std::unique_ptr<Subcommand> cache_command(CLI::App& app) {
+  return std::make_unique<CacheCommand>(app);
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::commands

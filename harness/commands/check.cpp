@@ -1,16 +1,22 @@
-#include "commands/checking.hpp"
-
 #include <algorithm>
+#include <cerrno>
+#include <memory>
+#include <optional>
+#include <string>
 
-#include "commands/commands.hpp"
-#include "commands/file_baselines.hpp"
-#include "commands/keeping.hpp"
-#include "commands/resources_only.hpp"
-#include "results/result_json.hpp"
-#include "sides/layouts.hpp"
+#include "base/text.hpp"
+#include "commands/check_baseline.hpp"
+#include "commands/command.hpp"
+#include "commands/diff.hpp"
+#include "commands/experiment_flags.hpp"
+#include "commands/flag_types.hpp"
+#include "commands/history_study.hpp"
+#include "commands/history_writer.hpp"
+#include "commands/side_flags.hpp"
+#include "measure/layouts.hpp"
 #include "sides/prebuild.hpp"
 
-namespace lockstep::cli {
+namespace lockstep::commands {
 namespace {
 
 /// A slowdown or a removed case, as against a crash or a wrong answer.
@@ -22,65 +28,131 @@ bool can_be_accepted(const CaseVerdict& row) {
   return row.gates && (row.verdict == Verdict::slower || removed);
 }
 
-CommandResult with_way_to_accept(const Comparison& comparison, const Context& context) {
-  CommandResult answer = answer_with(comparison, context);
-  if (answer.code == ExitCode::slower ||
-      (answer.code == ExitCode::failed && std::ranges::any_of(comparison.cases, can_be_accepted))) {
-    answer.text += "If the change is meant, accept it: " + record_command_line(context.options) +
-                   " --reason 'WHY'\n";
+class CheckCommand : public Subcommand {
+ public:
+  explicit CheckCommand(CLI::App& app) : app_(app) {
+    sides_.add_worker_to(app, true);
+    sides_.add_to(app);
+    sides_.add_pair_to(app);
+    sides_.add_cluster_to(app);
+    experiment_.add_timing_to(app, sides_.launch);
+    experiment_.add_pairing_to(app);
+    experiment_.add_network_to(app);
+    experiment_.add_limits_to(app);
+    experiment_.add_memory_to(app);
+    add_noise_flag(app, noise_);
+    add_undecided_flag(app);
+    add_git_bisect_flag(app);
+    baselines_.add_to(app);
+    app.add_flag("--gate-system", gate_system_, "Let the stored figures count in full")
+        ->excludes("--resources-only");
+    app.add_option("--against", against_, "Compare with this git commit instead of a baseline")
+        ->type_name("REF")
+        ->excludes("--baselines", "--gate-system");
+    add_history_flag(app, history_);
+    outputs.add_reports_to(app);
   }
-  return answer;
-}
 
-CommandResult check_results(const Context& context) {
-  const Options& options = context.options;
-  if (!options.against.empty() || options.build_only) {
-    throw Error(ExitCode::usage,
-                "--against and --build-only build something, which results are not",
-                "To compare two files, use lockstep diff.");
+  CommandResult run() override {
+    const Experiment experiment = experiment_.load();
+    if (!experiment_.resources_only && sides_.names_results()) return check_results(experiment);
+    if (git_bisect && !sides_.worker.empty())
+      bring_up_to_date(sides_.worker, {sides_.launch.may_build});
+    const CheckRequest request{{sides_.only_side("the old side", sides_.old_only),
+                                in_this_checkout(sides_.old_only.environment),
+                                baselines_.hints,
+                                {},
+                                against_},
+                               sides_.only_side("the new side", sides_.new_only),
+                               experiment,
+                               gate_system_,
+                               record_command_line(),
+                               [this](const Fingerprint& print) { return drifts_of(print); }};
+    if (sides_.build_only) return build(request);
+    if (!experiment_.resources_only) {
+      require_runnable(request.old_side.like);
+      require_runnable(request.new_side);
+    }
+
+    const HistoryWriter history(history_, baselines_.label, request.new_side, baselines_.hints,
+                                measuring_arguments(app_));
+    const bool is_timed = !experiment_.resources_only;
+    const Comparison comparison =
+        against_.empty() ? (is_timed ? check_baseline : check_kernels)(request, baselines())
+                         : (is_timed ? check_commit : check_kernels_of_commit)(request);
+    history.add(new_run_of(comparison));
+    return against_.empty() ? with_way_to_accept(comparison, experiment.rules)
+                            : judged(comparison, experiment.rules);
   }
-  HistoryWriter history_writer(options, nullptr);
-  const Comparison comparison = check_files(results_in(options.workers.front(), context.settings),
-                                            {options.baselines, options.label},
-                                            record_command_line(options), context.settings);
-  history_writer.keep(comparison);
-  return with_way_to_accept(comparison, context);
-}
+
+ private:
+  BaselineFolder baselines() const { return {baselines_.folder, baselines_.label}; }
+
+  judge::Drifts drifts_of(const Fingerprint& print) const {
+    return history_.empty() ? judge::Drifts() : learn_drifts(history_, baselines_.label, print);
+  }
+
+  CommandResult build(const CheckRequest& request) const {
+    if (!experiment_.resources_only && fs::is_regular_file(request.new_side.worker))
+      layouts_for(request.new_side);
+    return {{Summary{build_old_sides(request.old_side, baselines(), experiment_.resources_only)}}};
+  }
+
+  CommandResult check_results(const Experiment& experiment) const {
+    if (!against_.empty() || sides_.build_only) {
+      throw Error(ExitCode::usage,
+                  "--against and --build-only build something, which results are not",
+                  "To compare two files, use lockstep diff.");
+    }
+    const HistoryWriter history(history_, baselines_.label, baselines_.hints);
+    const Run today = results_in(sides_.worker, sides_.launch.figure_hints, experiment.selection);
+    const std::optional<StoredBaseline> stored = baselines().find(today.fingerprint);
+    if (!stored) fail_without_baseline(baselines(), today.fingerprint, record_command_line());
+    const Comparison comparison = diff(selected(stored->baseline.run, experiment.selection), today,
+                                       experiment.rules, noise_, drifts_of(today.fingerprint));
+    history.add(today);
+    return with_way_to_accept(comparison, experiment.rules);
+  }
+
+  CommandResult with_way_to_accept(const Comparison& comparison, const Rules& rules) const {
+    CommandResult result = judged(comparison, rules);
+    if (result.code == ExitCode::slower ||
+        (result.code == ExitCode::failed &&
+         std::ranges::any_of(comparison.cases, can_be_accepted))) {
+      result.last_lines =
+          "If the change is meant, accept it: " + record_command_line() + " --reason 'WHY'\n";
+    }
+    return result;
+  }
+
+  /// The `record` command that goes with this one, ready to paste.
+  std::string record_command_line() const {
+    const std::string start = shell_quote(program_invocation_name) + " record" +
+                              (sides_.worker.empty() ? "" : " " + shell_quote(sides_.worker)) +
+                              retyped(app_, {"--command", "--baselines", "--label"});
+    if (experiment_.resources_only) return start + " --resources-only";
+    return start +
+           retyped(app_, {sides_.new_only.launcher.empty() ? "--launcher" : "--b-launcher"},
+                   "--launcher") +
+           retyped(app_, {"--env", "--b-env"}, "--env") +
+           retyped(app_, {"--filter", "--rules", "--management-network", "--build", "--worker"}) +
+           measuring_arguments(app_);
+  }
+
+  const CLI::App& app_;
+  SideFlags sides_;
+  ExperimentFlags experiment_;
+  BaselineFlags baselines_;
+  std::string against_;
+  std::string history_;
+  double noise_ = stats::assumed_noise;
+  bool gate_system_ = false;
+};
 
 }  // namespace
 
-CommandResult check_command(const Context& context) {
-  const auto& [options, settings, terminal] = context;
-  if (names_results(options)) return check_results(context);
-  if (options.git_bisect && !options.workers.empty())
-    bring_up_to_date(options.workers.front(), settings);
-  const CheckRequest request{{only_side(options, "the old side", options.a),
-                              own_settings(options.a),
-                              options.hints,
-                              {},
-                              options.against},
-                             only_side(options, "the new side", options.b),
-                             options.gate_system,
-                             record_command_line(options)};
-  if (options.build_only) {
-    if (!options.workers.empty() && !options.resources_only &&
-        fs::is_regular_file(request.new_side.worker)) {
-      layouts_for(request.new_side, settings);
-    }
-    const std::string summary =
-        build_old_sides(request, {options.baselines, options.label}, settings);
-    return {ExitCode::pass, summary, summary_to_json(summary)};
-  }
-  HistoryWriter history_writer(options, &request.new_side);
-  const auto against_commit = options.resources_only ? check_resources_of_commit : check_commit;
-  const auto against_baseline = options.resources_only ? check_resources : check_baseline;
-  const Comparison comparison =
-      options.against.empty()
-          ? against_baseline(request, {options.baselines, options.label}, settings)
-          : against_commit(request, settings);
-  history_writer.keep(comparison);
-  return options.against.empty() ? with_way_to_accept(comparison, context)
-                                 : answer_with(comparison, context);
+std::unique_ptr<Subcommand> check_command(CLI::App& app) {
+  return std::make_unique<CheckCommand>(app);
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::commands

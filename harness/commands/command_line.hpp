@@ -1,17 +1,10 @@
 #pragma once
 
-#include <optional>
+#include <span>
 
-#include "commands/commands.hpp"
+namespace lockstep {
 
-namespace lockstep::cli {
+/// All of the lockstep command. Returns its exit code.
+int run_command_line(std::span<char*> arguments);
 
-struct Invocation {
-  CommandResult (*command)(const Context&);
-  Options options;
-};
-
-/// Nothing if the user asked for help or the version, which has then been printed.
-std::optional<Invocation> parse_command_line(int argc, char** argv);
-
-}  // namespace lockstep::cli
+}  // namespace lockstep

@@ -1,70 +1,113 @@
-#include "commands/comparing.hpp"
+#include <memory>
+#include <string>
+#include <vector>
 
 #include "base/secrets.hpp"
-#include "commands/commands.hpp"
+#include "commands/command.hpp"
+#include "commands/experiment_flags.hpp"
 #include "commands/matrix_run.hpp"
-#include "commands/recording.hpp"
-#include "commands/resources_only.hpp"
-#include "judge/waivers.hpp"
-#include "report/comparison.hpp"
-#include "report/conclusion.hpp"
+#include "commands/side_flags.hpp"
+#include "measure/side_by_side.hpp"
 #include "results/readers/read.hpp"
-#include "results/result_json.hpp"
 #include "sides/distinct_sides.hpp"
+#include "sides/kernels.hpp"
 #include "sides/prebuild.hpp"
 
-namespace lockstep::cli {
+namespace lockstep::commands {
 namespace {
 
-/// A matrix of two cells, reported as the comparison that it is.
-CommandResult compare_kokkos(const Context& context) {
-  const auto& [options, settings, terminal] = context;
-  std::vector<Setup> cells = {setup_from(options, options.a), setup_from(options, options.b)};
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    cells[i].kokkos = options.workers.at(i);
-    cells[i].name = "Kokkos " + hide_secrets(cells[i].kokkos);
+class CompareCommand : public Subcommand {
+ public:
+  explicit CompareCommand(CLI::App& app) {
+    app.add_option("WORKER", operands_, "A program linked to Lockstep::main")
+        ->required()
+        ->expected(2);
+    sides_.add_to(app);
+    sides_.add_pair_to(app);
+    experiment_.add_timing_to(app, sides_.launch);
+    experiment_.add_pairing_to(app);
+    experiment_.add_network_to(app);
+    experiment_.add_limits_to(app);
+    experiment_.add_memory_to(app);
+    add_undecided_flag(app);
+    add_git_bisect_flag(app);
+
+    app.add_flag("--kokkos", of_kokkos_,
+                 "Compare two Kokkos: installs, sources, archives, releases or REPO@REF");
+    add_project_flags(app, project_);
+    sides_.add_cluster_to(app);
+    for (const char* flag : {"--preset", "--compiler", "--cmake", "--modules", "--project",
+                             "--worker", "--build-only"}) {
+      app.get_option(flag)->needs("--kokkos");
+    }
+    for (const char* flag : {"--worker", "--command"}) app.get_option(flag)->needs("--project");
+    app.add_flag("--commands", of_commands_, "Compare two lines of shell, and no workers")
+        ->excludes("--kokkos", "--resources-only", "--max-memory-gain");
+    outputs.add_reports_to(app);
   }
-  const Matrix matrix =
-      run_matrix(cells, options.build_only ? MatrixStage::build : MatrixStage::measure, settings);
-  for (const Cell& cell : matrix.cells) {
-    if (cell.reason.empty()) continue;
-    throw Error(cell.status == Cell::Status::skipped ? ExitCode::absent : ExitCode::failed,
-                "with " + cell.setup.name + ": " + cell.reason);
+
+  CommandResult run() override {
+    const Experiment experiment = experiment_.load();
+    if (of_kokkos_) return compare_kokkos(experiment);
+    const bool is_timed = !experiment_.resources_only;
+    if (!of_commands_ && is_timed && fs::is_regular_file(operands_[0]) &&
+        readers::holds_results(operands_[0])) {
+      throw Error(ExitCode::usage, operands_[0] + " is not an executable file",
+                  "To compare results, use lockstep diff. A worker is linked to Lockstep::main.");
+    }
+    const Side old_side = sides_.side("the old side", operands_[0], of_commands_, sides_.old_only);
+    const Side new_side = sides_.side("the new side", operands_[1], of_commands_, sides_.new_only);
+    if (is_timed) require_runnable(old_side);
+    if (git_bisect && !of_commands_)
+      bring_up_to_date(new_side.worker, {new_side.options.may_build});
+    if (!is_timed) {
+      const Run before = kernels_of(old_side);
+      return judged(
+          compare_kernels(before, kernels_of(new_side), experiment.selection, experiment.rules),
+          experiment.rules);
+    }
+    require_runnable(new_side);
+    const ProbedSide old_probed = probe(old_side);
+    const ProbedSide new_probed = probe(new_side);
+    require_distinct_workers(old_probed, new_probed, experiment.selection);
+    return judged(compare_live(old_probed, new_probed, experiment).comparison, experiment.rules);
   }
-  if (options.build_only) return answer_with(matrix, context);
-  Comparison comparison = matrix.cells.back().comparison.value();
-  comparison.notes.insert(comparison.notes.end(), matrix.notes.begin(), matrix.notes.end());
-  return answer_with(comparison, context);
-}
+
+ private:
+  /// A matrix of two cells, reported as the comparison that it is.
+  CommandResult compare_kokkos(const Experiment& experiment) const {
+    std::vector<Setup> cells = {sides_.setup(project_, sides_.old_only),
+                                sides_.setup(project_, sides_.new_only)};
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      cells[i].kokkos = operands_[i];
+      cells[i].name = "Kokkos " + hide_secrets(cells[i].kokkos);
+    }
+    const Matrix matrix =
+        run_matrix({cells, sides_.build_only ? MatrixStage::build : MatrixStage::measure,
+                    experiment_.resources_only, sides_.options(), experiment});
+    for (const Cell& cell : matrix.cells) {
+      if (cell.reason.empty()) continue;
+      throw Error(cell.status == Cell::Status::skipped ? ExitCode::absent : ExitCode::failed,
+                  "with " + cell.setup.name + ": " + cell.reason);
+    }
+    if (sides_.build_only) return judged(matrix, experiment.rules);
+    Comparison comparison = matrix.cells.back().comparison.value();
+    add_notes(comparison.notes, matrix.notes);
+    return judged(comparison, experiment.rules);
+  }
+
+  std::vector<std::string> operands_;
+  SideFlags sides_;
+  ExperimentFlags experiment_;
+  Setup project_;
+  bool of_kokkos_ = false;
+  bool of_commands_ = false;
+};
 
 }  // namespace
 
-CommandResult answer_with(Comparison comparison, const Context& context) {
-  apply_rules(comparison, context.settings.rules, time_stamp().substr(0, 10));
-  CommandResult answer{exit_code(overall_verdict(comparison)), render(comparison, context.terminal),
-                       comparison_to_json(comparison), headline_of(comparison)};
-  answer.likely_slower = is_likely_slower(comparison);
-  return answer;
+std::unique_ptr<Subcommand> compare_command(CLI::App& app) {
+  return std::make_unique<CompareCommand>(app);
 }
 
-CommandResult compare_command(const Context& context) {
-  const auto& [options, settings, terminal] = context;
-  if (options.of_kokkos) return compare_kokkos(context);
-  if (!options.of_commands && !options.resources_only && fs::is_regular_file(options.workers[0]) &&
-      readers::holds_results(options.workers[0])) {
-    throw Error(ExitCode::usage, options.workers[0] + " is not an executable file",
-                "To compare results, use lockstep diff. A worker is linked to Lockstep::main.");
-  }
-  const Side old_side = side_from(options, "the old side", options.workers.at(0), options.a);
-  if (options.git_bisect && !options.of_commands) bring_up_to_date(options.workers.at(1), settings);
-  const Side new_side = side_from(options, "the new side", options.workers.at(1), options.b);
-  if (options.resources_only) {
-    return answer_with(compare_resources(old_side, new_side, settings), context);
-  }
-  const ProbedSide old_probed = probe(old_side, settings);
-  const ProbedSide new_probed = probe(new_side, settings);
-  require_distinct_workers(old_probed, new_probed, settings);
-  return answer_with(compare(old_probed, new_probed, settings).comparison, context);
-}
-
-}  // namespace lockstep::cli
+}  // namespace lockstep::commands

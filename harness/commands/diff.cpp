@@ -1,18 +1,85 @@
-#include "commands/diffing.hpp"
+#include "commands/diff.hpp"
 
-#include "commands/commands.hpp"
-#include "results/readers/read.hpp"
+#include <fmt/format.h>
 
-namespace lockstep::cli {
+#include <algorithm>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
-Reported results_in(const std::string& path, const Settings& settings) {
-  return selected(readers::read_results(path, settings.figure_hints), settings);
+#include "base/text.hpp"
+#include "commands/command.hpp"
+#include "commands/experiment_flags.hpp"
+#include "commands/flag_types.hpp"
+#include "commands/side_flags.hpp"
+
+namespace lockstep {
+
+Comparison diff(const Run& before, const Run& after, const Rules& rules, double noise,
+                judge::Drifts drifts) {
+  std::set<std::string_view> old_names;
+  for (const CaseRun& each : before.cases) old_names.insert(each.name);
+  const auto common = std::ranges::count_if(
+      after.cases, [&](const CaseRun& each) { return old_names.contains(each.name); });
+  if (common > 0) {
+    return judge::compare(
+        before, after,
+        {judge::Pairing::Kind::separate_runs, static_cast<int>(common), std::move(drifts), noise},
+        rules);
+  }
+  const auto sample = [](const Run& side) {
+    return fmt::format("\n  {} has {}, such as {}", side.name, counted(side.cases.size(), "case"),
+                       side.cases.front().name);
+  };
+  throw Error(ExitCode::usage, "the sides have no case in common:" + sample(before) + sample(after),
+              "Compare results of the same benchmark, run in the same shape.");
 }
 
-CommandResult diff_command(const Context& context) {
-  const auto& [options, settings, terminal] = context;
-  const Reported before = results_in(options.workers.at(0), settings);
-  return answer_with(diff(before, results_in(options.workers.at(1), settings), settings), context);
+void add_noise_flag(CLI::App& app, double& noise) {
+  commands::add_percentage(app, "--noise", noise,
+                           "How much two runs in files differ by chance, as sd [10%]");
 }
 
-}  // namespace lockstep::cli
+namespace commands {
+namespace {
+
+class DiffCommand : public Subcommand {
+ public:
+  explicit DiffCommand(CLI::App& app) {
+    app.add_option("RESULTS", paths_, "Old, then new: each a file, or a folder of repeated runs")
+        ->required()
+        ->expected(2);
+    experiment_.add_selection_to(app);
+    experiment_.add_threshold_to(app);
+    add_undecided_flag(app);
+    add_noise_flag(app, noise_);
+    add_reading_flags(app, hints_);
+    outputs.add_reports_to(app);
+  }
+
+  CommandResult run() override {
+    const Experiment experiment = experiment_.load();
+    const Run before = results_in(paths_[0], hints_, experiment.selection);
+    const Run after = results_in(paths_[1], hints_, experiment.selection);
+    return judged(diff(before, after, experiment.rules, noise_), experiment.rules);
+  }
+
+ private:
+  std::vector<std::string> paths_;
+  ExperimentFlags experiment_;
+  FigureHints hints_;
+  double noise_ = stats::assumed_noise;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> diff_command(CLI::App& app) {
+  return std::make_unique<DiffCommand>(app);
+}
+
+}  // namespace commands
+
+}  // namespace lockstep

@@ -1,28 +1,48 @@
-#include "commands/checkup.hpp"
+#include <memory>
+#include <string>
 
-#include "commands/commands.hpp"
-#include "report/checkup.hpp"
-#include "results/result_json.hpp"
+#include "commands/command.hpp"
+#include "commands/doctor_checkup.hpp"
+#include "commands/experiment_flags.hpp"
+#include "commands/side_flags.hpp"
 
-namespace lockstep::cli {
+namespace lockstep::commands {
+namespace {
 
-CommandResult doctor_command(const Context& context) {
-  Options options = context.options;
-  Settings settings = context.settings;
-  if (options.workers.empty() && options.setup.command.empty()) {
-    const fs::path kernels = fs::read_symlink("/proc/self/exe").parent_path() / "lockstep-kernels";
-    if (!fs::exists(kernels)) {
-      throw Error(ExitCode::usage, "this Lockstep was built without its kernels",
-                  "Name a worker of your own.");
-    }
-    options.workers = {kernels};
-    if (settings.filter.empty()) settings.filter = "^tersoff/atoms:4096/bounds:default$";
+class DoctorCommand : public Subcommand {
+ public:
+  explicit DoctorCommand(CLI::App& app) {
+    side_.add_worker_to(app, false);
+    side_.add_to(app);
+    experiment_.add_timing_to(app, side_.launch);
+    experiment_.add_threshold_to(app);
+    outputs.add_json_to(app);
   }
-  const Checkup checkup =
-      diagnose(probe(only_side(options, noun_for(options)), settings), settings);
-  const bool has_figures = checkup.cases.front().trouble.empty();
-  return {has_figures ? ExitCode::pass : ExitCode::failed, render(checkup, context.terminal),
-          checkup_to_json(checkup)};
+
+  CommandResult run() override {
+    Experiment experiment = experiment_.load();
+    if (side_.worker.empty() && side_.command.empty()) {
+      side_.worker = fs::read_symlink("/proc/self/exe").parent_path() / "lockstep-kernels";
+      if (!fs::exists(side_.worker)) {
+        throw Error(ExitCode::usage, "this Lockstep was built without its kernels",
+                    "Name a worker of your own.");
+      }
+      std::string& filter = experiment.selection.filter;
+      if (filter.empty()) filter = "^tersoff/atoms:4096/bounds:default$";
+    }
+    const Checkup checkup = diagnose(probe(side_.only_side()), experiment);
+    return {{checkup}, checkup.cases.front().trouble.empty() ? ExitCode::pass : ExitCode::failed};
+  }
+
+ private:
+  SideFlags side_;
+  ExperimentFlags experiment_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> doctor_command(CLI::App& app) {
+  return std::make_unique<DoctorCommand>(app);
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::commands

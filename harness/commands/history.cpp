@@ -1,39 +1,63 @@
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "commands/command.hpp"
+#include "commands/experiment_flags.hpp"
 #include "commands/history_study.hpp"
+#include "commands/history_writer.hpp"
+#include "commands/side_flags.hpp"
+#include "report/report.hpp"
 
-#include "commands/commands.hpp"
-#include "commands/past_runs.hpp"
-#include "report/history.hpp"
-#include "report/table.hpp"
-#include "results/history_folder.hpp"
-#include "results/history_json.hpp"
-#include "results/result_json.hpp"
-
-namespace lockstep::cli {
+namespace lockstep::commands {
 namespace {
 
-CommandResult add_results(const fs::path& folder, const Context& context) {
-  const Options& options = context.options;
-  const Reported reported = results_in(options.results_to_add, context.settings);
-  PastRun run = begin_run(nullptr, options.hints, options.label, folder);
-  add_figures(run, reported);
-  if (run.figures.empty())
-    throw Error(ExitCode::absent, "no case in " + reported.source + " has a figure");
-  if (!options.commit.empty()) {
-    run.commit = Repository::here("--commit").require_commit(options.commit);
-    run.dirty = false;
+class HistoryCommand : public Subcommand {
+ public:
+  explicit HistoryCommand(CLI::App& app) {
+    app.add_option("DIR", folder_, "The folder of runs [history]");
+    app.add_option("--label", label_, "Only the runs with this label; or the label of one to add")
+        ->type_name("NAME");
+    app.add_option("--add", to_add_, "Add a file or folder of results as one run")
+        ->type_name("RESULTS");
+    app.add_option("--commit", commit_, "That those come from [HEAD]")
+        ->type_name("REF")
+        ->needs("--add");
+    experiment_.add_selection_to(app);
+    experiment_.add_threshold_to(app);
+    add_reading_flags(app, hints_);
+    outputs.add_reports_to(app);
   }
-  const std::string summary = "Added " + add_to_history(folder, run).string() + "\n";
-  return {ExitCode::pass, summary + note_lines(reported.notes), summary_to_json(summary)};
-}
+
+  CommandResult run() override {
+    const Experiment experiment = experiment_.load();
+    if (folder_.empty()) folder_ = "history";
+    if (to_add_.empty())
+      return {{study_history(folder_, label_, experiment.selection, experiment.rules)}};
+
+    const Run results = results_in(to_add_, hints_, experiment.selection);
+    const std::string commit =
+        commit_.empty() ? "" : Repository::here("--commit").require_commit(commit_);
+    HistoryWriter history(folder_, label_, {});
+    if (!commit.empty()) history.set_commit(commit);
+    const std::optional<fs::path> file = history.add(results);
+    if (!file) throw Error(ExitCode::absent, "no case in " + results.name + " has a figure");
+    return {{Summary{"Added " + file->string() + "\n"}}, ExitCode::pass, note_lines(results.notes)};
+  }
+
+ private:
+  std::string folder_;
+  std::string label_;
+  std::string to_add_;
+  std::string commit_;
+  ExperimentFlags experiment_;
+  FigureHints hints_;
+};
 
 }  // namespace
 
-CommandResult history_command(const Context& context) {
-  const std::string folder = context.options.history.empty() ? "history" : context.options.history;
-  if (!context.options.results_to_add.empty()) return add_results(folder, context);
-  const History history = study_history(folder, context.options.label, context.settings);
-  return {ExitCode::pass, render(history, context.terminal), history_to_json(history),
-          headline_of(history)};
+std::unique_ptr<Subcommand> history_command(CLI::App& app) {
+  return std::make_unique<HistoryCommand>(app);
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::commands

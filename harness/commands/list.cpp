@@ -1,52 +1,68 @@
-#include <fmt/core.h>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
 
-#include "base/text.hpp"
-#include "commands/commands.hpp"
-#include "commands/running.hpp"
+#include "commands/command.hpp"
+#include "commands/experiment_flags.hpp"
+#include "commands/side_flags.hpp"
+#include "measure/budget.hpp"
+#include "measure/measure.hpp"
 #include "measure/selection.hpp"
-#include "report/table.hpp"
-#include "results/result_json.hpp"
 
-namespace lockstep::cli {
+namespace lockstep::commands {
 namespace {
 
-std::string table_of_costs(const std::vector<std::string>& names,
-                           const std::map<std::string, double>& costs, const Terminal& terminal) {
-  Table table("<>", {"case", "seconds for a verdict"});
-  double sum = 0;
-  for (const std::string& name : names) {
-    const auto cost = costs.find(name);
-    table.add({name, cost == costs.end() ? "-" : fmt::format("{:.1f}", cost->second)});
-    if (cost != costs.end()) sum += cost->second;
+class ListCommand : public Subcommand {
+ public:
+  explicit ListCommand(CLI::App& app) {
+    side_.add_worker_to(app, true);
+    app.add_flag("--cost", with_costs_, "Run each case once, and show what a verdict on it takes");
+    side_.add_to(app);
+    experiment_.add_selection_to(app);
+    experiment_.add_large_to(app);
+    outputs.add_json_to(app);
   }
-  return table.render(terminal) +
-         fmt::format("\nA comparison of all takes {:.0f} s or more.\n", sum);
-}
+
+  CommandResult run() override {
+    const Experiment experiment = experiment_.load();
+    if (with_costs_ && (side_.names_results() || !side_.command.empty())) {
+      throw Error(ExitCode::usage, "--cost is for workers, whose cases can be run one by one");
+    }
+    if (with_costs_) return {{costs_of(probe(side_.only_side()), experiment)}};
+    CaseList list;
+    for (const std::string& name :
+         side_.names_results()
+             ? results_in(side_.worker, side_.launch.figure_hints, experiment.selection)
+                   .case_names()
+             : select_cases({introduce(side_.only_side())}, experiment.selection)) {
+      list.cases.push_back({name});
+    }
+    return {{std::move(list)}};
+  }
+
+ private:
+  /// Going by one round of each case beside itself.
+  static CaseList costs_of(const ProbedSide& side, const Experiment& experiment) {
+    const std::vector<Run> runs = measure({side, side}, select_cases({side}, experiment.selection),
+                                          experiment, after_rounds(0, {}));
+    CaseList list{{}, true};
+    for (const CaseRun& each : runs.front().cases) {
+      list.cases.push_back({each.name});
+      if (each.is_measured()) list.cases.back().seconds = seconds_for_a_verdict(each.schedule);
+    }
+    return list;
+  }
+
+  SideFlags side_;
+  ExperimentFlags experiment_;
+  bool with_costs_ = false;
+};
 
 }  // namespace
 
-CommandResult list_command(const Context& context) {
-  const auto& [options, settings, terminal] = context;
-  std::vector<std::string> names;
-  if (options.with_costs && (names_results(options) || !options.setup.command.empty())) {
-    throw Error(ExitCode::usage, "--cost is for workers, whose cases can be run one by one");
-  }
-  if (names_results(options)) {
-    for (const ReportedCase& each : results_in(options.workers.front(), settings).cases) {
-      names.push_back(each.name);
-    }
-  } else {
-    const Side side = only_side(options, noun_for(options));
-    const ProbedSide probed =
-        options.with_costs ? probe(side, settings) : introduce(side, settings);
-    names = select_cases({probed}, settings);
-    if (options.with_costs) {
-      const std::map<std::string, double> costs = costs_of(probed, names, settings);
-      return {ExitCode::pass, table_of_costs(names, costs, terminal),
-              case_list_to_json(names, costs)};
-    }
-  }
-  return {ExitCode::pass, join(names, "\n") + "\n", case_list_to_json(names, {})};
+std::unique_ptr<Subcommand> list_command(CLI::App& app) {
+  return std::make_unique<ListCommand>(app);
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::commands

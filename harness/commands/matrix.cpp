@@ -1,47 +1,75 @@
+#include <algorithm>
+#include <memory>
+#include <string>
+
+#include "commands/command.hpp"
+#include "commands/experiment_flags.hpp"
 #include "commands/matrix_run.hpp"
-
-#include "commands/commands.hpp"
-#include "commands/recording.hpp"
-#include "judge/waivers.hpp"
-#include "measure/selection.hpp"
-#include "report/matrix.hpp"
+#include "commands/side_flags.hpp"
 #include "results/plan_toml.hpp"
-#include "results/result_json.hpp"
 
-namespace lockstep::cli {
+namespace lockstep::commands {
+namespace {
 
-CommandResult answer_with(Matrix matrix, const Context& context) {
-  for (Cell& cell : matrix.cells) {
-    if (cell.comparison)
-      apply_rules(*cell.comparison, context.settings.rules, time_stamp().substr(0, 10));
+class MatrixCommand : public Subcommand {
+ public:
+  explicit MatrixCommand(CLI::App& app) {
+    app.add_option("PLAN", plan_, "A TOML file that names the axes")->required();
+    app.add_flag("--dry-run", dry_run_, "List the cells, and do no more");
+    sides_.add_to(app);
+    sides_.add_cluster_to(app);
+    add_project_flags(app, project_);
+    experiment_.add_timing_to(app, sides_.launch);
+    app.get_option("--budget")->description("Stop measuring after this long [60s for each cell]");
+    experiment_.add_pairing_to(app);
+    experiment_.add_network_to(app);
+    experiment_.add_limits_to(app);
+    experiment_.add_memory_to(app);
+    add_undecided_flag(app);
+    outputs.add_reports_to(app);
   }
-  CommandResult answer{exit_code(overall_verdict(matrix).value_or(Verdict::same)),
-                       render(matrix, context.terminal), matrix_to_json(matrix),
-                       headline_of(matrix)};
-  answer.likely_slower = is_likely_slower(matrix);
-  return answer;
-}
 
-CommandResult matrix_command(const Context& context) {
-  const Options& options = context.options;
-  Setup flags = setup_from(options);  // Its paths start here, and a plan's at the plan.
-  std::string& path = flags.project.empty() ? flags.worker : flags.project;
-  if (!path.empty()) path = resolve_path(path, ".");
-  const Plan plan = read_plan(options.workers.front(), flags);
-  Settings settings = context.settings;
-  if (options.filter.empty()) settings.filter = plan.filter;
-  name_filter(settings);
-  if (!settings.threshold) settings.threshold = plan.threshold;
-  settings.large = settings.large || plan.large;
-  if (options.budget.empty()) {  // Each cell gets what one comparison would.
+  CommandResult run() override {
+    Experiment experiment = experiment_.load();
+    Setup flags = sides_.setup(project_);  // Its paths start here, and a plan's at the plan.
+    std::string& path = flags.project.empty() ? flags.worker : flags.project;
+    if (!path.empty()) path = resolve_path(path, ".");
+    const Plan plan = read_plan(plan_, flags);
+    fill_in_from(plan, experiment);
+
+    MatrixStage stage = sides_.build_only ? MatrixStage::build : MatrixStage::measure;
+    if (dry_run_) stage = MatrixStage::list;
+    return judged(
+        run_matrix({plan.cells, stage, experiment_.resources_only, sides_.options(), experiment}),
+        experiment.rules);
+  }
+
+ private:
+  /// What no flag has said.
+  static void fill_in_from(const Plan& plan, Experiment& experiment) {
+    auto& [selection, method, rules] = experiment;
+    if (selection.filter.empty()) selection.filter = plan.filter;
+    selection.matcher();  // A mistake in it should not wait for a build.
+    selection.large = selection.large || plan.large;
+    if (!rules.threshold) rules.threshold = plan.threshold;
+    if (!method.budget_may_grow) return;
+    // Each cell gets what one comparison would.
     const auto comparisons = static_cast<double>(std::max<std::size_t>(plan.cells.size(), 2) - 1);
-    settings.budget = plan.budget ? Seconds(*plan.budget) : settings.budget * comparisons;
-    settings.budget_may_grow = !plan.budget;
+    method.budget = plan.budget ? Seconds(*plan.budget) : method.budget * comparisons;
+    method.budget_may_grow = !plan.budget;
   }
 
-  MatrixStage stage = options.build_only ? MatrixStage::build : MatrixStage::measure;
-  if (options.dry_run) stage = MatrixStage::list;
-  return answer_with(run_matrix(plan.cells, stage, settings), context);
+  std::string plan_;
+  bool dry_run_ = false;
+  SideFlags sides_;
+  Setup project_;
+  ExperimentFlags experiment_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> matrix_command(CLI::App& app) {
+  return std::make_unique<MatrixCommand>(app);
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::commands

@@ -4,11 +4,11 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "commands/comparing.hpp"
-#include "commands/resources_only.hpp"
-#include "commands/running.hpp"
-#include "commands/tuning.hpp"
+#include "commands/matrix_tuning.hpp"
+#include "measure/alone.hpp"
 #include "measure/selection.hpp"
+#include "measure/side_by_side.hpp"
+#include "sides/kernels.hpp"
 #include "sides/setups.hpp"
 
 namespace lockstep {
@@ -27,23 +27,27 @@ void compile_in_all_launches(std::vector<Setup>& cells) {
 
 class MatrixRun {
  public:
-  MatrixRun(const std::vector<Setup>& setups, const Settings& settings)
-      : settings_(settings), kokkos_(setups.size()), prepared_(setups.size()) {
-    for (const Setup& setup : setups) matrix_.cells.push_back({setup});
+  explicit MatrixRun(const MatrixRequest& request)
+      : request_(request),
+        experiment_(request.experiment),
+        kokkos_(request.cells.size()),
+        prepared_(request.cells.size()) {
+    for (const Setup& setup : request.cells) matrix_.cells.push_back({setup});
   }
 
   /// A mistake in the last cell must not wait for the builds of all the others.
   void look_up() {
     for_each_cell(Cell::Status::planned, [&](Cell& cell, std::size_t i) {
-      kokkos_[i] = kokkos_of(cell.setup, settings_);
-      side_for(cell.setup, {});
+      kokkos_[i] = kokkos_of(cell.setup, {request_.launch.may_build});
+      side_for(cell.setup, {}, request_.launch);
     });
   }
 
   void build() {
     std::vector<std::pair<Setup, Build>> builds;
     for_each_cell(Cell::Status::planned, [&](Cell& cell, std::size_t i) {
-      prepared_[i] = prepare_side(cell.setup, kokkos_[i], settings_);
+      prepared_[i] = prepare_side(cell.setup, kokkos_[i], request_.launch,
+                                  request_.resources_only ? "" : experiment_.selection.filter);
       const Build& made = prepared_[i].build;
       matrix_.builds += made.fresh ? 1 : 0;
       cell.log = made.log;
@@ -57,14 +61,15 @@ class MatrixRun {
   }
 
   void judge_resources() {
+    Run reference;
     for_each_cell(Cell::Status::built, [&](Cell& cell, std::size_t i) {
       if (!matrix_.reference) {
-        resources_of(prepared_[i].side);
+        reference = kernels_of(prepared_[i].side);
         matrix_.reference = i;
       } else {
-        cell.comparison =
-            compare_resources(prepared_[*matrix_.reference].side, prepared_[i].side, settings_);
-        cell.fingerprint = cell.comparison->new_fingerprint;
+        cell.comparison = compare_kernels(reference, kernels_of(prepared_[i].side),
+                                          experiment_.selection, experiment_.rules);
+        cell.fingerprint = cell.comparison->new_side.fingerprint;
       }
       cell.status = Cell::Status::measured;
     });
@@ -74,7 +79,7 @@ class MatrixRun {
     std::vector<ProbedSide> sides;
     std::map<std::size_t, ProbedSide> by_cell;
     for_each_cell(Cell::Status::built, [&](Cell& cell, std::size_t i) {
-      ProbedSide probed = probe_kept(prepared_[i].side, prepared_[i].build.worker, settings_);
+      ProbedSide probed = probe_kept(prepared_[i].side, prepared_[i].build.worker);
       require_use_of_libraries(cell.setup, probed);
       sides.push_back(std::move(probed));
       cell.fingerprint = sides.back().fingerprint;
@@ -82,25 +87,25 @@ class MatrixRun {
       by_cell.emplace(i, sides.back());
       if (!matrix_.reference) matrix_.reference = i;
     });
-    if (sides.size() == 1) matrix_.reference_result = run_beside_itself(sides.front(), settings_);
+    if (sides.size() == 1) matrix_.reference_run = run_beside_itself(sides.front(), experiment_);
     if (sides.size() < 2) return;
 
     const std::vector<LiveComparison> all =
-        compare_with_first(sides, select_cases(sides, settings_), settings_);
-    matrix_.reference_result = all.front().old_result;
+        compare_live(sides, select_cases(sides, experiment_.selection), experiment_);
+    matrix_.reference_run = all.front().old_run;
     matrix_.seconds = all.front().comparison.seconds;
     auto next = all.begin();
     for (const auto& [cell, side] : by_cell) {
       if (cell != matrix_.reference) matrix_.cells[cell].comparison = (next++)->comparison;
     }
-    add_advice(matrix_, by_cell, settings_);
+    add_advice(matrix_, by_cell, experiment_);
   }
 
   Matrix finish() {
     for (Cell& cell : matrix_.cells) {
       if (!cell.comparison) continue;
-      cell.comparison->old_name = matrix_.cells[matrix_.reference.value()].setup.name;
-      cell.comparison->new_name = cell.setup.name;
+      cell.comparison->old_side.name = matrix_.cells[matrix_.reference.value()].setup.name;
+      cell.comparison->new_side.name = cell.setup.name;
     }
     return std::move(matrix_);
   }
@@ -122,7 +127,8 @@ class MatrixRun {
     }
   }
 
-  const Settings& settings_;
+  const MatrixRequest& request_;
+  const Experiment& experiment_;
   Matrix matrix_;
   std::vector<KokkosSource> kokkos_;
   std::vector<PreparedSide> prepared_;
@@ -130,15 +136,15 @@ class MatrixRun {
 
 }  // namespace
 
-Matrix run_matrix(std::vector<Setup> cells, MatrixStage last_stage, const Settings& settings) {
-  compile_in_all_launches(cells);
-  MatrixRun run(cells, settings);
-  if (last_stage >= MatrixStage::build) {
+Matrix run_matrix(MatrixRequest request) {
+  compile_in_all_launches(request.cells);
+  MatrixRun run(request);
+  if (request.last_stage >= MatrixStage::build) {
     run.look_up();
     run.build();
   }
-  if (last_stage == MatrixStage::measure) {
-    if (settings.resources_only) {
+  if (request.last_stage == MatrixStage::measure) {
+    if (request.resources_only) {
       run.judge_resources();
     } else {
       run.measure();

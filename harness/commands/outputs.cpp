@@ -13,13 +13,14 @@
 
 #include "base/elf.hpp"
 #include "base/installation.hpp"
+#include "base/process/console.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "commands/recording.hpp"
-#include "report/console.hpp"
-#include "report/outputs/publish.hpp"
+#include "build/git.hpp"
+#include "report/report.hpp"
+#include "results/answer_json.hpp"
 
-namespace lockstep::cli {
+namespace lockstep::commands {
 namespace {
 
 constexpr const char* standard_output = "-";
@@ -62,12 +63,29 @@ bool looks_like_report(const std::string& flag, const fs::path& file) {
 
 }  // namespace
 
-Outputs::Outputs(const Options& options) : paths_(options.outputs) {
-  if (options.cdash) paths_["cdash"] = standard_output;
+void OutputFlags::add_json_to(CLI::App& app) {
+  app.add_option("--json", paths["json"], "Also write the answer to this file")->type_name("FILE");
+}
+
+void OutputFlags::add_reports_to(CLI::App& app) {
+  add_json_to(app);
+  for (const ReportFormat& format : report_formats()) {
+    std::string& path = paths[format.name];
+    CLI::Option* flag =
+        format.is_printed
+            ? app.add_flag_callback(
+                  "--" + format.name, [&path] { path = standard_output; }, format.help)
+            : app.add_option("--" + format.name, path, format.help)->type_name("FILE");
+    flag->group("Reports");
+  }
+}
+
+Outputs::Outputs(const OutputFlags& flags, const std::vector<std::string>& inputs)
+    : paths_(flags.paths) {
   std::erase_if(paths_, [](const auto& each) { return each.second.empty(); });
+  were_asked_for_ = !paths_.empty();
+  if (paths_.empty() && flags.markdown_by_default) paths_["markdown"] = standard_output;
   std::set<fs::path> taken;
-  std::vector<std::string> inputs = options.workers;
-  inputs.insert(inputs.end(), {options.results_to_add, options.rules});
   for (const std::string& input : inputs) {
     std::error_code is_no_path;
     if (fs::is_regular_file(input, is_no_path))
@@ -91,15 +109,14 @@ void Outputs::remove_earlier() const {
   }
 }
 
-void Outputs::write(const std::string& json) const {
-  publish::Kinds kinds;
-  for (const auto& [flag, path] : paths_) {
-    if (flag == "json") write_output(path, json);
-    if (flag != "json") kinds.push_back(flag);
+void Outputs::write(const Answer& answer) const {
+  if (paths_.contains("json")) write_output(paths_.at("json"), answer_to_json(answer));
+  std::optional<report::Document> document;
+  for (const ReportFormat& format : report_formats()) {
+    if (!paths_.contains(format.name)) continue;
+    if (!document) document = document_of(answer);
+    write_output(paths_.at(format.name), format.render(*document));
   }
-  if (kinds.empty()) return;
-  const std::vector<std::string> reports = publish::reports_from(json, "the answer", kinds);
-  for (std::size_t i = 0; i < kinds.size(); ++i) write_output(paths_.at(kinds[i]), reports[i]);
 }
 
 void set_earlier_reports_aside(std::span<char*> arguments) {
@@ -127,14 +144,16 @@ void print_report(const std::string& text) {
               std::string("cannot write to standard output: ") + std::strerror(errno));
 }
 
-Provenance provenance_of(std::span<char*> arguments, const Options& options) {
+Provenance provenance_of(std::span<char*> arguments) {
   std::string command = "lockstep";
   for (std::size_t i = 1; i < arguments.size(); ++i) {
     const std::string word = arguments[i];
     const std::string flag = word.starts_with("--") ? word.substr(2, word.find('=') - 2) : "";
-    if (options.outputs.contains(flag) || flag == "history") {
+    const auto format = std::ranges::find(report_formats(), flag, &ReportFormat::name);
+    const bool is_report = format != report_formats().end();
+    if (flag == "json" || flag == "history" || (is_report && !format->is_printed)) {
       i += word.find('=') == std::string::npos ? 1 : 0;
-    } else if (flag != "cdash") {
+    } else if (!is_report) {
       command += " " + shell_quote(hide_secrets(word));
     }
   }
@@ -143,4 +162,4 @@ Provenance provenance_of(std::span<char*> arguments, const Options& options) {
           repository ? repository->find_commit("HEAD").value_or("") : "", command};
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::commands

@@ -1,37 +1,73 @@
-#include "commands/recording.hpp"
+#include <memory>
 
-#include "commands/commands.hpp"
-#include "commands/file_baselines.hpp"
-#include "commands/resources_only.hpp"
-#include "commands/running.hpp"
-#include "report/result.hpp"
-#include "report/table.hpp"
-#include "results/result_json.hpp"
+#include "commands/command.hpp"
+#include "commands/experiment_flags.hpp"
+#include "commands/record_sources.hpp"
+#include "commands/side_flags.hpp"
+#include "report/report.hpp"
+#include "sides/kernels.hpp"
 
-namespace lockstep::cli {
+namespace lockstep::commands {
+namespace {
 
-CommandResult record_command(const Context& context) {
-  const auto& [options, settings, terminal] = context;
-  RecordRequest request{{},          options.hints,      options.reason,
-                        options.add, options.if_missing, options.drop_others};
-  const BaselineFolder baselines(options.baselines, options.label);
-  if (names_results(options)) {
-    const Reported reported = results_in(options.workers.front(), settings);
-    const auto [result, summary] = record_files(reported, request, baselines, settings);
-    return {ExitCode::pass, summary + "\n" + note_lines(reported.notes),
-            result_to_json(result.value_or(Result()))};
+class RecordCommand : public Subcommand {
+ public:
+  explicit RecordCommand(CLI::App& app) {
+    side_.add_worker_to(app, true);
+    side_.add_to(app);
+    experiment_.add_timing_to(app, side_.launch);
+    experiment_.add_pairing_to(app);
+    experiment_.add_network_to(app);
+    baselines_.add_to(app);
+    app.add_option("--reason", request_.reason,
+                   "Why this result is accepted; kept in the baseline");
+    app.add_flag("--if-missing", request_.if_missing, "Do nothing if this machine has a baseline");
+    app.add_flag("--drop-others", request_.drop_others,
+                 "Drop the baseline's cases that are not selected");
+    app.add_flag("--add", request_.add,
+                 "Add a run of the baseline's worker, to learn the machine's drift")
+        ->excludes("--reason", "--drop-others", "--if-missing", "--resources-only");
+    outputs.add_json_to(app);
   }
-  request.side = only_side(options, noun_for(options));
-  if (options.resources_only) {
-    const Resources resources = resources_of(request.side);
-    return {ExitCode::pass, record_resources(request, resources, baselines) + "\n",
-            resources_to_json(resources)};
+
+  CommandResult run() override {
+    const Experiment experiment = experiment_.load();
+    const BaselineFolder baselines(baselines_.folder, baselines_.label);
+    if (experiment_.resources_only) {
+      const Side side = side_.only_side();
+      const Run kernels = kernels_of(side);
+      const Recording made = record(recordable_kernels(kernels, side, baselines_.hints, baselines),
+                                    request_, baselines);
+      return {{kernels.resources}, ExitCode::pass, made.summary + "\n", false};
+    }
+    if (side_.names_results()) {
+      const Run results = results_in(side_.worker, side_.launch.figure_hints, experiment.selection);
+      const Recording made =
+          record(recordable_files(results, request_, experiment.selection), request_, baselines);
+      return {{made.run.value_or(Run())},
+              ExitCode::pass,
+              made.summary + "\n" + note_lines(results.notes),
+              false};
+    }
+    const ProbedSide side = probe(side_.only_side());
+    const auto [measured, summary] =
+        record(recordable_side(side, baselines_.hints, request_, baselines, experiment), request_,
+               baselines);
+    if (!measured) return {{Run()}, ExitCode::pass, summary + "\n", false};
+    return {{*measured}, exit_code(*measured), "\n" + summary + "\n"};
   }
 
-  const auto [result, summary] = record(request, baselines, settings);
-  if (!result) return {ExitCode::pass, summary + "\n", result_to_json({})};
-  return {exit_code(*result), render(*result, terminal) + "\n" + summary + "\n",
-          result_to_json(*result)};
+ private:
+  SideFlags side_;
+  ExperimentFlags experiment_;
+  BaselineFlags baselines_;
+  RecordRequest request_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> record_command(CLI::App& app) {
+  return std::make_unique<RecordCommand>(app);
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::commands

@@ -1,17 +1,37 @@
+#include <memory>
+#include <string>
+#include <utility>
+
 #include "base/plain_text.hpp"
-#include "commands/commands.hpp"
-#include "report/outputs/publish.hpp"
+#include "commands/command.hpp"
+#include "report/report.hpp"
 
-namespace lockstep::cli {
+namespace lockstep::commands {
+namespace {
 
-CommandResult report_command(const Context& context) {
-  constexpr std::size_t largest_answer_mebibytes = 1024;
-  const std::string& file = context.options.workers.front();
-  CommandResult answer{ExitCode::pass, "", read_plain_text(file, largest_answer_mebibytes)};
-  const std::string markdown = publish::reports_from(answer.json, file, {"markdown"}).front();
-  if (Outputs(context.options).empty()) answer.text = markdown;
-  answer.is_saved = true;
-  return answer;
+class ReportCommand : public Subcommand {
+ public:
+  explicit ReportCommand(CLI::App& app) {
+    app.add_option("ANSWER", file_, "A file that --json wrote")->required();
+    outputs.add_reports_to(app);
+    outputs.markdown_by_default = true;
+    app.remove_option(app.get_option("--json"));
+  }
+
+  CommandResult run() override {
+    constexpr std::size_t largest_answer_mebibytes = 1024;
+    Answer answer = read_saved_answer(read_plain_text(file_, largest_answer_mebibytes), file_);
+    return {std::move(answer), ExitCode::pass, "", false};
+  }
+
+ private:
+  std::string file_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> report_command(CLI::App& app) {
+  return std::make_unique<ReportCommand>(app);
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::commands

@@ -1,15 +1,34 @@
-#include "report/resources.hpp"
+#include <memory>
+#include <string>
 
-#include "commands/commands.hpp"
-#include "commands/resources_only.hpp"
-#include "results/result_json.hpp"
+#include "commands/command.hpp"
+#include "commands/experiment_flags.hpp"
+#include "sides/kernels.hpp"
 
-namespace lockstep::cli {
+namespace lockstep::commands {
+namespace {
 
-CommandResult resources_command(const Context& context) {
-  const Side side = {"the worker", context.options.workers.front(), {}, {}, {}};
-  const Resources resources = selected_resources_of(side, context.settings);
-  return {ExitCode::pass, render(resources, context.terminal), resources_to_json(resources)};
+class ResourcesCommand : public Subcommand {
+ public:
+  explicit ResourcesCommand(CLI::App& app) {
+    app.add_option("WORKER", worker_, "A program linked to Lockstep::main")->required();
+    add_filter_flag(app, selection_);
+    outputs.add_reports_to(app);
+  }
+
+  CommandResult run() override {
+    return {{selected_kernels(kernels_of({"the worker", worker_, {}, {}, {}}), selection_)}};
+  }
+
+ private:
+  std::string worker_;
+  Selection selection_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> resources_command(CLI::App& app) {
+  return std::make_unique<ResourcesCommand>(app);
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::commands

@@ -1,18 +1,52 @@
-#include "commands/running.hpp"
+#include <memory>
+#include <string>
 
-#include "commands/commands.hpp"
-#include "commands/keeping.hpp"
-#include "report/result.hpp"
-#include "results/result_json.hpp"
+#include "commands/command.hpp"
+#include "commands/experiment_flags.hpp"
+#include "commands/flag_types.hpp"
+#include "commands/history_writer.hpp"
+#include "commands/side_flags.hpp"
+#include "measure/alone.hpp"
 
-namespace lockstep::cli {
+namespace lockstep::commands {
+namespace {
 
-CommandResult run_command(const Context& context) {
-  const Side side = only_side(context.options, noun_for(context.options));
-  HistoryWriter history_writer(context.options, &side);
-  const Result result = run_alone(probe(side, context.settings), context.settings);
-  history_writer.keep(result);
-  return {exit_code(result), render(result, context.terminal), result_to_json(result)};
+class RunCommand : public Subcommand {
+ public:
+  explicit RunCommand(CLI::App& app) : app_(app) {
+    side_.add_worker_to(app, false);
+    side_.add_to(app);
+    experiment_.add_timing_to(app, side_.launch);
+    experiment_.add_network_to(app);
+    add_history_flag(app, history_);
+    app.add_option("--label", label_, "Tells apart histories of one machine")
+        ->type_name("NAME")
+        ->needs("--history");
+    outputs.add_reports_to(app);
+  }
+
+  CommandResult run() override {
+    const Experiment experiment = experiment_.load();
+    const Side side = side_.only_side();
+    require_runnable(side);
+    const HistoryWriter history(history_, label_, side, {}, measuring_arguments(app_));
+    const Run measured = run_alone(probe(side), experiment);
+    history.add(measured);
+    return {{measured}, exit_code(measured)};
+  }
+
+ private:
+  const CLI::App& app_;
+  SideFlags side_;
+  ExperimentFlags experiment_;
+  std::string history_;
+  std::string label_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> run_command(CLI::App& app) {
+  return std::make_unique<RunCommand>(app);
 }
 
-}  // namespace lockstep::cli
+}  // namespace lockstep::commands

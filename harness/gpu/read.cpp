@@ -36,7 +36,7 @@ Resources read_if_any(const fs::path& program, const Properties& library_paths) 
   try {
     return read_with_each(program, library_paths);
   } catch (const Error& error) {
-    return {{}, {}, {"Registers and spills are left out: " + error.full_text()}};
+    return {{}, {}, {Note("Registers and spills are left out: " + error.full_text())}};
   }
 }
 

@@ -118,15 +118,15 @@ class Adviser {
 
 }  // namespace
 
-std::vector<Advice> advise(const Matrix& matrix,
-                           const std::function<double(const std::string&)>& threshold_for) {
+std::vector<Advice> advise(const Matrix& matrix, const Rules& rules) {
   std::vector<std::string> names;
-  for (const CaseResult& row : matrix.reference_result.cases) {
+  for (const CaseRun& row : matrix.reference_run.cases) {
     if (row.series.status == Status::measured) names.push_back(row.name);
   }
   std::vector<Advice> advice;
   for (const Sweep& sweep : sweeps_in(names, 1)) {
-    Adviser(matrix, threshold_for(sweep.points.front().name)).advise(sweep, advice);
+    const CaseRun& first = *matrix.reference_run.find(sweep.points.front().name);
+    Adviser(matrix, rules.threshold_for(first.name, first.series.workload)).advise(sweep, advice);
   }
   return advice;
 }

@@ -143,8 +143,7 @@ std::vector<CaseVerdict> judge(const Kernels& old_kernels, const Kernels& new_ke
 
 void add_to_timed(Comparison& comparison, const Resources& before, const Resources& after,
                   const ResourceLimits& limits) {
-  const std::vector<std::string>& notes = after.notes.empty() ? before.notes : after.notes;
-  comparison.notes.insert(comparison.notes.end(), notes.begin(), notes.end());
+  add_notes(comparison.notes, after.notes.empty() ? before.notes : after.notes);
   const bool has_limit = limits.spill_gain != 0 || limits.register_gain || limits.block_size_change;
   if (before.kernels.empty() || after.kernels.empty()) {
     if (!has_limit && (before.kernels.empty() || after.notes.empty())) return;

@@ -30,7 +30,8 @@ constexpr double bias_of_unequal_turns = 0.025;
 /// The executables as they are get a round in the first cycle, and one more to confirm a change.
 bool owes_as_built(const CaseSeries& pair, double threshold) {
   const SideSeries& after = pair.sides[1];
-  if (!pair.code_moves || std::ssize(after.rounds) < pair.placements / 2) return false;
+  if (!pair.schedule.code_moves || std::ssize(after.rounds) < pair.schedule.placements / 2)
+    return false;
   return after.as_built.empty() ||
          (after.as_built.size() == 1 &&
           std::abs(std::log(as_built_ratio(pair).value())) > std::log1p(threshold));
@@ -49,7 +50,7 @@ class Evidence {
  public:
   Evidence(const CaseSeries& pair, const Criteria& criteria)
       : pair_(pair),
-        rule_{criteria.threshold, criteria.tests, pair.placements, bias_of_unequal_turns},
+        rule_{criteria.threshold, criteria.tests, pair.schedule.placements, bias_of_unequal_turns},
         limit_(std::log1p(criteria.threshold)),
         charge_(background_charge(pair.sides[0], pair.sides[1])),
         ratios_(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds)),
@@ -61,12 +62,12 @@ class Evidence {
   double charge() const { return charge_; }
 
   stats::Judgement judgement() const {
-    if (pair_.only_new_side_stretches) return judge_by_rounds();
+    if (pair_.schedule.only_new_side_stretches) return judge_by_rounds();
     if (const auto recurring = excess_.recurring(limit_ / 2)) {
       return judge_with(*recurring);
     }
     stats::Judgement judgement = stats::judge(ratios_, rule_);
-    if (!pair_.needs_stretch || !judgement.ratio.high) return judgement;
+    if (!pair_.schedule.needs_stretch || !judgement.ratio.high) return judgement;
     double high = HUGE_VAL;
     if (excess_.stretches() > 0) {
       const double center = std::log(judgement.ratio.estimate);
@@ -81,12 +82,12 @@ class Evidence {
   }
 
   std::optional<Job> next_job() const {
-    const auto& looks = stats::looks(pair_.placements);
+    const auto& looks = stats::looks(pair_.schedule.placements);
     const bool has_rounds_left = rounds() < looks.back();
     if (has_rounds_left && !std::ranges::binary_search(looks, rounds())) return Job::round;
     const bool is_settled = stats::is_settled(ratios_, rule_);
-    if (!pair_.needs_stretch) return is_settled ? std::nullopt : std::optional(Job::round);
-    if (pair_.only_new_side_stretches) {
+    if (!pair_.schedule.needs_stretch) return is_settled ? std::nullopt : std::optional(Job::round);
+    if (pair_.schedule.only_new_side_stretches) {
       if (!is_settled) return Job::round;
       const bool may_tell = excess_.stretches() < stretch_looks.front();
       return may_tell && has_unmatched_excess() ? std::optional(Job::stretch) : std::nullopt;
@@ -109,7 +110,7 @@ class Evidence {
 
   /// Whether the new side may have rare or late costs, which the old side cannot be asked about.
   bool has_unmatched_excess() const {
-    if (!pair_.only_new_side_stretches || !pair_.needs_stretch) return false;
+    if (!pair_.schedule.only_new_side_stretches || !pair_.schedule.needs_stretch) return false;
     if (excess_.stretches() >= stretch_looks.front()) {
       return excess_.recurring(limit_).value_or(stats::Estimate()).center > 0;
     }
@@ -117,7 +118,7 @@ class Evidence {
   }
 
   bool is_placed(double boundary) const {
-    return stats::is_placed(ratios_, boundary, pair_.placements);
+    return stats::is_placed(ratios_, boundary, pair_.schedule.placements);
   }
 
   double suspicion() const {
@@ -131,7 +132,8 @@ class Evidence {
             ? stats::rounds_to_settle(ratios_, rule_)
             : rounds();
     if (!more_rounds || !next_job()) return std::nullopt;
-    return *more_rounds * pair_.round_seconds + stretches_to_settle() * pair_.stretch_seconds;
+    return *more_rounds * pair_.schedule.round_seconds +
+           stretches_to_settle() * pair_.schedule.stretch_seconds;
   }
 
  private:
@@ -164,11 +166,11 @@ class Evidence {
   /// take up a good part of the threshold and have had little of the time.
   bool rounds_are_the_better_buy() const {
     const double margin =
-        typical_.margin(excess_tail * stats::share_of_look(rounds(), pair_.placements));
+        typical_.margin(excess_tail * stats::share_of_look(rounds(), pair_.schedule.placements));
     const double then = typical_.center + excess_.best().center +
                         std::hypot(margin / std::numbers::sqrt2, excess_margin());
-    const bool are_behind =
-        2 * rounds() * pair_.round_seconds < excess_.stretches() * pair_.stretch_seconds;
+    const bool are_behind = 2 * rounds() * pair_.schedule.round_seconds <
+                            excess_.stretches() * pair_.schedule.stretch_seconds;
     return then < limit_ || (are_behind && typical_.center + margin > limit_ / 4);
   }
 
@@ -184,7 +186,7 @@ class Evidence {
   }
 
   double stretches_to_settle() const {
-    if (!pair_.needs_stretch) return 0;
+    if (!pair_.schedule.needs_stretch) return 0;
     if (excess_.stretches() == 0) return 2;
     const double room = std::abs(limit_ - typical_.center - excess_.best().center) / 2;
     const double needed = excess_.stretches() * std::pow(excess_margin() / room, 2);
@@ -218,7 +220,7 @@ CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
   row.threshold = criteria.threshold;
   const auto fill = [&](const SideSeries& side, std::optional<double>& seconds, Phases& phases) {
     if (side.status != Status::measured) return;
-    const Cost cost = stats::overall_cost(side.rounds, pair.placements);
+    const Cost cost = stats::overall_cost(side.rounds, pair.schedule.placements);
     seconds = cost.typical;
     phases = cost.phases;
   };

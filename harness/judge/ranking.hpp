@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "results/result.hpp"
+#include "results/run.hpp"
 
 namespace lockstep::stats {
 

@@ -17,14 +17,14 @@ std::string as_percent(double ratio) {
 
 stats::Estimate typical_turn(const CaseSeries& pair, const CaseVerdict& row) {
   return stats::mean_of_rounds(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds),
-                               {row.threshold, 1, pair.placements});
+                               {row.threshold, 1, pair.schedule.placements});
 }
 
 /// Empty unless every round as built lies further from the mean than the threshold and the noise.
 std::string on_placement(const CaseSeries& pair, const CaseVerdict& row) {
   const std::vector<double> ratios =
       stats::log_ratios(pair.sides[0].as_built, pair.sides[1].as_built);
-  if (ratios.empty() || std::ssize(row.new_side.rounds) < pair.placements) return "";
+  if (ratios.empty() || std::ssize(row.new_side.rounds) < pair.schedule.placements) return "";
   const stats::Estimate typical = typical_turn(pair, row);
   const double noise = typical.standard_error * std::sqrt(row.new_side.rounds.size());
   const double least =

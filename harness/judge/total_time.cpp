@@ -24,7 +24,7 @@ Excess::Excess(const CaseSeries& pair) {
     const Stretch& old_run = before.stretches[i];
     const Stretch& new_run = after.stretches[i];
     const double old_excess =
-        pair.only_new_side_stretches ? 0 : std::log(old_run.total / old_run.typical);
+        pair.schedule.only_new_side_stretches ? 0 : std::log(old_run.total / old_run.typical);
     values_.push_back(std::log(new_run.total / new_run.typical) - old_excess);
     errors_.push_back(std::max(new_run.error, least_error));
   }

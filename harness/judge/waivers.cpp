@@ -7,14 +7,14 @@
 namespace lockstep {
 
 void apply_rules(Comparison& comparison, const Rules& rules, const std::string& today) {
-  std::vector<std::string>& notes = comparison.notes;
+  Notes& notes = comparison.notes;
   for (const Rule& rule : rules.exclusions) {
-    notes.push_back(fmt::format("{} excludes '{}': {}", rules.file, rule.pattern, rule.reason));
+    notes.emplace_back(fmt::format("{} excludes '{}': {}", rules.file, rule.pattern, rule.reason));
   }
   for (const Rule& rule : rules.waivers) {
     if (rule.expires >= today) continue;
-    notes.push_back(fmt::format("Warning: the waiver for '{}' in {} expired on {}.", rule.pattern,
-                                rules.file, rule.expires));
+    notes.push_back(warning(fmt::format("the waiver for '{}' in {} expired on {}.", rule.pattern,
+                                        rules.file, rule.expires)));
   }
   for (CaseVerdict& row : comparison.cases) {
     if (!row.gates || (row.verdict != Verdict::slower && row.verdict != Verdict::undecided))
@@ -25,8 +25,8 @@ void apply_rules(Comparison& comparison, const Rules& rules, const std::string& 
     if (waiver == rules.waivers.end()) continue;
     const auto ratio = row.ratio ? std::optional(row.ratio->estimate) : std::nullopt;
     if (waiver->amount && ratio > 1 + *waiver->amount) {
-      notes.push_back(fmt::format("Warning: {} is past the {:g}% that its waiver allows.", row.name,
-                                  100 * *waiver->amount));
+      notes.push_back(warning(fmt::format("{} is past the {:g}% that its waiver allows.", row.name,
+                                          100 * *waiver->amount)));
       continue;
     }
     row.gates = false;

@@ -45,7 +45,7 @@ std::optional<std::size_t> CaseProgress::placement_of(std::size_t launch_kind) {
 
 Claim CaseProgress::claim(double usual_round) const {
   const Need& need = need_.value();
-  const bool is_as_built = need.job == Job::as_built || series_.placements == 1;
+  const bool is_as_built = need.job == Job::as_built || series_.schedule.placements == 1;
   LaunchKinds kinds;
   if (is_as_built) {
     kinds.set(as_built_kind);
@@ -56,10 +56,11 @@ Claim CaseProgress::claim(double usual_round) const {
     kinds = (1U << static_cast<unsigned>(placements_a_cycle)) - 1;
     for (const std::size_t done : placements_) kinds.reset(done);
   }
-  const double round = series_.round_seconds > 0 ? series_.round_seconds : usual_round;
+  const double round =
+      series_.schedule.round_seconds > 0 ? series_.schedule.round_seconds : usual_round;
   return {kinds,
           spent_,
-          need.job == Job::stretch ? series_.stretch_seconds : round,
+          need.job == Job::stretch ? series_.schedule.stretch_seconds : round,
           need.suspicion,
           rounds_of(series_) > 0,
           2 * (is_as_built ? 0 : shift_) + (alternates_ ? 1 : 0)};
@@ -98,7 +99,7 @@ void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
     alternates_ = crowding_.has_value();
     crowding_ = {failed->first, failed->second.reason};
   } else if (assignment_.postponed) {  // A set-up holds a step, and a round at least one more.
-    series_.round_seconds = 2 * assignment_.seconds * static_cast<double>(attempts.size());
+    series_.schedule.round_seconds = 2 * assignment_.seconds * static_cast<double>(attempts.size());
   } else if (with_status(Status::absent) != attempts.end()) {
     return;  // The launch ended before its turn.
   } else if (crowding_ && !alternates_) {
@@ -113,15 +114,16 @@ void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
 
 void CaseProgress::book_time(double launch_share) {
   const double seconds = assignment_.seconds + launch_share;
-  (assignment_.job == Job::stretch ? series_.stretch_seconds : series_.round_seconds) = seconds;
+  (assignment_.job == Job::stretch ? series_.schedule.stretch_seconds
+                                   : series_.schedule.round_seconds) = seconds;
   if (assignment_.job == Job::stretch) return;
-  if (rounds_of(series_) == 0 || assignment_.seconds < series_.quickest_round) {
-    series_.quickest_round = assignment_.seconds;
+  if (rounds_of(series_) == 0 || assignment_.seconds < series_.schedule.quickest_round) {
+    series_.schedule.quickest_round = assignment_.seconds;
   }
   if (stretches_of(series_) > 0) return;
-  series_.needs_stretch = assignment_.stretch_seconds > 0;
-  series_.only_new_side_stretches = assignment_.only_new_side_stretches;
-  series_.stretch_seconds =
+  series_.schedule.needs_stretch = assignment_.stretch_seconds > 0;
+  series_.schedule.only_new_side_stretches = assignment_.only_new_side_stretches;
+  series_.schedule.stretch_seconds =
       seconds + assignment_.stretch_seconds * static_cast<double>(assignment_.attempts.size());
 }
 
@@ -174,7 +176,8 @@ void CaseProgress::end_cycle() {
   placements_.clear();
   shift_is_new_ = false;
   ++cycles_;
-  if (series_.code_moves && cycles_ >= first_cycle_to_shift && cycles_ <= last_cycle_to_shift) {
+  if (series_.schedule.code_moves && cycles_ >= first_cycle_to_shift &&
+      cycles_ <= last_cycle_to_shift) {
     const std::size_t before = std::exchange(shift_, profile_.best_shift(shift_));
     shift_is_new_ = shift_ != before;
   }
@@ -182,7 +185,7 @@ void CaseProgress::end_cycle() {
 
 CaseSeries CaseProgress::final_series() const {
   CaseSeries series = series_;
-  const auto cycle = static_cast<std::size_t>(series.placements);
+  const auto cycle = static_cast<std::size_t>(series.schedule.placements);
   for (SideSeries& side : series.sides) {
     if (side.rounds.size() > cycle) side.rounds.resize(side.rounds.size() / cycle * cycle);
   }

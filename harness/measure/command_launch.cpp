@@ -23,17 +23,14 @@ bool has_benchmark_table(const std::string& output) {
   return has_heading(output);
 }
 
-ReportedCase timed_case(const std::string& name, const std::string& metric, double seconds) {
+CaseRun timed_case(const std::string& name, const std::string& metric, double seconds) {
   constexpr double clock_tick = 1e-9;
-  return {
-      name, Status::measured, "", {1, {}, Unit{metric, "s"}}, {std::max(seconds, clock_tick)}, 0,
-      {}};
+  return case_of_repeats(name, {1, {}, Unit{metric, "s"}}, {std::max(seconds, clock_tick)});
 }
 
 }  // namespace
 
-CommandLaunch::CommandLaunch(const Side& side, Figure figure, const Settings& settings)
-    : side_(side), figure_(figure), settings_(settings) {
+CommandLaunch::CommandLaunch(const Side& side, Figure figure) : side_(side), figure_(figure) {
   if (figure == Figure::kernels) kernel_times_.emplace();
 }
 
@@ -47,11 +44,11 @@ Command CommandLaunch::command() const {
   return command_for(side);
 }
 
-Reported CommandLaunch::read(const TimedProcess& run) {
+Run CommandLaunch::read(const TimedProcess& run) {
   const Process& process = *run.process;
   require_success(process);
   if (figure_ == Figure::automatic || figure_ == Figure::output) {
-    std::optional<Reported> printed = read_output(process);
+    std::optional<Run> printed = read_output(process);
     if (printed && process.ending()->output_cut) {
       throw Error(ExitCode::failed,
                   fmt::format("{} printed over {} MiB, so some of its figures may be lost",
@@ -67,8 +64,9 @@ Reported CommandLaunch::read(const TimedProcess& run) {
     figure_ = printed ? Figure::output : Figure::wall;
     if (printed) return std::move(*printed);
   }
-  Reported reported;
+  Run reported;
   reported.cases.push_back(timed_case("wall", "wall time", run.ran.count()));
+  reported.cases.back().series.workload.is_wall_time = true;
   if (!kernel_times_) return reported;
   try {
     for (const auto& [name, seconds] : read_kernel_times(kernel_times_->path())) {
@@ -91,7 +89,7 @@ void CommandLaunch::require_success(const Process& process) const {
   if (!process.ending()) {
     throw Error(ExitCode::failed,
                 fmt::format("{} did not end within {:g} s{}", side_.name,
-                            settings_.command_timeout.count(), last_words(process)),
+                            side_.options.command_timeout.count(), last_words(process)),
                 "If it needs longer, raise --timeout.");
   }
   constexpr int not_found = 127;
@@ -102,13 +100,13 @@ void CommandLaunch::require_success(const Process& process) const {
               is_mistyped ? "Check the command's spelling, and that its program is built." : "");
 }
 
-std::optional<Reported> CommandLaunch::read_output(const Process& process) const {
+std::optional<Run> CommandLaunch::read_output(const Process& process) const {
   const std::string source = "the output of " + side_.name;
   std::string output = process.output(std::int64_t{readers::most_mebibytes} << 20);
   std::ranges::replace(output, '\0', ' ');  // A program may print anything beside its figures.
   try {
     if (figure_ == Figure::automatic) return readers::read_if_known(std::move(output), source);
-    return readers::read_results(std::move(output), source, settings_.figure_hints);
+    return readers::read_results(std::move(output), source, side_.options.figure_hints);
   } catch (const Error& error) {
     throw Error(ExitCode::failed, error.what() + last_words(process),
                 figure_ == Figure::automatic

@@ -4,31 +4,31 @@
 
 #include "base/process/time_slices.hpp"
 #include "build/cache.hpp"
-#include "measure/settings.hpp"
 #include "measure/side.hpp"
+#include "results/run.hpp"
 
 namespace lockstep {
 
 /// One launch of a side's command: how to start it, and what its figures were.
 class CommandLaunch {
  public:
-  CommandLaunch(const Side& side, Figure figure, const Settings& settings);
+  CommandLaunch(const Side& side, Figure figure);
 
   Command command() const;
 
   /// Throws if it failed, ran out of time, or left no figures.
-  Reported read(const TimedProcess& run);
+  Run read(const TimedProcess& run);
 
   /// No longer `automatic` once it has been read.
   Figure figure() const { return figure_; }
 
  private:
   void require_success(const Process& process) const;
-  std::optional<Reported> read_output(const Process& process) const;
+  std::optional<Run> read_output(const Process& process) const;
 
   const Side& side_;
   Figure figure_;
-  const Settings& settings_;
+
   std::optional<CacheDraft> kernel_times_;
 };
 

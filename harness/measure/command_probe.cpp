@@ -22,7 +22,7 @@ Fingerprint fingerprint_of(const Side& side, Properties printed) {
 }
 
 /// Sleep, input and output, a GPU and other hosts all go on while a process is stopped.
-void require_busy(const Side& side, const Ending& ending, std::vector<std::string>& warnings) {
+void require_busy(const Side& side, const Ending& ending, Notes& warnings) {
   constexpr double least_share = 1.0 / 3;
   constexpr double sound_share = 0.8;
   const double share = ending.cpu / ending.wall;
@@ -32,18 +32,18 @@ void require_busy(const Side& side, const Ending& ending, std::vector<std::strin
       "what it waits for",
       side.name, 100 * share);
   if (share < least_share) throw Error(ExitCode::usage, cause, "Leave --time-slice out.");
-  warnings.push_back("Warning: " + cause + ".");
+  warnings.push_back(warning(cause + "."));
 }
 
 /// Kernels and regions under 1% of the kernels' time are mostly noise, and cannot matter yet.
-std::set<std::string> minor_kernels(const Reported& reported) {
+std::set<std::string> minor_kernels(const Run& reported) {
   double total = 0;
-  for (const ReportedCase& each : reported.cases) {
-    if (each.name.starts_with("kernel/") && !each.costs.empty()) total += each.costs.front();
+  for (const CaseRun& each : reported.cases) {
+    if (each.name.starts_with("kernel/") && !each.repeats.empty()) total += each.repeats.front();
   }
   std::set<std::string> minor;
-  for (const ReportedCase& each : reported.cases) {
-    if (each.costs.empty() || each.costs.front() < total / 100) minor.insert(each.name);
+  for (const CaseRun& each : reported.cases) {
+    if (each.repeats.empty() || each.repeats.front() < total / 100) minor.insert(each.name);
   }
   return minor;
 }
@@ -66,18 +66,18 @@ Properties facts_of_command(const Side& side) {
   return software;
 }
 
-ProbedSide probe_command(const Side& side, const Settings& settings) {
-  CommandLaunch launch(side, settings.figure, settings);
-  const TimedProcess run = run_timed(launch.command(), settings.command_timeout);
-  const Reported reported = launch.read(run);
+ProbedSide probe_command(const Side& side) {
+  CommandLaunch launch(side, side.options.figure);
+  const TimedProcess run = run_timed(launch.command(), side.options.command_timeout);
+  const Run reported = launch.read(run);
 
-  ProbedSide probed{side, "", fingerprint_of(side, reported.facts), {}, {}, {}};
+  ProbedSide probed{side, "", fingerprint_of(side, reported.fingerprint.software), {}, {}, {}};
   probed.figure = launch.figure();
   probed.warnings = reported.notes;
   probed.last_words = quote_last_lines(run.process->output(), 5);
-  for (const ReportedCase& each : reported.cases) probed.cases.push_back({each.name, false});
+  for (const CaseRun& each : reported.cases) probed.cases.push_back({each.name, false});
   if (probed.figure == Figure::kernels) probed.minor_cases = minor_kernels(reported);
-  if (settings.time_slice) require_busy(side, run.process->ending().value(), probed.warnings);
+  if (side.options.time_slice) require_busy(side, run.process->ending().value(), probed.warnings);
   return probed;
 }
 

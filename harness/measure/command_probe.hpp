@@ -8,6 +8,6 @@ namespace lockstep {
 Properties facts_of_command(const Side& side);
 
 /// Runs a side's command once, untimed, to find its cases. That also fills the file cache.
-ProbedSide probe_command(const Side& side, const Settings& settings);
+ProbedSide probe_command(const Side& side);
 
 }  // namespace lockstep

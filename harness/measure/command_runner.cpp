@@ -3,22 +3,18 @@
 #include <algorithm>
 #include <deque>
 
-#include "base/text.hpp"
-#include "judge/trimmed.hpp"
 #include "measure/command_launch.hpp"
 
 namespace lockstep {
 namespace {
 
-Attempt attempt_from(const ReportedCase& reported) {
+Attempt attempt_from(const CaseRun& reported) {
   Attempt attempt;
-  attempt.status = reported.status;
-  attempt.reason = reported.reason;
-  attempt.workload = reported.workload;
-  if (reported.status != Status::measured) return attempt;
-  Sample sample{1, stats::median(reported.costs), reported.shares};
-  for (auto& phase : sample.phases) phase.second *= sample.seconds;
-  attempt.turns.first = {{{"step", sample}}};
+  attempt.status = reported.series.status;
+  attempt.reason = reported.series.reason;
+  attempt.workload = reported.series.workload;
+  if (reported.series.status != Status::measured) return attempt;
+  attempt.turns.first = {{{"step", {1, reported.cost.typical, reported.cost.phases}}}};
   return attempt;
 }
 
@@ -29,8 +25,7 @@ void fill_in(std::size_t side, CommandLaunch& launch, const TimedProcess& run,
   failure.reason = "one launch did not report this case";
   std::map<std::string, Attempt> attempts;
   try {
-    for (const ReportedCase& each : launch.read(run).cases)
-      attempts[each.name] = attempt_from(each);
+    for (const CaseRun& each : launch.read(run).cases) attempts[each.name] = attempt_from(each);
   } catch (const Error& error) {
     failure.reason = error.full_text();
   }
@@ -56,31 +51,18 @@ void CommandRunner::run(std::vector<std::size_t> alive, const Placement& /*place
   std::vector<Command> commands;
   commands.reserve(alive.size());
   for (const std::size_t side : alive) {
-    commands.push_back(
-        launches.emplace_back(sides_[side].side, sides_[side].figure, settings_).command());
+    commands.push_back(launches.emplace_back(sides_[side].side, sides_[side].figure).command());
   }
-  const Seconds timeout = settings_.command_timeout;
+  const LaunchOptions& options = sides_.front().side.options;
+  const Seconds timeout = options.command_timeout;
   std::vector<TimedProcess> sliced;
-  if (settings_.time_slice) sliced = run_in_slices(commands, timeout, random_);
+  if (options.time_slice) sliced = run_in_slices(commands, timeout, random_);
   for (std::size_t i = 0; i < alive.size(); ++i) {
     const TimedProcess run =
         sliced.empty() ? run_timed(commands[i], timeout) : std::move(sliced[i]);
     fill_in(alive[i], launches[i], run, due);
   }
   for (Assignment* assignment : due) assignment->seconds = Seconds(Clock::now() - start).count();
-}
-
-std::vector<std::string> CommandRunner::notes() const {
-  std::size_t left_out = 0;
-  for (const std::string& name : sides_.front().minor_cases) {
-    const auto is_minor = [&](const ProbedSide& side) {
-      return side.minor_cases.contains(name) || !side.has_case(name);
-    };
-    if (settings_.filter.empty() && std::ranges::all_of(sides_, is_minor)) ++left_out;
-  }
-  if (left_out == 0) return {};
-  return {"Left out, for having under 1% of the kernels' time each: " + counted(left_out, "label") +
-          ". A --filter can select any."};
 }
 
 }  // namespace lockstep

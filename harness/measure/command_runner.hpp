@@ -9,18 +9,15 @@ namespace lockstep {
 /// launch gives all its cases.
 class CommandRunner : public Runner {
  public:
-  CommandRunner(const std::vector<ProbedSide>& sides, const Settings& settings, std::uint64_t seed)
-      : Runner(seed), sides_(sides), settings_(settings) {}
+  CommandRunner(const std::vector<ProbedSide>& sides, std::uint64_t seed)
+      : Runner(seed), sides_(sides) {}
 
   void run(std::vector<std::size_t> alive, const Placement& placement,
            const std::vector<Assignment*>& assignments,
            const std::function<bool(const Assignment&)>& proceed) override;
 
-  std::vector<std::string> notes() const override;
-
  private:
   const std::vector<ProbedSide>& sides_;
-  const Settings& settings_;
 };
 
 }  // namespace lockstep

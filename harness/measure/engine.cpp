@@ -7,29 +7,29 @@
 #include <memory>
 #include <set>
 
+#include "base/process/progress.hpp"
 #include "base/text.hpp"
 #include "judge/spread.hpp"
 #include "measure/case_progress.hpp"
 #include "measure/command_runner.hpp"
 #include "measure/round.hpp"
-#include "measure/setting_names.hpp"
 
 namespace lockstep {
 namespace {
 
 bool are_commands(const std::vector<ProbedSide>& sides) {
-  return !sides.front().side.command.empty();
+  return sides.front().side.is_command();
 }
 
 std::unique_ptr<Runner> runner_for(const std::vector<ProbedSide>& sides, std::size_t cases,
-                                   const Settings& settings, std::uint64_t seed) {
+                                   const Experiment& experiment, std::uint64_t seed) {
   for (const ProbedSide& each : sides) {
-    if (each.side.command.empty() == are_commands(sides)) {
+    if (each.side.is_command() != are_commands(sides)) {
       throw Error(ExitCode::usage, "a command cannot be compared with a worker");
     }
   }
-  if (are_commands(sides)) return std::make_unique<CommandRunner>(sides, settings, seed);
-  return std::make_unique<RoundRunner>(sides, cases, settings, seed);
+  if (are_commands(sides)) return std::make_unique<CommandRunner>(sides, seed);
+  return std::make_unique<RoundRunner>(sides, cases, experiment, seed);
 }
 
 /// Data keeps the alignment that the allocator promises, so it goes through a cache line in steps
@@ -46,16 +46,16 @@ int data_offset_for(std::size_t placement, std::mt19937_64& random) {
 class Engine {
  public:
   Engine(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
-         const Settings& settings, const StopRule& stop, std::uint64_t seed)
+         const Experiment& experiment, const StopRule& stop, std::uint64_t seed)
       : sides_(sides),
-        settings_(settings),
-        runner_(runner_for(sides, names.size(), settings, seed)),
+
+        runner_(runner_for(sides, names.size(), experiment, seed)),
         scheduler_(stop.budget, runner_->random()()),
         usual_round_(round_length(names.size()).count() * static_cast<double>(sides.size())) {
     CaseSeries blank{"", std::vector<SideSeries>(sides.size())};
-    if (!settings.as_built && std::ranges::all_of(sides, &ProbedSide::accounts)) {
-      blank.placements = placements_a_cycle;
-      blank.code_moves =
+    if (!experiment.method.as_built && std::ranges::all_of(sides, &ProbedSide::accounts)) {
+      blank.schedule.placements = placements_a_cycle;
+      blank.schedule.code_moves =
           std::ranges::none_of(sides, [](const ProbedSide& side) { return side.layouts.empty(); });
     }
     for (const std::string& name : names) {
@@ -64,13 +64,13 @@ class Engine {
         if (sides[side].has_case(name)) owners.insert(side);
       }
       blank.name = name;
-      cases_.emplace_back(blank, owners, settings.alternate && !are_commands(sides), stop);
+      cases_.emplace_back(blank, owners, experiment.method.alternate && !are_commands(sides), stop);
     }
   }
 
   Measurement run() {
     Measurement measurement;
-    measurement.notes = vet_settings(sides_, settings_);
+
     while (launch_next()) {
     }
     measurement.seconds = Seconds(Clock::now() - start_).count();
@@ -113,7 +113,7 @@ class Engine {
     if (!placement) return {};
     const std::size_t layout =
         rounds_of(first.series()) / placements_a_cycle * placements_a_cycle + *placement;
-    return {first.series().code_moves ? std::optional(layout) : std::nullopt,
+    return {first.series().schedule.code_moves ? std::optional(layout) : std::nullopt,
             data_offset_for(*placement, runner_->random()), first.shift()};
   }
 
@@ -132,12 +132,10 @@ class Engine {
           !scheduler_.admits(progress_of.at(&next)->claim(usual_round_), elapsed())) {
         return false;
       }
-      settings_.progress(
-          fmt::format(
-              "{:.0f} s, {}, {} of {} open: {}", Seconds(Clock::now() - start_).count(),
-              next.job == Job::stretch ? "a stretch" : fmt::format("round {}", next.rounds + 1),
-              open, counted(cases_.size(), "case"), next.name),
-          false);
+      show_status(fmt::format(
+          "{:.0f} s, {}, {} of {} open: {}", Seconds(Clock::now() - start_).count(),
+          next.job == Job::stretch ? "a stretch" : fmt::format("round {}", next.rounds + 1), open,
+          counted(cases_.size(), "case"), next.name));
       return true;
     };
     const std::vector<std::size_t> sides(needed.begin(), needed.end());
@@ -203,17 +201,18 @@ class Engine {
       }
     }
     measurement.overhead = runner_->overhead();
-    measurement.alternated = alternated > 0 || (are_commands(sides_) && !settings_.time_slice);
+    measurement.alternated =
+        alternated > 0 || (are_commands(sides_) && !sides_.front().side.options.time_slice);
     if (alternated > 0) {
-      measurement.notes.push_back(
+      measurement.notes.emplace_back(
           fmt::format("For {}, whole launches alternated, which is noisier than lock step, {}.",
                       counted(alternated, "case"), cause));
     }
-    for (const std::string& note : runner_->notes()) measurement.notes.push_back(note);
+    add_notes(measurement.notes, runner_->notes());
   }
 
   const std::vector<ProbedSide>& sides_;
-  const Settings& settings_;
+
   std::unique_ptr<Runner> runner_;
   Scheduler scheduler_;
   double usual_round_;
@@ -224,9 +223,9 @@ class Engine {
 
 }  // namespace
 
-Measurement measure(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
-                    const Settings& settings, const StopRule& stop, std::uint64_t seed) {
-  return Engine(sides, names, settings, stop, seed).run();
+Measurement run_engine(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
+                       const Experiment& experiment, const StopRule& stop, std::uint64_t seed) {
+  return Engine(sides, names, experiment, stop, seed).run();
 }
 
 std::size_t rounds_of(const CaseSeries& series) {

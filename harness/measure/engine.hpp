@@ -6,16 +6,17 @@
 #include <string>
 #include <vector>
 
+#include "measure/experiment.hpp"
 #include "measure/probe.hpp"
 #include "measure/scheduler.hpp"
 #include "results/need.hpp"
-#include "results/result.hpp"
+#include "results/run.hpp"
 
 namespace lockstep {
 
 struct Measurement {
   std::vector<CaseSeries> cases;
-  std::vector<std::string> notes;
+  Notes notes;
   bool alternated = false;
   double seconds = 0;
   Overhead overhead;
@@ -30,8 +31,8 @@ struct StopRule {
 
 /// Measures the named cases on any number of sides, until each case has had enough or has failed,
 /// or the budget is spent. The code moves from round to round if every side has layouts.
-Measurement measure(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
-                    const Settings& settings, const StopRule& stop, std::uint64_t seed);
+Measurement run_engine(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
+                       const Experiment& experiment, const StopRule& stop, std::uint64_t seed);
 
 /// How many rounds the case has had.
 std::size_t rounds_of(const CaseSeries& series);

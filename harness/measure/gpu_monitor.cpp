@@ -40,28 +40,29 @@ void GpuMonitor::count_turns(const Sampling& sampling) {
   if (sampling.dropped > 0) throttling_.insert(sampling.throttling);
 }
 
-std::vector<std::string> GpuMonitor::notes() const {
-  std::vector<std::string> notes;
+Notes GpuMonitor::notes() const {
+  Notes notes;
   if (dropped_ > 0) {
-    notes.push_back(fmt::format("{} of {} were dropped because the GPU was throttled ({}).",
-                                dropped_, counted(turns_, "turn"),
-                                join({throttling_.begin(), throttling_.end()}, "; ")));
+    notes.emplace_back(fmt::format("{} of {} were dropped because the GPU was throttled ({}).",
+                                   dropped_, counted(turns_, "turn"),
+                                   join({throttling_.begin(), throttling_.end()}, "; ")));
   }
   if (!most_strangers_.empty()) {
     const auto& [gpu, count] = *most_strangers_.begin();
     const std::size_t more = most_strangers_.size() - 1;
-    notes.push_back(fmt::format(
-        "Warning: {} other {} used GPU {}{}. Their work adds to the times; {} lists them.", count,
-        count == 1 ? "process" : "processes", gpu,
-        more == 0 ? "" : ", and others used " + counted(more, "more GPU"),
-        device_of(vendor_).names().tool));
+    notes.push_back(warning(
+        fmt::format("{} other {} used GPU {}{}. Their work adds to the times; {} lists them.",
+                    count, count == 1 ? "process" : "processes", gpu,
+                    more == 0 ? "" : ", and others used " + counted(more, "more GPU"),
+                    device_of(vendor_).names().tool)));
   }
   if (most_ranks_a_gpu_ > 1) {
-    notes.push_back(fmt::format("Up to {} ranks share one GPU.", most_ranks_a_gpu_));
+    notes.emplace_back(fmt::format("Up to {} ranks share one GPU.", most_ranks_a_gpu_));
   }
+  for (Note& note : notes) note.disturbs_gpu = true;
   if (unwatched_)
-    notes.push_back(device_of(vendor_).names().monitor +
-                    " did not answer, so throttling would have gone unseen.");
+    notes.emplace_back(device_of(vendor_).names().monitor +
+                       " did not answer, so throttling would have gone unseen.");
   return notes;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/note.hpp"
 #include "measure/turns.hpp"
 
 namespace lockstep {
@@ -22,7 +23,7 @@ class GpuMonitor {
 
   void count_turns(const Sampling& sampling);
 
-  std::vector<std::string> notes() const;
+  Notes notes() const;
 
  private:
   std::map<std::size_t, std::vector<std::string>> gpus_;  ///< Each rank's, by side.

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "measure/rank_group.hpp"
-#include "results/result.hpp"
+#include "results/run.hpp"
 
 namespace lockstep {
 

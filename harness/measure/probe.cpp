@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/local_rank.hpp"
+#include "base/process/progress.hpp"
 #include "base/secrets.hpp"
 #include "gpu/read.hpp"
 #include "measure/command_probe.hpp"
@@ -82,8 +83,8 @@ ProbedSide describe(const Side& side, const std::string& address,
 }
 
 /// Nothing if a rank cannot use loopback, and `address` is only that.
-std::optional<ProbedSide> probe_at(const std::string& address, const Side& side, Seconds timeout) {
-  Launch launch(side, address, timeout);
+std::optional<ProbedSide> probe_at(const std::string& address, const Side& side) {
+  Launch launch(side, address, side.options.timeout);
   std::vector<protocol::Hello> ranks;
   try {
     ranks = launch.await_ranks();
@@ -112,28 +113,28 @@ bool ProbedSide::has_case(const std::string& name) const {
   return std::ranges::find(cases, name, &protocol::CaseEntry::name) != cases.end();
 }
 
-ProbedSide introduce(const Side& side, const Settings& settings) {
+ProbedSide introduce(const Side& side) {
   require_runnable(side);
-  settings.progress("starting " + side.name, false);
-  if (!side.command.empty()) return probe_command(side, settings);
-  if (settings.figure != Figure::automatic) {
+  show_status("starting " + side.name);
+  if (side.is_command()) return probe_command(side);
+  if (side.options.figure != Figure::automatic) {
     throw Error(ExitCode::usage,
                 "--figure, --regex and --time-slice are for commands, not workers");
   }
   std::vector<std::string> addresses = {protocol::Listener::loopback,
                                         protocol::Listener::every_address};
-  if (!settings.listen.empty()) addresses = {settings.listen};
+  if (!side.options.listen.empty()) addresses = {side.options.listen};
   for (const std::string& address : addresses) {
-    if (auto probed = probe_at(address, side, settings.timeout)) return std::move(*probed);
+    if (auto probed = probe_at(address, side)) return std::move(*probed);
   }
   throw Error(ExitCode::failed, side.name + " has ranks on other hosts, with no way to this one",
               "Name an IPv4 address that they can reach with --listen.");
 }
 
-ProbedSide probe(const Side& side, const Settings& settings) {
-  ProbedSide probed = introduce(side, settings);
+ProbedSide probe(const Side& side) {
+  ProbedSide probed = introduce(side);
   if (probed.missing_gpu) fail_without_gpu(side, device_of(probed.gpu_vendor), *probed.missing_gpu);
-  if (settings.cold_cache) {
+  if (side.options.cold_cache) {
     if (probed.gpu_arch.empty()) {
       throw Error(ExitCode::usage,
                   "--cold-cache flushes a GPU's cache, and " + side.name + " uses none");

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "build/layout.hpp"
-#include "measure/settings.hpp"
 #include "measure/side.hpp"
+#include "results/run.hpp"
 #include "worker/machine/device.hpp"
 #include "worker/protocol/messages.hpp"
 
@@ -27,7 +27,7 @@ struct ProbedSide {
   std::vector<std::vector<int>> cpus{};  ///< Those that each rank may use.
   bool uses_network = false;             ///< It may, and its ranks can read the counters.
   Properties unknown_settings{};         ///< Why each is doubted.
-  std::vector<std::string> warnings{};
+  Notes warnings{};
   Figure figure = Figure::automatic;    ///< What a command is measured by.
   std::set<std::string> minor_cases{};  ///< Left out unless a filter asks for them.
   bool accounts = false;                ///< As in its Hello.
@@ -39,9 +39,9 @@ struct ProbedSide {
 };
 
 /// Launches a side once, alone, to ask what it is and has.
-ProbedSide introduce(const Side& side, const Settings& settings);
+ProbedSide introduce(const Side& side);
 
 /// The same, for a side that is to be timed. Throws if it lacks the hardware for that.
-ProbedSide probe(const Side& side, const Settings& settings);
+ProbedSide probe(const Side& side);
 
 }  // namespace lockstep

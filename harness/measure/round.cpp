@@ -10,6 +10,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "results/case_defaults.hpp"
 
 namespace lockstep {
 namespace {
@@ -17,9 +18,8 @@ namespace {
 /// A first set-up that takes longer makes its case wait for the cheaper ones.
 constexpr Seconds slow_set_up{1};
 
-Seconds turn_for(const std::string& name, std::size_t cases, const ActiveSides& active) {
-  // Messages vary more between launches than between turns, so they get shorter turns.
-  if (name.starts_with("mpi/")) return Seconds(0.001);
+Seconds turn_for(std::size_t cases, const ActiveSides& active) {
+  if (active.turn_seconds > 0) return Seconds(active.turn_seconds);
   // Short turns give a round a firm median. But a stretch that is made of turns pays for each.
   const int turns_a_round = active.plain_loop ? 12 : 6;
   const Seconds shortest{active.plain_loop ? 0.001 : 0.002};
@@ -124,12 +124,12 @@ struct RoundRunner::Running {
 };
 
 RoundRunner::RoundRunner(const std::vector<ProbedSide>& sides, std::size_t cases,
-                         const Settings& settings, std::uint64_t seed)
+                         const Experiment& experiment, std::uint64_t seed)
     : Runner(seed),
       sides_(sides),
       cases_(cases),
-      settings_(settings),
-      timeouts_(settings.timeout) {}
+      experiment_(experiment),
+      timeouts_(sides.front().side.options.timeout) {}
 
 void RoundRunner::run(std::vector<std::size_t> alive, const Placement& placement,
                       const std::vector<Assignment*>& assignments,
@@ -197,14 +197,14 @@ void RoundRunner::blame(const Running& running, const SideFailure& failure,
   }
 }
 
-std::vector<std::string> RoundRunner::notes() const {
-  std::vector<std::string> notes = gpus_.notes();
-  if (!start_up_.note().empty()) notes.push_back(start_up_.note());
-  if (!placement_note_.empty()) notes.push_back(placement_note_);
+Notes RoundRunner::notes() const {
+  Notes notes = gpus_.notes();
+  if (!start_up_.note().empty()) notes.emplace_back(start_up_.note());
+  if (!placement_note_.empty()) notes.emplace_back(placement_note_);
   const auto is_costly = [](const auto& votes) { return votes.second > 0; };
   if (const auto first = std::ranges::find_if(set_up_votes_, is_costly);
       first != set_up_votes_.end()) {
-    notes.push_back(fmt::format(
+    notes.emplace_back(fmt::format(
         "Set-up took over 90% of the time of {}, such as {}, as it is repeated for every turn. "
         "With "
         "lockstep::measure in place of the loop it runs once a launch, and verdicts come far "
@@ -270,7 +270,7 @@ ActiveSides RoundRunner::open(Running& running, Assignment& assignment) {
   protocol::Request opening;
   opening.case_name = assignment.name;
   opening.first_cpu = std::uniform_int_distribution(0, CPU_SETSIZE - 1)(random_);
-  opening.cold_cache = settings_.cold_cache;
+  opening.cold_cache = sides_.front().side.options.cold_cache;
   opening.data_offset = running.placement.data_offset;
   ActiveSides active;
   active.forgives_delays =
@@ -292,6 +292,10 @@ ActiveSides RoundRunner::open(Running& running, Assignment& assignment) {
     attempt.workload = reply.workload;
     running.active.emplace_back(side, reply.iterations_per_step);
     add_active_side(active, launch, sides_[side], reply);
+    active.threshold = std::min(active.threshold,
+                                experiment_.rules.threshold_for(assignment.name, reply.workload));
+    active.turn_seconds =
+        std::max(active.turn_seconds, own_turn_seconds(assignment.name, reply.workload));
     assignment.postponed = assignment.may_postpone && Seconds(attempt.set_up) > slow_set_up;
     if (assignment.postponed) break;
   }
@@ -302,9 +306,9 @@ ActiveSides RoundRunner::open(Running& running, Assignment& assignment) {
 
 Sampled RoundRunner::take_job(const Running& running, const ActiveSides& active,
                               Assignment& assignment) {
-  const Seconds turn = turn_for(assignment.name, cases_, active);
+  const Seconds turn = turn_for(cases_, active);
   if (assignment.steps == 0) assignment.steps = calibrate(active, turn);
-  const TurnPlan plan{assignment.steps, turn, settings_.keep_throttled};
+  const TurnPlan plan{assignment.steps, turn, experiment_.method.keep_throttled};
   if (assignment.job == Job::stretch) return take_stretch(active, plan, random_);
 
   // Where launches or set-ups are costly, a short round would be mostly those.
@@ -312,8 +316,8 @@ Sampled RoundRunner::take_job(const Running& running, const ActiveSides& active,
   for (const auto& attempt : assignment.attempts) untimed += attempt.second.set_up;
   const Seconds worth{std::min(0.5, untimed / 2 / static_cast<double>(active.launches.size()))};
   const Seconds length = std::max(round_length(cases_), worth);
-  const Enough enough = round_to_within(settings_.threshold_for(assignment.name) / 2, length,
-                                        longest_round(length, assignment.rounds), turn);
+  const Enough enough =
+      round_to_within(active.threshold / 2, length, longest_round(length, assignment.rounds), turn);
   Sampled sampled{take_turns(active, plan, enough, random_), {}};
   for (const Turns& turns : sampled.sampling.turns) sampled.runs.push_back({turns, {}});
   if (!sampled.runs.empty()) {

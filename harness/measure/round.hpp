@@ -1,5 +1,6 @@
 #pragma once
 
+#include "measure/experiment.hpp"
 #include "measure/gpu_monitor.hpp"
 #include "measure/probe.hpp"
 #include "measure/runner.hpp"
@@ -16,7 +17,7 @@ Seconds round_length(std::size_t cases);
 /// Launches workers together, and gives them their turns.
 class RoundRunner : public Runner {
  public:
-  RoundRunner(const std::vector<ProbedSide>& sides, std::size_t cases, const Settings& settings,
+  RoundRunner(const std::vector<ProbedSide>& sides, std::size_t cases, const Experiment& experiment,
               std::uint64_t seed);
 
   void run(std::vector<std::size_t> alive, const Placement& placement,
@@ -24,7 +25,7 @@ class RoundRunner : public Runner {
            const std::function<bool(const Assignment&)>& proceed) override;
 
   /// What disturbed the GPUs, and how the sides' placement differed where the user asked for that.
-  std::vector<std::string> notes() const override;
+  Notes notes() const override;
 
  private:
   struct Running;
@@ -39,7 +40,7 @@ class RoundRunner : public Runner {
 
   const std::vector<ProbedSide>& sides_;
   std::size_t cases_;
-  const Settings& settings_;
+  const Experiment& experiment_;
   Timeouts timeouts_;
   StartUp start_up_;
   FairOrder other_launch_order_;  ///< For launches that are no rounds, which go in pairs.

@@ -10,7 +10,7 @@
 #include "judge/round_cost.hpp"
 #include "measure/fair_order.hpp"
 #include "results/need.hpp"
-#include "results/result.hpp"
+#include "results/run.hpp"
 
 namespace lockstep {
 
@@ -71,7 +71,7 @@ class Runner {
                    const std::vector<Assignment*>& assignments,
                    const std::function<bool(const Assignment&)>& proceed) = 0;
 
-  virtual std::vector<std::string> notes() const = 0;
+  virtual Notes notes() const { return {}; }
 
   /// What the last launch took beside its cases.
   double launch_seconds() const { return launch_seconds_; }

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "base/process/pattern.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 
@@ -25,37 +24,32 @@ void refuse_shared_names(const ProbedSide& side, const std::vector<std::string>&
 
 }  // namespace
 
-std::function<bool(const std::string&)> name_filter(const Settings& settings) {
-  const bool negated = settings.filter.starts_with('-');  // As in Google Benchmark.
-  const auto is_found = searcher_for("--filter", settings.filter.substr(negated ? 1 : 0));
-  return [=, also = settings.also,
-          exclusions = settings.rules.exclusions](const std::string& name) {
-    return (is_found(name) != negated || also.contains(name)) &&
-           std::ranges::none_of(exclusions, [&](const Rule& rule) { return rule.matches(name); });
-  };
-}
-
-std::function<bool(const std::string&)> management_filter(const Settings& settings) {
-  if (settings.management_network.empty()) return {};
-  searcher_for("--management-network",
-               settings.management_network);  // To refuse it as it was typed.
-  return searcher_for("--management-network", "^(?:" + settings.management_network + ")$");
+Notes note_on_minor_cases(const std::vector<ProbedSide>& sides, const Selection& selection) {
+  const auto left_out =
+      std::ranges::count_if(sides.front().minor_cases, [&](const std::string& name) {
+        return std::ranges::all_of(sides, [&](const ProbedSide& side) {
+          return side.minor_cases.contains(name) || !side.has_case(name);
+        });
+      });
+  if (left_out == 0 || !selection.filter.empty()) return {};
+  return {Note("Left out, for having under 1% of the kernels' time each: " +
+               counted(left_out, "label") + ". A --filter can select any.")};
 }
 
 std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
-                                      const Settings& settings) {
-  const auto matches = name_filter(settings);
+                                      const Selection& selection) {
+  const auto matches = selection.matcher();
   std::set<std::string> seen;
   std::vector<std::string> selected;
   bool large_match = false;
   for (const ProbedSide& side : sides) {
     for (const protocol::CaseEntry& entry : side.cases) {
       learn_public_name(entry.name);
-      const bool is_minor = settings.filter.empty() && side.minor_cases.contains(entry.name);
-      if (is_minor && !settings.also.contains(entry.name)) continue;
+      const bool is_minor = selection.filter.empty() && side.minor_cases.contains(entry.name);
+      if (is_minor && !selection.also.contains(entry.name)) continue;
       if (!seen.insert(entry.name).second || !matches(entry.name)) continue;
       large_match = large_match || entry.large;
-      if (!entry.large || settings.large || settings.also.contains(entry.name)) {
+      if (!entry.large || selection.large || selection.also.contains(entry.name)) {
         selected.push_back(entry.name);
       }
     }
@@ -68,18 +62,18 @@ std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
     throw Error(ExitCode::failed, worker + " has no cases",
                 "Register one with BENCHMARK or lockstep::add_case.");
   }
-  if (settings.filter.empty() && !large_match) {
-    throw Error(ExitCode::usage, settings.rules.file + " excludes every case");
+  if (selection.filter.empty() && !large_match) {
+    throw Error(ExitCode::usage, selection.rules_file + " excludes every case");
   }
   if (large_match) {
     throw Error(ExitCode::usage, "only large cases are selected", "Add --large to run them.");
   }
   throw Error(
       ExitCode::usage,
-      fmt::format("--filter '{}' matches none of the {}", settings.filter,
+      fmt::format("--filter '{}' matches none of the {}", selection.filter,
                   counted(seen.size(), "case")),
       fmt::format("See their names with: lockstep list {}{}",
-                  sides.back().side.command.empty() ? "" : "--command ", shell_quote(worker)));
+                  !sides.back().side.is_command() ? "" : "--command ", shell_quote(worker)));
 }
 
 }  // namespace lockstep

@@ -4,17 +4,15 @@
 #include <vector>
 
 #include "measure/probe.hpp"
+#include "results/selection.hpp"
 
 namespace lockstep {
 
-/// The cases of any side that the settings select, in the sides' order. Throws if there are none.
+/// The cases of any side that are selected, in the sides' order. Throws if there are none.
 std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
-                                      const Settings& settings);
+                                      const Selection& selection);
 
-/// Whether a case name passes --filter, and the rules' exclusions.
-std::function<bool(const std::string&)> name_filter(const Settings& settings);
-
-/// Whether --management-network names an adapter. Empty if that flag was not given.
-std::function<bool(const std::string&)> management_filter(const Settings& settings);
+/// On the cases that were left out for being minor on all sides, if there are any.
+Notes note_on_minor_cases(const std::vector<ProbedSide>& sides, const Selection& selection);
 
 }  // namespace lockstep

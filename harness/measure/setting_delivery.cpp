@@ -46,9 +46,9 @@ std::vector<std::string> settings_to_confirm(const Side& side) {
   return names;
 }
 
-std::vector<std::string> confirm_settings(const Side& side, const Hosts& hosts,
-                                          const std::vector<protocol::Reply>& seen) {
-  std::vector<std::string> warnings;
+Notes confirm_settings(const Side& side, const Hosts& hosts,
+                       const std::vector<protocol::Reply>& seen) {
+  Notes warnings;
   for (const std::string& name : settings_to_confirm(side)) {
     std::map<std::string, int> local_ranks;
     std::vector<int> amiss;
@@ -61,9 +61,8 @@ std::vector<std::string> confirm_settings(const Side& side, const Hosts& hosts,
     const std::string ranks = name_ranks(amiss, hosts);
     if (!is_own(side, name)) {
       if (amiss.size() == seen.size()) continue;  // Then the ranks are at least alike.
-      warnings.push_back(fmt::format(
-          "Warning: {} is set here, but the launcher did not pass it to {}. --env would.", name,
-          ranks));
+      warnings.push_back(warning(fmt::format(
+          "{} is set here, but the launcher did not pass it to {}. --env would.", name, ranks)));
       continue;
     }
     const std::string cause =
@@ -73,7 +72,7 @@ std::vector<std::string> confirm_settings(const Side& side, const Hosts& hosts,
                   "See whether a wrapper changes it or, for {local_rank}, whether the launcher "
                   "tells each rank its own.");
     }
-    warnings.push_back("Warning: " + cause + ".");
+    warnings.push_back(warning(cause + "."));
   }
   return warnings;
 }

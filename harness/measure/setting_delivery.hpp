@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/note.hpp"
 #include "measure/side.hpp"
 #include "worker/protocol/messages.hpp"
 
@@ -14,7 +15,7 @@ std::vector<std::string> settings_to_confirm(const Side& side);
 
 /// Holds what each rank saw against what it should have. Throws if one of the side's own settings
 /// that bear on speed did not arrive, and returns a warning for any other.
-std::vector<std::string> confirm_settings(const Side& side, const Hosts& hosts,
-                                          const std::vector<protocol::Reply>& seen);
+Notes confirm_settings(const Side& side, const Hosts& hosts,
+                       const std::vector<protocol::Reply>& seen);
 
 }  // namespace lockstep

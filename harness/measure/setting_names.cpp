@@ -97,7 +97,7 @@ void look_up(const std::string& name, const Names& known, const std::string& dou
 void check_for_transport(const std::string& name, const Transport& transport, ProbedSide& probed) {
   const Names& known = variables_of(transport, probed.side);
   if (known.empty()) {
-    probed.warnings.push_back(
+    probed.warnings.emplace_back(
         fmt::format("The spelling of {}* settings was not checked: {} did not run.",
                     transport.prefix, transport.tool));
   } else {
@@ -107,8 +107,8 @@ void check_for_transport(const std::string& name, const Transport& transport, Pr
   if (std::ranges::none_of(probed.library_paths, [&](const auto& library) {
         return library.first.starts_with(transport.library);
       })) {
-    probed.warnings.push_back(fmt::format("Warning: {} is set, but the ranks have not loaded {}.",
-                                          name, transport.library));
+    probed.warnings.push_back(warning(
+        fmt::format("{} is set, but the ranks have not loaded {}.", name, transport.library)));
   }
 }
 
@@ -144,27 +144,23 @@ void check_spelling(ProbedSide& probed, const std::vector<std::string>& mpi_tuna
     // Cray's own MPICH_* variables need not be control variables.
     if (known_to_mpi.empty() ||
         (name.starts_with("MPICH_") && mpi.find("CRAY") != std::string::npos)) {
-      probed.warnings.push_back(fmt::format("The spelling of {} could not be checked.", name));
+      probed.warnings.emplace_back(fmt::format("The spelling of {} could not be checked.", name));
     } else {
       look_up(name, known_to_mpi, "no part of " + mpi + " that is in use has it", probed);
     }
   }
 }
 
-std::vector<std::string> vet_settings(const std::vector<ProbedSide>& sides,
-                                      const Settings& settings) {
-  Names warnings;
-  const auto warn = [&](const std::string& warning) {
-    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
-  };
+Notes vet_settings(const std::vector<ProbedSide>& sides, bool trust_settings) {
+  Notes warnings;
   for (const ProbedSide& probed : sides) {
-    std::ranges::for_each(probed.warnings, warn);
+    add_notes(warnings, probed.warnings);
     for (const auto& [name, doubt] : probed.unknown_settings) {
       const std::string cause = fmt::format("{} has no effect: {}", name, doubt);
-      if (!settings.trust_settings && is_tested_in_vain(name, sides)) {
+      if (!trust_settings && is_tested_in_vain(name, sides)) {
         throw Error(ExitCode::usage, cause, "If the name is right, add --trust-settings.");
       }
-      warn("Warning: " + cause + (cause.ends_with('?') ? "" : "."));
+      add_notes(warnings, {warning(cause + (cause.ends_with('?') ? "" : "."))});
     }
   }
   return warnings;

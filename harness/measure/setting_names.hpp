@@ -15,7 +15,6 @@ bool has_mpi_settings(const Side& side);
 void check_spelling(ProbedSide& probed, const std::vector<std::string>& mpi_tunables);
 
 /// Throws if the sides differ in a setting that none of them knows. Returns all their warnings.
-std::vector<std::string> vet_settings(const std::vector<ProbedSide>& sides,
-                                      const Settings& settings);
+Notes vet_settings(const std::vector<ProbedSide>& sides, bool trust_settings);
 
 }  // namespace lockstep

@@ -107,8 +107,8 @@ void require_readable(const Side& side) {
 }
 
 void require_runnable(const Side& side) {
-  if (side.command.empty()) require_existing(side);
-  if (side.command.empty() && !is_program(side.worker)) {
+  if (!side.is_command()) require_existing(side);
+  if (!side.is_command() && !is_program(side.worker)) {
     throw Error(ExitCode::usage,
                 fmt::format("the worker {} is not an executable file", side.worker.string()),
                 "Name a program that is linked to Lockstep::main.");

@@ -5,9 +5,29 @@
 #include <vector>
 
 #include "base/process/command.hpp"
+#include "base/process/interrupt.hpp"
 #include "build/layout.hpp"
+#include "results/readers/hints.hpp"
 
 namespace lockstep {
+
+/// What is measured of a command. `automatic` is its output if that is in a known format, and
+/// otherwise wall time.
+enum class Figure { automatic, wall, output, kernels };
+
+/// What the user says about starting a side, alike for all of them.
+struct LaunchOptions {
+  Seconds timeout{60};
+  Seconds command_timeout{600};
+  std::string listen;  ///< Empty for loopback, or every address once ranks prove remote.
+  bool cold_cache = false;
+  bool may_build = true;
+
+  // For commands:
+  Figure figure = Figure::automatic;
+  FigureHints figure_hints;
+  bool time_slice = false;
+};
 
 /// One way to run a worker, or an unmodified program.
 struct Side {
@@ -23,6 +43,10 @@ struct Side {
   fs::path layout_libraries{};  ///< Searched even before its own.
 
   Environment rank_environment{};  ///< Settings that the launcher does not get.
+
+  LaunchOptions options{};
+
+  bool is_command() const { return !command.empty(); }
 
   /// What reports call it.
   std::string title() const;

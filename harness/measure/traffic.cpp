@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/process/progress.hpp"
 #include "judge/balance.hpp"
 #include "measure/launch.hpp"
-#include "measure/selection.hpp"
 
 namespace lockstep {
 namespace {
 
-void run_untimed(Launch& launch, const CaseResult& row, Seconds length) {
+void run_untimed(Launch& launch, const CaseRun& row, Seconds length) {
   protocol::Request request;
   request.case_name = row.name;
   const protocol::Reply opened = launch.open(request);
@@ -24,14 +24,14 @@ void run_untimed(Launch& launch, const CaseResult& row, Seconds length) {
 
 }  // namespace
 
-Traffic survey_traffic(const ProbedSide& side, const std::vector<const CaseResult*>& cases,
-                       const Settings& settings) {
-  settings.progress("counting the network traffic of " + side.side.name, false);
+Traffic survey_traffic(const ProbedSide& side, const std::vector<const CaseRun*>& cases,
+                       const Method& method) {
+  show_status("counting the network traffic of " + side.side.name);
   const Seconds each = std::max(Seconds(0.1) / cases.size(), Seconds(0.002));
-  Launch launch(side.side, side.listen_address, settings.timeout);
+  Launch launch(side.side, side.listen_address, side.side.options.timeout);
   launch.await_ranks();
   const std::vector<protocol::RankReport> before = launch.count_traffic();
-  for (const CaseResult* row : cases) run_untimed(launch, *row, each);
+  for (const CaseRun* row : cases) run_untimed(launch, *row, each);
   const std::vector<protocol::RankReport> after = launch.count_traffic();
   launch.dismiss();
   launch.await_end();
@@ -40,7 +40,7 @@ Traffic survey_traffic(const ProbedSide& side, const std::vector<const CaseResul
   for (std::size_t i = 0; i < after.size(); ++i) {
     const std::string& host = launch.group().hosts().at(static_cast<std::size_t>(after[i].rank));
     std::ranges::move(stats::traffic_between(host, before.at(i).adapters, after[i].adapters,
-                                             management_filter(settings)),
+                                             method.is_management_adapter),
                       std::back_inserter(traffic));
   }
   return traffic;

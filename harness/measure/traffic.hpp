@@ -2,8 +2,9 @@
 
 #include <vector>
 
+#include "measure/experiment.hpp"
 #include "measure/probe.hpp"
-#include "results/result.hpp"
+#include "results/run.hpp"
 
 namespace lockstep {
 
@@ -11,7 +12,7 @@ namespace lockstep {
 /// counter is the whole host's and may lag, so turns in lock step could not be told apart.
 ///
 /// The cases' costs set the number of steps, so that sides given the same ones do the same work.
-Traffic survey_traffic(const ProbedSide& side, const std::vector<const CaseResult*>& cases,
-                       const Settings& settings);
+Traffic survey_traffic(const ProbedSide& side, const std::vector<const CaseRun*>& cases,
+                       const Method& method);
 
 }  // namespace lockstep

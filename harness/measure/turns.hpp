@@ -21,6 +21,8 @@ struct ActiveSides {
   protocol::Sharing sharing = protocol::Sharing::none;  ///< The most that their places allow.
   double min_time = 0;  ///< How long the case runs alone, and in how many steps if it says so.
   std::int64_t fixed_steps = 0;
+  double threshold = 1;     ///< The least that any side has.
+  double turn_seconds = 0;  ///< The most that any asks for.
 };
 
 /// The iterations that fill a turn on the slowest side.

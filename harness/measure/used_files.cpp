@@ -1,23 +1,23 @@
 #include "measure/used_files.hpp"
 
+#include "base/process/progress.hpp"
 #include "base/process/time_slices.hpp"
 #include "measure/launch.hpp"
-#include "measure/selection.hpp"
 
 namespace lockstep {
 namespace {
 
 /// A failure is left for the measurement to report.
-void set_up_cases(const Side& side, const ProbedSide& probed, const Settings& settings) {
-  const auto is_selected = name_filter(settings);
+void set_up_cases(const Side& side, const ProbedSide& probed, const Selection& selection) {
+  const auto is_selected = selection.matcher();
   for (auto next = probed.cases.begin(); next != probed.cases.end();) {
     const auto first = next;
     try {
-      Launch launch(side, probed.listen_address, settings.timeout);
+      Launch launch(side, probed.listen_address, side.options.timeout);
       launch.await_ranks();
       while (next != probed.cases.end()) {
         const protocol::CaseEntry& entry = *next++;
-        if (!is_selected(entry.name) || (entry.large && !settings.large)) continue;
+        if (!is_selected(entry.name) || (entry.large && !selection.large)) continue;
         if (launch.open({{}, entry.name}).kind == protocol::Reply::Kind::ready) launch.close();
       }
       launch.dismiss();
@@ -30,15 +30,15 @@ void set_up_cases(const Side& side, const ProbedSide& probed, const Settings& se
 
 }  // namespace
 
-UsedFiles files_used_by(const ProbedSide& probed, const Settings& settings) {
-  settings.progress("seeing which files " + probed.side.name + " uses", false);
+UsedFiles files_used_by(const ProbedSide& probed, const Selection& selection) {
+  show_status("seeing which files " + probed.side.name + " uses");
   const FileTrace trace;
   Side side = probed.side;
   side.rank_environment = trace.settings(side.environment);
-  if (side.command.empty()) {
-    set_up_cases(side, probed, settings);
+  if (!side.is_command()) {
+    set_up_cases(side, probed, selection);
   } else {
-    run_timed(command_for(side), settings.command_timeout);
+    run_timed(command_for(side), side.options.command_timeout);
   }
   return trace.files();
 }

@@ -2,11 +2,12 @@
 
 #include "measure/file_trace.hpp"
 #include "measure/probe.hpp"
+#include "results/selection.hpp"
 
 namespace lockstep {
 
 /// What a side reads, loads and writes in one more launch, which is not timed. A worker sets up
 /// each selected case in it, and takes one step.
-UsedFiles files_used_by(const ProbedSide& probed, const Settings& settings);
+UsedFiles files_used_by(const ProbedSide& probed, const Selection& selection);
 
 }  // namespace lockstep

@@ -1,15 +1,16 @@
-#include "report/advice.hpp"
-
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <set>
+#include <string>
 
 #include "base/text.hpp"
 #include "report/curve.hpp"
-#include "report/table.hpp"
+#include "report/figures.hpp"
+#include "report/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 namespace {
 
 std::string subject_of(const Advice& advice) {
@@ -29,42 +30,47 @@ std::string memory_of(const CellScore& score) {
   return score.peak_bytes > 0 ? format_bytes(score.peak_bytes) : "?";
 }
 
-std::string best_table(const Matrix& matrix, const Terminal& terminal) {
-  Table table("<<>><", {"for", "cell", "time", "memory", ""});
+Section best_section(const Matrix& matrix) {
+  Table table{"<<>><", {"for", "cell", "time", "memory", ""}, "range"};
   for (const Advice& advice : matrix.advice) {
-    std::string score = advice.confirmed ? "confirmed on fresh samples" : "not confirmed";
-    if (advice.best.cell == matrix.reference) score = "no cell was shown to be faster";
+    std::string state = advice.confirmed ? "confirmed on fresh samples" : "not confirmed";
+    if (advice.best.cell == matrix.reference) state = "no cell was shown to be faster";
     table.add({subject_of(advice), cell_number(advice.best.cell), time_of(matrix, advice.best),
-               memory_of(advice.best), score},
-              advice.confirmed ? Style::green : Style::plain);
+               memory_of(advice.best),
+               TableCell::in_color(
+                   state, advice.confirmed ? std::optional(Verdict::faster) : std::nullopt)},
+              advice.confirmed ? Detail::summary : Detail::normal);
   }
-  return "\n" + terminal.paint("The best settings", Style::bold) + "\n" + table.render(terminal);
+  Section section{"advice", "The best settings", "", Section::Place::advice};
+  section.add(table);
+  return section;
 }
 
-std::string trade_off_table(const Matrix& matrix, const Terminal& terminal) {
-  Table table("<<>>", {"for", "cell", "time", "memory"});
-  bool any = false;
+Section trade_off_section(const Matrix& matrix) {
+  Table table{"<<>>", {"for", "cell", "time", "memory"}, "row"};
   for (const Advice& advice : matrix.advice) {
     for (const CellScore& each : advice.trade_offs) {
       table.add({&each == &advice.trade_offs.front() ? subject_of(advice) : "",
                  cell_number(each.cell), time_of(matrix, each), memory_of(each)});
-      any = true;
     }
   }
-  if (!any) return "";
-  return "\n" + terminal.paint("Speed against memory", Style::bold) +
-         " Each cell is faster than the one above it, and needs more:\n" + table.render(terminal);
+  Section section{
+      "trade-offs", "Speed against memory",
+      "Each cell is faster than the one above it, and needs more:", Section::Place::advice};
+  section.add(table);
+  return section;
 }
 
 /// A gain at some sizes does not excuse a loss at others, so the losses stand beside the lines.
-std::string lines_to_paste(const Matrix& matrix, std::size_t cell) {
-  std::string text = "\n";
+CodeBlock lines_to_paste(const Matrix& matrix, const Advice& first) {
+  const std::size_t cell = first.best.cell;
+  std::string text;
   for (const Advice& advice : matrix.advice) {
     if (advice.best.cell != cell || !advice.confirmed) continue;
     text += fmt::format("# Cell {}: {} is {}.\n", cell + 1, subject_of(advice),
                         describe_ratios(advice.best.least_ratio, advice.best.most_ratio));
   }
-  const Comparison& comparison = matrix.cells[cell].comparison.value();
+  const Comparison& comparison = matrix.cells.at(cell).comparison.value();
   const auto losses = std::ranges::count(comparison.cases, Verdict::slower, &CaseVerdict::verdict);
   if (losses > 0) {
     const CaseVerdict& worst = comparison.cases.front();
@@ -72,7 +78,7 @@ std::string lines_to_paste(const Matrix& matrix, std::size_t cell) {
         fmt::format("# But it is slower in {}: {} by {}.\n", counted(losses, "case"), worst.name,
                     worst.ratio ? format_change(worst.ratio->estimate) : worst.reason);
   }
-  return text + join(export_lines(matrix.cells[cell]), "\n") + "\n";
+  return {text + join(first.exports, "\n")};
 }
 
 }  // namespace
@@ -86,16 +92,14 @@ std::string best_settings(const Matrix& matrix) {
                      memory_of(advice->best));
 }
 
-std::string render_advice(const Matrix& matrix, const Terminal& terminal) {
-  if (matrix.advice.empty()) return "";
-  std::string text = best_table(matrix, terminal) + trade_off_table(matrix, terminal);
+Sections advice_sections(const Matrix& matrix) {
+  Section exports{"exports", "To use them", "", Section::Place::advice, false};
   std::set<std::size_t> shown;
   for (const Advice& advice : matrix.advice) {
-    if (advice.confirmed && shown.insert(advice.best.cell).second) {
-      text += lines_to_paste(matrix, advice.best.cell);
-    }
+    if (advice.confirmed && shown.insert(advice.best.cell).second)
+      exports.add(lines_to_paste(matrix, advice));
   }
-  return text;
+  return {best_section(matrix), trade_off_section(matrix), exports};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::report

@@ -1,15 +1,18 @@
-#include "report/bisection.hpp"
-
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "base/text.hpp"
-#include "report/resources.hpp"
-#include "report/table.hpp"
+#include "report/cases.hpp"
+#include "report/figures.hpp"
+#include "report/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 namespace {
 
 using Kind = Finding::Kind;
@@ -20,34 +23,34 @@ std::string title_of(const Suspect& suspect) {
   return trim(short_name(suspect.id) + " " + suspect.subject);
 }
 
-std::string interval_of(const CaseChange& change, const Bisection& bisection) {
-  const auto interval = cost_interval(change, bisection);
-  return interval ? format_change(interval->first) + " to " + format_change(interval->second) : "";
-}
-
 /// Cases that did not move are only counted.
-std::string table_of(const std::vector<CaseChange>& changes, const Bisection& bisection,
-                     const Terminal& terminal) {
-  Table table("<>><", {bisection.timed ? "case" : "kernel", bisection.timed ? "time" : "",
-                       bisection.timed ? "95% interval" : "", "verdict"});
+void add_changes(Section& section, const std::vector<CaseChange>& changes,
+                 const Bisection& bisection, Detail detail) {
+  const char* noun = bisection.timed ? "case" : "kernel";
+  Table table{
+      "`>>=<",
+      {noun, bisection.timed ? "time" : "", bisection.timed ? "95% interval" : "", "", "verdict"},
+      noun};
+  IntervalScale scale;
+  for (const CaseChange& change : changes) scale.include(cost_ratio_of(change, bisection));
   std::size_t shown = 0;
   std::size_t same = 0;
   for (const CaseChange& change : changes) {
     same += change.verdict == Verdict::same ? 1 : 0;
-    if (change.verdict == Verdict::same || (!bisection.timed && shown == most_shown)) continue;
-    const bool sized = bisection.timed && change.is_measured();
+    const bool is_shown =
+        change.verdict != Verdict::same && (bisection.timed || shown < most_shown);
+    shown += is_shown ? 1 : 0;
+    const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection);
     const Verdict verdict = plain_verdict(change.verdict, bisection);
-    table.add({change.name, sized ? format_change(cost_ratio(change.size, bisection)) : "",
-               sized ? interval_of(change, bisection) : "", std::string(to_string(verdict))},
-              style_of(verdict));
+    table.add({change.name, format_change(ratio), format_interval(ratio),
+               scale.cell(ratio, verdict), TableCell::of(verdict)},
+              is_shown ? detail : Detail::folded);
     if (!change.is_measured()) table.add_remark(change.reason);
-    ++shown;
   }
-  const char* noun = bisection.timed ? "case" : "kernel";
-  std::string text = shown > 0 ? table.render(terminal) : "";
+  section.add(std::move(table));
   if (shown + same < changes.size())
-    text += fmt::format("  {} more changed.\n", changes.size() - shown - same);
-  return text + (same > 0 ? "  " + counted(same, noun) + " did not move.\n" : "");
+    section.add_item(fmt::format("{} more changed.", changes.size() - shown - same));
+  if (same > 0) section.add_item(counted(same, noun) + " did not move.");
 }
 
 std::string range_of(const Finding& finding, const Bisection& bisection) {
@@ -62,6 +65,7 @@ std::string heading_of(const Finding& finding, const Bisection& bisection) {
       if (finding.suspects.size() == 1) return "Culprit";
       return "Culprit: one of " + range + ". Those between cannot be measured.";
     case Kind::creep:
+      if (finding.least_step == 0) return "A slow creep over " + range + ".";
       return fmt::format("A slow creep over {}. No one of them adds {}.", range,
                          bisection.timed
                              ? fmt::format("{:.1f}%", 100 * std::expm1(finding.least_step))
@@ -74,38 +78,69 @@ std::string heading_of(const Finding& finding, const Bisection& bisection) {
   return "Narrowed to " + range + ". More must be built.";
 }
 
-std::string suspects_of(const Finding& finding) {
-  if (finding.kind != Kind::step && finding.suspects.size() > 1) return "";
-  std::string text;
+void add_suspects(Section& section, const Finding& finding) {
+  if (finding.kind != Kind::step && finding.suspects.size() > 1) return;
   for (const Suspect& suspect : finding.suspects) {
-    text += "  " + title_of(suspect) + "\n";
-    if (!suspect.author.empty()) text += "      by " + suspect.author + "\n";
+    std::vector<std::string> lines = {title_of(suspect)};
+    if (!suspect.author.empty()) lines.push_back("by " + suspect.author);
     if (suspect.undone)
-      text += "      The good end has it and the bad end lacks it: the change is its loss.\n";
-    const std::vector<std::string> lines = split(suspect.trouble, '\n');
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      if (i < 2 || i + 1 == lines.size())
-        text += "      " + lines[i] + "\n";  // The cause, and its log.
+      lines.emplace_back("The good end has it and the bad end lacks it: the change is its loss.");
+    const std::vector<std::string> trouble = split(suspect.trouble, '\n');
+    for (std::size_t i = 0; i < trouble.size(); ++i) {
+      if (i < 2 || i + 1 == trouble.size()) lines.push_back(trouble[i]);  // The cause, and its log.
     }
+    if (&suspect == &finding.suspects.back() && !finding.merge.empty())
+      lines.push_back("brought in by the merge " + short_name(finding.merge));
+    section.add_item(join(lines, "\n    "), Detail::summary);
   }
-  if (!finding.merge.empty())
-    text += "      brought in by the merge " + short_name(finding.merge) + "\n";
-  return text;
 }
 
-std::string section_of(const Finding& finding, const Bisection& bisection,
-                       const Terminal& terminal) {
-  std::string text = "\n" + terminal.paint(heading_of(finding, bisection), Style::bold) + "\n" +
-                     suspects_of(finding);
+Section finding_section(const Finding& finding, const Bisection& bisection) {
+  Section section{"culprits", heading_of(finding, bisection), "", Section::Place::cause};
+  add_suspects(section, finding);
   if (bisection.timed || finding.kernels.empty()) {
-    text += fmt::format("Measured afresh, {} to {}:\n{}", short_name(finding.from),
-                        short_name(finding.to), table_of(finding.changes, bisection, terminal));
+    section.add(Paragraph{fmt::format("Measured afresh, {} to {}:", short_name(finding.from),
+                                      short_name(finding.to))});
+    add_changes(section, finding.changes, bisection, Detail::summary);
   }
+  if (finding.kernels.empty()) return section;
   std::vector<const CaseVerdict*> kernels;
   kernels.reserve(finding.kernels.size());
   for (const CaseVerdict& row : finding.kernels) kernels.push_back(&row);
-  return kernels.empty() ? text
-                         : text + "GPU resources:\n" + render_kernel_changes(kernels, terminal);
+  section.add(Paragraph{"GPU resources:"});
+  add_kernel_changes(section, kernels);
+  return section;
+}
+
+Section path_section(const Bisection& bisection) {
+  Table table{
+      "><`=>><",
+      {"", "to learn", "compared", "from the good end to the bad", "time", "95% interval", ""},
+      "comparison"};
+  double last = 1;
+  for (const SearchStep& step : bisection.path)
+    last = std::max(last, static_cast<double>(step.to.value_or(0)));
+  for (const auto& [question, change, from, to] : bisection.path) {
+    // Halving stops as soon as it knows the side, so its verdict is not one to show.
+    const bool steers = question.purpose == Question::Purpose::half;
+    const Verdict verdict = plain_verdict(change.verdict, bisection);
+    TableCell place = from && to ? "" : "on a branch";
+    if (from && to) {
+      place.tracks = {{{0, 1, "ground"},
+                       {static_cast<double>(*from) / last, static_cast<double>(*to) / last,
+                        steers ? "old" : std::string(to_string(verdict))}}};
+    }
+    const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection);
+    table.add(
+        {std::to_string(table.rows.size() + 1),
+         steers ? "which half" : std::string(to_string(question.purpose)),
+         short_name(question.from) + " → " + short_name(question.to), place, format_change(ratio),
+         format_interval(ratio), steers ? TableCell() : TableCell::of(verdict)},
+        Detail::page);
+  }
+  Section section{"path", "The search", "", Section::Place::picture};
+  section.add(std::move(table));
+  return section;
 }
 
 std::string blame_for(const Finding& finding, const Bisection& bisection) {
@@ -120,7 +155,7 @@ std::string blame_for(const Finding& finding, const Bisection& bisection) {
   if (!bisection.timed)
     return fmt::format("{} makes {} {}.", who, change.name, bisection.faster ? "better" : "worse");
   return fmt::format("{} makes {} take {:.1f}% {} time.", who, change.name,
-                     100 * std::abs(cost_ratio(change.size, bisection) - 1),
+                     100 * std::abs(std::exp(bisection.faster ? -change.size : change.size) - 1),
                      bisection.faster ? "less" : "more");
 }
 
@@ -140,7 +175,9 @@ std::string why_undecided(const Bisection& bisection) {
          "smaller --drift.";
 }
 
-std::string sentence_for(const Bisection& bisection) {
+}  // namespace
+
+std::string conclusion(const Bisection& bisection) {
   if (bisection.verdict == Verdict::undecided) return why_undecided(bisection);
   if (bisection.verdict == Verdict::same) {
     const bool other_way =
@@ -160,10 +197,8 @@ std::string sentence_for(const Bisection& bisection) {
   return join(blames, "\n  and ");
 }
 
-}  // namespace
-
 Headline headline_of(const Bisection& bisection) {
-  Headline headline{replace_all(sentence_for(bisection), "\n ", "")};
+  Headline headline{replace_all(conclusion(bisection), "\n ", "")};
   for (const Finding& finding : bisection.findings) {
     if (finding.kind != Kind::step) continue;
     for (const Suspect& suspect : finding.suspects) {
@@ -173,22 +208,23 @@ Headline headline_of(const Bisection& bisection) {
   return headline;
 }
 
-std::string render(const Bisection& bisection, const Terminal& terminal) {
-  std::string text = fmt::format(
-      "good: {}\nbad:  {}\n{} and {} in this run{}\n", title_of(bisection.good),
-      title_of(bisection.bad), counted(bisection.builds, "build"),
-      counted(bisection.comparisons, "comparison"), bisection.timed ? "" : "; nothing was timed");
-  if (!bisection.ends.empty()) {
-    text += "\n" + terminal.paint("Do the ends differ?", Style::bold) + "\n" +
-            table_of(bisection.ends, bisection, terminal);
-  }
+Sections sections_of(const Bisection& bisection) {
+  Section ends{"cases", "Do the ends differ?"};
+  add_changes(ends, bisection.ends, bisection,
+              bisection.findings.empty() ? Detail::summary : Detail::normal);
+  Sections sections = {
+      opening_section({"good: " + title_of(bisection.good), "bad:  " + title_of(bisection.bad),
+                       fmt::format("{} and {} in this run{}", counted(bisection.builds, "build"),
+                                   counted(bisection.comparisons, "comparison"),
+                                   bisection.timed ? "" : "; nothing was timed")}),
+      ends};
   for (const Finding& finding : bisection.findings)
-    text += section_of(finding, bisection, terminal);
-  text += note_lines(bisection.notes);
+    sections.push_back(finding_section(finding, bisection));
+  sections.insert(sections.end(), {path_section(bisection), notes_section(bisection.notes)});
   if (bisection.verdict == Verdict::undecided)
-    text += "\nThe state is in " + bisection.state_file + "\n";
-  return text + verdict_line(plain_verdict(bisection.verdict, bisection), sentence_for(bisection),
-                             terminal);
+    sections.back().add(
+        Paragraph{"The state is in " + bisection.state_file, Paragraph::Kind::note});
+  return sections;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::report

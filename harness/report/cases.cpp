@@ -1,21 +1,18 @@
 #include "report/cases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <string_view>
 
 #include "base/text.hpp"
 #include "report/curve.hpp"
-#include "report/table.hpp"
+#include "report/figures.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 namespace {
-
-std::string interval(const CaseVerdict& row) {
-  if (!row.ratio || !row.ratio->low || !row.ratio->high) return "";
-  return fmt::format("{} to {}", format_change(*row.ratio->low), format_change(*row.ratio->high));
-}
 
 /// Where a case's time went, as shares of the old whole.
 std::string phase_changes(const CaseVerdict& row) {
@@ -28,73 +25,122 @@ std::string phase_changes(const CaseVerdict& row) {
   return parts.empty() ? "" : "of which: " + join(parts, ", ");
 }
 
-std::string table_of(const Rows& rows, const Terminal& terminal) {
-  const std::string unit = own_unit(new_sides(rows));
-  const auto figure = [&](const CaseVerdict& row, const std::optional<double>& seconds) {
-    return format_figure(row.name, shown_side(row), seconds, unit);
-  };
-  const std::string heading = unit.empty() ? "" : " " + unit;
-  Table table("<>>>><",
-              {"case", "old" + heading, "new" + heading, "time", "95% interval", "verdict"});
-  const CaseVerdict* previous = nullptr;
-  for (const CaseVerdict* row : rows) {
-    table.add({row->name, figure(*row, row->old_seconds), figure(*row, row->new_seconds),
-               row->ratio ? format_change(row->ratio->estimate) : "", interval(*row),
-               std::string(to_string(row->verdict))},
-              row->gates ? style_of(row->verdict) : Style::plain);
-    const bool repeated = previous != nullptr && previous->reason == row->reason &&
-                          row->reason.find('\n') != std::string::npos;
-    table.add_remark(repeated ? "as above" : row->reason);
-    for (const std::string& remark : row->remarks) table.add_remark(remark);
-    if (row->verdict == Verdict::slower || row->verdict == Verdict::faster) {
-      table.add_remark(phase_changes(*row));
-    }
-    previous = row;
-  }
-  return table.render(terminal);
-}
-
 bool is_within_noise(const CaseVerdict* row) {
   return row->verdict == Verdict::undecided || row->verdict == Verdict::same;
 }
 
-/// A long curve on which nothing happened gets one line, and so does any among many stored ones.
-std::string curve_section(const Curve& curve, const Rows& rows, bool among_many,
-                          const Terminal& terminal) {
-  constexpr std::size_t short_curve = 8;
-  std::string text = terminal.paint(curve.sweep.name, Style::bold) + ": " + describe_ranges(curve);
-  const auto is_like_first = [&](const CaseVerdict* row) {
-    return row->verdict == rows.front()->verdict && row->reason == rows.front()->reason &&
-           row->remarks.empty() &&
-           (row->verdict >= Verdict::same || (row->verdict == Verdict::undecided && !row->gates));
-  };
-  const bool uneventful = (rows.size() > short_curve && std::ranges::all_of(rows, is_like_first)) ||
-                          (among_many && std::ranges::all_of(rows, is_within_noise));
-  if (uneventful) {
-    const std::string& reason = rows.front()->reason;
-    return "  " + text + (reason.empty() ? "" : ": " + reason) + "\n";
+class CaseTables {
+ public:
+  CaseTables(Section& section, const Rows& rows, bool among_many)
+      : section_(section), among_many_(among_many) {
+    for (const CaseVerdict* row : rows) scale_.include(row->ratio);
   }
-  for (const std::string& sentence : explain(curve)) text += "\n  " + sentence;
-  return "\n  " + text + "\n" + table_of(rows, terminal) + "\n";
-}
 
-/// Takes all but the worst of the rows that do not stand out, and gives a line in their place.
-std::string sum_up_uneventful(Rows& rows) {
-  constexpr int most_uneventful = 10;
-  int shown = 0;
-  std::vector<double> ratios;
-  std::erase_if(rows, [&](const CaseVerdict* row) {
-    if (!is_within_noise(row) || ++shown <= most_uneventful) return false;
-    ratios.push_back(row->ratio->estimate);
-    return true;
-  });
-  if (ratios.empty()) return "";
-  return fmt::format("  and {}, from {} to {}; --json has them all.\n",
-                     counted(ratios.size(), "more case"), format_change(std::ranges::min(ratios)),
-                     format_change(std::ranges::max(ratios)));
-}
+  /// Among many, all but the worst of the rows that do not stand out give way to a line.
+  void add_lone(const Rows& rows) {
+    constexpr int most_uneventful = 10;
+    Table table = table_of(rows);
+    int shown = 0;
+    std::vector<double> ratios;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (!among_many_ || !is_within_noise(rows[i]) || ++shown <= most_uneventful) continue;
+      table.rows[i].detail = Detail::folded;
+      ratios.push_back(rows[i]->ratio.value().estimate);
+    }
+    section_.add(std::move(table));
+    if (ratios.empty()) return;
+    section_.add_item(fmt::format(
+        "and {}, from {} to {}; --json has them all.", counted(ratios.size(), "more case"),
+        format_change(std::ranges::min(ratios)), format_change(std::ranges::max(ratios))));
+  }
+
+  /// A long curve on which nothing happened gets one line, and so does any among many stored ones.
+  void add_curve(const Curve& curve, const Rows& rows) {
+    constexpr std::size_t short_curve = 8;
+    const auto is_like_first = [&](const CaseVerdict* row) {
+      return row->verdict == rows.front()->verdict && row->reason == rows.front()->reason &&
+             row->remarks.empty() &&
+             (row->verdict >= Verdict::same || (row->verdict == Verdict::undecided && !row->gates));
+    };
+    const bool uneventful =
+        (rows.size() > short_curve && std::ranges::all_of(rows, is_like_first)) ||
+        (among_many_ && std::ranges::all_of(rows, is_within_noise));
+    Table table = table_of(rows);
+    Paragraph heading{": " + describe_ranges(curve), Paragraph::Kind::heading, Detail::normal,
+                      curve.sweep.name};
+    if (uneventful) {
+      heading.kind = Paragraph::Kind::item;
+      if (!rows.front()->reason.empty()) heading.text += ": " + rows.front()->reason;
+      for (TableRow& row : table.rows) row.detail = Detail::folded;
+    }
+    if (std::ranges::count(table.rows, Detail::summary, &TableRow::detail) > 0)
+      heading.detail = Detail::summary;
+    section_.add(heading);
+    for (const std::string& sentence : uneventful ? std::vector<std::string>() : explain(curve))
+      section_.add_item(sentence);
+    section_.add(std::move(table));
+  }
+
+ private:
+  Detail detail_of(const CaseVerdict& row) {
+    constexpr int most_undecided = 5;
+    const bool is_open =
+        row.gates && row.verdict == Verdict::undecided && ++undecided_ <= most_undecided;
+    return has_moved(row.verdict) || is_open || !row.remarks.empty() ? Detail::summary
+                                                                     : Detail::normal;
+  }
+
+  Table table_of(const Rows& rows) {
+    const std::string unit = own_unit(new_sides(rows));
+    const std::string heading = unit.empty() ? "" : " " + unit;
+    Table table{"`>>>>=<",
+                {"case", "old" + heading, "new" + heading, "time", "95% interval", "", "verdict"}};
+    const CaseVerdict* previous = nullptr;
+    for (const CaseVerdict* row : rows) {
+      table.add({row->name, format_figure(row->name, shown_side(*row), row->old_seconds, unit),
+                 format_figure(row->name, shown_side(*row), row->new_seconds, unit),
+                 format_change(row->ratio), format_interval(row->ratio),
+                 scale_.cell(row->ratio, row->verdict), TableCell::of(row->verdict, row->gates)},
+                detail_of(*row));
+      const bool repeated = previous != nullptr && previous->reason == row->reason &&
+                            row->reason.find('\n') != std::string::npos;
+      table.add_remark(repeated ? "as above" : row->reason);
+      for (const std::string& remark : row->remarks) table.add_remark(remark);
+      if (row->verdict == Verdict::slower || row->verdict == Verdict::faster)
+        table.add_remark(phase_changes(*row));
+      previous = row;
+    }
+    return table;
+  }
+
+  Section& section_;
+  bool among_many_;
+  IntervalScale scale_;
+  int undecided_ = 0;
+};
 
 }  // namespace
+
+void IntervalScale::include(const std::optional<CostRatio>& ratio) {
+  if (!ratio) return;
+  // One very wide interval must not squeeze all the others.
+  const double estimate = std::log(ratio->estimate);
+  low_ = std::min(low_, std::clamp(std::log(ratio->low.value_or(1)), estimate - 0.3, estimate));
+  high_ = std::max(high_, std::clamp(std::log(ratio->high.value_or(1)), estimate, estimate + 0.3));
+}
+
+TableCell IntervalScale::cell(const std::optional<CostRatio>& ratio, Verdict verdict) const {
+  TableCell cell;
+  if (!ratio) return cell;
+  const auto place = [&](double value) { return (std::log(value) - low_) / (high_ - low_); };
+  const std::string style(to_string(verdict));
+  std::vector<Bar>& track = cell.tracks.emplace_back();
+  track.push_back({place(1), place(1), "zero"});
+  if (ratio->low && ratio->high)
+    track.push_back({place(*ratio->low), place(*ratio->high), "span " + style});
+  track.push_back({place(ratio->estimate), place(ratio->estimate), "dot " + style});
+  return cell;
+}
 
 std::vector<const SideSeries*> new_sides(const Rows& rows) {
   std::vector<const SideSeries*> sides;
@@ -114,38 +160,24 @@ std::string format_figure(const std::string& name, const SideSeries& series,
   return own && !unit.empty() ? format_rate(*own) : format_rate_of(seconds);
 }
 
-std::string render_cases(const Comparison& comparison, const Rows& rows, const Terminal& terminal) {
+void add_cases(Section& section, const Comparison& comparison, const Rows& rows) {
   constexpr std::size_t many = 40;
-  const bool among_many = comparison.source == Source::files && rows.size() > many;
   std::map<std::string_view, const CaseVerdict*> off_curves;
   for (const CaseVerdict* row : rows) off_curves.emplace(row->name, row);
-  std::string curves;
+  std::vector<std::pair<const Curve*, Rows>> curves;
   for (const Curve& curve : comparison.curves) {
     if (curve.basis != rows.front()->basis) continue;
-    Rows points;
-    points.reserve(curve.sweep.points.size());
+    Rows& points = curves.emplace_back(&curve, Rows()).second;
     for (const Sweep::Point& point : curve.sweep.points) {
       points.push_back(off_curves.at(point.name));
       off_curves.erase(point.name);
     }
-    curves += curve_section(curve, points, among_many, terminal);
   }
   Rows lone = rows;
   std::erase_if(lone, [&](const auto* row) { return !off_curves.contains(row->name); });
-  const std::string rest = among_many ? sum_up_uneventful(lone) : "";
-  std::string text = (lone.empty() ? "" : table_of(lone, terminal)) + rest + curves;
-  text = replace_all(text, "\n\n\n", "\n\n");
-  if (text.ends_with("\n\n")) text.pop_back();
-  return text;
-}
-
-std::string render_waived(const Comparison& comparison, const Terminal& terminal) {
-  if (comparison.waived.empty()) return "";
-  Table table("<><<", {"case", "time", "until", "because"});
-  for (const auto& [name, reason, expires, ratio] : comparison.waived) {
-    table.add({name, ratio ? format_change(*ratio) : "", expires, reason});
-  }
-  return "\n" + terminal.paint("Waived", Style::bold) + "\n" + table.render(terminal);
+  CaseTables tables(section, rows, comparison.source == Source::files && rows.size() > many);
+  tables.add_lone(lone);
+  for (const auto& [curve, points] : curves) tables.add_curve(*curve, points);
 }
 
 const Curve* curve_through(const Comparison& comparison, const CaseVerdict& row) {
@@ -158,4 +190,4 @@ const Curve* curve_through(const Comparison& comparison, const CaseVerdict& row)
   return nullptr;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::report

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "report/terminal.hpp"
+#include "report/document.hpp"
 #include "results/comparison.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 
 using Rows = std::vector<const CaseVerdict*>;
 
@@ -28,14 +30,31 @@ std::string format_rate_of(const std::optional<double>& seconds);
 std::string format_figure(const std::string& name, const SideSeries& series,
                           const std::optional<double>& seconds, const std::string& unit);
 
+/// A verdict that is a slowdown, a gain or a failure.
+inline bool has_moved(Verdict verdict) {
+  return verdict <= Verdict::slower || verdict == Verdict::faster;
+}
+
+/// Draws intervals on one logarithmic scale, which holds every estimate and no change.
+class IntervalScale {
+ public:
+  void include(const std::optional<CostRatio>& ratio);
+  TableCell cell(const std::optional<CostRatio>& ratio, Verdict verdict) const;
+
+ private:
+  double low_ = -0.05;
+  double high_ = 0.05;
+};
+
 /// The rows that lie on no curve as one table, and then each curve with its own. All have one
 /// basis.
-std::string render_cases(const Comparison& comparison, const Rows& rows, const Terminal& terminal);
+void add_cases(Section& section, const Comparison& comparison, const Rows& rows);
 
-/// Empty if nothing was.
-std::string render_waived(const Comparison& comparison, const Terminal& terminal);
+/// A chart of each curve of these comparisons, which go by their cells' numbers or by "". The
+/// largest losses come first.
+Section curves_section(const std::vector<std::pair<std::string, const Comparison*>>& comparisons);
 
 /// Null if the row lies on none.
 const Curve* curve_through(const Comparison& comparison, const CaseVerdict& row);
 
-}  // namespace lockstep
+}  // namespace lockstep::report

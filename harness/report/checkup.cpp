@@ -1,13 +1,12 @@
-#include "report/checkup.hpp"
-
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <string>
 
 #include "base/text.hpp"
-#include "report/table.hpp"
+#include "report/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 namespace {
 
 std::string in_percent(double fraction) {
@@ -34,8 +33,8 @@ std::string summary_of(const Checkup& checkup) {
 
 }  // namespace
 
-std::string render(const Checkup& checkup, const Terminal& terminal) {
-  Table table("<>>>>", {"case", "rounds", "noise of a round", "detects", "threshold"});
+Sections sections_of(const Checkup& checkup) {
+  Table table{"`>>>>", {"case", "rounds", "noise of a round", "detects", "threshold"}};
   for (const Sensitivity& each : checkup.cases) {
     const bool is_known = each.trouble.empty() && each.rounds > 1;
     table.add({each.name, std::to_string(each.rounds), is_known ? in_percent(each.noise) : "-",
@@ -43,16 +42,17 @@ std::string render(const Checkup& checkup, const Terminal& terminal) {
                fmt::format("{:g}%", 100 * each.threshold)});
     table.add_remark(each.trouble);
   }
-  std::string text =
-      fmt::format("{}, against itself\n{}; measured for {:.0f} s\n\n{}", checkup.worker,
-                  describe(checkup.fingerprint.shape), checkup.seconds, table.render(terminal));
-  text += "\n" +
-          terminal.paint(checkup.diagnoses.empty() ? "Nothing to fix was found." : "What to fix",
-                         Style::bold) +
-          "\n";
+  Section cases{"cases", ""};
+  cases.add(table);
+  Section remedies{"remedies", ""};
+  remedies.add(Paragraph{"", Paragraph::Kind::plain, Detail::normal,
+                         checkup.diagnoses.empty() ? "Nothing to fix was found." : "What to fix"});
   for (const Diagnosis& each : checkup.diagnoses)
-    text += fmt::format("  {}\n      {}\n", each.symptom, each.remedy);
-  return text + note_lines(checkup.notes) + "\n" + summary_of(checkup) + "\n";
+    remedies.add_item(each.symptom + "\n    " + each.remedy);
+  return {opening_section({checkup.worker + ", against itself",
+                           fmt::format("{}; measured for {:.0f} s",
+                                       describe(checkup.fingerprint.shape), checkup.seconds)}),
+          cases, remedies, notes_section(checkup.notes), opening_section({summary_of(checkup)})};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::report

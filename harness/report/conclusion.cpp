@@ -11,11 +11,10 @@
 #include "base/text.hpp"
 #include "report/cases.hpp"
 #include "report/curve.hpp"
-#include "report/network.hpp"
-#include "report/ranks.hpp"
-#include "report/table.hpp"
+#include "report/figures.hpp"
+#include "report/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 namespace {
 
 /// A new run starts from nothing, and may meet more noise than this one did.
@@ -257,7 +256,7 @@ Headline headline_of(const Comparison& comparison) {
       !cases.empty() && cases.front()->basis == Basis::stored && !comparison.system_changes.empty();
   const std::string changes = describe_differences(
       is_system ? comparison.system_changes
-                : differences(comparison.old_fingerprint, comparison.new_fingerprint));
+                : differences(comparison.old_side.fingerprint, comparison.new_side.fingerprint));
   if (!changes.empty()) headline.causes.push_back(changes + ".");
   const Rows kernels = deciding(comparison, true);
   if (!comparison.timed && !kernels.empty() &&
@@ -292,4 +291,4 @@ std::string describe_differences(std::vector<Difference> changes) {
   return join(parts, "; ");
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::report

@@ -5,7 +5,7 @@
 #include "results/comparison.hpp"
 #include "results/headline.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 
 /// The verdict in words, as it ends a report in a terminal.
 std::string conclusion(const Comparison& comparison);
@@ -16,4 +16,4 @@ Headline headline_of(const Comparison& comparison);
 /// "FI_X went from 1 to 2; libmpi.so changed", the most telling first. Empty if there are none.
 std::string describe_differences(std::vector<Difference> changes);
 
-}  // namespace lockstep
+}  // namespace lockstep::report

@@ -6,9 +6,9 @@
 #include <cctype>
 
 #include "base/text.hpp"
-#include "report/table.hpp"
+#include "report/figures.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 namespace {
 
 std::string starting_a_sentence(std::string text) {
@@ -92,4 +92,4 @@ std::vector<std::string> explain(const Curve& curve) {
   return sentences;
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::report

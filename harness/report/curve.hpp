@@ -5,7 +5,7 @@
 
 #include "results/curve.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 
 /// "1.8 to 3.0 times slower", "6% to 12% faster"; both ratios are on one side of 1.
 std::string describe_ratios(double least, double most);
@@ -16,4 +16,4 @@ std::string describe_ranges(const Curve& curve);
 /// A sentence on what each loss looks like, and one for each crossover.
 std::vector<std::string> explain(const Curve& curve);
 
-}  // namespace lockstep
+}  // namespace lockstep::report

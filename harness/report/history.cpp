@@ -1,59 +1,112 @@
-#include "report/history.hpp"
+#include <fmt/format.h>
 
-#include <fmt/core.h>
-
-#include <cmath>
-#include <ranges>
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "base/text.hpp"
 #include "report/conclusion.hpp"
-#include "report/table.hpp"
+#include "report/figures.hpp"
+#include "report/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 namespace {
 
 constexpr std::size_t most_change_points = 10;
-constexpr std::size_t most_movements = 6;
 
-std::string render_change_point(const ChangePoint& point, const Terminal& terminal) {
-  Table table("<><", {"case", "time", ""});
-  for (const Movement& moved : point.cases | std::views::take(most_movements)) {
-    const Verdict verdict = moved.cost_ratio > 1 ? Verdict::slower : Verdict::faster;
-    table.add({moved.name, format_change(moved.cost_ratio), std::string(to_string(verdict))},
-              style_of(verdict));
+std::vector<double> with_gaps(const std::vector<std::optional<double>>& figures) {
+  std::vector<double> all(figures.size());
+  std::ranges::transform(figures, all.begin(),
+                         [](const auto& figure) { return figure.value_or(0); });
+  return all;
+}
+
+Chart chart_of(const Timeline& line, const MachineHistory& machine) {
+  Chart chart{line.name,
+              line.unit,
+              {},
+              {{with_gaps(line.figures), "dots"}, {with_gaps(line.levels), "level"}}};
+  for (const HistoryEntry& run : machine.runs) {
+    chart.labels.push_back(run.commit.empty() ? run.time.substr(0, 10) : run.commit.substr(0, 7));
   }
-  std::string text =
-      "\n" + terminal.paint(point.title, Style::bold) + "\n" + table.render(terminal);
-  if (point.cases.size() > most_movements) {
-    text += "  and " + counted(point.cases.size() - most_movements, "more case") + ".\n";
+  for (const ChangePoint& point : machine.change_points) {
+    for (const Movement& moved : point.cases) {
+      if (moved.name != line.name) continue;
+      chart.shades.push_back(
+          {static_cast<double>(moved.from) + 0.5, static_cast<double>(moved.to) - 0.5,
+           verdict_of(moved),
+           format_change(moved.cost_ratio) + " time" + (point.is_drift ? ", drifting" : "")});
+    }
   }
-  text += point.differences.empty()
-              ? "  Nothing in the fingerprint changed.\n"
-              : "  Meanwhile, " + describe_differences(point.differences) + ".\n";
-  return point.bisect.empty() ? text : text + "  " + point.bisect + "\n";
+  return chart;
+}
+
+Section machine_section(const MachineHistory& machine) {
+  constexpr std::size_t most_open = 3;
+  Section section{"history", "History", "", Section::Place::body, false};
+  std::string size = counted(machine.runs.size(), "run") +
+                     (machine.cases > 0 ? " of " + counted(machine.cases, "case") : "");
+  if (machine.drift)
+    size +=
+        fmt::format("; a typical case drifts by {:.1f}% (sd) between runs", 100 * *machine.drift);
+  section.add(Paragraph{machine.name + "\n" + size});
+  for (std::size_t i = 0; i < machine.timelines.size(); ++i) {
+    Chart chart = chart_of(machine.timelines[i], machine);
+    chart.detail = i < most_open ? Detail::page : Detail::folded;
+    section.add(std::move(chart));
+  }
+  return section;
+}
+
+Section change_section(const ChangePoint& point, Detail detail) {
+  constexpr std::size_t most_movements = 6;
+  Table table{"`><", {"case", "time", ""}};
+  for (const Movement& moved : point.cases) {
+    table.add({moved.name, format_change(moved.cost_ratio), TableCell::of(verdict_of(moved))},
+              table.rows.size() < most_movements ? detail : Detail::folded);
+  }
+  Section section{"change", point.title};
+  section.add(std::move(table));
+  if (point.cases.size() > most_movements)
+    section.add_item("and " + counted(point.cases.size() - most_movements, "more case") + ".",
+                     detail);
+  section.add_item(point.differences.empty()
+                       ? "Nothing in the fingerprint changed."
+                       : "Meanwhile, " + describe_differences(point.differences) + ".",
+                   detail);
+  for (const auto& [name, before, after] : point.differences) {
+    section.add(Paragraph{before + " -> " + after, Paragraph::Kind::property, Detail::page, name});
+  }
+  if (!point.bisect.empty()) section.add(CodeBlock{point.bisect, detail, true});
+  return section;
 }
 
 }  // namespace
 
-std::string render(const History& history, const Terminal& terminal) {
-  std::string text;
+Sections sections_of(const History& history) {
+  constexpr std::size_t most_in_summary = 3;
+  Sections sections;
   for (const MachineHistory& machine : history.machines) {
-    text += fmt::format("{}{}\n{} of {}", text.empty() ? "" : "\n", machine.name,
-                        counted(machine.runs.size(), "run"), counted(machine.cases, "case"));
-    if (machine.drift)
-      text +=
-          fmt::format("; a typical case drifts by {:.1f}% (sd) between runs", 100 * *machine.drift);
-    text += "\n";
-    for (const ChangePoint& point : machine.change_points | std::views::take(most_change_points)) {
-      text += render_change_point(point, terminal);
-    }
-    if (machine.change_points.size() > most_change_points) {
-      text += "\n--json has " +
-              counted(machine.change_points.size() - most_change_points, "earlier change") + ".\n";
+    sections.push_back(machine_section(machine));
+    const std::size_t changes = machine.change_points.size();
+    for (std::size_t i = 0; i < changes; ++i) {
+      const Detail shown = i < most_in_summary ? Detail::summary : Detail::normal;
+      sections.push_back(
+          change_section(machine.change_points[i], i < most_change_points ? shown : Detail::page));
+      if (i + 1 != most_change_points || changes == most_change_points) continue;
+      sections.back().add(
+          Paragraph{"--json has " + counted(changes - most_change_points, "earlier change") + ".",
+                    Paragraph::Kind::note});
     }
   }
-  return text + note_lines(history.notes) +
-         verdict_line(overall_verdict(history), headline_of(history).what, terminal);
+  sections.push_back(notes_section(history.notes));
+  return sections;
+}
+
+std::string conclusion(const History& history) {
+  return headline_of(history).what;
 }
 
 Headline headline_of(const History& history) {
@@ -80,4 +133,4 @@ Headline headline_of(const History& history) {
               : fmt::format("it takes at least {} runs to show a step.", runs_to_show_a_step)};
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::report

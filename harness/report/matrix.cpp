@@ -1,18 +1,22 @@
-#include "report/matrix.hpp"
-
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "base/text.hpp"
-#include "report/advice.hpp"
 #include "report/cases.hpp"
 #include "report/conclusion.hpp"
 #include "report/curve.hpp"
-#include "report/table.hpp"
+#include "report/figures.hpp"
+#include "report/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 namespace {
 
 std::string number_of(const Matrix& matrix, const Cell& cell) {
@@ -27,30 +31,29 @@ std::string what_ran(const Fingerprint& print) {
          describe(print.shape);
 }
 
-std::string legend(const Matrix& matrix, const Terminal& terminal) {
-  const bool timed = !matrix.reference_result.peak_bytes.empty();
-  Table table("<<<><", {"cell", "", "", timed ? "memory" : "", ""});
-  for (const Cell& cell : matrix.cells) {
-    std::string state(to_string(cell.status));
-    Style style = cell.status == Cell::Status::failed ? Style::red : Style::plain;
-    if (cell.comparison) {
-      state = to_string(overall_verdict(*cell.comparison));
-      style = style_of(overall_verdict(*cell.comparison));
-    } else if (&cell == &matrix.cells[matrix.reference.value_or(0)] && cell.reason.empty()) {
-      state = cell.status == Cell::Status::built ? "built, reference" : "reference";
-    } else if (cell.status == Cell::Status::planned) {
-      state.clear();
-    }
-    const double peak =
-        cell.status == Cell::Status::measured
-            ? largest_peak(matrix, static_cast<std::size_t>(&cell - matrix.cells.data()))
-            : 0;
-    table.add({number_of(matrix, cell), cell.setup.name, what_ran(cell.fingerprint),
-               peak > 0 ? format_bytes(peak) : "", state},
-              style);
+TableCell state_of(const Matrix& matrix, const Cell& cell) {
+  if (cell.comparison) return TableCell::of(overall_verdict(*cell.comparison));
+  if (&cell == &matrix.cells[matrix.reference.value_or(0)] && cell.reason.empty()) {
+    return cell.status == Cell::Status::built ? "built, reference" : "reference";
+  }
+  if (cell.status == Cell::Status::failed) return TableCell::of(Verdict::failed);
+  return cell.status == Cell::Status::planned ? "" : std::string(to_string(cell.status));
+}
+
+Section legend_section(const Matrix& matrix) {
+  const bool timed = !matrix.reference_run.peak_bytes.empty();
+  Table table{"<`<><", {"cell", "", "", timed ? "memory" : "", ""}, "cell"};
+  for (std::size_t i = 0; i < matrix.cells.size(); ++i) {
+    const Cell& cell = matrix.cells[i];
+    const double peak = cell.status == Cell::Status::measured ? largest_peak(matrix, i) : 0;
+    table.add({cell_number(i), cell.setup.name, what_ran(cell.fingerprint),
+               peak > 0 ? format_bytes(peak) : "", state_of(matrix, cell)},
+              Detail::summary);
     table.add_remark(cell.reason);
   }
-  return table.render(terminal);
+  Section section{"cells", "The cells", "", Section::Place::picture, false};
+  section.add(table);
+  return section;
 }
 
 /// The worst, where a kernel is compiled for several architectures.
@@ -60,21 +63,31 @@ const CaseVerdict* row_of(const Cell& cell, const std::string& name) {
   return row == rows.end() ? nullptr : &*row;
 }
 
+/// Only a change that is established has a colour, so that noise makes no pattern.
+TableCell change_cell(const CaseVerdict& row) {
+  TableCell cell = format_change(row.ratio);
+  if (!row.ratio || !has_moved(row.verdict)) return cell;
+  cell.tone = row.verdict;
+  cell.heat = std::min(1.0, 0.25 + std::abs(std::log2(row.ratio->estimate)) * 0.75);
+  return cell;
+}
+
 /// One line of the table: `cells` so far, and then the verdict of each of `compared`.
-void add_line(Table& table, std::vector<std::string> cells, const Matrix& matrix,
+void add_line(Table& table, std::vector<TableCell> cells, const Matrix& matrix,
               const std::vector<const Cell*>& compared) {
-  std::vector<std::pair<std::size_t, Style>> styles;
   std::map<std::string, std::vector<std::string>> reasons;
+  Detail detail = Detail::normal;
   for (const Cell* cell : compared) {
-    const CaseVerdict* row = row_of(*cell, cells.front());
-    cells.push_back(row != nullptr && row->ratio ? format_change(row->ratio->estimate) : "");
-    cells.emplace_back(row == nullptr ? "-" : to_string(row->verdict));
-    if (row == nullptr) continue;
-    styles.emplace_back(cells.size() - 1, style_of(row->verdict));
+    const CaseVerdict* row = row_of(*cell, cells.front().text);
+    if (row == nullptr) {
+      cells.insert(cells.end(), {"", "-"});
+      continue;
+    }
+    cells.insert(cells.end(), {change_cell(*row), TableCell::of(row->verdict)});
+    if (has_moved(row->verdict)) detail = Detail::summary;
     if (!row->reason.empty()) reasons[row->reason].push_back(number_of(matrix, *cell));
   }
-  table.add(std::move(cells));
-  for (const auto& [column, style] : styles) table.paint(column, style);
+  table.add(std::move(cells), detail);
   for (const auto& [reason, where] : reasons) table.add_remark(join(where, ", ") + ": " + reason);
 }
 
@@ -90,70 +103,61 @@ std::vector<std::string> changed_kernels(const std::vector<const Cell*>& compare
   return names;
 }
 
-std::string cases_by_cells(const Matrix& matrix, const Terminal& terminal) {
-  std::vector<const Cell*> compared;
-  std::vector<std::string> headings = {"case",
-                                       number_of(matrix, matrix.cells[matrix.reference.value()])};
-  std::string alignment = "<>";
-  for (const Cell& cell : matrix.cells) {
-    if (!cell.comparison) continue;
-    compared.push_back(&cell);
-    headings.insert(headings.end(), {number_of(matrix, cell), ""});
-    alignment += "><";
+Section cases_by_cells(const Matrix& matrix, const std::vector<const Cell*>& compared) {
+  Section section{"cases", "The matrix", "", Section::Place::cause, false};
+  if (!matrix.reference) return section;
+  Table table{"`>", {"case", cell_number(*matrix.reference)}};
+  for (const Cell* cell : compared) {
+    table.headings.insert(table.headings.end(), {number_of(matrix, *cell), ""});
+    table.columns += "><";
   }
-
-  Table table(alignment, headings);
   std::vector<const SideSeries*> series;
-  series.reserve(matrix.reference_result.cases.size());
-  for (const CaseResult& row : matrix.reference_result.cases) series.push_back(&row.series);
+  series.reserve(matrix.reference_run.cases.size());
+  for (const CaseRun& row : matrix.reference_run.cases) series.push_back(&row.series);
   const std::string unit = own_unit(series);
-  for (const CaseResult& row : matrix.reference_result.cases) {
-    const bool measured = row.series.status == Status::measured;
+  for (const CaseRun& row : matrix.reference_run.cases) {
     add_line(
         table,
-        {row.name, measured ? format_figure(row.name, row.series, row.cost.typical, unit) : "-"},
+        {row.name,
+         row.is_measured() ? format_figure(row.name, row.series, row.cost.typical, unit) : "-"},
         matrix, compared);
     if (compared.empty()) table.add_remark(row.series.reason);
   }
-  const std::vector<std::string> kernels = changed_kernels(compared);
-  for (const std::string& kernel : kernels) add_line(table, {kernel, ""}, matrix, compared);
-  if (series.empty()) {
-    return kernels.empty() ? ""
-                           : "\nGPU kernels, by the compiler's figures:\n" + table.render(terminal);
-  }
-  return fmt::format("\nThe reference in {}, and each other cell's time against it:\n{}",
-                     unit.empty() ? shared_unit(series) : unit, table.render(terminal));
+  for (const std::string& kernel : changed_kernels(compared))
+    add_line(table, {kernel, ""}, matrix, compared);
+  section.lead = series.empty()
+                     ? "GPU kernels, by the compiler's figures:"
+                     : fmt::format("The reference in {}, and each other cell's time against it:",
+                                   unit.empty() ? shared_unit(series) : unit);
+  section.add(std::move(table));
+  return section;
 }
 
-std::string curves_by_cells(const Matrix& matrix) {
-  std::string text;
-  for (const Cell& cell : matrix.cells) {
-    if (!cell.comparison) continue;
-    for (const Curve& curve : cell.comparison->curves) {
-      text += fmt::format("  {} {}: {}\n", number_of(matrix, cell), curve.sweep.name,
-                          describe_ranges(curve));
+Section ranges_by_cells(const Matrix& matrix, const std::vector<const Cell*>& compared) {
+  Section section{"ranges", "Each cell's curves", "By size:", Section::Place::body, false};
+  for (const Cell* cell : compared) {
+    for (const Curve& curve : cell->comparison.value().curves) {
+      section.add_item(fmt::format("{} {}: {}", number_of(matrix, *cell), curve.sweep.name,
+                                   describe_ranges(curve)));
     }
   }
-  return text.empty() ? "" : "\nBy size:\n" + text;
+  return section;
 }
 
-std::string notes_of(const Matrix& matrix) {
-  std::vector<std::string> notes = matrix.notes;
+Notes notes_of(const Matrix& matrix, const std::vector<const Cell*>& compared) {
+  Notes notes = matrix.notes;
   if (matrix.reference > 0U) {
-    notes.push_back("The plan's reference did not run, so " +
-                    number_of(matrix, matrix.cells[*matrix.reference]) + " stands in for it.");
+    notes.emplace_back("The plan's reference did not run, so " + cell_number(*matrix.reference) +
+                       " stands in for it.");
   }
-  for (const Cell& cell : matrix.cells) {
-    if (!cell.comparison) continue;
-    for (const Waived& each : cell.comparison->waived) {
-      notes.push_back(fmt::format("In {}, {} is waived until {}: {}", number_of(matrix, cell),
-                                  each.name, each.expires, each.reason));
+  for (const Cell* cell : compared) {
+    for (const Waived& each : cell->comparison.value().waived) {
+      notes.emplace_back(fmt::format("In {}, {} is waived until {}: {}", number_of(matrix, *cell),
+                                     each.name, each.expires, each.reason));
     }
-    for (const std::string& note : cell.comparison->notes) {
-      if (std::ranges::count(notes, note) == 0) notes.push_back(note);
-    }
+    add_notes(notes, cell->comparison->notes);
   }
-  return note_lines(notes);
+  return notes;
 }
 
 std::string sentence_for(const Matrix& matrix, Verdict verdict) {
@@ -204,19 +208,35 @@ Headline headline_of(const Matrix& matrix) {
   return headline;
 }
 
-std::string render(const Matrix& matrix, const Terminal& terminal) {
-  std::string text = legend(matrix, terminal);
-  if (matrix.reference) text += cases_by_cells(matrix, terminal) + curves_by_cells(matrix);
-  text += notes_of(matrix);
-  if (const auto verdict = overall_verdict(matrix)) {
-    return text + verdict_line(*verdict, sentence_for(matrix, *verdict), terminal) +
-           render_advice(matrix, terminal);
-  }
-  const bool built = matrix.cells.front().status == Cell::Status::built;
-  return text + fmt::format("\n{}. {}\n", counted(matrix.cells.size(), "cell"),
-                            built ? "All are ready for --no-build, after " +
-                                        counted(matrix.builds, "new build") + "."
-                                  : "Nothing was built or run.");
+std::string conclusion(const Matrix& matrix) {
+  return sentence_for(matrix, overall_verdict(matrix).value());
 }
 
-}  // namespace lockstep
+Sections sections_of(const Matrix& matrix) {
+  std::vector<const Cell*> compared;
+  std::vector<std::pair<std::string, const Comparison*>> comparisons;
+  for (const Cell& cell : matrix.cells) {
+    if (!cell.comparison) continue;
+    compared.push_back(&cell);
+    comparisons.emplace_back(number_of(matrix, cell), &*cell.comparison);
+  }
+  Sections sections = {legend_section(matrix), cases_by_cells(matrix, compared),
+                       curves_section(comparisons), ranges_by_cells(matrix, compared)};
+  for (const auto& [cell, comparison] :
+       comparisons) {  // A terminal has the cause in its last line.
+    Section adapters = adapters_section(*comparison, Basis::live);
+    adapters.title += " In cell " + cell + ".";
+    if (adapters.place == Section::Place::cause) sections.push_back(adapters);
+  }
+  sections.push_back(notes_section(notes_of(matrix, compared)));
+  std::ranges::move(advice_sections(matrix), std::back_inserter(sections));
+  if (overall_verdict(matrix)) return sections;
+  const bool built = matrix.cells.at(0).status == Cell::Status::built;
+  sections.push_back(opening_section({fmt::format(
+      "{}. {}", counted(matrix.cells.size(), "cell"),
+      built ? "All are ready for --no-build, after " + counted(matrix.builds, "new build") + "."
+            : "Nothing was built or run.")}));
+  return sections;
+}
+
+}  // namespace lockstep::report

@@ -1,13 +1,17 @@
-#include "report/network.hpp"
-
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "base/text.hpp"
-#include "report/table.hpp"
+#include "report/figures.hpp"
+#include "report/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 namespace {
 
 constexpr std::size_t most_adapter_rows = 32;
@@ -16,62 +20,79 @@ std::string name_of(const AdapterTraffic& port) {
   return port.host.empty() ? port.name : port.name + " on " + port.host;
 }
 
-std::string bytes_or_unknown(const std::optional<double>& bytes) {
-  return bytes ? format_bytes(*bytes) : "?";
-}
-
 /// An Ethernet interface that carried nothing is most likely not even plugged in.
 bool is_worth_a_row(const AdapterTraffic& port) {
   return port.fabric != "Ethernet" || port.sent != 0 || port.received != 0;
-}
-
-std::string rows_left_out(std::size_t rows) {
-  if (rows <= most_adapter_rows) return "";
-  return fmt::format("  The other {} are in the --json file.\n", rows - most_adapter_rows);
 }
 
 std::string format_share(double share) {
   return fmt::format("{:.1f}%", 100 * share);
 }
 
-}  // namespace
-
-std::string render_traffic(const Traffic& traffic, const Terminal& terminal) {
-  Table table("<>><", {"adapter", "sent", "received", ""});
-  std::size_t rows = 0;
-  for (const AdapterTraffic& port : traffic) {
-    if (!is_worth_a_row(port) || ++rows > most_adapter_rows) continue;
-    std::string state = port.management ? "the management network" : "";
-    if (!port.up) state = "its port is down";
-    table.add({name_of(port), bytes_or_unknown(port.sent), bytes_or_unknown(port.received), state});
-  }
-  return rows == 0 ? "" : "\n" + table.render(terminal) + rows_left_out(rows);
+double busiest_of(double so_far, const AdapterTraffic& port) {
+  return std::max({so_far, port.sent.value_or(0), port.received.value_or(0)});
 }
 
-std::string render_adapters(const Comparison& comparison, Basis basis, const Terminal& terminal) {
-  std::vector<const AdapterVerdict*> rows;
-  for (const AdapterVerdict& row : comparison.adapters) {
-    if (row.basis == basis && (is_worth_a_row(row.before) || is_worth_a_row(row.after))) {
-      rows.push_back(&row);
-    }
+TableCell bytes_cell(const std::optional<double>& bytes, double busiest, const std::string& style) {
+  return bytes ? TableCell(format_bytes(*bytes)).with_bar(*bytes / busiest, style) : "?";
+}
+
+void add_adapters(Section& section, Table table) {
+  const std::size_t rows = table.rows.size();
+  for (std::size_t i = most_adapter_rows; i < rows; ++i) table.rows[i].detail = Detail::folded;
+  section.add(std::move(table));
+  if (rows > most_adapter_rows)
+    section.add_item(fmt::format("The other {} are in the --json file.", rows - most_adapter_rows));
+}
+
+}  // namespace
+
+Section traffic_section(const Traffic& traffic) {
+  const double busiest = std::accumulate(traffic.begin(), traffic.end(), 1.0, busiest_of);
+  Table table{"`>><", {"adapter", "sent", "received", ""}, "adapter"};
+  for (const AdapterTraffic& port : traffic) {
+    if (!is_worth_a_row(port)) continue;
+    std::string state = port.management ? "the management network" : "";
+    if (!port.up) state = "its port is down";
+    table.add({name_of(port), bytes_cell(port.sent, busiest, "new"),
+               bytes_cell(port.received, busiest, "new"), state});
   }
-  if (rows.empty()) return "";
+  Section section{"adapters", "Bytes through each adapter", "", Section::Place::body, false};
+  add_adapters(section, table);
+  return section;
+}
+
+Section adapters_section(const Comparison& comparison, Basis basis) {
+  std::vector<const AdapterVerdict*> rows;
+  double busiest = 1;
+  for (const AdapterVerdict& row : comparison.adapters) {
+    if (row.basis != basis || (!is_worth_a_row(row.before) && !is_worth_a_row(row.after))) continue;
+    rows.push_back(&row);
+    busiest = busiest_of(busiest_of(busiest, row.before), row.after);
+  }
   std::ranges::stable_partition(rows,
                                 [](const auto* row) { return row->verdict == Verdict::slower; });
 
-  Table table("<>>>><", {"adapter", "old sent", "new sent", "old received", "new received", ""});
-  for (std::size_t i = 0; i < std::min(rows.size(), most_adapter_rows); ++i) {
-    const AdapterVerdict& row = *rows[i];
-    const bool idle = row.verdict == Verdict::slower;
-    table.add({name_of(row.before), bytes_or_unknown(row.before.sent),
-               bytes_or_unknown(row.after.sent), bytes_or_unknown(row.before.received),
-               bytes_or_unknown(row.after.received), idle ? "has gone idle" : row.reason},
-              idle && row.gates ? Style::red : Style::plain);
+  Section section{basis == Basis::live ? "adapters" : "stored-adapters",
+                  "Has an adapter gone idle?",
+                  basis == Basis::live ? "Each side alone, doing the same work:"
+                                       : "Today against the baseline, over all hosts:"};
+  Table table{
+      "`>>>><", {"adapter", "old sent", "new sent", "old received", "new received", ""}, "adapter"};
+  for (const AdapterVerdict* row : rows) {
+    const bool idle = row->verdict == Verdict::slower;
+    const std::string style = idle ? "slower" : "new";
+    TableCell state = idle ? TableCell::of(Verdict::slower, row->gates) : row->reason;
+    if (idle) state.text = "has gone idle";
+    if (idle && row->gates) section.place = Section::Place::cause;
+    table.add({name_of(row->before), bytes_cell(row->before.sent, busiest, "old"),
+               bytes_cell(row->after.sent, busiest, style),
+               bytes_cell(row->before.received, busiest, "old"),
+               bytes_cell(row->after.received, busiest, style), state},
+              idle ? Detail::summary : Detail::normal);
   }
-  return "\n" + terminal.paint("Has an adapter gone idle?", Style::bold) +
-         (basis == Basis::live ? " Each side alone, doing the same work:\n"
-                               : " Today against the baseline, over all hosts:\n") +
-         table.render(terminal) + rows_left_out(rows.size());
+  add_adapters(section, table);
+  return section;
 }
 
 std::string idle_adapters(const Comparison& comparison) {
@@ -93,4 +114,4 @@ std::string idle_adapters(const Comparison& comparison) {
   return text + (others.empty() ? "" : "; likewise " + join(others, ", ")) + ".";
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::report

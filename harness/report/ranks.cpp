@@ -1,29 +1,28 @@
-#include "report/ranks.hpp"
-
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
+#include <string>
+#include <vector>
 
 #include "base/text.hpp"
-#include "report/table.hpp"
+#include "report/figures.hpp"
+#include "report/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 
-std::string straggler_lines(const std::vector<const SideSeries*>& cases, const Hosts& hosts,
-                            const std::string& side) {
+void add_stragglers(Section& section, const std::vector<const SideSeries*>& cases,
+                    const Hosts& hosts, const std::string& side) {
   std::map<std::vector<int>, std::vector<double>> lags;
   for (const SideSeries* series : cases) {
     if (!series->spread || series->spread->stragglers.empty()) continue;
     lags[series->spread->stragglers].push_back(series->spread->slowest / series->spread->median);
   }
-  std::string text;
   for (const auto& [ranks, factors] : lags) {
-    text += fmt::format("Straggling{}: {}, in {}, by up to {:.1f} times the median rank's time.\n",
-                        side, name_ranks(ranks, hosts), counted(factors.size(), "case"),
-                        std::ranges::max(factors));
+    section.add(Paragraph{fmt::format(
+        "Straggling{}: {}, in {}, by up to {:.1f} times the median rank's time.", side,
+        name_ranks(ranks, hosts), counted(factors.size(), "case"), std::ranges::max(factors))});
   }
-  return text;
 }
 
 std::string describe_memory(const Comparison& comparison) {
@@ -32,10 +31,10 @@ std::string describe_memory(const Comparison& comparison) {
   const bool several = memory.new_bytes.size() > 1;
   return fmt::format(
       "the peak memory{} went from {} to {} ({}){}.",
-      several ? " of " + name_ranks({memory.rank}, comparison.new_hosts) : "",
+      several ? " of " + name_ranks({memory.rank}, comparison.new_side.hosts) : "",
       format_bytes(memory.old_peak), format_bytes(memory.new_peak),
       format_change(memory.new_peak / memory.old_peak),
       memory.verdict == Verdict::undecided ? ", but not past its limit in every round" : "");
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::report

@@ -1,15 +1,18 @@
-#include "report/resources.hpp"
+#include <fmt/format.h>
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "base/text.hpp"
-#include "report/table.hpp"
+#include "report/cases.hpp"
+#include "report/figures.hpp"
+#include "report/sections.hpp"
 
-namespace lockstep {
+namespace lockstep::report {
 namespace {
 
 /// One change in Kokkos can touch hundreds of kernels.
@@ -19,33 +22,20 @@ std::string percent(double share) {
   return fmt::format("{:.0f}%", 100 * share);
 }
 
-std::string table_of(const std::vector<const KernelResources*>& kernels, const Terminal& terminal) {
-  Table table("<>>>>><><", {"kernel", "registers", "spill stores/loads", "stack", "shared",
-                            "bounds", "passed in", "block", "occupancy"});
-  for (const KernelResources* each : kernels) {
-    const KernelResources& k = *each;
-    table.add({k.name, std::to_string(k.registers),
-               fmt::format("{}/{}", k.spill_store_bytes, k.spill_load_bytes),
-               std::to_string(k.stack_bytes), std::to_string(k.shared_bytes),
-               to_string(k.launch_bounds) + (k.cap_imposed_by.empty() ? "" : "*"), k.mechanism,
-               format_block_size(k), format_occupancy(k)});
-  }
-  return table.render(terminal);
-}
+constexpr double most_registers = 255;
 
-std::string footnotes(const std::vector<KernelResources>& kernels) {
+void add_footnotes(Section& section, const std::vector<KernelResources>& kernels) {
   std::set<std::string> lines;
   for (const KernelResources& kernel : kernels) {
     if (!kernel.cap_imposed_by.empty()) {
-      lines.insert(
-          fmt::format("* Capped at {} registers by {}, which the source did not ask for.\n",
-                      kernel.register_cap.value_or(0), kernel.cap_imposed_by));
+      lines.insert(fmt::format("* Capped at {} registers by {}, which the source did not ask for.",
+                               kernel.register_cap.value_or(0), kernel.cap_imposed_by));
     }
-    if (!kernel.block_size) {
-      lines.insert("- The block size is set at run time; the occupancy is that of the best one.\n");
-    }
+    if (!kernel.block_size)
+      lines.insert("- The block size is set at run time; the occupancy is that of the best one.");
   }
-  return lines.empty() ? "" : "\n" + join({lines.begin(), lines.end()}, "");
+  if (!lines.empty())
+    section.add(Paragraph{join({lines.begin(), lines.end()}, "\n"), Paragraph::Kind::note});
 }
 
 /// "106 -> 64", or just "64" if it has not changed.
@@ -74,16 +64,22 @@ std::string other_changes(const CaseVerdict& row) {
   return join(changed, ", ");
 }
 
-void add_change(Table& table, const CaseVerdict& row) {
+void add_change(Table& table, const CaseVerdict& row, Detail detail) {
   using Kernel = const KernelResources&;
-  table.add({row.name, change_in(row, [](Kernel k) { return k.arch; }),
-             change_in(row, [](Kernel k) { return std::to_string(k.registers); }),
+  TableCell registers = change_in(row, [](Kernel k) { return std::to_string(k.registers); });
+  TableCell occupancy = change_in(row, [](Kernel k) { return percent(k.occupancy); });
+  const auto add_bars = [&](const std::optional<KernelResources>& kernel, const char* style) {
+    if (!kernel) return;
+    registers = registers.with_bar(kernel->registers / most_registers, style);
+    occupancy = occupancy.with_bar(kernel->occupancy, style);
+  };
+  add_bars(row.old_kernel, "old");
+  add_bars(row.new_kernel, row.verdict == Verdict::slower ? "slower" : "new");
+  table.add({row.name, change_in(row, [](Kernel k) { return k.arch; }), registers,
              change_in(row, [](Kernel k) { return std::to_string(k.spill_store_bytes); }),
              change_in(row, [](Kernel k) { return to_string(k.launch_bounds); }),
-             change_in(row, format_block_size),
-             change_in(row, [](Kernel k) { return percent(k.occupancy); }),
-             std::string(to_string(row.verdict))},
-            row.gates ? style_of(row.verdict) : Style::plain);
+             change_in(row, format_block_size), occupancy, TableCell::of(row.verdict, row.gates)},
+            detail);
   table.add_remark(row.reason.empty() ? other_changes(row) : row.reason);
 }
 
@@ -100,52 +96,72 @@ std::string count_verdicts(const std::vector<const CaseVerdict*>& rows) {
 
 }  // namespace
 
-std::string render(const Resources& resources, const Terminal& terminal) {
-  std::map<std::string, std::vector<const KernelResources*>> by_arch;
-  for (const KernelResources& kernel : resources.kernels) by_arch[kernel.arch].push_back(&kernel);
-  std::string text;
-  for (const auto& [name, value] : resources.toolchain)
-    text += fmt::format("{}: {}\n", name, value);
-  for (const auto& [arch, kernels] : by_arch) {
-    text += fmt::format("\n{}, {}; memory in bytes:\n{}", terminal.paint(arch, Style::bold),
-                        counted(kernels.size(), "kernel"), table_of(kernels, terminal));
+Table kernel_table(const std::vector<KernelResources>& kernels, Detail detail) {
+  Table table{"`>>>>><><",
+              {"kernel", "registers", "spill stores/loads", "stack", "shared", "bounds",
+               "passed in", "block", "occupancy"},
+              "kernel"};
+  for (const KernelResources& k : kernels) {
+    table.add(
+        {k.name, registers_cell(k), fmt::format("{}/{}", k.spill_store_bytes, k.spill_load_bytes),
+         std::to_string(k.stack_bytes), std::to_string(k.shared_bytes),
+         to_string(k.launch_bounds) + (k.cap_imposed_by.empty() ? "" : "*"), k.mechanism,
+         format_block_size(k), occupancy_cell(k)},
+        detail);
   }
-  text += footnotes(resources.kernels);
-  text += note_lines(resources.notes);
-  return text;
+  return table;
 }
 
-std::string render_kernel_changes(const std::vector<const CaseVerdict*>& rows,
-                                  const Terminal& terminal) {
-  Table table("<<>>>>><", {"kernel", "for", "registers", "spill stores (B)", "bounds", "block",
-                           "occupancy", "verdict"});
+Sections sections_of(const Resources& resources) {
+  std::map<std::string, std::vector<KernelResources>> by_arch;
+  for (const KernelResources& kernel : resources.kernels) by_arch[kernel.arch].push_back(kernel);
+  Sections sections = {opening_section({})};
+  for (const auto& [name, value] : resources.toolchain)
+    sections.front().add(Paragraph{fmt::format("{}: {}", name, value)});
+  for (const auto& [arch, kernels] : by_arch) {
+    sections.push_back(
+        {"kernels", arch, ", " + counted(kernels.size(), "kernel") + "; memory in bytes:"});
+    sections.back().add(kernel_table(kernels, Detail::normal));
+  }
+  add_footnotes(sections.back(), resources.kernels);
+  sections.push_back(notes_section(resources.notes));
+  return sections;
+}
+
+void add_kernel_changes(Section& section, const std::vector<const CaseVerdict*>& rows) {
+  Table table{
+      "`<>>>>><",
+      {"kernel", "for", "registers", "spill stores (B)", "bounds", "block", "occupancy", "verdict"},
+      "kernel"};
   std::size_t changed = 0;
   std::vector<const CaseVerdict*> left_out;
   for (const CaseVerdict* row : rows) {
-    if (row->old_kernel == row->new_kernel) continue;
-    if (++changed <= most_changes_shown) {
-      add_change(table, *row);
-    } else {
-      left_out.push_back(row);
-    }
+    const bool has_changed = row->old_kernel != row->new_kernel;
+    const bool is_shown = has_changed && ++changed <= most_changes_shown;
+    if (has_changed && !is_shown) left_out.push_back(row);
+    const Detail shown = has_moved(row->verdict) ? Detail::summary : Detail::normal;
+    add_change(table, *row, is_shown ? shown : Detail::folded);
   }
-  std::string text = changed == 0 ? "" : table.render(terminal);
-  if (!left_out.empty()) {
-    text += fmt::format("  {} more changed ({}); --json lists them.\n", left_out.size(),
-                        count_verdicts(left_out));
-  }
-  if (changed < rows.size()) {
-    text += "  " + counted(rows.size() - changed, "kernel") + " did not change.\n";
-  }
-  return text;
+  section.add(std::move(table));
+  if (!left_out.empty())
+    section.add_item(fmt::format("{} more changed ({}); --json lists them.", left_out.size(),
+                                 count_verdicts(left_out)));
+  if (changed < rows.size())
+    section.add_item(counted(rows.size() - changed, "kernel") + " did not change.");
 }
 
-std::string format_occupancy(const KernelResources& kernel) {
-  return percent(kernel.occupancy) + " (" + kernel.limited_by + ")";
+TableCell registers_cell(const KernelResources& kernel) {
+  return TableCell(std::to_string(kernel.registers))
+      .with_bar(kernel.registers / most_registers, "old");
+}
+
+TableCell occupancy_cell(const KernelResources& kernel) {
+  return TableCell(percent(kernel.occupancy) + " (" + kernel.limited_by + ")")
+      .with_bar(kernel.occupancy, "old");
 }
 
 std::string format_block_size(const KernelResources& kernel) {
   return kernel.block_size ? std::to_string(*kernel.block_size) : "-";
 }
 
-}  // namespace lockstep
+}  // namespace lockstep::report

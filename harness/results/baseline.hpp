@@ -4,10 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "results/adapter.hpp"
-#include "results/fingerprint.hpp"
-#include "results/resources.hpp"
-#include "results/unit.hpp"
+#include "results/run.hpp"
 
 namespace lockstep {
 
@@ -23,16 +20,6 @@ struct Recipe {
   bool operator==(const Recipe&) const = default;
 };
 
-struct StoredCase {
-  std::string name;
-  int revision = 1;
-  std::vector<double> per_second;  ///< One figure for each separate run.
-  std::optional<Unit> unit{};
-  double rounding_error = 0;  ///< See ReportedCase.
-
-  bool operator==(const StoredCase&) const = default;
-};
-
 /// What a side was made of and ran with, beyond its commit and recipe.
 struct SideIdentity {
   Environment settings;  ///< Those of --env. Values may hold {checkout} and {home}, or be withheld.
@@ -41,7 +28,7 @@ struct SideIdentity {
   bool operator==(const SideIdentity&) const = default;
 };
 
-/// An accepted result.
+/// An accepted run, and how to get its side again.
 struct Baseline {
   std::string label;
   std::string reason;
@@ -52,10 +39,7 @@ struct Baseline {
   std::string worker_id;  ///< Names the kept worker in the cache.
   Recipe recipe;
   std::optional<SideIdentity> identity;  ///< Not before format 5, nor for result files.
-  Fingerprint fingerprint;
-  std::vector<StoredCase> cases;  ///< None if it was recorded with --resources-only.
-  std::vector<KernelResources> kernels;
-  Traffic traffic;  ///< Of all the cases together, summed over the hosts.
+  Run run;  ///< Its traffic is of all the cases together, summed over the hosts.
 };
 
 }  // namespace lockstep

@@ -26,7 +26,7 @@ std::string slug(std::string text) {
 }
 
 std::string file_name(const Baseline& baseline, const std::string& label) {
-  const Fingerprint& print = baseline.fingerprint;
+  const Fingerprint& print = baseline.run.fingerprint;
   std::string hardware;
   for (const auto& [name, value] : print.hardware) {
     hardware += value + (name == "cpus" ? "cpu " : " ");
@@ -36,7 +36,7 @@ std::string file_name(const Baseline& baseline, const std::string& label) {
                                     slug(fmt::format("{} {}x{}x{}", shape.backend, shape.nodes,
                                                      shape.ranks_per_node, shape.threads))};
   if (shape.nodes == 0) parts = {hardware.empty() ? "files" : slug(hardware), slug(shape.backend)};
-  if (baseline.cases.empty()) parts = {"resources", slug(shape.backend)};
+  if (baseline.run.cases.empty()) parts = {"resources", slug(shape.backend)};
   if (!label.empty()) parts.push_back(label);
   return join(parts, separator) + ".json";
 }
@@ -88,7 +88,7 @@ std::vector<StoredBaseline> BaselineFolder::all() const {
 
 std::optional<StoredBaseline> BaselineFolder::find(const Fingerprint& print) const {
   for (StoredBaseline& stored : all()) {
-    const Fingerprint& theirs = stored.baseline.fingerprint;
+    const Fingerprint& theirs = stored.baseline.run.fingerprint;
     if (theirs.hardware == print.hardware && theirs.shape == print.shape) return std::move(stored);
   }
   return std::nullopt;
@@ -97,9 +97,9 @@ std::optional<StoredBaseline> BaselineFolder::find(const Fingerprint& print) con
 std::optional<StoredBaseline> BaselineFolder::find_from_other_hardware(
     const Fingerprint& print) const {
   for (StoredBaseline& stored : all()) {
-    Shape theirs = stored.baseline.fingerprint.shape;
+    Shape theirs = stored.baseline.run.fingerprint.shape;
     theirs.threads = print.shape.threads;  // By default, that follows the hardware.
-    if (stored.baseline.fingerprint.hardware != print.hardware && theirs == print.shape) {
+    if (stored.baseline.run.fingerprint.hardware != print.hardware && theirs == print.shape) {
       return std::move(stored);
     }
   }
@@ -109,7 +109,7 @@ std::optional<StoredBaseline> BaselineFolder::find_from_other_hardware(
 std::optional<StoredBaseline> BaselineFolder::find_with_kernels(
     const std::vector<KernelResources>& kernels) const {
   for (StoredBaseline& stored : all()) {
-    const std::vector<KernelResources>& theirs = stored.baseline.kernels;
+    const std::vector<KernelResources>& theirs = stored.baseline.run.resources.kernels;
     if (std::ranges::find_first_of(theirs, kernels, {}, &KernelResources::arch,
                                    &KernelResources::arch) != theirs.end()) {
       return std::move(stored);
@@ -121,7 +121,7 @@ std::optional<StoredBaseline> BaselineFolder::find_with_kernels(
 fs::path BaselineFolder::save(const Baseline& baseline) const {
   fs::create_directories(folder_);
   const FolderLock own(folder_);
-  const auto existing = find(baseline.fingerprint);
+  const auto existing = find(baseline.run.fingerprint);
   fs::path file = existing ? existing->path : folder_ / file_name(baseline, label_);
   // Two keys may differ only in what a file's name leaves out.
   while (!existing && fs::exists(file)) file = folder_ / ("other-" + file.filename().string());
@@ -132,7 +132,7 @@ fs::path BaselineFolder::save(const Baseline& baseline) const {
 StoredBaseline BaselineFolder::amend(const StoredBaseline& read,
                                      const std::function<void(StoredBaseline&)>& change) const {
   const FolderLock own(folder_);
-  std::optional<StoredBaseline> now = find(read.baseline.fingerprint);
+  std::optional<StoredBaseline> now = find(read.baseline.run.fingerprint);
   if (!now || now->baseline.recorded.front() != read.baseline.recorded.front() ||
       now->baseline.worker_id != read.baseline.worker_id) {
     throw Error(ExitCode::usage, read.path.string() + " was replaced or removed during this run",

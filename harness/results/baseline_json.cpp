@@ -7,7 +7,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "results/findings_json.hpp"
+#include "results/json_fields.hpp"
 #include "results/json_reader.hpp"
 
 namespace lockstep {
@@ -19,86 +19,36 @@ bool is_hexadecimal(const std::string& text) {
   return text.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
-std::vector<StoredCase> read_cases(const JsonReader& in) {
-  std::vector<StoredCase> cases;
+std::vector<CaseRun> read_cases(const JsonReader& in) {
+  std::vector<CaseRun> cases;
   std::set<std::string> names;
   for (const std::string& path : in.elements("/cases")) {
-    StoredCase& stored = cases.emplace_back();
-    const std::optional<Unit> unit = in.unit(path + "/gauge");
+    const std::optional<Unit> unit =
+        in.has(path + "/gauge") ? std::optional(in.get<Unit>(path + "/gauge")) : std::nullopt;
+    const std::string name = in.words(path + "/name");
     const char* field = unit ? "figures" : "per_second";
-    stored = {in.words(path + "/name"), in.get<int>(path + "/revision"),
-              in.get<std::vector<double>>(path + "/" + field), unit};
-    if (unit) {
-      for (double& figure : stored.per_second) figure = 1 / unit->cost(figure);
-      stored.rounding_error = std::abs(in.get<double>(path + "/blur"));
-    }
-    const auto is_usable = [](double rate) { return rate > 0 && std::isnormal(rate); };
-    in.require(!stored.per_second.empty() && std::ranges::all_of(stored.per_second, is_usable),
-               fmt::format("{} of {} must hold positive numbers", field, stored.name));
-    in.require(names.insert(stored.name).second, stored.name + " is listed twice");
+    auto costs = in.get<std::vector<double>>(path + "/" + field);
+    for (double& figure : costs) figure = unit ? unit->cost(figure) : 1 / figure;
+    const auto is_usable = [](double cost) {
+      return cost > 0 && std::isnormal(cost) && std::isnormal(1 / cost);
+    };
+    in.require(!costs.empty() && std::ranges::all_of(costs, is_usable),
+               fmt::format("{} of {} must hold positive numbers", field, name));
+    in.require(names.insert(name).second, name + " is listed twice");
+    cases.push_back(case_of_repeats(name, {in.get<int>(path + "/revision"), {}, unit}, costs));
+    if (unit) cases.back().rounding_error = std::abs(in.get<double>(path + "/blur"));
   }
   return cases;
 }
 
-KernelResources read_kernel(const JsonReader& in, const std::string& path) {
-  const auto words = [&](const char* field) { return in.get<std::string>(path + field); };
-  const auto amount = [&](const char* field) {
-    constexpr double absurd = 1e9;
-    const auto value = in.get<double>(path + field);
-    in.require(value >= 0 && value < absurd && value == std::floor(value),
-               path + field + " must be a whole number, 0 or more");
-    return static_cast<int>(value);
-  };
-  const auto amount_or_null = [&](const char* field) {
-    return in.is_null(path + field) ? std::nullopt : std::optional(amount(field));
-  };
-  KernelResources kernel;
-  kernel.name = words("/name");
-  kernel.arch = words("/arch");
-  kernel.registers = amount("/registers");
-  kernel.spill_store_bytes = amount("/spill_store_bytes");
-  kernel.spill_load_bytes = amount("/spill_load_bytes");
-  kernel.stack_bytes = amount("/stack_bytes");
-  kernel.shared_bytes = amount("/shared_bytes");
-  if (!in.is_null(path + "/launch_bounds")) {
-    kernel.launch_bounds = {amount("/launch_bounds/0"), amount("/launch_bounds/1")};
-  }
-  kernel.register_cap = amount_or_null("/register_cap");
-  kernel.cap_imposed_by = words("/cap_imposed_by");
-  kernel.mechanism = words("/mechanism");
-  kernel.block_size = amount_or_null("/block_size");
-  kernel.occupancy = in.get<double>(path + "/occupancy");
-  kernel.limited_by = words("/limited_by");
-  in.require(kernel.cap_imposed_by.empty() || kernel.register_cap.has_value(),
-             path + " has an imposed cap, but no register_cap");
-  return kernel;
-}
-
-std::vector<KernelResources> read_kernels(const JsonReader& in) {
-  std::vector<KernelResources> kernels;
-  std::set<std::string> names;
-  for (const std::string& path : in.elements("/kernels")) {
-    const KernelResources& kernel = kernels.emplace_back(read_kernel(in, path));
-    in.require(names.insert(kernel.arch + kernel.name).second, kernel.name + " is listed twice");
-  }
-  return kernels;
-}
-
-Traffic read_adapters(const JsonReader& in) {
-  Traffic traffic;
-  std::set<std::string> names;
-  for (const std::string& path : in.elements("/adapters")) {
-    const auto bytes = [&](const std::string& field) -> std::optional<double> {
-      if (in.is_null(field)) return std::nullopt;
-      in.require(in.get<double>(field) >= 0, field + " must be 0 or more");
-      return in.get<double>(field);
-    };
-    traffic.push_back({"", in.words(path + "/name"), in.words(path + "/fabric"),
-                       in.get<bool>(path + "/up"), in.get<bool>(path + "/management"),
-                       bytes(path + "/sent"), bytes(path + "/received")});
-    in.require(names.insert(traffic.back().name).second, traffic.back().name + " is listed twice");
-  }
-  return traffic;
+/// A list in which no two have the same key.
+template <class Row, class Key>
+std::vector<Row> read_distinct(const JsonReader& in, const std::string& path, const Key& key_of) {
+  auto rows = in.get<std::vector<Row>>(path);
+  std::set<std::string> keys;
+  for (const Row& row : rows)
+    in.require(keys.insert(key_of(row)).second, row.name + " is listed twice");
+  return rows;
 }
 
 /// Fills in the field `name`, which was left null, with one row a line.
@@ -113,28 +63,29 @@ std::string with_rows(const std::string& text, const std::string& name,
 }
 
 std::string kernel_line(const KernelResources& kernel) {
-  return "    " + to_text(kernel, -1);
+  return "    " + to_text(to_json(kernel), -1);
 }
 
 std::string adapter_line(const AdapterTraffic& port) {
-  return "    " + to_text(adapter_to_json(port), -1);
+  return "    " + to_text(to_json(port), -1);
 }
 
-std::string case_line(const StoredCase& stored) {
+std::string case_line(const CaseRun& stored) {
+  const Workload& workload = stored.series.workload;
   std::vector<std::string> rates;
-  rates.reserve(stored.per_second.size());
-  for (const double rate : stored.per_second) {
-    rates.push_back(stored.unit ? fmt::format("{:.10g}", stored.unit->figure(1 / rate))
-                                : fmt::format("{:.6g}", rate));
+  rates.reserve(stored.repeats.size());
+  for (const double cost : stored.repeats) {
+    rates.push_back(workload.unit ? fmt::format("{:.10g}", workload.unit->figure(cost))
+                                  : fmt::format("{:.6g}", 1 / cost));
   }
-  if (stored.unit) {
+  if (workload.unit) {
     return fmt::format(
         R"(    {{"name": {}, "revision": {}, "figures": [{}], "blur": {:.2g}, "gauge": {}}})",
-        to_text(stored.name), stored.revision, join(rates, ", "), stored.rounding_error,
-        to_text(*stored.unit, -1));
+        to_text(stored.name), workload.revision, join(rates, ", "), stored.rounding_error,
+        to_text(to_json(*workload.unit), -1));
   }
   return fmt::format(R"(    {{"name": {}, "revision": {}, "per_second": [{}]}})",
-                     to_text(stored.name), stored.revision, join(rates, ", "));
+                     to_text(stored.name), workload.revision, join(rates, ", "));
 }
 
 }  // namespace
@@ -159,11 +110,11 @@ std::string baseline_to_json(const Baseline& baseline) {
                         {"dependencies", identity->dependencies},
                         {"files", identity->files}};
   }
-  json["fingerprint"] = baseline.fingerprint;
+  json["fingerprint"] = to_json(baseline.run.fingerprint);
 
-  std::string text = with_rows(to_text(json), "cases", baseline.cases, case_line);
-  text = with_rows(text, "adapters", baseline.traffic, adapter_line);
-  return with_rows(text, "kernels", baseline.kernels, kernel_line) + "\n";
+  std::string text = with_rows(to_text(json), "cases", baseline.run.cases, case_line);
+  text = with_rows(text, "adapters", baseline.run.traffic, adapter_line);
+  return with_rows(text, "kernels", baseline.run.resources.kernels, kernel_line) + "\n";
 }
 
 Baseline baseline_from_json(const std::string& text, const std::string& file_name) {
@@ -172,6 +123,7 @@ Baseline baseline_from_json(const std::string& text, const std::string& file_nam
   const int version = in.version(baseline_format, baseline_format_version);
 
   Baseline baseline;
+  baseline.run.name = file_name;
   baseline.label = in.words("/label");
   baseline.reason = in.words("/reason");
   baseline.recorded = in.get<std::vector<std::string>>("/recorded");
@@ -181,17 +133,22 @@ Baseline baseline_from_json(const std::string& text, const std::string& file_nam
   baseline.worker_id = in.words("/worker/id");
   baseline.recipe = {in.words("/build/command"), in.words("/build/worker"),
                      in.words("/build/source_dir"), in.get<Properties>("/build/cmake_options")};
-  baseline.fingerprint = in.fingerprint("/fingerprint");
-  baseline.cases = read_cases(in);
-  if (version >= 2) baseline.kernels = read_kernels(in);
-  if (version >= 3) baseline.traffic = read_adapters(in);
+  baseline.run.fingerprint = in.get<Fingerprint>("/fingerprint");
+  baseline.run.cases = read_cases(in);
+  if (version >= 2)
+    baseline.run.resources.kernels = read_distinct<KernelResources>(
+        in, "/kernels", [](const auto& each) { return each.arch + each.name; });
+  if (version >= 3)
+    baseline.run.traffic =
+        read_distinct<AdapterTraffic>(in, "/adapters", [](const auto& each) { return each.name; });
   if (version >= 5 && !in.is_null("/identity")) {
     baseline.identity = {in.get<Properties>("/identity/settings"),
                          in.get<Properties>("/identity/dependencies"),
                          in.get<Properties>("/identity/files")};
   }
 
-  in.require(!baseline.cases.empty() || !baseline.kernels.empty(), "it has no cases");
+  in.require(!baseline.run.cases.empty() || !baseline.run.resources.kernels.empty(),
+             "it has no cases");
   in.require(!baseline.recorded.empty(), "/recorded is empty");
   // These go into paths and git commands.
   in.require(is_hexadecimal(baseline.commit), "/source/commit is not a commit hash");

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "build/cache.hpp"
-#include "results/bisect_json.hpp"
+#include "results/bisect_state_json.hpp"
 
 namespace lockstep {
 

@@ -11,14 +11,12 @@ std::string_view to_string(Question::Purpose purpose) {
   return names.at(static_cast<std::size_t>(purpose));
 }
 
-double cost_ratio(double size, const Bisection& bisection) {
-  return std::exp(bisection.faster ? -size : size);
-}
-
-std::optional<std::pair<double, double>> cost_interval(const Shift& shift,
-                                                       const Bisection& bisection) {
-  if (shift.high >= Shift::unbounded) return std::nullopt;
-  return std::minmax({cost_ratio(shift.low, bisection), cost_ratio(shift.high, bisection)});
+std::optional<CostRatio> cost_ratio_of(const CaseChange& change, const Bisection& bisection) {
+  if (!bisection.timed || !change.is_measured()) return std::nullopt;
+  const auto ratio = [&](double size) { return std::exp(bisection.faster ? -size : size); };
+  if (change.high >= CaseChange::unbounded) return CostRatio{ratio(change.size), {}, {}};
+  const auto [low, high] = std::minmax({ratio(change.low), ratio(change.high)});
+  return CostRatio{ratio(change.size), low, high};
 }
 
 Verdict plain_verdict(Verdict verdict, const Bisection& bisection) {

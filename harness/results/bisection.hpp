@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "results/run.hpp"
 #include "results/verdict.hpp"
 
 namespace lockstep {
@@ -41,7 +42,7 @@ struct Question {
   /// `half` only asks on which side of `boundary` one case's change lies. The others want verdicts.
   enum class Purpose { ends, half, confirmation, remainder };
 
-  Purpose purpose;
+  Purpose purpose = Purpose::ends;
   std::string from;
   std::string to;
   std::vector<std::string> cases;  ///< Empty for all that are selected.
@@ -61,9 +62,7 @@ struct Reading {
 /// One revision, measured alone, for a bisect whose revisions cannot be alive together.
 struct Visit {
   std::string id;
-  std::string hardware;
-  std::string software;
-  std::map<std::string, double> seconds;  ///< By case.
+  Run run;  ///< Of its fingerprint, only a digest of each half is kept.
 };
 
 /// All that a bisect has found out. Given the same, it asks the same questions again, so this is
@@ -94,7 +93,7 @@ struct Finding {
     unbuilt       ///< Confirmed, but more builds would narrow it.
   };
 
-  Kind kind;
+  Kind kind = Kind::step;
   std::string from;
   std::string to;
   std::vector<Suspect> suspects;
@@ -124,7 +123,7 @@ struct Bisection {
   std::vector<SearchStep> path;
   std::vector<std::string> wanted;
   std::string to_install;  ///< In step mode.
-  std::vector<std::string> notes;
+  Notes notes;
   int builds = 0;
   int comparisons = 0;
   std::string state_file;
@@ -132,12 +131,8 @@ struct Bisection {
 
 std::string_view to_string(Question::Purpose purpose);
 
-/// New cost over old cost, for one of a change's sizes.
-double cost_ratio(double size, const Bisection& bisection);
-
-/// The same for its interval, the lower end first; nothing if it has none.
-std::optional<std::pair<double, double>> cost_interval(const CaseChange& change,
-                                                       const Bisection& bisection);
+/// New cost over old cost. Nothing unless it was timed.
+std::optional<CostRatio> cost_ratio_of(const CaseChange& change, const Bisection& bisection);
 
 /// The verdict as users know it, in which `slower` is always slower.
 Verdict plain_verdict(Verdict verdict, const Bisection& bisection);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/note.hpp"
 #include "results/verdict.hpp"
 
 namespace lockstep {
@@ -32,7 +33,7 @@ struct Checkup {
   double seconds = 0;
   std::vector<Sensitivity> cases;  ///< The least_sensitive first.
   std::vector<Diagnosis> diagnoses;
-  std::vector<std::string> notes;
+  Notes notes;
 };
 
 }  // namespace lockstep

@@ -5,6 +5,56 @@
 
 namespace lockstep {
 
+std::vector<FigureRow> figure_rows_of(const Comparison& comparison) {
+  std::vector<FigureRow> rows;
+  for (const AdapterVerdict& row : comparison.adapters) {
+    if (row.verdict != Verdict::slower) continue;
+    const std::string host = row.before.host.empty() ? "" : row.before.host + "/";
+    rows.push_back({"network/" + host + row.before.name,
+                    row.verdict,
+                    FigureRow::share_of_bytes,
+                    "1",
+                    row.old_share,
+                    row.new_share,
+                    {},
+                    row.basis,
+                    row.gates,
+                    row.reason});
+  }
+  const MemoryVerdict& memory = comparison.memory;
+  if (!memory.verdict) return rows;
+  FigureRow& row = rows.emplace_back(FigureRow{"memory/rank:" + std::to_string(memory.rank),
+                                               *memory.verdict,
+                                               FigureRow::peak_memory,
+                                               "B",
+                                               {},
+                                               {}});
+  if (memory.old_peak <= 0) return rows;
+  row.before = memory.old_peak;
+  row.after = memory.new_peak;
+  row.ratio = {memory.new_peak / memory.old_peak, {}, {}};
+  return rows;
+}
+
+FigureRow figure_row_of_kernel(const CaseVerdict& row) {
+  const bool spills = row.old_kernel && row.new_kernel &&
+                      row.old_kernel->spill_store_bytes != row.new_kernel->spill_store_bytes;
+  const auto figure = [&](const std::optional<KernelResources>& kernel) -> std::optional<double> {
+    if (!kernel) return std::nullopt;
+    return spills ? kernel->spill_store_bytes : kernel->registers;
+  };
+  return {row.name,
+          row.verdict,
+          spills ? "spill_store_bytes" : "registers",
+          spills ? "B" : "registers",
+          figure(row.old_kernel),
+          figure(row.new_kernel),
+          {},
+          row.basis,
+          row.gates,
+          row.reason};
+}
+
 Verdict overall_verdict(const Comparison& comparison) {
   Verdict worst = comparison.waived.empty() ? Verdict::skipped : Verdict::same;
   for (const CaseVerdict& row : comparison.cases) {
@@ -23,11 +73,6 @@ Verdict overall_verdict(const Comparison& comparison) {
 bool is_likely_slower(const Comparison& comparison) {
   return std::ranges::any_of(comparison.cases,
                              [](const CaseVerdict& row) { return is_likely_slower(row); });
-}
-
-std::string_view to_string(Source source) {
-  constexpr std::array names = {"workers", "commands", "files"};
-  return names.at(static_cast<std::size_t>(source));
 }
 
 const CaseVerdict* find_row(const Comparison& comparison, const std::string& name, Basis basis) {

@@ -8,6 +8,7 @@
 #include "results/curve.hpp"
 #include "results/overhead.hpp"
 #include "results/rules.hpp"
+#include "results/run.hpp"
 #include "results/verdict.hpp"
 
 namespace lockstep {
@@ -24,12 +25,6 @@ struct AdapterVerdict {
   double new_share = 0;
 };
 
-/// How much a rank's peak memory may grow: by a fraction, or by bytes.
-struct MemoryLimit {
-  double fraction = 0;
-  double bytes = 0;
-};
-
 struct MemoryVerdict {
   std::vector<std::int64_t> old_bytes;  ///< By rank.  Empty for commands and files.
   std::vector<std::int64_t> new_bytes;
@@ -39,17 +34,16 @@ struct MemoryVerdict {
   std::optional<Verdict> verdict{};  ///< Only if there is a limit.
 };
 
-/// What the sides are.
-enum class Source { workers, commands, files };
+struct ComparedSide {
+  std::string name;
+  Fingerprint fingerprint;
+  Hosts hosts;
+};
 
 struct Comparison {
   Source source = Source::workers;
-  std::string old_name;
-  std::string new_name;
-  Fingerprint old_fingerprint;
-  Fingerprint new_fingerprint;
-  Hosts old_hosts;
-  Hosts new_hosts;
+  ComparedSide old_side;
+  ComparedSide new_side;
   std::vector<CaseVerdict> cases;
   std::vector<Curve> curves;
   std::vector<AdapterVerdict> adapters;
@@ -57,7 +51,7 @@ struct Comparison {
   std::vector<Waived> waived;
   std::vector<Difference> system_changes;  ///< Since the baseline was recorded.
   std::string stored_role;                 ///< What the rows with a stored basis count for.
-  std::vector<std::string> notes;
+  Notes notes;
   bool timed = true;        ///< False if GPU resources decide alone.
   bool alternated = false;  ///< Some case ran in whole launches, not in lock step.
   double seconds = 0;
@@ -65,12 +59,33 @@ struct Comparison {
   Overhead overhead;
 };
 
+/// What is judged by a figure other than a time, in the form of a case's row.
+struct FigureRow {
+  static constexpr const char* share_of_bytes = "share_of_bytes";
+  static constexpr const char* peak_memory = "peak_memory";
+
+  std::string name;
+  Verdict verdict = Verdict::undecided;
+  std::string metric;
+  std::string unit;
+  std::optional<double> before;
+  std::optional<double> after;
+  std::optional<CostRatio> ratio{};
+  Basis basis = Basis::live;
+  bool gates = true;
+  std::string reason{};
+};
+
+/// For each idle adapter and for a limit on memory, so that the verdict is always the worst row's.
+std::vector<FigureRow> figure_rows_of(const Comparison& comparison);
+
+/// By its spills if they changed, and its registers otherwise.
+FigureRow figure_row_of_kernel(const CaseVerdict& row);
+
 /// The worst of its cases'. An adapter or the memory can make it worse, but never a pass.
 Verdict overall_verdict(const Comparison& comparison);
 
 bool is_likely_slower(const Comparison& comparison);
-
-std::string_view to_string(Source source);
 
 /// Null if it has none.
 const CaseVerdict* find_row(const Comparison& comparison, const std::string& name, Basis basis);

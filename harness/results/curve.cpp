@@ -76,6 +76,18 @@ std::string describe_sizes(const Sweep& sweep, std::int64_t from, std::int64_t t
          (to_largest ? "" : " to " + format_size(sweep.key, to));
 }
 
+Unit shown_unit(const std::string& name, const Workload& workload) {
+  if (workload.unit) return *workload.unit;
+  const SideSeries series{Status::measured, "", workload, {}};
+  const double scale = in_own_unit(name, series, 1.0).value_or(0);
+  if (scale <= 0) {
+    const std::string iteration = attribute_of(series, "iteration");
+    return {"", (iteration.empty() ? "iteration" : iteration) + "s/s", true};
+  }
+  const std::string asked_for = attribute_of(series, "unit");
+  return {"", asked_for, asked_for.ends_with("/s"), asked_for.ends_with("/s") ? scale : 1 / scale};
+}
+
 std::optional<double> in_own_unit(const std::string& name, const SideSeries& series,
                                   std::optional<double> seconds) {
   if (!seconds) return std::nullopt;

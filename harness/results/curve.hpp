@@ -70,6 +70,9 @@ struct Curve {
   std::vector<Crossover> crossovers{};
 };
 
+/// The case's own unit, or the one that its attribute "unit" asks for, or else iterations a second.
+Unit shown_unit(const std::string& name, const Workload& workload);
+
 /// An iteration's time in the case's own unit, or the one that its attribute "unit" asks
 /// for: us, MB/s or messages/s. Nothing for any other.
 std::optional<double> in_own_unit(const std::string& name, const SideSeries& series,

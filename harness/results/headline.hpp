@@ -20,4 +20,7 @@ struct Provenance {
   std::string command;
 };
 
+/// Now, in UTC, as Lockstep's files write it.
+std::string time_stamp();
+
 }  // namespace lockstep

@@ -4,6 +4,15 @@
 
 namespace lockstep {
 
+std::vector<Movement> movements_in(const History& history) {
+  std::vector<Movement> all;
+  for (const MachineHistory& machine : history.machines) {
+    for (const ChangePoint& point : machine.change_points)
+      all.insert(all.end(), point.cases.begin(), point.cases.end());
+  }
+  return all;
+}
+
 Verdict overall_verdict(const History& history) {
   Verdict worst = Verdict::same;
   for (const MachineHistory& machine : history.machines) {

@@ -5,31 +5,20 @@
 #include <vector>
 
 #include "results/fingerprint.hpp"
+#include "results/run.hpp"
 #include "results/verdict.hpp"
 
 namespace lockstep {
 
-struct PastFigure {
-  std::string name;
-  int revision = 1;
-  double cost = 0;
-  std::string unit;  ///< With the next two, how it is shown; see Unit.
-  double scale = 1;
-  bool more_is_better = true;
-
-  bool operator==(const PastFigure&) const = default;
-};
-
 /// One file of a history.
-struct PastRun {
+struct HistoryEntry {
   std::string time;
   std::string commit;  ///< Empty if it is not known.
   bool dirty = false;
   std::string label;
-  Fingerprint fingerprint;
   std::string build;  ///< For bisect: how a checkout is built, and the flags that then run it.
   std::string flags;
-  std::vector<PastFigure> figures;
+  Run run;
 };
 
 /// How one case moved. `from` is the last run that is surely before, and `to` the first after.
@@ -59,7 +48,7 @@ struct Timeline {
 /// The runs of one hardware class, shape and label.
 struct MachineHistory {
   std::string name;
-  std::vector<PastRun> runs;  ///< In order, and without their figures.
+  std::vector<HistoryEntry> runs;  ///< In order, and without their cases.
   std::size_t cases = 0;
   std::optional<double> drift;             ///< The median case's, as an sd.
   std::vector<ChangePoint> change_points;  ///< The latest first.
@@ -68,11 +57,17 @@ struct MachineHistory {
 
 struct History {
   std::vector<MachineHistory> machines;
-  std::vector<std::string> notes;
+  Notes notes;
 };
 
 /// With fewer, not even one case alone can.
 inline constexpr std::size_t runs_to_show_a_step = 10;
+
+inline Verdict verdict_of(const Movement& moved) {
+  return moved.cost_ratio > 1 ? Verdict::slower : Verdict::faster;
+}
+
+std::vector<Movement> movements_in(const History& history);
 
 /// The worst of what it shows, however long ago.
 Verdict overall_verdict(const History& history);

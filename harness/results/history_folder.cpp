@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/plain_text.hpp"
 #include "base/text.hpp"
-#include "results/history_json.hpp"
+#include "results/history_entry_json.hpp"
 
 namespace lockstep {
 
@@ -19,9 +19,9 @@ void prepare_history(const fs::path& folder) {
               "Name a folder that you can write to.");
 }
 
-fs::path add_to_history(const fs::path& folder, const PastRun& run) {
+fs::path add_to_history(const fs::path& folder, const HistoryEntry& run) {
   prepare_history(folder);
-  const std::string json = past_run_to_json(run);
+  const std::string json = history_entry_to_json(run);
   // Jobs on several hosts may end in the same second, with the same process number.
   const std::string name =
       replace_all(run.time, ":", "") + "-" + digest(json + std::to_string(std::random_device()()));
@@ -30,23 +30,23 @@ fs::path add_to_history(const fs::path& folder, const PastRun& run) {
   return file;
 }
 
-std::vector<PastRun> read_history(const fs::path& folder, std::vector<std::string>& notes) {
+Notes read_history(const fs::path& folder, const std::function<void(HistoryEntry)>& take) {
   constexpr std::size_t largest_run_mebibytes = 64;
   constexpr std::size_t most_named = 5;
-  std::vector<PastRun> runs;
+  Notes notes;
   std::size_t left_out = 0;
   for (const fs::path& file : folder_entries(folder)) {
     if (file.extension() != ".json" || file.filename().string().starts_with('.')) continue;
     try {
-      runs.push_back(past_run_from_json(read_plain_text(file, largest_run_mebibytes), file));
+      take(history_entry_from_json(read_plain_text(file, largest_run_mebibytes), file));
     } catch (const Error& error) {
       if (++left_out <= most_named)
-        notes.push_back(std::string("Warning: ") + error.what() + ". It was left out.");
+        notes.push_back(warning(error.what() + std::string(". It was left out.")));
     }
   }
   if (left_out > most_named)
-    notes.push_back("Warning: so were " + counted(left_out - most_named, "more file") + ".");
-  return runs;
+    notes.push_back(warning("so were " + counted(left_out - most_named, "more file") + "."));
+  return notes;
 }
 
 }  // namespace lockstep

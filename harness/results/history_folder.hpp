@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,9 +14,10 @@ namespace lockstep {
 /// Makes the folder. Throws if runs cannot be added to it.
 void prepare_history(const fs::path& folder);
 
-fs::path add_to_history(const fs::path& folder, const PastRun& run);
+fs::path add_to_history(const fs::path& folder, const HistoryEntry& run);
 
-/// In no order. A damaged file is left out with a note, so that it does not cost the others.
-std::vector<PastRun> read_history(const fs::path& folder, std::vector<std::string>& notes);
+/// In no order, and one by one, as all their cases together may be a million. A damaged file is
+/// left out with a note, so that it does not cost the others.
+Notes read_history(const fs::path& folder, const std::function<void(HistoryEntry)>& take);
 
 }  // namespace lockstep

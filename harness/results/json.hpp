@@ -1,88 +1,185 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
+#include <cmath>
+#include <limits>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <stdexcept>
 #include <string>
+#include <utility>
+#include <vector>
 
-#include "base/secrets.hpp"
-#include "results/fingerprint.hpp"
-#include "results/verdict.hpp"
-
-/// What Lockstep's JSON formats share.
+/// What Lockstep's JSON formats share. Each type has one `map_fields`, which serves for writing it
+/// and for reading it.
 namespace lockstep {
 
 using Json = nlohmann::ordered_json;
 
-inline Json new_document(const std::string& format, int version) {
-  return {{"format", format}, {"format_version", version}};
-}
+Json new_document(const std::string& format, int version);
 
-/// A word that both a secret and one of these fields have is chance, and the file needs it whole.
-inline void mask_known_secrets_in(Json& json) {
-  if (json.is_string()) json = mask_known_secrets(json.get<std::string>());
-  if (!json.is_structured()) return;
-  constexpr std::array own = {"format", "verdict", "basis", "status", "commit", "id"};
-  for (auto field = json.begin(); field != json.end(); ++field) {
-    if (json.is_array() || std::ranges::count(own, field.key()) == 0) mask_known_secrets_in(*field);
+/// Less the known secrets, and in valid UTF-8.
+std::string to_text(Json json, int indent = 2);
+
+/// Thrown while reading. It names the place, as in "/cases/3/name is missing".
+class JsonFault : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// One JSON value that is being written or read.
+class JsonMapping {
+ public:
+  /// `lenient` leaves a member alone whose field is missing or null, as old answers lack the later
+  /// ones.
+  enum class Mode { write, strict, lenient };
+
+  JsonMapping(Json& json, Mode mode, std::string path = "")
+      : json_(json), mode_(mode), key_(std::move(path)) {}
+
+  bool is_reading() const { return mode_ != Mode::write; }
+  bool has(const char* name) const { return json_.contains(name) && !json_.at(name).is_null(); }
+
+  template <class T>
+  void operator()(const std::string& name, T& member) {
+    within(name, [&](JsonMapping& field) { field.map(member); });
   }
-}
 
-inline std::string to_text(Json json, int indent = 2) {
-  mask_known_secrets_in(json);
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
+  /// For a field that is no member: writes `value`, or returns what is read in its place.
+  template <class T>
+  T exchange(const std::string& name, T value) {
+    (*this)(name, value);
+    return value;
+  }
+
+  /// A field that follows from the others, and is never read.
+  template <class Compute>
+  void derived(const std::string& name, const Compute& compute) {
+    if (!is_reading()) exchange(name, compute());
+  }
+
+  /// A field that holds a whole number, 0 or more, or perhaps null.
+  template <class T>
+  void count(const std::string& name, T& member) {
+    within(name, [&](JsonMapping& field) {
+      field.require(!field.json_.is_number() || field.json_ >= 0, not_a_count);
+      field.map(member);
+    });
+  }
+
+  /// Maps a field with `map_field(mapping)`.
+  template <class Map>
+  void within(const std::string& name, const Map& map_field) {
+    if (is_reading()) {
+      require(json_.is_object(), wrong_type);
+      if (mode_ == Mode::lenient && !has(name.c_str())) return;
+      if (!json_.contains(name)) throw JsonFault(path() + "/" + name + " is missing");
+    }
+    JsonMapping field(json_[name], *this, name);
+    map_field(field);
+  }
+
+  /// Maps each element of a list with `map_element(mapping, element)`.
+  template <class T, class Map>
+  void list(const std::string& name, std::vector<T>& elements, const Map& map_element) {
+    within(name, [&](JsonMapping& field) { field.map_list(elements, map_element); });
+  }
+
+  template <class T>
+  void map(std::vector<T>& elements) {
+    map_list(elements, [](JsonMapping& io, T& element) { io.map(element); });
+  }
+
+  template <class T>
+  void map(std::optional<T>& value) {
+    if (is_reading() && !json_.is_null()) value.emplace();
+    if (value) map(*value);
+  }
+
+  template <class T>
+  void map(std::map<std::string, T>& values) {
+    if (!is_reading()) json_ = values;
+    require(json_.is_object(), wrong_type);
+    if (!is_reading()) return;
+    for (const auto& field : json_.items())
+      JsonMapping(field.value(), *this, field.key()).map(values[field.key()]);
+  }
+
+  template <class T>
+  void map(T& value) {
+    if constexpr (std::is_enum_v<T>) {
+      map_enum(value);
+    } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+      is_reading() ? read_scalar(value) : void(json_ = value);
+    } else {
+      map_fields(*this, value);
+    }
+  }
+
+  void require(bool holds, const char* fault) const {
+    if (!holds) throw JsonFault(path() + " " + fault);
+  }
+
+ private:
+  static constexpr const char* wrong_type = "has the wrong type";
+  static constexpr const char* not_a_count = "must be a whole number, 0 or more";
+
+  JsonMapping(Json& json, const JsonMapping& parent, std::string key)
+      : json_(json), mode_(parent.mode_), parent_(&parent), key_(std::move(key)) {}
+
+  std::string path() const { return parent_ == nullptr ? key_ : parent_->path() + "/" + key_; }
+
+  template <class T, class Map>
+  void map_list(std::vector<T>& elements, const Map& map_element) {
+    if (!is_reading()) json_ = Json::array_t(elements.size());
+    require(json_.is_array(), wrong_type);
+    elements.resize(json_.size());
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      JsonMapping element(json_[i], *this, std::to_string(i));
+      map_element(element, elements[i]);
+    }
+  }
+
+  /// By its to_string, which throws past the last value.
+  template <class T>
+  void map_enum(T& value) {
+    std::string word(to_string(value));
+    map(word);
+    try {
+      for (int i = 0; to_string(value) != word; ++i) value = static_cast<T>(i);
+    } catch (const std::out_of_range&) {
+      require(false, "is unknown");
+    }
+  }
+
+  template <class T>
+  void read_scalar(T& value) const {
+    if constexpr (std::is_same_v<T, std::string>) {
+      require(json_.is_string(), wrong_type);
+    } else {
+      require(std::is_same_v<T, bool> ? json_.is_boolean() : json_.is_number(), wrong_type);
+    }
+    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+      const auto number = json_.get<double>();
+      require(number == std::floor(number) &&
+                  number >= static_cast<double>(std::numeric_limits<T>::min()) &&
+                  number < static_cast<double>(std::numeric_limits<T>::max()),
+              not_a_count);
+    }
+    value = json_.get<T>();
+  }
+
+  Json& json_;
+  Mode mode_;
+  const JsonMapping* parent_ = nullptr;
+  std::string key_;
+};
 
 template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
+Json to_json(T value) {
+  Json json;
+  JsonMapping(json, JsonMapping::Mode::write).map(value);
+  return json;
 }
-
-inline void to_json(Json& json, const LaunchBounds& bounds) {
-  json = Json::array({bounds.threads, bounds.blocks});
-}
-
-inline void to_json(Json& json, const KernelResources& kernel) {
-  json = {{"name", kernel.name},
-          {"arch", kernel.arch},
-          {"registers", kernel.registers},
-          {"spill_store_bytes", kernel.spill_store_bytes},
-          {"spill_load_bytes", kernel.spill_load_bytes},
-          {"stack_bytes", kernel.stack_bytes},
-          {"shared_bytes", kernel.shared_bytes},
-          {"launch_bounds", or_null(kernel.launch_bounds)},
-          {"register_cap", or_null(kernel.register_cap)},
-          {"cap_imposed_by", kernel.cap_imposed_by},
-          {"mechanism", kernel.mechanism},
-          {"block_size", or_null(kernel.block_size)},
-          {"occupancy", kernel.occupancy},
-          {"limited_by", kernel.limited_by}};
-}
-
-inline void to_json(Json& json, const Difference& change) {
-  json = {{"name", change.name}, {"old", change.old_value}, {"new", change.new_value}};
-}
-
-inline void to_json(Json& json, const Unit& unit) {
-  json = {{"metric", unit.metric},
-          {"unit", unit.name},
-          {"more_is_better", unit.more_is_better},
-          {"scale", unit.scale},
-          {"cost_unit", unit.cost_unit}};
-}
-
-inline void to_json(Json& json, const Fingerprint& print) {
-  json = {{"hardware", print.hardware},
-          {"shape",
-           {{"backend", print.shape.backend},
-            {"nodes", print.shape.nodes},
-            {"ranks_per_node", print.shape.ranks_per_node},
-            {"threads", print.shape.threads}}},
-          {"software", print.software}};
-}
-
-/// A row of `cases`, as compare writes it.
-Json verdict_row(const CaseVerdict& row);
 
 }  // namespace lockstep

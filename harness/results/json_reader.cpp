@@ -57,21 +57,6 @@ std::string JsonReader::words(const std::string& path) const {
   return get<std::string>(path);
 }
 
-Fingerprint JsonReader::fingerprint(const std::string& path) const {
-  const std::string shape = path + "/shape";
-  return {get<Properties>(path + "/hardware"),
-          {words(shape + "/backend"), get<int>(shape + "/nodes"),
-           get<int>(shape + "/ranks_per_node"), get<int>(shape + "/threads")},
-          get<Properties>(path + "/software")};
-}
-
-std::optional<Unit> JsonReader::unit(const std::string& path) const {
-  if (!has(path)) return std::nullopt;
-  require(get<double>(path + "/scale") > 0, path + "/scale must be positive");
-  return Unit{words(path + "/metric"), words(path + "/unit"), get<bool>(path + "/more_is_better"),
-              get<double>(path + "/scale"), words(path + "/cost_unit")};
-}
-
 std::vector<std::string> JsonReader::elements(const std::string& path) const {
   require(at(path).is_array(), path + " has the wrong type");
   std::vector<std::string> paths(at(path).size());
@@ -81,7 +66,7 @@ std::vector<std::string> JsonReader::elements(const std::string& path) const {
 
 const Json& JsonReader::at(const std::string& path) const {
   const Json::json_pointer pointer(path);
-  if (!root_.contains(pointer)) fail(path + " is missing");
+  if (!path.empty() && !root_.contains(pointer)) fail(path + " is missing");
   return root_.at(pointer);
 }
 

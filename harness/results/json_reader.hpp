@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
 #include "results/json.hpp"
 
 namespace lockstep {
@@ -18,11 +19,19 @@ class JsonReader {
 
   template <class T>
   T get(const std::string& path) const {
+    return read(path, T(), JsonMapping::Mode::strict);
+  }
+
+  /// Into `value`.
+  template <class T>
+  T read(const std::string& path, T value, JsonMapping::Mode mode) const {
     try {
-      return at(path).get<T>();
-    } catch (const Json::exception&) {
-      fail(path + " has the wrong type");
+      at(path);
+      JsonMapping(root_[Json::json_pointer(path)], mode, path).map(value);
+    } catch (const JsonFault& fault) {
+      fail(trim(fault.what()));
     }
+    return value;
   }
 
   const Json& at(const std::string& path) const;
@@ -30,10 +39,6 @@ class JsonReader {
   bool is_null(const std::string& path) const { return at(path).is_null(); }
 
   bool has(const std::string& path) const { return root_.contains(Json::json_pointer(path)); }
-  Fingerprint fingerprint(const std::string& path) const;
-
-  /// Nothing if the field is not there.
-  std::optional<Unit> unit(const std::string& path) const;
 
   /// The path of each element of an array.
   std::vector<std::string> elements(const std::string& path) const;
@@ -47,7 +52,7 @@ class JsonReader {
 
   std::string title_;
   std::string remedy_;
-  Json root_;
+  mutable Json root_;  ///< A mapping takes it as it would for writing, but reading changes nothing.
 };
 
 }  // namespace lockstep

@@ -24,7 +24,7 @@ std::optional<Verdict> overall_verdict(const Matrix& matrix) {
 double largest_peak(const Matrix& matrix, std::size_t cell) {
   const std::optional<Comparison>& comparison = matrix.cells.at(cell).comparison;
   const std::vector<std::int64_t>& peaks =
-      comparison ? comparison->memory.new_bytes : matrix.reference_result.peak_bytes;
+      comparison ? comparison->memory.new_bytes : matrix.reference_run.peak_bytes;
   return peaks.empty() ? 0 : static_cast<double>(std::ranges::max(peaks));
 }
 

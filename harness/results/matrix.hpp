@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "results/comparison.hpp"
-#include "results/result.hpp"
+#include "results/run.hpp"
 #include "results/setup.hpp"
 
 namespace lockstep {
@@ -43,16 +43,17 @@ struct Advice {
   std::int64_t from = 0;
   std::int64_t to = 0;
   CellScore best;
-  std::vector<CellScore> trade_offs;  ///< Each is faster than the last, and needs more memory.
-  bool confirmed = false;             ///< Fresh samples too found it faster, at every size.
+  std::vector<CellScore> trade_offs;   ///< Each is faster than the last, and needs more memory.
+  bool confirmed = false;              ///< Fresh samples too found it faster, at every size.
+  std::vector<std::string> exports{};  ///< See export_lines.
 };
 
 struct Matrix {
   std::vector<Cell> cells;
   std::optional<std::size_t> reference;  ///< The first cell that ran.
-  Result reference_result;               ///< Empty if nothing was timed.
+  Run reference_run;                     ///< Empty if nothing was timed.
   std::vector<Advice> advice;
-  std::vector<std::string> notes;
+  Notes notes;
   int builds = 0;  ///< Made, as against found in the cache.
   double seconds = 0;
 };

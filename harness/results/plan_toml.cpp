@@ -29,7 +29,7 @@ struct Axis {
 };
 
 /// Some choices of some axes, by their indices. A cell is one choice of each.
-using Selection = std::map<std::size_t, std::set<std::size_t>>;
+using Choices = std::map<std::size_t, std::set<std::size_t>>;
 using Picks = std::vector<std::size_t>;
 
 std::vector<std::string> axis_keys() {
@@ -83,9 +83,9 @@ Axis read_axis(const TomlFile& file, const Entry& entry) {
   return axis;
 }
 
-Selection read_selection(const TomlFile& file, const toml::node& table,
-                         const std::vector<Axis>& axes) {
-  Selection selection;
+Choices read_selection(const TomlFile& file, const toml::node& table,
+                       const std::vector<Axis>& axes) {
+  Choices selection;
   for (const Entry& entry : file.entries(table, axis_keys())) {
     const auto axis = std::ranges::find(axes, entry.key, &Axis::key);
     if (axis == axes.end()) {
@@ -111,7 +111,7 @@ Selection read_selection(const TomlFile& file, const toml::node& table,
   return selection;
 }
 
-bool holds(const Selection& selection, const Picks& picks) {
+bool holds(const Choices& selection, const Picks& picks) {
   return std::ranges::all_of(
       selection, [&](const auto& axis) { return axis.second.contains(picks[axis.first]); });
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "results/comparison.hpp"
+#include "results/rules.hpp"
 
 /// Values as users type them on a command line. `flag` names the source in errors.
 namespace lockstep {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/note.hpp"
 #include "results/fingerprint.hpp"
 
 namespace lockstep {
@@ -39,7 +40,7 @@ struct KernelResources {
 struct Resources {
   std::vector<KernelResources> kernels;
   Properties toolchain;
-  std::vector<std::string> notes;
+  Notes notes;
 };
 
 /// By how much a kernel may change and still pass. Without a limit, it may by any amount.

@@ -71,6 +71,7 @@ struct Workload {
       unit{};            ///< If its figure is another program's. Its "seconds" are then costs.
   double threshold = 0;  ///< As in MeasureOptions, as is the next.
   double turn_seconds = 0;
+  bool is_wall_time = false;  ///< Of a whole command, which may have given its work up.
 };
 
 /// The reason for a skip that may as well be a fault, such as an error before the first iteration.
@@ -102,10 +103,8 @@ inline bool is_in_seconds(const SideSeries& series) {
   return !series.workload.unit || series.workload.unit->cost_unit == "s";
 }
 
-/// Sides that were measured have the same number of rounds, paired by index.
-struct CaseSeries {
-  std::string name;
-  std::vector<SideSeries> sides;
+/// How a case's rounds and stretches were laid out, for all sides alike.
+struct Schedule {
   int placements = 1;          ///< Round r has placement r % placements.
   bool code_moves = false;     ///< With the placement, as the data does.
   bool needs_stretch = false;  ///< A round is shorter than the case's run alone.
@@ -117,5 +116,20 @@ struct CaseSeries {
   /// short turns only.
   bool only_new_side_stretches = false;
 };
+
+/// Sides that were measured have the same number of rounds, paired by index.
+struct CaseSeries {
+  std::string name;
+  std::vector<SideSeries> sides;
+  Schedule schedule{};
+};
+
+/// For figures from separate runs, which the JSON shows as rounds.
+inline std::vector<Cost> rounds_of_repeats(const std::vector<double>& repeats) {
+  std::vector<Cost> rounds;
+  rounds.reserve(repeats.size());
+  for (const double cost : repeats) rounds.push_back({cost, cost, {}});
+  return rounds;
+}
 
 }  // namespace lockstep

@@ -51,11 +51,4 @@ std::string_view to_string(Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
-double default_threshold(std::string_view case_name) {
-  // Message passing varies more from launch to launch than arithmetic does.
-  constexpr std::array unsteady = {"mpi/", "halo/", "osu/", "imb/", "nccl/"};
-  const auto is_family = [&](const char* family) { return case_name.starts_with(family); };
-  return std::ranges::any_of(unsteady, is_family) ? 0.05 : 0.02;
-}
-
 }  // namespace lockstep

@@ -69,7 +69,4 @@ std::string_view to_string(Verdict verdict);
 std::string_view to_string(Basis basis);
 std::string_view to_string(Status status);
 
-/// The slowdown that a case may have and still pass, as a fraction.
-double default_threshold(std::string_view case_name);
-
 }  // namespace lockstep

@@ -10,7 +10,6 @@
 #include "build/dependencies.hpp"
 #include "build/libraries.hpp"
 #include "sides/project_files.hpp"
-#include "sides/setups.hpp"
 
 namespace lockstep {
 namespace {
@@ -58,13 +57,13 @@ void put_own_libraries_first(Side& side) {
 
 }  // namespace
 
-CommitTree::CommitTree(Origin today, BuildOrder order, const Settings& settings)
+CommitTree::CommitTree(Origin today, BuildOrder order, const BuildPolicy& policy)
     : today_(std::move(today)), order_(std::move(order)) {
   const Repository& repository = today_.repository.value();
   order_.submodules = Submodules::as_here;
   order_.build_folder = today_.build_folder;
-  job_ = commit_job(repository, order_, policy_of(settings));
-  build_ = obtain_build(job_, policy_of(settings));
+  job_ = commit_job(repository, order_, policy);
+  build_ = obtain_build(job_, policy);
   if (build_.state != Build::State::built) {
     std::string next_step = "If it has to be built another way, say how with --build.";
     if (build_.state == Build::State::missing) {
@@ -99,7 +98,7 @@ Side CommitTree::side_like(Side like) const {
   like.directory = map_.counterpart(fs::current_path()).value_or(fs::current_path());
   fs::create_directories(like.directory);
   translate_environment(like, map_);
-  if (like.command.empty()) put_own_libraries_first(like);
+  if (!like.is_command()) put_own_libraries_first(like);
   return like;
 }
 

@@ -11,7 +11,7 @@ namespace lockstep {
 class CommitTree {
  public:
   /// Takes the build from the cache, or makes it. Throws if it can do neither.
-  CommitTree(Origin today, BuildOrder order, const Settings& settings);
+  CommitTree(Origin today, BuildOrder order, const BuildPolicy& policy);
 
   /// `like`, with this tree's worker and folder, and with each path into today's tree led into it.
   Side side_like(Side like) const;

@@ -26,7 +26,7 @@ void refuse_borrowed(const Side& side, const std::set<fs::path>& files, const Tr
 }
 
 void require_own_build(const ProbedSide& probed, const fs::path& build, const fs::path& other_build,
-                       const Settings& settings) {
+                       const Selection& selection) {
   const auto source_of = [](const fs::path& folder) {
     return fs::weakly_canonical(cmake_cache_value(folder, "CMAKE_HOME_DIRECTORY"));
   };
@@ -37,7 +37,7 @@ void require_own_build(const ProbedSide& probed, const fs::path& build, const fs
   if (is_inside(source, source_of(other_build))) to_own.add(source, source);
   to_own.add(source_of(other_build), source);
   refuse_borrowed(
-      probed.side, files_used_by(probed, settings).read, to_own,
+      probed.side, files_used_by(probed, selection).read, to_own,
       "Give each side its own LD_LIBRARY_PATH with --a-env and --b-env, or its own folder, "
       "as with --a-launcher 'env -C DIR'.");
 }
@@ -45,19 +45,19 @@ void require_own_build(const ProbedSide& probed, const fs::path& build, const fs
 }  // namespace
 
 void require_distinct_workers(const ProbedSide& first, const ProbedSide& second,
-                              const Settings& settings) {
-  if (!first.side.command.empty()) return;
+                              const Selection& selection) {
+  if (first.side.is_command()) return;
   const std::optional<fs::path> one = cmake_build_folder(first.side.worker);
   const std::optional<fs::path> other = cmake_build_folder(second.side.worker);
   if (!one || !other || one == other) return;
-  require_own_build(first, *one, *other, settings);
-  require_own_build(second, *other, *one, settings);
+  require_own_build(first, *one, *other, selection);
+  require_own_build(second, *other, *one, selection);
 }
 
 void require_own_code(const ProbedSide& probed, const fs::path& checkout,
-                      const fs::path& users_tree, const Settings& settings) {
+                      const fs::path& users_tree, const Selection& selection) {
   const fs::path real = fs::canonical(checkout);
-  const UsedFiles used = files_used_by(probed, settings);
+  const UsedFiles used = files_used_by(probed, selection);
   const std::string next_step =
       "Name the program and its libraries by relative paths, or from {checkout}.";
   TreeMap to_own;
@@ -66,7 +66,7 @@ void require_own_code(const ProbedSide& probed, const fs::path& checkout,
 
   const bool brings_launcher =
       join(probed.side.launcher, " ").find(checkout.string()) != std::string::npos;
-  if (probed.side.command.empty() || brings_launcher ||
+  if (!probed.side.is_command() || brings_launcher ||
       std::ranges::any_of(used.read, [&](const fs::path& file) { return is_inside(file, real); })) {
     return;
   }

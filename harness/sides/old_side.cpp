@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "base/process/progress.hpp"
 #include "build/kept_worker.hpp"
 #include "build/option_defaults.hpp"
 #include "measure/command_probe.hpp"
+#include "measure/layouts.hpp"
 #include "measure/used_files.hpp"
 #include "sides/commit_tree.hpp"
-#include "sides/layouts.hpp"
 #include "sides/recorded_side.hpp"
 #include "sides/setups.hpp"
 
@@ -33,7 +34,7 @@ BuildOrder order_for_ref(const OldSideSpec& spec, const Origin& origin) {
                 "Run it inside the checkout that the worker was built from.");
   }
   BuildOrder order{origin.repository->require_commit(spec.ref), origin.recipe};
-  if (origin.recipe.empty() && !spec.like.command.empty()) {
+  if (origin.recipe.empty() && spec.like.is_command()) {
     throw Error(ExitCode::usage, "with a command, --against needs --build",
                 "Say how to build a checkout. If there is nothing to build: --build true.");
   }
@@ -66,7 +67,7 @@ BuildOrder order_for_baseline(const OldSideSpec& spec, const Origin& origin,
     throw Error(ExitCode::failed, lack + ", and its commit " + error.what(), error.next_step());
   }
   BuildOrder order = recorded_order(baseline, origin);
-  order.context = toolchain_of(baseline.fingerprint);
+  order.context = toolchain_of(baseline.run.fingerprint);
   return order;
 }
 
@@ -91,20 +92,20 @@ std::optional<KeptWorker> kept_worker_of(const OldSideSpec& spec) {
 }
 
 std::string lack_of_side(const OldSideSpec& spec) {
-  return spec.like.command.empty() ? "the cache lacks the baseline's worker"
-                                   : "the baseline's program is not kept";
+  return !spec.like.is_command() ? "the cache lacks the baseline's worker"
+                                 : "the baseline's program is not kept";
 }
 
 std::string description_of(const OldSideSpec& spec, const BuildOrder& order) {
   if (!spec.baseline) return fmt::format("{}, built from commit {:.12}", spec.ref, order.commit);
-  return spec.like.command.empty()
+  return !spec.like.is_command()
              ? fmt::format("the baseline's worker, rebuilt from commit {:.12}", order.commit)
              : fmt::format("the command, in a build of the baseline's commit {:.12}", order.commit);
 }
 
 void require_own_files(const CommitTree& tree, const ProbedSide& probed, const OldSideSpec& spec,
-                       const Settings& settings) {
-  const UsedFiles used = files_used_by(probed, settings);
+                       const Selection& selection) {
+  const UsedFiles used = files_used_by(probed, selection);
   const Properties recorded = spec.baseline
                                   ? spec.baseline->baseline.identity.value_or(SideIdentity()).files
                                   : Properties();
@@ -117,7 +118,7 @@ void require_own_files(const CommitTree& tree, const ProbedSide& probed, const O
                     "builds it, move it out of the repository.") +
             (spec.baseline ? " If the change is meant, record again." : ""));
   }
-  if (probed.side.command.empty() || tree.holds_any_of(used)) return;
+  if (!probed.side.is_command() || tree.holds_any_of(used)) return;
   throw Error(ExitCode::failed,
               "the old side uses nothing of its own commit, so it is today's program",
               "Name the program by a path within the repository, or from {checkout}.");
@@ -126,7 +127,7 @@ void require_own_files(const CommitTree& tree, const ProbedSide& probed, const O
 }  // namespace
 
 OldSide resolve_old_side(const OldSideSpec& spec, const ProbedSide& today,
-                         const Settings& settings) {
+                         const Selection& selection) {
   const Origin origin = origin_of(spec);
   const Side like = with_its_settings(spec, origin);
   std::string lack = lack_of_side(spec);
@@ -135,8 +136,8 @@ OldSide resolve_old_side(const OldSideSpec& spec, const ProbedSide& today,
     Side side = like;
     side.worker = kept->executable;
     side.library_folder = kept->library_folder;
-    ProbedSide probed = probe_kept(side, kept, settings);
-    const auto changed = changed_since_recorded(baseline, files_used_by(probed, settings), origin,
+    ProbedSide probed = probe_kept(side, kept);
+    const auto changed = changed_since_recorded(baseline, files_used_by(probed, selection), origin,
                                                 !rebuild_obstacle(baseline));
     if (!changed) {
       return {std::move(probed),
@@ -147,37 +148,36 @@ OldSide resolve_old_side(const OldSideSpec& spec, const ProbedSide& today,
       throw Error(ExitCode::failed, lack + ", and which no rebuild would bring back",
                   "Put back what was recorded. If the change is meant, record again.");
     }
-    settings.progress(lack, true);
+    announce(lack);
   }
 
   BuildOrder order =
       spec.baseline ? order_for_baseline(spec, origin, lack) : order_for_ref(spec, origin);
   if (!spec.baseline) order.context = toolchain_of(today.fingerprint);
-  CommitTree tree(origin, order, settings);
-  const UsedFiles used_today = files_used_by(today, settings);
+  CommitTree tree(origin, order, {spec.like.options.may_build});
+  const UsedFiles used_today = files_used_by(today, selection);
   order.all_targets = tree.lacks_build_output(without_linked(used_today, today));
-  if (order.all_targets) tree = CommitTree(origin, order, settings);
+  if (order.all_targets) tree = CommitTree(origin, order, {spec.like.options.may_build});
   tree.share_inputs(used_today);
 
-  ProbedSide probed = probe(tree.side_like(like), settings);
-  if (!like.command.empty()) {  // The checkout's place is no difference between the sides.
+  ProbedSide probed = probe(tree.side_like(like));
+  if (like.is_command()) {  // The checkout's place is no difference between the sides.
     for (const auto& [name, value] : facts_of_command(like))
       probed.fingerprint.software[name] = value;
   }
   if (spec.baseline) require_recorded_build(spec.baseline->baseline, tree, probed.fingerprint);
-  require_own_files(tree, probed, spec, settings);
+  require_own_files(tree, probed, spec, selection);
   return {std::move(probed), description_of(spec, order)};
 }
 
-OldSide build_old_side(const OldSideSpec& spec, const Settings& settings) {
+OldSide build_old_side(const OldSideSpec& spec, bool with_layouts) {
   if (kept_worker_of(spec)) return {};
   const Origin origin = origin_of(spec);
   const BuildOrder order = spec.baseline ? order_for_baseline(spec, origin, lack_of_side(spec))
                                          : order_for_ref(spec, origin);
   OldSide built{{}, description_of(spec, order)};
-  built.probed.side = CommitTree(origin, order, settings).side_like(spec.like);
-  if (spec.like.command.empty() && !settings.resources_only)
-    layouts_for(built.probed.side, settings);
+  built.probed.side = CommitTree(origin, order, {spec.like.options.may_build}).side_like(spec.like);
+  if (!spec.like.is_command() && with_layouts) layouts_for(built.probed.side);
   return built;
 }
 

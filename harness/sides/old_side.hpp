@@ -3,6 +3,7 @@
 #include "build/recipe.hpp"
 #include "measure/probe.hpp"
 #include "results/baseline_folder.hpp"
+#include "results/selection.hpp"
 
 /// Where `check` gets the side to compare with. It is known by what it was built from and what it
 /// loads: an Error says why no such side can be had, or why it would share a change with today's.
@@ -25,10 +26,10 @@ struct OldSide {
 /// A baseline's kept worker, if what it reads is as it was. Otherwise the commit, in a tree of its
 /// own.
 OldSide resolve_old_side(const OldSideSpec& spec, const ProbedSide& today,
-                         const Settings& settings);
+                         const Selection& selection);
 
 /// Only makes sure that the cache has it, and runs nothing.
-OldSide build_old_side(const OldSideSpec& spec, const Settings& settings);
+OldSide build_old_side(const OldSideSpec& spec, bool with_layouts);
 
 /// Why the baseline's worker cannot be rebuilt, if so.
 std::optional<std::string> rebuild_obstacle(const Baseline& baseline);

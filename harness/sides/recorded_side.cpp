@@ -45,8 +45,9 @@ bool is_untouched_since(const fs::path& file, const std::string& time) {
 std::string difference_from(const Baseline& baseline, const CommitTree& tree,
                             const Fingerprint& rebuilt) {
   // Other hardware is another system, in which nothing was upgraded.
-  const bool is_same_machine = baseline.fingerprint.hardware == rebuilt.hardware;
-  for (const Difference& change : differences(baseline.fingerprint.software, rebuilt.software)) {
+  const bool is_same_machine = baseline.run.fingerprint.hardware == rebuilt.hardware;
+  for (const Difference& change :
+       differences(baseline.run.fingerprint.software, rebuilt.software)) {
     if (change.name.starts_with("kokkos.") || (change.name == "compiler" && is_same_machine)) {
       return fmt::format("has {} '{}', but the baseline has '{}'", change.name, change.new_value,
                          change.old_value);
@@ -66,33 +67,33 @@ std::string difference_from(const Baseline& baseline, const CommitTree& tree,
 }  // namespace
 
 SideIdentity identify(const ProbedSide& probed, const Origin& origin, const std::string& commit,
-                      const Settings& settings) {
+                      const Selection& selection) {
   const Side& side = probed.side;
   SideIdentity identity;
   for (const auto& [name, value] : side.environment) {
     identity.settings[name] =
         value_for_storing(name, with_checkout(value, origin), origin.repository);
   }
-  if (!side.command.empty() && commit.empty()) return identity;
+  if (side.is_command() && commit.empty()) return identity;
 
   const std::vector<BuildStep> steps = steps_behind(side.worker);
   if (!commit.empty()) require_up_to_date(side.worker, steps, origin);
   for (const auto& [name, file] :
-       project_files(without_linked(files_used_by(probed, settings), probed), origin)) {
+       project_files(without_linked(files_used_by(probed, selection), probed), origin)) {
     if (!commit.empty() && is_elf(file)) require_up_to_date(file, steps_behind(file), origin);
-    if (side.command.empty() || !is_elf(file)) identity.files[name] = digest_of_file(file);
+    if (!side.is_command() || !is_elf(file)) identity.files[name] = digest_of_file(file);
   }
   if (commit.empty()) return identity;
   // Only CMake keeps an account of a build. Any other has to be made once more, to see.
   identity.dependencies =
       steps.empty()
-          ? CommitTree(origin, {commit, origin.recipe}, settings).dependencies()
+          ? CommitTree(origin, {commit, origin.recipe}, {side.options.may_build}).dependencies()
           : dependencies_among(inputs_of(steps), origin.repository.value(), origin.build_folder);
   return identity;
 }
 
 UsedFiles without_linked(UsedFiles used, const ProbedSide& probed) {
-  if (!probed.side.command.empty()) return used;
+  if (probed.side.is_command()) return used;
   const fs::path worker = fs::canonical(probed.side.worker);
   used.read.erase(worker);
   for (const auto& [name, path] : own_libraries(worker, settings_of(probed.side))) {
@@ -123,8 +124,8 @@ Environment recorded_settings(const Baseline& baseline, const Properties& today,
   return settings;
 }
 
-bool are_as_recorded(const Properties& own, const Baseline& baseline) {
-  const Properties recorded = baseline.identity.value_or(SideIdentity()).settings;
+bool are_as_recorded(const Environment& own, const Baseline& baseline) {
+  const Environment recorded = baseline.identity.value_or(SideIdentity()).settings;
   return std::ranges::all_of(own, [&](const auto& setting) {
     const auto stored = recorded.find(setting.first);
     return stored != recorded.end() &&

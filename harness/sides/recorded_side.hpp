@@ -1,5 +1,6 @@
 #pragma once
 
+#include "results/selection.hpp"
 #include "sides/commit_tree.hpp"
 
 /// What a baseline notes of its side, and how a later run holds a side against that.
@@ -8,7 +9,7 @@ namespace lockstep {
 /// Throws if the side is older than its sources, and so is not of the commit that is checked out.
 /// `commit` is empty if it cannot be rebuilt.
 SideIdentity identify(const ProbedSide& probed, const Origin& origin, const std::string& commit,
-                      const Settings& settings);
+                      const Selection& selection);
 
 /// Less the executable and the libraries that it is linked to, which are kept or built with it.
 UsedFiles without_linked(UsedFiles used, const ProbedSide& probed);
@@ -19,7 +20,7 @@ Environment recorded_settings(const Baseline& baseline, const Properties& today,
 
 /// False if the user has given the old side other settings, under which its stored figures need not
 /// hold.
-bool are_as_recorded(const Properties& own, const Baseline& baseline);
+bool are_as_recorded(const Environment& own, const Baseline& baseline);
 
 /// How to build it as it was built. Withheld values come from today's build.
 BuildOrder recorded_order(const Baseline& baseline, const Origin& origin);

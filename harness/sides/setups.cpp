@@ -7,7 +7,6 @@
 #include "base/process/pattern.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "measure/selection.hpp"
 #include "results/quantities.hpp"
 
 namespace lockstep {
@@ -22,14 +21,14 @@ std::string folder_of_kernels(const std::string& filter) {
   return folder != "common" && fs::is_directory(own_project() / "kernels" / folder) ? folder : "";
 }
 
-ProjectBuild project_of(const Setup& setup, const Settings& settings) {
+ProjectBuild project_of(const Setup& setup, const std::string& filter) {
   ProjectBuild project{{},          setup.worker,     setup.preset, setup.compiler,
                        setup.cmake, modules_of(setup)};
   if (setup.compiler.find('/') != std::string::npos) {
     project.compiler = resolve_path(setup.compiler, setup.folder);
   }
   if (setup.project.empty()) {
-    const std::string kernels = settings.resources_only ? "" : folder_of_kernels(settings.filter);
+    const std::string kernels = folder_of_kernels(filter);
     if (!kernels.empty()) project.options.emplace("LOCKSTEP_KERNELS", kernels);
     return project;
   }
@@ -51,11 +50,6 @@ ProjectBuild project_of(const Setup& setup, const Settings& settings) {
 
 }  // namespace
 
-BuildPolicy policy_of(const Settings& settings) {
-  return {settings.may_build,
-          [progress = settings.progress](const std::string& line) { progress(line, true); }};
-}
-
 const EnvironmentChange& modules_of(const Setup& setup) {
   static std::map<std::string, EnvironmentChange> loaded;
   if (!loaded.contains(setup.modules)) {
@@ -64,19 +58,19 @@ const EnvironmentChange& modules_of(const Setup& setup) {
   return loaded.at(setup.modules);
 }
 
-KokkosSource kokkos_of(const Setup& setup, const Settings& settings) {
+KokkosSource kokkos_of(const Setup& setup, const BuildPolicy& policy) {
   if (setup.kokkos.empty()) return {};
-  return find_kokkos(setup.kokkos, setup.folder, policy_of(settings));
+  return find_kokkos(setup.kokkos, setup.folder, policy);
 }
 
 PreparedSide prepare_side(const Setup& setup, const KokkosSource& kokkos,
-                          const Settings& settings) {
-  PreparedSide prepared{{}, side_for(setup, resolve_path(setup.worker, setup.folder))};
+                          const LaunchOptions& options, const std::string& filter) {
+  PreparedSide prepared{{}, side_for(setup, resolve_path(setup.worker, setup.folder), options)};
   prepared.build.state = Build::State::built;
   if (!setup.is_built()) return prepared;
 
-  const BuildPolicy policy = policy_of(settings);
-  prepared.build = obtain_build(project_job(project_of(setup, settings), kokkos, policy), policy);
+  const BuildPolicy policy{options.may_build};
+  prepared.build = obtain_build(project_job(project_of(setup, filter), kokkos, policy), policy);
   if (const auto& kept = prepared.build.worker) {
     prepared.side.worker = kept->executable;
     prepared.side.library_folder = kept->library_folder;
@@ -84,7 +78,7 @@ PreparedSide prepare_side(const Setup& setup, const KokkosSource& kokkos,
   return prepared;
 }
 
-Side side_for(const Setup& setup, const fs::path& worker) {
+Side side_for(const Setup& setup, const fs::path& worker, const LaunchOptions& options) {
   EnvironmentChange environment = modules_of(setup);
   for (const auto& [name, value] : setup.cmake) learn_secret_setting(name, value);
   for (const auto& [name, value] : setup.env) {
@@ -106,15 +100,15 @@ Side side_for(const Setup& setup, const fs::path& worker) {
   for (const auto& setting : modules_of(setup).set) {
     if (!setup.env.contains(setting.first)) side.from_modules.insert(setting.first);
   }
+  side.options = options;
   side.command = setup.command;
-  if (!side.command.empty()) side.directory = setup.folder;
+  if (side.is_command()) side.directory = setup.folder;
   std::ranges::copy(parse_words("container", setup.container), std::back_inserter(side.launcher));
   return side;
 }
 
-ProbedSide probe_kept(const Side& side, const std::optional<KeptWorker>& kept,
-                      const Settings& settings) {
-  ProbedSide probed = probe(side, settings);
+ProbedSide probe_kept(const Side& side, const std::optional<KeptWorker>& kept) {
+  ProbedSide probed = probe(side);
   if (const auto stray = kept ? stray_library(*kept, probed.library_paths) : std::nullopt) {
     throw Error(ExitCode::failed,
                 fmt::format("{} loads {} instead of its own copy", side.name, stray->string()),
@@ -137,12 +131,12 @@ void require_use_of_options(const std::vector<std::pair<Setup, Build>>& builds) 
   }
 }
 
-std::vector<std::string> unused_option_warnings(const Setup& setup, const Build& build) {
-  std::vector<std::string> warnings;
+Notes unused_option_warnings(const Setup& setup, const Build& build) {
+  Notes warnings;
   warnings.reserve(build.unused_options.size());
   for (const std::string& option : build.unused_options) {
     warnings.push_back(
-        fmt::format("Warning: for {}, CMake made no use of {}.", setup.name, option));
+        warning(fmt::format("for {}, CMake made no use of {}.", setup.name, option)));
   }
   return warnings;
 }

@@ -2,32 +2,33 @@
 
 #include <map>
 
-#include "commands/diffing.hpp"
+#include "commands/diff.hpp"
 #include "helpers/scratch.hpp"
-#include "report/comparison.hpp"
-#include "report/outputs/publish.hpp"
+#include "report/report.hpp"
+#include "results/answer_json.hpp"
 #include "results/baseline_json.hpp"
-#include "results/bisect_json.hpp"
-#include "results/history_json.hpp"
+#include "results/bisect_state_json.hpp"
+#include "results/history_entry_json.hpp"
 #include "results/plan_toml.hpp"
 #include "results/readers/read.hpp"
-#include "results/result_json.hpp"
 #include "results/rules_toml.hpp"
 #include "tersoff/potential.hpp"
 
 namespace lockstep::test {
 namespace {
 
-void diff_with_itself(const Reported& reported) {
-  const Comparison comparison = diff(reported, reported, {});
+void diff_with_itself(const Run& reported) {
+  const Comparison comparison = diff(reported, reported);
   for (const CaseVerdict& row : comparison.cases) {
     if (row.verdict == Verdict::slower || row.verdict == Verdict::faster ||
         (row.ratio && row.ratio->estimate != 1)) {
       throw std::logic_error(row.name + " differs from itself");
     }
   }
-  render(comparison, {});
-  comparison_to_json(comparison);
+  Answer answer{comparison};
+  conclude(answer);
+  terminal_report(answer, {});
+  answer_to_json(answer);
 }
 
 void feed_results(const std::string& bytes) {
@@ -69,7 +70,7 @@ void feed_bisect(const std::string& bytes) {
 }
 
 void feed_run(const std::string& bytes) {
-  past_run_to_json(past_run_from_json(bytes, "file"));
+  history_entry_to_json(history_entry_from_json(bytes, "file"));
 }
 
 void feed_rules(const std::string& bytes) {
@@ -77,8 +78,8 @@ void feed_rules(const std::string& bytes) {
 }
 
 void feed_report(const std::string& bytes) {
-  publish::reports_from(bytes, "file",
-                        {"html", "markdown", "junit", "cdash", "csv", "benchmark-json"});
+  const report::Document document = document_of(read_saved_answer(bytes, "file"));
+  for (const ReportFormat& format : report_formats()) format.render(document);
 }
 
 }  // namespace

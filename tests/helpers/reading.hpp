@@ -17,24 +17,30 @@ inline std::string sample(const std::string& name) {
   return read_file(SOURCE_DIR "/tests/samples/" + name).value();
 }
 
-inline Reported reported(const std::string& text, const FigureHints& hints = {}) {
+inline Run reported(const std::string& text, const FigureHints& hints = {}) {
   return readers::read_results(text, "x", hints);
 }
 
 /// By case: "2.5 MB/s", "2.5 MB/s x3" for three runs, or "skipped".
 inline Figures figures(const std::string& text, const FigureHints& hints = {}) {
   Figures all;
-  for (const ReportedCase& each : reported(text, hints).cases) {
+  for (const CaseRun& each : reported(text, hints).cases) {
     std::ostringstream words;
-    if (each.status == Status::measured) {
-      const Unit& unit = each.workload.unit.value();
-      words << unit.figure(stats::median(each.costs)) << " " << unit.name;
-      if (each.costs.size() > 1) words << " x" << each.costs.size();
+    if (each.series.status == Status::measured) {
+      const Unit& unit = each.series.workload.unit.value();
+      words << unit.figure(stats::median(each.repeats)) << " " << unit.name;
+      if (each.repeats.size() > 1) words << " x" << each.repeats.size();
     } else {
-      words << (each.status == Status::failed ? "failed" : "skipped");
+      words << (each.series.status == Status::failed ? "failed" : "skipped");
     }
     all[each.name] = words.str();
   }
+  return all;
+}
+
+inline std::vector<std::string> notes_on(const std::string& text) {
+  std::vector<std::string> all;
+  for (const Note& note : reported(text).notes) all.push_back(to_string(note));
   return all;
 }
 

@@ -13,10 +13,10 @@ class Advising : public ::testing::Test {
   Advising() {
     matrix_.cells.emplace_back();
     matrix_.reference = 0;
-    matrix_.reference_result.peak_bytes = {100};
+    matrix_.reference_run.peak_bytes = {100};
     for (int size = 1; size <= 3; ++size) {
-      matrix_.reference_result.cases.push_back({name_at(size), {}, {}});
-      matrix_.reference_result.cases.back().series.status = Status::measured;
+      matrix_.reference_run.cases.push_back({name_at(size), {}, {}});
+      matrix_.reference_run.cases.back().series.status = Status::measured;
     }
   }
 
@@ -35,7 +35,9 @@ class Advising : public ::testing::Test {
   }
 
   std::vector<Advice> advice() const {
-    return stats::advise(matrix_, [](const std::string& /*name*/) { return 0.1; });
+    Rules rules;
+    rules.threshold = 0.1;
+    return stats::advise(matrix_, rules);
   }
 
   /// Such as "1-2: 0".

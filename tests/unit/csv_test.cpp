@@ -18,7 +18,7 @@ TEST(Csv, KeysNameTheCasesAndEqualOnesAreRuns) {
 
 TEST(Csv, TheHeadingGivesUnitAndDirection) {
   const auto cost = [](const std::string& heading) {
-    return reported("name," + heading + "\na,4\n").cases.at(0).costs.at(0);
+    return reported("name," + heading + "\na,4\n").cases.at(0).repeats.at(0);
   };
   for (const auto& [heading, seconds] : std::map<std::string, double>{{"seconds", 4},
                                                                       {"time_ms", 4e-3},

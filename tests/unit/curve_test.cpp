@@ -11,6 +11,8 @@
 namespace lockstep {
 namespace {
 
+using report::describe_ranges;
+using report::explain;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 

@@ -1,7 +1,7 @@
-#include "commands/diffing.hpp"
 
 #include <random>
 
+#include "commands/diff.hpp"
 #include "helpers/reading.hpp"
 
 namespace lockstep::test {
@@ -37,19 +37,19 @@ TEST(Diff, ManyTiesDoNotMakeOneDigitCertain) {
 int slower_suites(int old_runs, int new_runs, double sd, double factor) {
   std::mt19937 random(2);
   const auto side = [&](int runs, double first_factor) {
-    Reported made;
+    lockstep::Run made;
     for (int i = 0; i < 10; ++i) {
       std::vector<double> costs(runs);
       for (double& cost : costs) {
         cost = (i == 0 ? first_factor : 1) * std::lognormal_distribution(0.0, sd)(random);
       }
-      made.cases.push_back({std::to_string(i), Status::measured, "", {}, costs, 0, {}});
+      made.cases.push_back(case_of_repeats(std::to_string(i), {}, costs));
     }
     return made;
   };
   int slower = 0;
   for (int suite = 0; suite < 400; ++suite) {
-    const Reported before = side(old_runs, 1);
+    const lockstep::Run before = side(old_runs, 1);
     slower += overall_verdict(diff(before, side(new_runs, factor), {})) == Verdict::slower ? 1 : 0;
   }
   return slower;

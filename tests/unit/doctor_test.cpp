@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "commands/diagnoses.hpp"
+#include "commands/doctor_diagnoses.hpp"
 #include "helpers/scratch.hpp"
 #include "judge/sequential.hpp"
 #include "worker/machine/placement.hpp"

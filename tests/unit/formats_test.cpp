@@ -32,9 +32,12 @@ TEST(BaselineJson, ReadsFormat1Whole) {
   const Baseline baseline = baseline_from_json(format_1(), "file");
   EXPECT_EQ(baseline.reason, "a \"quoted\" reason");
   EXPECT_EQ(baseline.recipe, (Recipe{"", "bin/worker", ".", {{"CMAKE_BUILD_TYPE", "Release"}}}));
-  EXPECT_EQ(baseline.fingerprint.shape, (Shape{"OpenMP", 2, 4, 8}));
-  EXPECT_THAT(baseline.cases, ::testing::ElementsAre(StoredCase{"fast", 1, {2.5e6, 2.4e6}},
-                                                     StoredCase{"slow", 3, {0.125, 0.25}}));
+  EXPECT_EQ(baseline.run.fingerprint.shape, (Shape{"OpenMP", 2, 4, 8}));
+  EXPECT_THAT(baseline.run.case_names(), ::testing::ElementsAre("fast", "slow"));
+  EXPECT_THAT(baseline.run.cases[0].repeats, ::testing::ElementsAre(1 / 2.5e6, 1 / 2.4e6));
+  EXPECT_THAT(baseline.run.cases[1].repeats, ::testing::ElementsAre(8, 4));
+  EXPECT_EQ(baseline.run.cases[0].series.workload.revision, 1);
+  EXPECT_EQ(baseline.run.cases[1].series.workload.revision, 3);
   expect_written_whole(baseline, format_1());
 }
 
@@ -45,10 +48,10 @@ std::string format_2() {
 
 TEST(BaselineJson, ReadsFormat2Whole) {
   const Baseline baseline = baseline_from_json(format_2(), "file");
-  EXPECT_EQ(baseline.kernels.at(0),
+  EXPECT_EQ(baseline.run.resources.kernels.at(0),
             (KernelResources{"md::Force", "sm_90", 64, 200, 208, 96, 16, LaunchBounds{1024, 1}, 64,
                              "launch bounds 1024x1", "constant memory", 128, 0.5, "registers"}));
-  EXPECT_EQ(baseline.kernels.at(1).block_size, std::nullopt);
+  EXPECT_EQ(baseline.run.resources.kernels.at(1).block_size, std::nullopt);
   expect_written_whole(baseline, format_2());
 }
 
@@ -59,18 +62,18 @@ std::string format_3() {
 
 TEST(BaselineJson, ReadsFormat3Whole) {
   const Baseline baseline = baseline_from_json(format_3(), "file");
-  EXPECT_EQ(baseline.traffic, (Traffic{{"", "eth0", "Ethernet", true, true, 2048, 1024},
-                                       {"", "mlx5_0", "InfiniBand", true, false, 133.5e9, 4},
-                                       {"", "mlx5_1", "InfiniBand", false}}));
+  EXPECT_EQ(baseline.run.traffic, (Traffic{{"", "eth0", "Ethernet", true, true, 2048, 1024},
+                                           {"", "mlx5_0", "InfiniBand", true, false, 133.5e9, 4},
+                                           {"", "mlx5_1", "InfiniBand", false}}));
   expect_written_whole(baseline, format_3());
 }
 
 TEST(BaselineJson, ReadsFormat4Whole) {
   const std::string text = read_file(SOURCE_DIR "/tests/unit/baseline_format_4.json").value();
   const Baseline baseline = baseline_from_json(text, "file");
-  const StoredCase& stored = baseline.cases.at(1);
-  EXPECT_EQ(stored.unit, (Unit{"bandwidth", "MB/s", true, 0.001, "s"}));
-  EXPECT_DOUBLE_EQ(stored.per_second.at(1), 2.5e6);  // Messages of 1000 bytes, at 2500 MB/s.
+  const CaseRun& stored = baseline.run.cases.at(1);
+  EXPECT_EQ(stored.series.workload.unit, (Unit{"bandwidth", "MB/s", true, 0.001, "s"}));
+  EXPECT_DOUBLE_EQ(1 / stored.repeats.at(1), 2.5e6);  // Messages of 1000 bytes, at 2500 MB/s.
   EXPECT_EQ(stored.rounding_error, 1.4e-6);
   expect_written_whole(baseline, text);
 }

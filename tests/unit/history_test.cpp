@@ -6,7 +6,7 @@
 #include "base/files.hpp"
 #include "judge/change_points.hpp"
 #include "judge/drift.hpp"
-#include "results/history_json.hpp"
+#include "results/history_entry_json.hpp"
 
 namespace lockstep::stats {
 namespace {
@@ -101,12 +101,15 @@ TEST(ChangePoints, AKnownDriftSharpensTheStoredFigures) {
   EXPECT_NEAR(change_since({1}, 1.1).standard_error, 0.17, 1e-3);
 }
 
-TEST(PastRunJson, ReadsFormat1Whole) {
+TEST(HistoryEntryJson, ReadsFormat1Whole) {
   const std::string text = read_file(SOURCE_DIR "/tests/unit/run_format_1.json").value();
-  const PastRun run = past_run_from_json(text, "file");
-  EXPECT_EQ(run.figures.at(1),
-            (PastFigure{"osu/bandwidth/bytes:1000", 1, 5e-7, "MB/s", 0.001, true}));
-  EXPECT_EQ(past_run_to_json(run), text);
+  const HistoryEntry run = history_entry_from_json(text, "file");
+  const CaseRun& second = run.run.cases.at(1);
+  EXPECT_EQ(second.name, "osu/bandwidth/bytes:1000");
+  EXPECT_EQ(second.cost.typical, 5e-7);
+  EXPECT_EQ(second.series.workload.revision, 1);
+  EXPECT_EQ(second.series.workload.unit, (Unit{"", "MB/s", true, 0.001}));
+  EXPECT_EQ(history_entry_to_json(run), text);
 }
 
 }  // namespace

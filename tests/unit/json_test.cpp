@@ -11,7 +11,7 @@ TEST(BenchmarkJson, RepetitionsCountOnceAndAggregatesOnlyStandIn) {
   const std::string json = sample("benchmark.json");
   EXPECT_EQ(figures(json),
             (Figures{{"copy/8", "2 us"}, {"sort", "7.5 ms"}, {"device", "skipped"}}));
-  EXPECT_EQ(reported(json).facts,
+  EXPECT_EQ(reported(json).fingerprint.software,
             (Properties{{"library_build_type", "release"}, {"num_cpus", "4"}}));
   EXPECT_EQ(figures("a banner\n{\"job\": 1}\n" + json + json + "done\n").at("copy/8"), "2 us x2");
 }
@@ -22,7 +22,7 @@ TEST(BenchmarkJson, ThreadsCostTheSameUnderEachRelease) {
                     R"("}, "benchmarks": [{"name": "a/threads:4", "threads": 4, "real_time": )" +
                     time + "}]}")
         .cases.at(0)
-        .costs.at(0);
+        .repeats.at(0);
   };
   EXPECT_DOUBLE_EQ(cost("v1.9.1", "40"), cost("v1.8.5", "10"));
 }

@@ -16,9 +16,9 @@ TEST(Osu, ReadsTheFirstColumnAndTheShape) {
                                                  {name + "2", "5 MB/s"},
                                                  {name + "4", "8 MB/s"},
                                                  {"osu/barrier-latency", "3.25 us"}}));
-  const ReportedCase last = reported(sample("osu.txt")).cases.at(2);
-  EXPECT_DOUBLE_EQ(last.costs.at(0), 0.5e-6);  // For one message.
-  EXPECT_EQ(last.workload.attributes.at("Messages/s"), "2000000.00");
+  const CaseRun last = reported(sample("osu.txt")).cases.at(2);
+  EXPECT_DOUBLE_EQ(last.repeats.at(0), 0.5e-6);  // For one message.
+  EXPECT_EQ(last.series.workload.attributes.at("Messages/s"), "2000000.00");
 }
 
 TEST(Osu, OnlyTablesOfOneBenchmarkAndShapeAreRepeats) {
@@ -73,7 +73,7 @@ TEST(Osu, NamesTheLineOfWhatIsCutOffOrAmbiguous) {
                    {"\n\n", "it is empty"},
                    {"\x1F\x8B\x08", "compressed"},
                    {std::string("\xFF\xFE#\0\n\0O", 7), "x:2: the UTF-16 is damaged or cut off"}});
-  EXPECT_THAT(reported(latency_table("1  1.25\n") + latency_table("")).notes,
+  EXPECT_THAT(notes_on(latency_table("1  1.25\n") + latency_table("")),
               ElementsAre(HasSubstr("x:5: the table of osu/latency has no rows")));
 }
 
@@ -117,7 +117,8 @@ TEST(Lammps, EachRunIsACase) {
   const std::string log = sample("lammps.txt");
   EXPECT_EQ(figures(log), (Figures{{"lammps/minimize:1/atoms:64", "20 iterations/s"},
                                    {"lammps/run:1/atoms:64", "125 timesteps/s"}}));
-  EXPECT_EQ(reported(log).cases.at(1).shares, (Phases{{"pair", 0.75}, {"other", 0.25}}));
+  const Cost cost = reported(log).cases.at(1).cost;
+  EXPECT_EQ(cost.phases, (Phases{{"pair", 0.75 * cost.typical}, {"other", 0.25 * cost.typical}}));
   EXPECT_EQ(figures(log + log).at("lammps/run:1/atoms:64"), "125 timesteps/s x2");
   EXPECT_EQ(figures(log + replace_all(log, "on 2 procs", "on 4 procs"))
                 .at("lammps/run:1/atoms:64/pair:tersoff/ranks:4"),
@@ -135,7 +136,7 @@ TEST(Lammps, AnUnfinishedRunIsNeverSilent) {
   expect_refusals({{"LAMMPS (x)\nStep Temp\n0 3", "x:2: there is no finished run"},
                    {"LAMMPS (x)\nERROR: Lost atoms\n", "stopped with 'ERROR: Lost atoms'"},
                    {"Loop time of 2 on 1 procs for 10 steps with 3", "x:1: 'Loop time of 2"}});
-  EXPECT_THAT(reported(sample("lammps.txt") + "Step Temp\n0 3").notes,
+  EXPECT_THAT(notes_on(sample("lammps.txt") + "Step Temp\n0 3"),
               ElementsAre(HasSubstr("x:24: the run that starts here is cut off")));
 }
 

@@ -30,7 +30,7 @@ class SimulatedPair {
  public:
   SimulatedPair(const Truth& truth, std::mt19937_64& random) : truth_(truth), random_(random) {
     for (SideSeries& side : pair_.sides) side.status = Status::measured;
-    pair_.only_new_side_stretches = !truth.old_runs_long;
+    pair_.schedule.only_new_side_stretches = !truth.old_runs_long;
   }
 
   CaseVerdict judged(int tests = 20, int most_jobs = 100) {

@@ -3,7 +3,7 @@
 
 #include <ranges>
 
-#include "commands/diffing.hpp"
+#include "commands/diff.hpp"
 #include "helpers/reading.hpp"
 
 namespace lockstep::test {
@@ -15,7 +15,9 @@ class ResultSamples : public ::testing::Test {
     if (folder_.empty()) GTEST_SKIP() << "LOCKSTEP_RESULT_SAMPLES is not set";
   }
 
-  Reported read(const std::string& file) const { return readers::read_results(folder_ / file, {}); }
+  lockstep::Run read(const std::string& file) const {
+    return readers::read_results(folder_ / file, {});
+  }
 
   std::vector<std::pair<std::int64_t, std::int64_t>> slower_sizes(const std::string& before,
                                                                   const std::string& after) const {
@@ -63,12 +65,12 @@ TEST_F(ResultSamples, EachGivesItsListedValueOrRefusal) {
       continue;
     }
     const auto spot = spot_of(fields[0], fields[4]);
-    const std::vector<ReportedCase> cases = read(fields[0]).cases;
+    const std::vector<CaseRun> cases = read(fields[0]).cases;
     const auto found = std::ranges::find_if(
-        cases, [&](const ReportedCase& each) { return each.name.ends_with(spot.first); });
+        cases, [&](const CaseRun& each) { return each.name.ends_with(spot.first); });
     ASSERT_NE(found, cases.end());
-    const Workload& workload = found->workload;
-    const double figure = spot.second.empty() ? workload.unit->figure(stats::median(found->costs))
+    const Workload& workload = found->series.workload;
+    const double figure = spot.second.empty() ? workload.unit->figure(stats::median(found->repeats))
                                               : std::stod(workload.attributes.at(spot.second));
     EXPECT_NEAR(figure / std::stod(value), 1, 1e-12);
   }
@@ -83,8 +85,8 @@ TEST_F(ResultSamples, TheIncidentsAreSlowerOverTheirRanges) {
 }
 
 TEST_F(ResultSamples, ARealPairWithNoChangeIsNotSlowerEitherWay) {
-  const Reported first = read("gbench/kokkos_ci_openmp_8ca8306.json");
-  const Reported second = read("gbench/kokkos_ci_openmp_97e2f9a.json");
+  const lockstep::Run first = read("gbench/kokkos_ci_openmp_8ca8306.json");
+  const lockstep::Run second = read("gbench/kokkos_ci_openmp_97e2f9a.json");
   EXPECT_EQ(overall_verdict(diff(first, second, {})), Verdict::undecided);
   EXPECT_EQ(overall_verdict(diff(second, first, {})), Verdict::undecided);
 }

@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 #include "judge/sequential.hpp"
-#include "results/bisect_json.hpp"
+#include "results/bisect_state_json.hpp"
 
 namespace lockstep::search {
 namespace {

@@ -6,42 +6,22 @@
 #include <array>
 #include <cmath>
 
+#include "base/process/progress.hpp"
 #include "base/text.hpp"
-#include "commands/comparing.hpp"
-#include "commands/resources_only.hpp"
 #include "gpu/signature.hpp"
 #include "judge/kernel_resources.hpp"
 #include "measure/selection.hpp"
+#include "measure/side_by_side.hpp"
 #include "sides/distinct_sides.hpp"
+#include "sides/kernels.hpp"
 
 namespace lockstep {
 namespace {
 
-CaseChange change_of(const CaseVerdict& row, const std::string& old_id, const std::string& new_id) {
-  CaseChange change{row.name, row.verdict};
-  change.reason = row.reason;
-  if (row.basis == Basis::compiled) {  // It is worse or it is not, and there is no doubt.
-    change.size = change.low = change.high = row.verdict == Verdict::slower ? 1 : 0;
-    change.threshold = 0.5;
-    return change;
-  }
-  change.threshold = std::log1p(row.threshold);
-  if (row.old_side.status == Status::failed) change.failed_at = old_id;
-  const bool is_lost = row.new_side.status == Status::skipped && row.verdict == Verdict::failed;
-  if (row.new_side.status == Status::failed || is_lost) change.failed_at = new_id;
-  if (!row.ratio) return change;
-  change.size = std::log(row.ratio->estimate);
-  if (row.ratio->low && row.ratio->high) {
-    change.low = std::max(std::log(*row.ratio->low), -CaseChange::unbounded);
-    change.high = std::min(std::log(*row.ratio->high), CaseChange::unbounded);
-  }
-  return change;
-}
-
 class LiveComparer : public search::RevisionComparer {
  public:
-  LiveComparer(const SearchSpace& space, const Settings& settings, Bisection& bisection)
-      : space_(space), settings_(settings), bisection_(bisection) {}
+  LiveComparer(const SearchSpace& space, const BisectRequest& request, Bisection& bisection)
+      : space_(space), request_(request), experiment_(request.experiment), bisection_(bisection) {}
 
   std::optional<std::string> prepare(const std::string& id) override {
     std::optional<std::string> trouble;
@@ -49,11 +29,11 @@ class LiveComparer : public search::RevisionComparer {
       trouble = try_prepare(id);
     } catch (const Error& error) {
       // A module that will not load is one environment's fault. For a commit, it is nobody's.
-      if (space_.noun == "commit" || error.code() != ExitCode::usage) throw;
+      if (space_.is_of_commits || error.code() != ExitCode::usage) throw;
       trouble = "cannot be set up: " + error.full_text();
     }
     if (trouble && !trouble->empty()) {
-      settings_.progress(short_name(id) + " " + trouble->substr(0, trouble->find('\n')), true);
+      announce(short_name(id) + " " + trouble->substr(0, trouble->find('\n')));
     }
     return trouble;
   }
@@ -61,10 +41,8 @@ class LiveComparer : public search::RevisionComparer {
   Reading answer(const Question& question) override {
     constexpr std::array doings = {"comparing the ends", "comparing", "confirming",
                                    "comparing the rest,"};
-    settings_.progress(
-        fmt::format("{} {} to {}", doings.at(static_cast<std::size_t>(question.purpose)),
-                    short_name(question.from), short_name(question.to)),
-        true);
+    announce(fmt::format("{} {} to {}", doings.at(static_cast<std::size_t>(question.purpose)),
+                         short_name(question.from), short_name(question.to)));
     // Swapping the sides makes a gain a loss, which is what the statistics are strict about.
     const std::string& old_id = bisection_.faster ? question.to : question.from;
     const std::string& new_id = bisection_.faster ? question.from : question.to;
@@ -72,8 +50,8 @@ class LiveComparer : public search::RevisionComparer {
 
     Reading reading;
     for (const CaseVerdict& row :
-         settings_.resources_only ? read(sides, question) : time(sides, question)) {
-      if (row.basis == Basis::compiled && !settings_.resources_only) continue;
+         request_.resources_only ? read(sides, question) : time(sides, question)) {
+      if (row.basis == Basis::compiled && !request_.resources_only) continue;
       const CaseChange& change = reading.changes.emplace_back(change_of(row, old_id, new_id));
       const bool straddles = change.low < question.boundary && change.high >= question.boundary;
       reading.open = reading.open || (question.purpose == Question::Purpose::half
@@ -97,7 +75,7 @@ class LiveComparer : public search::RevisionComparer {
   std::vector<CaseVerdict> compare_kernels(const std::string& from,
                                            const std::string& to) override {
     return resources::judge(side(from).resources.kernels, side(to).resources.kernels,
-                            settings_.limits);
+                            experiment_.rules.limits);
   }
 
  private:
@@ -108,21 +86,21 @@ class LiveComparer : public search::RevisionComparer {
     if (build.state == Build::State::broken) return build.trouble;
     ProbedSide probed;
     try {
-      if (settings_.resources_only) {
+      if (request_.resources_only) {
         probed.side = prepared;
-        probed.resources = resources_of(prepared);
+        probed.resources = kernels_of(prepared).resources;
       } else {
-        probed = probe_kept(prepared, build.worker, settings_);
+        probed = probe_kept(prepared, build.worker);
         require_use_of_libraries(space_.setup(id), probed);
       }
     } catch (const Error& error) {
       if (error.code() == ExitCode::absent && is_end(id)) throw;
       return "does not run: " + error.full_text();
     }
-    if (is_end(id) && !build.checkout.empty() && !settings_.resources_only) {
-      require_own_code(probed, build.checkout, space_.users_tree, settings_);
+    if (is_end(id) && !build.checkout.empty() && !request_.resources_only) {
+      require_own_code(probed, build.checkout, space_.users_tree, experiment_.selection);
     }
-    if (is_end(id) || space_.noun != "commit") {
+    if (is_end(id) || !space_.is_of_commits) {
       std::ranges::copy(unused_option_warnings(space_.setup(id), build),
                         std::back_inserter(bisection_.notes));
     }
@@ -154,19 +132,21 @@ class LiveComparer : public search::RevisionComparer {
   std::vector<CaseVerdict> time(const std::vector<ProbedSide>& sides,
                                 const Question& question) const {
     if (question.purpose == Question::Purpose::half) {
-      return {screen(sides, question.cases.front(), std::expm1(question.boundary), settings_)};
+      return {screen(sides, question.cases.front(), std::expm1(question.boundary), experiment_)};
     }
     const std::vector<std::string> names =
-        question.cases.empty() ? select_cases(sides, settings_) : question.cases;
-    return compare_with_first(sides, names, settings_, question.sharing()).front().comparison.cases;
+        question.cases.empty() ? select_cases(sides, experiment_.selection) : question.cases;
+    return compare_live(sides, names, experiment_, question.sharing()).front().comparison.cases;
   }
 
   std::vector<CaseVerdict> read(const std::vector<ProbedSide>& sides,
                                 const Question& question) const {
     if (question.cases.empty())
-      return compare_resources(sides[0].side, sides[1].side, settings_).cases;
-    const std::vector<CaseVerdict> all =
-        resources::judge(sides[0].resources.kernels, sides[1].resources.kernels, settings_.limits);
+      return lockstep::compare_kernels(kernels_of(sides[0].side), kernels_of(sides[1].side),
+                                       experiment_.selection, experiment_.rules)
+          .cases;
+    const std::vector<CaseVerdict> all = resources::judge(
+        sides[0].resources.kernels, sides[1].resources.kernels, experiment_.rules.limits);
     std::vector<CaseVerdict> rows;
     for (const std::string& name : question.cases) {
       // A kernel's name holds the bounds that its source sets, which may be what changed.
@@ -184,7 +164,8 @@ class LiveComparer : public search::RevisionComparer {
   }
 
   const SearchSpace& space_;
-  const Settings& settings_;
+  const BisectRequest& request_;
+  const Experiment& experiment_;
   Bisection& bisection_;
   std::map<std::string, ProbedSide> sides_;
   std::map<std::string, Build> builds_;
@@ -192,10 +173,31 @@ class LiveComparer : public search::RevisionComparer {
 
 }  // namespace
 
+CaseChange change_of(const CaseVerdict& row, const std::string& old_id, const std::string& new_id) {
+  CaseChange change{row.name, row.verdict};
+  change.reason = row.reason;
+  if (row.basis == Basis::compiled) {  // It is worse or it is not, and there is no doubt.
+    change.size = change.low = change.high = row.verdict == Verdict::slower ? 1 : 0;
+    change.threshold = 0.5;
+    return change;
+  }
+  change.threshold = std::log1p(row.threshold);
+  if (row.old_side.status == Status::failed) change.failed_at = old_id;
+  const bool is_lost = row.new_side.status == Status::skipped && row.verdict == Verdict::failed;
+  if (row.new_side.status == Status::failed || is_lost) change.failed_at = new_id;
+  if (!row.ratio) return change;
+  change.size = std::log(row.ratio->estimate);
+  if (row.ratio->low && row.ratio->high) {
+    change.low = std::max(std::log(*row.ratio->low), -CaseChange::unbounded);
+    change.high = std::min(std::log(*row.ratio->high), CaseChange::unbounded);
+  }
+  return change;
+}
+
 std::unique_ptr<search::RevisionComparer> make_live_comparer(const SearchSpace& space,
-                                                             const Settings& settings,
+                                                             const BisectRequest& request,
                                                              Bisection& bisection) {
-  return std::make_unique<LiveComparer>(space, settings, bisection);
+  return std::make_unique<LiveComparer>(space, request, bisection);
 }
 
 }  // namespace lockstep

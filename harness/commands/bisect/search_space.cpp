@@ -45,7 +45,7 @@ void add_routes(const Repository& repository, const BisectRequest& request, Sear
     const std::string to = origin_on(repository, *branch, bad);
     if ((from != good || to != bad) && from != to && is_ancestor(repository, from, to)) {
       space.paths.routes.push_back(line_between(repository, from, to));
-      space.notes.push_back(fmt::format(
+      space.notes.emplace_back(fmt::format(
           "On the development branch, which is searched first, the ends were cut from {} and {}.",
           short_name(from), short_name(to)));
     }
@@ -76,8 +76,14 @@ void require_use_of_checkout(const Setup& setup) {
               "--libraries, --env or --launcher.");
 }
 
-SearchSpace history_of(const BisectRequest& request, const Settings& settings) {
-  const BuildPolicy policy = policy_of(settings);
+PreparedSide prepare_revision(const Setup& setup, const KokkosSource& kokkos,
+                              const BisectRequest& request) {
+  return prepare_side(setup, kokkos, request.launch,
+                      request.resources_only ? "" : request.experiment.selection.filter);
+}
+
+SearchSpace history_of(const BisectRequest& request) {
+  const BuildPolicy policy{request.launch.may_build};
   const std::string& place = request.kokkos.empty() ? request.repository : request.kokkos;
   if (request.kokkos.empty()) require_use_of_checkout(request.setup);
   const Repository repository = Repository::at(place, policy);
@@ -85,6 +91,7 @@ SearchSpace history_of(const BisectRequest& request, const Settings& settings) {
 
   SearchSpace space;
   space.noun = "commit";
+  space.is_of_commits = true;
   space.identity = identity_of(request.setup, true) + request.build + "\n" + folder.string();
   add_routes(repository, request, space);
   space.resolve = [repository](const std::string& ref) { return repository.require_commit(ref); };
@@ -96,8 +103,8 @@ SearchSpace history_of(const BisectRequest& request, const Settings& settings) {
   };
   if (!request.kokkos.empty()) {
     space.setup = named;
-    space.prepare = [=, &settings](const std::string& id) {
-      return prepare_side(named(id), kokkos_at(repository, id, folder), settings);
+    space.prepare = [=, &request](const std::string& id) {
+      return prepare_revision(named(id), kokkos_at(repository, id, folder), request);
     };
     return space;
   }
@@ -105,18 +112,19 @@ SearchSpace history_of(const BisectRequest& request, const Settings& settings) {
   space.users_tree = repository.root();
   const auto checkouts = std::make_shared<std::map<std::string, fs::path>>();
   space.setup = [=](const std::string& id) { return in_checkout(named(id), (*checkouts)[id]); };
-  space.prepare = [=, setup_of = space.setup, command = request.build](const std::string& id) {
+  space.prepare = [=, setup_of = space.setup, &request](const std::string& id) {
     const BuildJob job =
-        commit_job(repository, {id, {command, "", "", {}}, modules_of(named(id))}, policy);
+        commit_job(repository, {id, {request.build, "", "", {}}, modules_of(named(id))}, policy);
     const Build build = obtain_build(job, policy);
     (*checkouts)[id] = build.checkout;
     const Setup setup = setup_of(id);
-    return PreparedSide{build, side_for(setup, resolve_path(setup.worker, setup.folder))};
+    return PreparedSide{build,
+                        side_for(setup, resolve_path(setup.worker, setup.folder), request.launch)};
   };
   return space;
 }
 
-SearchSpace list_of(const BisectRequest& request, const Settings& settings) {
+SearchSpace list_of(const BisectRequest& request) {
   const std::vector<Setup> all = read_environments(request.environments, request.setup);
   std::vector<std::string> names(all.size());
   std::ranges::transform(all, names.begin(), &Setup::name);
@@ -142,16 +150,16 @@ SearchSpace list_of(const BisectRequest& request, const Settings& settings) {
   }
   space.resolve = [=](const std::string& name) { return names[index_of(name)]; };
   space.setup = [=](const std::string& id) { return all[index_of(id)]; };
-  space.prepare = [=, &settings](const std::string& id) {
-    return prepare_side(all[index_of(id)], {}, settings);
+  space.prepare = [=, &request](const std::string& id) {
+    return prepare_revision(all[index_of(id)], {}, request);
   };
   return space;
 }
 
 }  // namespace
 
-SearchSpace search_space_of(const BisectRequest& request, const Settings& settings) {
-  return request.environments.empty() ? history_of(request, settings) : list_of(request, settings);
+SearchSpace search_space_of(const BisectRequest& request) {
+  return request.environments.empty() ? history_of(request) : list_of(request);
 }
 
 }  // namespace lockstep

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "commands/bisect/bisect.hpp"
+#include "commands/bisect/bisection.hpp"
 #include "commands/bisect/search.hpp"
 #include "sides/setups.hpp"
 
@@ -11,16 +11,17 @@ namespace lockstep {
 /// What a bisect searches: a git history, or a list of environments.
 struct SearchSpace {
   std::string noun;
+  bool is_of_commits = false;
   std::string identity;  ///< Changes with whatever would make earlier readings void.
   search::SearchRoutes paths;
   std::function<std::string(const std::string& typed)> resolve;
   std::function<Setup(const std::string& id)> setup;
   std::function<PreparedSide(const std::string& id)> prepare;
   std::function<void(Suspect&)> describe = [](Suspect&) {};
-  std::vector<std::string> notes{};
+  Notes notes{};
   fs::path users_tree{};  ///< Of the repository, if its commits are built whole.
 };
 
-SearchSpace search_space_of(const BisectRequest& request, const Settings& settings);
+SearchSpace search_space_of(const BisectRequest& request);
 
 }  // namespace lockstep

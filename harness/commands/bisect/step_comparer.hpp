@@ -14,11 +14,11 @@ struct NeedsInstall {
 };
 
 /// Measures the environment that is installed now, and adds the visit to the state.
-void visit(const std::string& id, const SearchSpace& space, const Settings& settings,
-           BisectState& state, std::vector<std::string>& notes);
+void visit(const std::string& id, const SearchSpace& space, const BisectRequest& request,
+           BisectState& state, Notes& notes);
 
-/// Answers from the state's visits. `drift` is how much identical runs vary between installs (sd).
-std::unique_ptr<search::RevisionComparer> make_step_comparer(const BisectState& state, double drift,
-                                                             bool faster, const Settings& settings);
+/// Answers from the state's visits.
+std::unique_ptr<search::RevisionComparer> make_step_comparer(const BisectState& state,
+                                                             const BisectRequest& request);
 
 }  // namespace lockstep

@@ -68,9 +68,9 @@ void note_program(const char* path) {
   errno = error;
 }
 
-template <class Result, class... Arguments>
-Result call_next(const char* name, Arguments... arguments) {
-  return reinterpret_cast<Result (*)(Arguments...)>(::dlsym(RTLD_NEXT, name))(arguments...);
+template <class Run, class... Arguments>
+Run call_next(const char* name, Arguments... arguments) {
+  return reinterpret_cast<Run (*)(Arguments...)>(::dlsym(RTLD_NEXT, name))(arguments...);
 }
 
 int open_traced(int folder, const char* path, int flags, mode_t mode) {

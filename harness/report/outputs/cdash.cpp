@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "report/figures.hpp"
 #include "report/outputs/formats.hpp"
 #include "report/outputs/markup.hpp"
 
-namespace lockstep::publish {
+namespace lockstep::report {
 
 namespace {
 
@@ -20,7 +21,7 @@ std::string measurement_name(const std::string& name, const std::string& ending)
 
 }  // namespace
 
-std::string to_cdash(const Saved& saved) {
+std::string to_cdash(const Document& document) {
   std::string all;
   const auto add = [&](const char* type, const std::string& name, const std::string& value) {
     const auto one_line = [](const std::string& words) { return replace_all(words, "\n", " "); };
@@ -29,9 +30,10 @@ std::string to_cdash(const Saved& saved) {
            "\n";
   };
   add("text/string", "verdict",
-      saved.verdict + (saved.verdict.empty() ? "" : ": ") + saved.headline.what);
-  for (const Row& row : saved.rows) {
-    const std::string name = trim(row.name + " " + row.cell + text(*row.json, "arch"));
+      (document.verdict ? verdict_word(document) + ": " : "") + document.headline.what);
+  for (const Record& row : document.records) {
+    const std::string name =
+        exportable(trim(row.name + " " + (row.cell ? cell_number(*row.cell) : "") + row.arch));
     const bool is_system = row.basis == "stored" && !row.gates;
     if (row.after && !is_system)
       add("numeric/double", measurement_name(name, " (" + row.unit + ")"),
@@ -39,10 +41,10 @@ std::string to_cdash(const Saved& saved) {
     if (row.ratio) {
       add("numeric/double",
           measurement_name(name, row.basis == "stored" ? " (stored cost ratio)" : " (cost ratio)"),
-          fmt::format("{:.6g}", *row.ratio));
+          fmt::format("{:.6g}", row.ratio->estimate));
     }
   }
   return all;
 }
 
-}  // namespace lockstep::publish
+}  // namespace lockstep::report

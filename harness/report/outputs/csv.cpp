@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "report/figures.hpp"
 #include "report/outputs/formats.hpp"
 
-namespace lockstep::publish {
+namespace lockstep::report {
 namespace {
 
 /// A spreadsheet takes a cell that starts with one of these for a formula, whatever its quotes.
@@ -11,7 +12,7 @@ namespace {
 std::string text_cell(const std::string& words) {
   std::string cell;
   bool at_start = true;
-  for (const char c : words) {
+  for (const char c : exportable(words)) {
     const bool is_blank = static_cast<unsigned char>(c) <= ' ';
     if (at_start && std::string_view("=+-@").find(c) != std::string_view::npos) cell += '\'';
     cell += is_blank ? ' ' : c;
@@ -26,17 +27,21 @@ std::string number_cell(const std::optional<double>& value) {
 
 }  // namespace
 
-std::string to_csv(const Saved& saved) {
+std::string to_csv(const Document& document) {
   std::string all = "name,cell,basis,verdict,gates,unit,old,new,cost_ratio,low,high,reason\n";
-  for (const Row& row : saved.rows) {
-    all += join({text_cell(row.name), text_cell(row.cell), text_cell(row.basis),
-                 text_cell(row.verdict), row.gates ? "true" : "false", text_cell(row.unit),
-                 number_cell(row.before), number_cell(row.after), number_cell(row.ratio),
-                 number_cell(row.low), number_cell(row.high), text_cell(row.reason)},
+  for (const Record& row : document.records) {
+    const CostRatio ratio = row.ratio.value_or(CostRatio());
+    const bool has_interval = ratio.low && ratio.high;
+    all += join({text_cell(row.name), text_cell(row.cell ? cell_number(*row.cell) : ""),
+                 '"' + row.basis + '"', '"' + row.verdict + '"', row.gates ? "true" : "false",
+                 text_cell(row.unit), number_cell(row.before), number_cell(row.after),
+                 row.ratio ? number_cell(ratio.estimate) : "",
+                 has_interval ? number_cell(ratio.low) : "",
+                 has_interval ? number_cell(ratio.high) : "", text_cell(row.reason)},
                 ",") +
            "\n";
   }
   return all;
 }
 
-}  // namespace lockstep::publish
+}  // namespace lockstep::report

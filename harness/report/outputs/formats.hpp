@@ -1,27 +1,40 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include "report/outputs/saved.hpp"
+#include "base/process/terminal.hpp"
+#include "report/document.hpp"
 
-/// One writer for each kind of report, in a file of its own. In all, names and settings stay text.
-namespace lockstep::publish {
+/// One renderer for each output, in a file of its own. In all, names and settings stay text.
+namespace lockstep::report {
+
+/// The sections in their order, with the conclusion before any advice.
+std::string to_terminal(const Sections& sections, std::optional<Verdict> verdict,
+                        const std::string& conclusion, const Terminal& terminal);
 
 /// One page that needs nothing else.
-std::string to_html(const Saved& saved);
+std::string to_html(const Document& document);
 
 /// Short enough for a comment on a pull request.
-std::string to_markdown(const Saved& saved);
+std::string to_markdown(const Document& document);
 
-std::string to_junit(const Saved& saved);
+std::string to_junit(const Document& document);
 
 /// Lines for a test's output, which CTest passes on to CDash.
-std::string to_cdash(const Saved& saved);
+std::string to_cdash(const Document& document);
 
-std::string to_csv(const Saved& saved);
+std::string to_csv(const Document& document);
 
 /// The new side, or the old, with each round as a repetition.
-std::string to_benchmark_json(const Saved& saved);
-std::string to_old_benchmark_json(const Saved& saved);
+std::string to_benchmark_json(const Document& document);
+std::string to_old_benchmark_json(const Document& document);
 
-}  // namespace lockstep::publish
+/// Less the known secrets, and in valid UTF-8. Every string passes through this before it is cut or
+/// escaped for a file.
+std::string exportable(const std::string& text);
+
+/// "measured" if it has none.
+std::string verdict_word(const Document& document);
+
+}  // namespace lockstep::report

@@ -1,39 +1,44 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include <map>
 
 #include "base/text.hpp"
+#include "report/figures.hpp"
 #include "report/outputs/formats.hpp"
 #include "report/outputs/markup.hpp"
 
-namespace lockstep::publish {
+namespace lockstep::report {
 namespace {
 
 /// The element that a test has for its outcome; null for a pass. What is not settled is no pass.
-const char* outcome_of(const std::string& verdict, bool gates, const Json& json) {
-  if (gates &&
-      (verdict == "slower" || (verdict == "undecided" && field(json, "likely_slower") == true)))
+const char* outcome_of(const std::string& verdict, bool gates, bool is_likely_slower) {
+  if (gates && (verdict == "slower" || (verdict == "undecided" && is_likely_slower)))
     return "failure";
   if (gates && verdict == "failed") return "error";
-  return verdict == "same" || verdict == "faster" || verdict == "measured" || verdict.empty()
-             ? nullptr
-             : "skipped";
+  return verdict == "same" || verdict == "faster" || verdict == "measured" ? nullptr : "skipped";
 }
 
-std::string message_of(const Row& row) {
+std::string figure_text(double figure) {
+  const bool is_count = figure == std::floor(figure) && std::abs(figure) < 1e6;
+  return is_count || figure < 1e-4 ? fmt::format("{:.6g}", figure) : format_rate(figure);
+}
+
+std::string message_of(const Record& row) {
   std::string message = row.verdict + (row.gates ? "" : ", which does not count");
-  if (row.ratio) message += ": " + change_text(row.ratio) + " time";
-  if (row.low) message += " (" + interval_text(row) + ")";
+  if (row.ratio) message += ": " + format_change(row.ratio) + " time";
+  if (const std::string interval = format_interval(row.ratio); !interval.empty())
+    message += " (" + interval + ")";
   if (row.before && row.after) {
     message +=
-        fmt::format(", {} to {} {}", figure_text(row.before), figure_text(row.after), row.unit);
+        fmt::format(", {} to {} {}", figure_text(*row.before), figure_text(*row.after), row.unit);
   }
   return row.reason.empty() ? message : message + "\n" + row.reason;
 }
 
 }  // namespace
 
-std::string to_junit(const Saved& saved) {
+std::string to_junit(const Document& document) {
   Markup tests;
   std::map<std::string, int> counts;
   const auto add = [&](const std::string& group, const std::string& name, const char* outcome,
@@ -48,25 +53,25 @@ std::string to_junit(const Saved& saved) {
         "\n" + element("testcase", {{"classname", "lockstep." + group}, {"name", name}}, content);
   };
   // A cell that did not build, or an error, has no case to fail.
-  std::string summary = saved.headline.what;
-  for (const std::string& cause : saved.headline.causes) summary += "\nLikely cause: " + cause;
-  add(saved.kind, "overall", outcome_of(saved.verdict, true, saved.json), summary);
-  for (const Row& row : saved.rows) {
-    const std::string group = row.cell.empty() ? row.basis : "cell" + row.cell.substr(1);
-    add(group.empty() ? "cases" : group, trim(row.name + " " + text(*row.json, "arch")),
-        outcome_of(row.verdict, row.gates, *row.json), message_of(row));
+  std::string summary = document.headline.what;
+  for (const std::string& cause : document.headline.causes) summary += "\nLikely cause: " + cause;
+  add(document.kind, "overall", outcome_of(verdict_word(document), true, document.is_likely_slower),
+      summary);
+  for (const Record& row : document.records) {
+    const std::string group = row.cell ? "cell" + std::to_string(*row.cell + 1) : row.basis;
+    add(group.empty() ? "cases" : group, trim(row.name + " " + row.arch),
+        outcome_of(row.verdict, row.gates, row.is_likely_slower), message_of(row));
   }
   const auto count = [&](const char* name) { return std::to_string(counts[name]); };
-  const Attributes totals = {
-      {"name", "lockstep"},
-      {"tests", count("tests")},
-      {"failures", count("failure")},
-      {"errors", count("error")},
-      {"time", fmt::format("{:.3f}", number(saved.json, "seconds").value_or(0))}};
+  const Attributes totals = {{"name", "lockstep"},
+                             {"tests", count("tests")},
+                             {"failures", count("failure")},
+                             {"errors", count("error")},
+                             {"time", fmt::format("{:.3f}", document.seconds)}};
   Attributes suite = totals;
   suite.emplace_back("skipped", count("skipped"));
   return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" +
          element("testsuites", totals, element("testsuite", suite, tests + "\n")).source() + "\n";
 }
 
-}  // namespace lockstep::publish
+}  // namespace lockstep::report

@@ -1,19 +1,23 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
-#include <ranges>
+#include <set>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
 
 #include "base/text.hpp"
 #include "report/outputs/formats.hpp"
 
-namespace lockstep::publish {
+namespace lockstep::report {
 namespace {
 
-constexpr std::size_t most_lines = 15;
-
 /// On one line, and short, but not cut within a character.
-std::string shortened(std::string words, std::size_t longest) {
+std::string shortened(const std::string& text, std::size_t longest) {
+  std::string words = exportable(text);
   std::ranges::replace_if(
       words, [](unsigned char c) { return c < ' '; }, ' ');
   if (words.size() <= longest) return words;
@@ -43,112 +47,137 @@ std::string code(const std::string& words) {
 std::string code_block(const std::string& words) {
   std::string fence = "```";
   while (words.find(fence) != std::string::npos) fence += '`';
-  return fmt::format("\n{0}sh\n{1}\n{0}\n", fence, shortened(words, 4000));
+  std::vector<std::string> lines = split(words, '\n');
+  for (std::string& line : lines) line = shortened(line, 4000);
+  return fmt::format("\n{0}sh\n{1}\n{0}\n", fence, join(lines, "\n"));
 }
 
-/// The first lines under their heading, and a count of the rest. Empty if there are none.
-std::string limited(const std::string& heading, const std::vector<std::string>& lines,
-                    std::size_t most = most_lines) {
-  if (lines.empty()) return "";
-  std::string all = "\n" + heading;
-  for (const std::string& line : lines | std::views::take(most)) all += line + "\n";
-  return lines.size() <= most ? all : all + fmt::format("\nAnd {} more.\n", lines.size() - most);
-}
-
-std::string cases_table(const Saved& saved) {
-  std::vector<std::string> lines;
-  std::map<std::string, int> quiet;
-  for (const Row& row : saved.rows) {
-    const bool tells = row.has_moved() || row.verdict == "measured" ||
-                       (row.gates && row.verdict == "undecided" && lines.size() < 5);
-    if (!tells) {
-      quiet[row.verdict] += row.gates ? 1 : 0;
-      continue;
-    }
-    lines.push_back(
-        fmt::format("| {} | {} | {} | {} | {} | {}{} |",
-                    trim(code(row.name) + " " + prose(row.cell)), figure_text(row.before),
-                    trim(figure_text(row.after) + " " + prose(row.unit)), change_text(row.ratio),
-                    interval_text(row), prose(row.verdict), row.gates ? "" : ", does not count"));
+/// Writes the parts that are a summary, and of each kind of row at most 15 in the whole document.
+class MarkdownWriter {
+ public:
+  std::string section(const Section& section) {
+    const bool is_appendix = section.place == Section::Place::appendix;
+    text_.clear();
+    paragraphs_left_ = is_appendix ? 30 : 10;
+    for (const Block& block : section.blocks)
+      std::visit([&](const auto& each) { write(each); }, block);
+    if (text_.empty()) return "";
+    if (paragraphs_left_ < 0) text_ += fmt::format("\nAnd {} more.\n", -paragraphs_left_);
+    if (is_appendix)
+      return "\n<details><summary>" + section.title + "</summary>\n" + text_ + "\n</details>\n";
+    const char* gap = section.lead.empty() || section.lead.starts_with(',') ? "" : " ";
+    return fmt::format("\n**{}**{}{}\n{}", trim(prose(section.title)), gap, prose(section.lead),
+                       text_);
   }
+
+  /// A line on the rows that were left out.
+  std::string rest() const {
+    std::vector<std::string> counts;
+    for (const auto& [noun, rows] : rows_) {
+      if (rows > most_rows) counts.push_back(counted(rows - most_rows, "more " + noun));
+    }
+    return counts.empty() ? "" : "\nAnd " + join(counts, ", ") + ".\n";
+  }
+
+ private:
+  static constexpr int most_rows = 15;
+
+  void add_item(const std::string& item) {
+    if (--paragraphs_left_ < 0) return;
+    text_ += (in_list_ && !text_.empty() ? "- " : "\n- ") + item + "\n";
+    in_list_ = true;
+  }
+
+  void write(const Paragraph& paragraph) {
+    if (paragraph.detail != Detail::summary) return;
+    const bool is_property = paragraph.kind == Paragraph::Kind::property;
+    add_item(trim(code(paragraph.lead) +
+                  (is_property ? " " + code(paragraph.text) : prose(paragraph.text))));
+  }
+
+  void write(const CodeBlock& block) {
+    if (block.detail != Detail::summary) return;
+    text_ += code_block(block.text);
+    in_list_ = false;
+  }
+
+  static void write(const Chart& /*chart*/) {}
+
+  void write(const Table& table) {
+    std::string lines;
+    std::vector<std::string> remarks;
+    for (const TableRow& row : table.rows) {
+      if (row.detail != Detail::summary || ++rows_[table.noun] > most_rows) continue;
+      lines += line_of(table, [&](std::size_t i) {
+        const TableCell& cell = row.cells[i];
+        return table.columns[i] == '`'
+                   ? code(cell.text)
+                   : prose(cell.text + (cell.aside.empty() ? "" : ", " + cell.aside));
+      });
+      if (!row.remarks.empty())
+        remarks.push_back(code(row.cells.front().text) + ": " + prose(join(row.remarks, "; ")));
+    }
+    if (lines.empty()) return;
+    text_ +=
+        "\n" + line_of(table, [&](std::size_t i) { return prose(table.headings[i]); }) +
+        line_of(table, [&](std::size_t i) { return table.columns[i] == '>' ? "--:" : "---"; }) +
+        lines;
+    in_list_ = false;
+    for (const std::string& remark : remarks) add_item(remark);
+  }
+
+  static std::string line_of(const Table& table,
+                             const std::function<std::string(std::size_t)>& cell) {
+    std::string line = "|";
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+      if (table.columns[i] != '=') line += " " + cell(i) + " |";
+    }
+    return line + "\n";
+  }
+
+  std::string text_;
+  bool in_list_ = false;
+  int paragraphs_left_ = 0;
+  std::map<std::string, int> rows_;
+};
+
+std::string count_of_verdicts(const Document& document) {
   std::vector<std::string> counts;
-  for (const auto& [verdict, count] : quiet | std::views::take(most_lines)) {
-    if (count > 0) counts.push_back(fmt::format("{} {}", count, prose(verdict)));
+  std::set<std::string> seen;
+  const auto counted_verdict = [](const Record& record) {
+    return record.gates ? std::string_view(record.verdict) : "";
+  };
+  for (const Record& record : document.records) {
+    if (!record.gates || !seen.insert(record.verdict).second) continue;
+    counts.push_back(
+        fmt::format("{} {}", std::ranges::count(document.records, record.verdict, counted_verdict),
+                    record.verdict));
   }
-  return limited(
-             "| case | old | new | time | 95% interval | verdict |\n| --- | --: | --: | --: | --: "
-             "| --- |\n",
-             lines) +
-         (counts.empty()
-              ? ""
-              : fmt::format("\n{}: {}.\n", lines.empty() ? "Cases" : "Others", join(counts, ", ")));
-}
-
-std::string differences_of(const Json& json, const char* name, const std::string& heading) {
-  std::vector<std::string> lines;
-  const auto shown = [](const std::string& value) { return value.empty() ? "none" : code(value); };
-  for (const Json& each : list(json, name)) {
-    lines.push_back(fmt::format("| {} | {} | {} |", code(text(each, "name")),
-                                shown(text(each, "old")), shown(text(each, "new"))));
-  }
-  return limited("| " + heading + " | old | new |\n| --- | --- | --- |\n", lines, 10);
-}
-
-std::string lists_of(const Saved& saved) {
-  std::vector<std::string> cells;
-  std::vector<std::string> waived;
-  for (const auto& [cell, comparison] : saved.comparisons()) {
-    if (!cell.empty()) cells.push_back("- " + prose(cell) + " " + code(text(*comparison, "name")));
-    for (const Json& each : list(*comparison, "waived")) {
-      waived.push_back(fmt::format("- {} {}, until {}: {}", code(text(each, "name")),
-                                   change_text(Row(each).ratio), prose(text(each, "expires")),
-                                   prose(text(each, "reason"))));
-    }
-  }
-  std::string bisects;
-  for (const Json& machine : list(saved.json, "machines")) {
-    const Json& changes = list(machine, "changes");
-    if (bisects.empty() && !changes.empty() && !text(changes.front(), "bisect").empty()) {
-      bisects = code_block(text(changes.front(), "bisect"));
-    }
-  }
-  std::vector<std::string> remarks;
-  for (const Row& row : saved.rows) {
-    for (const std::string& remark : texts(*row.json, "remarks")) {
-      remarks.push_back("- " + trim(code(row.name) + " " + prose(row.cell)) + ": " + prose(remark));
-    }
-  }
-  return limited("Cells:\n", cells) + limited("**Waived**\n", waived) +
-         limited("**Remarks**\n", remarks, 10) + bisects;
+  return counts.empty() ? "" : "\nCases: " + join(counts, ", ") + ".\n";
 }
 
 }  // namespace
 
-std::string to_markdown(const Saved& saved) {
-  const Headline& headline = saved.headline;
-  std::string all = fmt::format("### Lockstep: {}\n\n**{}**\n",
-                                prose(saved.verdict.empty() ? "measured" : saved.verdict),
+std::string to_markdown(const Document& document) {
+  constexpr std::size_t most_lines = 8;
+  const Headline& headline = document.headline;
+  std::string all = fmt::format("### Lockstep: {}\n\n**{}**\n", verdict_word(document),
                                 trim(prose(headline.what)));
   std::vector<std::string> lines;
   lines.reserve(headline.causes.size() + headline.details.size());
   for (const std::string& cause : headline.causes)
     lines.push_back("- Likely cause: " + prose(cause));
   for (const std::string& detail : headline.details) lines.push_back("- " + prose(detail));
-  all += limited("", lines, 8) + cases_table(saved) + lists_of(saved) +
-         differences_of(saved.json, "differences", "what differs") +
-         differences_of(saved.json, "system_changes", "since the baseline");
+  lines.resize(std::min(lines.size(), most_lines));
+  if (!lines.empty()) all += "\n" + join(lines, "\n") + "\n";
+  all += count_of_verdicts(document);
 
-  lines.clear();
-  for (const std::string& note : saved.notes()) lines.push_back("- " + prose(note));
-  all +=
-      limited("", lines, 5) + "\n<details><summary>Versions, and how to reproduce it</summary>\n";
-  if (const std::string command = text(field(saved.json, "made"), "command"); !command.empty()) {
-    all += code_block(command);
+  MarkdownWriter writer;
+  for (const Section& section : document.sections) {
+    if (section.place == Section::Place::appendix) all += writer.rest();
+    all += writer.section(section);
   }
-  lines.clear();
-  for (const auto& [name, value] : saved.versions())
-    lines.push_back("- " + code(name) + " " + code(value));
-  return all + limited("", lines, 30) + "\n</details>\n";
+  return all;
 }
 
-}  // namespace lockstep::publish
+}  // namespace lockstep::report

@@ -1,11 +1,12 @@
 #include "report/outputs/markup.hpp"
 
 #include "base/text.hpp"
+#include "report/outputs/formats.hpp"
 
-namespace lockstep::publish {
+namespace lockstep::report {
 
 Markup::Markup(const std::string& text) {
-  for (const char c : text) {
+  for (const char c : exportable(text)) {
     if (std::string_view("<>&\"'").find(c) != std::string_view::npos) {
       source_ += "&#" + std::to_string(c) + ";";
     } else {  // XML has no way to write most control characters.
@@ -31,4 +32,4 @@ Markup element(const char* tag, const Attributes& attributes, const Markup& cont
                          ">");
 }
 
-}  // namespace lockstep::publish
+}  // namespace lockstep::report

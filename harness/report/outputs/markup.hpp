@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace lockstep::publish {
+namespace lockstep::report {
 
 /// HTML or XML. Any string that is put into it is escaped; only `trusted` makes markup of one.
 class Markup {
@@ -40,4 +40,4 @@ inline Markup styled(const char* name, const std::string& classes, const Markup&
   return element(name, {{"class", classes}}, content);
 }
 
-}  // namespace lockstep::publish
+}  // namespace lockstep::report

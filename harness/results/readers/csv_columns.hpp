@@ -4,8 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "results/reported.hpp"
-
 namespace lockstep::readers {
 
 /// What the headings of a table say about its columns.

@@ -1,7 +1,7 @@
 #include "results/readers/own_json.hpp"
 
+#include "results/answer_json.hpp"
 #include "results/baseline_json.hpp"
-#include "results/result_json.hpp"
 
 namespace lockstep::readers {
 namespace {
@@ -26,26 +26,16 @@ std::string setting_of(const Shape& shape, int revision) {
          "/threads:" + std::to_string(shape.threads) + "/revision:" + std::to_string(revision);
 }
 
-void add_result(const Result& result, RunBuilder& builder) {
-  add_facts(result.fingerprint, builder);
-  builder.begin_run();
-  for (const CaseResult& row : result.cases) {
-    const std::string setting = setting_of(result.fingerprint.shape, row.series.workload.revision);
-    if (row.series.status == Status::measured) {
-      add_cost({1, row.name, setting}, row.series.workload, row.cost.mean, builder);
-    } else if (row.series.status != Status::absent) {
-      builder.add_lack({1, row.name, setting}, row.series.status, row.series.reason);
-    }
-  }
-}
-
-void add_baseline(const Baseline& baseline, RunBuilder& builder) {
-  add_facts(baseline.fingerprint, builder);
-  for (const StoredCase& stored : baseline.cases) {
-    const std::string setting = setting_of(baseline.fingerprint.shape, stored.revision);
-    for (const double rate : stored.per_second) {
+void add_run(const Run& run, RunBuilder& builder) {
+  add_facts(run.fingerprint, builder);
+  for (const CaseRun& each : run.cases) {
+    const std::string setting = setting_of(run.fingerprint.shape, each.series.workload.revision);
+    for (const double cost : each.repeats) {
       builder.begin_run();
-      add_cost({1, stored.name, setting}, {stored.revision, {}, stored.unit}, 1 / rate, builder);
+      add_cost({1, each.name, setting}, each.series.workload, cost, builder);
+    }
+    if (each.series.status == Status::skipped || each.series.status == Status::failed) {
+      builder.add_lack({1, each.name, setting}, each.series.status, each.series.reason);
     }
   }
 }
@@ -55,9 +45,9 @@ void add_baseline(const Baseline& baseline, RunBuilder& builder) {
 void read_own_json(const std::string& text, const std::string& format, RunBuilder& builder) {
   builder.saw_format("Lockstep");
   if (format == "lockstep-result") {
-    add_result(result_from_json(text, builder.file_name()), builder);
+    add_run(std::get<Run>(answer_from_json(text, builder.file_name()).body), builder);
   } else if (format == "lockstep-baseline") {
-    add_baseline(baseline_from_json(text, builder.file_name()), builder);
+    add_run(baseline_from_json(text, builder.file_name()).run, builder);
   } else {
     builder.refuse(1, "this is a " + format + " file, which does not hold the figures of one side",
                    "Give a baseline, or what lockstep run --json wrote.");

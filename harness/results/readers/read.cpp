@@ -10,11 +10,13 @@
 namespace lockstep::readers {
 namespace {
 
+/// The formats that name themselves. A job's output may hold several.
+constexpr std::array log_readers = {read_osu, read_imb, read_nccl, read_lammps};
+
 void read_named_formats(std::string_view text, RunBuilder& builder) {
   read_json(text, builder);
   if (builder.knows_file()) return;
-  // A job's output may hold several.
-  for (const auto read : {read_osu, read_imb, read_nccl, read_lammps}) read(text, builder);
+  for (const auto read : log_readers) read(text, builder);
 }
 
 void read_any_format(std::string text, const FigureHints& hints, RunBuilder& builder) {
@@ -53,7 +55,7 @@ void add_file(std::string text, const std::string& name, const FigureHints& hint
   if (builder.entries() > 0) return;
   if (!may_be_foreign || builder.knows_file())
     throw no_rows(name, start, hints, builder.knows_file());
-  builder.note("Warning: " + name + " holds no results, and was left out.");
+  builder.note(warning(name + " holds no results, and was left out."));
 }
 
 std::string first_bytes(const fs::path& file) {
@@ -64,7 +66,7 @@ std::string first_bytes(const fs::path& file) {
 
 }  // namespace
 
-Reported read_results(const fs::path& path, const FigureHints& hints) {
+Run read_results(const fs::path& path, const FigureHints& hints) {
   RunBuilder builder;
   if (!fs::is_directory(path)) {
     if (fs::is_regular_file(path) && first_bytes(path) == "\177ELF") {
@@ -79,22 +81,22 @@ Reported read_results(const fs::path& path, const FigureHints& hints) {
     if (fs::is_regular_file(file)) {
       add_file(read_plain_text(file, most_mebibytes), file, hints, builder, true);
     } else {
-      builder.note("Warning: " + file.string() + " is no file, and was left out.");
+      builder.note(warning(file.string() + " is no file, and was left out."));
     }
   }
-  Reported all = std::move(builder).finish(path);
+  Run all = std::move(builder).finish(path);
   if (!all.cases.empty()) return all;
   throw Error(ExitCode::usage, "the folder " + path.string() + " has no file of results",
               "Name one of its files, to see why. Folders within it are not searched.");
 }
 
-Reported read_results(std::string bytes, const std::string& source, const FigureHints& hints) {
+Run read_results(std::string bytes, const std::string& source, const FigureHints& hints) {
   RunBuilder builder;
   add_file(plain_text(std::move(bytes), source), source, hints, builder, false);
   return std::move(builder).finish(source);
 }
 
-std::optional<Reported> read_if_known(std::string bytes, const std::string& source) {
+std::optional<Run> read_if_known(std::string bytes, const std::string& source) {
   RunBuilder builder;
   builder.begin_file(source);
   read_named_formats(plain_text(std::move(bytes), source), builder);

@@ -4,7 +4,8 @@
 #include <string>
 
 #include "base/files.hpp"
-#include "results/reported.hpp"
+#include "results/readers/hints.hpp"
+#include "results/run.hpp"
 
 /// Results in any known format, recognised by content.
 namespace lockstep::readers {
@@ -13,13 +14,13 @@ inline constexpr std::size_t most_mebibytes = 1024;
 
 /// A file, a pipe, or a folder of repeated runs. Throws, with the file, line and cause, for what is
 /// unknown, ambiguous or cut off.
-Reported read_results(const fs::path& path, const FigureHints& hints);
+Run read_results(const fs::path& path, const FigureHints& hints);
 
 /// The same for bytes that came from `source`.
-Reported read_results(std::string bytes, const std::string& source, const FigureHints& hints);
+Run read_results(std::string bytes, const std::string& source, const FigureHints& hints);
 
 /// Nothing unless they are in a format that names itself, which CSV does not.
-std::optional<Reported> read_if_known(std::string bytes, const std::string& source);
+std::optional<Run> read_if_known(std::string bytes, const std::string& source);
 
 /// Throws if the hints make no sense, before anything is run.
 void check_hints(const FigureHints& hints);

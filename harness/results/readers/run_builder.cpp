@@ -47,31 +47,32 @@ Workload* RunBuilder::add(const Entry& entry, const Unit& unit, Printed figure,
     return nullptr;
   }
   Account& account = account_of(entry);
-  ReportedCase& reported = account.reported;
-  std::optional<Unit>& known = reported.workload.unit;
+  CaseRun& found = account.found;
+  std::optional<Unit>& known = found.series.workload.unit;
   const bool is_first = !known;
   if (is_first) {
     known = {printable(unit.metric), printable(unit.name), unit.more_is_better, unit.scale,
              printable(unit.cost_unit)};
-    reported.shares = shares;
+    found.cost.phases = shares;
   } else if (known->cost_unit != unit.cost_unit && known->cost_unit != printable(unit.cost_unit)) {
-    refuse(entry.line, fmt::format("{} is in {} here, but was in {} before", reported.name,
+    refuse(entry.line, fmt::format("{} is in {} here, but was in {} before", found.name,
                                    printable(unit.name), known->name));
   }
   if (account.run != run_) close_run(account);
   account.run = run_;
   account.repetitions.push_back(cost);
-  reported.rounding_error =
-      std::max(reported.rounding_error, std::min(figure.step / figure.value, 1.0) / std::sqrt(12));
-  return is_first ? &reported.workload : nullptr;
+  found.rounding_error =
+      std::max(found.rounding_error, std::min(figure.step / figure.value, 1.0) / std::sqrt(12));
+  return is_first ? &found.series.workload : nullptr;
 }
 
 void RunBuilder::add_lack(const Entry& entry, Status status, const std::string& reason) {
-  ReportedCase& reported = account_of(entry).reported;
-  if (reported.status == Status::failed) return;
-  reported.status = status;
-  reported.reason = printable(reason);
-  if (status == Status::failed) reported.reason += fmt::format(" ({}:{})", file_name_, entry.line);
+  CaseRun& found = account_of(entry).found;
+  if (found.series.status == Status::failed) return;
+  found.series.status = status;
+  found.series.reason = printable(reason);
+  if (status == Status::failed)
+    found.series.reason += fmt::format(" ({}:{})", file_name_, entry.line);
 }
 
 void RunBuilder::add_fact(const std::string& name, std::string_view value) {
@@ -83,13 +84,14 @@ void RunBuilder::add_fact(const std::string& name, std::string_view value) {
 }
 
 void RunBuilder::warn(std::size_t line, const std::string& doubt) {
-  note(fmt::format("Warning: {}:{}: {}.", file_name_, line, doubt));
+  note(warning(fmt::format("{}:{}: {}.", file_name_, line, doubt)));
 }
 
-void RunBuilder::note(const std::string& text) {
+void RunBuilder::note(Note note) {
   constexpr std::size_t most_notes = 10;
   if (notes_.size() < most_notes) {
-    notes_.push_back(printable(text));
+    note.text = printable(note.text);
+    notes_.push_back(std::move(note));
   } else {
     ++notes_left_out_;
   }
@@ -100,36 +102,42 @@ void RunBuilder::refuse(std::size_t line, const std::string& cause,
   throw fault_at(file_name_, line, printable(cause), next_step);
 }
 
-Reported RunBuilder::finish(const std::string& source) && {
-  Reported all{source, join({formats_.begin(), formats_.end()}, " and "), {}, {}, {}};
+Run RunBuilder::finish(const std::string& source) && {
+  Run all{source, Source::files};
+  all.fingerprint.shape = Shape::of_files(join({formats_.begin(), formats_.end()}, " and "));
+  all.cases.reserve(accounts_.size());
   std::unordered_map<std::string, int> settings;
-  for (const Account& account : accounts_) ++settings[account.reported.name];
+  for (const Account& account : accounts_) ++settings[account.found.name];
   std::set<std::string> names;
   for (Account& account : accounts_) {
     close_run(account);
-    ReportedCase& reported = all.cases.emplace_back(std::move(account.reported));
-    if (settings[reported.name] > 1 && !account.setting.empty()) {
-      reported.name += "/" + account.setting;
+    CaseRun& found = all.cases.emplace_back(std::move(account.found));
+    if (settings[found.name] > 1 && !account.setting.empty()) {
+      found.name += "/" + account.setting;
     }
-    if (!names.insert(reported.name).second) {
-      throw Error(ExitCode::usage, source + " has two different cases called " + reported.name);
+    if (!names.insert(found.name).second) {
+      throw Error(ExitCode::usage, source + " has two different cases called " + found.name);
     }
-    if (reported.costs.size() == 1)
-      reported.rounding_error = std::max(reported.rounding_error, account.scatter);
-    if (reported.costs.empty() || reported.status == Status::failed) continue;
-    if (reported.status == Status::skipped) {
-      note(fmt::format("Warning: {} is missing from some runs in {} ({}).", reported.name, source,
-                       reported.reason));
+    if (found.repeats.size() == 1)
+      found.rounding_error = std::max(found.rounding_error, account.scatter);
+    if (found.repeats.empty() || found.series.status == Status::failed) continue;
+    if (found.series.status == Status::skipped) {
+      note(warning(fmt::format("{} is missing from some runs in {} ({}).", found.name, source,
+                               found.series.reason)));
     }
-    reported.status = Status::measured;
-    reported.reason.clear();
+    found.series.status = Status::measured;
+    found.series.reason.clear();
+    found.series.rounds = rounds_of_repeats(found.repeats);
+    found.cost.typical = found.cost.mean = stats::median(found.repeats);
+    for (auto& phase : found.cost.phases) phase.second *= found.cost.typical;
   }
   for (const auto& [name, values] : facts_) {
-    all.facts[name] = hide_secrets(name, join({values.begin(), values.end()}, ", "));
+    all.fingerprint.software[name] = hide_secrets(name, join({values.begin(), values.end()}, ", "));
   }
   all.notes = std::move(notes_);
   if (notes_left_out_ > 0) {
-    all.notes.push_back(counted(notes_left_out_, "more warning") + " on " + source + " left out.");
+    all.notes.emplace_back(counted(notes_left_out_, "more warning") + " on " + source +
+                           " left out.");
   }
   return all;
 }
@@ -140,7 +148,7 @@ RunBuilder::Account& RunBuilder::account_of(const Entry& entry) {
   }
   ++entries_;
   // Repeats come in the same order, so most need no looking up.
-  if (++latest_ < accounts_.size() && accounts_[latest_].reported.name == entry.name &&
+  if (++latest_ < accounts_.size() && accounts_[latest_].found.name == entry.name &&
       accounts_[latest_].setting == entry.setting) {
     return accounts_[latest_];
   }
@@ -152,17 +160,17 @@ RunBuilder::Account& RunBuilder::account_of(const Entry& entry) {
       refuse(entry.line, fmt::format("there are over {} cases", most_cases), "Split the input.");
     }
     accounts_.emplace_back().setting = printable(entry.setting);
-    accounts_.back().reported.name = printable(entry.name);
+    accounts_.back().found.name = printable(entry.name);
   }
   return accounts_[place->second];
 }
 
 void RunBuilder::close_run(Account& account) {
   std::vector<double>& repetitions = account.repetitions;
-  if (repetitions.size() == 1) account.reported.costs.push_back(repetitions.front());
+  if (repetitions.size() == 1) account.found.repeats.push_back(repetitions.front());
   if (repetitions.size() > 1) {
-    account.reported.costs.push_back(stats::median(repetitions));
-    account.scatter = stats::standard_error_of_median(repetitions) / account.reported.costs.back();
+    account.found.repeats.push_back(stats::median(repetitions));
+    account.scatter = stats::standard_error_of_median(repetitions) / account.found.repeats.back();
   }
   repetitions.clear();
 }

@@ -7,7 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "results/reported.hpp"
+#include "results/readers/hints.hpp"
+#include "results/run.hpp"
 
 namespace lockstep::readers {
 
@@ -49,7 +50,7 @@ class RunBuilder {
 
   void add_fact(const std::string& name, std::string_view value);
   void warn(std::size_t line, const std::string& doubt);
-  void note(const std::string& text);
+  void note(Note note);
 
   [[noreturn]] void refuse(std::size_t line, const std::string& cause,
                            const std::string& next_step = {}) const;
@@ -59,11 +60,11 @@ class RunBuilder {
   /// Rows of any kind in this file.
   std::size_t entries() const { return entries_; }
 
-  Reported finish(const std::string& source) &&;
+  Run finish(const std::string& source) &&;
 
  private:
   struct Account {
-    ReportedCase reported;
+    CaseRun found;  ///< Until the end, its phases are shares of the cost.
     std::string setting;
     std::size_t run = 0;
     std::vector<double> repetitions{};
@@ -83,7 +84,7 @@ class RunBuilder {
   std::vector<Account> accounts_;
   std::set<std::string> formats_;
   std::map<std::string, std::set<std::string>> facts_;
-  std::vector<std::string> notes_;
+  Notes notes_;
   std::size_t notes_left_out_ = 0;
 };
 

@@ -3,7 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "results/reported.hpp"
+#include "results/readers/hints.hpp"
+#include "results/unit.hpp"
 
 namespace lockstep::readers {
 

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <string>
+
+#include "measure/experiment.hpp"
+#include "measure/side.hpp"
+
+namespace lockstep::commands {
+
+void add_filter_flag(CLI::App& app, Selection& selection);
+
+/// The flags that say what is measured, how, and what counts as slower. A command adds the groups
+/// that it has a use for.
+class ExperimentFlags {
+ public:
+  /// --filter and --rules.
+  void add_selection_to(CLI::App& app);
+  void add_large_to(CLI::App& app);
+
+  /// The two above, and how turns are taken.
+  void add_timing_to(CLI::App& app, LaunchOptions& launch);
+
+  /// --alternate and --resources-only.
+  void add_pairing_to(CLI::App& app);
+  void add_network_to(CLI::App& app);
+  void add_threshold_to(CLI::App& app);
+
+  /// The threshold, and the limits for GPU kernels.
+  void add_limits_to(CLI::App& app);
+  void add_memory_to(CLI::App& app);
+
+  /// With the file of rules read.
+  Experiment load() const;
+
+  bool resources_only = false;
+
+ private:
+  Experiment typed_;
+  std::string rules_file_;
+};
+
+}  // namespace lockstep::commands

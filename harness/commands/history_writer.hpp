@@ -1,0 +1,42 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <optional>
+#include <string>
+
+#include "build/recipe.hpp"
+#include "measure/side.hpp"
+#include "results/comparison.hpp"
+#include "results/history.hpp"
+
+namespace lockstep {
+
+void add_history_flag(CLI::App& app, std::string& folder);
+
+/// Adds a run to a history, unless its folder is empty. It is made before the measurement, and
+/// throws then if the run could not be added later.
+class HistoryWriter {
+ public:
+  /// For result files, whose commit is taken to be the one that is checked out.
+  HistoryWriter(fs::path folder, const std::string& label, const BuildHints& hints);
+
+  /// With the commit that the side was built from, and how a bisect would build and run another.
+  HistoryWriter(fs::path folder, const std::string& label, const Side& side,
+                const BuildHints& hints, const std::string& measuring_arguments);
+
+  void set_commit(const std::string& commit);
+
+  /// Returns its file, or nothing for a run without figures.
+  std::optional<fs::path> add(const Run& run) const;
+
+ private:
+  Origin begin(const fs::path& worker, const BuildHints& hints, const std::string& label);
+
+  fs::path folder_;
+  HistoryEntry entry_;
+};
+
+/// With the figures that the report shows for its new side.
+Run new_run_of(const Comparison& comparison);
+
+}  // namespace lockstep

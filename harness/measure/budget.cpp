@@ -1,0 +1,91 @@
+#include "measure/budget.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/process/progress.hpp"
+#include "base/text.hpp"
+#include "judge/sequential.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string as_duration(double seconds) {
+  constexpr double minute = 60;
+  return seconds < 2 * minute ? fmt::format("{:.0f} s", std::ceil(seconds))
+                              : fmt::format("{:.1f} minutes", seconds / minute);
+}
+
+/// A TOML string, whatever the text holds.
+std::string toml_string(const std::string& text) {
+  if (text.find('\'') == std::string::npos) return "'" + text + "'";
+  return '"' + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
+}
+
+}  // namespace
+
+Seconds budget_for(const std::vector<ProbedSide>& sides, std::size_t cases, const Method& method) {
+  constexpr double untimed_share = 1.3;
+  constexpr double rounds_a_side = 0.25;
+  constexpr double room_for_noise = 2.5;
+  constexpr double most_by_default = 600;
+  if (!method.budget_may_grow || !sides.back().accounts) return method.budget;
+  const double stretch = untimed_share * protocol::min_time_overshoot * sides.back().min_time;
+  const double need = static_cast<double>(cases * sides.size()) * (stretch + rounds_a_side);
+  if (room_for_noise * need <= method.budget.count()) return method.budget;
+
+  const std::string outlook =
+      fmt::format("{} should take about {}", counted(cases, "case"), as_duration(need));
+  if (need > most_by_default) {
+    announce(fmt::format("{} to clear. In {}, only slowdowns will be decided; --budget gives more",
+                         outlook, as_duration(method.budget.count())));
+    return method.budget;
+  }
+  announce(fmt::format("{}, so the budget is {}", outlook, as_duration(room_for_noise * need)));
+  return Seconds(room_for_noise * need);
+}
+
+double seconds_for_a_verdict(const Schedule& schedule) {
+  return stats::looks(schedule.placements).front() * schedule.quickest_round +
+         (schedule.needs_stretch ? schedule.stretch_seconds : 0);
+}
+
+Notes note_on_costly_cases(const Run& run, const Comparison& comparison) {
+  const Seconds budget(comparison.budget);
+  constexpr std::size_t most_named = 10;
+  constexpr double times_the_usual = 5;
+  std::vector<double> all;
+  all.reserve(run.cases.size());
+  for (const CaseRun& each : run.cases) all.push_back(seconds_for_a_verdict(each.schedule));
+  const double share = budget.count() / static_cast<double>(all.size());
+  const double too_much =
+      std::min(budget.count() / 2, std::max(share, times_the_usual * stats::median(all)));
+
+  std::set<std::string> is_open;
+  for (const CaseVerdict& row : comparison.cases) {
+    if (row.verdict == Verdict::undecided) is_open.insert(row.name);
+  }
+  std::multimap<double, std::string, std::greater<>> costly;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const std::string& name = run.cases[i].name;
+    if (all[i] > too_much && is_open.contains(name)) costly.emplace(all[i], name);
+  }
+  if (costly.empty() || all.size() == 1) return {};
+
+  std::vector<std::string> named;
+  std::vector<std::string> patterns;
+  for (const auto& [seconds, name] : costly) {
+    if (named.size() < most_named) named.push_back(name + " needs " + as_duration(seconds));
+    patterns.push_back(pattern_for(name));
+  }
+  if (costly.size() > most_named) named.push_back(counted(costly.size() - most_named, "more case"));
+  return {fmt::format(
+      "Too costly for a budget of {}: {}. Raise --budget, or add this to lockstep.toml:\n"
+      "[[exclude]]\ncases = {}\nreason = \"too costly for the gate\"",
+      as_duration(budget.count()), join(named, ", "), toml_string(join(patterns, "|")))};
+}
+
+}  // namespace lockstep

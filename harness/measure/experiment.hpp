@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/process/interrupt.hpp"
+#include "results/selection.hpp"
+
+namespace lockstep {
+
+/// How the sides' turns are taken.
+struct Method {
+  Seconds budget{60};
+  bool budget_may_grow = true;  ///< The user named none.
+  bool as_built = false;        ///< Move neither code nor data.
+  bool alternate = false;       ///< Whole launches in turn, instead of lock step.
+  bool keep_throttled = false;
+  bool trust_settings = false;  ///< Measure even those that no library knows.
+  bool survey_network = true;
+  std::function<bool(const std::string&)> is_management_adapter{};  ///< Empty to guess.
+};
+
+/// What is measured, how, and what counts as slower.
+struct Experiment {
+  Selection selection;
+  Method method;
+  Rules rules;
+};
+
+}  // namespace lockstep

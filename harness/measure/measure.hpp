@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "measure/engine.hpp"
+
+namespace lockstep {
+
+/// Measures the named cases on any number of sides at the same time, over their layouts, and while
+/// no run that shares the cache builds on this host. Gives a run for each side.
+std::vector<Run> measure(std::vector<ProbedSide> sides, const std::vector<std::string>& names,
+                         const Experiment& experiment, const StopRule& stop);
+
+/// Stops each case after so many rounds, or at the end of the budget.
+StopRule after_rounds(std::size_t rounds, const Budget& budget);
+
+}  // namespace lockstep

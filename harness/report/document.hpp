@@ -1,0 +1,173 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "results/headline.hpp"
+#include "results/verdict.hpp"
+
+/// A report, before it is given the form of a terminal, a page or Markdown. All its strings are
+/// plain text.
+namespace lockstep::report {
+
+/// Where a part is shown. Each output takes it down to its own level.
+enum class Detail {
+  summary,  ///< Everywhere.
+  normal,   ///< In the terminal and on the page.
+  page,     ///< On the page.
+  folded    ///< On the page, once the reader opens it.
+};
+
+struct Paragraph {
+  enum class Kind {
+    plain,
+    item,      ///< Under its section's title.
+    heading,   ///< An item over a table.
+    property,  ///< An item whose lead is a name, and whose text is that name's value.
+    note       ///< Set apart.
+  };
+
+  std::string text;
+  Kind kind = Kind::plain;
+  Detail detail = Detail::normal;
+  std::string lead{};  ///< In bold, before the text.
+};
+
+/// Lines of shell.
+struct CodeBlock {
+  std::string text;
+  Detail detail = Detail::summary;
+  bool is_indented = false;
+};
+
+/// From `from` to `to`, as fractions of the room there is. Its style is a verdict, "old" or "new".
+struct Bar {
+  double from;
+  double to;
+  std::string style;
+};
+
+struct TableCell {
+  TableCell(std::string words = "") : text(std::move(words)) {}  // NOLINT(*-explicit-*)
+  TableCell(const char* words) : text(words) {}                  // NOLINT(*-explicit-*)
+
+  /// The verdict's word, in its colour if it counts.
+  static TableCell of(Verdict verdict, bool counts = true);
+
+  /// Other words in that colour.
+  static TableCell in_color(std::string words, std::optional<Verdict> verdict);
+
+  /// With one more bar from the left, under any that it has.
+  TableCell with_bar(double share, const std::string& style) const;
+
+  std::string text;
+  std::optional<Verdict> tone;
+  std::string aside;                     ///< What a terminal shows by the lack of colour.
+  std::vector<std::vector<Bar>> tracks;  ///< Drawn on the page, beside the text.
+  std::optional<double> heat;            ///< From 0 to 1, to fill the cell with its tone.
+};
+
+struct TableRow {
+  std::vector<TableCell> cells;
+  Detail detail = Detail::normal;
+  std::vector<std::string> remarks{};
+};
+
+struct Table {
+  /// A character for each column: '<' for words, '`' for a name, '>' for a figure, and '=' for bars
+  /// alone, which only the page has.
+  std::string columns;
+  std::vector<std::string> headings;
+  std::string noun = "case";
+  std::vector<TableRow> rows{};
+
+  void add(std::vector<TableCell> cells, Detail detail = Detail::normal) {
+    rows.push_back({std::move(cells), detail});
+  }
+
+  /// Under the last row, unless it is empty.
+  void add_remark(const std::string& text) {
+    if (!text.empty()) rows.back().remarks.push_back(text);
+  }
+};
+
+/// Figures over evenly spaced places, such as message sizes or runs.
+struct Chart {
+  struct Series {
+    std::vector<double> figures;  ///< One that is not positive leaves a gap.
+    std::string style;            ///< old, new, level or dots.
+    std::string key{};
+  };
+
+  struct Shade {
+    double first;
+    double last;
+    Verdict verdict;
+    std::string caption;
+  };
+
+  std::string title;
+  std::string unit;
+  std::vector<std::string> labels;  ///< One for each place.
+  std::vector<Series> series{};
+  std::vector<Shade> shades{};
+  Detail detail = Detail::page;
+};
+
+using Block = std::variant<Paragraph, CodeBlock, Table, Chart>;
+
+struct Section {
+  /// A terminal is read from its last line, and keeps the order of the sections. The other outputs
+  /// are read from the top, and put them in this order.
+  enum class Place { opening, cause, picture, body, advice, appendix };
+
+  std::string id;
+  std::string title;
+  std::string lead{};  ///< A few words after the title.
+  Place place = Place::body;
+  bool needs_title = true;  ///< If not, a terminal leaves that out.
+  std::vector<Block> blocks{};
+
+  void add(Block block) { blocks.push_back(std::move(block)); }
+  void add_item(std::string text, Detail detail = Detail::normal) {
+    add(Paragraph{std::move(text), Paragraph::Kind::item, detail});
+  }
+};
+
+using Sections = std::vector<Section>;
+
+/// A case of any kind of answer, with its figures as people want to see them, for the exports.
+struct Record {
+  std::string name;
+  std::string verdict;  ///< For one side alone, its status.
+  std::string basis{};
+  bool gates = true;
+  std::string reason{};
+  std::optional<CostRatio> ratio{};
+  std::string unit{};
+  std::optional<double> before{};
+  std::optional<double> after{};
+  std::optional<std::size_t> cell{};  ///< Of a matrix.
+  std::string arch{};                 ///< Of a GPU kernel.
+  bool is_likely_slower = false;
+  std::vector<double> old_seconds{};  ///< Of an iteration in each round, if its figure is a time.
+  std::vector<double> new_seconds{};
+};
+
+struct Document {
+  std::string kind;  ///< See kind_of.
+  std::optional<Verdict> verdict;
+  bool is_likely_slower = false;
+  Headline headline;
+  Sections sections;
+  std::vector<Record> records;  ///< The worst first.
+  Provenance made;
+  std::string old_name;
+  std::string new_name;
+  double seconds = 0;
+};
+
+}  // namespace lockstep::report
