@@ -46,6 +46,12 @@ endif()
 target_link_libraries(lockstep_kernel_tersoff PRIVATE lockstep_base) # To read potentials.
 set_source_files_properties(tersoff/potential.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/harness)
+# Reading Kokkos's headers is most of the work for each source, so most are compiled as one. Those
+# left out have their own options, or are replaced by a test or an example.
+set_target_properties(lockstep_kernel_halo lockstep_kernel_tersoff PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(tersoff/batched_force.cpp tersoff/force.cpp tersoff/potential.cpp
+  tersoff/simulation.cpp tersoff/vector_math.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 foreach(family atomics dispatch memory patterns views)
   lockstep_add_kernel(${family} primitives/${family}.cpp)
 endforeach()

@@ -15,7 +15,7 @@ function(lockstep_test_program name)
 endfunction()
 
 # lockstep_discover_tests(<program> <prefix> SLOW <test>... [UNTIMED <test>...])
-# The slow ones get that label. All run alone, but for those whose workers only pretend to take time.
+# The slow ones get that label. All run alone, but for those that assert nothing of a real time.
 function(lockstep_discover_tests program prefix)
   cmake_parse_arguments(PARSE_ARGV 2 tests "" "" "SLOW;UNTIMED")
   string(JOIN ":" slow ${tests_SLOW})
@@ -82,7 +82,7 @@ lockstep_test_program(command-tests
     command/history_test.cpp command/recipes_test.cpp command/report_test.cpp command/rules_test.cpp
     command/budget_test.cpp command/placement_test.cpp command/total_time_test.cpp
     command/old_side_test.cpp command/secrets_test.cpp command/stopping_test.cpp
-    command/unmeasured_test.cpp
+    command/unmeasured_test.cpp command/outputs_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(command-tests PRIVATE ${test_definitions})
 add_dependencies(command-tests lockstep scripted-worker plain-worker features-worker library-worker
@@ -156,4 +156,7 @@ if(LOCKSTEP_BUILD_KERNELS)
 endif()
 lockstep_discover_tests(command-tests command. SLOW Matrix.BuildsTheKernels* Package.*FetchContent*
   UNTIMED Baselines.* Browser.* Environments.* Files.* *History.* Matrix.* Project.* Recipes.*
-    Leaks.* OldCommand.* OldSide.* Reports.* Rules.* Runs.*)
+    Leaks.* OldCommand.* OldSide.* Outputs.* Reports.* Rules.* Runs.* Fault.* Package.*
+    Budgets.AHang* Budgets.ALongSuite* Compare.ALong* Compare.A*Declares*Threshold*
+    Kernels.Every* Kernels.Staged* Kernels.Large* Kernels.AFastWrong* Kernels.ReadA*
+    Placement.EveryGenerator* Placement.AReportSays* Unmeasured.ALimit* Unmeasured.ATime*)

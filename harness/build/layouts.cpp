@@ -64,8 +64,8 @@ std::size_t layouts_to_make(Seconds link, std::uintmax_t bytes) {
   constexpr Seconds time_for_all{16};
   constexpr std::uintmax_t space_for_all = 1U << 30U;
   constexpr std::size_t two_cycles = 2UL * placements_a_cycle;
-  const bool is_dear = two_cycles * link > time_for_all || two_cycles * bytes > space_for_all;
-  return is_dear ? placements_a_cycle : two_cycles;
+  const bool is_costly = two_cycles * link > time_for_all || two_cycles * bytes > space_for_all;
+  return is_costly ? placements_a_cycle : two_cycles;
 }
 
 void link_layouts(const std::vector<Linked>& files, const fs::path& executable,

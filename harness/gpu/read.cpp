@@ -1,14 +1,10 @@
 #include "gpu/read.hpp"
 
-#include <array>
-
 #include "base/error.hpp"
 #include "gpu/readers.hpp"
 
 namespace lockstep::resources {
 namespace {
-
-constexpr std::array readers = {read_cuda_resources};
 
 Resources read_with_each(const fs::path& program, const Properties& library_paths) {
   std::vector<fs::path> files = {program};

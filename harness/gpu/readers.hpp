@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "base/files.hpp"
@@ -10,5 +11,7 @@ namespace lockstep::resources {
 /// One for each vendor. It gives the kernels that it knows in a program and its libraries, of which
 /// `files` has the program first. It throws if there is code whose figures cannot be had.
 Resources read_cuda_resources(const std::vector<fs::path>& files);
+
+inline constexpr std::array readers = {read_cuda_resources};
 
 }  // namespace lockstep::resources

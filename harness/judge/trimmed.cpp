@@ -55,7 +55,10 @@ Estimate clipped_mean(Strata parts) {
 
 double Estimate::margin(double tail) const {
   if (degrees_of_freedom < 1) return std::numeric_limits<double>::infinity();
-  return standard_error * quantile(complement(boost::math::students_t(degrees_of_freedom), tail));
+  // Boost's default works in long double, which is several times as slow.
+  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const boost::math::students_t_distribution<double, InDouble> student(degrees_of_freedom);
+  return standard_error * quantile(complement(student, tail));
 }
 
 int trimmed_degrees_of_freedom(int count) {

@@ -1,6 +1,7 @@
 // NOLINTBEGIN(misc-use-internal-linkage): JsonMapping finds these by their argument.
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <utility>
@@ -125,8 +126,13 @@ void map_fields(JsonMapping& io, Advice& advice) {
 namespace {
 
 void map_kernel_row(JsonMapping& io, CaseVerdict& row) {
-  FigureRow figures = io.is_reading() ? FigureRow() : figure_row_of_kernel(row);
-  if (!io.is_reading()) io.map(figures);
+  if (!io.is_reading()) {
+    FigureRow figures = figure_row_of_kernel(row);
+    io.map(figures);
+    // Registers and bytes are written as whole numbers.
+    if (figures.before) io.exchange("old", std::llround(*figures.before));
+    if (figures.after) io.exchange("new", std::llround(*figures.after));
+  }
   io("old_kernel", row.old_kernel);
   io("new_kernel", row.new_kernel);
   io.require(row.old_kernel || row.new_kernel, "has no kernel");

@@ -13,10 +13,10 @@ class Budgets : public CommandTest {
   }
 };
 
-TEST_F(Budgets, ADearCaseStarvesNoneAndItsEntryExcludesIt) {
-  const std::string suite = " --env CHEAP=3 --env DEAR=1.1";
+TEST_F(Budgets, ACostlyCaseStarvesNoneAndItsEntryExcludesIt) {
+  const std::string suite = " --env CHEAP=3 --env COSTLY=1.1";
   const Finished done = compare("--b-env SLOWER=1 --b-env PERCENT=65 --budget 5s" + suite);
-  ASSERT_THAT(done, AllOf(Exits(1), Says("Too costly for a budget of 5 s: dear needs")));
+  ASSERT_THAT(done, AllOf(Exits(1), Says("Too costly for a budget of 5 s: costly needs")));
   for (const char* name : {"cheap:1/", "cheap:2/", "cheap:3/"}) EXPECT_EQ(verdict(name), "slower");
 
   const std::size_t begin = done.output.find("[[exclude]]");
@@ -26,9 +26,9 @@ TEST_F(Budgets, ADearCaseStarvesNoneAndItsEntryExcludesIt) {
 }
 
 TEST_F(Budgets, ListShowsWhatEachCaseCosts) {
-  ASSERT_THAT(lockstep("list $BIN/uneven-worker --cost --env CHEAP=1 --env DEAR=0.6"), Exits(0));
-  EXPECT_GT(row("dear").at("seconds_for_a_verdict"), 8 * 2 * 0.3);
-  EXPECT_LT(row("cheap").at("seconds_for_a_verdict"), row("dear").at("seconds_for_a_verdict"));
+  ASSERT_THAT(lockstep("list $BIN/uneven-worker --cost --env CHEAP=1 --env COSTLY=0.6"), Exits(0));
+  EXPECT_GT(row("costly").at("seconds_for_a_verdict"), 8 * 2 * 0.3);
+  EXPECT_LT(row("cheap").at("seconds_for_a_verdict"), row("costly").at("seconds_for_a_verdict"));
 }
 
 TEST_F(Budgets, RecordNamesWhatItsBudgetDidNotReach) {

@@ -71,6 +71,30 @@ TEST_F(Compare, ThresholdsFollowTheNameOrTheFlag) {
   EXPECT_THAT(compare(flags + " --threshold 4%"), Exits(0));
 }
 
+TEST_F(Compare, ACaseDeclaresItsThresholdButCannotRaiseItOverTheOldSides) {
+  const auto threshold_with = [&](const std::string& flags) {
+    compare("--env CASES= --env REVISION=1 --budget 1ms " + flags);
+    return row("stepped").at("threshold").get<double>();
+  };
+  EXPECT_EQ(threshold_with("--env OWN_THRESHOLD=0.3"), 0.3);
+  EXPECT_EQ(threshold_with("--a-env OWN_THRESHOLD=0.1 --b-env OWN_THRESHOLD=0.3"), 0.1);
+  EXPECT_EQ(threshold_with("--b-env OWN_THRESHOLD=0.3"), 0.02);
+  EXPECT_EQ(threshold_with("--env OWN_THRESHOLD=0.3 --threshold 7%"), 0.07);
+  for (const std::string bad : {"-1", "nan"}) {
+    EXPECT_THAT(compare("--env CASES= --env REVISION=1 --env OWN_THRESHOLD=" + bad),
+                AllOf(Exits(4), Says("threshold")));
+  }
+}
+
+TEST_F(Compare, ACaseDeclaresHowLongItsTurnsAre) {
+  const auto turn_with = [&](const std::string& seconds) {
+    lockstep("run $SCRIPTED --env CASES= --env REVISION=1 --budget 1ms --env OWN_TURN=" + seconds);
+    const nlohmann::json overhead = json().at("overhead");
+    return overhead.at("timed_seconds").get<double>() / overhead.at("turns").get<double>();
+  };
+  EXPECT_GT(turn_with("0.05"), 4 * turn_with("0.001"));
+}
+
 TEST_F(Compare, RunningOutOfBudgetIsUndecided) {
   EXPECT_THAT(compare("--budget 1ms"), AllOf(Exits(3), Says("more of --budget should settle it")));
   EXPECT_GT(row("alpha")["seconds_to_settle"], 0);

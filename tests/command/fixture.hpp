@@ -48,6 +48,13 @@ class CommandTest : public ::testing::Test {
     return sh("\"$LOCKSTEP\" " + arguments + " --json out.json");
   }
 
+  /// Makes `prefix` a link to an installed Lockstep. Tests share one, so that ccache can help them.
+  Finished link_to_installation() const {
+    return sh("build=" + shell_quote(BUILD_DIR) + R"(
+      flock "$build/tests" cmake --install "$build" --prefix "$build/tests/prefix" &&
+        ln -s "$build/tests/prefix" prefix)");
+  }
+
   nlohmann::json json() const { return nlohmann::json::parse(scratch_.read("out.json")); }
 
   /// The row of the last answer whose name starts so.

@@ -6,16 +6,14 @@ namespace {
 /// Separate builds of tests/benchmark/loops, against an installed Lockstep.
 class Placement : public CommandTest {
  protected:
-  void SetUp() override {
-    ASSERT_THAT(sh("cmake --install " + shell_quote(BUILD_DIR) + " --prefix prefix"), Exits(0));
-  }
+  void SetUp() override { ASSERT_THAT(link_to_installation(), Exits(0)); }
 
   void build(const std::string& folder, const std::string& options = "",
              const std::string& flags = "") const {
     ASSERT_THAT(sh("export CXX=" + shell_quote(COMPILER) +
                    " CXXFLAGS=" + shell_quote(COMPILER_FLAGS " -O3 " + flags) + "; cmake -S " +
                    shell_quote(SOURCE_DIR "/tests/benchmark/loops") + " -B " + shell_quote(folder) +
-                   " -DCMAKE_PREFIX_PATH=$PWD/prefix " + options + " && cmake --build " +
+                   " -DCMAKE_PREFIX_PATH=$(realpath prefix) " + options + " && cmake --build " +
                    shell_quote(folder)),
                 Exits(0));
   }

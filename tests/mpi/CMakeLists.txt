@@ -13,4 +13,5 @@ target_compile_definitions(mpi-tests PRIVATE ${test_definitions} MPIEXEC="${laun
   OPEN_MPI=$<BOOL:${open_mpi}> LOSSY_MPI="$<TARGET_FILE:lossy-mpi>")
 add_dependencies(mpi-tests lockstep lockstep-kernels lockstep-kernels-planted lossy-mpi ranks-worker
   slow-calls)
-lockstep_discover_tests(mpi-tests mpi. SLOW Incident.Han* Incident.ASweep* Slurm.TheExample*)
+lockstep_discover_tests(mpi-tests mpi. SLOW Incident.Han* Incident.ASweep* Slurm.TheExample*
+  UNTIMED Settings.* Cases.WhatCannot*)

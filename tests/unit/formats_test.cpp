@@ -89,7 +89,7 @@ TEST(BaselineJson, ReadsFormat5Whole) {
 
 TEST(BaselineJson, ReadsWhatWindowsSaved) {
   const std::string saved = "\xEF\xBB\xBF" + replace_all(format_1(), "\n", "\r\n");
-  EXPECT_EQ(baseline_to_json(baseline_from_json(saved, "file")), format_1());
+  expect_written_whole(baseline_from_json(saved, "file"), format_1());
 }
 
 TEST(BaselineJson, NamesEachKindOfDamage) {
@@ -103,15 +103,17 @@ TEST(BaselineJson, NamesEachKindOfDamage) {
       {with("lockstep-baseline", "lockstep-result"), "other kind of file"},
       {with("  \"label\"", "<<<<<<< HEAD\n  \"label\""), "merge conflict"},
       {with("\"dirty\"", "\"muddy\""), "/source/dirty is missing"},
-      {with("0.125", "\"0.125\""), "/cases/1/per_second has the wrong type"},
+      {with("0.125", "\"0.125\""), "/cases/1/per_second/0 has the wrong type"},
       {with("0.125", "0"), "must hold positive numbers"},
       {with("0.125, 0.25", ""), "must hold positive numbers"},
       {with("\"slow\"", "\"fast\""), "fast is listed twice"},
       {replace_all(format_2(), ":200,", ":null,"), "/kernels/0/spill_store_bytes has the wrong"},
       {replace_all(format_2(), ":200,", ":-1,"), "must be a whole number"},
-      {replace_all(format_2(), "[1024,1]", "[1024]"), "/kernels/0/launch_bounds/1 is missing"},
+      {replace_all(format_2(), "[1024,1]", "[1024]"),
+       "/kernels/0/launch_bounds must hold threads and blocks"},
       {replace_all(format_2(), "md::Sum/team", "md::Force"), "md::Force is listed twice"},
-      {replace_all(format_3(), "2048.0", "-1"), "/adapters/0/sent must be 0 or more"},
+      {replace_all(format_3(), "2048.0", "-1"),
+       "/adapters/0/sent must be a whole number, 0 or more"},
       {replace_all(format_3(), "mlx5_1", "mlx5_0"), "mlx5_0 is listed twice"},
       {with("0123456789abcdef\"", "../../elsewhere\""), "/worker/id"}};
   for (const auto& [text, fault] : faults) {

@@ -5,6 +5,7 @@
 //   NOISE     sd of a bias drawn anew for each launch
 //   FAULT     what goes wrong, and when; see below
 //   REVISION  adds the case "stepped", with this revision
+//   OWN_THRESHOLD, OWN_TURN   what "stepped" declares
 //   HOARDER   the case that takes 200 MB
 //   ODD_CASE  adds a case of this name, blanks and all
 //   FAMILY    adds "sized", which has a Complexity
@@ -69,13 +70,17 @@ void scripted(benchmark::State& state, const std::string& name) {
     seconds *= std::stod(setting("COST", "1"));
     if (setting("FAULT") == "wrong") state.SkipWithError("2 + 2 came out as 5");
   }
-  for ([[maybe_unused]] auto _ : state) state.SetIterationTime(seconds);
+  for ([[maybe_unused]] auto _ : state) {
+  }
+  state.SetIterationTime(seconds * static_cast<double>(state.iterations()));
 }
 
 void stepped(benchmark::State& state) {
   if (setting("FAULT") == "skip") throw lockstep::Skip("no flux capacitor here");
   lockstep::MeasureOptions options;
   options.revision = std::stoi(setting("REVISION"));
+  options.threshold = std::stod(setting("OWN_THRESHOLD", "0"));
+  options.turn_seconds = std::stod(setting("OWN_TURN", "0"));
   lockstep::measure(
       state, [] { ::usleep(100); }, options);
 }

@@ -8,7 +8,7 @@
 //   TWICE    "name" adds two cases of one name; "measure" adds one that calls measure twice
 //   CHEAP    adds so many cases of a microsecond, in place of all those above
 //   SLOWER   those of them whose number is a multiple of this have PERCENT more work
-//   DEAR     adds a case whose step takes so many seconds
+//   COSTLY   adds a case whose step takes so many seconds
 //   MEASURE  if set, the cases use lockstep::measure
 
 #include <atomic>
@@ -95,7 +95,7 @@ void add_cheap_cases() {
 }
 
 [[maybe_unused]] const bool registered = [] {
-  if (number("DEAR") > 0) benchmark::RegisterBenchmark("dear", steady, 1e6 * number("DEAR"));
+  if (number("COSTLY") > 0) benchmark::RegisterBenchmark("costly", steady, 1e6 * number("COSTLY"));
   if (number("CHEAP") > 0) {
     add_cheap_cases();
     return true;

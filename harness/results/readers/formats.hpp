@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "results/readers/run_builder.hpp"
@@ -13,6 +14,19 @@ void read_osu(std::string_view log, RunBuilder& builder);
 void read_imb(std::string_view log, RunBuilder& builder);
 void read_nccl(std::string_view log, RunBuilder& builder);
 void read_lammps(std::string_view log, RunBuilder& builder);
+
+struct LogFormat {
+  std::string_view name;
+  void (*read)(std::string_view log, RunBuilder& builder);
+};
+
+/// The formats that name themselves. A job's output may hold several.
+inline constexpr auto log_formats = std::to_array<LogFormat>({
+    {"OSU", read_osu},
+    {"IMB", read_imb},
+    {"nccl-tests", read_nccl},
+    {"LAMMPS", read_lammps},
+});
 
 /// Google Benchmark's, and Lockstep's own.
 void read_json(std::string_view text, RunBuilder& builder);

@@ -10,13 +10,10 @@
 namespace lockstep::readers {
 namespace {
 
-/// The formats that name themselves. A job's output may hold several.
-constexpr std::array log_readers = {read_osu, read_imb, read_nccl, read_lammps};
-
 void read_named_formats(std::string_view text, RunBuilder& builder) {
   read_json(text, builder);
   if (builder.knows_file()) return;
-  for (const auto read : log_readers) read(text, builder);
+  for (const LogFormat& format : log_formats) format.read(text, builder);
 }
 
 void read_any_format(std::string text, const FigureHints& hints, RunBuilder& builder) {
@@ -37,13 +34,16 @@ Error no_rows(const std::string& file_name, const std::string& start, const Figu
     return fault_at(file_name, first.number(), "there are no rows of results, and no finished run",
                     "The run may have failed, or the file be cut off.");
   }
+  std::string known;
+  for (const LogFormat& format : log_formats) known += std::string(format.name) + ", ";
   const bool is_console = contains(start, "Iterations") && contains(start, "Benchmark");
   return fault_at(
       file_name, first.number(),
       "there are no rows of results in any known format; it starts with " + excerpt(first.text()),
-      is_console ? "Run Google Benchmark with --benchmark_format=json."
-                 : "Known are OSU, IMB, nccl-tests, LAMMPS, CSV, and the JSON of Google "
-                   "Benchmark and Lockstep. --regex reads any other.");
+      is_console
+          ? "Run Google Benchmark with --benchmark_format=json."
+          : "Known are " + known +
+                "CSV, and the JSON of Google Benchmark and Lockstep. --regex reads any other.");
 }
 
 void add_file(std::string text, const std::string& name, const FigureHints& hints,
