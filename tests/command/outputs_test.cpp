@@ -14,5 +14,23 @@ TEST_F(Outputs, AreAsSaved) {
       << "If that is meant: cp " << printed << " " << folder << "/expected.txt";
 }
 
+/// Commit afd776f wrote each of these answers, and the table beside it. They are never edited.
+TEST_F(Outputs, SavedAnswersOfTheFirstReleaseStillMakeReports) {
+  for (const auto& [name, words] :
+       std::map<std::string, std::string>{{"system", "Did the system get slower?"},
+                                          {"matrix", "export COST=0.5"},
+                                          {"bisect", "take 30.0% more time"},
+                                          {"history", "49.8% more time after a step"},
+                                          {"run", "10.0 ms"},
+                                          {"curve", "2.0 times slower at every size"}}) {
+    const std::string saved = shell_quote(SOURCE_DIR "/tests/outputs/saved_answers/" + name);
+    EXPECT_THAT(sh("$LOCKSTEP report " + saved + ".json --csv - | diff - " + saved + ".csv"),
+                Exits(0));
+    for (const char* form : {"--html -", "--markdown -"}) {
+      EXPECT_THAT(sh("$LOCKSTEP report " + saved + ".json " + form), AllOf(Exits(0), Says(words)));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace lockstep::test
