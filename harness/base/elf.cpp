@@ -15,7 +15,7 @@ template <class Record>
 Record record_at(std::string_view image, std::size_t offset) {
   Record record{};
   const std::string_view bytes = part_of(image, offset, sizeof record);
-  if (bytes.size() == sizeof record) std::memcpy(&record, bytes.data(), sizeof record);
+  if (bytes.size() == sizeof record) std::memcpy(&record, bytes.data(), bytes.size());
   return record;
 }
 

@@ -78,7 +78,7 @@ void require_same_system(const Baseline& baseline, const ProbedSide& side) {
       "Record a new baseline, without --add.");
 }
 
-const Run& without_failures(const Run& results) {
+Run without_failures(Run results) {
   for (const CaseRun& each : results.cases) {
     if (each.series.status != Status::failed) continue;
     throw Error(ExitCode::failed, each.name + " failed: " + each.series.reason,

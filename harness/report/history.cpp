@@ -77,7 +77,8 @@ Section change_section(const ChangePoint& point, Detail detail) {
                        : "Meanwhile, " + describe_differences(point.differences) + ".",
                    detail);
   for (const auto& [name, before, after] : point.differences) {
-    section.add(Paragraph{before + " -> " + after, Paragraph::Kind::property, Detail::page, name});
+    section.add(Paragraph{fmt::format("{} -> {}", before, after), Paragraph::Kind::property,
+                          Detail::page, name});
   }
   if (!point.bisect.empty()) section.add(CodeBlock{point.bisect, detail, true});
   return section;

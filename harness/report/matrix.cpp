@@ -133,6 +133,31 @@ Section cases_by_cells(const Matrix& matrix, const std::vector<const Cell*>& com
   return section;
 }
 
+/// The matrix itself has no room for them.
+Section intervals_section(const Matrix& matrix, const std::vector<const Cell*>& compared) {
+  constexpr std::size_t open_rows = 15;
+  std::vector<std::pair<const Cell*, const CaseVerdict*>> rows;
+  IntervalScale scale;
+  for (const Cell* cell : compared) {
+    for (const CaseVerdict& row : cell->comparison.value().cases) {
+      if (row.basis == Basis::compiled) continue;
+      rows.emplace_back(cell, &row);
+      scale.include(row.ratio);
+    }
+  }
+  std::ranges::stable_sort(rows, {}, [](const auto& each) { return each.second->verdict; });
+  Table table{"`<>>=<", {"case", "cell", "time", "95% interval", "", "verdict"}};
+  for (const auto& [cell, row] : rows) {
+    table.add({row->name, number_of(matrix, *cell), format_change(row->ratio),
+               format_interval(row->ratio), scale.cell(row->ratio, row->verdict),
+               TableCell::of(row->verdict, row->gates)},
+              table.rows.size() < open_rows ? Detail::page : Detail::folded);
+  }
+  Section section{"intervals", "Each case in each cell", "", Section::Place::appendix};
+  section.add(std::move(table));
+  return section;
+}
+
 Section ranges_by_cells(const Matrix& matrix, const std::vector<const Cell*>& compared) {
   Section section{"ranges", "Each cell's curves", "By size:", Section::Place::body, false};
   for (const Cell* cell : compared) {
@@ -221,7 +246,8 @@ Sections sections_of(const Matrix& matrix) {
     comparisons.emplace_back(number_of(matrix, cell), &*cell.comparison);
   }
   Sections sections = {legend_section(matrix), cases_by_cells(matrix, compared),
-                       curves_section(comparisons), ranges_by_cells(matrix, compared)};
+                       curves_section(comparisons), ranges_by_cells(matrix, compared),
+                       intervals_section(matrix, compared)};
   for (const auto& [cell, comparison] :
        comparisons) {  // A terminal has the cause in its last line.
     Section adapters = adapters_section(*comparison, Basis::live);

@@ -1,6 +1,7 @@
 // NOLINTBEGIN(misc-use-internal-linkage): JsonMapping finds these by their argument.
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -184,8 +185,8 @@ void put_row(AnyRow& any, Comparison& comparison) {
   } else if (const auto& other = std::get<FigureRow>(any.row);
              other.metric == FigureRow::peak_memory) {
     comparison.memory.verdict = other.verdict;
-    comparison.memory.rank = std::atoi(other.name.c_str() + other.name.rfind(':') +
-                                       1);  // NOLINT(*-err34-c,*-number-conversion)
+    const std::string rank = other.name.substr(other.name.rfind(':') + 1);
+    std::from_chars(rank.data(), rank.data() + rank.size(), comparison.memory.rank);
     comparison.memory.old_peak = other.before.value_or(0);
     comparison.memory.new_peak = other.after.value_or(0);
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <lockstep/measure.hpp>
 
 #include "worker/benchmark_runner.hpp"
@@ -22,10 +23,10 @@ class Stepper {
     if (static_cast<bool>(options.rewind) != (options.replay_steps > 0)) {
       throw std::invalid_argument("lockstep::measure: rewind and replay_steps go together");
     }
-    if (!(options.threshold >= 0 && options.threshold < 1)) {
+    if (std::isnan(options.threshold) || options.threshold < 0 || options.threshold >= 1) {
       throw std::invalid_argument("lockstep::measure: threshold is a fraction, such as 0.05");
     }
-    if (!(options.turn_seconds >= 0 && options.turn_seconds <= 1)) {
+    if (std::isnan(options.turn_seconds) || options.turn_seconds < 0 || options.turn_seconds > 1) {
       throw std::invalid_argument("lockstep::measure: turn_seconds must be between 0 and 1");
     }
     if (options.iterations_per_step < 1) {

@@ -10,7 +10,7 @@ namespace lockstep::kernels::tersoff {
 namespace {
 
 constexpr double silicon_lattice_constant = 5.431;
-constexpr double kelvin = 1000;
+constexpr double starting_kelvin = 1000;
 
 std::string setting(const char* name) {
   const char* value = std::getenv(name);
@@ -40,7 +40,7 @@ void run(benchmark::State& state, int cells, const LaunchConfig& config) {
   const Crystal crystal = chosen_crystal(cells);
   const Domain domain(crystal.box_length());
   Simulation simulation(crystal.potential, domain, config);
-  const ThermalStart thermal(crystal, domain, kelvin);
+  const ThermalStart thermal(crystal, domain, starting_kelvin);
   simulation.start(thermal);
   const Snapshot start = take_excerpt(crystal, simulation);
 

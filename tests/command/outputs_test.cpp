@@ -23,13 +23,17 @@ TEST_F(Outputs, SavedAnswersOfTheFirstReleaseStillMakeReports) {
                                           {"history", "49.8% more time after a step"},
                                           {"run", "10.0 ms"},
                                           {"curve", "2.0 times slower at every size"}}) {
-    const std::string saved = shell_quote(SOURCE_DIR "/tests/outputs/saved_answers/" + name);
-    EXPECT_THAT(sh("$LOCKSTEP report " + saved + ".json --csv - | diff - " + saved + ".csv"),
-                Exits(0));
+    const std::string report =
+        "saved=" + shell_quote(SOURCE_DIR "/tests/outputs/saved_answers/" + name) +
+        "; $LOCKSTEP report $saved.json ";
+    EXPECT_THAT(sh(report + "--csv - | diff - $saved.csv"), Exits(0));
     for (const char* form : {"--html -", "--markdown -"}) {
-      EXPECT_THAT(sh("$LOCKSTEP report " + saved + ".json " + form), AllOf(Exits(0), Says(words)));
+      EXPECT_THAT(sh(report + form), AllOf(Exits(0), Says(words)));
     }
   }
+  EXPECT_THAT(sh("$LOCKSTEP report --html - " +
+                 shell_quote(SOURCE_DIR "/tests/outputs/saved_answers/matrix.json")),
+              Says("+100.0% to +100.0%"));
 }
 
 }  // namespace

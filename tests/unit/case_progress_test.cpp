@@ -47,7 +47,7 @@ class Ledger : public ::testing::Test {
   Job job_ = Job::round;
   StopRule stop_{[this](const CaseSeries& /*pair*/) { return Need{job_}; }, {}};
   CaseProgress ledger_{
-      {"case", std::vector<SideSeries>(2), placements_a_cycle, true}, {0, 1}, false, stop_};
+      {"case", std::vector<SideSeries>(2), {placements_a_cycle, true}}, {0, 1}, false, stop_};
 };
 
 /// The new side has 3% more work, and is slow at placement 1 where the old one is at 6.

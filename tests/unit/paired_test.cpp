@@ -67,7 +67,7 @@ class SimulatedPair {
 
   Truth truth_;
   std::mt19937_64& random_;
-  CaseSeries pair_{"case", std::vector<SideSeries>(2), placements_a_cycle, true, true, 0.1, 2};
+  CaseSeries pair_{"case", std::vector<SideSeries>(2), {placements_a_cycle, true, true, 0.1, 2}};
 };
 
 CaseVerdict judged(const Truth& truth, int most_jobs = 100) {

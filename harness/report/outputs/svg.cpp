@@ -72,7 +72,8 @@ class Plot {
 Plot::Plot(std::vector<std::string> labels, const std::vector<double>& figures, std::string unit)
     : labels_(std::move(labels)), unit_(std::move(unit)) {
   std::vector<double> shown = figures;
-  std::erase_if(shown, [](double figure) { return !(figure > 1e-30 && figure < 1e30); });
+  std::erase_if(
+      shown, [](double figure) { return std::isnan(figure) || figure <= 1e-30 || figure >= 1e30; });
   if (!shown.empty()) {
     low_ = std::ranges::min(shown);
     high_ = std::ranges::max(shown);
