@@ -31,6 +31,17 @@ function(lockstep_adapt_old_kokkos source_name copy)
       "bytes, cudaMemLocation{cudaMemLocationTypeDevice, space.cuda_device()}, 0,")
   endif()
 
+  # nvcc takes seconds to read its headers for each of its small sources, so they go in batches. Two
+  # names are then ambiguous.
+  lockstep_edit_kokkos(${copy}/core/src/CMakeLists.txt "KOKKOS_ADD_LIBRARY("
+    "set(CMAKE_UNITY_BUILD ON)\nKOKKOS_ADD_LIBRARY(")
+  lockstep_edit_kokkos(${copy}/core/src/impl/Kokkos_Error.cpp "Impl::human_memory_size"
+    "::Kokkos::Impl::human_memory_size")
+  foreach(before "catch (" "() == ")
+    lockstep_edit_kokkos(${copy}/core/src/impl/Kokkos_HostSpace.cpp "${before}Experimental::"
+      "${before}Kokkos::Experimental::")
+  endforeach()
+
   # It knows no GPU after Ampere. The later ones, like Ampere, keep at least 8 KiB of shared memory.
   set(last "CHECK_CUDA_ARCH(AMPERE86  sm_86)")
   foreach(arch ADA89 HOPPER90)
