@@ -44,6 +44,9 @@ repeat() {
 # judged COMMAND...: runs a comparison, for which `slower` and `undecided` are answers too.
 judged() { "$@" || [[ $? == [13] ]]; }
 
+# What a trial runs. The figures of time are of the verdict alone.
+comparing=(compare --no-explain)
+
 # compare_and_note FILE PREFIX OLD NEW [FLAG...]: compares, leaves the reports as FILE.*, and prints a line
 # of JSON on the run and on the case whose name starts with PREFIX. A slower case is named before the
 # run ends, and that time is noted too.
@@ -52,13 +55,14 @@ compare_and_note() {
   while IFS= read -r line; do
     if [[ $line == "lockstep: $2"*" costs "* ]]; then named="$EPOCHREALTIME - $begin"; fi
     echo "$line"
-  done >"$1.txt" < <(judged "$bin/lockstep" compare "${@:3}" --json "$1.json" 2>&1)
+  done >"$1.txt" < <(judged "$bin/lockstep" "${comparing[@]}" "${@:3}" --json "$1.json" 2>&1)
   wait $! # A comparison that failed is no trial.
   jq -c --arg prefix "$2" "($named) as \$named | ($EPOCHREALTIME - $begin) as \$seconds"'
     | (.cases | map(select(.cost_ratio))) as $all
     | first($all[] | select(.name | startswith($prefix))) as $case
     | {verdict, $seconds, found: ($case.verdict == "slower"), found_after: ($named // $seconds),
        case_verdict: $case.verdict, ratio: $case.cost_ratio,
+       has_cause: any($all[]; .causes != []),
        others_slower: [$all[] | select(. != $case and .verdict == "slower")] | length,
        slower_as_built: any($all[]; .as_built_ratio > 1.1), largest_as_built: $all | map(.as_built_ratio) | max,
        largest: $all | map(.cost_ratio) | max}' "$1.json"

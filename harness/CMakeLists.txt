@@ -26,7 +26,7 @@ endfunction()
 
 # What a worker links. It brings users no dependency but Google Benchmark.
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-lockstep_library(base FOLDERS base)
+lockstep_library(base FOLDERS base LINK ${CMAKE_DL_LIBS})
 lockstep_library(protocol FOLDERS worker/machine worker/protocol
   LINK lockstep_base ${json} Threads::Threads ${CMAKE_DL_LIBS})
 lockstep_library(worker FOLDERS worker
@@ -56,10 +56,12 @@ if(NOT LOCKSTEP_BUILD_COMMAND)
   return()
 endif()
 
-# What Kokkos loads into an unmodified program, and what is preloaded to see which files one uses.
+# What Kokkos loads into a program, and what is preloaded to see which files one uses, or to profile it.
 add_library(lockstep-kernel-timer MODULE measure/preload/kernel_timer.cpp)
 add_library(lockstep-file-trace MODULE measure/preload/file_tracer.cpp)
-foreach(library lockstep-kernel-timer lockstep-file-trace)
+add_library(lockstep-profiler MODULE)
+lockstep_add_folders(lockstep-profiler explain/preload)
+foreach(library lockstep-kernel-timer lockstep-file-trace lockstep-profiler)
   target_compile_features(${library} PRIVATE cxx_std_20)
   target_include_directories(${library} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   set_target_properties(${library} PROPERTIES
@@ -68,13 +70,18 @@ endforeach()
 target_compile_options(lockstep-file-trace PRIVATE -fno-exceptions -fno-lto -fno-sanitize=all)
 target_link_options(lockstep-file-trace PRIVATE -fno-sanitize=all LINKER:--as-needed)
 target_link_libraries(lockstep-file-trace PRIVATE ${CMAKE_DL_LIBS})
+# The worker has its own copy of lockstep_base, which this one must not stand in for.
+set_target_properties(lockstep-profiler PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ON)
+target_compile_options(lockstep-profiler PRIVATE -fno-builtin -fno-lto -fno-sanitize=all)
+target_link_options(lockstep-profiler PRIVATE LINKER:--exclude-libs,ALL)
+target_link_libraries(lockstep-profiler PRIVATE lockstep_base ${CMAKE_DL_LIBS} rt)
 
 # The command. It links neither Kokkos, MPI nor a GPU library, so one copy drives any worker.
 set(libraries lockstep_capture lockstep_protocol lockstep_base lockstep_boost_math CLI11::CLI11
   fmt::fmt nlohmann_json::nlohmann_json re2::re2 tomlplusplus::tomlplusplus)
 lockstep_library(readers FOLDERS results/readers LINK lockstep_harness ${libraries})
 lockstep_library(harness
-  FOLDERS base/process build commands commands/bisect gpu judge measure report report/outputs
+  FOLDERS base/process build commands commands/bisect explain gpu judge measure report report/outputs
     results sides
   LINK lockstep_readers ${libraries})
 # It spends its time waiting for workers, so more optimisation would only make it slow to compile.
@@ -95,6 +102,6 @@ add_executable(lockstep commands/main.cpp)
 target_compile_features(lockstep PRIVATE cxx_std_20)
 target_include_directories(lockstep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lockstep PRIVATE lockstep_harness)
-add_dependencies(lockstep lockstep-file-trace lockstep-kernel-timer)
+add_dependencies(lockstep lockstep-file-trace lockstep-kernel-timer lockstep-profiler)
 set_target_properties(lockstep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 add_executable(Lockstep::lockstep ALIAS lockstep)

@@ -15,7 +15,8 @@ function(lockstep_test_program name)
 endfunction()
 
 # lockstep_discover_tests(<program> <prefix> SLOW <test>... [UNTIMED <test>...])
-# The slow ones get that label. All run alone, but for those that assert nothing of a real time.
+# The slow ones get that label. All run alone, but for those that assert nothing of a real
+# time, or only that it has grown by half or more.
 function(lockstep_discover_tests program prefix)
   cmake_parse_arguments(PARSE_ARGV 2 tests "" "" "SLOW;UNTIMED")
   string(JOIN ":" slow ${tests_SLOW})
@@ -61,15 +62,15 @@ add_subdirectory(benchmark EXCLUDE_FROM_ALL)
 add_subdirectory(fuzz)
 lockstep_test_program(unit-tests
   SOURCES unit/advice_test.cpp unit/case_progress_test.cpp unit/csv_test.cpp unit/curve_test.cpp
-    unit/diff_test.cpp unit/doctor_test.cpp unit/formats_test.cpp unit/gpu_awareness_test.cpp
+    unit/diff_test.cpp unit/explain_test.cpp unit/doctor_test.cpp unit/formats_test.cpp unit/gpu_awareness_test.cpp
     unit/history_test.cpp unit/json_test.cpp unit/logs_test.cpp unit/machine_test.cpp
     unit/network_test.cpp unit/paired_test.cpp unit/plan_test.cpp unit/ranks_test.cpp
     unit/reader_properties_test.cpp unit/listener_test.cpp unit/resources_test.cpp
     unit/result_samples_test.cpp unit/scheduler_test.cpp unit/search_test.cpp
     unit/simulation_test.cpp unit/stats_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json lockstep_worker every_reader)
-# A test stands in for MPI's query of GPU support.
-set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON)
+# A test stands in for MPI's query of GPU support. Two batches keep both cores busy to the end.
+set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD_BATCH_SIZE 12)
 target_compile_definitions(unit-tests PRIVATE NOISE_SAMPLES="${LOCKSTEP_NOISE_SAMPLES}"
   RESULT_SAMPLES="${LOCKSTEP_RESULT_SAMPLES}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gtest_discover_tests(unit-tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST)
@@ -101,7 +102,8 @@ if(LOCKSTEP_BUILD_KERNELS)
   add_subdirectory(planted)
   add_executable(kokkos-program workers/kokkos_program.cpp)
   target_link_libraries(kokkos-program PRIVATE Kokkos::kokkos)
-  target_sources(command-tests PRIVATE command/kernels_test.cpp command/kokkos_programs_test.cpp)
+  target_sources(command-tests PRIVATE command/explain_test.cpp command/kernels_test.cpp
+    command/kokkos_programs_test.cpp)
   string(JOIN " " mpi_settings ${mpi_environment})
   target_compile_definitions(command-tests PRIVATE MPIEXEC="${launcher}"
     MPI_ENVIRONMENT="${mpi_settings}" MPI_OPTION="-DMPI_EXECUTABLE_SUFFIX=${MPI_EXECUTABLE_SUFFIX}"
@@ -110,6 +112,7 @@ if(LOCKSTEP_BUILD_KERNELS)
   add_dependencies(command-tests kokkos-program lockstep-kernels lockstep-kernels-planted)
   if(LOCKSTEP_ENABLE_MPI)
     add_subdirectory(mpi)
+    add_dependencies(command-tests causes-old causes-new)
     # Never built from here, but the linters need its flags.
     add_library(own-kernel OBJECT EXCLUDE_FROM_ALL ../examples/own-kernel/relax.cpp)
     target_link_libraries(own-kernel PRIVATE Kokkos::kokkos MPI::MPI_CXX Lockstep::worker)
@@ -159,4 +162,6 @@ lockstep_discover_tests(command-tests command. SLOW Matrix.BuildsTheKernels* Pac
     Leaks.* OldCommand.* OldSide.* Outputs.* Reports.* Rules.* Runs.* Fault.* Package.*
     Budgets.AHang* Budgets.ALongSuite* Compare.ALong* Compare.A*Declares*Threshold*
     Kernels.Every* Kernels.Staged* Kernels.Large* Kernels.AFastWrong* Kernels.ReadA*
-    Placement.EveryGenerator* Placement.AReportSays* Unmeasured.ALimit* Unmeasured.ATime*)
+    Placement.EveryGenerator* Placement.AReportSays* Unmeasured.ALimit* Unmeasured.ATime*
+    Compare.AnUnmodified* Compare.GoogleBenchmarkSources* Compare.SlowStarts* Kernels.AWaiting*
+    Kernels.AKill* Explain.AGateThat* Explain.ItsFailure* Explain.AFailing* Explain.ABisect*)

@@ -121,6 +121,10 @@ void describe_commit(const Repository& repository, Suspect& commit) {
       lines_of(repository, {"log", "-1", "--format=%an <%ae>%x1f%s", commit.id}).back();
   commit.author = line.substr(0, line.find('\x1f'));
   commit.subject = line.substr(line.find('\x1f') + 1);
+  commit.files = repository
+                     .ask({"-c", "core.quotePath=false", "diff-tree", "-r", "--name-only",
+                           commit.id + "^", commit.id})
+                     .value_or(std::vector<std::string>());
 }
 
 }  // namespace lockstep

@@ -26,7 +26,7 @@ std::string origin_on(const Repository& repository, const std::string& branch,
 
 bool is_ancestor(const Repository& repository, const std::string& older, const std::string& newer);
 
-/// Adds the subject and the author.
+/// Adds the subject, the author and the files.
 void describe_commit(const Repository& repository, Suspect& commit);
 
 }  // namespace lockstep

@@ -1,5 +1,8 @@
 #include "build/libraries.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <link.h>
 
 #include <algorithm>
@@ -7,6 +10,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "base/descriptor.hpp"
 #include "base/elf.hpp"
 #include "base/error.hpp"
 #include "base/installation.hpp"
@@ -56,6 +60,15 @@ fs::path helper_library(const std::string& name) {
     if (fs::exists(folder / name)) return fs::canonical(folder / name);
   }
   throw Error(ExitCode::failed, "this install of Lockstep lacks " + name);
+}
+
+std::string library_to_preload(const std::string& name) {
+  std::string path = helper_library(name);
+  if (path.find_first_of(" :") == std::string::npos) return path;
+  static std::map<std::string, Descriptor> files;
+  if (!files.contains(name))
+    files.emplace(name, checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "read " + path));
+  return "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(files.at(name).get());
 }
 
 Properties own_libraries(const fs::path& program, const Environment& environment) {

@@ -19,6 +19,10 @@ bool is_in_system_folder(const fs::path& path);
 /// One of the libraries that Lockstep has other programs load.
 fs::path helper_library(const std::string& name);
 
+/// The same, for LD_PRELOAD. That has no way to quote a blank, so such a path is given as a file
+/// that is open here.
+std::string library_to_preload(const std::string& name);
+
 /// Turns an ELF file's RPATH into a RUNPATH. Unlike the former, that yields to LD_LIBRARY_PATH,
 /// which is how a kept worker finds its kept libraries.
 void let_library_path_win(const fs::path& file);

@@ -40,6 +40,7 @@ class CheckCommand : public Subcommand {
     experiment_.add_network_to(app);
     experiment_.add_limits_to(app);
     experiment_.add_memory_to(app);
+    experiment_.add_explaining_to(app);
     add_noise_flag(app, noise_);
     add_undecided_flag(app);
     add_git_bisect_flag(app);
@@ -54,7 +55,8 @@ class CheckCommand : public Subcommand {
   }
 
   CommandResult run() override {
-    const Experiment experiment = experiment_.load();
+    Experiment experiment = experiment_.load();
+    if (git_bisect) experiment.method.time_to_explain = {};
     if (!experiment_.resources_only && sides_.names_results()) return check_results(experiment);
     if (git_bisect && !sides_.worker.empty())
       bring_up_to_date(sides_.worker, {sides_.launch.may_build});

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "commands/check_stored.hpp"
+#include "explain/explain.hpp"
 #include "measure/alone.hpp"
 #include "measure/network.hpp"
 #include "measure/side_by_side.hpp"
@@ -102,6 +103,7 @@ Comparison check_baseline(const CheckRequest& request, const BaselineFolder& bas
       same_hardware ? check_both_questions(request, old_side.probed, new_side, stored.baseline)
                     : compare_live(old_side.probed, new_side, request.experiment).comparison;
   if (!same_hardware) comparison.notes.emplace_back(foreign);
+  explain::add_explanations(comparison, {old_side.probed, new_side}, request.experiment);
   comparison.old_side.name = old_side.description;
   return comparison;
 }
@@ -111,6 +113,7 @@ Comparison check_commit(const CheckRequest& request) {
   const OldSide old_side =
       resolve_old_side(request.old_side, new_side, request.experiment.selection);
   Comparison comparison = compare_live(old_side.probed, new_side, request.experiment).comparison;
+  explain::add_explanations(comparison, {old_side.probed, new_side}, request.experiment);
   comparison.old_side.name = old_side.description;
   return comparison;
 }

@@ -7,6 +7,7 @@
 #include "commands/experiment_flags.hpp"
 #include "commands/matrix_run.hpp"
 #include "commands/side_flags.hpp"
+#include "explain/explain.hpp"
 #include "measure/side_by_side.hpp"
 #include "results/readers/read.hpp"
 #include "sides/distinct_sides.hpp"
@@ -18,7 +19,8 @@ namespace {
 
 class CompareCommand : public Subcommand {
  public:
-  explicit CompareCommand(CLI::App& app) {
+  /// `explains_all` makes it lockstep explain.
+  CompareCommand(CLI::App& app, bool explains_all) : explains_all_(explains_all) {
     app.add_option("WORKER", operands_, "A program linked to Lockstep::main")
         ->required()
         ->expected(2);
@@ -29,6 +31,7 @@ class CompareCommand : public Subcommand {
     experiment_.add_network_to(app);
     experiment_.add_limits_to(app);
     experiment_.add_memory_to(app);
+    if (!explains_all) experiment_.add_explaining_to(app);
     add_undecided_flag(app);
     add_git_bisect_flag(app);
 
@@ -47,7 +50,9 @@ class CompareCommand : public Subcommand {
   }
 
   CommandResult run() override {
-    const Experiment experiment = experiment_.load();
+    Experiment experiment = experiment_.load();
+    experiment.method.explains_all = explains_all_;
+    if (git_bisect) experiment.method.time_to_explain = {};
     if (of_kokkos_) return compare_kokkos(experiment);
     const bool is_timed = !experiment_.resources_only;
     if (!of_commands_ && is_timed && fs::is_regular_file(operands_[0]) &&
@@ -70,7 +75,9 @@ class CompareCommand : public Subcommand {
     const ProbedSide old_probed = probe(old_side);
     const ProbedSide new_probed = probe(new_side);
     require_distinct_workers(old_probed, new_probed, experiment.selection);
-    return judged(compare_live(old_probed, new_probed, experiment).comparison, experiment.rules);
+    Comparison comparison = compare_live(old_probed, new_probed, experiment).comparison;
+    explain::add_explanations(comparison, {old_probed, new_probed}, experiment);
+    return judged(comparison, experiment.rules);
   }
 
  private:
@@ -96,6 +103,7 @@ class CompareCommand : public Subcommand {
     return judged(comparison, experiment.rules);
   }
 
+  bool explains_all_;
   std::vector<std::string> operands_;
   SideFlags sides_;
   ExperimentFlags experiment_;
@@ -107,7 +115,11 @@ class CompareCommand : public Subcommand {
 }  // namespace
 
 std::unique_ptr<Subcommand> compare_command(CLI::App& app) {
-  return std::make_unique<CompareCommand>(app);
+  return std::make_unique<CompareCommand>(app, false);
+}
+
+std::unique_ptr<Subcommand> explain_command(CLI::App& app) {
+  return std::make_unique<CompareCommand>(app, true);
 }
 
 }  // namespace lockstep::commands

@@ -85,6 +85,12 @@ void ExperimentFlags::add_memory_to(CLI::App& app) {
       ->excludes("--command");
 }
 
+void ExperimentFlags::add_explaining_to(CLI::App& app) {
+  app.add_flag_callback(
+      "--no-explain", [this] { typed_.method.time_to_explain = {}; },
+      "Do not profile what is slower");
+}
+
 Experiment ExperimentFlags::load() const {
   Experiment experiment = typed_;
   const fs::path file = rules_file_.empty() ? "lockstep.toml" : rules_file_;

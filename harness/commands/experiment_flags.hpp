@@ -29,6 +29,7 @@ class ExperimentFlags {
   /// The threshold, and the limits for GPU kernels.
   void add_limits_to(CLI::App& app);
   void add_memory_to(CLI::App& app);
+  void add_explaining_to(CLI::App& app);
 
   /// With the file of rules read.
   Experiment load() const;

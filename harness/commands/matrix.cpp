@@ -25,6 +25,7 @@ class MatrixCommand : public Subcommand {
     experiment_.add_network_to(app);
     experiment_.add_limits_to(app);
     experiment_.add_memory_to(app);
+    experiment_.add_explaining_to(app);
     add_undecided_flag(app);
     outputs.add_reports_to(app);
   }

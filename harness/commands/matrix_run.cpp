@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "commands/matrix_tuning.hpp"
+#include "explain/explain.hpp"
 #include "measure/alone.hpp"
 #include "measure/selection.hpp"
 #include "measure/side_by_side.hpp"
@@ -83,6 +84,7 @@ class MatrixRun {
       require_use_of_libraries(cell.setup, probed);
       sides.push_back(std::move(probed));
       cell.fingerprint = sides.back().fingerprint;
+      cell.executable = sides.back().executable;
       cell.status = Cell::Status::measured;
       by_cell.emplace(i, sides.back());
       if (!matrix_.reference) matrix_.reference = i;
@@ -99,6 +101,12 @@ class MatrixRun {
       if (cell != matrix_.reference) matrix_.cells[cell].comparison = (next++)->comparison;
     }
     add_advice(matrix_, by_cell, experiment_);
+    const Clock::time_point deadline = from_now(experiment_.method.time_to_explain);
+    for (const auto& [cell, side] : by_cell) {
+      std::optional<Comparison>& comparison = matrix_.cells[cell].comparison;
+      if (!comparison) continue;
+      explain::add_explanations(*comparison, {sides.front(), side}, experiment_, deadline);
+    }
   }
 
   Matrix finish() {

@@ -73,8 +73,8 @@ Comparison compare(const Run& before, const Run& after, const Pairing& pairing,
                    const Rules& rules) {
   Comparison comparison;
   comparison.source = after.source;
-  comparison.old_side = {before.name, before.fingerprint, before.hosts};
-  comparison.new_side = {after.name, after.fingerprint, after.hosts};
+  comparison.old_side = {before.name, before.fingerprint, before.hosts, before.executable};
+  comparison.new_side = {after.name, after.fingerprint, after.hosts, after.executable};
   comparison.notes = before.notes;
   add_notes(comparison.notes, after.notes);
   comparison.alternated = after.alternated;

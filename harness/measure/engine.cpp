@@ -32,17 +32,6 @@ std::unique_ptr<Runner> runner_for(const std::vector<ProbedSide>& sides, std::si
   return std::make_unique<RoundRunner>(sides, cases, experiment, seed);
 }
 
-/// Data keeps the alignment that the allocator promises, so it goes through a cache line in steps
-/// of 16 bytes. Its line is drawn afresh: rounds that shared one would agree, and pass for
-/// evidence.
-int data_offset_for(std::size_t placement, std::mt19937_64& random) {
-  constexpr int step = 16;
-  constexpr int line = 64;
-  constexpr int lines_a_page = 64;
-  return static_cast<int>(placement) * step % line +
-         line * std::uniform_int_distribution(0, lines_a_page - 1)(random);
-}
-
 class Engine {
  public:
   Engine(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,

@@ -17,6 +17,8 @@ struct Method {
   bool keep_throttled = false;
   bool trust_settings = false;  ///< Measure even those that no library knows.
   bool survey_network = true;
+  Seconds time_to_explain{15};  ///< For all that is slower; 0 to explain nothing.
+  bool explains_all = false;    ///< Whatever the verdict, with that time for each case.
   std::function<bool(const std::string&)> is_management_adapter{};  ///< Empty to guess.
 };
 

@@ -15,16 +15,6 @@
 namespace lockstep {
 namespace {
 
-constexpr const char* tracer_name = "liblockstep-file-trace.so";
-
-/// LD_PRELOAD has no way to quote a blank, so such a path is given as a file that is open here.
-std::string tracer_to_preload() {
-  std::string path = helper_library(tracer_name);
-  if (path.find_first_of(" :") == std::string::npos) return path;
-  static const Descriptor file(checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "read " + path));
-  return fmt::format("/proc/{}/fd/{}", ::getpid(), file.get());
-}
-
 bool is_of_interest(const fs::path& file) {
   constexpr std::array passing = {"/proc", "/sys", "/dev", "/run", "/etc", "/var/cache"};
   const auto holds_it = [&](const char* folder) { return is_inside(file, folder); };
@@ -42,7 +32,7 @@ Properties FileTrace::settings(const Environment& environment) const {
         environment.contains(name) ? environment.at(name) : environment_value(name);
     return Properties::value_type(name, own.empty() ? more : own + ":" + more);
   };
-  return {added_to("LD_PRELOAD", tracer_to_preload()),
+  return {added_to("LD_PRELOAD", library_to_preload("liblockstep-file-trace.so")),
           added_to("ASAN_OPTIONS", "verify_asan_link_order=0"),
           {file_trace::folder_variable, logs_.path()}};
 }

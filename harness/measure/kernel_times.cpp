@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <sstream>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -32,12 +33,28 @@ std::string readable_label(const std::string& label) {
 Environment kernel_timer_settings(const fs::path& folder) {
   const std::string library = helper_library("liblockstep-kernel-timer.so");
   // Kokkos 3.6 knows only the second. Later ones refuse the two if they differ.
-  return {{"KOKKOS_TOOLS_LIBS", library},
-          {"KOKKOS_PROFILE_LIBRARY", library},
-          {kokkos_tools::folder_variable, fs::absolute(folder)}};
+  Environment settings = {{"KOKKOS_TOOLS_LIBS", library}, {"KOKKOS_PROFILE_LIBRARY", library}};
+  if (!folder.empty()) settings[kokkos_tools::folder_variable] = fs::absolute(folder);
+  return settings;
 }
 
-std::map<std::string, double> read_kernel_times(const fs::path& folder) {
+std::string readable_name(const std::string& name) {
+  const std::size_t label = name.find('/') + 1;
+  return name.substr(0, label) + readable_label(name.substr(label));
+}
+
+void add_tally(Tallies& tallies, const std::string& line) {
+  std::istringstream fields(line);
+  Tally read;
+  std::string name;
+  if (!(fields >> read.seconds >> read.count >> read.bytes >> std::ws) ||
+      !std::getline(fields, name))
+    return;
+  Tally& tally = tallies[readable_name(name)];
+  tally = {tally.seconds + 1e-9 * read.seconds, tally.count + read.count, tally.bytes + read.bytes};
+}
+
+std::vector<Tallies> read_tallies(const fs::path& folder) {
   const std::vector<fs::path> reports = folder_entries(folder);
   if (reports.empty()) {
     throw Error(
@@ -45,7 +62,7 @@ std::map<std::string, double> read_kernel_times(const fs::path& folder) {
         "The program must start a Kokkos that has Kokkos_ENABLE_LIBDL. On other hosts, give "
         "--launcher, and keep Lockstep and its cache on a shared file system.");
   }
-  std::map<std::string, double> times;
+  std::vector<Tallies> processes;
   for (const fs::path& report : reports) {
     std::vector<std::string> lines = split(read_file(report).value_or(""), '\n');
     if (lines.empty() || lines.back() != kokkos_tools::last_line) {
@@ -53,11 +70,18 @@ std::map<std::string, double> read_kernel_times(const fs::path& folder) {
                   "They are written by Kokkos::finalize, so the program must call that.");
     }
     lines.pop_back();
-    for (const std::string& line : lines) {
-      const std::size_t name = line.find(' ') + 1;
-      const std::size_t label = line.find('/') + 1;
-      double& seconds = times[line.substr(name, label - name) + readable_label(line.substr(label))];
-      seconds = std::max(seconds, 1e-9 * std::strtod(line.c_str(), nullptr));
+    Tallies& tallies = processes.emplace_back();
+    for (const std::string& line : lines) add_tally(tallies, line);
+  }
+  return processes;
+}
+
+std::map<std::string, double> read_kernel_times(const fs::path& folder) {
+  std::map<std::string, double> times;
+  for (const Tallies& process : read_tallies(folder)) {
+    for (const auto& [name, tally] : process) {
+      if (name.starts_with("kernel/") || name.starts_with("region/"))
+        times[name] = std::max(times[name], tally.seconds);
     }
   }
   if (times.empty()) throw Error(ExitCode::failed, "Kokkos was started, but ran no kernel");

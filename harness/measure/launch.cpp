@@ -90,6 +90,7 @@ Launch::Closing Launch::close() {
   for (const auto& report : reply.reports) {
     closing.by_rank.seconds.push_back(report.seconds);
     closing.by_rank.peak_bytes.push_back(report.peak_bytes);
+    if (!report.profile.empty()) closing.profiles.push_back(report);
   }
   return closing;
 }

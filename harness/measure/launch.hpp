@@ -35,6 +35,7 @@ class Launch {
   struct Closing {
     RankFigures by_rank;
     double background = 0;
+    std::vector<protocol::RankReport> profiles{};
   };
 
   /// Has the case check its answer.

@@ -27,6 +27,7 @@ Run run_of(const Measurement& measurement, std::size_t side, const ProbedSide& p
     own.repeats = {own.cost.typical};
   }
   run.hosts = probed.hosts;
+  run.executable = probed.executable;
   run.peak_bytes = stats::typical_peaks(stats::peaks_of(all));
   run.last_words = probed.last_words;
   run.alternated = measurement.alternated;

@@ -61,6 +61,7 @@ ProbedSide describe(const Side& side, const std::string& address,
       first.cases, first.executable, first.library_paths};
   probed.gpu_arch = first.gpu_arch;
   probed.accounts = first.accounts;
+  probed.profiles = first.profiles;
   probed.min_time = first.min_time;
   for (const protocol::Hello& rank : ranks) {
     if (!rank.missing_gpu.empty() && (!probed.missing_gpu || rank.broken_driver)) {

@@ -159,10 +159,14 @@ std::string RankGroup::who_holds_it_up() {
     if (!lifelines_[rank]) absent.push_back(static_cast<int>(rank));
   }
   if (!absent.empty()) return ": " + name_ranks(absent, {}) + " never called";
-  if (branches_ == 0) return "";
+  if (hellos_.empty() || (branches_ == 0 && hellos_.size() > 1)) return "";
 
   for (std::size_t rank = 0; rank < hellos_.size(); ++rank) {
-    send_to_rank(rank, {protocol::Request::Kind::roll_call});
+    if (branches_ == 0) {
+      sockets_.stop_sending(lifelines_[rank].value());
+    } else {
+      send_to_rank(rank, {protocol::Request::Kind::roll_call});
+    }
   }
   std::vector<protocol::Reply> answers(hellos_.size());
   std::vector<pollfd> watched = {{sockets_.fd(), POLLIN, 0}};
@@ -170,12 +174,14 @@ std::string RankGroup::who_holds_it_up() {
   for (std::size_t heard = 0; heard < answers.size() && wait_readable(watched, deadline);) {
     for (const auto& [line, message] : sockets_.receive()) {
       const std::optional<int> rank = rank_on(line);
-      if (!rank || !message) continue;
-      answers[static_cast<std::size_t>(*rank)] = protocol::decode<protocol::Reply>(*message);
+      if (!rank) continue;
+      if (message)
+        answers[static_cast<std::size_t>(*rank)] = protocol::decode<protocol::Reply>(*message);
       ++heard;
     }
   }
-  return ": " + describe_rank_status(answers, hosts_);
+  return (branches_ == 0 ? "" : ": " + describe_rank_status(answers, hosts_)) +
+         describe_stuck_stack(answers, hosts_);
 }
 
 void RankGroup::fail_with_ending(const std::string& activity, std::optional<int> lost) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <tuple>
 
 #include "base/text.hpp"
@@ -33,6 +34,25 @@ std::string describe_rank_status(const std::vector<protocol::Reply>& answers, co
   parts.reserve(smallest_first.size());
   for (const auto& part : smallest_first) parts.push_back(part.second);
   return join(parts, "; ");
+}
+
+std::string describe_stuck_stack(const std::vector<protocol::Reply>& answers, const Hosts& hosts) {
+  constexpr std::size_t most_frames = 20;
+  const auto suspicion = [&](const protocol::Reply& answer) {
+    return std::tuple(answer.stack.empty(), order_and_state(answer).first,
+                      std::ranges::count(answers, answer.reason, &protocol::Reply::reason));
+  };
+  const auto stuck = std::ranges::min_element(answers, {}, suspicion);
+  if (stuck->stack.empty()) return "";
+  std::string text =
+      "\nThe stack" +
+      (answers.size() == 1
+           ? ""
+           : " of " + name_ranks({static_cast<int>(stuck - answers.begin())}, hosts)) +
+      ":";
+  for (const std::string& frame : stuck->stack | std::views::take(most_frames))
+    text += "\n  " + frame;
+  return text;
 }
 
 }  // namespace lockstep

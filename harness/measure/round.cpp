@@ -75,6 +75,7 @@ void count_iterations(Attempt& attempt, std::int64_t iterations_per_step) {
       for (auto& stratum : turn) stratum.second.iterations *= iterations_per_step;
     }
   }
+  for (protocol::RankReport& report : attempt.profiles) report.counted_steps *= iterations_per_step;
   for (double& seconds : attempt.by_rank.seconds) {
     seconds /= static_cast<double>(iterations_per_step);
   }
@@ -91,6 +92,12 @@ void take_share(Attempt& attempt, Sampled& sampled, std::size_t index) {
   } else {
     attempt.turns = std::move(sampled.runs[index]);
   }
+}
+
+Sampled as_runs(Sampling sampling) {
+  Sampled sampled{std::move(sampling), {}};
+  for (const Turns& turns : sampled.sampling.turns) sampled.runs.push_back({turns, {}});
+  return sampled;
 }
 
 /// What the slowest side's quickest turn took.
@@ -272,6 +279,7 @@ ActiveSides RoundRunner::open(Running& running, Assignment& assignment) {
   opening.first_cpu = std::uniform_int_distribution(0, CPU_SETSIZE - 1)(random_);
   opening.cold_cache = sides_.front().side.options.cold_cache;
   opening.data_offset = running.placement.data_offset;
+  opening.profiled = assignment.job == Job::profile;
   ActiveSides active;
   active.forgives_delays =
       std::ranges::all_of(sides_, &ProbedSide::accounts) && !running.shares_cpus;
@@ -310,6 +318,8 @@ Sampled RoundRunner::take_job(const Running& running, const ActiveSides& active,
   if (assignment.steps == 0) assignment.steps = calibrate(active, turn);
   const TurnPlan plan{assignment.steps, turn, experiment_.method.keep_throttled};
   if (assignment.job == Job::stretch) return take_stretch(active, plan, random_);
+  if (assignment.job == Job::profile)
+    return as_runs(take_profiled_turns(active, plan, assignment.profile_length, random_));
 
   // Where launches or set-ups are costly, a short round would be mostly those.
   double untimed = running.launch_share;
@@ -318,8 +328,7 @@ Sampled RoundRunner::take_job(const Running& running, const ActiveSides& active,
   const Seconds length = std::max(round_length(cases_), worth);
   const Enough enough =
       round_to_within(active.threshold / 2, length, longest_round(length, assignment.rounds), turn);
-  Sampled sampled{take_turns(active, plan, enough, random_), {}};
-  for (const Turns& turns : sampled.sampling.turns) sampled.runs.push_back({turns, {}});
+  Sampled sampled = as_runs(take_turns(active, plan, enough, random_));
   if (!sampled.runs.empty()) {
     assignment.stretch_seconds =
         stretch_seconds(active, assignment.steps, timed_turn(sampled.sampling));
@@ -345,6 +354,7 @@ void RoundRunner::sample(Running& running, Assignment& assignment) {
     Attempt& attempt = assignment.attempts.at(side);
     Launch::Closing closing = active.launches[i]->close();
     attempt.by_rank = std::move(closing.by_rank);
+    attempt.profiles = std::move(closing.profiles);
     attempt.background = active.forgives_delays ? closing.background : 0;
     take_share(attempt, sampled, i);
     count_iterations(attempt, iterations_per_step);

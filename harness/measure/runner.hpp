@@ -7,10 +7,12 @@
 #include <random>
 #include <vector>
 
+#include "base/process/interrupt.hpp"
 #include "judge/round_cost.hpp"
 #include "measure/fair_order.hpp"
 #include "results/need.hpp"
 #include "results/run.hpp"
+#include "worker/protocol/messages.hpp"
 
 namespace lockstep {
 
@@ -23,6 +25,7 @@ struct Attempt {
   RankFigures by_rank;
   double set_up = 0;
   double background = 0;
+  std::vector<protocol::RankReport> profiles;
   bool maybe_crowded = false;  ///< It failed in a way that another side's presence can cause.
   bool throttled_out = false;  ///< It failed only because the GPU stayed throttled.
   bool dooms_side = false;     ///< It failed as every other case of this side would.
@@ -36,6 +39,8 @@ struct Assignment {
   std::size_t rounds = 0;                     ///< That it has had.
   bool may_postpone = false;                  ///< Others should not wait if it proves slow.
   std::map<std::size_t, Attempt> attempts{};  ///< An entry for each side that has the case.
+
+  Seconds profile_length{0};  ///< For each side.
 
   // What the runner finds out:
   std::int64_t steps = 0;      ///< In a turn. Calibrated on first use.
@@ -58,6 +63,17 @@ struct Placement {
     return first - first % placements_a_cycle + (first + shift) % placements_a_cycle;
   }
 };
+
+/// Data keeps the alignment that the allocator promises, so it goes through a cache line in steps
+/// of 16 bytes. Its line is drawn afresh: rounds that shared one would agree, and pass for
+/// evidence.
+inline int data_offset_for(std::size_t placement, std::mt19937_64& random) {
+  constexpr int step = 16;
+  constexpr int line = 64;
+  constexpr int lines_a_page = 64;
+  return static_cast<int>(placement) * step % line +
+         line * std::uniform_int_distribution(0, lines_a_page - 1)(random);
+}
 
 /// Does the engine's launches.
 class Runner {

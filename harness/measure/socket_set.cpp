@@ -1,6 +1,7 @@
 #include "measure/socket_set.hpp"
 
 #include <sys/epoll.h>
+#include <sys/socket.h>
 
 #include <array>
 #include <utility>
@@ -19,6 +20,10 @@ void SocketSet::add(protocol::Channel channel) {
 void SocketSet::send(std::size_t line, const std::string& message) {
   count(message);
   channels_[line].send(message);
+}
+
+void SocketSet::stop_sending(std::size_t line) {
+  ::shutdown(channels_[line].fd(), SHUT_WR);
 }
 
 std::vector<SocketSet::Received> SocketSet::receive() {

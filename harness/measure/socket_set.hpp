@@ -26,6 +26,9 @@ class SocketSet {
   /// A lost peer shows in `receive`.
   void send(std::size_t line, const std::string& message);
 
+  /// The other end reads that nothing more will come, and can still answer.
+  void stop_sending(std::size_t line);
+
   /// Readable when a channel is.
   int fd() const { return poller_.get(); }
 

@@ -97,6 +97,7 @@ class TurnScheduler {
     request_.iterations = iterations;
     request_.seconds = plan.turn.count() / 2;
     request_.rewind = true;
+    request_.profiled = plan.profiled;
     std::iota(order_.begin(), order_.end(), 0);
   }
 
@@ -222,6 +223,28 @@ Sampling take_turns(const ActiveSides& active, const TurnPlan& plan, const Enoug
     sampling.sharing = scheduler.sharing();
     return sampling;
   }
+}
+
+Sampling take_profiled_turns(const ActiveSides& active, TurnPlan plan, Seconds length,
+                             std::mt19937_64& random) {
+  const Clock::time_point end = from_now(length * active.launches.size());
+  take_turns(
+      active, plan, [](const Sampling& /*first*/) { return true; },
+      random);  // It shows which threads work.
+  plan.profiled = true;
+  const auto enough = [&](const Sampling& so_far) {
+    return Clock::now() > end ||
+           Seconds(timed_seconds(so_far.turns)) > length * active.launches.size();
+  };
+  Sampling sampling = take_turns(active, plan, enough, random);
+  if (!active.counts_steps &&
+      active.min_time > 0) {  // Only a run with no least time has a known number of steps.
+    protocol::Request single = turn_of(1);
+    single.seconds = 0;
+    single.profiled = true;
+    for (Launch* launch : active.launches) launch->take_turn(single);
+  }
+  return sampling;
 }
 
 }  // namespace lockstep

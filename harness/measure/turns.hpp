@@ -33,6 +33,7 @@ struct TurnPlan {
   Seconds turn;  ///< What they should take.
   bool keep_throttled = false;
   bool warms_up = true;  ///< Untimed steps may come before each turn.
+  bool profiled = false;
 };
 
 struct Sampling {
@@ -63,6 +64,10 @@ inline constexpr Seconds throttling_patience{3};
 /// throttled, the turns of all sides are dropped, so that those left are still paired.
 Sampling take_turns(const ActiveSides& active, const TurnPlan& plan, const Enough& enough,
                     std::mt19937_64& random);
+
+/// About `length` of turns for each side, under the profiler.
+Sampling take_profiled_turns(const ActiveSides& active, TurnPlan plan, Seconds length,
+                             std::mt19937_64& random);
 
 /// The turn of a reply, less its delays if those are forgiven.
 Turn turn_in(protocol::Reply reply, const ActiveSides& active);

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/text.hpp"
 #include "report/cases.hpp"
+#include "report/causes.hpp"
 #include "report/figures.hpp"
 #include "report/sections.hpp"
 
@@ -78,11 +80,20 @@ std::string heading_of(const Finding& finding, const Bisection& bisection) {
   return "Narrowed to " + range + ". More must be built.";
 }
 
+std::string describe_files(const std::vector<std::string>& files) {
+  constexpr std::size_t most_named = 6;
+  const std::size_t named = std::min(files.size(), most_named);
+  return fmt::format(
+      "changes {}{}", fmt::join(std::span(files).first(named), ", "),
+      named < files.size() ? " and " + counted(files.size() - named, "more file") : "");
+}
+
 void add_suspects(Section& section, const Finding& finding) {
   if (finding.kind != Kind::step && finding.suspects.size() > 1) return;
   for (const Suspect& suspect : finding.suspects) {
     std::vector<std::string> lines = {title_of(suspect)};
     if (!suspect.author.empty()) lines.push_back("by " + suspect.author);
+    if (!suspect.files.empty()) lines.push_back(describe_files(suspect.files));
     if (suspect.undone)
       lines.emplace_back("The good end has it and the bad end lacks it: the change is its loss.");
     const std::vector<std::string> trouble = split(suspect.trouble, '\n');
@@ -103,6 +114,7 @@ Section finding_section(const Finding& finding, const Bisection& bisection) {
                                       short_name(finding.to))});
     add_changes(section, finding.changes, bisection, Detail::summary);
   }
+  add_executables(section, finding.old_executable, finding.new_executable);
   if (finding.kernels.empty()) return section;
   std::vector<const CaseVerdict*> kernels;
   kernels.reserve(finding.kernels.size());
@@ -175,9 +187,7 @@ std::string why_undecided(const Bisection& bisection) {
          "smaller --drift.";
 }
 
-}  // namespace
-
-std::string conclusion(const Bisection& bisection) {
+std::string verdict_in_words(const Bisection& bisection) {
   if (bisection.verdict == Verdict::undecided) return why_undecided(bisection);
   if (bisection.verdict == Verdict::same) {
     const bool other_way =
@@ -197,13 +207,30 @@ std::string conclusion(const Bisection& bisection) {
   return join(blames, "\n  and ");
 }
 
+}  // namespace
+
+std::string conclusion(const Bisection& bisection) {
+  std::string text = verdict_in_words(bisection);
+  for (const Finding& finding : bisection.findings) {
+    const std::string which = bisection.findings.size() > 1 ? " at " + short_name(finding.to) : "";
+    for (const std::string& cause : cause_sentences(finding.explanation))
+      text += fmt::format("\nLikely cause{}: {}", which, cause);
+    if (const std::string none = without_cause(finding.explanation); !none.empty())
+      text += "\n  " + none;
+  }
+  return text;
+}
+
 Headline headline_of(const Bisection& bisection) {
-  Headline headline{replace_all(conclusion(bisection), "\n ", "")};
+  Headline headline{replace_all(verdict_in_words(bisection), "\n ", "")};
   for (const Finding& finding : bisection.findings) {
     if (finding.kind != Kind::step) continue;
     for (const Suspect& suspect : finding.suspects) {
       headline.causes.push_back(bisection.noun + " " + title_of(suspect));
     }
+    std::ranges::move(cause_sentences(finding.explanation), std::back_inserter(headline.causes));
+    if (const std::string none = without_cause(finding.explanation); !none.empty())
+      headline.details.push_back(none);
   }
   return headline;
 }
@@ -218,8 +245,11 @@ Sections sections_of(const Bisection& bisection) {
                                    counted(bisection.comparisons, "comparison"),
                                    bisection.timed ? "" : "; nothing was timed")}),
       ends};
-  for (const Finding& finding : bisection.findings)
+  for (const Finding& finding : bisection.findings) {
     sections.push_back(finding_section(finding, bisection));
+    if (finding.explanation.profile)
+      sections.push_back(causes_section(finding.changes.at(0).name, finding.explanation));
+  }
   sections.insert(sections.end(), {path_section(bisection), notes_section(bisection.notes)});
   if (bisection.verdict == Verdict::undecided)
     sections.back().add(

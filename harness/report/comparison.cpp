@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "report/cases.hpp"
+#include "report/causes.hpp"
 #include "report/figures.hpp"
 #include "report/sections.hpp"
 
@@ -109,6 +110,13 @@ Section differences_section(const char* id, const char* title,
   return section;
 }
 
+Section executables_section(const Comparison& comparison) {
+  Section section{"executables", "What was run"};
+  if (overall_verdict(comparison) == Verdict::slower)
+    add_executables(section, comparison.old_side.executable, comparison.new_side.executable);
+  return section;
+}
+
 Section waived_section(const Comparison& comparison) {
   Table table{"`><<", {"case", "time", "until", "because"}, "waiver"};
   for (const auto& [name, reason, expires, ratio] : comparison.waived) {
@@ -129,21 +137,27 @@ Sections sections_of(const Comparison& comparison) {
   const Rows stored = rows_with(Basis::stored);
   const ComparedSide& before = comparison.old_side;
   const ComparedSide& after = comparison.new_side;
-  return {opening_section({"old: " + before.name, "new: " + after.name, describe_method(comparison),
-                           transport_line(new_sides(live.empty() ? stored : live))}),
-          curves_section({{"", &comparison}}),
-          live_section(comparison, live),
-          ranks_section(comparison, live),
-          adapters_section(comparison, Basis::live),
-          kernels_section(comparison, rows_with(Basis::compiled)),
-          differences_section("differences", "What differs between old and new",
-                              differences(before.fingerprint, after.fingerprint)),
-          stored_section(comparison, stored, live.empty()),
-          adapters_section(comparison, Basis::stored),
-          differences_section("system", "What has changed in the system since the baseline",
-                              comparison.system_changes),
-          waived_section(comparison),
-          notes_section(comparison.notes)};
+  Sections sections = {
+      opening_section({"old: " + before.name, "new: " + after.name, describe_method(comparison),
+                       transport_line(new_sides(live.empty() ? stored : live))}),
+      curves_section({{"", &comparison}}),
+      live_section(comparison, live),
+      ranks_section(comparison, live),
+      adapters_section(comparison, Basis::live),
+      kernels_section(comparison, rows_with(Basis::compiled)),
+      differences_section("differences", "What differs between old and new",
+                          differences(before.fingerprint, after.fingerprint)),
+      stored_section(comparison, stored, live.empty()),
+      adapters_section(comparison, Basis::stored),
+      differences_section("system", "What has changed in the system since the baseline",
+                          comparison.system_changes),
+      waived_section(comparison),
+      executables_section(comparison),
+      notes_section(comparison.notes)};
+  for (const CaseVerdict* row : live) {
+    if (row->explanation.profile) sections.push_back(causes_section(row->name, row->explanation));
+  }
+  return sections;
 }
 
 }  // namespace lockstep::report

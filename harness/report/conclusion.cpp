@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "report/cases.hpp"
+#include "report/causes.hpp"
 #include "report/curve.hpp"
 #include "report/figures.hpp"
 #include "report/sections.hpp"
@@ -180,6 +181,20 @@ std::vector<std::string> other_findings(const Comparison& comparison, const Rows
   return found;
 }
 
+/// Of those that have a profile, the first that the verdict is about, or else the first with a
+/// cause.
+const CaseVerdict* explained_row(const Comparison& comparison) {
+  const Verdict verdict = overall_verdict(comparison);
+  Rows rows = rows_where(
+      comparison, [](const CaseVerdict& row) { return row.explanation.profile.has_value(); });
+  if (verdict == Verdict::faster) std::ranges::reverse(rows);
+  if (rows.empty()) return nullptr;
+  return std::ranges::max(rows, {}, [&](const CaseVerdict* row) {
+    return std::pair(has_moved(verdict) && row->verdict == verdict,
+                     !has_moved(verdict) && !row->explanation.causes.empty());
+  });
+}
+
 /// With only the causes that were measured.
 Headline findings_of(const Comparison& comparison) {
   const Verdict verdict = overall_verdict(comparison);
@@ -192,7 +207,13 @@ Headline findings_of(const Comparison& comparison) {
         compiled_conclusion(deciding(comparison, true), verdict) + " Nothing was timed.";
   } else if (!cases.empty() || (others.empty() && !by_memory)) {
     headline = timed_conclusion(comparison, cases, verdict);
-    if (verdict != Verdict::same) headline.causes = others;
+    headline.causes = profiled_causes(comparison);
+    if (verdict != Verdict::same &&
+        (headline.causes.empty() || comparison.source != Source::commands))
+      headline.causes.insert(headline.causes.end(), others.begin(), others.end());
+    if (const CaseVerdict* row = explained_row(comparison);
+        row != nullptr && row->explanation.causes.empty())
+      headline.details.push_back(without_cause(row->explanation));
     if (by_memory) headline.details.push_back("Also, " + describe_memory(comparison));
   } else {
     if (by_memory) others.push_back(describe_memory(comparison));
@@ -238,11 +259,21 @@ std::string describe_difference(const Difference& change) {
 
 }  // namespace
 
+std::vector<std::string> profiled_causes(const Comparison& comparison) {
+  const CaseVerdict* row = explained_row(comparison);
+  if (row == nullptr) return {};
+  std::vector<std::string> causes = cause_sentences(row->explanation);
+  const bool is_named = has_moved(row->verdict) && curve_through(comparison, *row) == nullptr;
+  if (!causes.empty() && !is_named) causes.front() = "in " + row->name + ", " + causes.front();
+  return causes;
+}
+
 std::string conclusion(const Comparison& comparison) {
   const Headline headline = findings_of(comparison);
   std::string text = headline.what;
   for (const std::string& detail : headline.details) text += "\n  " + detail;
-  for (const std::string& cause : headline.causes) text += "\nLikely cause: " + cause;
+  for (const std::string& cause : headline.causes)
+    text += (&cause == &headline.causes.front() ? "\nLikely cause: " : "\nAnd: ") + cause;
   return text;
 }
 
@@ -257,7 +288,11 @@ Headline headline_of(const Comparison& comparison) {
   const std::string changes = describe_differences(
       is_system ? comparison.system_changes
                 : differences(comparison.old_side.fingerprint, comparison.new_side.fingerprint));
-  if (!changes.empty()) headline.causes.push_back(changes + ".");
+  if (!changes.empty() && profiled_causes(comparison).empty()) {
+    headline.causes.push_back(changes + ".");
+  } else if (!changes.empty()) {
+    headline.details.push_back("Between the sides, " + changes + ".");
+  }
   const Rows kernels = deciding(comparison, true);
   if (!comparison.timed && !kernels.empty() &&
       !kernels.front()->new_kernel->cap_imposed_by.empty()) {
@@ -265,7 +300,8 @@ Headline headline_of(const Comparison& comparison) {
         kernels.front()->new_kernel->cap_imposed_by +
         ", imposed from outside the kernel, as by Kokkos or a compiler flag.");
   }
-  if (!cases.empty()) headline.causes.push_back(costliest_phase(*cases.front()));
+  if (!cases.empty() && cases.front()->explanation.causes.empty())
+    headline.causes.push_back(costliest_phase(*cases.front()));
   std::erase(headline.causes, "");
   if (headline.causes.empty() && comparison.source == Source::workers) {
     headline.causes.emplace_back(

@@ -16,4 +16,7 @@ Headline headline_of(const Comparison& comparison);
 /// "FI_X went from 1 to 2; libmpi.so changed", the most telling first. Empty if there are none.
 std::string describe_differences(std::vector<Difference> changes);
 
+/// Sentences on the causes of the case that the verdict is about.
+std::vector<std::string> profiled_causes(const Comparison& comparison);
+
 }  // namespace lockstep::report

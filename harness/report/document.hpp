@@ -117,7 +117,12 @@ struct Chart {
   Detail detail = Detail::page;
 };
 
-using Block = std::variant<Paragraph, CodeBlock, Table, Chart>;
+/// Old code beside new, on the page. A line that only one has is empty in the other.
+struct CodeColumns {
+  std::vector<std::pair<std::string, std::string>> lines;
+};
+
+using Block = std::variant<Paragraph, CodeBlock, Table, Chart, CodeColumns>;
 
 struct Section {
   /// A terminal is read from its last line, and keeps the order of the sections. The other outputs

@@ -48,6 +48,17 @@ std::string format_bytes(double bytes) {
   return bytes >= 1e3 ? with_digits(bytes / 1e3, 3) + " kB" : fmt::format("{:.0f} B", bytes);
 }
 
+std::string format_count(double count, const std::string& unit) {
+  if (count == 0) return "0";
+  if (!unit.empty()) return unit == "B" ? format_bytes(count) : format_duration(count);
+  return count >= 100 ? fmt::format("{:.0f}", count) : fmt::format("{:.3g}", count);
+}
+
+std::string describe_count(const CountRow& row, const std::string& per) {
+  return fmt::format("{} went from {} to {} a {}", row.name, format_count(row.before, row.unit),
+                     format_count(row.after, row.unit), per);
+}
+
 std::string cell_number(std::size_t index) {
   return "#" + std::to_string(index + 1);
 }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "results/explanation.hpp"
 #include "results/verdict.hpp"
 
 namespace lockstep::report {
@@ -19,6 +20,12 @@ std::string format_rate(double per_second);
 
 /// "21.4 MB"; a MB is a million bytes.
 std::string format_bytes(double bytes);
+
+/// "3", "0.05", or a size or a time if `unit` is "B" or "s".
+std::string format_count(double count, const std::string& unit);
+
+/// "fences went from 3 to 5 a step"
+std::string describe_count(const CountRow& row, const std::string& per);
 
 /// How reports call a matrix's cell: "#1" for the first.
 std::string cell_number(std::size_t index);

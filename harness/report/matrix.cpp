@@ -11,6 +11,7 @@
 
 #include "base/text.hpp"
 #include "report/cases.hpp"
+#include "report/causes.hpp"
 #include "report/conclusion.hpp"
 #include "report/curve.hpp"
 #include "report/figures.hpp"
@@ -169,6 +170,21 @@ Section ranges_by_cells(const Matrix& matrix, const std::vector<const Cell*>& co
   return section;
 }
 
+Section executables_of_slower(const Matrix& matrix, const std::vector<const Cell*>& compared) {
+  Section section{"executables", "What was run"};
+  const auto add = [&](const Cell& cell) {
+    if (!cell.executable.empty())
+      section.add(Paragraph{cell.executable, Paragraph::Kind::property, Detail::summary,
+                            number_of(matrix, cell)});
+  };
+  for (const Cell* cell : compared) {
+    if (overall_verdict(cell->comparison.value()) != Verdict::slower) continue;
+    if (section.blocks.empty()) add(matrix.cells[matrix.reference.value()]);
+    add(*cell);
+  }
+  return section;
+}
+
 Notes notes_of(const Matrix& matrix, const std::vector<const Cell*>& compared) {
   Notes notes = matrix.notes;
   if (matrix.reference > 0U) {
@@ -226,7 +242,8 @@ Headline headline_of(const Matrix& matrix) {
   if (verdict == Verdict::slower || verdict == Verdict::faster) {
     std::vector<Difference> axes =
         differences(matrix.cells[matrix.reference.value()].setup.axes, worst->setup.axes);
-    headline.causes = {describe_differences(std::move(axes)) + "."};
+    headline.causes = profiled_causes(*worst->comparison);
+    headline.causes.insert(headline.causes.begin(), describe_differences(std::move(axes)) + ".");
   }
   if (const std::string best = best_settings(matrix); !best.empty())
     headline.details.push_back(best);
@@ -253,7 +270,12 @@ Sections sections_of(const Matrix& matrix) {
     Section adapters = adapters_section(*comparison, Basis::live);
     adapters.title += " In cell " + cell + ".";
     if (adapters.place == Section::Place::cause) sections.push_back(adapters);
+    for (const CaseVerdict& row : comparison->cases) {
+      if (row.explanation.profile)
+        sections.push_back(causes_section(row.name + " of cell " + cell, row.explanation));
+    }
   }
+  sections.push_back(executables_of_slower(matrix, compared));
   sections.push_back(notes_section(notes_of(matrix, compared)));
   std::ranges::move(advice_sections(matrix), std::back_inserter(sections));
   if (overall_verdict(matrix)) return sections;

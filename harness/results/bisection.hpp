@@ -83,6 +83,7 @@ struct Suspect {
   std::string trouble{};  ///< Why it could not be measured.
   std::string subject{};
   std::string author{};
+  std::vector<std::string> files{};  ///< That it changes.
 };
 
 struct Finding {
@@ -101,6 +102,9 @@ struct Finding {
   double least_step = 0;
   std::string merge{};  ///< The one that brought it in from a branch.
   std::vector<CaseVerdict> kernels{};
+  Explanation explanation{};  ///< Of its first case.
+  std::string old_executable{};
+  std::string new_executable{};
 };
 
 /// One comparison on a bisect's way.

@@ -38,6 +38,7 @@ struct ComparedSide {
   std::string name;
   Fingerprint fingerprint;
   Hosts hosts;
+  std::string executable{};  ///< Empty for a command or a file.
 };
 
 struct Comparison {

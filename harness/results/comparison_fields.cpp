@@ -90,6 +90,7 @@ void map_fields(JsonMapping& io, ComparedSide& side) {
   io("name", side.name);
   io("fingerprint", side.fingerprint);
   io("hosts", side.hosts);
+  io("executable", side.executable);
 }
 
 void map_fields(JsonMapping& io, FigureRow& row) {
@@ -206,6 +207,7 @@ void map_cell(JsonMapping& io, Cell& cell) {
   io("status", cell.status);
   io("reason", cell.reason);
   io("log", cell.log);
+  io("executable", cell.executable);
   if (io.exchange("verdict", cell.comparison ? std::optional(overall_verdict(*cell.comparison))
                                              : std::nullopt)) {
     map_findings(io, io.is_reading() ? cell.comparison.emplace() : *cell.comparison);
@@ -276,6 +278,7 @@ void map_fields(JsonMapping& io, CaseVerdict& row) {
   map_ratio(io, row.ratio);
   io("threshold", row.threshold);
   io("remarks", row.remarks);
+  io.map(row.explanation);
   io.derived("likely_slower", [&] { return is_likely_slower(row); });
   io("as_built_ratio", row.as_built_ratio);
   io("stretch", row.stretch);

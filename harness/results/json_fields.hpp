@@ -28,6 +28,9 @@ void map_fields(JsonMapping& io, CaseVerdict& row);
 void map_fields(JsonMapping& io, Comparison& comparison);
 void map_fields(JsonMapping& io, Matrix& matrix);
 
+// explanation_fields.cpp
+void map_fields(JsonMapping& io, Explanation& explanation);
+
 // search_fields.cpp
 void map_fields(JsonMapping& io, Bisection& bisection);
 void map_fields(JsonMapping& io, History& history);

@@ -27,6 +27,7 @@ struct Cell {
   std::string log{};     ///< Of its build.
   Fingerprint fingerprint{};
   std::optional<Comparison> comparison{};  ///< With the reference.
+  std::string executable{};
 };
 
 /// How a cell does over some sizes, against the reference.

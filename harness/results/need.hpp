@@ -6,7 +6,8 @@ namespace lockstep {
 enum class Job {
   as_built,  ///< A round of the executables as they are.
   round,     ///< A few turns, at the next placement.
-  stretch    ///< As many steps as the case would run alone.
+  stretch,   ///< As many steps as the case would run alone.
+  profile    ///< Turns under the profiler, which count for no verdict.
 };
 
 /// What an open case should get next.

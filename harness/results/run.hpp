@@ -56,6 +56,7 @@ struct Run {
   // Only a measurement has the rest.
   std::vector<Ranking> rankings{};
   Hosts hosts{};
+  std::string executable{};
   std::vector<std::int64_t> peak_bytes{};  ///< By rank.
   std::string last_words{};                ///< Of a command, quoted.
   bool alternated = false;                 ///< Some case ran in whole launches, not in lock step.

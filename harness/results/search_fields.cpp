@@ -57,6 +57,7 @@ void map_finding(JsonMapping& io, Finding& finding, const Bisection& bisection) 
     each("commit", suspect.id);
     each("subject", suspect.subject);
     each("author", suspect.author);
+    each("files", suspect.files);
     each("undone", suspect.undone);
     each("trouble", suspect.trouble);
   });
@@ -64,6 +65,9 @@ void map_finding(JsonMapping& io, Finding& finding, const Bisection& bisection) 
   std::erase_if(finding.kernels,
                 [](const CaseVerdict& row) { return row.old_kernel == row.new_kernel; });
   io("kernels", finding.kernels);
+  io.map(finding.explanation);
+  io("old_executable", finding.old_executable);
+  io("new_executable", finding.new_executable);
 }
 
 void map_findings(JsonMapping& io, const char* name, Finding::Kind kind, Bisection& bisection) {

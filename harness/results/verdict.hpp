@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "results/explanation.hpp"
 #include "results/resources.hpp"
 #include "results/samples.hpp"
 
@@ -52,6 +53,7 @@ struct CaseVerdict {
   SideSeries new_side;
   std::optional<KernelResources> old_kernel;  ///< With a compiled basis, in place of the times.
   std::optional<KernelResources> new_kernel;
+  Explanation explanation;
 };
 
 /// The side that says how the row's figures are to be shown.

@@ -90,7 +90,7 @@ Link::Link(protocol::Endpoint endpoint)
     : endpoint_(std::move(endpoint)),
       token_(take_token()),
       lifeline_(connect_to(endpoint_, token_, "the harness")),
-      watchdog_(std::in_place, lifeline_) {}
+      watchdog_(std::in_place, lifeline_, idle_, false) {}
 
 protocol::Request Link::introduce(const protocol::Hello& hello) {
   rank_ = hello.rank;
@@ -138,7 +138,7 @@ protocol::Reply Link::listen() {
 
 protocol::Reply Link::join(const protocol::Request& place) {
   place_ = place;
-  watchdog_.emplace(lifeline_, &idle_);
+  watchdog_.emplace(lifeline_, idle_, true);
   parent_ = place.parent.empty()
                 ? connect_to(endpoint_, token_, "the harness")
                 : connect_to(protocol::parse_endpoint(place.parent), token_, "another rank");

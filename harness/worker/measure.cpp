@@ -44,6 +44,8 @@ class Stepper {
 
   void use_meter(worker::CpuMeter& meter) { meter_ = &meter; }
 
+  void use_profiler(const worker::Profiler& profiler) { profiler_ = &profiler; }
+
   void rewind() {
     if (options_.rewind && position_ != 0) options_.rewind();
     position_ = 0;
@@ -83,13 +85,20 @@ class Stepper {
     }
   }
 
+  void tell_profiler(int command) const {
+    if (profiler_ != nullptr) profiler_->tell(command);
+  }
+
   void time_steps(std::int64_t& count, Turn& turn) const {
     if (meter_ != nullptr && meter_->seconds_since_lap() > shortest_metered) meter_->lap();
     if (options_.phases != nullptr) options_.phases->reset();
+    tell_profiler(worker::Profiler::start_clock);
     const auto start = std::chrono::steady_clock::now();
     const std::string_view stratum = steps_(count);
+    tell_profiler(worker::Profiler::stop_counts);
     synchronize();
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    tell_profiler(worker::Profiler::stop_clock);
 
     Sample& sample = turn[std::string(stratum)];
     sample.iterations += count;
@@ -110,6 +119,7 @@ class Stepper {
   const Steps& steps_;
   const MeasureOptions& options_;
   worker::CpuMeter* meter_ = nullptr;
+  const worker::Profiler* profiler_ = nullptr;
   std::int64_t position_ = 0;
   const worker::Gpu* gpu_ = nullptr;
   std::unique_ptr<Device::Buffer> warm_up_buffer_;
@@ -128,6 +138,7 @@ void serve_harness(worker::Session& session, Stepper& stepper, const MeasureOpti
   if (session.gpu()) stepper.use_gpu(*session.gpu(), session.wants_cold_cache());
   stepper.run(1);  // A first call may make tables, or load a kernel. That is part of the set-up.
   stepper.use_meter(session.meter());
+  stepper.use_profiler(session.profiler());
   protocol::Reply ready;
   ready.kind = protocol::Reply::Kind::ready;
   ready.workload = {

@@ -81,9 +81,15 @@ void Session::serve_turns(Reply ready, const std::function<Reply(const Request&)
   say_how_long_it_runs(ready);
   meter_.find_threads();
   between_turns_ = {};
+  if (opening_.profiled) profiler_.tell(Profiler::prepare);
+  const bool plain_loop = ready.plain_loop;
   Request request = wait_for_turn(std::move(ready));
   while (request.kind == Request::Kind::turn) {
-    const auto turn = [&] { return take_turn(request); };
+    const auto turn = [&] {
+      return request.profiled
+                 ? profile_turn(request, plain_loop, [&] { return take_turn(request); })
+                 : take_turn(request);
+    };
     Reply reply = gpu_ ? gpu_->watch(turn) : turn();
     if (const Sample total = total_of(reply.turn); !std::isfinite(total.seconds)) {
       reply = {Reply::Kind::failed,
@@ -108,6 +114,7 @@ protocol::Hello Session::hello() {
   hello.host = host_name();
   hello.cpus = allowed_cpus();
   hello.accounts = true;
+  hello.profiles = true;
   hello.min_time = min_time_of(options_);
   hello.has_fabric = has_fabric_adapters();
   for (const std::string& name : list_benchmarks()) {
@@ -182,11 +189,32 @@ void Session::say_how_long_it_runs(Reply& ready) const {
   ready.counts_steps = !ready.plain_loop || (can_count_iterations() && ready.min_time > 0);
 }
 
+Reply Session::profile_turn(const Request& request, bool plain_loop,
+                            const std::function<Reply()>& turn) {
+  // On its way to a least time, Google Benchmark runs steps that it does not report.
+  const std::string& name = benchmark_names_.find(opening_.case_name)->second;
+  const bool counts = !plain_loop || own_iterations(name) ||
+                      (!own_min_time(name) && (can_count_iterations() || request.seconds == 0));
+  profiler_.tell(Profiler::begin_turn | (counts ? Profiler::with_counts : 0) |
+                 (plain_loop ? Profiler::by_benchmark_timer : 0));
+  Reply reply = turn();
+  profiler_.tell(Profiler::end_turn);
+  if (counts)
+    counted_steps_ += total_of(reply.turn).iterations + (plain_loop ? 0 : request.warm_up);
+  return reply;
+}
+
 Reply Session::closed() {
   protocol::RankReport report{options_.ranks.rank};
   std::ranges::sort(step_seconds_);
   if (!step_seconds_.empty()) report.seconds = step_seconds_[step_seconds_.size() / 2];
   report.peak_bytes = peak_resident_bytes();
+  constexpr int most_profiled_ranks = 32;
+  if (opening_.profiled &&
+      options_.ranks.rank % (1 + (options_.ranks.size - 1) / most_profiled_ranks) == 0) {
+    report.profile = profiler_.take_report();
+    report.counted_steps = counted_steps_;
+  }
   Reply reply{Reply::Kind::closed};
   reply.reports.push_back(report);
   reply.background = between_turns_.helpers / between_turns_.wall / team_size();

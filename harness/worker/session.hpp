@@ -8,6 +8,7 @@
 #include "worker/cpu_meter.hpp"
 #include "worker/gpu.hpp"
 #include "worker/link.hpp"
+#include "worker/profiler.hpp"
 #include "worker/protocol/messages.hpp"
 
 namespace lockstep::worker {
@@ -32,6 +33,7 @@ class Session {
 
   bool turns_served() const { return turns_served_; }
 
+  const Profiler& profiler() const { return profiler_; }
   CpuMeter& meter() { return meter_; }
   std::optional<Gpu>& gpu() { return gpu_; }
   bool wants_cold_cache() const { return opening_.cold_cache; }
@@ -41,6 +43,8 @@ class Session {
   protocol::Reply open_case();
   protocol::Reply serve_case(const std::string& benchmark_name);
   void say_how_long_it_runs(protocol::Reply& ready) const;
+  protocol::Reply profile_turn(const protocol::Request& request, bool plain_loop,
+                               const std::function<protocol::Reply()>& turn);
   protocol::Reply closed();
   protocol::Reply inspect(const protocol::Request& request) const;
   protocol::Reply count_traffic() const;
@@ -56,6 +60,8 @@ class Session {
   std::vector<double> step_seconds_;  ///< This rank's own, in each of its turns.
   CpuMeter meter_;
   CpuUse between_turns_;  ///< Of the open case.
+  Profiler profiler_;
+  std::int64_t counted_steps_ = 0;
   bool turns_served_ = false;
   bool verified_ = false;
   std::string refusal_;

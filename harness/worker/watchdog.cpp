@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "base/symbols.hpp"
 #include "worker/protocol/messages.hpp"
 
 namespace lockstep::worker {
@@ -24,9 +25,9 @@ void take_backtrace(int /*signal*/) {
   frame_count = ::backtrace(frames.data(), frames.size());
 }
 
-/// The MPI function that a thread is in; "MPI" if that has no name, and empty if it is in none.
 /// The launch is about to be ended, so taking a signal from the program does no harm.
-std::string mpi_call_of(pthread_t thread) {
+std::vector<CodePlace> stack_of(pthread_t thread) {
+  constexpr int frames_of_handler = 2;
   take_backtrace(0);  // The first call loads a library, which a signal handler must not.
   frame_count = 0;
   std::signal(SIGURG, take_backtrace);
@@ -34,17 +35,37 @@ std::string mpi_call_of(pthread_t thread) {
   for (int waits = 0; frame_count == 0 && waits < 200; ++waits) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
+  OwnSymbols symbols;
+  std::vector<CodePlace> stack;
+  for (int i = frames_of_handler; i < frame_count; ++i) {
+    // An address to return to may lie just past its function.
+    const auto address = reinterpret_cast<std::uintptr_t>(frames.at(static_cast<std::size_t>(i)));
+    stack.push_back(symbols.place_of(address - (stack.empty() ? 0 : 1)));
+  }
+  return stack;
+}
+
+/// "MPI" if the function has no name, and empty if there is none.
+std::string mpi_call_in(const std::vector<CodePlace>& stack) {
   std::string call;
-  for (int i = 0; i < frame_count; ++i) {
-    Dl_info place{};
-    if (::dladdr(frames.at(static_cast<std::size_t>(i)), &place) == 0) continue;
-    std::string_view name = place.dli_sname == nullptr ? "" : place.dli_sname;
-    if (name.starts_with("PMPI_")) name.remove_prefix(1);
+  for (const CodePlace& place : stack) {
+    const std::string name = place.symbol.substr(place.symbol.starts_with("PMPI_") ? 1 : 0);
     if (name.starts_with("MPI_")) call = name;
-    const bool in_library = std::string_view(place.dli_fname).find("/libmpi") != std::string::npos;
-    if (call.empty() && in_library) call = "MPI";
+    if (call.empty() && place.library.find("/libmpi") != std::string::npos) call = "MPI";
   }
   return call;
+}
+
+/// Down to where the harness called the case.
+std::vector<std::string> names_in(const std::vector<CodePlace>& stack) {
+  std::vector<std::string> names;
+  for (const auto& [library, symbol, offset] : stack) {
+    std::string name = symbol.empty() ? "?" : short_function_name(demangled(symbol));
+    if (name.starts_with("lockstep::detail::") || name.starts_with("benchmark::internal::")) break;
+    if (!library.empty()) name += " in " + fs::path(library).filename().string();
+    if (names.empty() || names.back() != name) names.push_back(name);
+  }
+  return names;
 }
 
 }  // namespace
@@ -53,9 +74,11 @@ void leave_without_harness() {
   std::_Exit(static_cast<int>(ExitCode::failed));
 }
 
-Watchdog::Watchdog(protocol::Channel& lifeline, const std::atomic<bool>* idle)
+Watchdog::Watchdog(protocol::Channel& lifeline, const std::atomic<bool>& idle,
+                   bool takes_roll_calls)
     : lifeline_(lifeline),
       idle_(idle),
+      takes_roll_calls_(takes_roll_calls),
       stop_(checked(::eventfd(0, EFD_CLOEXEC), "create an event")),
       thread_([this] { watch(); }) {}
 
@@ -66,16 +89,20 @@ Watchdog::~Watchdog() {
 
 void Watchdog::watch() const {
   // POLLRDHUP alone: requests do not wake this thread, so it costs a turn nothing.
-  const short events = idle_ == nullptr ? POLLRDHUP : POLLIN;
+  const short events = takes_roll_calls_ ? POLLIN : POLLRDHUP;
   std::array<pollfd, 2> watched = {{{stop_.get(), POLLIN, 0}, {lifeline_.fd(), events, 0}}};
   while (true) {
     if (::poll(watched.data(), watched.size(), -1) <= 0) continue;
     if (watched[0].revents != 0) return;
-    if (idle_ == nullptr || !lifeline_.receive()) leave_without_harness();
-    protocol::Reply reply;
-    reply.kind = *idle_ ? protocol::Reply::Kind::idle : protocol::Reply::Kind::busy;
-    if (!*idle_) reply.reason = mpi_call_of(watched_);
+    if (takes_roll_calls_ && !lifeline_.receive()) leave_without_harness();
+    protocol::Reply reply{idle_ ? protocol::Reply::Kind::idle : protocol::Reply::Kind::busy};
+    if (reply.kind == protocol::Reply::Kind::busy) {
+      const std::vector<CodePlace> stack = stack_of(watched_);
+      reply.reason = mpi_call_in(stack);
+      reply.stack = names_in(stack);
+    }
     lifeline_.send(encode(reply));
+    if (!takes_roll_calls_) leave_without_harness();
   }
 }
 

@@ -15,9 +15,10 @@ namespace lockstep::worker {
 /// of an MPI call.
 class Watchdog {
  public:
-  /// With `idle`, which says that the calling thread waits for a request, it also takes the
-  /// lifeline's messages. Each is a roll call, and is answered with what that thread is doing.
-  explicit Watchdog(protocol::Channel& lifeline, const std::atomic<bool>* idle = nullptr);
+  /// `idle` says that the calling thread waits for a request. A roll call is answered with what
+  /// that thread is doing. If the lifeline is that thread's own, the roll call is that the harness
+  /// stops writing to it.
+  Watchdog(protocol::Channel& lifeline, const std::atomic<bool>& idle, bool takes_roll_calls);
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog();
@@ -26,7 +27,8 @@ class Watchdog {
   void watch() const;
 
   protocol::Channel& lifeline_;
-  const std::atomic<bool>* idle_;
+  const std::atomic<bool>& idle_;
+  bool takes_roll_calls_;  ///< As messages.
   pthread_t watched_ = ::pthread_self();
   Descriptor stop_;
   std::thread thread_;

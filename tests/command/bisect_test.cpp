@@ -15,6 +15,7 @@ TEST_F(History, NamesTheCulpritAndLeavesTheRepositoryAlone) {
       Exits(0));
   const std::string before = in_repo(state).output;
   EXPECT_THAT(bisect(), AllOf(Exits(1), Says("Change guilty\n      by Tester <tester@example.org>"),
+                              Says("changes factors/guilty\n"),
                               Says("makes alpha/manual_time take 5.0% more time")));
   EXPECT_THAT(culprits(), ElementsAre("guilty"));
   EXPECT_EQ(json()["verdict"], "slower");

@@ -74,6 +74,12 @@ TEST_F(Fault, AHangTimesOut) {
   }
 }
 
+TEST_F(Fault, AHangShowsTheStack) {
+  EXPECT_THAT(
+      with_fault("hang-turn").output,
+      ::testing::ContainsRegex("The stack:\n +pause in libc[^\n]*\n +(hang|misbehave|scripted)\n"));
+}
+
 TEST_F(Fault, AWrongAnswerFails) {
   EXPECT_THAT(with_fault("wrong"), AllOf(Exits(4), Says("2 + 2 came out as 5")));
 }

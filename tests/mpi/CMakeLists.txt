@@ -14,4 +14,5 @@ target_compile_definitions(mpi-tests PRIVATE ${test_definitions} MPIEXEC="${laun
 add_dependencies(mpi-tests lockstep lockstep-kernels lockstep-kernels-planted lossy-mpi ranks-worker
   slow-calls)
 lockstep_discover_tests(mpi-tests mpi. SLOW Incident.Han* Incident.ASweep* Slurm.TheExample*
-  UNTIMED Settings.* Cases.WhatCannot*)
+  UNTIMED Settings.* Cases.WhatCannot* Cases.EveryPattern* Ranks.OneThat* Ranks.Memory*
+    Hosts.ARankThatHangs*)

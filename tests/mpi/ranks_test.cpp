@@ -41,8 +41,10 @@ TEST_F(Ranks, OneThatDiesIsNamed) {
 }
 
 TEST_F(Ranks, OneThatHangsIsNamed) {
-  EXPECT_THAT(ending_after("hang"), ContainsRegex("5 s during a turn[^:]*: rank 5 on [^ ]+ is busy "
-                                                  "outside MPI; .* are in MPI"));
+  EXPECT_THAT(
+      ending_after("hang"),
+      ContainsRegex("5 s during a turn[^:]*: rank 5 on [^ ]+ is busy "
+                    "outside MPI; .* are in MPI.*The stack of rank 5 on [^ ]+:\n +pause in libc"));
 }
 
 TEST_F(Ranks, OneThatIsStoppedIsNamed) {

@@ -29,3 +29,7 @@ get_target_property(parts lockstep-kernels LINK_LIBRARIES)
 list(REMOVE_ITEM parts lockstep_kernel_tersoff)
 target_link_libraries(lockstep-kernels-planted PRIVATE ${parts})
 lockstep_note_build(lockstep-kernels-planted)
+
+if(LOCKSTEP_ENABLE_MPI)
+  add_subdirectory(causes)
+endif()

@@ -51,6 +51,7 @@ void add_details(const SearchSpace& space, search::RevisionComparer& comparer,
     if (finding.kind == Finding::Kind::creep || finding.kind == Finding::Kind::unbuilt) continue;
     std::ranges::for_each(finding.suspects, space.describe);
     finding.kernels = comparer.compare_kernels(finding.from, finding.to);
+    if (finding.kind == Finding::Kind::step) comparer.explain(finding);
   }
 }
 

@@ -43,6 +43,7 @@ class BisectCommand : public Subcommand {
     app.get_option("--budget")->description("Most time for each comparison [60s]");
     experiment_.add_pairing_to(app);
     experiment_.add_limits_to(app);
+    experiment_.add_explaining_to(app);
     add_undecided_flag(app);
     add_search_flags(app);
     add_step_flags(app);

@@ -8,6 +8,7 @@
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
+#include "explain/explain.hpp"
 #include "gpu/signature.hpp"
 #include "judge/kernel_resources.hpp"
 #include "measure/selection.hpp"
@@ -76,6 +77,19 @@ class LiveComparer : public search::RevisionComparer {
                                            const std::string& to) override {
     return resources::judge(side(from).resources.kernels, side(to).resources.kernels,
                             experiment_.rules.limits);
+  }
+
+  void explain(Finding& step) override {
+    const CaseChange& change = step.changes.front();
+    const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection_);
+    if (!ratio) return;
+    const std::vector<ProbedSide> pair = {side(step.from), side(step.to)};
+    step.old_executable = pair[0].executable;
+    step.new_executable = pair[1].executable;
+    const Seconds time = experiment_.method.time_to_explain;
+    if (time > Seconds(0))
+      step.explanation =
+          explain::explain_case({change.name, *ratio}, pair, experiment_, from_now(time));
   }
 
  private:

@@ -33,6 +33,9 @@ class RevisionComparer {
                                                    const std::string& /*to*/) {
     return {};
   }
+
+  /// Adds why a confirmed step changes the time.
+  virtual void explain(Finding& /*step*/) {}
 };
 
 }  // namespace lockstep::search

@@ -139,6 +139,15 @@ class SectionWriter {
 
   void write(const CodeBlock& code) { content_ += tag("pre", code.text); }
 
+  void write(const CodeColumns& code) {
+    Markup cells = styled("span", "faint", "old") + styled("span", "faint", "new");
+    for (const auto& [before, after] : code.lines) {
+      cells += styled("code", after.empty() ? "faster" : "", before) +
+               styled("code", before.empty() ? "slower" : "", after);
+    }
+    content_ += styled("div", "columns", cells);
+  }
+
   void write(const Chart& chart) {
     Markup caption = tag("code", chart.title);
     for (const Chart::Series& series : chart.series) {

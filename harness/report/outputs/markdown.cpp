@@ -102,6 +102,7 @@ class MarkdownWriter {
   }
 
   static void write(const Chart& /*chart*/) {}
+  static void write(const CodeColumns& /*code*/) {}
 
   void write(const Table& table) {
     std::string lines;

@@ -74,6 +74,7 @@ class TerminalWriter {
   }
 
   static void write(const Chart& /*chart*/) {}
+  static void write(const CodeColumns& /*code*/) {}
 
   void write(const Table& table) {
     const TableRow headings{{table.headings.begin(), table.headings.end()}};

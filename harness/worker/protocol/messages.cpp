@@ -38,19 +38,20 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseEntry, name, large, ambiguou
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Hello, protocol, rank, ranks, threads, host, cpus,
                                                 gpu, gpu_arch, sees_throttling, missing_gpu,
                                                 broken_driver, gpu_vendor, has_fabric, accounts,
-                                                min_time, backend, executable, hardware, software,
-                                                library_paths, cases)
+                                                profiles, min_time, backend, executable, hardware,
+                                                software, library_paths, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, kind, case_name, first_cpu, cold_cache,
-                                                data_offset, iterations, warm_up, rewind, seconds,
-                                                sharing, slot, slots, settings, list_tunables,
-                                                parent, children, cpu_offset, counts_for_host)
+                                                data_offset, profiled, iterations, warm_up, rewind,
+                                                seconds, sharing, slot, slots, settings,
+                                                list_tunables, parent, children, cpu_offset,
+                                                counts_for_host)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RankReport, rank, gpu_processes, seconds,
-                                                peak_bytes, adapters)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reply, kind, reason, rank, ranks, reports, workload,
-                                                replay_steps, iterations_per_step, plain_loop,
-                                                counts_steps, min_time, fixed_steps, background,
-                                                sharing, turn, throttling, settings, tunables,
-                                                invitation)
+                                                peak_bytes, adapters, profile, counted_steps)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reply, kind, reason, rank, ranks, reports, stack,
+                                                workload, replay_steps, iterations_per_step,
+                                                plain_loop, counts_steps, min_time, fixed_steps,
+                                                background, sharing, turn, throttling, settings,
+                                                tunables, invitation)
 
 template <class Message>
 std::string encode(const Message& message) {

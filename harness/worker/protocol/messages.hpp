@@ -52,6 +52,8 @@ struct Hello {
   std::string gpu_vendor = "NVIDIA";  ///< Of the GPU that it has or lacks.
   bool has_fabric = false;            ///< Its host has InfiniBand or Slingshot adapters.
   bool accounts = false;              ///< It measures delays, shifts its data, and runs long loops.
+  bool profiles = false;              ///< It tells a profiler when its clock runs.
+
   // From rank 0 only:
   double min_time = usual_min_time;
   std::string backend;
@@ -82,6 +84,8 @@ struct Request {
   int first_cpu = 0;        ///< Where among its allowed CPUs the rank's threads wake.
   bool cold_cache = false;  ///< Flush the GPU's cache before each iteration.
   int data_offset = -1;     ///< Where in a page the set-up's heap begins; -1 to leave it be.
+  bool profiled = false;    ///< Also for each turn that is to be in the profile.
+
   // turn:
   std::int64_t iterations = 0;
   std::int64_t warm_up = 0;           ///< Untimed iterations before the timed ones.
@@ -107,6 +111,8 @@ struct RankReport {
   double seconds = 0;     ///< When closed: its own time for a step, or 0 if it took no part.
   std::int64_t peak_bytes = 0;
   std::vector<AdapterCounters> adapters{};  ///< For `count`.
+  std::string profile{};                    ///< When closed, if it was profiled.
+  std::int64_t counted_steps = 0;           ///< That the counts in it are of.
 };
 
 struct Reply {
@@ -117,6 +123,9 @@ struct Reply {
   int rank = 0;          ///< The lowest of those that it speaks for.
   int ranks = 1;
   std::vector<RankReport> reports{};
+  std::vector<std::string>
+      stack{};  ///< When busy: the functions that the rank is in, the innermost first.
+
   // ready:
   Workload workload{};
   std::int64_t replay_steps = 0;  ///< 0 if all steps are alike.

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "explain/samples.hpp"
+
+namespace lockstep::explain {
+
+/// What time is booked to: a function or, where many serve one end, that end.
+struct Activity {
+  std::string kind;  ///< "function", "kernel", "waiting", "mpi", "fence", "deep_copy",
+                     ///< "allocation", "strings", or "lock".
+  std::string name;
+  std::string tally{};  ///< That counts it.
+
+  bool is_waiting() const { return kind == "waiting" || kind == "mpi"; }
+  auto operator<=>(const Activity&) const = default;
+};
+
+Activity waiting();
+
+/// Such as "md::force" or "dgemm_ in libblas". It stays the same when a function is moved, cloned
+/// or given other parameters.
+const std::string& function_name(const CodePlace& place);
+
+/// `label` is the one that its code was seen under, if any.
+Activity activity_of(const StackSample& sample, const std::string& label);
+
+/// Whether its caller is known, and is no part of the same activity.
+bool is_called_from_outside(const StackSample& sample, const Activity& activity);
+
+/// For "kernel/LABEL", "copy/" and "fence/".
+std::optional<Activity> activity_of_label(const std::string& label);
+
+}  // namespace lockstep::explain

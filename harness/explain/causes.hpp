@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "explain/attribution.hpp"
+#include "measure/probe.hpp"
+#include "results/explanation.hpp"
+
+namespace lockstep::explain {
+
+/// What is to be explained.
+struct Subject {
+  std::string name;
+  CostRatio ratio;
+  double threshold = 0;
+  std::optional<double> old_seconds{};  ///< Without the profiler.
+  std::string main_kernel{};            ///< On a GPU, if the case names one.
+};
+
+/// Puts an attribution in words and seconds, with what the two sides' machine code or GPU resources
+/// add to them.
+void describe(Explanation& explanation, const Breakdown& breakdown, const Attribution& attribution,
+              const Subject& subject, const std::vector<ProbedSide>& pair,
+              Clock::time_point deadline);
+
+}  // namespace lockstep::explain

@@ -1,0 +1,174 @@
+#include "explain/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "build/locks.hpp"
+#include "explain/counts.hpp"
+#include "explain/profiling.hpp"
+#include "judge/waivers.hpp"
+#include "results/headline.hpp"
+
+namespace lockstep::explain {
+namespace {
+
+constexpr Seconds time_for_binutils{1.5};
+constexpr Seconds least_time_for_another{5};
+constexpr std::size_t fewest_launches = 3;
+
+Clock::time_point earlier_by(Seconds time, Clock::time_point deadline) {
+  return deadline - std::chrono::duration_cast<Clock::duration>(time);
+}
+
+/// A command's figure may be anything, so its profile goes by its wall time.
+Subject as_profiled(Subject subject, const Profiles& profiles, bool is_command) {
+  std::vector<double> seconds;
+  std::vector<double> log_ratios;
+  for (const auto& [before, after] : profiles.launches) {
+    seconds.push_back(before.mean);
+    log_ratios.push_back(std::log(after.mean / before.mean));
+  }
+  if (is_command || !subject.old_seconds) subject.old_seconds = stats::median(seconds);
+  if (!is_command) return subject;
+  const double wall = stats::trimmed_mean(log_ratios).center;
+  subject.ratio = {std::exp(std::copysign(wall, std::log(subject.ratio.estimate))), {}, {}};
+  return subject;
+}
+
+void fill_in(Explanation& explanation, const Subject& measured, const std::vector<ProbedSide>& pair,
+             const Experiment& experiment, Clock::time_point deadline) {
+  const bool is_command = pair[1].side.is_command();
+  const auto analyse = [&](const Profiles& profiles) {
+    const Subject subject = as_profiled(measured, profiles, is_command);
+    return std::pair(subject, break_down(profiles, std::log(subject.ratio.estimate)));
+  };
+  IsClear is_clear;
+  if (has_changed(measured.ratio, measured.threshold)) {
+    is_clear = [&](const Profiles& so_far) {
+      const auto [subject, breakdown] = analyse(so_far);
+      return attribute(breakdown, subject.ratio).is_clear;
+    };
+  }
+  const Clock::time_point end = earlier_by(time_for_binutils, deadline);
+  const Profiles profiles = is_command
+                                ? profile_commands(pair, end, is_clear)
+                                : profile_workers(pair, measured.name, experiment, end, is_clear);
+  if (is_command && profiles.launches.empty()) {
+    explanation.profile.reset();
+    return;
+  }
+  Profile& profile = explanation.profile.value();
+  profile.launches = static_cast<int>(profiles.launches.size());
+  profile.counts = counts_in(profiles);
+  if (!is_clear) return;
+  if (profiles.launches.size() < fewest_launches)
+    throw Error(ExitCode::undecided, "a launch takes too long; lockstep explain has more time");
+  const auto [subject, breakdown] = analyse(profiles);
+  describe(explanation, breakdown, attribute(breakdown, subject.ratio), subject, pair,
+           earlier_by(Seconds(0.2), deadline));
+}
+
+/// What one launch of both sides takes at the least.
+Seconds launch_time(const CaseVerdict& row, const Comparison& comparison) {
+  const std::vector<Cost>& rounds = row.new_side.rounds;
+  if (rounds.empty()) return Seconds(0);
+  if (comparison.source == Source::commands)
+    return Seconds(comparison.seconds / static_cast<double>(rounds.size()));
+  return Seconds(2 * (rounds.front().set_up + 4 * rounds.front().mean));
+}
+
+void explain_row(CaseVerdict& row, const Comparison& comparison,
+                 const std::vector<ProbedSide>& pair, Experiment experiment,
+                 Clock::time_point deadline) {
+  if (from_now(launch_time(row, comparison) + time_for_binutils) > deadline) {
+    row.explanation.profile =
+        Profile{.obstacle = "a launch takes too long; lockstep explain has more time"};
+    return;
+  }
+  experiment.method.alternate = comparison.alternated;
+  row.explanation = explain_case({row.name, row.ratio.value(), row.threshold, row.old_seconds,
+                                  attribute_of(row.new_side, "kernel")},
+                                 pair, experiment, deadline);
+}
+
+void explain_slowdowns(Comparison& comparison, const std::vector<ProbedSide>& pair,
+                       const Experiment& experiment, Clock::time_point deadline) {
+  if (from_now(time_for_binutils) > deadline) return;
+  Comparison judged = comparison;
+  apply_rules(judged, experiment.rules, time_stamp().substr(0, 10));
+  if (overall_verdict(judged) != Verdict::slower) return;
+  std::size_t left =
+      comparison.source == Source::commands ? 1 : 3;  // A command's cases share their launches.
+  for (CaseVerdict& row : comparison.cases) {
+    if (row.basis != Basis::live || row.verdict != Verdict::slower || !row.ratio ||
+        !find_row(judged, row.name, Basis::live)->gates)
+      continue;
+    explain_row(row, comparison, pair, experiment, deadline);
+    const bool has_failed = row.explanation.profile && !row.explanation.profile->obstacle.empty();
+    if (--left == 0 || has_failed || from_now(least_time_for_another) > deadline) return;
+  }
+}
+
+void explain_all(Comparison& comparison, const std::vector<ProbedSide>& pair,
+                 const Experiment& experiment) {
+  std::vector<CaseVerdict*> rows;
+  for (CaseVerdict& row : comparison.cases) {
+    if (row.basis == Basis::live && row.ratio) rows.push_back(&row);
+  }
+  std::ranges::stable_sort(rows, std::greater(), [](const CaseVerdict* row) {
+    return std::pair(has_changed(*row->ratio, row->threshold),
+                     std::abs(std::log(row->ratio->estimate)));
+  });
+  if (comparison.source == Source::commands) rows.resize(std::min<std::size_t>(rows.size(), 1));
+  const Clock::time_point deadline =
+      from_now(std::max(experiment.method.budget, experiment.method.time_to_explain));
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (i > 0 && from_now(least_time_for_another) > deadline) {
+      comparison.notes.emplace_back(
+          fmt::format("The budget did not reach the profiles of {}. --filter can pick them.",
+                      counted(rows.size() - i, "case")));
+      return;
+    }
+    const auto share = (deadline - Clock::now()) / static_cast<Clock::rep>(rows.size() - i);
+    explain_row(*rows[i], comparison, pair, experiment,
+                std::min(deadline, std::max(Clock::now() + share,
+                                            from_now(experiment.method.time_to_explain))));
+  }
+}
+
+}  // namespace
+
+Explanation explain_case(const Subject& subject, const std::vector<ProbedSide>& pair,
+                         const Experiment& experiment, Clock::time_point deadline) {
+  const Clock::time_point start = Clock::now();
+  Explanation explanation{{}, Profile{pair[1].side.is_command() ? "launch" : "step"}};
+  try {
+    const auto host = reserve_host_for(lockstep::Activity::measuring);
+    fill_in(explanation, subject, pair, experiment, deadline);
+  } catch (const std::exception& failure) {
+    const std::string text = failure.what();
+    explanation.causes.clear();
+    explanation.profile.value().obstacle = text.substr(0, text.find('\n'));
+  }
+  if (explanation.profile) explanation.profile->seconds = Seconds(Clock::now() - start).count();
+  return explanation;
+}
+
+void add_explanations(Comparison& comparison, const std::vector<ProbedSide>& pair,
+                      const Experiment& experiment, std::optional<Clock::time_point> deadline) {
+  if (experiment.method.explains_all) {
+    explain_all(comparison, pair, experiment);
+  } else {
+    explain_slowdowns(comparison, pair, experiment,
+                      deadline.value_or(from_now(experiment.method.time_to_explain)));
+  }
+}
+
+}  // namespace lockstep::explain

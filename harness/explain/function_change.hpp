@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "explain/attribution.hpp"
+#include "explain/code_change.hpp"
+#include "measure/probe.hpp"
+
+namespace lockstep::explain {
+
+/// Looks at the sides' functions as they were built.
+class CodeReader {
+ public:
+  CodeReader(const std::vector<ProbedSide>& pair, const Breakdown& breakdown, std::size_t slower,
+             Clock::time_point deadline)
+      : pair_(pair), breakdown_(breakdown), slower_(slower), deadline_(deadline) {}
+
+  /// What changed in a contributor's leading function, with the code to show for it.
+  std::pair<CodeChange, CodeDifference> change_in(const Contributor& contributor) const;
+
+  /// Where the slower side spends most in it. Empty without debug information.
+  std::string line_of(const Part& part) const;
+
+  /// The one from which it gained most; empty if none is known.
+  std::string caller_of(const Part& part) const;
+
+ private:
+  fs::path file_of(std::size_t side, const std::string& library) const;
+  Pair<Listing> listings_of(const Part& part) const;
+  std::optional<std::pair<CodeChange, CodeDifference>> change_of_call(
+      const Contributor& contributor, const Listing& callee) const;
+
+  const std::vector<ProbedSide>& pair_;
+  const Breakdown& breakdown_;
+  std::size_t slower_;
+  Clock::time_point deadline_;
+};
+
+}  // namespace lockstep::explain

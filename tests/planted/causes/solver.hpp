@@ -1,0 +1,5 @@
+#pragma once
+
+inline constexpr bool planted = PLANTED != 0;
+
+void relax(double* values, int count);
