@@ -1,16 +1,14 @@
 #include "base/symbols.hpp"
 
-#include <cxxabi.h>
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <cstdlib>
+
 #include <cstring>
-#include <memory>
+
 #include <tuple>
 
 #include "base/elf.hpp"
-#include "base/text.hpp"
 
 namespace lockstep {
 
@@ -63,56 +61,6 @@ CodePlace OwnSymbols::place_of(std::uintptr_t address) {
   const Symbol* symbol = symbols.at(address - loaded->l_addr);
   if (symbol == nullptr) return {library, ""};
   return {library, std::string(symbol->name), address - loaded->l_addr - symbol->address};
-}
-
-std::string demangled(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : name;
-}
-
-std::string short_function_name(std::string name) {
-  // A user's step is inlined into the std::function that holds it.
-  if (name.ends_with("_M_invoke(std::_Any_data const&, long&)") &&
-      name.find("lockstep::measure<") != std::string::npos)
-    return "the timed step";
-  name = replace_all(name.substr(0, name.find(" [clone ")), "(anonymous namespace)::", "");
-  for (const char* noise : {" const", "[abi:cxx11]"}) name = replace_all(name, noise, "");
-  std::string kept;
-  int angles = 0;
-  int parentheses = 0;
-  bool past_first_argument = false;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    const char c = name[i];
-    const bool is_shown =
-        parentheses == 0 && (angles == 0 || (angles == 1 && !past_first_argument));
-    if (name.compare(i, 8, "operator") == 0) {  // Its symbol is no bracket.
-      const std::size_t end = name.compare(i + 8, 2, "()") == 0
-                                  ? i + 10
-                                  : std::min(name.find_first_not_of("<>=-", i + 8), name.size());
-      const std::size_t length = end - i + (name[end] == ' ' ? 1 : 0);
-      if (is_shown) kept += name.substr(i, length);
-      i += length - 1;
-    } else if (c == '(' || c == ')') {
-      parentheses += c == '(' ? 1 : -1;
-    } else if (parentheses > 0) {
-      continue;
-    } else if (c == '<' || c == '>') {
-      angles += c == '<' ? 1 : -1;
-      if (angles != (c == '<' ? 1 : 0)) continue;
-      kept += c;
-      past_first_argument = false;
-    } else if (c == ',' && angles == 1) {
-      past_first_argument = true;
-    } else if (c == ' ' && angles == 0 && name.find('(', i) != std::string::npos) {
-      kept.clear();  // That was the return type.
-    } else if (is_shown) {
-      kept += c;
-    }
-  }
-  kept = replace_all(replace_all(trim(kept), " >", ">"), "std::__cxx11::", "std::");
-  return replace_all(kept, "std::basic_string<char>", "std::string");
 }
 
 }  // namespace lockstep

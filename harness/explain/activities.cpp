@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/function_names.hpp"
 #include "base/process/pattern.hpp"
 
 namespace lockstep::explain {

@@ -34,7 +34,8 @@ class Grouping {
 
   /// What one part lost goes against the gain of one that it may have moved to.
   void net_moved_cost() {
-    for (std::size_t i = groups_.size(); i-- > 0 && gain(groups_[i]) < 0;) {
+    for (std::size_t i = groups_.size(); i-- > 0;) {
+      if (gain(groups_[i]) >= 0) break;
       const Contributor& loser = groups_[i];
       if (-gain(loser) < loser.estimate.margin(one_sided)) continue;
       Contributor* partner = first_gainer(
@@ -91,9 +92,10 @@ class Grouping {
     return callee.activity.kind == "function" && is_new(callee) && is_called_from(callee, caller);
   }
 
-  /// Less waiting is the other side of more work, and no place that work has moved from.
+  /// Less waiting is room that the largest gain has used up.
   bool cancels(const Contributor& gainer, const Contributor& loser) const {
-    return !loser.lead->activity.is_waiting() && gain(gainer) > -gain(loser) * 0.75 &&
+    if (loser.lead->activity.is_waiting()) return &gainer == &groups_.front();
+    return gain(gainer) > -gain(loser) * 0.75 &&
            (gain(gainer) < -gain(loser) * 1.33 || &gainer == &groups_.front());
   }
 

@@ -30,7 +30,7 @@ std::vector<ProbedSide> with_profiler(std::vector<ProbedSide> pair, bool with_ko
     const auto after = [&](const std::string& first, const char* name) {
       const std::string own =
           side.environment.contains(name) ? side.environment.at(name) : environment_value(name);
-      side.rank_environment[name] = own.empty() ? first : first + ":" + own;
+      side.rank_environment[name] = own.empty() ? first : join({first, own}, ":");
     };
     after(library_to_preload("liblockstep-profiler.so"), "LD_PRELOAD");
     after("verify_asan_link_order=0", "ASAN_OPTIONS");

@@ -4,6 +4,7 @@
 #include <random>
 #include <sstream>
 
+#include "base/function_names.hpp"
 #include "explain/causes.hpp"
 #include "explain/code_change.hpp"
 

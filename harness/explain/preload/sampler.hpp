@@ -3,11 +3,9 @@
 #include <atomic>
 #include <string>
 
-namespace lockstep::profiler {
-
 /// Interrupts the busy threads about 5,000 times a second, and notes where they are. A timer on the
 /// wall clock needs no privileges, and one on CPU time would tick only 250 times.
-namespace sampler {
+namespace lockstep::profiler::sampler {
 
 /// `label` names the Kokkos kernel that is running, and may be null.
 void prepare(const std::atomic<const char*>* label);
@@ -22,6 +20,4 @@ void record(bool on);
 /// Lines as explain/samples.cpp reads them.
 std::string report();
 
-}  // namespace sampler
-
-}  // namespace lockstep::profiler
+}  // namespace lockstep::profiler::sampler

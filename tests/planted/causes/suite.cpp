@@ -118,7 +118,7 @@ void sum_over_ranks() {
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
 }
 
-void add_cases() {
+void add_cases_of_one_process() {
   add_measured(
       "none", +[] { return [] {}; });
   add_measured(
@@ -161,6 +161,9 @@ void add_cases() {
       });
   add_measured(
       "library", +[] { return [values = filled()] { relax(values.data(), size); }; });
+}
+
+void add_cases_of_ranks() {
   add_measured(
       "mpi_call", +[] {
         return [] {
@@ -186,7 +189,8 @@ int main(int argc, char** argv) {
   const bool has_ranks = std::getenv("WITH_MPI") != nullptr;
   if (has_ranks) MPI_Init(&argc, &argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  add_cases();
+  add_cases_of_one_process();
+  add_cases_of_ranks();
   const int code = lockstep::worker_main(
       argc, argv, {has_ranks ? lockstep::mpi_ranks() : lockstep::Ranks(), "Serial", 0.05});
   if (has_ranks) MPI_Finalize();
