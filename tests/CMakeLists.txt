@@ -164,4 +164,5 @@ lockstep_discover_tests(command-tests command. SLOW Matrix.BuildsTheKernels* Pac
     Kernels.Every* Kernels.Staged* Kernels.Large* Kernels.AFastWrong* Kernels.ReadA*
     Placement.EveryGenerator* Placement.AReportSays* Unmeasured.ALimit* Unmeasured.ATime*
     Compare.AnUnmodified* Compare.GoogleBenchmarkSources* Compare.SlowStarts* Kernels.AWaiting*
-    Kernels.AKill* Explain.AGateThat* Explain.ItsFailure* Explain.AFailing* Explain.ABisect*)
+    Kernels.AKill* Explain.AGateThat* Explain.ItsFailure* Explain.AFailing* Explain.ABisect*
+    Doctor.ABroken* Gpu.EachRank* Gpu.TheFingerprint*)

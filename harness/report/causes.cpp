@@ -116,9 +116,9 @@ std::vector<std::string> cause_sentences(const Explanation& explanation) {
   std::vector<std::string> sentences;
   for (const Cause& cause : explanation.causes | std::views::take(2)) {
     sentences.push_back(fmt::format(
-        "{} {} a {} in {} ({}% of the change){}.", format_duration(std::abs(cause.added.seconds)),
-        cause.added.seconds < 0 ? "less" : "more", explanation.profile.value_or(Profile()).per,
-        place_of(cause), std::lround(100 * cause.cost_share),
+        "{}, with {} {} a {} ({}% of the change){}.", place_of(cause),
+        format_duration(std::abs(cause.added.seconds)), cause.added.seconds < 0 ? "less" : "more",
+        explanation.profile.value_or(Profile()).per, std::lround(100 * cause.cost_share),
         cause.detail.empty() ? "" : ": " + cause.detail));
   }
   return sentences;

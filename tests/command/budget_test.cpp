@@ -8,8 +8,10 @@ namespace {
 class Budgets : public CommandTest {
  protected:
   Finished compare(const std::string& flags) const {
-    return lockstep("compare $BIN/uneven-worker $BIN/uneven-worker --env BENCHMARK_MIN_TIME=0.05 " +
-                    flags);
+    return lockstep(
+        "compare --no-explain $BIN/uneven-worker $BIN/uneven-worker --env "
+        "BENCHMARK_MIN_TIME=0.05 " +
+        flags);
   }
 };
 

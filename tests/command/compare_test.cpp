@@ -115,9 +115,10 @@ TEST_F(Compare, ARevisedWorkloadIsNew) {
 }
 
 TEST_F(Compare, GoogleBenchmarkSourcesWorkAsTheyAre) {
-  EXPECT_THAT(lockstep("compare $BIN/features-worker $BIN/features-worker --b-env WORK=3 "
-                       "--env SET_UP_MS=5 --threshold 20% --budget 120s"),
-              AllOf(Exits(1), Says("there is no device")));
+  EXPECT_THAT(
+      lockstep("compare --no-explain $BIN/features-worker $BIN/features-worker --b-env WORK=3 "
+               "--env SET_UP_MS=5 --threshold 20% --budget 120s"),
+      AllOf(Exits(1), Says("there is no device")));
   for (const char* name : {"Table/scan/8", "Table/scan/64", "threaded/", "fixed/iterations:100",
                            "manual/", "paused", "batched", "costly"}) {
     EXPECT_EQ(verdict(name), "slower") << name;
@@ -129,9 +130,10 @@ TEST_F(Compare, GoogleBenchmarkSourcesWorkAsTheyAre) {
 }
 
 TEST_F(Compare, ASkipByErrorFailsIfTheOldSideRan) {
-  EXPECT_THAT(lockstep("compare $BIN/features-worker $BIN/features-worker --a-env NO_DEVICE=0 "
-                       "--filter on_device"),
-              AllOf(Exits(4), Says("there is no device")));
+  EXPECT_THAT(
+      lockstep("compare --no-explain $BIN/features-worker $BIN/features-worker --a-env NO_DEVICE=0 "
+               "--filter on_device"),
+      AllOf(Exits(4), Says("there is no device")));
 }
 
 TEST_F(Compare, ACostlySetUpIsPointedOut) {
@@ -195,7 +197,8 @@ TEST_F(Compare, ColoursOnlyATerminalThatWantsIt) {
 }
 
 TEST_F(Compare, AnUnmodifiedBenchmarkIsAWorker) {
-  EXPECT_THAT(lockstep("compare $PLAIN $PLAIN --b-env WORK=4 --threshold 50%"), Exits(1));
+  EXPECT_THAT(lockstep("compare --no-explain $PLAIN $PLAIN --b-env WORK=4 --threshold 50%"),
+              Exits(1));
   for (const char* name :
        {"churn<int>/1000", "churn<std::pair<int*, void (*)()>>", "churn<char>"}) {
     EXPECT_EQ(verdict(name), "slower") << name;

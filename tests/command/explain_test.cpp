@@ -62,11 +62,11 @@ TEST_F(Explain, AFailingGateLeadsWithTheCauseEvenWithoutBinutils) {
   EXPECT_THAT(sh("chmod +x bin/objdump; ln bin/objdump bin/addr2line; PATH=$PWD/bin:$PATH "
                  "$LOCKSTEP compare" +
                  pair("library") + "--as-built --json out.json --markdown out.md"),
-              AllOf(Exits(1), Says("more a step in relax in libsolver"),
+              AllOf(Exits(1), Says("Likely cause: relax in libsolver, with "),
                     Says("new executable: " BIN_DIR "/causes-new")));
   expect_cause("library", "function", "relax in libsolver", "");
   EXPECT_THAT(scratch_.read("out.md"),
-              ContainsRegex("\\*\\*\n\n- Likely cause: [^\n]* in relax in libsolver"));
+              ContainsRegex("\\*\\*\n\n- Likely cause: relax in libsolver"));
 }
 
 TEST_F(Explain, AGateThatPassesProfilesNothing) {
@@ -103,7 +103,7 @@ TEST_F(Explain, ABisectsCulpritHasItsCause) {
   EXPECT_THAT(
       lockstep(
           "bisect --environments list.toml --worker $BIN/causes-old --filter library --as-built"),
-      AllOf(Exits(1), Says("in relax in libsolver"), Says("new executable")));
+      AllOf(Exits(1), Says("Likely cause: relax in libsolver"), Says("new executable")));
   EXPECT_EQ(json().at("culprits").at(0).at("causes").at(0).at("kind"), "division");
 }
 

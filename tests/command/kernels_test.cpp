@@ -16,8 +16,9 @@ class Kernels : public CommandTest {
  protected:
   /// The threshold and the plants are far beyond any noise.
   Finished against_planted(const std::string& plant) const {
-    return lockstep("compare $KERNELS $PLANTED --filter atoms:4096 --threshold 30% --budget 200s" +
-                    ranks() + "--b-env " + plant);
+    return lockstep(
+        "compare --no-explain $KERNELS $PLANTED --filter atoms:4096 --threshold 30% --budget 200s" +
+        ranks() + "--b-env " + plant);
   }
 };
 

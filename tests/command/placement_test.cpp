@@ -19,7 +19,7 @@ class Placement : public CommandTest {
   }
 
   Finished compare(const std::string& arguments) const {
-    return lockstep("compare " + arguments + " --env BENCHMARK_MIN_TIME=0.05");
+    return lockstep("compare --no-explain " + arguments + " --env BENCHMARK_MIN_TIME=0.05");
   }
 
   /// How many places in a cache line, 8 bytes apart, a function has in the layouts' `file`.
@@ -89,7 +89,8 @@ TEST_F(Placement, LayoutsFollowTheBuildAndAreKeptWithABaseline) {
   ASSERT_THAT(lockstep("record build/loops" + flags), Exits(0));
   build("build", "-DPLANT=13 -DPLANT_PERCENT=100");
   EXPECT_THAT(lockstep("check build/loops --no-build" + flags), Says("--no-build forbids"));
-  EXPECT_THAT(lockstep("check build/loops" + flags), AllOf(Exits(1), Not(Says("not varied"))));
+  EXPECT_THAT(lockstep("check build/loops --no-explain" + flags),
+              AllOf(Exits(1), Not(Says("not varied"))));
   EXPECT_NEAR(ratio("case:13/"), 2, 0.2);
   EXPECT_TRUE(row("case:13/").at("as_built_ratio").is_number());
 }

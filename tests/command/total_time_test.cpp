@@ -6,7 +6,8 @@ namespace {
 class TotalTime : public CommandTest {
  protected:
   Finished compare(const std::string& flags) const {
-    return lockstep("compare $BIN/uneven-worker $BIN/uneven-worker --threshold 10% " + flags);
+    return lockstep("compare --no-explain $BIN/uneven-worker $BIN/uneven-worker --threshold 10% " +
+                    flags);
   }
 };
 

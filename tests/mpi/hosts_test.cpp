@@ -27,11 +27,11 @@ class Hosts : public MpiTest {
 };
 
 TEST_F(Hosts, ASlowerKernelIsFoundAcrossThem) {
-  EXPECT_THAT(
-      on_hosts("$LOCKSTEP compare lockstep-kernels lockstep-kernels-planted --threshold 30% "
-               "--filter atoms:4096 --env OMP_NUM_THREADS=1 --b-env PLANT_FORCE=3 "
-               "--launcher \"$(launcher 1)\""),
-      AllOf(Exits(1), Says("2 nodes, 1 rank a node")));
+  EXPECT_THAT(on_hosts("$LOCKSTEP compare --no-explain lockstep-kernels lockstep-kernels-planted "
+                       "--threshold 30% "
+                       "--filter atoms:4096 --env OMP_NUM_THREADS=1 --b-env PLANT_FORCE=3 "
+                       "--launcher \"$(launcher 1)\""),
+              AllOf(Exits(1), Says("2 nodes, 1 rank a node")));
 }
 
 // The first launch fails on the far host, which must not take lockstep's time-out of 60 s.

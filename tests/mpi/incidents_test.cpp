@@ -10,7 +10,7 @@ class Incident : public MpiTest {
  protected:
   Finished replay(const std::string& name) const {
     return sh("MPIEXEC='" MPIEXEC "' " + shell_quote(SOURCE_DIR "/examples/" + name + "/replay") +
-              " $BIN --json out.json --html page.html");
+              " $BIN --no-explain --json out.json --html page.html");
   }
 
   /// What a stranger sees first.
