@@ -42,7 +42,7 @@ install(DIRECTORY cmake harness kernels DESTINATION ${project_dir})
 install(FILES harness/gpu/capture/main.cpp harness/gpu/capture/launcher.hpp harness/gpu/capture/ptx.hpp
   harness/gpu/capture/record.hpp DESTINATION ${package_dir}/gpu/capture)
 install(DIRECTORY ci/recipes DESTINATION ${CMAKE_INSTALL_DATADIR}/lockstep USE_SOURCE_PERMISSIONS)
-install(FILES CHANGELOG.md README.md TYPE DOC)
+install(FILES CHANGELOG.md CONTRIBUTING.md README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
 
 if(PROJECT_IS_TOP_LEVEL)

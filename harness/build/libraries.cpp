@@ -59,7 +59,8 @@ fs::path helper_library(const std::string& name) {
   for (const fs::path& folder : {bin, bin / installation::libraries}) {
     if (fs::exists(folder / name)) return fs::canonical(folder / name);
   }
-  throw Error(ExitCode::failed, "this install of Lockstep lacks " + name);
+  throw Error(ExitCode::failed, "this install of Lockstep lacks " + name,
+              "Copy the whole install, or put that library beside the command.");
 }
 
 std::string library_to_preload(const std::string& name) {

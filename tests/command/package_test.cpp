@@ -57,7 +57,7 @@ TEST_F(Package, TheArchiveWorksWhereverItIsUnpacked) {
 
 TEST_F(Package, FetchContentNeedsOnlyAGitAddress) {
   ASSERT_THAT(sh("mkdir upstream && cd " + shell_quote(SOURCE_DIR) + R"( &&
-      cp -r CMakeLists.txt CMakePresets.json README.md ci cmake docs examples harness kernels "$OLDPWD/upstream" &&
+      cp -r CMakeLists.txt CMakePresets.json *.md ci cmake docs examples harness kernels "$OLDPWD/upstream" &&
       cd "$OLDPWD/upstream" && git init -q -b main && git add -A &&
       git -c user.name=test -c user.email=test@example.org commit -qm all)"),
               Exits(0));
