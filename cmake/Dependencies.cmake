@@ -47,7 +47,7 @@ lockstep_dependency(nlohmann_json 3.11
   https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
   d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d)
 
-if(NOT LOCKSTEP_BUILD_COMMAND) # A worker needs no more.
+if(NOT LOCKSTEP_BUILD_COMMAND OR compiler_is_hipcc) # A worker needs no more.
   return()
 endif()
 

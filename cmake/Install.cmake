@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Lockstep)
 
-install(TARGETS lockstep_main lockstep_worker lockstep_capture lockstep_protocol lockstep_base
+install(TARGETS lockstep_main lockstep_kokkos_main lockstep_worker lockstep_capture lockstep_protocol lockstep_base
   EXPORT LockstepTargets)
 install(TARGETS lockstep EXPORT LockstepTargets RUNTIME_DEPENDENCY_SET libraries)
 install(TARGETS lockstep-file-trace lockstep-kernel-timer lockstep-profiler
@@ -13,8 +13,13 @@ if(LOCKSTEP_BUILD_KERNELS)
   list(APPEND programs lockstep-kernels)
   set_target_properties(lockstep-kernels PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS lockstep-kernels RUNTIME_DEPENDENCY_SET libraries)
-  if("CUDA" IN_LIST Kokkos_DEVICES)
+  if(kokkos_device)
     install(PROGRAMS ci/gpu-check TYPE BIN RENAME lockstep-gpu-check)
+  endif()
+  if(kokkos_device AND TARGET lockstep-kernels-planted) # For that check.
+    list(APPEND programs lockstep-kernels-planted)
+    set_target_properties(lockstep-kernels-planted PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS lockstep-kernels-planted)
   endif()
 endif()
 
@@ -25,7 +30,8 @@ if(LOCKSTEP_INSTALL_LIBRARIES)
   file(RELATIVE_PATH from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/lockstep)
   set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/${from_bin})
   install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${library_dir}
-    PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc..)[.]so" "^lib(mpi|cuda[.]|nvidia-)")
+    PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc..)[.]so" 
+      "^lib(mpi|cuda[.]|nvidia-|amdhip|hsa|sycl)")
 endif()
 
 configure_package_config_file(cmake/LockstepConfig.cmake.in LockstepConfig.cmake

@@ -1,13 +1,56 @@
-# Has nvcc compile and link these targets, if Kokkos has its CUDA back end.
+# Has the device's compiler (nvcc, hipcc or icpx) compile and link these targets, and no others.
 function(lockstep_compile_with_kokkos)
-  if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
+  if(NOT kokkos_device)
+    return()
+  endif()
+  if(Kokkos_COMPILE_LANGUAGE MATCHES "^(CUDA|HIP)$")
+    # Later, when the targets have all their sources.
+    cmake_language(EVAL CODE
+      "cmake_language(DEFER DIRECTORY [[${PROJECT_SOURCE_DIR}]] CALL lockstep_set_language ${ARGN})")
     return()
   endif()
   kokkos_compiler_is_nvcc(compiler_is_nvcc ${CMAKE_CXX_COMPILER})
-  if(NOT compiler_is_nvcc)
-    kokkos_compilation(TARGET ${ARGN})
-    mark_as_advanced(Kokkos_COMPILE_LAUNCHER Kokkos_NVCC_WRAPPER)
-    # Kokkos's launcher swaps nvcc in for the compiler, which it would not find behind ccache.
-    set_target_properties(${ARGN} PROPERTIES CXX_COMPILER_LAUNCHER "")
+  if(compiler_is_nvcc OR compiler_is_hipcc OR (CMAKE_CXX_COMPILER STREQUAL Kokkos_CXX_COMPILER
+                                               AND NOT Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA"))
+    return()
   endif()
+  kokkos_compilation(TARGET ${ARGN})
+  mark_as_advanced(Kokkos_COMPILE_LAUNCHER Kokkos_NVCC_WRAPPER)
+  # Kokkos's launcher swaps the compiler, which it would not find behind ccache.
+  set_target_properties(${ARGN} PROPERTIES CXX_COMPILER_LAUNCHER "")
+endfunction()
+
+# For a Kokkos that was built with COMPILE_AS_CMAKE_LANGUAGE, whose flags reach only that language.
+function(lockstep_set_language)
+  set(language ${Kokkos_COMPILE_LANGUAGE})
+  foreach(target IN LISTS ARGN)
+    get_target_property(folder ${target} SOURCE_DIR)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "^[^$]*[.]cpp$")
+    list(TRANSFORM sources PREPEND ${folder}/ REGEX "^[^/]")
+    set_source_files_properties(${sources} ${PROJECT_SOURCE_DIR}/harness/worker/kokkos/main.cpp
+      TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE ${language})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD OFF
+      ${language}_STANDARD ${Kokkos_CXX_STANDARD}
+      ${language}_ARCHITECTURES "${Kokkos_${language}_ARCHITECTURES}")
+  endforeach()
+endfunction()
+
+# Sets <out> to the compiler for a Kokkos that Lockstep builds.
+function(lockstep_choose_kokkos_compiler out)
+  set(${out} ${CMAKE_CXX_COMPILER} PARENT_SCOPE)
+  set(names_HIP hipcc amdclang++)
+  set(names_SYCL icpx)
+  set(names ${names_${LOCKSTEP_KOKKOS_BACKEND}})
+  cmake_path(GET CMAKE_CXX_COMPILER FILENAME own)
+  if(NOT names OR own IN_LIST names)
+    return()
+  endif()
+  find_program(LOCKSTEP_DEVICE_COMPILER NAMES ${names} DOC "Compiles the kernels for HIP or SYCL")
+  if(NOT LOCKSTEP_DEVICE_COMPILER)
+    list(GET names 0 name)
+    message(FATAL_ERROR "The ${LOCKSTEP_KOKKOS_BACKEND} back end needs ${name}, and none was found. "
+                        "Load its module, or set LOCKSTEP_DEVICE_COMPILER. A GPU is not needed.")
+  endif()
+  set(${out} ${LOCKSTEP_DEVICE_COMPILER} PARENT_SCOPE)
 endfunction()

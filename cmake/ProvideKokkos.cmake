@@ -37,17 +37,37 @@ function(lockstep_build_kokkos source content out_prefix)
   if(version MATCHES "MAJOR [5-9]" OR EXISTS ${source}/cmake/compile_tests/cplusplus20.cpp)
     set(standard 20)
   endif()
+  lockstep_choose_kokkos_compiler(compiler)
   set(options
     -DCMAKE_BUILD_TYPE=Release
-    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+    -DCMAKE_CXX_COMPILER=${compiler}
     "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS} -include cstdint" # Kokkos 3 forgets this header.
     -DCMAKE_CXX_STANDARD=${standard}
     -DCMAKE_CXX_EXTENSIONS=OFF
     -DCMAKE_POSITION_INDEPENDENT_CODE=ON
     -DKokkos_ENABLE_SERIAL=ON
-    -DKokkos_ENABLE_${LOCKSTEP_KOKKOS_BACKEND}=ON
-    ${LOCKSTEP_KOKKOS_OPTIONS})
+    -DKokkos_ENABLE_${LOCKSTEP_KOKKOS_BACKEND}=ON)
+  # The kernels use neither of the first two, which not every toolchain has. From 4.2 to 4.4 the last
+  # is on by default, and a GPU-aware MPI can crash on such memory.
+  set(unwanted_HIP ROCTHRUST)
+  set(unwanted_SYCL ONEDPL)
+  if(NOT DEFINED LOCKSTEP_ENABLE_MPI OR LOCKSTEP_ENABLE_MPI)
+    set(unwanted_CUDA IMPL_CUDA_MALLOC_ASYNC)
+  endif()
+  foreach(unwanted IN LISTS unwanted_${LOCKSTEP_KOKKOS_BACKEND})
+    foreach(file kokkos_tpls.cmake kokkos_enable_options.cmake)
+      file(STRINGS ${source}/cmake/${file} known REGEX ${unwanted})
+      if(known)
+        list(APPEND options -DKokkos_ENABLE_${unwanted}=OFF)
+      endif()
+    endforeach()
+  endforeach()
+  list(APPEND options ${LOCKSTEP_KOKKOS_OPTIONS})
+  file(READ ${source}/cmake/kokkos_arch.cmake known_archs)
   foreach(arch IN LISTS LOCKSTEP_KOKKOS_ARCH)
+    if(NOT known_archs MATCHES "AMD_GFX") # Their name before 4.2.
+      string(REPLACE AMD_GFX VEGA arch ${arch})
+    endif()
     list(APPEND options -DKokkos_ARCH_${arch}=ON)
   endforeach()
   if(LOCKSTEP_KOKKOS_BACKEND STREQUAL "CUDA")
@@ -58,6 +78,10 @@ function(lockstep_build_kokkos source content out_prefix)
     endif()
     file(MD5 ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/OldKokkosCuda.cmake adaptations)
     string(APPEND content "${CUDAToolkit_BIN_DIR}${CUDAToolkit_VERSION}${adaptations}")
+  endif()
+  if(NOT compiler STREQUAL CMAKE_CXX_COMPILER)
+    execute_process(COMMAND ${compiler} --version OUTPUT_VARIABLE compiler_version ERROR_QUIET)
+    string(APPEND content "${compiler_version}")
   endif()
   file(GLOB build_scripts ${source}/*/CMakeLists.txt ${source}/bin/*)
   foreach(script IN LISTS build_scripts)
@@ -107,6 +131,9 @@ function(lockstep_obtain_kokkos)
   set(origins ${LOCKSTEP_KOKKOS})
   if(origins STREQUAL "auto")
     set(origins upstream debian)
+    if(LOCKSTEP_KOKKOS_BACKEND STREQUAL "SYCL") # No current compiler builds Kokkos 3.4's.
+      set(origins upstream)
+    endif()
     if(LOCKSTEP_KOKKOS_CHOSEN) # A build folder keeps its Kokkos when the network comes and goes.
       set(origins ${LOCKSTEP_KOKKOS_CHOSEN})
     endif()
@@ -132,7 +159,7 @@ function(lockstep_obtain_kokkos)
                       "-DKokkos_ROOT=DIR, or a source folder with -DLOCKSTEP_KOKKOS=DIR.")
 endfunction()
 
-# Only the kernels go through nvcc. By default, Kokkos would put its launcher before every command.
+# Only the kernels go through the device's compiler. By default, Kokkos would put its launcher before every command.
 set(kokkos_components OPTIONAL_COMPONENTS separable_compilation)
 set(kokkos_origin installed)
 if(LOCKSTEP_KOKKOS MATCHES "^(auto|installed)$")
@@ -153,9 +180,21 @@ if(NOT Kokkos_FOUND)
 endif()
 cmake_path(GET Kokkos_CONFIG PARENT_PATH kokkos_package_dir)
 message(STATUS "Kokkos ${Kokkos_VERSION} (${kokkos_origin}): ${Kokkos_DEVICES}")
-if(LOCKSTEP_KOKKOS_BACKEND STREQUAL "CUDA" AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
-  message(FATAL_ERROR "The Kokkos in ${kokkos_package_dir} has no CUDA back end. Name another with "
-                      "-DKokkos_ROOT=DIR, or have one built with -DLOCKSTEP_KOKKOS=upstream.")
+if(LOCKSTEP_KOKKOS_BACKEND MATCHES "^(CUDA|HIP|SYCL)$" AND NOT LOCKSTEP_KOKKOS_BACKEND IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "The Kokkos in ${kokkos_package_dir} has no ${LOCKSTEP_KOKKOS_BACKEND} back end. "
+    "Name another with -DKokkos_ROOT=DIR, or have one built with -DLOCKSTEP_KOKKOS=upstream.")
+endif()
+string(REGEX MATCH "CUDA|HIP|SYCL" kokkos_device "${Kokkos_DEVICES}") # Empty on a host.
+if(Kokkos_COMPILE_LANGUAGE MATCHES "^(CUDA|HIP)$")
+  enable_language(${Kokkos_COMPILE_LANGUAGE})
+endif()
+if(kokkos_device STREQUAL "SYCL")
+  # A oneAPI that is not on the library path, such as conda's.
+  cmake_path(GET Kokkos_CXX_COMPILER PARENT_PATH device_compiler_dir)
+  if(EXISTS ${device_compiler_dir}/../lib/libsycl.so)
+    cmake_path(SET device_libraries NORMALIZE ${device_compiler_dir}/../lib)
+    list(APPEND CMAKE_BUILD_RPATH ${device_libraries})
+  endif()
 endif()
 
 # `lockstep record` stores this, so that a rebuild elsewhere takes the same Kokkos.

@@ -24,6 +24,10 @@ function(lockstep_library name)
     LOCKSTEP_CAPTURED ON) # It has no kernels, and lockstep-capture itself is made of some of these.
 endfunction()
 
+if(compiler_is_hipcc) # It would take every source for HIP.
+  add_compile_options(-xc++ -Wno-unused-command-line-argument)
+endif()
+
 # What a worker links. It brings users no dependency but Google Benchmark.
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 lockstep_library(base FOLDERS base LINK ${CMAKE_DL_LIBS})
@@ -39,6 +43,16 @@ target_compile_features(lockstep_worker PUBLIC cxx_std_17)
 string(REGEX MATCH "([0-9]+)\\.([0-9]+)" _ ${benchmark_VERSION})
 math(EXPR benchmark_release "100 * ${CMAKE_MATCH_1} + ${CMAKE_MATCH_2}")
 target_compile_definitions(lockstep_worker PRIVATE LOCKSTEP_BENCHMARK_RELEASE=${benchmark_release})
+# Apart from the rest, so that a program that is linked without --wrap never pulls it in.
+target_sources(lockstep_worker PRIVATE worker/timer/wrapped_timer.cpp)
+foreach(function 16StartKeepRunningEv 17FinishKeepRunningEv 11PauseTimingEv 12ResumeTimingEv
+                 16SetIterationTimeEd)
+  list(APPEND wrapped --wrap=_ZN9benchmark5State${function})
+endforeach()
+list(JOIN wrapped , wrapped)
+# Only the program gets it: a shared library of cases must not bring a second copy of the worker.
+target_link_options(lockstep_worker INTERFACE
+  "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:LINKER:${wrapped}>")
 add_library(Lockstep::worker ALIAS lockstep_worker)
 
 add_library(lockstep_main STATIC worker/main.cpp)
@@ -47,12 +61,21 @@ set_target_properties(lockstep_main PROPERTIES EXPORT_NAME main LOCKSTEP_CAPTURE
 lockstep_note_build(lockstep_main)
 add_library(Lockstep::main ALIAS lockstep_main)
 
+add_library(lockstep_kokkos_main INTERFACE)
+target_sources(lockstep_kokkos_main INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/worker/kokkos/main.cpp>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/lockstep/project/harness/worker/kokkos/main.cpp>)
+target_link_libraries(lockstep_kokkos_main INTERFACE lockstep_worker)
+set_target_properties(lockstep_kokkos_main PROPERTIES EXPORT_NAME kokkos_main)
+lockstep_note_build(lockstep_kokkos_main)
+add_library(Lockstep::kokkos_main ALIAS lockstep_kokkos_main)
+
 # What lockstep_capture_resources builds its compiler launcher from, with gpu/capture/main.cpp.
 lockstep_library(capture FOLDERS gpu/capture LINK lockstep_base ${json})
 set_target_properties(lockstep_capture PROPERTIES LOCKSTEP_SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(Lockstep::capture ALIAS lockstep_capture)
 
-if(NOT LOCKSTEP_BUILD_COMMAND)
+if(NOT LOCKSTEP_BUILD_COMMAND OR compiler_is_hipcc)
   return()
 endif()
 

@@ -39,7 +39,7 @@ block()
   check_cxx_source_compiles([[extern "C" void _ZGVdN4v_exp(); int main() { _ZGVdN4v_exp(); }]]
     LOCKSTEP_HAS_LIBMVEC)
 endblock()
-if(LOCKSTEP_HAS_LIBMVEC AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
+if(LOCKSTEP_HAS_LIBMVEC AND NOT kokkos_device)
   set_source_files_properties(tersoff/vector_math.cpp PROPERTIES
     COMPILE_DEFINITIONS LOCKSTEP_HAS_LIBMVEC)
 endif()
@@ -47,7 +47,9 @@ target_link_libraries(lockstep_kernel_tersoff PRIVATE lockstep_base) # To read p
 set_source_files_properties(tersoff/potential.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/harness)
 # Reading Kokkos's headers is most of the work for each source, so most are compiled as one. Those
-# left out have their own options, or are replaced by a test or an example.
+# left out have their own options, or are replaced by a test or an example. Clang, when it offloads,
+# gives one name to the lambdas that start variables in one unnamed namespace, so cases are added by
+# named functions.
 set_target_properties(lockstep_kernel_halo lockstep_kernel_tersoff PROPERTIES
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(tersoff/batched_force.cpp tersoff/force.cpp tersoff/potential.cpp
@@ -72,13 +74,15 @@ set(LOCKSTEP_BASELINES ${PROJECT_SOURCE_DIR}/baselines CACHE PATH "Baselines of 
 # machine, so that case alone can take the whole budget.
 set(gated_cases "halo/|tersoff/atoms:4096/")
 
-if("CUDA" IN_LIST Kokkos_DEVICES)
+if(kokkos_device STREQUAL "CUDA")
   lockstep_link_kernel(driver driver)
   # nvcc rewrites a pointer to a member with parentheses, which GCC then warns of.
   set_source_files_properties(tersoff/potential.cpp PROPERTIES COMPILE_OPTIONS -Wno-parentheses)
   # Kokkos links the driver. Unless it really calls it, the worker then starts without one.
   target_link_options(lockstep-kernels PRIVATE LINKER:--as-needed)
   lockstep_capture_resources(lockstep-kernels)
+endif()
+if(kokkos_device)
   # Every launch configuration of every case would be hundreds.
   set(gated_cases "driver/|(halo/.*|tersoff/atoms:32768/)bounds:default$")
 endif()
@@ -86,7 +90,7 @@ endif()
 if(NOT LOCKSTEP_BUILD_COMMAND)
   return()
 endif()
-if("CUDA" IN_LIST Kokkos_DEVICES)
+if(kokkos_device MATCHES "CUDA|HIP")
   lockstep_add_gate(NAME kernels-resources WORKER lockstep-kernels BASELINES ${LOCKSTEP_BASELINES}
     LABEL kernels RESOURCES_ONLY)
 endif()

@@ -8,7 +8,7 @@ function(lockstep_test_program name)
   add_executable(${name} ${test_SOURCES})
   target_compile_features(${name} PRIVATE cxx_std_20)
   target_compile_options(${name} PRIVATE -O0)
-  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/harness)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/harness)
   target_link_libraries(${name} PRIVATE lockstep_test_support GTest::gmock ${test_LIBRARIES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -41,8 +41,19 @@ set(test_definitions
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" COMPILER="${CMAKE_CXX_COMPILER}"
   COMPILER_FLAGS="${CMAKE_CXX_FLAGS}" GENERATOR="${CMAKE_GENERATOR}")
 
-if("CUDA" IN_LIST Kokkos_DEVICES)
-  add_subdirectory(cuda)
+# Tests may need more ranks than there are cores, and may run as root in a container. Open MPI
+# starts three times as fast if it need not look for fabrics.
+set(mpi_environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_MCA_pml=ob1
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+set(launcher "")
+if(LOCKSTEP_BUILD_KERNELS AND LOCKSTEP_ENABLE_MPI)
+  string(JOIN " " launcher env ${mpi_environment} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS})
+endif()
+
+if(kokkos_device) # The harness's own tests run in the host presets.
+  string(TOLOWER ${kokkos_device} folder)
+  add_subdirectory(planted)
+  add_subdirectory(${folder})
   return()
 endif()
 
@@ -89,15 +100,6 @@ target_compile_definitions(command-tests PRIVATE ${test_definitions})
 add_dependencies(command-tests lockstep scripted-worker plain-worker features-worker library-worker
   uneven-worker)
 
-# Tests may need more ranks than there are cores, and may run as root in a container. Open MPI
-# starts three times as fast if it need not look for fabrics.
-set(mpi_environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_MCA_pml=ob1
-  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
-set(launcher "")
-if(LOCKSTEP_BUILD_KERNELS AND LOCKSTEP_ENABLE_MPI)
-  string(JOIN " " launcher env ${mpi_environment} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS})
-endif()
-
 if(LOCKSTEP_BUILD_KERNELS)
   add_subdirectory(planted)
   add_executable(kokkos-program workers/kokkos_program.cpp)
@@ -115,47 +117,14 @@ if(LOCKSTEP_BUILD_KERNELS)
     add_dependencies(command-tests causes-old causes-new)
     # Never built from here, but the linters need its flags.
     add_library(own-kernel OBJECT EXCLUDE_FROM_ALL ../examples/own-kernel/relax.cpp)
-    target_link_libraries(own-kernel PRIVATE Kokkos::kokkos MPI::MPI_CXX Lockstep::worker)
+    target_link_libraries(own-kernel PRIVATE Kokkos::kokkos MPI::MPI_CXX Lockstep::kokkos_main)
   endif()
   if(CUDAToolkit_FOUND)
     add_subdirectory(gpu)
     add_subdirectory(cuda EXCLUDE_FROM_ALL)
   endif()
 
-  find_program(LOCKSTEP_LAMMPS NAMES lmp lmp_serial lmp_mpi)
-  find_path(LOCKSTEP_LAMMPS_POTENTIALS SiC.tersoff HINTS ENV LAMMPS_POTENTIALS
-    PATH_SUFFIXES share/lammps/potentials)
-  mark_as_advanced(LOCKSTEP_LAMMPS LOCKSTEP_LAMMPS_POTENTIALS)
-  lockstep_test_program(kernel-tests
-    SOURCES kernels/main.cpp kernels/halo_test.cpp kernels/lammps_test.cpp
-      kernels/potential_test.cpp kernels/primitives_test.cpp kernels/tersoff_test.cpp
-    LIBRARIES lockstep_kernel_atomics lockstep_kernel_dispatch lockstep_kernel_halo
-      lockstep_kernel_memory lockstep_kernel_patterns lockstep_kernel_tersoff lockstep_kernel_views)
-  target_compile_definitions(kernel-tests PRIVATE
-    LAMMPS="${LOCKSTEP_LAMMPS}" LAMMPS_POTENTIALS="${LOCKSTEP_LAMMPS_POTENTIALS}")
-
-  # kernel_test(<name> <filter> <ranks> <threads>)
-  function(kernel_test name filter ranks threads)
-    set(command $<TARGET_FILE:kernel-tests> --gtest_filter=${filter})
-    if(ranks GREATER 1)
-      list(PREPEND command ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
-    endif()
-    set(name kernels.${name}/ranks:${ranks}/threads:${threads})
-    add_test(NAME ${name} COMMAND ${command})
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 RUN_SERIAL ON
-      ENVIRONMENT "${mpi_environment};OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false")
-  endfunction()
-
-  kernel_test(lammps Lammps.* 1 2)
-  kernel_test(own -Lammps.* 1 2)
-  set(rank_counts 1)
-  if(LOCKSTEP_ENABLE_MPI)
-    set(rank_counts 1 2 3 4)
-  endif()
-  foreach(ranks IN LISTS rank_counts)
-    kernel_test(lammps Lammps.* ${ranks} 1)
-    kernel_test(own -Lammps.* ${ranks} 1)
-  endforeach()
+  add_subdirectory(kernels)
 endif()
 lockstep_discover_tests(command-tests command. SLOW Matrix.BuildsTheKernels* Package.*FetchContent*
   UNTIMED Baselines.* Browser.* Environments.* Files.* *History.* Matrix.* Project.* Recipes.*

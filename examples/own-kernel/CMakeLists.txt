@@ -5,6 +5,6 @@ find_package(MPI REQUIRED)
 find_package(Lockstep REQUIRED)
 
 add_executable(relax relax.cpp)
-target_link_libraries(relax PRIVATE Kokkos::kokkos MPI::MPI_CXX Lockstep::worker)
+target_link_libraries(relax PRIVATE Kokkos::kokkos MPI::MPI_CXX Lockstep::kokkos_main)
 enable_testing()
 lockstep_add_gate(NAME relax WORKER relax LAUNCHER "${MPIEXEC_EXECUTABLE} -n 2")

@@ -21,16 +21,12 @@ void relax(benchmark::State& state) {
   });
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
-  Kokkos::initialize(argc, argv);
+bool add_cases() {
   lockstep::add_case("relax/bounds:256x2", relax<256, 2>);
   lockstep::add_case("relax/bounds:1024x1", relax<1024, 1>);
-  const int code = lockstep::worker_main(
-      argc, argv, {lockstep::mpi_ranks(), Kokkos::DefaultExecutionSpace::name()});
-  Kokkos::finalize();
-  MPI_Finalize();
-  return code;
+  return true;
 }
+
+[[maybe_unused]] const bool added = add_cases();
+
+}  // namespace

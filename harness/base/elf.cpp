@@ -62,6 +62,19 @@ bool has_elf_section(const fs::path& file, std::string_view name) {
   return std::ranges::count(elf_sections(mapped.bytes()), name, &ElfSection::name) > 0;
 }
 
+std::string with_runpath(std::string image) {
+  for (const ElfSection& section : elf_sections(image)) {
+    if (section.header.sh_type != SHT_DYNAMIC) continue;
+    for (std::size_t at = 0; at < section.content.size(); at += sizeof(ElfW(Dyn))) {
+      auto entry = record_at<ElfW(Dyn)>(section.content, at);
+      if (entry.d_tag != DT_RPATH) continue;
+      entry.d_tag = DT_RUNPATH;
+      std::memcpy(&image[section.header.sh_offset + at], &entry, sizeof entry);
+    }
+  }
+  return image;
+}
+
 bool has_cuda_code(const fs::path& file) {
   return has_elf_section(file, ".nvFatBinSegment");
 }

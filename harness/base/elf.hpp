@@ -30,7 +30,10 @@ bool is_elf(const fs::path& file);
 
 bool has_elf_section(const fs::path& file, std::string_view name);
 
-/// Whether nvcc compiled any part of an object file, library or program.
+/// The same file with RUNPATH in place of RPATH, so that LD_LIBRARY_PATH goes before it.
+std::string with_runpath(std::string image);
+
+/// Whether nvcc or Clang compiled any part of an object file, library or program as CUDA.
 bool has_cuda_code(const fs::path& file);
 
 }  // namespace lockstep

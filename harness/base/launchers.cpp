@@ -1,5 +1,7 @@
 #include "base/launchers.hpp"
 
+#include <algorithm>
+
 namespace lockstep {
 
 const std::vector<Launcher>& launchers() {
@@ -12,20 +14,52 @@ const std::vector<Launcher>& launchers() {
        .forwarding_flag = "-x",
        .bookkeeping = {"OMPI_MCA_orte_", "OMPI_MCA_ess", "OMPI_MCA_pmix", "OMPI_MCA_initial_wdir",
                        "OMPI_MCA_num_procs", "OMPI_MCA_cpu_type", "OMPI_MCA_shmem_RUNTIME",
-                       "OMPI_MCA_PREFIXES", "OMPI_MCA_opal_precondition"}},
+                       "OMPI_MCA_PREFIXES", "OMPI_MCA_opal_precondition", "PRTE_MCA_ess",
+                       "PRTE_MCA_prte_"}},
       {.name = "Hydra",
        .local_rank = "MPI_LOCALRANKID",
        .bookkeeping = {"I_MPI_HYDRA_UUID", "I_MPI_HYDRA_HOST_FILE",
                        "MPIR_CVAR_CH3_INTERFACE_HOSTNAME"}},
       {.name = "MVAPICH2", .local_rank = "MV2_COMM_WORLD_LOCAL_RANK"},
-      {.name = "PALS", .local_rank = "PALS_LOCAL_RANKID"},
-      {.name = "Flux", .local_rank = "FLUX_TASK_LOCAL_ID"},
+      // It fills the job's nodes and cores from the first, whatever else runs there.
+      {.name = "PALS",
+       .local_rank = "PALS_LOCAL_RANKID",
+       // A copy of the worker would lose what lies beside it.
+       .settings = {{"PALS_TRANSFER", "0"}, {"PALS_ENVALL", "1"}}},
+      // The plug-in lets the owner of an instance name a job's cores, even if they are in use.
+      {.name = "Flux",
+       .local_rank = "FLUX_TASK_LOCAL_ID",
+       .program = "flux run",
+       .place_query = R"sh([ "$FLUX_TASK_RANK" != 0 ] || {
+         flux jobtap list | grep -q alloc-bypass || flux jobtap load alloc-bypass.so || exit
+         printf place=; flux job info "$FLUX_JOB_ID" R | sed -E 's/("(starttime|expiration)": *)[0-9.e+]+/\10/g'; })sh",
+       .place_flag = "--setattr=system.alloc-bypass.R=",
+       .users_place_flags = {"--setattr=system.alloc-bypass"}},
       {.name = "Slurm",
        .local_rank = "SLURM_LOCALID",
        .forwarded_prefix = "SLURM_",
        // Or srun waits for the other side's CPUs, and the other ranks outlive one that fails.
-       .settings = {{"SLURM_OVERLAP", "1"}, {"SLURM_KILL_BAD_EXIT", "1"}}}};
+       .settings = {{"SLURM_OVERLAP", "1"}, {"SLURM_KILL_BAD_EXIT", "1"}},
+       .program = "srun",
+       .place_query = R"sh([ "$SLURM_PROCID" != 0 ] || echo "place=$SLURM_STEP_NODELIST")sh",
+       .place_flag = "--nodelist=",
+       .users_place_flags = {"-w", "--nodel", "-r", "--relative", "-F", "--nodef", "--het-group",
+                             ":"},
+       .bookkeeping = {"FI_CXI_COLL_JOB", "FI_CXI_COLL_FABRIC_MGR_URL", "FI_CXI_COLL_MCAST_TOKEN",
+                       "FI_CXI_HWCOLL_"}}};
   return all;
+}
+
+bool varies_by_job(std::string_view variable) {
+  // A scheduler names the GPUs that it has given the job.
+  if (variable.ends_with("_VISIBLE_DEVICES") || variable == "ZE_AFFINITY_MASK") {
+    return !variable.starts_with("KOKKOS_");
+  }
+  return std::ranges::any_of(launchers(), [&](const Launcher& launcher) {
+    return std::ranges::any_of(launcher.bookkeeping, [&](const std::string& start) {
+      return variable.starts_with(start);
+    });
+  });
 }
 
 std::vector<std::string> forwarded_names(const std::string& name) {

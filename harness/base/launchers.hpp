@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/properties.hpp"
@@ -22,11 +23,21 @@ struct Launcher {
 
   Environment settings{};  ///< That let two sides run at once.
 
+  /// For a launcher that would put a second job beside the first: its program, a line of shell that
+  /// prints "place=" and where a job of it runs, and the flag that takes that.
+  std::string program{};
+  std::string place_query{};
+  std::string place_flag{};
+  std::vector<std::string> users_place_flags{};  ///< Starts of those that leave no choice.
+
   /// Starts of the variables that hold its job numbers, addresses and keys, and no user's choice.
   std::vector<std::string> bookkeeping{};
 };
 
 const std::vector<Launcher>& launchers();
+
+/// Whether a variable differs from one job to the next on an unchanged system.
+bool varies_by_job(std::string_view variable);
 
 /// The name itself, and a form of it for each launcher that forwards only some variables.
 std::vector<std::string> forwarded_names(const std::string& name);

@@ -3,11 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <link.h>
-
 #include <algorithm>
 #include <array>
-#include <cstring>
+
 #include <fstream>
 
 #include "base/descriptor.hpp"
@@ -88,16 +86,9 @@ Properties own_libraries(const fs::path& program, const Environment& environment
 }
 
 void let_library_path_win(const fs::path& file) {
-  const MappedFile mapped(file);
-  for (const ElfSection& section : elf_sections(mapped.bytes())) {
-    if (section.header.sh_type != SHT_DYNAMIC) continue;
-    std::vector<ElfW(Dyn)> entries(section.content.size() / sizeof(ElfW(Dyn)));
-    const std::size_t size = entries.size() * sizeof(ElfW(Dyn));
-    std::memcpy(entries.data(), section.content.data(), size);
-    for (auto& entry : entries) entry.d_tag = entry.d_tag == DT_RPATH ? DT_RUNPATH : entry.d_tag;
-    std::fstream(file, std::ios::in | std::ios::out | std::ios::binary)
-        .seekp(static_cast<std::streamoff>(section.header.sh_offset))
-        .write(reinterpret_cast<const char*>(entries.data()), static_cast<std::streamsize>(size));
+  const std::string image = read_file(file).value_or("");
+  if (const std::string changed = with_runpath(image); changed != image) {
+    std::ofstream(file, std::ios::binary) << changed;
   }
 }
 

@@ -32,6 +32,8 @@ std::string describe_resources(const KernelResources& before, const KernelResour
       changes.push_back(fmt::format("{0} went from {1}{3} to {2}{3}", name, from, to, unit));
   };
   add("registers", before.registers, after.registers, "");
+  if (before.amd && after.amd)
+    add("accumulator registers", before.amd->accumulator, after.amd->accumulator, "");
   add("spills", before.spill_store_bytes, after.spill_store_bytes, " B");
   add("occupancy", std::lround(100 * before.occupancy), std::lround(100 * after.occupancy), "%");
   return join(changes, ", ");

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 
 #include "base/text.hpp"
 #include "gpu/block_size.hpp"
+#include "gpu/catalog.hpp"
 
 namespace lockstep::resources {
 namespace {
@@ -60,12 +60,6 @@ KernelResources describe(const capture::CompiledKernel& compiled, const Signatur
   return kernel;
 }
 
-/// Ordered in full, so that the order of linking decides nothing.
-auto badness(const KernelResources& k) {
-  return std::tuple(k.spill_store_bytes, !k.cap_imposed_by.empty(), k.registers, k.stack_bytes,
-                    k.shared_bytes, k.spill_load_bytes, k.mechanism, to_string(k.launch_bounds));
-}
-
 void add_toolchain(Resources& resources, const std::vector<capture::Record>& records) {
   std::map<std::string, std::set<std::string>> facts;
   std::set<std::string> notes;
@@ -88,30 +82,15 @@ void add_toolchain(Resources& resources, const std::vector<capture::Record>& rec
 
 }  // namespace
 
-Resources catalog(const std::vector<capture::Record>& records) {
-  using ByArch = std::map<std::string, KernelResources>;
-  std::map<std::string, std::map<std::string, ByArch>> found;  // By name, then identity.
+Resources cuda_kernels(const std::vector<capture::Record>& records) {
+  std::vector<KernelCopy> copies;
   for (const capture::Record& record : records) {
     for (const capture::CompiledKernel& compiled : record.kernels) {
       const Signature signature = parse_signature(compiled.symbol, record.source);
-      const KernelResources kernel = describe(compiled, signature, record.kokkos_version);
-      ByArch& copies = found[signature.name][signature.identity];
-      KernelResources& worst = copies.try_emplace(kernel.arch, kernel).first->second;
-      if (badness(kernel) > badness(worst)) worst = kernel;
+      copies.push_back({signature.identity, describe(compiled, signature, record.kokkos_version)});
     }
   }
-
-  Resources resources;
-  for (auto& [name, namesakes] : found) {
-    int number = 0;
-    for (auto& [identity, copies] : namesakes) {
-      ++number;
-      for (auto& [arch, kernel] : copies) {
-        if (number > 1) kernel.name += "/namesake:" + std::to_string(number);
-        resources.kernels.push_back(std::move(kernel));
-      }
-    }
-  }
+  Resources resources{catalog(copies), {}, {}};
   add_toolchain(resources, records);
   return resources;
 }

@@ -25,7 +25,7 @@ Resources read(const fs::path& program, const Properties& library_paths) {
   Resources resources = read_with_each(program, library_paths);
   if (!resources.kernels.empty()) return resources;
   throw Error(ExitCode::failed, "no GPU kernel was found in " + program.string(),
-              "Build it for CUDA, with lockstep_capture_resources on its CMake target.");
+              "Build it for HIP, or for CUDA with lockstep_capture_resources on its CMake target.");
 }
 
 Resources read_if_any(const fs::path& program, const Properties& library_paths) {

@@ -22,6 +22,25 @@ bool has_tighter_imposed_cap(const KernelResources& kernel, const KernelResource
          kernel.register_cap < other.register_cap.value_or(std::numeric_limits<int>::max());
 }
 
+/// The bytes by which `kernel` keeps more in accumulator registers than `other`, for want of vector
+/// registers. One that has those to spare uses accumulators for matrix instructions.
+int accumulator_spill_gain(const KernelResources& kernel, const KernelResources& other) {
+  constexpr int most_vector_registers = 256;
+  constexpr int reserved = 8;
+  constexpr int register_bytes = 4;
+  if (!kernel.amd || !other.amd) return 0;
+  const int cap = kernel.register_cap.value_or(2 * most_vector_registers);
+  const bool is_full =
+      kernel.registers + reserved >= std::min(cap, most_vector_registers) ||
+      (kernel.arch != "gfx908" && kernel.registers + kernel.amd->accumulator + reserved >= cap);
+  return is_full ? register_bytes * (kernel.amd->accumulator - other.amd->accumulator) : 0;
+}
+
+std::string describe_accumulators(const KernelResources& before, const KernelResources& after) {
+  return fmt::format("spills into {} accumulator registers where it used {}",
+                     after.amd.value().accumulator, before.amd.value().accumulator);
+}
+
 std::string describe_spills(const KernelResources& before, const KernelResources& after) {
   return fmt::format("spills {} bytes where it spilled {}", after.spill_store_bytes,
                      before.spill_store_bytes);
@@ -37,6 +56,9 @@ std::vector<std::string> faults_of(const KernelResources& before, const KernelRe
   }
   if (after.spill_store_bytes - before.spill_store_bytes > limits.spill_gain) {
     faults.push_back(describe_spills(before, after));
+  }
+  if (accumulator_spill_gain(after, before) > limits.spill_gain) {
+    faults.push_back(describe_accumulators(before, after));
   }
   if (limits.register_gain && after.registers - before.registers > *limits.register_gain) {
     faults.push_back(fmt::format("takes {} registers where it took {}, past the limit of {} more",
@@ -60,6 +82,8 @@ void judge_pair(CaseVerdict& row, const ResourceLimits& limits) {
     row.reason = join(faults, ", and ");
   } else if (before.spill_store_bytes - after.spill_store_bytes > limits.spill_gain) {
     row.reason = describe_spills(before, after);
+  } else if (accumulator_spill_gain(before, after) > limits.spill_gain) {
+    row.reason = describe_accumulators(before, after);
   } else if (has_tighter_imposed_cap(before, after)) {
     row.reason = "is no longer capped by " + before.cap_imposed_by;
   } else {
@@ -109,7 +133,8 @@ CaseVerdict row_for(const KernelResources& kernel) {
 auto rank_of(const CaseVerdict& row) {
   if (!row.old_kernel || !row.new_kernel) return std::tuple(row.verdict, 0, 0);
   return std::tuple(row.verdict,
-                    row.old_kernel->spill_store_bytes - row.new_kernel->spill_store_bytes,
+                    row.old_kernel->spill_store_bytes - row.new_kernel->spill_store_bytes -
+                        accumulator_spill_gain(*row.new_kernel, *row.old_kernel),
                     -std::abs(row.old_kernel->registers - row.new_kernel->registers));
 }
 

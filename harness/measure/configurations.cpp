@@ -50,8 +50,16 @@ void check_predictions(Run& run) {
                         std::to_string(*row.kernel->block_size), row.kernel->occupancy);
     const std::string real = describe_launch(said["registers"], said["block_size"],
                                              std::strtod(said["occupancy"].c_str(), nullptr));
-    if (predicted == real) {
+    const double at_launch = said.contains("occupancy_at_launch")
+                                 ? std::strtod(said["occupancy_at_launch"].c_str(), nullptr)
+                                 : row.kernel->occupancy;
+    if (predicted == real && std::abs(at_launch - row.kernel->occupancy) < 0.001) {
       ++confirmed;
+    } else if (predicted == real) {
+      run.notes.emplace_back(
+          fmt::format("{} is launched at {:.1f}% occupancy, not the {:.1f}% predicted, as Kokkos "
+                      "limits its shared memory.",
+                      row.name, 100 * at_launch, 100 * row.kernel->occupancy));
     } else {
       run.notes.push_back(warning(
           fmt::format("{} was predicted to have {}, but has {}.", row.name, predicted, real)));

@@ -29,6 +29,7 @@ void GpuMonitor::count_processes(std::size_t side, const protocol::Reply& reply)
   }
   for (const protocol::RankReport& report : reply.reports) {
     const std::string& gpu = gpus_.at(side).at(static_cast<std::size_t>(report.rank));
+    uncounted_ = uncounted_ || (report.gpu_processes < 0 && !gpu.empty());
     const int strangers = report.gpu_processes - ours[gpu];
     if (strangers > 0) most_strangers_[gpu] = std::max(most_strangers_[gpu], strangers);
   }
@@ -60,9 +61,12 @@ Notes GpuMonitor::notes() const {
     notes.emplace_back(fmt::format("Up to {} ranks share one GPU.", most_ranks_a_gpu_));
   }
   for (Note& note : notes) note.disturbs_gpu = true;
-  if (unwatched_)
-    notes.emplace_back(device_of(vendor_).names().monitor +
-                       " did not answer, so throttling would have gone unseen.");
+  if (!unwatched_ && !uncounted_) return notes;
+  const std::string& monitor = device_of(vendor_).names().monitor;
+  notes.emplace_back(
+      fmt::format("{}, so {} would have gone unseen.",
+                  monitor.empty() ? "No library watches this GPU" : monitor + " did not answer",
+                  unwatched_ ? "throttling" : "other processes on the GPU"));
   return notes;
 }
 

@@ -31,6 +31,7 @@ class GpuMonitor {
   int most_ranks_a_gpu_ = 0;
   std::string vendor_;
   bool unwatched_ = false;
+  bool uncounted_ = false;
   std::int64_t turns_ = 0;
   std::int64_t dropped_ = 0;
   std::set<std::string> throttling_;

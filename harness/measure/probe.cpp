@@ -40,9 +40,8 @@ Shape shape_of(const std::vector<protocol::Hello>& ranks) {
   }
   throw Error(
       ExitCode::absent,
-      fmt::format(
-          "{} needs an {} GPU, and there is none ({}); --resources-only gates it without one",
-          side.name, names.vendor, missing.reason));
+      fmt::format("{} needs {}, and there is none ({}){}", side.name, names.wanted, missing.reason,
+                  names.backend == "SYCL" ? "" : "; --resources-only gates it without one"));
 }
 
 /// A worker may need the driver to be loaded at all, or start Kokkos before it calls Lockstep.
@@ -102,6 +101,10 @@ std::optional<ProbedSide> probe_at(const std::string& address, const Side& side)
   launch.dismiss();
   launch.await_end();
 
+  // PALS and srun --bcast start a copy, which is gone by now.
+  if (answers.front().executable_digest == digest_of_file(side.worker)) {
+    ranks.front().executable = fs::canonical(side.worker);
+  }
   ProbedSide probed = describe(side, address, ranks);
   probed.warnings = confirm_settings(side, probed.hosts, answers);
   check_spelling(probed, answers.front().tunables);

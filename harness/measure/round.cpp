@@ -237,6 +237,8 @@ void RoundRunner::start(Running& running, const std::vector<std::size_t>& alive)
     const std::vector<protocol::Hello>& ranks = running.launches.at(side)->group().hellos();
     running.shares_cpus = running.shares_cpus || shares_cpus(ranks);
     gpus_.add_side(side, ranks);
+    hosts_[side].clear();
+    for (const protocol::Hello& rank : ranks) hosts_[side].insert(rank.host);
     placements_[side].resize(ranks.size());
     std::ranges::transform(ranks, placements_[side].begin(), describe_placement);
   }
@@ -254,8 +256,12 @@ void RoundRunner::check_placement(std::size_t side) {
                         other.name, placements_[side].size())
           : fmt::format("rank {} runs on {} for {}, but on {} for {}",
                         theirs - placements_[0].begin(), *theirs, first.name, *ours, other.name);
-  if (first.launcher == other.launcher && first.environment == other.environment &&
-      first.unset == other.unset) {
+  const bool has_same_settings =
+      first.environment == other.environment && first.unset == other.unset;
+  // A setting can bind ranks otherwise, or spread them over more hosts, but it picks no other
+  // hosts.
+  const bool has_other_hosts = hosts_[side] != hosts_[0] && hosts_[side].size() == hosts_[0].size();
+  if (first.launcher == other.launcher && (has_same_settings || has_other_hosts)) {
     throw Error(ExitCode::failed, "the sides cannot be compared: " + difference,
                 "Bind the ranks to fixed CPUs. To compare two placements, "
                 "give each side its own launcher or setting.");

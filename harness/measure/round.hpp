@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "measure/experiment.hpp"
 #include "measure/gpu_monitor.hpp"
 #include "measure/probe.hpp"
@@ -45,6 +47,7 @@ class RoundRunner : public Runner {
   StartUp start_up_;
   FairOrder other_launch_order_;  ///< For launches that are no rounds, which go in pairs.
   std::map<std::size_t, std::vector<std::string>> placements_;  ///< Each rank's, by side.
+  std::map<std::size_t, std::set<std::string>> hosts_;
   std::string placement_note_;
   std::map<std::string, int>
       set_up_votes_;  ///< By case: rounds that were mostly set-up, less others.

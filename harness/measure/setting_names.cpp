@@ -23,7 +23,7 @@ struct Transport {
 };
 
 constexpr std::array transports = {Transport{"FI_", "libfabric", "fi_info", "-e"},
-                                   Transport{"UCX_", "libucp", "ucx_info", "-f"}};
+                                   Transport{"UCX_", "libucp", "ucx_info", "-fa"}};
 
 bool is_for_mpi(const std::string& name) {
   // These are read by Open MPI's launcher, whose variables the ranks need not know.
@@ -86,6 +86,22 @@ const Names& variables_of(const Transport& transport, const Side& side) {
   return entry->second;
 }
 
+/// A component that loses Open MPI's selection is closed, and the ranks then forget its variables,
+/// also the one that made it lose.
+bool steers_selection(const std::string& name, const Side& side) {
+  if (!name.starts_with("OMPI_MCA_pml_") &&
+      !(name.starts_with("OMPI_MCA_") && name.ends_with("_priority"))) {
+    return false;
+  }
+  const std::string variable = name.substr(std::string_view("OMPI_MCA_").size());
+  Properties paths = side.environment;
+  std::erase_if(paths, [](const auto& setting) { return !setting.first.ends_with("PATH"); });
+  const Outcome listing = run_to_end(
+      {{"ompi_info", "--parsable", "--level", "9", "--param", split(variable, '_').front(), "all"},
+       paths});
+  return listing.output.find(":param:" + variable + ":") != std::string::npos;
+}
+
 void look_up(const std::string& name, const Names& known, const std::string& doubt,
              ProbedSide& probed) {
   if (std::ranges::count(known, name) > 0) return;
@@ -145,7 +161,8 @@ void check_spelling(ProbedSide& probed, const std::vector<std::string>& mpi_tuna
     if (known_to_mpi.empty() ||
         (name.starts_with("MPICH_") && mpi.find("CRAY") != std::string::npos)) {
       probed.warnings.emplace_back(fmt::format("The spelling of {} could not be checked.", name));
-    } else {
+    } else if (std::ranges::count(known_to_mpi, name) == 0 &&
+               !steers_selection(name, probed.side)) {
       look_up(name, known_to_mpi, "no part of " + mpi + " that is in use has it", probed);
     }
   }

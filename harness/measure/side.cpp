@@ -10,6 +10,7 @@
 #include "base/local_rank.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
+#include "measure/same_place.hpp"
 
 namespace lockstep {
 namespace {
@@ -64,7 +65,8 @@ Command launch_of(const Side& side, const std::vector<std::string>& program) {
   }
 
   // The launcher gets the settings too, as it reads some itself.
-  Command command{side.launcher, side.environment, side.directory, side.unset};
+  Command command{in_same_place(side.launcher, side.options.timeout), side.environment,
+                  side.directory, side.unset};
   for (const Launcher& launcher : launchers()) {
     command.environment.insert(launcher.settings.begin(), launcher.settings.end());
   }

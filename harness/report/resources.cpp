@@ -51,7 +51,15 @@ std::string other_changes(const CaseVerdict& row) {
   const auto bytes = [](int KernelResources::*field) {
     return [field](const KernelResources& k) { return std::to_string(k.*field) + " B"; };
   };
+  const auto amd = [](int AmdRegisters::*field) {
+    return [field](const KernelResources& k) {
+      return std::to_string(k.amd.value_or(AmdRegisters()).*field);
+    };
+  };
   const std::map<std::string, std::string> all = {
+      {"accumulator registers", change_in(row, amd(&AmdRegisters::accumulator))},
+      {"scalar registers", change_in(row, amd(&AmdRegisters::scalar))},
+      {"scalar spills", change_in(row, amd(&AmdRegisters::scalar_spills))},
       {"passed in", change_in(row, [](const KernelResources& k) { return k.mechanism; })},
       {"shared", change_in(row, bytes(&KernelResources::shared_bytes))},
       {"spill loads", change_in(row, bytes(&KernelResources::spill_load_bytes))},
@@ -83,6 +91,24 @@ void add_change(Table& table, const CaseVerdict& row, Detail detail) {
   table.add_remark(row.reason.empty() ? other_changes(row) : row.reason);
 }
 
+Table amd_kernel_table(const std::vector<KernelResources>& kernels, Detail detail) {
+  Table table{"`>>>>>>>><",
+              {"kernel", "vector", "accumulator", "scalar", "vector/scalar spills", "scratch",
+               "LDS", "bounds", "block", "occupancy"},
+              "kernel"};
+  for (const KernelResources& k : kernels) {
+    const AmdRegisters amd = k.amd.value_or(AmdRegisters());
+    table.add(
+        {k.name, registers_cell(k), std::to_string(amd.accumulator), std::to_string(amd.scalar),
+         fmt::format("{}/{}", k.spill_store_bytes / 4, amd.scalar_spills),
+         std::to_string(k.stack_bytes), std::to_string(k.shared_bytes),
+         to_string(k.launch_bounds) + (k.cap_imposed_by.empty() ? "" : "*"), format_block_size(k),
+         occupancy_cell(k)},
+        detail);
+  }
+  return table;
+}
+
 std::string count_verdicts(const std::vector<const CaseVerdict*>& rows) {
   std::map<Verdict, int> counts;
   for (const CaseVerdict* row : rows) ++counts[row->verdict];
@@ -97,6 +123,7 @@ std::string count_verdicts(const std::vector<const CaseVerdict*>& rows) {
 }  // namespace
 
 Table kernel_table(const std::vector<KernelResources>& kernels, Detail detail) {
+  if (!kernels.empty() && kernels.front().amd) return amd_kernel_table(kernels, detail);
   Table table{"`>>>>><><",
               {"kernel", "registers", "spill stores/loads", "stack", "shared", "bounds",
                "passed in", "block", "occupancy"},

@@ -1,6 +1,8 @@
 #include "results/fingerprint.hpp"
 
+#include "base/launchers.hpp"
 #include "base/text.hpp"
+#include "worker/machine/transport_files.hpp"
 
 namespace lockstep {
 namespace {
@@ -26,7 +28,16 @@ std::vector<Difference> differences(const Properties& old_facts, const Propertie
 }
 
 std::vector<Difference> differences(const Fingerprint& old_print, const Fingerprint& new_print) {
-  return differences(flatten(old_print), flatten(new_print));
+  std::vector<Difference> found = differences(flatten(old_print), flatten(new_print));
+  std::erase_if(found, [](const Difference& change) {
+    constexpr std::string_view variable = "env.";
+    if (change.name.starts_with(variable))
+      return varies_by_job(change.name.substr(variable.size()));
+    // Not every worker looks at those files.
+    return change.name == transport_files_fact &&
+           (change.old_value.empty() || change.new_value.empty());
+  });
+  return found;
 }
 
 std::string describe(const Shape& shape) {

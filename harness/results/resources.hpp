@@ -16,6 +16,15 @@ struct LaunchBounds {
   bool operator==(const LaunchBounds&) const = default;
 };
 
+/// What only an AMD GPU has.
+struct AmdRegisters {
+  int accumulator = 0;
+  int scalar = 0;
+  int scalar_spills = 0;  ///< Into the lanes of vector registers, and not to memory.
+
+  bool operator==(const AmdRegisters&) const = default;
+};
+
 /// What one GPU kernel takes, as compiled for one architecture.
 struct KernelResources {
   std::string name;
@@ -32,6 +41,7 @@ struct KernelResources {
   std::optional<int> block_size;  ///< Nothing if it is only known at run time.
   double occupancy = 0;           ///< At that block size; without one, at the best.
   std::string limited_by;
+  std::optional<AmdRegisters> amd;
 
   bool operator==(const KernelResources&) const = default;
 };

@@ -67,6 +67,12 @@ void map_fields(JsonMapping& io, KernelResources& kernel) {
   io.count("block_size", kernel.block_size);
   io("occupancy", kernel.occupancy);
   io("limited_by", kernel.limited_by);
+  if (io.has("scalar_registers") && io.is_reading()) kernel.amd.emplace();
+  if (kernel.amd) {
+    io.count("accumulator_registers", kernel.amd->accumulator);
+    io.count("scalar_registers", kernel.amd->scalar);
+    io.count("scalar_spills", kernel.amd->scalar_spills);
+  }
   io.require(kernel.cap_imposed_by.empty() || kernel.register_cap.has_value(),
              "has an imposed cap, but no register_cap");
 }

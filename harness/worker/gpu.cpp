@@ -5,29 +5,68 @@
 #include <cstdlib>
 #include <lockstep/gpu.hpp>
 
+#include "base/launchers.hpp"
 #include "base/text.hpp"
 #include "worker/machine/cuda_device.hpp"
 #include "worker/machine/software.hpp"
+#include "worker/machine/sycl_device.hpp"
 #include "worker/registry.hpp"
 
 namespace lockstep {
 
-std::optional<int> choose_gpu(int rank_on_node) {
-  const auto usable =
-      std::ranges::find_if(devices(), [](Device* each) { return !each->missing(); });
-  if (usable == devices().end()) return std::nullopt;
-  const int chosen = rank_on_node % (*usable)->count();
-  worker::registry().chosen_gpu = chosen;
+namespace {
 
-  constexpr std::array users_choices = {"KOKKOS_DEVICE_ID",    "KOKKOS_MAP_DEVICE_ID_BY",
-                                        "KOKKOS_NUM_DEVICES",  "KOKKOS_VISIBLE_DEVICES",
-                                        "KOKKOS_RAND_DEVICES", "CTEST_RESOURCE_GROUP_COUNT"};
+std::optional<int> choose_among(Device& device, int rank_on_node) {
+  if (device.missing()) return std::nullopt;
+  constexpr std::array choices = {"KOKKOS_DEVICE_ID",    "KOKKOS_MAP_DEVICE_ID_BY",
+                                  "KOKKOS_NUM_DEVICES",  "KOKKOS_VISIBLE_DEVICES",
+                                  "KOKKOS_RAND_DEVICES", "CTEST_RESOURCE_GROUP_COUNT"};
   const auto is_set = [](const char* name) { return !environment_value(name).empty(); };
-  // Kokkos 3 would put all ranks on the first GPU. Every version reads this variable.
-  if (chosen != 0 && std::ranges::none_of(users_choices, is_set)) {
-    ::setenv("KOKKOS_DEVICE_ID", std::to_string(chosen).c_str(), 1);
+  static const bool user_chooses = std::ranges::any_of(choices, is_set);
+  static const std::string users_id = environment_value("KOKKOS_DEVICE_ID");
+
+  const int chosen = rank_on_node % device.count();
+  worker::registry().chosen_gpu = chosen;
+  if (!user_chooses) {
+    // Kokkos 3 would put all ranks on the first GPU. Every version reads this variable.
+    if (rank_on_node != 0 || is_set("KOKKOS_DEVICE_ID")) {
+      ::setenv("KOKKOS_DEVICE_ID", std::to_string(chosen).c_str(), 1);
+    }
+    device.select(chosen);
+  } else if (!users_id.empty() && !is_set("KOKKOS_VISIBLE_DEVICES")) {
+    device.select(static_cast<int>(std::strtol(users_id.c_str(), nullptr, 10)));
   }
   return chosen;
+}
+
+}  // namespace
+
+std::optional<int> choose_gpu(int rank_on_node) {
+  const Device* by_its_code = worker::needed_device({});
+  return choose_gpu((by_its_code == nullptr ? cuda_device() : *by_its_code).names().backend,
+                    rank_on_node);
+}
+
+std::optional<int> choose_gpu(const std::string& backend, int rank_on_node) {
+  Device* device = device_for_backend(backend);
+  try {
+    return device == nullptr ? 0 : choose_among(*device, rank_on_node);
+  } catch (const DeviceFailure& failure) {
+    worker::registry().gpu_failure = failure.what();
+    return std::nullopt;
+  }
+}
+
+std::optional<int> launchers_rank_on_node() {
+  for (const Launcher& launcher : launchers()) {
+    const std::string rank = environment_value(launcher.local_rank.c_str());
+    if (!rank.empty()) return static_cast<int>(std::strtol(rank.c_str(), nullptr, 10));
+  }
+  return std::nullopt;
+}
+
+void use_sycl_runtime(SyclRuntime runtime) {
+  give_sycl_runtime(std::move(runtime));
 }
 
 void* cuda_driver_function(const char* name) {
@@ -38,13 +77,9 @@ namespace worker {
 
 namespace {
 
-/// A GPU-aware MPI brings GPU code of its own, even to a program that has none.
 bool has_own_code_for(const Device* device) {
-  constexpr std::array beneath_mpi = {"libmpi", "libmca_",  "mca_",     "libuc",   "libfabric",
-                                      "libpsm", "libhcoll", "libsharp", "libnccl", "libcuda"};
   for (const auto& [name, path] : loaded_library_paths()) {
-    const auto is_prefix = [&name = name](const char* prefix) { return name.starts_with(prefix); };
-    if (is_gpu_driver(name) || std::ranges::any_of(beneath_mpi, is_prefix)) continue;
+    if (is_gpu_driver(name) || is_beneath_mpi(name)) continue;
     if (device->has_code_in(path)) return true;
   }
   return device->has_code_in("/proc/self/exe");
@@ -53,9 +88,7 @@ bool has_own_code_for(const Device* device) {
 }  // namespace
 
 Device* needed_device(const WorkerOptions& options) {
-  for (Device* device : devices()) {
-    if (device->names().backend == options.backend) return device;
-  }
+  if (Device* device = device_for_backend(options.backend)) return device;
   static const auto by_its_code = environment_value("LOCKSTEP_NEEDS_GPU") == "0"
                                       ? devices().end()
                                       : std::ranges::find_if(devices(), has_own_code_for);
@@ -65,7 +98,8 @@ Device* needed_device(const WorkerOptions& options) {
 std::optional<MissingGpu> missing_gpu(const WorkerOptions& options) {
   Device* device = needed_device(options);
   std::optional<MissingGpu> missing = device == nullptr ? std::nullopt : device->missing();
-  if (missing && options.backend != device->names().backend) {
+  if (!registry().gpu_failure.empty()) missing = {registry().gpu_failure, true};
+  if (device != nullptr && missing && options.backend != device->names().backend) {
     missing->reason +=
         "; if its " + device->names().code + " code is never run, set LOCKSTEP_NEEDS_GPU=0";
   }
@@ -74,7 +108,7 @@ std::optional<MissingGpu> missing_gpu(const WorkerOptions& options) {
 
 void Gpu::introduce(protocol::Hello& hello) const {
   const Device::Description& gpu = device_.describe(current());
-  hello.gpu = gpu.pci_address;
+  hello.gpu = gpu.address;
   hello.gpu_arch = gpu.arch;
   hello.sees_throttling = device_.throttling(current()).has_value();
   if (hello.rank != 0) return;
@@ -85,7 +119,6 @@ void Gpu::introduce(protocol::Hello& hello) const {
 protocol::Reply Gpu::watch(const std::function<protocol::Reply()>& take_turn) const {
   const std::string before = device_.throttling(current()).value_or("");
   protocol::Reply reply = take_turn();
-  synchronize();
   reply.throttling = before.empty() ? device_.throttling(current()).value_or("") : before;
   return reply;
 }

@@ -24,10 +24,9 @@ class Gpu {
 
   void introduce(protocol::Hello& hello) const;
 
-  int processes() const { return device_.processes(current()).value_or(0); }
-  void synchronize() const { device_.synchronize(); }
+  int processes() const { return device_.processes(current()).value_or(-1); }
 
-  /// Takes a turn on an idle GPU, leaves it idle, and reports whether it was throttled.
+  /// Takes a turn, and reports whether the GPU was throttled.
   protocol::Reply watch(const std::function<protocol::Reply()>& take_turn) const;
 
   /// Overwriting it brings this process's context back onto the GPU after the other side's turn,

@@ -32,7 +32,8 @@ std::vector<const char*> queries_for(const std::string& backend) {
 
 }  // namespace
 
-GpuAwareness mpi_gpu_awareness(const std::string& backend, const std::string& library_version) {
+GpuAwareness mpi_gpu_awareness(const std::string& backend, const std::string& library_version,
+                               std::optional<bool> (*switch_named)(const char*)) {
   constexpr const char* overriding = "LOCKSTEP_GPU_AWARE_MPI";
   if (switch_of(overriding)) return by_switch(overriding);
   if (const std::string value = environment_value(overriding); !value.empty()) {
@@ -45,12 +46,21 @@ GpuAwareness mpi_gpu_awareness(const std::string& backend, const std::string& li
   // These two crash on a device buffer unless they were switched on, whatever they were built for.
   const auto is = [&](const char* name) { return library_version.find(name) != std::string::npos; };
   if (is("CRAY MPICH")) return by_switch("MPICH_GPU_SUPPORT_ENABLED");
+  if (is("Intel(R) MPI")) {
+    const std::string level = environment_value("I_MPI_OFFLOAD");
+    return {!level.empty() && level != "0",
+            "I_MPI_OFFLOAD" + (level.empty() ? " is not set" : "=" + level)};
+  }
   if (is("MVAPICH2")) return by_switch("MV2_USE_CUDA");
   // Open MPI 4 answers for its build, even when it has been switched off.
   for (const char* variable : {"OMPI_MCA_opal_cuda_support", "OMPI_MCA_mpi_cuda_support"}) {
     if (is("Open MPI") && backend == "Cuda" && switch_of(variable) == false) {
       return by_switch(variable);
     }
+  }
+  if (is("Open MPI") && backend == "Cuda" && switch_named != nullptr &&
+      switch_named("opal_cuda_support") == false) {
+    return {false, "opal_cuda_support is off"};  // By a parameter file, say.
   }
   for (const char* query : queries_for(backend)) {
     if (const auto ask = reinterpret_cast<int (*)()>(::dlsym(RTLD_DEFAULT, query))) {

@@ -19,7 +19,10 @@ constexpr double shortest_metered = 50e-6;
 /// Runs and times a case's steps, and keeps its place in the replay.
 class Stepper {
  public:
-  Stepper(const Steps& steps, const MeasureOptions& options) : steps_(steps), options_(options) {
+  Stepper(const Steps& steps, const MeasureOptions& options)
+      : steps_(steps),
+        options_(options),
+        synchronize_(options.synchronize ? options.synchronize : registry().device.wait) {
     if (static_cast<bool>(options.rewind) != (options.replay_steps > 0)) {
       throw std::invalid_argument("lockstep::measure: rewind and replay_steps go together");
     }
@@ -32,11 +35,13 @@ class Stepper {
     if (options.iterations_per_step < 1) {
       throw std::invalid_argument("lockstep::measure: iterations_per_step must be 1 or more");
     }
+    if (!synchronize_ && !registry().device.obstacle.empty()) {
+      throw std::runtime_error(registry().device.obstacle);
+    }
   }
 
-  /// From now on the clock waits for the GPU, and never for its return from the other side.
+  /// From now on the clock never waits for the GPU's return from the other side.
   void use_gpu(const worker::Gpu& gpu, bool cold_cache) {
-    gpu_ = &gpu;
     warm_up_buffer_ = gpu.make_warm_up_buffer(cold_cache);
     cold_cache_ = cold_cache;
     if (cold_cache && !warm_up_buffer_) throw Skip("--cold-cache needs a case that uses the GPU");
@@ -78,11 +83,7 @@ class Stepper {
 
  private:
   void synchronize() const {
-    if (options_.synchronize) {
-      options_.synchronize();
-    } else if (warm_up_buffer_) {
-      gpu_->synchronize();
-    }
+    if (synchronize_) synchronize_();
   }
 
   void tell_profiler(int command) const {
@@ -118,10 +119,11 @@ class Stepper {
 
   const Steps& steps_;
   const MeasureOptions& options_;
+  const std::function<void()>& synchronize_;
   worker::CpuMeter* meter_ = nullptr;
   const worker::Profiler* profiler_ = nullptr;
   std::int64_t position_ = 0;
-  const worker::Gpu* gpu_ = nullptr;
+
   std::unique_ptr<Device::Buffer> warm_up_buffer_;
   bool cold_cache_ = false;
 };
@@ -135,8 +137,8 @@ void verify(const MeasureOptions& options) {
 }
 
 void serve_harness(worker::Session& session, Stepper& stepper, const MeasureOptions& options) {
+  stepper.run(1);  // A first call may make tables or a context, or load a kernel. That is set-up.
   if (session.gpu()) stepper.use_gpu(*session.gpu(), session.wants_cold_cache());
-  stepper.run(1);  // A first call may make tables, or load a kernel. That is part of the set-up.
   stepper.use_meter(session.meter());
   stepper.use_profiler(session.profiler());
   protocol::Reply ready;
@@ -192,6 +194,7 @@ void measure(benchmark::State& state, const Steps& steps, const MeasureOptions& 
     registry().session->refuse("it calls lockstep::measure twice; make a case of each call");
     return;
   }
+  registry().is_measuring = true;
   worker::run_guarded(state, [&] {
     Stepper stepper(steps, options);
     worker::Session* session = registry().session;
@@ -202,6 +205,7 @@ void measure(benchmark::State& state, const Steps& steps, const MeasureOptions& 
     if (!session->turns_served()) serve_harness(*session, stepper, options);
     if (!state.error_occurred()) worker::finish_benchmark(state);
   });
+  registry().is_measuring = false;
 }
 
 }  // namespace lockstep::detail

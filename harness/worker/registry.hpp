@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <lockstep/worker.hpp>
 #include <vector>
 
 #include "base/properties.hpp"
+#include "worker/device_wait.hpp"
 
 namespace lockstep::worker {
 
@@ -22,7 +24,11 @@ struct Registry {
   Ranks ranks;
   Session* session = nullptr;  ///< Null when the worker runs alone.
   int chosen_gpu = 0;
-  bool any_failed = false;
+  std::string gpu_failure;  ///< Why that GPU could not be had.
+  DeviceWait device;
+  bool is_measuring = false;  ///< Within lockstep::measure.
+  std::atomic<bool> loop_has_waited = false;
+  std::atomic<bool> any_failed = false;
 };
 
 Registry& registry();

@@ -8,6 +8,7 @@
 #include "worker/benchmark_runner.hpp"
 #include "worker/data_shift.hpp"
 #include "worker/idle.hpp"
+#include "worker/machine/cuda_device.hpp"
 #include "worker/machine/hardware.hpp"
 #include "worker/machine/network.hpp"
 #include "worker/machine/placement.hpp"
@@ -49,7 +50,7 @@ protocol::CaseEntry entry_for(const std::string& benchmark_name) {
 
 Session::Session(const protocol::Endpoint& endpoint, WorkerOptions options)
     : link_(endpoint), options_(std::move(options)) {
-  if (Device* device = needed_device(options_); device != nullptr && !device->missing())
+  if (Device* device = needed_device(options_); device != nullptr && !missing_gpu(options_))
     gpu_.emplace(*device);
 }
 
@@ -74,7 +75,6 @@ void Session::serve() {
 void Session::serve_turns(Reply ready, const std::function<Reply(const Request&)>& take_turn) {
   turns_served_ = true;
   if (gpu_) {
-    gpu_->synchronize();
     ready.reports.push_back({options_.ranks.rank, gpu_->processes()});
   }
   step_seconds_.clear();
@@ -134,7 +134,10 @@ protocol::Hello Session::hello() {
   if (hello.rank == 0) {
     hello.backend = options_.backend;
     hello.executable = fs::read_symlink("/proc/self/exe");
-    hello.hardware.merge(probe_hardware());
+    Properties hardware = probe_hardware();
+    // A host worker's baselines are stored under no GPU but NVIDIA's.
+    if (cuda_device().installed_model("/").empty()) hardware.erase("gpu");
+    hello.hardware.merge(hardware);
     hello.software.merge(probe_software());
     hello.software.insert(registry().notes.begin(), registry().notes.end());
     hello.library_paths = loaded_library_paths();
@@ -160,12 +163,20 @@ Reply Session::serve_case(const std::string& benchmark_name) {
   turns_served_ = false;
   verified_ = false;
   refusal_.clear();
+  registry().loop_has_waited = false;
   // A case that calls lockstep::measure serves all its turns within this one run.
   const BenchmarkRun first = run_benchmark_once(benchmark_name);
   if (verified_) return refusal_.empty() ? closed() : Reply{Reply::Kind::failed, refusal_};
   if (first.status == Status::skipped) return {Reply::Kind::skipped, first.reason};
   if (first.status == Status::failed) return {Reply::Kind::failed, first.reason};
 
+  if ((registry().device.wait || !registry().device.obstacle.empty()) &&
+      !registry().loop_has_waited) {
+    return {Reply::Kind::failed,
+            "its loop cannot be made to wait for the device, so only the launches would be timed\n"
+            "Use lockstep::measure, or link the case into the program itself, with Lockstep's "
+            "CMake target."};
+  }
   if (opening_.cold_cache) {
     return {Reply::Kind::skipped, "--cold-cache needs a case that calls lockstep::measure"};
   }
@@ -224,6 +235,7 @@ Reply Session::closed() {
 Reply Session::inspect(const Request& request) const {
   Reply reply{Reply::Kind::ready};
   reply.settings = digests_of_settings(request.settings);
+  if (options_.ranks.rank == 0) reply.executable_digest = digest_of_file("/proc/self/exe");
   if (request.list_tunables && options_.ranks.rank == 0) reply.tunables = options_.ranks.tunables();
   return reply;
 }

@@ -35,15 +35,20 @@ std::optional<ExitCode> report_missing_gpu(const WorkerOptions& options) {
   if (last < 0) return std::nullopt;
   const bool is_broken = ranks.max(missing && missing->broken_driver ? 1 : 0) > 0;
   if (last == ranks.rank) {
-    std::cerr << "This worker needs an " << worker::needed_device(options)->names().vendor
-              << " GPU, and " << (is_broken ? "its driver is broken: " : "there is none: ")
+    std::cerr << "This worker needs " << worker::needed_device(options)->names().wanted << ", and "
+              << (is_broken ? "its driver is broken: " : "there is none: ")
               << missing.value().reason << ".\n";
   }
   return is_broken ? ExitCode::failed : ExitCode::absent;
 }
 
 int run_alone(std::vector<char*> arguments, const WorkerOptions& options) {
-  if (const auto code = report_missing_gpu(options)) return static_cast<int>(*code);
+  const auto only_lists = [](std::string_view argument) {
+    return argument == "--benchmark_list_tests" || argument == "--benchmark_list_tests=true";
+  };
+  if (std::ranges::none_of(arguments, only_lists)) {
+    if (const auto code = report_missing_gpu(options)) return static_cast<int>(*code);
+  }
   const auto is_large = [](std::string_view argument) { return argument == "--large"; };
   worker::register_added_cases(std::erase_if(arguments, is_large) > 0);
   std::string min_time = worker::min_time_flag(options.min_time);
@@ -73,6 +78,7 @@ int worker_main(int argc, char** argv) {
 
 int worker_main(int argc, char** argv, const WorkerOptions& options) {
   registry().ranks = options.ranks;
+  registry().device = worker::device_wait_for(options);
   const std::vector<char*> arguments(argv, argv + argc);
   try {
     for (const std::string_view argument : arguments) {

@@ -43,5 +43,14 @@ else()
   target_sources(lockstep_kernels_common PRIVATE world_alone.cpp)
 endif()
 
-add_library(lockstep_kernels_main OBJECT main.cpp)
+if(kokkos_device MATCHES "HIP|SYCL") # The flags are chosen for the host's compiler.
+  target_compile_options(lockstep_kernels_common PUBLIC -Wno-unknown-warning-option)
+endif()
+
+# Compiled once, for all the programs that are made of the kernels. There are hundreds of cases, and
+# each repeats a few steps, so they run for less than the usual time.
+add_library(lockstep_kernels_main OBJECT notes.cpp)
 target_link_libraries(lockstep_kernels_main PUBLIC lockstep_kernels_common)
+target_sources(lockstep_kernels_main PRIVATE ${PROJECT_SOURCE_DIR}/harness/worker/kokkos/main.cpp)
+target_compile_definitions(lockstep_kernels_main PRIVATE LOCKSTEP_MIN_TIME=0.05
+  LOCKSTEP_WITH_MPI=$<BOOL:${LOCKSTEP_ENABLE_MPI}>)

@@ -9,6 +9,15 @@
 #include <string>
 #include <vector>
 
+#if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION / 10000 == 4
+/// Kokkos calls this misspelt function for DesiredOccupancy, from a commit after 4.1 until
+/// after 4.2.
+template <class Kernel>
+cudaError_t cudaFuncSetAttributes(Kernel* kernel, cudaFuncAttribute attribute, int value) {
+  return cudaFuncSetAttribute(kernel, attribute, value);
+}
+#endif
+
 namespace lockstep::kernels {
 
 #if KOKKOS_VERSION >= 30700
@@ -29,17 +38,25 @@ inline constexpr bool device_is_cuda = true;
 inline constexpr bool device_is_cuda = false;
 #endif
 
+#ifdef KOKKOS_ENABLE_HIP
+inline constexpr bool device_is_hip = true;
+#else
+inline constexpr bool device_is_hip = false;
+#endif
+
+/// The other back ends, SYCL among them, ignore them.
+inline constexpr bool device_takes_launch_bounds = device_is_cuda || device_is_hip;
+
 /// Host memory that the device copies to and from at full speed.
-#if KOKKOS_VERSION >= 40000
+#if defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
 using PinnedSpace = Kokkos::SharedHostPinnedSpace;
 #elif defined(KOKKOS_ENABLE_CUDA)
 using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_HIP)
+using PinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
 #else
 using PinnedSpace = Kokkos::HostSpace;
 #endif
-
-/// 4.2.00 and 4.2.01 misspell a CUDA function on that path.
-inline constexpr bool desired_occupancy_compiles = !device_is_cuda || KOKKOS_VERSION / 100 != 402;
 
 using Doubles = Kokkos::View<double*>;
 using Indices = Kokkos::View<int*>;
@@ -51,25 +68,7 @@ inline std::string kokkos_version() {
 }
 
 inline int most_threads() {
-#if KOKKOS_VERSION >= 40000
-  return Device().concurrency();
-#else
-  return Device::concurrency();
-#endif
-}
-
-/// Why DesiredOccupancy cannot be had here; empty if it can.
-inline std::string desired_occupancy_obstacle() {
-  if (!device_is_cuda) return "only Kokkos's CUDA back end acts on DesiredOccupancy";
-  if (!desired_occupancy_compiles) return "DesiredOccupancy does not compile with Kokkos 4.2";
-#if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION < 40000
-  try {
-    Kokkos::Impl::get_shmem_per_sm_prefer_l1(Device().cuda_device_prop());
-  } catch (const std::exception&) {
-    return "the occupancy table of Kokkos " + kokkos_version() + " lacks this GPU";
-  }
-#endif
-  return "";
+  return Device().concurrency();  // NOLINT(*-static-accessed-*): static only in Kokkos 3.
 }
 
 /// Kokkos::realloc, but with no zeroing, so that a host spends no memory on rows that stay unused.

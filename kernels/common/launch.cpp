@@ -8,7 +8,8 @@ namespace {
 /// The configuration that `entry` names, in the words of LOCKSTEP_LAUNCH_CONFIGS.
 LaunchConfig chosen_launch(std::string entry) {
   if (entry == "default") return {};
-  if (device_is_host) throw Skip("launch configurations change nothing on a host back end");
+  if (!device_takes_launch_bounds)
+    throw Skip("launch configurations change nothing on this back end");
   if (const std::size_t at = entry.find('@'); at != std::string::npos) {
     entry.replace(at, 1, "/occupancy:");
   }
@@ -43,7 +44,7 @@ void add_cases(const std::string& name,
     return;
   }
   const std::vector<LaunchConfig> configs =
-      device_is_host ? std::vector<LaunchConfig>(1) : configured_launches();
+      device_takes_launch_bounds ? configured_launches() : std::vector<LaunchConfig>(1);
   for (const LaunchConfig& config : configs) {
     add_case(
         name + "/" + to_string(config),

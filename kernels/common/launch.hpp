@@ -26,7 +26,7 @@ std::string to_string(const LaunchConfig& config);
 /// The list in the presets.
 std::vector<LaunchConfig> configured_launches();
 
-/// Registers `name`/bounds:... for each launch configuration; on a host back end, where they
+/// Registers `name`/bounds:... for each launch configuration; on a back end where they
 /// change nothing, for the default alone. If LOCKSTEP_GPU_LAUNCH names one, there is only
 /// `name`/bounds:chosen, so that two sides can differ in it and still have the same cases.
 void add_cases(const std::string& name,
@@ -40,8 +40,8 @@ MeasureOptions timestep_options(PhaseClock& phases, Attributes attributes);
 template <class... Bounds>
 struct BoundsList {};
 using ConfiguredBounds = BoundsList<LOCKSTEP_CONFIGURED_BOUNDS>;
-using CompiledBounds =
-    std::conditional_t<device_is_host, BoundsList<Kokkos::LaunchBounds<0, 0>>, ConfiguredBounds>;
+using CompiledBounds = std::conditional_t<device_takes_launch_bounds, ConfiguredBounds,
+                                          BoundsList<Kokkos::LaunchBounds<0, 0>>>;
 
 /// Calls `use` with the range policy over [0, count) that `config` describes.
 template <class Use, class Bounds, class... Others>
@@ -54,10 +54,10 @@ void with_policy(BoundsList<Bounds, Others...> /*candidates*/, const LaunchConfi
     namespace experimental = Kokkos::Experimental;
     if (config.occupancy == 0) {
       use(Policy(0, count));
-    } else if constexpr (desired_occupancy_compiles) {
+    } else if constexpr (device_is_cuda) {
       use(experimental::prefer(Policy(0, count), experimental::DesiredOccupancy(config.occupancy)));
     } else {
-      throw Skip(desired_occupancy_obstacle());
+      throw Skip("only Kokkos's CUDA back end acts on DesiredOccupancy");
     }
   } else if constexpr (sizeof...(Others) > 0) {
     with_policy(BoundsList<Others...>(), config, count, use);

@@ -3,10 +3,8 @@
 namespace lockstep::kernels {
 
 void require_possible(const LaunchConfig& config) {
-  if (config.occupancy > 0) {
-    if (const std::string obstacle = desired_occupancy_obstacle(); !obstacle.empty()) {
-      throw Skip(obstacle);
-    }
+  if (config.occupancy > 0 && !device_is_cuda) {
+    throw Skip("only Kokkos's CUDA back end acts on DesiredOccupancy");
   }
 #ifdef KOKKOS_ENABLE_CUDA
   const cudaDeviceProp gpu = Device().cuda_device_prop();

@@ -8,7 +8,7 @@
 /// All ranks, and the messages between them. Without MPI there is one rank, its own neighbour.
 namespace lockstep::kernels::world {
 
-/// Starts and ends MPI.
+/// Starts and ends MPI, for a program with a main of its own.
 class Scope {
  public:
   Scope(int& argc, char**& argv);
@@ -26,9 +26,6 @@ inline int rank() {
 inline int size() {
   return ranks().size;
 }
-
-/// All ranks must call it.
-int rank_on_node();
 
 /// Whether MPI takes the device's buffers as they are.
 const GpuAwareness& gpu_awareness();

@@ -11,10 +11,6 @@ const Ranks& ranks() {
   return one;
 }
 
-int rank_on_node() {
-  return 0;
-}
-
 const GpuAwareness& gpu_awareness() {
   static const GpuAwareness none{false, "there is no MPI"};
   return none;

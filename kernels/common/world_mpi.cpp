@@ -22,12 +22,8 @@ const Ranks& ranks() {
   return all;
 }
 
-int rank_on_node() {
-  return mpi_rank_on_node();
-}
-
 const GpuAwareness& gpu_awareness() {
-  static const GpuAwareness answer = mpi_gpu_awareness(Device::name(), mpi_library());
+  static const GpuAwareness answer = mpi_gpu_awareness(Device::name(), mpi_library(), mpi_switch);
   return answer;
 }
 

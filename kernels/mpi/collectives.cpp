@@ -93,12 +93,14 @@ class AllToAll : public Collective {
   }
 };
 
-[[maybe_unused]] const bool collectives_added = [] {
+bool add_collectives() {
   add_curve("allreduce", make_allreduce);
   add_curve("broadcast", make<Broadcast>);
   add_curve("alltoall", make<AllToAll>);
   return true;
-}();
+}
+
+[[maybe_unused]] const bool collectives_added = add_collectives();
 
 }  // namespace
 }  // namespace lockstep::kernels::mpi

@@ -32,6 +32,8 @@ void time_exchange(benchmark::State& state, const MakeExchange& make, Message me
   MeasureOptions options;
   options.threshold = 0.05;
   options.turn_seconds = 0.001;
+  options.synchronize = [] {};  // MPI has finished with a buffer when it returns.
+  Kokkos::fence();
   exchange->describe(options);
   bool stepped = false;
   const auto step = [&] {

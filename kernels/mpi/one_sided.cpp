@@ -1,4 +1,7 @@
+#include <dlfcn.h>
+
 #include <array>
+#include <lockstep/mpi.hpp>
 
 #include "common/world.hpp"
 #include "mpi/exchange.hpp"
@@ -8,11 +11,19 @@ namespace {
 
 enum class Access { put, get };
 
+bool is_open_mpi_on_ucx() {
+  return mpi_library().rfind("Open MPI", 0) == 0 &&
+         world::max(::dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD) == nullptr ? 0 : 1) > 0;
+}
+
 /// Every rank puts to, or gets from, every other, and flushes. No rank waits for another's step.
 template <Access Way>
 class AllPairs : public Exchange {
  public:
   explicit AllPairs(Message message) : Exchange(message, 1, others(message)) {
+    if (message.memory == Memory::device && device_is_cuda && is_open_mpi_on_ucx()) {
+      throw Skip("Open MPI has no one-sided calls on CUDA memory with UCX");
+    }
     const Buffer& exposed = Way == Access::put ? receive_ : send_;
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     const int status = MPI_Win_create(exposed.data(), static_cast<MPI_Aint>(exposed.size()), bytes_,
@@ -67,11 +78,13 @@ class AllPairs : public Exchange {
   MPI_Win window_ = MPI_WIN_NULL;
 };
 
-[[maybe_unused]] const bool one_sided_added = [] {
+bool add_one_sided() {
   add_curve("put", make<AllPairs<Access::put>>);
   add_curve("get", make<AllPairs<Access::get>>);
   return true;
-}();
+}
+
+[[maybe_unused]] const bool one_sided_added = add_one_sided();
 
 }  // namespace
 }  // namespace lockstep::kernels::mpi

@@ -168,7 +168,7 @@ class TwoWayStream : public Exchange {
   std::array<MPI_Request, 2 * window> requests_{};
 };
 
-[[maybe_unused]] const bool point_to_point_added = [] {
+bool add_point_to_point() {
   add_curve("latency", make<PingPong>);
   add_curve("bandwidth", make<Stream>);
   add_curve("bidirectional", make<TwoWayStream<1>>);
@@ -176,7 +176,9 @@ class TwoWayStream : public Exchange {
   add_curve("message_rate", make<ManyStreams>);
   add_curve("strided", make<StridedPingPong>);
   return true;
-}();
+}
+
+[[maybe_unused]] const bool point_to_point_added = add_point_to_point();
 
 }  // namespace
 }  // namespace lockstep::kernels::mpi

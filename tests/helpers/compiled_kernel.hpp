@@ -37,7 +37,7 @@ inline KernelResources described(const capture::CompiledKernel& kernel,
   capture::Record record;
   record.kokkos_version = kokkos_version;
   record.kernels = {kernel};
-  return resources::catalog({record}).kernels.at(0);
+  return resources::cuda_kernels({record}).kernels.at(0);
 }
 
 }  // namespace lockstep::test

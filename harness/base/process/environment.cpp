@@ -37,13 +37,17 @@ std::string EnvironmentChange::value(const std::string& name) const {
 
 EnvironmentChange load_modules(const std::vector<std::string>& modules) {
   if (modules.empty()) return {};
-  Command command{{"sh", "-c", script, "sh"}};
+  // Lmod writes Bash, even when it is asked for sh.
+  Command command{{"bash", "-c", script, "sh"}};
   command.arguments.insert(command.arguments.end(), modules.begin(), modules.end());
   const auto [succeeded, output] = run_to_end(command);
   const std::string last_part = output.substr(output.rfind('\1') + 1);
-  if (!succeeded) {
+  const std::size_t loading = output.find('\1', output.find('\1') + 1) + 1;
+  const std::string said = output.substr(loading, output.find('\1', loading) - loading);
+  // Modules 3.2 says "ModuleCmd_Load.c(213):ERROR:105: Unable to locate", and exits with 0.
+  if (!succeeded || said.find("):ERROR:") != std::string::npos) {
     throw Error(ExitCode::usage,
-                "module load " + join(modules, " ") + " failed" + quote_last_lines(last_part, 10),
+                "module load " + join(modules, " ") + " failed" + quote_last_lines(said, 10),
                 "See what there is with: module avail");
   }
 

@@ -23,10 +23,12 @@ cudaOccDeviceProp limits_of(const std::string& arch) {
     std::size_t shared_kibibytes;
   };
   static const std::map<int, Multiprocessor> known = {
-      {60, {2048, 64}},   {61, {2048, 96}},   {70, {2048, 96}},   {72, {2048, 96}},
+      {50, {2048, 64}},   {52, {2048, 96}},   {53, {2048, 64}},   {60, {2048, 64}},
+      {61, {2048, 96}},   {62, {2048, 64}},   {70, {2048, 96}},   {72, {2048, 96}},
       {75, {1024, 64}},   {80, {2048, 164}},  {86, {1536, 100}},  {87, {1536, 164}},
       {88, {1536, 100}},  {89, {1536, 100}},  {90, {2048, 228}},  {100, {2048, 228}},
-      {103, {2048, 228}}, {110, {1536, 228}}, {120, {1536, 100}}, {121, {1536, 100}}};
+      {101, {1536, 228}}, {103, {2048, 228}}, {110, {1536, 228}}, {120, {1536, 100}},
+      {121, {1536, 100}}};
   const int number = arch_number(arch);
   const auto found = known.find(number);
   if (found == known.end())
@@ -39,7 +41,8 @@ cudaOccDeviceProp limits_of(const std::string& arch) {
   device.warpSize = warp_size;
   device.maxThreadsPerBlock = 1024;
   device.maxThreadsPerMultiprocessor = found->second.threads;
-  device.regsPerBlock = device.regsPerMultiprocessor = 65536;
+  device.regsPerMultiprocessor = 65536;
+  device.regsPerBlock = number == 53 || number == 62 ? 32768 : 65536;
   device.sharedMemPerBlock = 48 * kibibyte;
   device.sharedMemPerMultiprocessor = found->second.shared_kibibytes * kibibyte;
   device.reservedSharedMemPerBlock = number >= 80 ? kibibyte : 0;

@@ -44,6 +44,18 @@ int attribute(Attribute which, int handle) {
   return value;
 }
 
+std::string uuid_of(int handle) {
+  std::array<unsigned char, 16> bytes{};
+  call("cuDeviceGetUuid_v2", bytes.data(), handle);
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += {digits[bytes[i] / 16], digits[bytes[i] % 16]};
+  }
+  return text;
+}
+
 class CudaBuffer : public Device::Buffer {
  public:
   explicit CudaBuffer(std::size_t bytes) : bytes_(bytes) {
@@ -66,7 +78,13 @@ class CudaBuffer : public Device::Buffer {
 class CudaDevice : public Device {
  public:
   CudaDevice()
-      : Device({"NVIDIA", "Cuda", "CUDA", "NVML", "nvidia-smi", {"libcuda.", "libnvidia-"}}) {}
+      : Device({"NVIDIA",
+                "an NVIDIA GPU",
+                "Cuda",
+                "CUDA",
+                "NVML",
+                "nvidia-smi",
+                {"libcuda.", "libnvidia-"}}) {}
 
   bool has_code_in(const fs::path& file) const override { return has_cuda_code(file); }
 
@@ -110,6 +128,12 @@ class CudaDevice : public Device {
     int gpus = 0;
     call("cuDeviceGetCount", &gpus);
     return gpus;
+  }
+
+  void select(int gpu) override {
+    void* context = nullptr;
+    call("cuDevicePrimaryCtxRetain", &context, gpu);
+    call("cuCtxSetCurrent", context);
   }
 
   std::optional<int> current() override {
@@ -173,12 +197,17 @@ class CudaDevice : public Device {
     call("cuDeviceGet", &handle, gpu);
     const int capability =
         10 * attribute(capability_major, handle) + attribute(capability_minor, handle);
-    const Description description{text_from("cuDeviceGetName", handle),
-                                  text_from("cuDeviceGetPCIBusId", handle),
-                                  "sm_" + std::to_string(capability),
-                                  static_cast<std::size_t>(attribute(l2_cache_size, handle))};
-    return known_.emplace(gpu, Known{description, nvml::Device(description.pci_address)})
-        .first->second;
+    Description description{text_from("cuDeviceGetName", handle),
+                            text_from("cuDeviceGetPCIBusId", handle),
+                            "sm_" + std::to_string(capability),
+                            static_cast<std::size_t>(attribute(l2_cache_size, handle))};
+    nvml::Device monitor(description.address);
+    if (monitor.is_divided()) {  // MIG slices share the card's address.
+      const std::string slice = "MIG-" + uuid_of(handle);
+      monitor.narrow_to(slice);
+      description.address += " " + slice;
+    }
+    return known_.emplace(gpu, Known{description, monitor}).first->second;
   }
 
   std::map<int, Known> known_;

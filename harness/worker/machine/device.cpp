@@ -1,15 +1,25 @@
 #include "worker/machine/device.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.hpp"
 #include "worker/machine/cuda_device.hpp"
+#include "worker/machine/hip_device.hpp"
+#include "worker/machine/sycl_device.hpp"
 
 namespace lockstep {
 
 const std::vector<Device*>& devices() {
-  static const std::vector<Device*> all = {&cuda_device()};
+  static const std::vector<Device*> all = {&cuda_device(), &hip_device(), &sycl_device()};
   return all;
+}
+
+Device* device_for_backend(const std::string& backend) {
+  for (Device* device : devices()) {
+    if (device->names().backend == backend) return device;
+  }
+  return nullptr;
 }
 
 Device& device_of(const std::string& vendor) {
@@ -18,6 +28,14 @@ Device& device_of(const std::string& vendor) {
   }
   throw Error(ExitCode::usage, "this Lockstep does not know the GPUs of " + vendor,
               "Use the release that the worker was built with.");
+}
+
+bool is_beneath_mpi(const std::string& library_name) {
+  constexpr std::array starts = {"libmpi",    "libmca_", "mca_",     "libuc",
+                                 "libfabric", "libpsm",  "libhcoll", "libsharp",
+                                 "libnccl",   "librccl", "libcuda"};
+  return std::ranges::any_of(starts,
+                             [&](const char* start) { return library_name.starts_with(start); });
 }
 
 bool is_gpu_driver(const std::string& library_name) {

@@ -30,17 +30,18 @@ class Device {
  public:
   struct Names {
     std::string vendor;   ///< "NVIDIA"
+    std::string wanted;   ///< "an NVIDIA GPU"
     std::string backend;  ///< As Kokkos calls it: "Cuda".
     std::string code;     ///< "CUDA"
-    std::string monitor;  ///< The library that tells of throttling.
+    std::string monitor;  ///< The library that tells of throttling; empty if none does.
     std::string tool;     ///< The program that lists the GPUs and their users.
     std::vector<std::string> driver_libraries;  ///< Starts of their file names.
   };
 
   struct Description {
     std::string name;
-    std::string pci_address;
-    std::string arch;  ///< "sm_90"
+    std::string address;  ///< Tells it from the others of its host. Empty for a CPU.
+    std::string arch;     ///< "sm_90"
     std::size_t cache_bytes = 0;
   };
 
@@ -75,7 +76,10 @@ class Device {
 
   virtual int count() = 0;
 
-  /// The GPU of this thread's context. Nothing if it has none; Lockstep never makes one.
+  /// Makes it this thread's GPU.
+  virtual void select(int gpu) = 0;
+
+  /// The GPU of this thread's context. Nothing if it has none.
   virtual std::optional<int> current() = 0;
 
   virtual const Description& describe(int gpu) = 0;
@@ -90,6 +94,9 @@ class Device {
   /// How many processes compute on it.
   virtual std::optional<int> processes(int gpu) = 0;
 
+  /// False where only the program knows its queues.
+  virtual bool can_synchronize() const { return true; }
+
   /// Waits for all work in this thread's context, if it has one.
   virtual void synchronize() = 0;
 
@@ -102,10 +109,16 @@ class Device {
 /// One for each vendor.
 const std::vector<Device*>& devices();
 
+/// Null for a back end that runs on the host.
+Device* device_for_backend(const std::string& backend);
+
 /// Throws if this release does not know the vendor.
 Device& device_of(const std::string& vendor);
 
 /// Whether a library belongs to any vendor's driver, going by its file name.
 bool is_gpu_driver(const std::string& library_name);
+
+/// Whether it is part of an MPI, which may bring GPU code even to a program that has none.
+bool is_beneath_mpi(const std::string& library_name);
 
 }  // namespace lockstep

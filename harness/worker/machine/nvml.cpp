@@ -34,6 +34,18 @@ std::optional<std::string> driver_version() {
 
 Device::Device(const std::string& pci_address) {
   if (!call({"nvmlDeviceGetHandleByPciBusId_v2"}, pci_address.c_str(), &handle_)) handle_ = nullptr;
+  slice_ = handle_;
+}
+
+bool Device::is_divided() const {
+  unsigned mode = 0;
+  unsigned pending = 0;
+  return handle_ != nullptr && call({"nvmlDeviceGetMigMode"}, handle_, &mode, &pending) &&
+         mode != 0;
+}
+
+void Device::narrow_to(const std::string& uuid) {
+  if (!call({"nvmlDeviceGetHandleByUUID"}, uuid.c_str(), &slice_)) slice_ = nullptr;
 }
 
 std::optional<std::string> Device::throttling() const {
@@ -58,9 +70,9 @@ std::optional<int> Device::processes() const {
   using RoomForOne = std::array<std::uint64_t, 4>;
   unsigned count = 1024;
   std::vector<RoomForOne> room(count);
-  if (handle_ == nullptr ||
+  if (slice_ == nullptr ||
       !call({"nvmlDeviceGetComputeRunningProcesses_v3", "nvmlDeviceGetComputeRunningProcesses"},
-            handle_, &count, static_cast<void*>(room.data()))) {
+            slice_, &count, static_cast<void*>(room.data()))) {
     return std::nullopt;
   }
   return static_cast<int>(count);

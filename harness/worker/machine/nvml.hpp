@@ -14,6 +14,12 @@ class Device {
  public:
   explicit Device(const std::string& pci_address);
 
+  /// Whether it is split into MIG slices.
+  bool is_divided() const;
+
+  /// From now on, only the processes of this slice count.
+  void narrow_to(const std::string& uuid);
+
   /// Why the clocks are held down just now, such as "power cap"; empty if they are not.
   std::optional<std::string> throttling() const;
 
@@ -22,6 +28,7 @@ class Device {
 
  private:
   void* handle_ = nullptr;
+  void* slice_ = nullptr;  ///< The whole GPU, unless it is divided.
 };
 
 }  // namespace lockstep::nvml

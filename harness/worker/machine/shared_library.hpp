@@ -2,12 +2,23 @@
 
 #include <dlfcn.h>
 
+#include <initializer_list>
+#include <string>
+
 namespace lockstep {
 
 /// A library that is loaded at run time, if it is there, and stays loaded.
 class SharedLibrary {
  public:
   explicit SharedLibrary(const char* name) : handle_(::dlopen(name, RTLD_NOW | RTLD_LOCAL)) {}
+
+  /// The first of these that is there.
+  SharedLibrary(std::initializer_list<std::string> names) {
+    for (const std::string& name : names) {
+      if (handle_ == nullptr && !name.empty())
+        handle_ = ::dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+    }
+  }
 
   explicit operator bool() const { return handle_ != nullptr; }
 
@@ -26,7 +37,7 @@ class SharedLibrary {
   static constexpr int missing = -1;  ///< The status of a function that is not there.
 
  private:
-  void* handle_;
+  void* handle_ = nullptr;
 };
 
 }  // namespace lockstep

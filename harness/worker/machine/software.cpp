@@ -9,10 +9,12 @@
 #include <cstring>
 #include <span>
 
+#include "base/elf.hpp"
 #include "base/files.hpp"
 #include "base/launchers.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
+#include "worker/machine/transport_files.hpp"
 
 namespace lockstep {
 namespace {
@@ -56,11 +58,13 @@ std::vector<Library> loaded_libraries() {
 }
 
 /// The real file's name, which usually holds a version, and a mark that changes with its content.
-/// The folder is left out: it differs between users, and for a kept worker.
+/// The folder is left out: it differs between users, and for a kept worker, whose RPATH is
+/// rewritten too.
 std::string describe(const Library& library) {
   std::error_code ignored;
-  const std::string content =
-      library.build_id.empty() ? read_file(library.path).value_or("") : library.build_id;
+  const std::string content = library.build_id.empty()
+                                  ? with_runpath(read_file(library.path).value_or(""))
+                                  : library.build_id;
   return fs::weakly_canonical(library.path, ignored).filename().string() + " " +
          digest(content).substr(0, 8);
 }
@@ -69,8 +73,11 @@ std::string describe(const Library& library) {
 
 bool is_performance_setting(std::string_view name) {
   constexpr std::array families = {
-      "OMP_",   "GOMP_", "KMP_", "KOKKOS_", "OMPI_MCA_",         "MPICH_",        "MPIR_CVAR_",
-      "I_MPI_", "UCX_",  "FI_",  "CUDA_",   "LOCKSTEP_TERSOFF_", "LOCKSTEP_GPU_", "MV2_USE_"};
+      "OMP_",          "GOMP_",    "KMP_",      "KOKKOS_",  "OMPI_MCA_", "MPICH_",
+      "MPIR_CVAR_",    "I_MPI_",   "UCX_",      "FI_",      "CUDA_",     "LOCKSTEP_TERSOFF_",
+      "LOCKSTEP_GPU_", "MV2_USE_", "PRTE_MCA_", "PSM",      "NCCL_",     "RCCL_",
+      "HIP_",          "HSA_",     "ROCR_",     "GPU_MAX_", "ZE_",       "ONEAPI_DEVICE_",
+      "SYCL_",         "UR_L0_"};
   const auto is_prefix = [&](std::string_view prefix) { return name.starts_with(prefix); };
   return std::ranges::any_of(families, is_prefix) &&
          std::ranges::none_of(launchers(), [&](const Launcher& launcher) {
@@ -92,6 +99,9 @@ Properties probe_software() {
   for (const std::string& module : split(environment_value("LOADEDMODULES"), ':')) {
     software["module." + module.substr(0, module.rfind('/'))] = module;
   }
+  if (const std::string mpi = loaded_library("libmpi"); !mpi.empty()) {
+    software[transport_files_fact] = settings_in(transport_files(mpi, loaded_library("libucs.")));
+  }
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view setting = *entry;
     const std::string_view name = setting.substr(0, setting.find('='));
@@ -100,6 +110,13 @@ Properties probe_software() {
     }
   }
   return software;
+}
+
+std::string loaded_library(std::string_view start_of_name) {
+  for (const Library& library : loaded_libraries()) {
+    if (library.path.filename().string().starts_with(start_of_name)) return library.path;
+  }
+  return "";
 }
 
 Properties loaded_library_paths() {

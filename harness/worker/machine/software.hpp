@@ -10,6 +10,9 @@ namespace lockstep {
 /// no secrets, and nothing that changes from one launch to the next.
 Properties probe_software();
 
+/// The path of a library of this process whose name starts so; empty if there is none.
+std::string loaded_library(std::string_view start_of_name);
+
 /// The path of each shared library in this process, by the name that it was asked for.
 Properties loaded_library_paths();
 

@@ -51,7 +51,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reply, kind, reason, rank, ranks
                                                 workload, replay_steps, iterations_per_step,
                                                 plain_loop, counts_steps, min_time, fixed_steps,
                                                 background, sharing, turn, throttling, settings,
-                                                tunables, invitation)
+                                                tunables, invitation, executable_digest)
 
 template <class Message>
 std::string encode(const Message& message) {

@@ -44,7 +44,7 @@ struct Hello {
   int threads = 1;
   std::string host;
   std::vector<int> cpus;
-  std::string gpu;       ///< Its PCI address; empty if the rank uses none.
+  std::string gpu;       ///< Its address; empty if the rank uses none.
   std::string gpu_arch;  ///< "sm_90"
   bool sees_throttling = false;
   std::string missing_gpu;     ///< Why it has no GPU, if it needs one. It cannot be timed then.
@@ -107,7 +107,7 @@ struct Request {
 /// What one rank has to say that cannot be merged. No turn has any.
 struct RankReport {
   int rank = 0;
-  int gpu_processes = 0;  ///< When ready: all that use its GPU, itself included.
+  int gpu_processes = 0;  ///< When ready: all that use its GPU, itself included; -1 if unknown.
   double seconds = 0;     ///< When closed: its own time for a step, or 0 if it took no part.
   std::int64_t peak_bytes = 0;
   std::vector<AdapterCounters> adapters{};  ///< For `count`.
@@ -143,6 +143,7 @@ struct Reply {
   // to inspect and listen:
   Environment settings{};               ///< A digest of each value.
   std::vector<std::string> tunables{};  ///< The names of MPI's control variables.
+  std::string executable_digest{};      ///< From rank 0.
   std::string invitation{};             ///< Its endpoint, under the name that kept workers use.
 };
 

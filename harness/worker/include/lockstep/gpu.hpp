@@ -5,13 +5,19 @@
 
 namespace lockstep {
 
-/// Gives each rank of a node its own NVIDIA GPU, in turn if they are too few, and returns its
-/// number. Call it before Kokkos::initialize, which then takes that GPU unless the user has told it
-/// which to take. Without Kokkos, pass the number to cudaSetDevice.
+/// Gives each rank of a node its own GPU, in turn if they are too few, and returns its
+/// number. It becomes the GPU of this thread, and Kokkos::initialize then takes it, unless the user
+/// has told Kokkos which to take.
 ///
 /// Nothing if there is no GPU. Then skip Kokkos::initialize, which would abort, and go on to
 /// worker_main, which says so and ends with 77.
 std::optional<int> choose_gpu(int rank_on_node = 0);
+
+/// The same for a Kokkos back end, such as "HIP". One that runs on the host always gets 0.
+std::optional<int> choose_gpu(const std::string& backend, int rank_on_node);
+
+/// A rank's place on its node as its launcher tells it, which is known before MPI_Init.
+std::optional<int> launchers_rank_on_node();
 
 /// A function of the CUDA driver, which is loaded at run time; null if there is none.
 void* cuda_driver_function(const char* name);
@@ -24,6 +30,8 @@ struct GpuAwareness {
 /// Whether this process's MPI takes buffers on the device of a Kokkos back end, such as "Cuda".
 /// Call it after MPI_Init. LOCKSTEP_GPU_AWARE_MPI=1 or 0 overrides the answer; anything else there
 /// throws. `library_version` comes from mpi_library in <lockstep/mpi.hpp>.
-GpuAwareness mpi_gpu_awareness(const std::string& backend, const std::string& library_version);
+/// `switch_named` is mpi_switch from there.
+GpuAwareness mpi_gpu_awareness(const std::string& backend, const std::string& library_version,
+                               std::optional<bool> (*switch_named)(const char*) = nullptr);
 
 }  // namespace lockstep

@@ -15,8 +15,8 @@ struct MeasureOptions {
   /// Checks the answer after the timed steps, and throws if it is wrong.
   std::function<void()> verify;
 
-  /// Waits for a device, before the clock starts and before it stops. Under the lockstep command, a
-  /// CUDA worker waits for its GPU even without this.
+  /// Waits for a device, before the clock starts and before it stops. Without this, the clock
+  /// waits for all of the worker's device.
   std::function<void()> synchronize;
 
   /// For work whose steps differ: `rewind` restores a snapshot, untimed, after every

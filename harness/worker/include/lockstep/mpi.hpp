@@ -4,6 +4,7 @@
 
 #include <array>
 #include <lockstep/worker.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,24 @@ inline std::vector<std::string> mpi_tunables() {
   }
   MPI_T_finalize();
   return names;
+}
+
+/// Whether one of those is on. Nothing if there is none of that name.
+inline std::optional<bool> mpi_switch(const char* name) {
+  int provided = 0;
+  if (MPI_T_init_thread(MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS) return std::nullopt;
+  std::optional<bool> is_on;
+  int index = 0;
+  int count = 0;
+  MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
+  if (MPI_T_cvar_get_index(name, &index) == MPI_SUCCESS &&
+      MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count) == MPI_SUCCESS) {
+    long long value = 0;  // Room for a bool or any integer.
+    if (count == 1 && MPI_T_cvar_read(handle, &value) == MPI_SUCCESS) is_on = value != 0;
+    MPI_T_cvar_handle_free(&handle);
+  }
+  MPI_T_finalize();
+  return is_on;
 }
 
 /// The ranks of MPI_COMM_WORLD, for WorkerOptions. Call it after MPI_Init. It also notes the MPI

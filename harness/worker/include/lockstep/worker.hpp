@@ -25,6 +25,10 @@ struct WorkerOptions {
 
   /// The default of --benchmark_min_time, in seconds. A verdict covers as long a run.
   double min_time = 0.5;
+
+  /// Waits for all work on the device. It is needed only where neither Kokkos::fence nor the CUDA
+  /// or HIP runtime can, as with a SYCL queue of the program's own.
+  std::function<void()> synchronize{};
 };
 
 /// A worker's whole main function. Under the lockstep command it serves turns; otherwise it is

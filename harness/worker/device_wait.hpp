@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+#include <lockstep/worker.hpp>
+#include <string>
+
+namespace lockstep::worker {
+
+/// How a clock waits for this program's device.
+struct DeviceWait {
+  std::function<void()> wait;  ///< Empty if all its work is done by the time a call returns.
+  std::string obstacle;        ///< Why a device that it has cannot be waited for.
+};
+
+DeviceWait device_wait_for(const WorkerOptions& options);
+
+}  // namespace lockstep::worker

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "worker/machine/device.hpp"
+
+namespace lockstep {
+
+/// AMD's GPUs, through the HIP runtime and ROCm SMI.
+Device& hip_device();
+
+}  // namespace lockstep

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+/// What AMD's management library tells of a GPU. Like NVML, it is loaded on first use and only
+/// asked.
+namespace lockstep::rocm_smi {
+
+std::optional<std::string> driver_version();
+
+class Device {
+ public:
+  explicit Device(const std::string& pci_address);
+
+  /// Why the clocks are held down just now; empty if they are not.
+  std::optional<std::string> throttling() const;
+
+  /// How many processes compute on it.
+  std::optional<int> processes() const;
+
+ private:
+  std::optional<unsigned> index_;
+};
+
+}  // namespace lockstep::rocm_smi
