@@ -1,4 +1,5 @@
 #include "command/fixture.hpp"
+#include "helpers/case_counts.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -67,6 +68,9 @@ TEST_F(Kernels, EveryAtomsForceCanBeHeldAgainstTheReference) {
 }
 
 TEST_F(Kernels, LargeCasesNeedTheirFlag) {
+  if (has_mpi()) {
+    EXPECT_EQ(sh(count_cases).output, case_counts);
+  }
   EXPECT_THAT(lockstep("list $KERNELS --filter 512000"), AllOf(Exits(2), Says("--large")));
   EXPECT_EQ(lockstep("list $KERNELS --filter 512000 --large").output,
             "tersoff/atoms:512000/bounds:default\n");

@@ -63,6 +63,33 @@ TEST_F(Matrix, LoadsRealModules) {
   EXPECT_THAT(sh(run), AllOf(Exits(2), Says("module load speed/slwo failed")));
 }
 
+TEST_F(Matrix, LoadsModulesWithLmod) {
+  const std::string lmod = "/usr/share/lmod/lmod/libexec/lmod";
+  if (!fs::exists(lmod)) GTEST_SKIP() << "needs Lmod";
+  scratch_.write("modules/speed/plain.lua", "setenv('COST', '1')");
+  // Its sh output for this is a Bash function.
+  scratch_.write("modules/speed/slow.lua",
+                 "setenv('COST', '3') set_shell_function('my-tool', 'local a=(1 2)', '')");
+  const std::string run =
+      "LMOD_CMD=" + lmod +
+      " MODULEPATH=$PWD/modules HOME=$PWD $LOCKSTEP matrix plan.toml --json out.json";
+  scratch_.write("plan.toml", scripted() + "modules = ['speed/plain', 'speed/slow']");
+  ASSERT_THAT(sh(run), Exits(1));
+  EXPECT_NEAR(ratio("alpha"), 3, 1e-9);
+  scratch_.write("plan.toml", scripted() + "modules = ['speed/plain', 'speed/slwo']");
+  EXPECT_THAT(sh(run), AllOf(Exits(2), Says("module load speed/slwo failed")));
+}
+
+TEST_F(Matrix, AModuleThatFailsWithExitCode0IsNotLoaded) {
+  scratch_.write("modulecmd",
+                 "#!/bin/sh\necho \"ModuleCmd_Load.c(213):ERROR:105: Unable to locate a modulefile "
+                 "for '$3'\" >&2\n");
+  scratch_.write("plan.toml", scripted() + "modules = ['gcc/12', 'gcc/31']");
+  EXPECT_THAT(
+      sh("chmod +x modulecmd; LMOD_CMD= MODULES_CMD=$PWD/modulecmd $LOCKSTEP matrix plan.toml"),
+      AllOf(Exits(2), Says("Unable to locate")));
+}
+
 TEST_F(Matrix, BuildsAUsersProjectOnceForEachChoiceThatAffectsIt) {
   ASSERT_THAT(
       sh("cmake --install " BUILD_DIR " --prefix prefix && cp -r " SOURCE_DIR "/tests/project ."),

@@ -87,5 +87,21 @@ TEST_F(Package, HelpHasAnExampleForEveryCommand) {
   }
 }
 
+// With a Kokkos of one file, so that nothing is compiled.
+TEST_F(Package, KokkosIsDownloadedFromAMirrorAndHeldToItsChecksum) {
+  scratch_.write("kokkos-4.7.01/CMakeLists.txt", "mirrored");
+  scratch_.write("fetch.cmake", "cmake_minimum_required(VERSION 3.25)\ninclude(" SOURCE_DIR
+                                "/cmake/KokkosSources.cmake)\n"
+                                "lockstep_kokkos_source(upstream ${kokkos_cache} source)");
+  const std::string fetch =
+      "LOCKSTEP_CACHE=$PWD/cache cmake -DLOCKSTEP_KOKKOS_URL=file://$PWD/k.tgz ";
+  EXPECT_THAT(sh("tar czf k.tgz kokkos-4.7.01; " + fetch + "-P fetch.cmake"),
+              AllOf(Exits(1), Says("SHA-256")));
+  EXPECT_THAT(
+      sh(fetch + "-DLOCKSTEP_KOKKOS_SHA256=$(sha256sum < k.tgz | cut -c-64) -P fetch.cmake"),
+      Exits(0));
+  EXPECT_EQ(scratch_.read("cache/kokkos/source-4.7.01/CMakeLists.txt"), "mirrored");
+}
+
 }  // namespace
 }  // namespace lockstep::test

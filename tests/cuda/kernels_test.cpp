@@ -1,4 +1,5 @@
 #include "cuda/fixture.hpp"
+#include "helpers/case_counts.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -27,6 +28,7 @@ TEST_F(CudaKernels, EachCaseHasItsKernelWithTheBoundsThatItNames) {
 }
 
 TEST_F(CudaKernels, EachCaseIsNamedForItsFolder) {
+  EXPECT_EQ(with_stub(count_cases).output, case_counts);
   EXPECT_THAT(with_stub("$LOCKSTEP list $KERNELS --large > all && cut -d/ -f1 all | sort -u | "
                         "(cd " SOURCE_DIR "/kernels && xargs ls -d)"),
               AllOf(Exits(0), Says("driver")));

@@ -47,6 +47,24 @@ TEST_F(CudaProject, PlainCudaInASharedLibraryIsGated) {
               AllOf(Exits(1), Says("built from commit"), Says("capped at 32 registers")));
 }
 
+TEST_F(CudaProject, CodeThatWasNotCapturedIsNeverLeftOutInSilence) {
+  ASSERT_THAT(build(""), Exits(0));
+  scratch_.write("own.cu",
+                 "__global__ void push(float* x) { *x = 1; }\nvoid scale_on_gpu();\nint main() { "
+                 "scale_on_gpu(); }\n");
+  ASSERT_THAT(
+      sh(NVCC
+         " -c own.cu && " NVCC
+         " own.o -Lproject/build -lplain -Xlinker -s,-rpath,$PWD/project/build -o shared && " NVCC
+         " own.o $(find project/build -name plain.cu.o) -o static"),
+      Exits(0));
+  EXPECT_THAT(lockstep("compare shared shared --resources-only"),
+              AllOf(Exits(4), Says("no figures")));
+  EXPECT_THAT(lockstep("compare static static --resources-only"),
+              Says("leaves out 1 CUDA kernel of static, such as push"));
+  EXPECT_THAT(lockstep("resources project/build/bench"), Not(Says("leaves out")));
+}
+
 TEST_F(CudaProject, KokkosKernelsGetReadableNames) {
   ASSERT_THAT(build("-DKokkos_DIR=" KOKKOS_DIR), Exits(0));
   ASSERT_THAT(lockstep("resources project/build/bench --filter ^md"), Exits(0));

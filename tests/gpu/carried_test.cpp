@@ -60,6 +60,8 @@ TEST_F(Carried, ARankingShowsThemAndHoldsThemAgainstTheRuntime) {
               AllOf(Exits(0), Says("25% (registers)"), Says("runtime confirms"),
                     Says("After only 1 round"), Not(Says("Warning"))));
   EXPECT_EQ(row("stepped/bounds:default").at("kernel").at("registers"), 160);
+  EXPECT_THAT(on_gpu("run right --filter stepped/ --budget 1ms --env AT_LAUNCH=0.125"),
+              AllOf(Says("launched at 12.5% occupancy, not the 25.0%"), Not(Says("confirms"))));
   EXPECT_THAT(on_gpu("run wrong --filter stepped/ --budget 1ms"),
               Says("was predicted to have 168 registers"));
 }

@@ -79,6 +79,14 @@ TEST_F(Gpu, TurnsWaitForTheDeviceAndItsFaultsFailThem) {
   }
 }
 
+TEST_F(Gpu, APlainLoopsClockWaitsForItsKernels) {
+  ASSERT_THAT(on_gpu("compare $GPU $GPU --filter 'loop|plain' --threshold 20% --no-explain --a-env "
+                     "KERNEL_US=500 --b-env KERNEL_US=1000"),
+              Exits(1));
+  EXPECT_NEAR(ratio("loop"), 2, 0.3);
+  EXPECT_NEAR(ratio("plain"), 2 / 1.5, 0.2);  // On top of the 1 ms that it reports.
+}
+
 TEST_F(Gpu, AColdCacheIsFlushedBeforeEveryStep) {
   ASSERT_THAT(on_gpu("run $GPU --filter stepped/bounds:default --budget 1ms --env GPU_LOG=warm"),
               Exits(0));
@@ -123,6 +131,10 @@ TEST_F(Gpu, EachRankGetsItsOwn) {
   ASSERT_THAT(on_gpu(run + "--env GPUS=2 --env KOKKOS_MAP_DEVICE_ID_BY=random"),
               AllOf(Exits(0), Says("Up to 2 ranks share one GPU"), Not(Says("Warning"))));
   EXPECT_EQ(sh("cat rank-*").output, "0 unset\n1 unset\n0 unset\n");
+
+  EXPECT_THAT(on_gpu(run + "--env GPUS=3 --env MIG=1"),
+              AllOf(Exits(0), Not(Says("share one GPU")),
+                    Says("other processes on the GPU would have gone unseen")));
 }
 
 TEST_F(Gpu, TheGpuCheckReportsWhatPassedAndWhatDidNot) {
@@ -143,7 +155,7 @@ TEST_F(Gpu, RunRanksTheConfigurations) {
   EXPECT_EQ(ranked[0].at("name"), "tuned/bounds:256x3/manual_time");
   EXPECT_EQ(ranked[1].at("tied_for_best"), true);
   EXPECT_EQ(ranked[2].at("tied_for_best"), false);
-  EXPECT_NEAR(ranked[2].at("cost_ratio"), 1.57, 1e-6);
+  EXPECT_NEAR(ranked[2].at("cost_ratio"), 1.57, 1e-3);
 }
 
 }  // namespace

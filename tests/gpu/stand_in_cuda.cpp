@@ -2,8 +2,10 @@
 // whoever calls it wrongly is found out. Device memory is host memory.
 //
 //   GPUS      how many there are; 1 by default
+//   MIG       makes them slices of one card
 //   MISMATCH  makes it fail as after half an upgrade
 //   QUERY_US  what cuPointerGetAttributes costs more
+//   KERNEL_US how long a kernel takes
 //   GPU_FAULT makes cuCtxSynchronize fail once a kernel has run
 //   GPU_LOG   a file that gets a line for each write of the GPU's memory
 //   PTX_FILE  a file that gets the PTX of a module
@@ -37,7 +39,14 @@ std::map<CUdeviceptr, unsigned> memory_types;
 std::vector<std::uint64_t*> queued_kernels;  // They only run when somebody waits for them.
 bool has_run = false;
 
+void spend(std::chrono::microseconds cost) {
+  const auto done = std::chrono::steady_clock::now() + cost;
+  while (std::chrono::steady_clock::now() < done) continue;
+}
+
 void run_kernels() {
+  static const std::chrono::microseconds each(setting("KERNEL_US"));
+  if (!queued_kernels.empty()) spend(each * queued_kernels.size());
   for (std::uint64_t* counter : queued_kernels) ++*counter;
   has_run = has_run || !queued_kernels.empty();
   queued_kernels.clear();
@@ -95,7 +104,12 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice) {
 }
 
 CUresult cuDeviceGetPCIBusId(char* address, int length, CUdevice device) {
-  std::snprintf(address, length, "0000:%02X:00.0", device);
+  std::snprintf(address, length, "0000:%02X:00.0", setting("MIG") == 0 ? device : 0);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
+  std::memset(uuid, 0xa0 + device, sizeof *uuid);
   return CUDA_SUCCESS;
 }
 
@@ -184,8 +198,7 @@ CUresult cuPointerGetAttribute(void* answer, CUpointer_attribute, CUdeviceptr ad
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* wanted, void** answers,
                                 CUdeviceptr address) {
   static const std::chrono::microseconds cost(setting("QUERY_US"));
-  const auto done = std::chrono::steady_clock::now() + cost;
-  while (std::chrono::steady_clock::now() < done) continue;
+  spend(cost);
   for (unsigned i = 0; i < count; ++i) {
     if (wanted[i] != CU_POINTER_ATTRIBUTE_MEMORY_TYPE) continue;
     *static_cast<unsigned*>(answers[i]) =

@@ -4,6 +4,7 @@
 //   CLOCK_BITS      the reasons for the clocks, as a number
 //   EVERY           they hold for one question in so many; 1 by default
 //   STRANGERS       processes on the GPU that are no workers
+//   MIG             1 divides the GPU; its slices cannot be looked up
 //
 // Each worker counts itself in with a file that it locks for life, in the current folder.
 
@@ -49,6 +50,11 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* address, std::string** device) 
   const std::string own = folder + "/" + std::to_string(::getpid());
   ::flock(::open(own.c_str(), O_CREAT | O_RDWR, 0600), LOCK_SH);
   *device = &folder;
+  return 0;
+}
+
+int nvmlDeviceGetMigMode(std::string* /*device*/, unsigned* mode, unsigned* pending) {
+  *mode = *pending = std::stoi(setting("MIG", "0"));
   return 0;
 }
 

@@ -3,6 +3,7 @@
 //
 //   tuned/...    launch configurations with fixed times
 //   plain        a Google Benchmark case that leaves a kernel running
+//   loop         the same, by the usual clock
 //   stepped/...  lockstep::measure cases that do, and name no way to wait for it
 
 #include <array>
@@ -38,12 +39,21 @@ void plain(benchmark::State& state) {
 
 BENCHMARK(plain)->UseManualTime();
 
+void loop(benchmark::State& state) {
+  static const Word& counter = *new Word(Memory::device);
+  for ([[maybe_unused]] auto _ : state) launch(counter);
+}
+
+BENCHMARK(loop);
+
 void stepped(benchmark::State& state) {
   const Word counter(Memory::device);
   std::uint64_t launches = 0;
   lockstep::MeasureOptions options;
   options.attributes = {
       {"kernel", "Force"}, {"registers", "160"}, {"block_size", "128"}, {"occupancy", "0.25"}};
+  if (const char* share = std::getenv("AT_LAUNCH"))
+    options.attributes["occupancy_at_launch"] = share;
   options.verify = [&] {  // Past the driver, which would wait first.
     if (*counter.pointer() != launches) throw std::runtime_error("a kernel is still running");
   };
@@ -68,9 +78,6 @@ void use_gpu(int rank_on_node) {
   const char* for_kokkos = std::getenv("KOKKOS_DEVICE_ID");
   std::ofstream("rank-" + std::to_string(rank_on_node))
       << *gpu << ' ' << (for_kokkos == nullptr ? "unset" : for_kokkos) << '\n';
-  CUcontext context = nullptr;
-  require(LOCKSTEP_DRIVER(cuDevicePrimaryCtxRetain)(&context, *gpu));
-  require(LOCKSTEP_DRIVER(cuCtxSetCurrent)(context));
 }
 
 }  // namespace
@@ -83,6 +90,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that fa
   benchmark::RegisterBenchmark("tuned/bounds:256x3", tuned, 0.0100)->UseManualTime();
   lockstep::WorkerOptions options;
   options.backend = "Cuda";
+  options.min_time = 0.05;
 #ifdef WITH_MPI
   MPI_Init(&argc, &argv);
   use_gpu(lockstep::mpi_rank_on_node());

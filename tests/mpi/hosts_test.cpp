@@ -92,6 +92,13 @@ TEST_F(Slurm, TheExampleJobForGitLabGatesInAnAllocation) {
   EXPECT_THAT(scratch_.read("lockstep-reports/gate.xml"), HasSubstr("<error message="));
 }
 
+TEST_F(Slurm, BothSidesGetTheSameNodeOfALargerJob) {
+  ASSERT_THAT(on_cluster("salloc --nodes 2 ./lockstep compare ranks-worker ranks-worker --launcher "
+                         "'srun -N1 -n1' --budget 1ms --b-env OTHER=1 --json out.json"),
+              Exits(3));
+  EXPECT_EQ(json()["sides"]["new"]["hosts"], json()["sides"]["old"]["hosts"]);
+}
+
 TEST_F(Slurm, SrunGivesEachRankItsSettingAndOneThatHangsLeavesNoStep) {
   EXPECT_THAT(on_cluster(R"sh(salloc --nodes 2 --ntasks-per-node 2 --overcommit sh -c '
       ./lockstep run ranks-worker --launcher srun --budget 1ms --json out.json \

@@ -29,6 +29,29 @@ TEST_F(Settings, NorIsOneOfLibfabricsOrUcxs) {
   EXPECT_THAT(against("UCX_RNDV_TRESH=1k"), AllOf(Exits(2), Says("Did you mean UCX_RNDV_THRESH?")));
 }
 
+TEST_F(Settings, OneThatMakesAComponentLoseIsNotMisspelt) {
+  if (!is_open_mpi() || sh("ompi_info | grep 'pml: ucx'").code != 0)
+    GTEST_SKIP() << "needs Open MPI with UCX";
+  EXPECT_THAT(against("OMPI_MCA_pml_ucx_priority=0"), AllOf(Exits(3), Not(Says("no effect"))));
+}
+
+TEST_F(Settings, AJobsNumbersAreNoChangeOfTheSystemButAParameterFileIs) {
+  const auto record = [&](const std::string& job) {
+    return sh("export HOME=$PWD FI_CXI_COLL_JOB_STEP_ID=" + job + " CUDA_VISIBLE_DEVICES=" + job +
+              "; $LOCKSTEP record $RANKS --budget 1ms" + (job == "1" ? "" : " --add"));
+  };
+  ASSERT_THAT(record("1"), Exits(0));
+  EXPECT_THAT(record("2"), Exits(0));
+  scratch_.write(".openmpi/mca-params.conf", "btl_vader_eager_limit = 8192  # Tuned.\r\n");
+  EXPECT_THAT(record("3"), AllOf(Exits(2), Says("mpi.files")));
+}
+
+// As PALS and srun --bcast do.
+TEST_F(Settings, ALauncherMayStartACopyOfTheWorker) {
+  scratch_.write("launcher", R"(cp "$1" copy && shift && ./copy "$@"; rm copy)");
+  EXPECT_THAT(lockstep("record $RANKS --launcher 'sh launcher' --budget 1ms"), Exits(0));
+}
+
 TEST_F(Settings, OneThatAWrapperOverridesIsAnError) {
   scratch_.write("wrapper", R"(export UCX_RNDV_THRESH=1m; exec "$RANKS" "$@")");
   EXPECT_THAT(sh("sed -i '1i #!/bin/sh' wrapper; chmod +x wrapper\n"

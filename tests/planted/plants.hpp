@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstdlib>
 #include <optional>
@@ -33,6 +34,14 @@ class Plants {
       : force_(potential, {}), neighbors_(domain, potential.cutoff(), Simulation::skin) {}
 
   void after_forces(const Atoms& atoms, const NeighborList& list, PhaseClock& phases) {
+    // On a GPU, even one more atom costs a launch. So the smallest slowdowns are seconds of
+    // waiting.
+    static const std::chrono::duration<double> wait(setting("PLANT_WAIT"));
+    if (wait.count() > 0) {
+      Kokkos::fence();
+      const auto start = std::chrono::steady_clock::now();
+      while (std::chrono::steady_clock::now() - start < wait) continue;
+    }
     static const double share = setting("PLANT_FORCE");
     if (share == 0) return;
     reserve(scratch_, atoms.total);

@@ -60,5 +60,19 @@ TEST(Secrets, LeaveOrdinarySettingsAlone) {
   EXPECT_EQ(hide_secrets(flags), flags);
 }
 
+TEST(Machine, AnAcceleratorIsInItsKeyAndALaptopsGraphicsAreNot) {
+  const test::Scratch root;
+  root.write("sys/class/kfd/kfd/topology/nodes/0/properties", "gfx_target_version 110003\n");
+  EXPECT_FALSE(probe_hardware(root.path()).contains("gpu"));
+  root.write("sys/class/drm/card1/device/vendor", "0x8086\n");
+  root.write("sys/class/drm/card1/device/class", "0x038000\n");
+  root.write("sys/class/drm/card1/device/device", "0x0bd6\n");
+  EXPECT_EQ(probe_hardware(root.path()).at("gpu"), "Intel GPU 0x0bd6");
+  fs::remove_all(root.path() / "sys/class/drm");
+  root.write("sys/class/kfd/kfd/topology/nodes/1/properties",
+             "simd_count 440\ngfx_target_version 90010\n");
+  EXPECT_EQ(probe_hardware(root.path()).at("gpu"), "AMD gfx90a");
+}
+
 }  // namespace
 }  // namespace lockstep
