@@ -34,7 +34,9 @@ const std::vector<Launcher>& launchers() {
          flux jobtap list | grep -q alloc-bypass || flux jobtap load alloc-bypass.so || exit
          printf place=; flux job info "$FLUX_JOB_ID" R | sed -E 's/("(starttime|expiration)": *)[0-9.e+]+/\10/g'; })sh",
        .place_flag = "--setattr=system.alloc-bypass.R=",
-       .users_place_flags = {"--setattr=system.alloc-bypass"}},
+       .users_place_flags = {"--setattr=system.alloc-bypass"},
+       .bookkeeping = {"OMPI_MCA_btl_vader_backing_directory",
+                       "OMPI_MCA_btl_sm_backing_directory"}},
       {.name = "Slurm",
        .local_rank = "SLURM_LOCALID",
        .forwarded_prefix = "SLURM_",

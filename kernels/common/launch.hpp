@@ -54,7 +54,8 @@ void with_policy(BoundsList<Bounds, Others...> /*candidates*/, const LaunchConfi
     namespace experimental = Kokkos::Experimental;
     if (config.occupancy == 0) {
       use(Policy(0, count));
-    } else if constexpr (device_is_cuda) {
+    } else if constexpr (!device_is_hip) {  // There, it would compile each kernel twice for
+                                            // nothing.
       use(experimental::prefer(Policy(0, count), experimental::DesiredOccupancy(config.occupancy)));
     } else {
       throw Skip("only Kokkos's CUDA back end acts on DesiredOccupancy");

@@ -12,7 +12,8 @@ class CodeObjects : public ResourcesTest {
   void SetUp() override {
     if (sh("command -v clang++-22").code != 0) GTEST_SKIP() << "needs clang++-22";
     scratch_.write("kernels.hip", R"(
-      extern "C" int hipLaunchKernel(...);
+      struct dim3 { unsigned x, y, z; };
+      extern "C" int hipLaunchKernel(const void*, dim3, dim3, void**, unsigned long, void*);
       template <int Values, int Lds, int Threads>
       __attribute__((global, amdgpu_flat_work_group_size(1, Threads))) void hungry(volatile float* data) {
         __attribute__((shared)) volatile float lds[Lds];
@@ -39,7 +40,8 @@ class CodeObjects : public ResourcesTest {
 
   Finished compile(const std::string& object, const std::string& flags) const {
     return sh(
-        "clang++-22 -x hip -O2 -nogpulib -nogpuinc --no-offload-new-driver -c kernels.hip -o " +
+        "clang++-22 -x hip -O2 -fhip-new-launch-api -nogpulib -nogpuinc --no-offload-new-driver -c "
+        "kernels.hip -o " +
         object + " " + flags);
   }
 };
@@ -57,7 +59,9 @@ TEST_F(CodeObjects, EveryFigureIsTheCompilersOwn) {
          at != end; ++at) {
       const std::string figure = trim(at->str(1));
       if (figure == "Function Name") read = kernel(at->str(3));
-      const int alignment = read.at("accumulator_registers") > 0 && most_waves == 8 ? 4 : 1;
+      // With accumulators, the metadata rounds the vector registers up, to 4 or to as many as
+      // those.
+      const double rounding = figure == "VGPRs" && read.at("accumulator_registers") > 0 ? 3 : 0;
       const std::map<std::string, double> ours = {
           {"VGPRs", read.at("registers")},
           {"AGPRs", read.at("accumulator_registers")},
@@ -68,8 +72,7 @@ TEST_F(CodeObjects, EveryFigureIsTheCompilersOwn) {
           {"VGPRs Spill", read.at("spill_store_bytes").get<double>() / 4},
           {"Occupancy", read.at("occupancy").get<double>() * most_waves}};
       if (!ours.contains(figure)) continue;
-      EXPECT_NEAR(ours.at(figure), std::stod(at->str(3)),
-                  figure == "VGPRs" ? alignment - 0.5 : 0.01)
+      EXPECT_NEAR(ours.at(figure), std::stod(at->str(3)), rounding + 0.01)
           << figure << " of " << read;
       ++checked;
     }

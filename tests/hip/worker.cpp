@@ -31,5 +31,8 @@ BENCHMARK(stepped);
 
 int main(int argc, char** argv) {
   lockstep::choose_gpu("HIP", lockstep::launchers_rank_on_node().value_or(0));
-  return lockstep::worker_main(argc, argv, {{}, "HIP", 0.02});
+  lockstep::WorkerOptions options;
+  options.backend = "HIP";
+  options.min_time = 0.02;
+  return lockstep::worker_main(argc, argv, options);
 }

@@ -4,6 +4,10 @@
 #include "common/world.hpp"
 
 int main(int argc, char** argv) {
+#ifdef KOKKOS_ENABLE_SYCL
+  sycl::device::get_devices();  // Before Open MPI loads the system's OpenCL loader in place of
+                                // SYCL's.
+#endif
   const lockstep::kernels::world::Scope mpi(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
   ::testing::InitGoogleTest(&argc, argv);

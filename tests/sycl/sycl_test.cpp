@@ -66,13 +66,14 @@ TEST_F(Sycl, AQueueThatCannotBeWaitedForIsRefused) {
 }
 
 TEST_F(Sycl, AKeptWorkerRunsOnAnUnchangedSystem) {
-  const std::string worker = " $PLANTED --filter atoms:4096 --threshold 30% ";
+  const std::string worker = " $PLANTED --filter atoms:4096 ";
   ASSERT_THAT(lockstep("record" + worker + "--budget 5s"), Exits(0));
   EXPECT_NE(json().at("fingerprint").at("hardware").at("gpu"), "");
   EXPECT_NE(json().at("fingerprint").at("software").at("gpu.driver"), "");
-  EXPECT_THAT(lockstep("check" + worker), AllOf(Exits(0), Says("kept on")));
+  EXPECT_THAT(lockstep("check" + worker + "--threshold 30%"), AllOf(Exits(0), Says("kept on")));
   EXPECT_THAT(json().at("system_changes"), ::testing::IsEmpty());
-  EXPECT_THAT(lockstep("check" + worker + "--no-explain --b-env PLANT_FORCE=2"), Exits(1));
+  EXPECT_THAT(lockstep("check" + worker + "--threshold 30% --no-explain --b-env PLANT_FORCE=2"),
+              Exits(1));
 }
 
 TEST_F(Sycl, AMatrixAndAnExplanationFindTheKernel) {
