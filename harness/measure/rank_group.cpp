@@ -23,6 +23,9 @@ Command command_with_endpoint(const Side& side, const protocol::Listener& listen
   Command command = command_for(side, to_argument(listener.endpoint()));
   for (const std::string& name : forwarded_names(protocol::token_variable))
     command.environment[name] = listener.token();
+  for (const std::string& name : forwarded_names(protocol::known_software_variable)) {
+    if (side.is_software_known) command.environment[name] = "1";
+  }
   return command;
 }
 

@@ -225,12 +225,13 @@ void RoundRunner::start(Running& running, const std::vector<std::size_t>& alive)
   gpus_.begin_round();
   const auto spawn = [&, &placement = running.placement](std::size_t side) {
     const ProbedSide& probed = sides_[side];
-    return std::make_unique<Launch>(
+    Side launched =
         placement.layout
             ? laid_out(probed.side,
                        probed.layouts[placement.layout_of(side) % probed.layouts.size()])
-            : probed.side,
-        probed.listen_address, timeouts_.with(side));
+            : probed.side;
+    launched.is_software_known = true;
+    return std::make_unique<Launch>(launched, probed.listen_address, timeouts_.with(side));
   };
   start_up_.start(alive, spawn, running.launches);
   for (const std::size_t side : alive) {

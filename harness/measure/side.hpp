@@ -45,6 +45,7 @@ struct Side {
   Environment rank_environment{};  ///< Settings that the launcher does not get.
 
   LaunchOptions options{};
+  bool is_software_known = false;
 
   bool is_command() const { return !command.empty(); }
 

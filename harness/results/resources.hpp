@@ -41,7 +41,7 @@ struct KernelResources {
   std::optional<int> block_size;  ///< Nothing if it is only known at run time.
   double occupancy = 0;           ///< At that block size; without one, at the best.
   std::string limited_by;
-  std::optional<AmdRegisters> amd;
+  std::optional<AmdRegisters> amd{};
 
   bool operator==(const KernelResources&) const = default;
 };

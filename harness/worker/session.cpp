@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 
+#include "base/launchers.hpp"
 #include "base/text.hpp"
 #include "worker/benchmark_runner.hpp"
 #include "worker/data_shift.hpp"
@@ -28,6 +29,12 @@ double min_time_of(const WorkerOptions& options) {
   const std::string given = environment_value("BENCHMARK_MIN_TIME");
   const double seconds = given.ends_with('x') ? 0 : std::strtod(given.c_str(), nullptr);
   return seconds > 0 ? seconds : options.min_time;
+}
+
+bool is_software_known() {
+  return std::ranges::any_of(
+      forwarded_names(protocol::known_software_variable),
+      [](const std::string& name) { return std::getenv(name.c_str()) != nullptr; });
 }
 
 /// As the harness will ask for it.
@@ -138,7 +145,7 @@ protocol::Hello Session::hello() {
     // A host worker's baselines are stored under no GPU but NVIDIA's.
     if (cuda_device().installed_model("/").empty()) hardware.erase("gpu");
     hello.hardware.merge(hardware);
-    hello.software.merge(probe_software());
+    if (!is_software_known()) hello.software.merge(probe_software());
     hello.software.insert(registry().notes.begin(), registry().notes.end());
     hello.library_paths = loaded_library_paths();
   }

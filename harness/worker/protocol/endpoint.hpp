@@ -22,6 +22,9 @@ inline constexpr std::string_view endpoint_flag = "--lockstep-harness=";
 
 inline constexpr const char* token_variable = "LOCKSTEP_TOKEN";
 
+/// Set for a launch whose software the harness knows. Naming a large library can take a second.
+inline constexpr const char* known_software_variable = "LOCKSTEP_KNOWN_SOFTWARE";
+
 /// Printed by a rank that was given no address to call. The harness then launches again with some.
 inline constexpr std::string_view remote_rank_notice =
     "this rank cannot use the harness's loopback";
