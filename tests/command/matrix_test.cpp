@@ -64,8 +64,8 @@ TEST_F(Matrix, LoadsRealModules) {
 }
 
 TEST_F(Matrix, LoadsModulesWithLmod) {
-  const std::string lmod = "/usr/share/lmod/lmod/libexec/lmod";
-  if (!fs::exists(lmod)) GTEST_SKIP() << "needs Lmod";
+  const std::string lmod = SOURCE_DIR "/build/lmod/usr/share/lmod/lmod/libexec/lmod";
+  if (!fs::exists(lmod)) GTEST_SKIP() << "needs the Lmod that ci/test unpacks";
   scratch_.write("modules/speed/plain.lua", "setenv('COST', '1')");
   // Its sh output for this is a Bash function.
   scratch_.write("modules/speed/slow.lua",

@@ -96,7 +96,8 @@ TEST_F(Gpu, AColdCacheIsFlushedBeforeEveryStep) {
                      "GPU_LOG=cold --cold-cache"),
               AllOf(Exits(0), Says("with a cold cache")));
   EXPECT_THAT(scratch_.read("cold"), HasSubstr("step"));
-  EXPECT_EQ(replace_all(scratch_.read("cold"), "wrote 4096\nstep\n", ""), "");
+  EXPECT_EQ(replace_all(scratch_.read("cold"), "wrote 4096\nstep\n", ""),
+            "step\n");  // The first is set-up.
   EXPECT_EQ(row("plain").at("status"), "skipped");
   EXPECT_THAT(lockstep("run $SCRIPTED --cold-cache"), AllOf(Exits(2), Says("uses none")));
 }

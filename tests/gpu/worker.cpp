@@ -78,6 +78,10 @@ void use_gpu(int rank_on_node) {
   const char* for_kokkos = std::getenv("KOKKOS_DEVICE_ID");
   std::ofstream("rank-" + std::to_string(rank_on_node))
       << *gpu << ' ' << (for_kokkos == nullptr ? "unset" : for_kokkos) << '\n';
+  if (std::getenv("KOKKOS_MAP_DEVICE_ID_BY") == nullptr) return;
+  CUcontext context = nullptr;  // The choice is left to Kokkos then, which this stands in for.
+  require(LOCKSTEP_DRIVER(cuDevicePrimaryCtxRetain)(&context, *gpu));
+  require(LOCKSTEP_DRIVER(cuCtxSetCurrent)(context));
 }
 
 }  // namespace

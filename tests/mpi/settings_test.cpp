@@ -48,7 +48,7 @@ TEST_F(Settings, AJobsNumbersAreNoChangeOfTheSystemButAParameterFileIs) {
 
 // As PALS and srun --bcast do.
 TEST_F(Settings, ALauncherMayStartACopyOfTheWorker) {
-  scratch_.write("launcher", R"(cp "$1" copy && shift && ./copy "$@"; rm copy)");
+  scratch_.write("launcher", R"(cp "$1" copy$$ && shift && ./copy$$ "$@"; rm copy$$)");
   EXPECT_THAT(lockstep("record $RANKS --launcher 'sh launcher' --budget 1ms"), Exits(0));
 }
 
