@@ -26,6 +26,7 @@ std::size_t end_of_program(const Launcher& kind, const std::vector<std::string>&
   return found.empty() || is_placed ? 0 : static_cast<std::size_t>(found.end() - words.begin());
 }
 
+/// Empty if the launcher sends its output elsewhere.
 std::string place_of(const Launcher& kind, const std::vector<std::string>& words, Seconds timeout) {
   Command command{words, kind.settings};
   command.arguments.insert(command.arguments.end(), {"sh", "-c", kind.place_query});
@@ -36,11 +37,11 @@ std::string place_of(const Launcher& kind, const std::vector<std::string>& words
   const std::size_t at = output.rfind(mark);
   const std::string rest = at == std::string::npos ? "" : output.substr(at + mark.size());
   const std::string place = trim(rest.substr(0, rest.find('\n')));
-  if (job.succeeded() && !place.empty()) return place;
-  throw Error(ExitCode::failed,
-              fmt::format("{} did not tell where its ranks run{}", kind.program,
-                          quote_last_lines(output, 5)),
-              "Run Lockstep inside an allocation of your own, and check the launcher's flags.");
+  if (job.succeeded()) return place;
+  throw Error(
+      ExitCode::failed,
+      fmt::format("{} could not run an empty job{}", kind.program, quote_last_lines(output, 5)),
+      "Run Lockstep inside an allocation of your own, and check the launcher's flags.");
 }
 
 }  // namespace
@@ -52,8 +53,9 @@ std::vector<std::string> in_same_place(const std::vector<std::string>& launcher,
   for (const Launcher& kind : launchers()) {
     const std::size_t end = end_of_program(kind, launcher);
     if (end == 0) continue;
-    words.insert(words.begin() + static_cast<std::ptrdiff_t>(end),
-                 kind.place_flag + place_of(kind, launcher, timeout));
+    const std::string place = place_of(kind, launcher, timeout);
+    if (!place.empty())
+      words.insert(words.begin() + static_cast<std::ptrdiff_t>(end), kind.place_flag + place);
     break;
   }
   return known[launcher] = words;

@@ -21,7 +21,8 @@ DeviceWait device_wait_for(const WorkerOptions& options) {
     return {{},
             "its " + (device == nullptr ? options.backend : device->names().code) +
                 " work cannot be waited for, so only the launches would be timed\n"
-                "Link Lockstep::kokkos_main, or set WorkerOptions::synchronize."};
+                "Link Lockstep::kokkos_main, or set WorkerOptions::synchronize. If that code is "
+                "never run, set LOCKSTEP_NEEDS_GPU=0."};
   }
   // The driver knows work that is not Kokkos's, and Kokkos knows all the GPUs that it uses.
   return {[=] {

@@ -18,6 +18,7 @@ namespace {
 
 std::optional<int> choose_among(Device& device, int rank_on_node) {
   if (device.missing()) return std::nullopt;
+  if (device.count() == 0) return 0;  // Kokkos chooses, then.
   constexpr std::array choices = {"KOKKOS_DEVICE_ID",    "KOKKOS_MAP_DEVICE_ID_BY",
                                   "KOKKOS_NUM_DEVICES",  "KOKKOS_VISIBLE_DEVICES",
                                   "KOKKOS_RAND_DEVICES", "CTEST_RESOURCE_GROUP_COUNT"};

@@ -156,6 +156,9 @@ Reply Session::open_case() {
   if (benchmark_names_.count(opening_.case_name) != 1) {
     return {Reply::Kind::skipped, "several of its benchmarks have this name"};
   }
+  // The first launch had its GPU. This one may have lost it to the other side.
+  if (const auto missing = missing_gpu(options_))
+    return {Reply::Kind::failed, "it has no GPU: " + missing->reason};
   Reply reply;
   const auto run = [&] { reply = serve_case(benchmark_names_.find(opening_.case_name)->second); };
   if (opening_.data_offset < 0) {

@@ -117,6 +117,11 @@ TEST_F(Gpu, ThrottledTurnsAreDroppedAndCounted) {
   EXPECT_THAT(on_gpu(compare + "CLOCK_BITS=0x8 --keep-throttled"), Exits(0));
 }
 
+TEST_F(Gpu, ASideThatLosesItToTheOtherIsNeverTimedWithoutIt) {
+  on_gpu("compare $GPU $GPU --filter tuned/bounds:default --budget 1s --env EXCLUSIVE=lock");
+  EXPECT_EQ(json().at("alternated"), true);
+}
+
 TEST_F(Gpu, OnlyStrangersOnTheGpuAreAWarning) {
   EXPECT_THAT(on_gpu("compare $GPU $GPU --filter plain"), AllOf(Exits(0), Not(Says("Warning"))));
   EXPECT_THAT(on_gpu("compare $GPU $GPU --filter plain --env STRANGERS=2"),

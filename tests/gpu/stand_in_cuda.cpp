@@ -2,7 +2,8 @@
 // whoever calls it wrongly is found out. Device memory is host memory.
 //
 //   GPUS      how many there are; 1 by default
-//   MIG       makes them slices of one card
+//   EXCLUSIVE a file that only one process at a time can lock, to get a context
+//   MIG         makes them slices of one card
 //   MISMATCH  makes it fail as after half an upgrade
 //   QUERY_US  what cuPointerGetAttributes costs more
 //   KERNEL_US how long a kernel takes
@@ -11,6 +12,8 @@
 //   PTX_FILE  a file that gets the PTX of a module
 
 #include <cuda.h>
+#include <fcntl.h>
+#include <sys/file.h>
 
 #include <chrono>
 #include <cstdint>
@@ -123,6 +126,10 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  if (const char* lock = std::getenv("EXCLUSIVE")) {
+    if (::flock(::open(lock, O_CREAT | O_RDWR, 0600), LOCK_EX | LOCK_NB) != 0)
+      return CUDA_ERROR_DEVICE_UNAVAILABLE;
+  }
   static CUctx_st primary;
   primary.device = device;
   *context = &primary;

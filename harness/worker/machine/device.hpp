@@ -74,6 +74,7 @@ class Device {
   /// Nothing if there is a GPU. All that follows needs one.
   virtual const std::optional<MissingGpu>& missing() = 0;
 
+  /// 0 if that cannot be told.
   virtual int count() = 0;
 
   /// Makes it this thread's GPU.

@@ -92,7 +92,7 @@ class SyclDevice : public Device {
     return missing_;
   }
 
-  int count() override { return sycl_runtime().count ? call_sycl(sycl_runtime().count) : 1; }
+  int count() override { return sycl_runtime().count ? call_sycl(sycl_runtime().count) : 0; }
 
   void select(int /*gpu*/) override {}  // A SYCL thread has no current device.
 
