@@ -1,11 +1,33 @@
 #include "measure/used_files.hpp"
 
+#include <algorithm>
+#include <array>
+
+#include "base/process/environment.hpp"
 #include "base/process/progress.hpp"
 #include "base/process/time_slices.hpp"
 #include "measure/launch.hpp"
 
 namespace lockstep {
 namespace {
+
+/// GPU drivers keep the kernels that they have compiled. Those are no input of the program.
+bool is_in_a_drivers_cache(const fs::path& file, const Side& side) {
+  constexpr std::array variables = {"SYCL_CACHE_DIR", "NEO_CACHE_DIR", "CUDA_CACHE_PATH",
+                                    "AMD_COMGR_CACHE_DIR"};
+  constexpr std::array usual_folders = {"/libsycl_cache/", "/neo_compiler_cache/",
+                                        "/.nv/ComputeCache/", "/.cache/comgr"};
+  const auto names_its_folder = [&](const char* variable) {
+    const std::string folder = EnvironmentChange{side.environment, side.unset, {}}.value(variable);
+    // One that is also where the program runs would hide its inputs.
+    return !folder.empty() && is_inside(file, fs::weakly_canonical(folder)) &&
+           !is_inside(fs::current_path(), fs::weakly_canonical(folder));
+  };
+  return std::ranges::any_of(variables, names_its_folder) ||
+         std::ranges::any_of(usual_folders, [&](const char* folder) {
+           return file.string().find(folder) != std::string::npos;
+         });
+}
 
 /// A failure is left for the measurement to report.
 void set_up_cases(const Side& side, const ProbedSide& probed, const Selection& selection) {
@@ -40,7 +62,9 @@ UsedFiles files_used_by(const ProbedSide& probed, const Selection& selection) {
   } else {
     run_timed(command_for(side), side.options.command_timeout);
   }
-  return trace.files();
+  UsedFiles used = trace.files();
+  std::erase_if(used.read, [&](const fs::path& file) { return is_in_a_drivers_cache(file, side); });
+  return used;
 }
 
 }  // namespace lockstep

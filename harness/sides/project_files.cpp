@@ -12,7 +12,7 @@ std::map<std::string, fs::path> project_files(const UsedFiles& used, const Origi
   std::optional<std::multimap<fs::path, fs::path>> built;
   // Beside an MPI or a driver of the user's own, a plug-in may be a part of that, and so the
   // system's.
-  const bool has_own_stack = std::ranges::any_of(used.run, [](const fs::path& file) {
+  const bool has_own_stack = std::ranges::any_of(used.read, [](const fs::path& file) {
     return is_mpi_or_driver(file.filename()) && !is_in_system_folder(file);
   });
   for (const fs::path& file : used.read) {
