@@ -53,6 +53,7 @@ const std::vector<Launcher>& launchers() {
 }
 
 bool varies_by_job(std::string_view variable) {
+  if (variable.ends_with("_CACHE_DIR") || variable.ends_with("_CACHE_PATH")) return true;
   // A scheduler names the GPUs that it has given the job.
   if (variable.ends_with("_VISIBLE_DEVICES") || variable == "ZE_AFFINITY_MASK") {
     return !variable.starts_with("KOKKOS_");

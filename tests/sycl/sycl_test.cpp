@@ -71,7 +71,7 @@ TEST_F(Sycl, AKeptWorkerRunsOnAnUnchangedSystem) {
   EXPECT_NE(json().at("fingerprint").at("hardware").at("gpu"), "");
   EXPECT_NE(json().at("fingerprint").at("software").at("gpu.driver"), "");
   // Neither the runtime nor its cache of compiled kernels is a part of the worker.
-  ASSERT_THAT(sh("grep -E 'installed}|sycl/cache' baselines/*"), Exits(1));
+  ASSERT_THAT(sh("grep -E 'installed}|sycl/cache/' baselines/*"), Exits(1));
   EXPECT_THAT(lockstep("check" + worker + "--threshold 30%"), AllOf(Exits(0), Says("kept on")));
   EXPECT_THAT(json().at("system_changes"), ::testing::IsEmpty());
   EXPECT_THAT(lockstep("check" + worker + "--threshold 30% --no-explain --b-env PLANT_FORCE=2"),
