@@ -31,7 +31,8 @@ class ByteReader {
   template <class Record>
   Record take() {
     Record record{};
-    std::memcpy(&record, take(sizeof record).data(), sizeof record);
+    const std::string_view bytes = take(sizeof record);
+    std::memcpy(&record, bytes.data(), bytes.size());
     return record;
   }
 
@@ -92,6 +93,12 @@ std::size_t add_bundle(AmdCode& code, std::string_view bytes, int source) {
   return end;
 }
 
+[[noreturn]] void fail_as_unreadable(const fs::path& file) {
+  throw Error(
+      ExitCode::failed, file.string() + " has AMD code that cannot be read",
+      "It is damaged, or not compiled for a GPU by name. Build it with --offload-arch=gfx...");
+}
+
 }  // namespace
 
 AmdCode read_amd_code(const fs::path& file) {
@@ -110,13 +117,11 @@ AmdCode read_amd_code(const fs::path& file) {
       at = section.find_first_not_of('\0', at + add_bundle(code, rest, source));
     }
     return code;
-  } catch (
-      const std::out_of_range&) {  // NOLINT(bugprone-empty-catch): both lead to the error below.
-  } catch (const nlohmann::json::exception&) {  // NOLINT(bugprone-empty-catch)
+  } catch (const std::out_of_range&) {
+    fail_as_unreadable(file);
+  } catch (const nlohmann::json::exception&) {
+    fail_as_unreadable(file);
   }
-  throw Error(
-      ExitCode::failed, file.string() + " has AMD code that cannot be read",
-      "It is damaged, or not compiled for a GPU by name. Build it with --offload-arch=gfx...");
 }
 
 }  // namespace lockstep::resources

@@ -48,7 +48,7 @@ inline constexpr bool device_is_hip = false;
 inline constexpr bool device_takes_launch_bounds = device_is_cuda || device_is_hip;
 
 /// Host memory that the device copies to and from at full speed.
-#if defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
+#ifdef KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
 using PinnedSpace = Kokkos::SharedHostPinnedSpace;
 #elif defined(KOKKOS_ENABLE_CUDA)
 using PinnedSpace = Kokkos::CudaHostPinnedSpace;
