@@ -30,7 +30,7 @@ if(LOCKSTEP_INSTALL_LIBRARIES)
   file(RELATIVE_PATH from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/lockstep)
   set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/${from_bin})
   install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${library_dir}
-    PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc..)[.]so" 
+    PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc..)[.]so"
       "^lib(mpi|cuda[.]|nvidia-|amdhip|hsa|sycl)")
 endif()
 

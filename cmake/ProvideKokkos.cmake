@@ -159,7 +159,8 @@ function(lockstep_obtain_kokkos)
                       "-DKokkos_ROOT=DIR, or a source folder with -DLOCKSTEP_KOKKOS=DIR.")
 endfunction()
 
-# Only the kernels go through the device's compiler. By default, Kokkos would put its launcher before every command.
+# Only the kernels go through the device's compiler. By default, Kokkos would put its launcher before
+# every command.
 set(kokkos_components OPTIONAL_COMPONENTS separable_compilation)
 set(kokkos_origin installed)
 if(LOCKSTEP_KOKKOS MATCHES "^(auto|installed)$")

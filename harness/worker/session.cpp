@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 
+#include "base/error.hpp"
 #include "base/launchers.hpp"
 #include "base/text.hpp"
 #include "worker/benchmark_runner.hpp"
@@ -63,6 +64,10 @@ Session::Session(const protocol::Endpoint& endpoint, WorkerOptions options)
 
 void Session::serve() {
   const protocol::Hello introduction = hello();
+  // The first launch had its GPU, so this one may have lost it to the other side.
+  if (is_software_known() && !introduction.missing_gpu.empty()) {
+    throw Error(ExitCode::failed, "this rank has no GPU: " + introduction.missing_gpu);
+  }
   Request request;
   idle_during([&] { request = link_.introduce(introduction); }, 0);
   while (true) {
@@ -156,9 +161,7 @@ Reply Session::open_case() {
   if (benchmark_names_.count(opening_.case_name) != 1) {
     return {Reply::Kind::skipped, "several of its benchmarks have this name"};
   }
-  // The first launch had its GPU. This one may have lost it to the other side.
-  if (const auto missing = missing_gpu(options_))
-    return {Reply::Kind::failed, "it has no GPU: " + missing->reason};
+
   Reply reply;
   const auto run = [&] { reply = serve_case(benchmark_names_.find(opening_.case_name)->second); };
   if (opening_.data_offset < 0) {

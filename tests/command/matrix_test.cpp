@@ -158,9 +158,10 @@ TEST_F(Matrix, BuildsTheKernelsThatTheFilterNeedsAgainstAKokkosFromAnywhere) {
 }
 
 TEST_F(Matrix, LaunchConfigurationsAreCellsWithTheSameCases) {
-  EXPECT_THAT(matrix("worker = '" BIN_DIR "/lockstep-kernels'\nlaunch = ['default', '256x3']",
-                     "--filter atoms:4096"),
-              AllOf(Exits(4), Says("atoms:4096/bounds:chosen"), Says("change nothing on a host")));
+  EXPECT_THAT(
+      matrix("worker = '" BIN_DIR "/lockstep-kernels'\nlaunch = ['default', '256x3']",
+             "--filter atoms:4096"),
+      AllOf(Exits(4), Says("atoms:4096/bounds:chosen"), Says("change nothing on this back end")));
 }
 
 #endif
