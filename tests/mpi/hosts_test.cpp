@@ -64,8 +64,8 @@ class Slurm : public Hosts {
   Finished on_cluster(const std::string& script) const {
     scratch_.write("jobs", script);
     return on_hosts(
-        std::string(
-            "cp $LOCKSTEP $BIN/liblockstep-*.so .; export OMP_NUM_THREADS=1 OMPI_MCA_pml=ob1 ") +
+        std::string("cp $LOCKSTEP ${LOCKSTEP%/*}/liblockstep-*.so .; export OMP_NUM_THREADS=1 "
+                    "OMPI_MCA_pml=ob1 ") +
         (is_open_mpi() ? "SLURM_MPI_TYPE=pmix" : "SLURM_MPI_TYPE=pmi2 UCX_TLS=tcp,self") +
         "\nbash " + shell_quote(SOURCE_DIR "/tests/mpi/slurm.sh") + " bash jobs");
   }
