@@ -68,10 +68,13 @@ std::vector<std::string> demangle_all(std::vector<std::string> symbols) {
 
 bool is_vendors(const std::string& library_name) {
   return is_gpu_driver(library_name) || is_beneath_mpi(library_name) ||
-         std::ranges::any_of(std::array{"libcublas", "libcudnn", "libcufft", "libcurand",
-                                        "libcusolver", "libcusparse", "libcutensor", "libnpp",
-                                        "libnv", "libhip", "libroc", "libMIOpen"},
-                             [&](const char* start) { return library_name.starts_with(start); });
+         std::ranges::any_of(
+             std::array{"libcublas",    "libcudnn",     "libcufft",   "libcurand",  "libcusolver",
+                        "libcusparse",  "libcutensor",  "libnpp",     "libnvrtc",   "libnvshmem",
+                        "libnvjpeg",    "libhipblas",   "libhipfft",  "libhiprand", "libhiprtc",
+                        "libhipsolver", "libhipsparse", "librocblas", "librocfft",  "librocrand",
+                        "librocsolver", "librocsparse", "libMIOpen"},
+             [&](const char* start) { return library_name.starts_with(start); });
 }
 
 }  // namespace lockstep::resources

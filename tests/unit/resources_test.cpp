@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "gpu/catalog.hpp"
 #include "gpu/signature.hpp"
 #include "helpers/compiled_kernel.hpp"
 #include "judge/kernel_resources.hpp"
@@ -142,6 +143,17 @@ TEST(ResourceVerdicts, NeverPassATimedRunThatMeasuredNothing) {
   add_to_timed(comparison, {{kernel("F"), kernel("G")}, {}, {}}, {{kernel("F")}, {}, {}}, {});
   EXPECT_EQ(comparison.cases.size(), 2);
   EXPECT_EQ(overall_verdict(comparison), Verdict::skipped);
+}
+
+TEST(Libraries, AUsersIsNotTakenForAVendorsByItsFirstLetters) {
+  for (const char* own :
+       {"libhipace.so", "librocket.so", "libnve.so", "libcuda_pair.so", "libucsd.so"}) {
+    EXPECT_FALSE(resources::is_vendors(own)) << own;
+  }
+  for (const char* theirs :
+       {"libhipblas.so.2", "librocblas.so.4", "libcudart.so.13", "libuct_cuda.so.0"}) {
+    EXPECT_TRUE(resources::is_vendors(theirs)) << theirs;
+  }
 }
 
 }  // namespace

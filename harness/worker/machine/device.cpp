@@ -31,9 +31,9 @@ Device& device_of(const std::string& vendor) {
 }
 
 bool is_beneath_mpi(const std::string& library_name) {
-  constexpr std::array starts = {"libmpi",    "libmca_", "mca_",     "libuc",
-                                 "libfabric", "libpsm",  "libhcoll", "libsharp",
-                                 "libnccl",   "librccl", "libcuda"};
+  constexpr std::array starts = {
+      "libmpi", "libmca_",   "mca_",   "libucc",   "libucm",   "libucp",  "libucs.", "libuct",
+      "libucx", "libfabric", "libpsm", "libhcoll", "libsharp", "libnccl", "librccl", "libcudart."};
   return std::ranges::any_of(starts,
                              [&](const char* start) { return library_name.starts_with(start); });
 }
