@@ -52,17 +52,20 @@ const std::vector<Launcher>& launchers() {
   return all;
 }
 
+bool is_bookkeeping(std::string_view variable) {
+  const auto is_prefix = [&](const std::string& start) { return variable.starts_with(start); };
+  return std::ranges::any_of(launchers(), [&](const Launcher& launcher) {
+    return std::ranges::any_of(launcher.bookkeeping, is_prefix);
+  });
+}
+
 bool varies_by_job(std::string_view variable) {
   if (variable.ends_with("_CACHE_DIR") || variable.ends_with("_CACHE_PATH")) return true;
   // A scheduler names the GPUs that it has given the job.
   if (variable.ends_with("_VISIBLE_DEVICES") || variable == "ZE_AFFINITY_MASK") {
     return !variable.starts_with("KOKKOS_");
   }
-  return std::ranges::any_of(launchers(), [&](const Launcher& launcher) {
-    return std::ranges::any_of(launcher.bookkeeping, [&](const std::string& start) {
-      return variable.starts_with(start);
-    });
-  });
+  return is_bookkeeping(variable);
 }
 
 std::vector<std::string> forwarded_names(const std::string& name) {

@@ -36,6 +36,9 @@ struct Launcher {
 
 const std::vector<Launcher>& launchers();
 
+/// Whether a variable is some launcher's bookkeeping.
+bool is_bookkeeping(std::string_view variable);
+
 /// Whether a variable differs from one job to the next on an unchanged system.
 bool varies_by_job(std::string_view variable);
 

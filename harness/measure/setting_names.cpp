@@ -73,11 +73,16 @@ Names variables_in(const std::string& listing, const std::string& prefix) {
   return names;
 }
 
+Properties search_paths_of(const Side& side) {
+  Properties paths = side.environment;
+  std::erase_if(paths, [](const auto& setting) { return !setting.first.ends_with("PATH"); });
+  return paths;
+}
+
 /// None if the tool cannot be run. It is the one on the side's own search paths.
 const Names& variables_of(const Transport& transport, const Side& side) {
   static std::map<std::pair<std::string, Properties>, Names> known;
-  Properties paths = side.environment;
-  std::erase_if(paths, [](const auto& setting) { return !setting.first.ends_with("PATH"); });
+  const Properties paths = search_paths_of(side);
   const auto [entry, is_new] = known.try_emplace({transport.tool, paths});
   if (is_new) {
     const Outcome listing = run_to_end({{transport.tool, transport.flag}, paths, {}, {}});
@@ -94,8 +99,7 @@ bool steers_selection(const std::string& name, const Side& side) {
     return false;
   }
   const std::string variable = name.substr(std::string_view("OMPI_MCA_").size());
-  Properties paths = side.environment;
-  std::erase_if(paths, [](const auto& setting) { return !setting.first.ends_with("PATH"); });
+  const Properties paths = search_paths_of(side);
   const Outcome listing = run_to_end(
       {{"ompi_info", "--parsable", "--level", "9", "--param", split(variable, '_').front(), "all"},
        paths});

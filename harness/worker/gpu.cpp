@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "worker/machine/cuda_device.hpp"
 #include "worker/machine/software.hpp"
-#include "worker/machine/sycl_device.hpp"
 #include "worker/registry.hpp"
 
 namespace lockstep {
@@ -64,10 +63,6 @@ std::optional<int> launchers_rank_on_node() {
     if (!rank.empty()) return static_cast<int>(std::strtol(rank.c_str(), nullptr, 10));
   }
   return std::nullopt;
-}
-
-void use_sycl_runtime(SyclRuntime runtime) {
-  give_sycl_runtime(std::move(runtime));
 }
 
 void* cuda_driver_function(const char* name) {

@@ -79,10 +79,7 @@ bool is_performance_setting(std::string_view name) {
       "HIP_",          "HSA_",     "ROCR_",     "GPU_MAX_", "ZE_",       "ONEAPI_DEVICE_",
       "SYCL_",         "UR_L0_"};
   const auto is_prefix = [&](std::string_view prefix) { return name.starts_with(prefix); };
-  return std::ranges::any_of(families, is_prefix) &&
-         std::ranges::none_of(launchers(), [&](const Launcher& launcher) {
-           return std::ranges::any_of(launcher.bookkeeping, is_prefix);
-         });
+  return std::ranges::any_of(families, is_prefix) && !is_bookkeeping(name);
 }
 
 Properties probe_software() {

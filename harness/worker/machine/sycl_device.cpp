@@ -10,6 +10,7 @@
 
 #include "base/elf.hpp"
 #include "base/text.hpp"
+#include "worker/include/lockstep/sycl_runtime.hpp"
 
 namespace lockstep {
 namespace {
@@ -147,7 +148,7 @@ Device& sycl_device() {
   return device;
 }
 
-void give_sycl_runtime(SyclRuntime runtime) {
+void use_sycl_runtime(SyclRuntime runtime) {
   sycl_runtime() = std::move(runtime);
 }
 

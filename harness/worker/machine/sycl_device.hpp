@@ -1,15 +1,12 @@
 #pragma once
 
-#include "worker/include/lockstep/sycl_runtime.hpp"
 #include "worker/machine/device.hpp"
 
 namespace lockstep {
 
 /// Intel's GPUs, and whatever else SYCL runs on.
+/// SYCL has no C interface, so the program has to call use_sycl_runtime. Without that, the device
+/// has no name.
 Device& sycl_device();
-
-/// SYCL has no C interface, so the program itself has to hand its runtime in. Without that, the
-/// device has no name, and cannot be waited for.
-void give_sycl_runtime(SyclRuntime runtime);
 
 }  // namespace lockstep
