@@ -78,6 +78,29 @@ lockstep_dependency(re2 0
   https://github.com/google/re2/archive/refs/tags/2023-03-01.tar.gz
   7a9a4824958586980926a300b4717202485c4b4115ac031822e29aa4ef207e48)
 
+lockstep_dependency(pugixml 1.11
+  https://github.com/zeux/pugixml/releases/download/v1.14/pugixml-1.14.tar.gz
+  2f10e276870c64b1db6809050a75e11a897a8d7456c4be5c6b2e35a11168a015)
+
+# libcsv is one C file, with no CMake files of its own.
+find_library(LOCKSTEP_CSV_LIBRARY csv)
+find_path(LOCKSTEP_CSV_HEADERS csv.h)
+mark_as_advanced(LOCKSTEP_CSV_LIBRARY LOCKSTEP_CSV_HEADERS)
+if(LOCKSTEP_CSV_LIBRARY AND LOCKSTEP_CSV_HEADERS)
+  add_library(lockstep_libcsv INTERFACE)
+  target_link_libraries(lockstep_libcsv INTERFACE ${LOCKSTEP_CSV_LIBRARY})
+  target_include_directories(lockstep_libcsv SYSTEM INTERFACE ${LOCKSTEP_CSV_HEADERS})
+else()
+  message(STATUS "libcsv is not installed; downloading it")
+  FetchContent_Declare(libcsv
+    URL https://downloads.sourceforge.net/project/libcsv/libcsv/libcsv-3.0.3/libcsv-3.0.3.tar.gz
+    URL_HASH SHA256=d9c0431cb803ceb9896ce74f683e6e5a0954e96ae1d9e4028d6e0f967bebd7e4)
+  FetchContent_MakeAvailable(libcsv)
+  enable_language(C)
+  add_library(lockstep_libcsv STATIC ${libcsv_SOURCE_DIR}/libcsv.c)
+  target_include_directories(lockstep_libcsv SYSTEM PUBLIC ${libcsv_SOURCE_DIR})
+endif()
+
 if(LOCKSTEP_BUILD_TESTS)
   lockstep_dependency(GTest 1.12
     https://github.com/google/googletest/archive/refs/tags/v1.14.0.tar.gz

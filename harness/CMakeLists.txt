@@ -102,10 +102,11 @@ target_link_libraries(lockstep-profiler PRIVATE lockstep_base ${CMAKE_DL_LIBS} r
 # The command. It links neither Kokkos, MPI nor a GPU library, so one copy drives any worker.
 set(libraries lockstep_capture lockstep_protocol lockstep_base lockstep_boost_math CLI11::CLI11
   fmt::fmt nlohmann_json::nlohmann_json re2::re2 tomlplusplus::tomlplusplus)
-lockstep_library(readers FOLDERS results/readers LINK lockstep_harness ${libraries})
+lockstep_library(readers FOLDERS results/readers results/readers/formats
+  LINK lockstep_harness lockstep_libcsv pugixml::pugixml ${libraries})
 lockstep_library(harness
-  FOLDERS base/process build commands commands/bisect explain gpu judge measure report report/outputs
-    results sides
+  FOLDERS base/process build commands commands/bisect commands/history explain gpu judge measure
+    report report/outputs results sides
   LINK lockstep_readers ${libraries})
 # It spends its time waiting for workers, so more optimisation would only make it slow to compile.
 target_compile_options(lockstep_harness PRIVATE $<$<CONFIG:Release>:-O1>)

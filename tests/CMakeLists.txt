@@ -78,7 +78,7 @@ lockstep_test_program(unit-tests
     unit/network_test.cpp unit/paired_test.cpp unit/plan_test.cpp unit/ranks_test.cpp
     unit/reader_properties_test.cpp unit/listener_test.cpp unit/resources_test.cpp
     unit/result_samples_test.cpp unit/scheduler_test.cpp unit/search_test.cpp
-    unit/simulation_test.cpp unit/stats_test.cpp
+    unit/simulation_test.cpp unit/stats_test.cpp unit/tools_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json lockstep_worker every_reader)
 # A test stands in for MPI's query of GPU support. Two batches keep both cores busy to the end.
 set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD_BATCH_SIZE 12)
@@ -88,7 +88,7 @@ gtest_discover_tests(unit-tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST)
 
 # These drive the real command, as a user would.
 lockstep_test_program(command-tests
-  SOURCES command/baseline_test.cpp command/bisect_test.cpp command/compare_test.cpp
+  SOURCES command/archive_test.cpp command/baseline_test.cpp command/bisect_test.cpp command/compare_test.cpp
     command/fault_test.cpp command/files_test.cpp command/matrix_test.cpp command/package_test.cpp
     command/programs_test.cpp command/project_test.cpp command/doctor_test.cpp
     command/history_test.cpp command/recipes_test.cpp command/report_test.cpp command/rules_test.cpp
@@ -135,7 +135,7 @@ if(LOCKSTEP_BUILD_KERNELS)
   add_subdirectory(kernels)
 endif()
 lockstep_discover_tests(command-tests command. SLOW Matrix.BuildsTheKernels* Package.*FetchContent*
-  UNTIMED Baselines.* Browser.* Environments.* Files.* *History.* Matrix.* Project.* Recipes.*
+  UNTIMED Archives.* Baselines.* Browser.* Environments.* Files.* *History.* Matrix.* Project.* Recipes.*
     Leaks.* OldCommand.* OldSide.* Outputs.* Reports.* Rules.* Runs.* Fault.* Package.*
     Budgets.AHang* Budgets.ALongSuite* Compare.ALong* Compare.A*Declares*Threshold*
     Kernels.Every* Kernels.Staged* Kernels.Large* Kernels.AFastWrong* Kernels.ReadA*

@@ -10,10 +10,12 @@
 #include "commands/diff.hpp"
 #include "commands/experiment_flags.hpp"
 #include "commands/flag_types.hpp"
-#include "commands/history_study.hpp"
-#include "commands/history_writer.hpp"
+#include "commands/history/archive.hpp"
+#include "commands/history/study.hpp"
+#include "commands/history/writer.hpp"
 #include "commands/side_flags.hpp"
 #include "measure/layouts.hpp"
+#include "results/history_folder.hpp"
 #include "sides/prebuild.hpp"
 
 namespace lockstep::commands {
@@ -91,7 +93,14 @@ class CheckCommand : public Subcommand {
   BaselineFolder baselines() const { return {baselines_.folder, baselines_.label}; }
 
   judge::Drifts drifts_of(const Fingerprint& print) const {
-    return history_.empty() ? judge::Drifts() : learn_drifts(history_, baselines_.label, print);
+    return history_.empty() ? judge::Drifts()
+                            : learn_drifts(history_, {time_stamp(),
+                                                      "",
+                                                      false,
+                                                      baselines_.label,
+                                                      "",
+                                                      "",
+                                                      {"", Source::workers, print}});
   }
 
   CommandResult build(const CheckRequest& request) const {
@@ -106,13 +115,20 @@ class CheckCommand : public Subcommand {
                   "--against and --build-only build something, which results are not",
                   "To compare two files, use lockstep diff.");
     }
-    const HistoryWriter history(history_, baselines_.label, baselines_.hints);
+    if (!history_.empty()) prepare_history(history_);
     const Run today = results_in(sides_.worker, sides_.launch.figure_hints, experiment.selection);
     const std::optional<StoredBaseline> stored = baselines().find(today.fingerprint);
     if (!stored) fail_without_baseline(baselines(), today.fingerprint, record_command_line());
+    const Archive archive{
+        {sides_.worker}, sides_.launch.figure_hints, experiment.selection, baselines_.label};
+    const bool has_history =
+        !history_.empty() && std::ranges::any_of(today.cases, &CaseRun::is_measured);
+    const HistoryEntry entry =
+        has_history ? entry_for_today(history_, archive, today) : HistoryEntry();
+    const judge::Drifts drifts = has_history ? learn_drifts(history_, entry) : judge::Drifts();
     const Comparison comparison = diff(selected(stored->baseline.run, experiment.selection), today,
-                                       experiment.rules, noise_, drifts_of(today.fingerprint));
-    history.add(today);
+                                       experiment.rules, noise_, drifts);
+    if (has_history) add_to_history(history_, entry);
     return with_way_to_accept(comparison, experiment.rules);
   }
 
@@ -147,7 +163,7 @@ class CheckCommand : public Subcommand {
   BaselineFlags baselines_;
   std::string against_;
   std::string history_;
-  double noise_ = stats::assumed_noise;
+  std::optional<double> noise_;
   bool gate_system_ = false;
 };
 

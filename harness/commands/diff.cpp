@@ -18,8 +18,8 @@
 
 namespace lockstep {
 
-Comparison diff(const Run& before, const Run& after, const Rules& rules, double noise,
-                judge::Drifts drifts) {
+Comparison diff(const Run& before, const Run& after, const Rules& rules,
+                std::optional<double> noise, judge::Drifts drifts) {
   std::set<std::string_view> old_names;
   for (const CaseRun& each : before.cases) old_names.insert(each.name);
   const auto common = std::ranges::count_if(
@@ -38,9 +38,10 @@ Comparison diff(const Run& before, const Run& after, const Rules& rules, double 
               "Compare results of the same benchmark, run in the same shape.");
 }
 
-void add_noise_flag(CLI::App& app, double& noise) {
-  commands::add_percentage(app, "--noise", noise,
-                           "How much two runs in files differ by chance, as sd [10%]");
+void add_noise_flag(CLI::App& app, std::optional<double>& noise) {
+  commands::add_percentage(
+      app, "--noise", noise,
+      "How much two runs in files differ by chance, as sd [what they show, or 10%]");
 }
 
 namespace commands {
@@ -71,7 +72,7 @@ class DiffCommand : public Subcommand {
   std::vector<std::string> paths_;
   ExperimentFlags experiment_;
   FigureHints hints_;
-  double noise_ = stats::assumed_noise;
+  std::optional<double> noise_;
 };
 
 }  // namespace

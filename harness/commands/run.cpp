@@ -4,7 +4,7 @@
 #include "commands/command.hpp"
 #include "commands/experiment_flags.hpp"
 #include "commands/flag_types.hpp"
-#include "commands/history_writer.hpp"
+#include "commands/history/writer.hpp"
 #include "commands/side_flags.hpp"
 #include "measure/alone.hpp"
 

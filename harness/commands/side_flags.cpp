@@ -50,6 +50,7 @@ void add_reading_flags(CLI::App& app, FigureHints& hints) {
   app.add_option("--regex", hints.regex,
                  "Finds the figure in any text: one group, or a name and then it")
       ->type_name("REGEX");
+  app.add_option("--column", hints.column, "The heading of the figure in a CSV")->type_name("NAME");
   app.add_option("--unit", hints.unit, "Of a figure that does not say, such as ms or steps/s")
       ->type_name("UNIT");
   add_choice(app, "--better", "WAY", hints.more_is_better,
@@ -112,7 +113,7 @@ LaunchOptions SideFlags::options() const {
   LaunchOptions options = launch;
   const FigureHints& hints = options.figure_hints;
   readers::check_hints(hints);
-  const bool of_output = !(hints.regex + hints.unit).empty() || hints.more_is_better.has_value();
+  const bool of_output = hints.any();
   if (of_output && options.figure == Figure::automatic) options.figure = Figure::output;
   refuse_if(
       options.time_slice && (options.figure == Figure::output || options.figure == Figure::kernels),
@@ -120,7 +121,7 @@ LaunchOptions SideFlags::options() const {
       "stopped",
       "It goes with wall time only.");
   refuse_if(of_output && options.figure != Figure::output,
-            "--regex, --unit and --better are for --figure output");
+            "--regex, --column, --unit and --better are for --figure output");
   if (options.time_slice) options.figure = Figure::wall;
   return options;
 }

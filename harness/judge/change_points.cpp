@@ -134,6 +134,7 @@ class Segmenter {
         std::floor(std::log(static_cast<double>(count) / shortest_window) / std::log(3));
     if (const auto at = test(begin, end, layers < 1 ? rate_ : (1 - windows_share) * rate_))
       return at;
+    if (const auto at = unmistakable_step(begin, end)) return at;
     for (std::size_t length = count / 3; length >= shortest_window; length /= 3) {
       const std::size_t windows = 2 * (count / length) - 1;
       for (std::size_t i = 0; i < windows; ++i) {
@@ -144,6 +145,35 @@ class Segmenter {
       }
     }
     return std::nullopt;
+  }
+
+  /// Ranks cannot see how far three runs lie from the rest. So a quiet series is also cut where it
+  /// jumps
+  /// from one plateau to another. It is quiet if it hardly ever comes back to a level that it left.
+  std::optional<std::size_t> unmistakable_step(std::size_t begin, std::size_t end) const {
+    constexpr std::size_t shortest_plateau = 3;
+    constexpr std::size_t runs_for_a_return = 20;
+    const double least_size = std::max(std::log(1.5), 8 * sd_);
+    std::optional<std::size_t> found;
+    std::optional<double> level;
+    std::vector<double> levels_left;
+    std::size_t returns = 0;
+    for (std::size_t first = begin, next = begin + 1; first < end; first = next++) {
+      while (next < end && std::abs(values_[next] - values_[next - 1]) < least_size / 2) ++next;
+      const Values plateau = between(first, next);
+      const double middle = median_of(plateau);
+      if (std::ranges::any_of(
+              levels_left, [&](double left) { return std::abs(middle - left) < least_size / 2; })) {
+        ++returns;
+      } else {
+        levels_left.push_back(middle);
+      }
+      if (plateau.size() < shortest_plateau) continue;
+      const double start = median_of(plateau.first(shortest_plateau));
+      if (level && !found && std::abs(start - *level) >= least_size) found = first;
+      level = median_of(plateau.last(shortest_plateau));
+    }
+    return returns <= (end - begin) / runs_for_a_return ? found : std::nullopt;
   }
 
   std::optional<std::size_t> test(std::size_t begin, std::size_t end, double rate) const {
@@ -163,7 +193,9 @@ class Segmenter {
     constexpr double limit = 7.35;
     const double before = median_of(between(begin, near));
     const double after = median_of(between(near, end));
-    const auto loss = [&](double residual) { return std::min(std::pow(residual / sd_, 2), 9.0); };
+    // After a huge step, runs may be many sd from their level, and still plainly belong to it.
+    const double scale = std::max(sd_, std::abs(after - before) / 8);
+    const auto loss = [&](double residual) { return std::min(std::pow(residual / scale, 2), 9.0); };
     std::vector<double> losses = {0};  // For a cut at begin + 1, and so on.
     for (std::size_t i = begin + 1; i + 1 < end; ++i) {
       losses.push_back(losses.back() + loss(values_[i] - before) - loss(values_[i] - after));

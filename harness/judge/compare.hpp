@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "judge/drift.hpp"
@@ -23,8 +24,7 @@ struct Pairing {
   Kind kind;
   int tests = 1;  ///< How many verdicts share the false alarm rate.
   Drifts drifts{};
-  double noise =
-      stats::assumed_noise;  ///< Between two separate runs, where they are too few to tell.
+  std::optional<double> noise{};  ///< Between two separate runs, if the user knows it.
 };
 
 /// A verdict on each case and each GPU kernel, the worst first. Waivers come after this, once all

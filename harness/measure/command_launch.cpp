@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "base/process/pattern.hpp"
 #include "base/text.hpp"
 #include "measure/kernel_times.hpp"
 #include "results/readers/read.hpp"
@@ -16,11 +15,6 @@ namespace {
 std::string last_words(const Process& process) {
   constexpr std::size_t lines = 10;
   return quote_last_lines(process.output(), lines);
-}
-
-bool has_benchmark_table(const std::string& output) {
-  static const auto has_heading = searcher_for("a heading", "Benchmark +Time +CPU +Iterations");
-  return has_heading(output);
 }
 
 CaseRun timed_case(const std::string& name, const std::string& metric, double seconds) {
@@ -55,12 +49,7 @@ Run CommandLaunch::read(const TimedProcess& run) {
                               side_.name, most_output_mebibytes),
                   "Have it print less, or add --figure wall.");
     }
-    if (!printed && has_benchmark_table(process.output())) {
-      throw Error(
-          ExitCode::usage,
-          side_.name + " is Google Benchmark, which runs for a set time, however slow it is",
-          "Add --benchmark_format=json to the command, or link it to Lockstep::main.");
-    }
+
     figure_ = printed ? Figure::output : Figure::wall;
     if (printed) return std::move(*printed);
   }

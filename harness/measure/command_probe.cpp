@@ -76,7 +76,8 @@ ProbedSide probe_command(const Side& side) {
   probed.warnings = reported.notes;
   probed.last_words = quote_last_lines(run.process->output(), 5);
   for (const CaseRun& each : reported.cases) probed.cases.push_back({each.name, false});
-  if (probed.figure == Figure::kernels) probed.minor_cases = minor_kernels(reported);
+  if (probed.figure == Figure::kernels || reported.is_profile)
+    probed.minor_cases = minor_kernels(reported);
   if (side.options.time_slice) require_busy(side, run.process->ending().value(), probed.warnings);
   return probed;
 }

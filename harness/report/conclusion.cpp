@@ -78,10 +78,22 @@ std::vector<std::string> likely_slowdowns(Rows rows) {
                       rows.size() > 1 ? ", the most of " + counted(rows.size(), "case") : "")};
 }
 
-Headline within_noise(const Rows& undecided) {
+/// Either way, whether or not it could be established.
+std::string what_moved_most(const Comparison& comparison) {
+  const Rows rows =
+      rows_where(comparison, [](const CaseVerdict& row) { return row.gates && row.ratio; });
+  const auto [least, most] =
+      std::ranges::minmax(rows, {}, [](const CaseVerdict* row) { return row->ratio->estimate; });
+  std::vector<std::string> parts;
+  if (most->ratio->estimate > 1.0005) parts.push_back(describe_change(*most));
+  if (least->ratio->estimate < 0.9995) parts.push_back(describe_change(*least));
+  return parts.empty() ? "No figure moved." : "What moved most: " + join(parts, "; ") + ".";
+}
+
+Headline within_noise(const Comparison& comparison, const Rows& undecided) {
   return {fmt::format("no slowdown stands out from the noise, but in {} none is ruled out.",
                       counted(undecided.size(), "case")),
-          {"At worst, " + describe_change(*undecided.front()) + ".",
+          {what_moved_most(comparison),
            "To tell more, give a folder of separate runs for each side, or run them in turns with "
            "lockstep compare --commands."}};
 }
@@ -137,7 +149,7 @@ Headline timed_conclusion(const Comparison& comparison, const Rows& rows, Verdic
     }
     case Verdict::undecided:
       if (comparison.source == Source::files && !is_likely_slower(comparison))
-        return within_noise(rows);
+        return within_noise(comparison, rows);
       return {count + " could not be told. " + what_would_settle(comparison, rows),
               likely_slowdowns(rows)};
     case Verdict::same:

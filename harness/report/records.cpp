@@ -104,8 +104,15 @@ void add_records(Records& records, const Bisection& bisection) {
 
 void add_records(Records& records, const History& history) {
   for (const Movement& moved : movements_in(history)) {
-    records.push_back({moved.name, std::string(to_string(verdict_of(moved))), "", true, "",
-                       CostRatio{moved.cost_ratio, {}, {}}});
+    records.push_back({moved.name, std::string(to_string(verdict_of(moved))), "",
+                       !history.is_gate || moved.is_new, "", CostRatio{moved.cost_ratio, {}, {}}});
+  }
+  for (const MachineHistory& machine : history.machines) {
+    for (const Stopped& stopped : machine.stopped) {
+      if (stopped.is_new)
+        records.push_back({stopped.cases.empty() ? machine.suite : stopped.cases.front(), "failed",
+                           "", true, stopped.reason});
+    }
   }
 }
 

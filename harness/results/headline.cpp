@@ -1,14 +1,13 @@
 #include "results/headline.hpp"
 
-#include <fmt/chrono.h>
-#include <fmt/format.h>
-
 #include <ctime>
+
+#include "results/dates.hpp"
 
 namespace lockstep {
 
 std::string time_stamp() {
-  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+  return format_time(std::time(nullptr));
 }
 
 }  // namespace lockstep

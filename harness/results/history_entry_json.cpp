@@ -37,6 +37,16 @@ Json figure_row(const CaseRun& measured) {
 
 }  // namespace
 
+void map_fields(JsonMapping& io, ResultFile& file) {
+  io("path", file.path);
+  io("host", file.host);
+  io("suite", file.suite);
+  io("subject", file.subject);
+  io("id", file.id);
+  io("added", file.added);
+  io("fault", file.fault);
+}
+
 std::string history_entry_to_json(const HistoryEntry& entry) {
   Json json = new_document(history_entry_format, history_entry_format_version);
   json.update({{"time", entry.time},
@@ -46,6 +56,7 @@ std::string history_entry_to_json(const HistoryEntry& entry) {
                {"build", entry.build},
                {"flags", entry.flags},
                {"fingerprint", to_json(entry.run.fingerprint)}});
+  if (entry.file) json["file"] = to_json(*entry.file);
   std::vector<std::string> rows;
   for (const CaseRun& each : entry.run.cases) {
     if (each.is_measured()) rows.push_back("    " + to_text(figure_row(each), -1));
@@ -63,6 +74,7 @@ HistoryEntry history_entry_from_json(const std::string& text, const std::string&
 
                      in.words("/build"), in.words("/flags"),  {}};
   entry.run.fingerprint = in.get<Fingerprint>("/fingerprint");
+  if (in.has("/file")) entry.file = in.get<ResultFile>("/file");
   // It goes into git commands.
   in.require(entry.commit.find_first_not_of("0123456789abcdef") == std::string::npos,
              "/commit is not a commit hash");

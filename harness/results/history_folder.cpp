@@ -23,11 +23,22 @@ fs::path add_to_history(const fs::path& folder, const HistoryEntry& run) {
   prepare_history(folder);
   const std::string json = history_entry_to_json(run);
   // Jobs on several hosts may end in the same second, with the same process number.
-  const std::string name =
-      replace_all(run.time, ":", "") + "-" + digest(json + std::to_string(std::random_device()()));
+  const std::string name = replace_all(run.time, ":", "") + "-" +
+                           digest(json + std::to_string(std::random_device()())) +
+                           (run.file ? "+" + run.file->id : "");
   fs::path file = folder / (name + ".json");
   write_file_atomically(file, json);
   return file;
+}
+
+std::set<std::string> imported_ids(const fs::path& folder) {
+  std::set<std::string> ids;
+  for (const fs::path& file : folder_entries(folder)) {
+    const std::string name = file.stem();
+    if (const std::size_t plus = name.find('+'); plus < name.size() && file.extension() == ".json")
+      ids.insert(name.substr(plus + 1));
+  }
+  return ids;
 }
 
 Notes read_history(const fs::path& folder, const std::function<void(HistoryEntry)>& take) {

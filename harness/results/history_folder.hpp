@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ namespace lockstep {
 void prepare_history(const fs::path& folder);
 
 fs::path add_to_history(const fs::path& folder, const HistoryEntry& run);
+
+/// Of the runs that came from result files. The names have them, so that no file need be read.
+std::set<std::string> imported_ids(const fs::path& folder);
 
 /// In no order, and one by one, as all their cases together may be a million. A damaged file is
 /// left out with a note, so that it does not cost the others.

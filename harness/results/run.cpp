@@ -19,6 +19,11 @@ std::vector<std::string> Run::case_names() const {
   return names;
 }
 
+bool is_part_of_profile(std::string_view case_name) {
+  return std::ranges::any_of(std::array{"kernel/", "region/", "copy/", "timer/"},
+                             [&](const char* kind) { return case_name.starts_with(kind); });
+}
+
 CaseRun case_of_repeats(std::string name, Workload workload, std::vector<double> repeats) {
   const double cost = repeats.size() == 1 ? repeats.front() : stats::median(repeats);
   return {std::move(name),

@@ -22,6 +22,8 @@ struct CaseRun {
   Cost cost{};                    ///< Over all its rounds, or all its repeats.
   std::vector<double> repeats{};  ///< The cost in each separate run. A measurement is one.
   double rounding_error = 0;      ///< The sd of the log that more repeats would not lessen.
+  double spread = 0;  ///< The relative sd of repetitions within one run; 0 if it is not known.
+  double timed_seconds = 0;  ///< That one run's figure was taken over; 0 if it is not known.
   Schedule schedule{};
   std::optional<KernelResources> kernel{};  ///< The one that its attribute "kernel" names.
 
@@ -52,6 +54,7 @@ struct Run {
   Notes notes{};
   Resources resources{};
   Traffic traffic{};
+  bool is_profile = false;  ///< Its cases are a total and its parts, and the parts may come and go.
 
   // Only a measurement has the rest.
   std::vector<Ranking> rankings{};
@@ -68,6 +71,9 @@ struct Run {
 
   std::vector<std::string> case_names() const;
 };
+
+/// Whether a case of a profile is one of its parts, and not some other program's in the same file.
+bool is_part_of_profile(std::string_view case_name);
 
 /// A case that is known only by its cost in separate runs.
 CaseRun case_of_repeats(std::string name, Workload workload, std::vector<double> repeats);

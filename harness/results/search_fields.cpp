@@ -89,10 +89,13 @@ void map_movement(JsonMapping& io, Movement& moved) {
   io.require(moved.cost_ratio > 0, "has no cost ratio");
   io("from_run", moved.from);
   io("to_run", moved.to);
+  io("lasts", moved.lasts);
+  io("new", moved.is_new);
 }
 
 void map_machine(JsonMapping& io, MachineHistory& machine) {
   io("name", machine.name);
+  io("suite", machine.suite);
   io("drift", machine.drift);
   io.list("changes", machine.change_points, [&](JsonMapping& each, ChangePoint& point) {
     point.is_drift =
@@ -103,6 +106,14 @@ void map_machine(JsonMapping& io, MachineHistory& machine) {
     each.list("cases", point.cases, map_movement);
     each("differences", point.differences);
     each("bisect", point.bisect);
+    each("subject", point.subject);
+  });
+  io.list("stopped", machine.stopped, [](JsonMapping& each, Stopped& stopped) {
+    each("cases", stopped.cases);
+    stopped.last_result = map_text_or_null(each, "last_result", stopped.last_result);
+    each("missed", stopped.missed);
+    each("reason", stopped.reason);
+    each("new", stopped.is_new);
   });
   io.list("runs", machine.runs, [](JsonMapping& each, HistoryEntry& entry) {
     each("time", entry.time);
@@ -152,6 +163,7 @@ void map_fields(JsonMapping& io, History& history) {
   std::vector<Movement> moves = movements_in(history);
   if (!io.is_reading()) io.list("cases", moves, map_movement);
   io.list("machines", history.machines, map_machine);
+  io("gate", history.is_gate);
   io("notes", history.notes);
 }
 

@@ -81,6 +81,24 @@ TEST_F(Files, WhatWorkersWriteIsRead) {
   EXPECT_EQ(json()["cases"].size(), 2);
 }
 
+TEST_F(Files, WhatGoogleBenchmarkAndHyperfinePrintIsRead) {
+  ASSERT_THAT(sh("$SCRIPTED --benchmark_out=a.json --benchmark_color=true > a.txt 2>&1 && COST=3 "
+                 "$SCRIPTED > b.txt"),
+              Exits(0));
+  for (const char* old_file : {"a.json", "a.txt"}) {
+    EXPECT_THAT(lockstep(std::string("diff ") + old_file + " b.txt"), Exits(1));
+    EXPECT_NEAR(ratio("alpha", "stored"), 3, 0.01);
+  }
+  if (!sh("command -v hyperfine").output.ends_with("hyperfine\n"))
+    GTEST_SKIP() << "hyperfine is not installed";
+  ASSERT_THAT(sh("hyperfine --runs 3 'sleep 0.02' --export-json h.json --export-csv h.csv > h.txt"),
+              Exits(0));
+  for (const char* other : {"h.csv", "h.txt"}) {
+    EXPECT_THAT(lockstep(std::string("diff h.json --undecided-exit-code 0 ") + other), Exits(0));
+    EXPECT_NEAR(ratio("sleep 0.02", "stored"), 1, 0.01);
+  }
+}
+
 TEST_F(Files, MistakesAreNamed) {
   write_bandwidths("bw.txt", 1, 1);
   EXPECT_THAT(sh("head -n 5 bw.txt > short.txt; $LOCKSTEP diff bw.txt short.txt"),

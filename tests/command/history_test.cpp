@@ -76,7 +76,8 @@ TEST_F(Runs, ThePrintedBisectReadsTheSameFigure) {
 TEST_F(Runs, ParallelJobsLoseNothingAndDamageCostsOneRun) {
   EXPECT_THAT(with_runs("study"), AllOf(Exits(77), Says("holds no runs")));
   EXPECT_THAT(with_runs(R"sh(result 1
-      for i in $(seq 20); do "$LOCKSTEP" history "$top/runs" --add "$top/run.csv" >/dev/null & done; wait
+      for i in $(seq 20); do cp "$top/run.csv" "$top/run$i.csv"; done
+      for i in $(seq 20) $(seq 20); do "$LOCKSTEP" history "$top/runs" --add "$top/run$i.csv" >/dev/null & done; wait
       echo '{"format": "lockstep-r' > "$top/runs/torn.json"; add 1 --label other --commit good; study)sh"),
               AllOf(Exits(0), Says("20 runs of 1 case"), Says("labelled other"),
                     Says("torn.json is damaged")));

@@ -45,6 +45,11 @@ fs::path as_file(const std::string& bytes) {
   return scratch.path() / "file";
 }
 
+void feed_archive(const std::string& bytes) {
+  for (const auto& [occasion, run] : readers::read_dated_runs(as_file(bytes), {}))
+    diff_with_itself(run);
+}
+
 void feed_plan(const std::string& bytes) {
   if (bytes.find("environment") == std::string::npos) {
     read_plan(as_file(bytes), {});
@@ -86,9 +91,10 @@ void feed_report(const std::string& bytes) {
 
 void feed(const std::string& reader, const std::string& bytes) {
   static const std::map<std::string, void (*)(const std::string&)> all = {
-      {"results", feed_results}, {"regex", feed_regex},       {"plan", feed_plan},
-      {"tersoff", feed_tersoff}, {"baseline", feed_baseline}, {"bisect", feed_bisect},
-      {"run", feed_run},         {"rules", feed_rules},       {"report", feed_report}};
+      {"results", feed_results}, {"regex", feed_regex},     {"archive", feed_archive},
+      {"plan", feed_plan},       {"tersoff", feed_tersoff}, {"baseline", feed_baseline},
+      {"bisect", feed_bisect},   {"run", feed_run},         {"rules", feed_rules},
+      {"report", feed_report}};
   try {
     all.at(reader)(bytes);
   } catch (const Error& refusal) {

@@ -57,9 +57,8 @@ files() {
   show check-file check new.txt --label file
   show command compare --commands 'cat old.txt' 'cat new.txt'
   for run in $(seq 10 25); do
-    printf 'name,ms\nsolve,%s.0%s\n' $((run < 18 ? 2 : 3)) $((run % 3)) >run.csv
-    lockstep history runs --add run.csv >/dev/null
-    sed -i -E "s/\"time\": \"2[^\"]*\"/\"time\": \"1999-01-${run}T00:00:00Z\"/" runs/*
+    printf 'name,ms\nsolve,%s.0%s\n' $((run < 18 ? 2 : 3)) $((run % 3)) >"run-1999-01-$run.csv"
+    lockstep history runs --add "run-1999-01-$run.csv" >/dev/null
   done
   show history history runs
 }

@@ -39,13 +39,53 @@ TEST(Csv, TheHeadingGivesUnitAndDirection) {
 }
 
 TEST(Csv, UnitsMayComeFromAColumnOrTheUser) {
-  EXPECT_EQ(figures("name,value,unit\na,1,ms\na,3000,us\nb,7,GB/s\n"),
+  EXPECT_EQ(figures("name,value,unit\na,1.5,ms\na,2500,us\nb,7,GB/s\n"),
             (Figures{{"a", "2 ms x2"}, {"b", "7 GB/s"}}));
   EXPECT_EQ(figures("command,mean,stddev,user,system,min,max\nls,2,1,1,1,1,3\n", {"", "s", {}}),
             (Figures{{"ls", "2 s"}}));
   EXPECT_EQ(figures("size,joules\n8,3\n", {"", "J", false}), (Figures{{"csv/size:8", "3 J"}}));
   EXPECT_EQ(figures("name,time (s),GB/s\na,1,2\n"),
             (Figures{{"a/time-s", "1 s"}, {"a/gb-s", "2 GB/s"}}));
+}
+
+TEST(Csv, WhatIsNotPlainIsRefusedWithTheFlagThatSettlesIt) {
+  for (const char* heading : {"miss rate", "s/day", "misses/s", "Time (%)", "time fraction",
+                              "clock speed", "time (ns/day)", "speedup"}) {
+    const std::string table = std::string("name,") + heading + "\na,4\n";
+    EXPECT_THAT(refusal(table), ::testing::HasSubstr("--better")) << heading;
+    EXPECT_EQ(reported(table, {"", "", false}).cases.at(0).repeats.at(0), 4) << heading;
+  }
+  EXPECT_EQ(reported("case,wall time (s/day)\na,60\n").cases.at(0).repeats.at(0), 60);
+  const std::string table = "Cores,Actual,Ideal\n8,600,800\n";
+  EXPECT_THAT(refusal(table, {"", "", true}), ::testing::HasSubstr("--column NAME"));
+  EXPECT_EQ(figures(table, {"", "GB/s", {}, "actual"}), (Figures{{"csv/cores:8", "600 GB/s"}}));
+  EXPECT_THAT(refusal(table, {"", "", true, "Real"}),
+              ::testing::HasSubstr("takes one of 'Cores', 'Actual', 'Ideal'"));
+  EXPECT_EQ(figures("name,time (s),GB/s\na,1,2\n", {"", "", {}, "GB/s"}),
+            (Figures{{"a", "2 GB/s"}}));
+}
+
+TEST(Csv, OnlyWhatWasChosenNamesACase) {
+  EXPECT_EQ(figures("Time (%),name,Calls,cache_misses,L2 norm,miss rate,threads,time "
+                    "(ms)\n75,a,10,123,0.37,0.1,4,3\n"),
+            (Figures{{"a/threads:4", "3 ms"}}));
+  EXPECT_EQ(figures("name,cutoff,ms,block\na,2.5,1,64\na,3.5,2,64\na,3.5,8,128\n"),
+            (Figures{{"a/cutoff:2.5/block:64", "1 ms"},
+                     {"a/cutoff:3.5/block:64", "2 ms"},
+                     {"a/cutoff:3.5/block:128", "8 ms"}}));
+  expect_refusals({{"name,ms,what\na,1,1\na,8,2\n", "x:2: a comes 2 times"}});
+  EXPECT_EQ(figures("name,run,ms\na,1,1\na,2,8\n"), (Figures{{"a", "4.5 ms x2"}}));
+}
+
+TEST(Csv, ATotalRowIsNoCase) {
+  for (const char* last : {"Total,3", "TOTAL:,3.5", "sum,3", ",3", "Average,1.5"}) {
+    EXPECT_EQ(figures(std::string("name,ms\na,1\nb,2\n") + last),
+              (Figures{{"a", "1 ms"}, {"b", "2 ms"}}))
+        << last;
+  }
+  EXPECT_EQ(figures("threads,ms\n1,1\n2,2\nTotal,3\n").size(), 2);
+  EXPECT_EQ(figures("name,ms\na,1\nb,2\nsum,7\n").size(), 3);
+  EXPECT_EQ(figures("name,ms\ntotal,7\n").size(), 1);
 }
 
 TEST(Csv, ErrorRowsAreNoFigures) {

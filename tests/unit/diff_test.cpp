@@ -33,6 +33,52 @@ TEST(Diff, ManyTiesDoNotMakeOneDigitCertain) {
   EXPECT_EQ(judged(runs, replace_all(runs, "0.12", "0.15")).verdict, Verdict::slower);
 }
 
+/// One run of 30 cases, each of about `sd` in noise, and the first `factor` times as slow.
+lockstep::Run single_run(std::mt19937& random, double sd, double factor = 1,
+                         double timed_seconds = 1) {
+  lockstep::Run made;
+  for (int i = 0; i < 30; ++i) {
+    made.cases.push_back(
+        case_of_repeats(std::to_string(i), {},
+                        {(i == 0 ? factor : 1) * std::lognormal_distribution(0.0, sd)(random)}));
+    made.cases.back().timed_seconds = timed_seconds;
+  }
+  return made;
+}
+
+TEST(Diff, TheOtherCasesTellTheNoiseOfOneFileASide) {
+  std::mt19937 random(1);
+  const auto verdict = [&](double sd, double factor, double timed_seconds = 1) {
+    const lockstep::Run before = single_run(random, sd);
+    return overall_verdict(diff(before, single_run(random, sd, factor, timed_seconds)));
+  };
+  EXPECT_EQ(verdict(0.001, 1), Verdict::same);
+  EXPECT_EQ(verdict(0.001, 1.05), Verdict::undecided);
+  EXPECT_EQ(verdict(0.001, 1.2), Verdict::slower);
+  EXPECT_EQ(verdict(0.03, 1), Verdict::undecided);
+  EXPECT_EQ(verdict(0.03, 1.2), Verdict::undecided);
+  EXPECT_EQ(verdict(0.03, 3), Verdict::slower);
+  EXPECT_EQ(verdict(0.03, 3, 0.01), Verdict::undecided);  // One interruption would do that.
+}
+
+TEST(Diff, RepetitionsTellItToo) {
+  const auto launch = [](double mean, double deviation) {
+    return R"({"results": [{"command": "a", "mean": )" + std::to_string(mean) + R"(, "stddev": )" +
+           std::to_string(deviation) + "}]}";
+  };
+  EXPECT_EQ(judged(launch(1, 0.002), launch(1.002, 0.002)).verdict, Verdict::same);
+  EXPECT_EQ(judged(launch(1, 0.002), launch(1.15, 0.002)).verdict, Verdict::slower);
+  EXPECT_EQ(judged(launch(1, 0.05), launch(1.15, 0.05)).verdict, Verdict::undecided);
+  EXPECT_EQ(judged(launch(1, 0.2), launch(1.5, 0.3)).verdict, Verdict::undecided);
+}
+
+TEST(Diff, IdenticalFilesAreTheSame) {
+  const std::string table = "# Size  Latency (us)\n8  0.12\n16  0.13\n";
+  EXPECT_EQ(overall_verdict(diff(reported(table), reported(table))), Verdict::same);
+  EXPECT_EQ(overall_verdict(diff(reported(table), reported(replace_all(table, "0.13", "0.12")))),
+            Verdict::undecided);
+}
+
 /// Of 400 suites of 10 cases, how many are called slower.
 int slower_suites(int old_runs, int new_runs, double sd, double factor) {
   std::mt19937 random(2);

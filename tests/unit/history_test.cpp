@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "judge/change_points.hpp"
 #include "judge/drift.hpp"
+#include "results/dates.hpp"
 #include "results/history_entry_json.hpp"
 
 namespace lockstep::stats {
@@ -40,10 +41,14 @@ TEST(ChangePoints, AtMostOneHistoryInTwentyShowsAChangeThatIsNotThere) {
       {"spikes",
        [](auto& random, double) { return gauss(random) / 5 + (random() % 10 == 0 ? 0.4 : 0); }},
       {"two speeds", [](auto& random, double) { return random() % 2 == 0 ? 0.3 : 0; }},
+      {"large spikes",
+       [](auto& random, double) { return gauss(random) / 5 + (random() % 30 == 0 ? 1 : 0); }},
+      {"two far speeds", [](auto& random, double) { return random() % 2 == 0 ? 0.7 : 0; }},
       {"slow spells", [](auto& random, double last) { return 0.5 * last + gauss(random); }}};
   constexpr int histories = 200;
   for (const auto& [name, wobble] : wobbles) {
-    for (const auto& [runs, cases] : {std::pair(15, 1), {40, 1}, {40, 20}, {300, 1}, {100, 10}}) {
+    for (const auto& [runs, cases] :
+         {std::pair(15, 1), {15, 20}, {40, 1}, {40, 20}, {300, 1}, {100, 10}}) {
       std::mt19937 random(3);
       int alarms = 0;
       for (int history = 0; history < histories; ++history) {
@@ -82,6 +87,46 @@ TEST(ChangePoints, AChangeThatWasUndoneOrIsRecentShows) {
   EXPECT_EQ(undone[1].to, 925);
   EXPECT_EQ(segmented(100, 1, [](double run) { return run >= 96 ? 0.2 : 0; }).changes.size(), 1);
   EXPECT_EQ(segmented(100, 1, [](double run) { return run == 99 ? 0.2 : 0; }).changes.size(), 0);
+}
+
+TEST(ChangePoints, ThreeRunsShowADoubling) {
+  for (const std::size_t before : {3, 5, 12, 60, 500}) {
+    for (unsigned seed = 0; seed < 20; ++seed) {
+      const auto changes = segmented(before + 3, seed, [&](double run) {
+                             return run >= static_cast<double>(before) ? std::log(2) : 0;
+                           }).changes;
+      ASSERT_FALSE(changes.empty()) << before;
+      EXPECT_EQ(changes.back().from + 1, before);
+      EXPECT_EQ(changes.back().to, before);
+    }
+  }
+  EXPECT_THAT(segmented(14, 1, [](double run) { return run >= 12 ? std::log(2) : 0; }).changes,
+              ::testing::IsEmpty());
+}
+
+TEST(ChangePoints, ALargeStepStaysInSightWhileAnotherBegins) {
+  for (const std::size_t runs : {9, 10, 11, 12}) {
+    const auto level = [](double run) { return run < 4 ? 0 : run < 9 ? 0.7 : 1.4; };
+    EXPECT_EQ(segmented(runs, 1, level).changes.size(), runs < 12 ? 1 : 2) << runs;
+  }
+}
+
+TEST(Dates, AreFoundInTheUsualForms) {
+  for (const auto& [text, time] : std::map<std::string, std::string>{
+           {"2026-08-07T10:56:03+02:00", "2026-08-07T08:56:03Z"},
+           {"2026-08-07T23:30:00.5-03:30", "2026-08-08T03:00:00Z"},
+           {"Blas1_2026-08-07_T10-27-18.json", "2026-08-07T10:27:18Z"},
+           {"osu.20260807-0930.txt", "2026-08-07T09:30:00Z"},
+           {"2026/08/07/osu.txt", "2026-08-07T00:00:00Z"},
+           {"nightly_2026_08_07.xml", "2026-08-07T00:00:00Z"},
+           {"osu20260807.txt", "2026-08-07T00:00:00Z"},
+           {"2026-08-07_1234abc.csv", "2026-08-07T00:00:00Z"},
+           {"Fri Aug  7 10:56:03 UTC 2026", "2026-08-07T10:56:03Z"},
+           {"slurm-120260807.out", ""},
+           {"a20260807f.txt", ""},
+           {"07/08/2026", ""}}) {
+    EXPECT_EQ(find_time(text), time) << text;
+  }
 }
 
 TEST(ChangePoints, SlowDriftIsNoStaircase) {

@@ -64,7 +64,7 @@ TEST(BenchmarkJson, NamesTheLineOfAFaultOrALimit) {
        {benchmarks(R"({"real_time": 1, "name": ")" + std::string(5000, 'a') + "\"}"), "4096 bytes"},
        {benchmarks(many), "x:2: there are over 100000 cases"},
        {benchmarks(""), "there are no rows"},
-       {"Benchmark  Time  CPU  Iterations\n", "--benchmark_format=json"}});
+       {"Benchmark  Time  CPU  Iterations\n", "there are no rows"}});
 }
 
 TEST(OwnJson, ResultsAndBaselinesAreRead) {

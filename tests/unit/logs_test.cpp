@@ -1,3 +1,4 @@
+#include "commands/diff.hpp"
 #include "helpers/reading.hpp"
 
 namespace lockstep::test {
@@ -26,15 +27,108 @@ TEST(Osu, OnlyTablesOfOneBenchmarkAndShapeAreRepeats) {
     return caption + "\n" + latency_table("8  " + figure + "\n");
   };
   EXPECT_EQ(
-      figures(run("run 1 of 3", "1.00") + run("real 2.5\nrun 2 of 3", "9.00") +
+      figures(run("run 1 of 3", "1.00") + run("real 2.5\nrun 2 of 3", "2.50") +
               run("run 3 of 3", "2.00") +
               replace_all(run("", "7.00"), "MPI Latency", "MPI Allreduce Latency")),
       (Figures{{"osu/latency/bytes:8", "2 us x3"}, {"osu/allreduce-latency/bytes:8", "7 us"}}));
-  EXPECT_EQ(figures(run("for nodes a1 a2", "1.00") + run("for nodes a1 a3", "2.00") +
-                    run("+ mpirun -n 4 osu_latency", "3.00")),
-            (Figures{{"osu/latency/bytes:8", "1 us"},
-                     {"osu/latency/bytes:8/nodes:a1+a3", "2 us"},
-                     {"osu/latency/bytes:8/n:4", "3 us"}}));
+  EXPECT_EQ(
+      figures(run("for nodes a1 a2", "1.00") + run("for nodes a1 a3", "2.00")),
+      (Figures{{"osu/latency/bytes:8", "1 us"}, {"osu/latency/bytes:8/nodes:a1+a3", "2 us"}}));
+}
+
+TEST(Osu, WhatTheCommandsDifferInTellsTheirTablesApart) {
+  const auto names = [](const std::string& first, const std::string& second) {
+    std::vector<std::string> ends;
+    for (const auto& each : figures(first + "\n" + latency_table("8  1.00\n") + second + "\n" +
+                                    latency_table("8  2.00\n"))) {
+      ends.push_back(replace_all(each.first, "osu/latency/bytes:8", ""));
+    }
+    return ends;
+  };
+  EXPECT_THAT(names("$ srun -n2 -N1 osu_latency", "$ srun -n2 -N2 osu_latency"),
+              ElementsAre("/N:1", "/N:2"));
+  EXPECT_THAT(
+      names("+ mpirun -np 2 ./osu_latency -d cuda H H", "+ mpirun -np 2 ./osu_latency -d cuda D D"),
+      ElementsAre("/buffers:D+D", "/buffers:H+H"));
+  EXPECT_THAT(
+      names("me@a:~$ mpirun -x UCX_TLS=rc osu_latency", "mpirun -x UCX_TLS=tcp osu_latency"),
+      ElementsAre("/UCX_TLS:rc", "/UCX_TLS:tcp"));
+  EXPECT_THAT(names("mpirun --mca pml ob1 osu_latency", "mpirun osu_latency"),
+              ElementsAre("", "/mca:pml+ob1"));
+  EXPECT_THAT(names("export FI_PROVIDER=cxi", "export FI_PROVIDER=tcp"),
+              ElementsAre("/FI_PROVIDER:cxi", "/FI_PROVIDER:tcp"));
+  EXPECT_THAT(names("srun ompi/osu_latency", "srun mpich/osu_latency"),
+              ElementsAre("", "/folder:mpich"));
+  EXPECT_THAT(names("srun osu_latency | tee 1.txt", "srun osu_latency > 2.txt"), ElementsAre(""));
+  EXPECT_THAT(names("Running osu_latency, round 1", "Running osu_latency, round 2"),
+              ElementsAre(""));
+}
+
+TEST(Osu, WhatTheHeadersDifferInTellsTheirTablesApart) {
+  const auto put = [](const std::string& remark, const std::string& figure) {
+    return "# OSU MPI_Put Latency Test v7.1\n# Window creation: MPI_Win_allocate\n# " + remark +
+           "\n# Size  Latency (us)\n1  " + figure + "\n";
+  };
+  EXPECT_EQ(figures(put("Synchronization: MPI_Win_flush", "1.00") +
+                    put("Synchronization: MPI_Win_fence", "9.00")),
+            (Figures{{"osu/put-latency/bytes:1/synchronization:mpi-win-flush", "1 us"},
+                     {"osu/put-latency/bytes:1/synchronization:mpi-win-fence", "9 us"}}));
+  EXPECT_EQ(figures(put("Rank 0 Memory on HOST (H) and Rank 1 Memory on HOST (H)", "1.00") +
+                    put("Rank 0 Memory on DEVICE (D) and Rank 1 Memory on HOST (H)", "2.00"))
+                .at("osu/put-latency/bytes:1/memory:dh"),
+            "2 us");
+  const std::string table = latency_table("1  1.00\n");
+  EXPECT_EQ(
+      figures("# Number of Sender threads: 1\n" + table + "# Number of Sender threads: 4\n" + table)
+          .size(),
+      2);
+}
+
+TEST(Osu, TablesThatDifferSeveralTimesOverAreNoRepeats) {
+  const std::string fast = latency_table("1  1.00\n2  1.00\n4  1.00\n8  1.00\n16  1.00\n");
+  const std::string slow = replace_all(fast, "1.00", "8.00");
+  expect_refusals(
+      {{fast + fast + slow,
+        "x:3: osu/latency/bytes:1 comes 3 times, and its figures differ by a factor of 8.0"}});
+  EXPECT_EQ(figures(fast + replace_all(fast, "4  1.00", "4  8.00")).size(), 5);
+  EXPECT_EQ(figures(fast + fast + fast + slow + fast + fast).at("osu/latency/bytes:1"), "1 us x6");
+}
+
+TEST(Osu, ReadsEachLayout) {
+  const std::string title = "# OSU MPI Latency Test v7.3\n";
+  EXPECT_EQ(figures(title + "# Size  Latency (us)\n# Datatype: MPI_CHAR.\n1  1.50\n4  1.60\n# "
+                            "Datatype: MPI_INT.\n4  2.50\n"),
+            (Figures{{"osu/latency/bytes:1", "1.5 us"},
+                     {"osu/latency/bytes:4", "1.6 us"},
+                     {"osu/latency/int/bytes:4", "2.5 us"}}));
+  EXPECT_EQ(figures(title + "# Size  Avg Latency(us)  Validation  P50 Tail Lat(us)  Transmit "
+                            "Size\n1  1.50  Pass  1.40  1\n2  1.50  Fail  1.40  2\n"),
+            (Figures{{"osu/latency/bytes:1", "1.5 us"}, {"osu/latency/bytes:2", "failed"}}));
+  EXPECT_EQ(figures("# OSU MPI Rate Test v7.1\n# [ pairs: 2 ] [ window size: varied ]\n# "
+                    "Uni-directional Bandwidth (MB/sec)\n#  1  2\n8  3.00  6.00\n"
+                    "# Message Rate Profile\n#  1  2\n8  375000.00  750000.00\n"),
+            (Figures{{"osu/rate/pairs:2/window:1/bytes:8", "3 MB/s"},
+                     {"osu/rate/pairs:2/window:2/bytes:8", "6 MB/s"}}));
+  EXPECT_EQ(figures("# OSU MPI Init Test v7.4\nnprocs: 2, min: 228 ms, max: 230 ms, avg: 229 ms\n"),
+            (Figures{{"osu/init/ranks:2", "229 ms"}}));
+  EXPECT_EQ(figures("# OSU OpenSHMEM Atomic Test v5.8\n# Operation  Million ops/s  Latency "
+                    "(us)\nshmem_int_add  0.50  2.00\n"),
+            (Figures{{"osu/openshmem-atomic/shmem_int_add", "2 us"}}));
+}
+
+TEST(Osu, ATableOrRowThatIsLostNeverLeavesAPass) {
+  const std::string whole = latency_table("1  1.25\n");
+  for (const char* lost : {"# OSU MPI Bandwidth Test v7.5\n",
+                           "# OSU MPI Bandwidth Test v7.5\n# Size  Bandwidth (MB/s)\n"}) {
+    EXPECT_EQ(figures(whole + lost).at("osu/bandwidth"), "failed");
+    EXPECT_EQ(overall_verdict(diff(reported(whole + lost), reported(whole))), Verdict::failed);
+  }
+  EXPECT_EQ(figures(whole + "hello\n7 8 9\n2  1.50\n").size(), 2);
+  expect_refusals({{whole + "[1,0]<stdout>:2  1.30[1,0]<stdout>:4  1.40\n", "x:4: the row"},
+                   {whole + "retrying...2                  1.30\n", "x:4: the row 'retrying...2"},
+                   {whole + "2  1.30\nagain\n1  1.25\n", "x:6: size 1 follows size 2"},
+                   {whole + "# OSU MPI Bandwidth Test\n# Size  Bandwidth (furlongs)\n1  2.00\n",
+                    "x:5: the header"}});
 }
 
 TEST(Osu, BuffersAndDatatypesAreInTheName) {
@@ -89,6 +183,40 @@ TEST(Imb, ReadsEachProcessCountApart) {
   expect_refusals({{replace_all(sample("imb.txt"), "2.00         1.50", ""), "x:9: the row"}});
 }
 
+TEST(Imb, EachGroupAndEachCallingSequenceHasItsCases) {
+  const auto run = [](const std::string& flags) {
+    return "# Intel(R) MPI Benchmarks 2021.11\n# ./IMB-MPI1 " + flags +
+           "\n# Benchmarking Multi-Bcast\n# ( 2 groups of 4 processes each running simultaneous )\n"
+           "Group #bytes #repetitions t_avg[usec]\n0 4 20 1.00\n1 4 20 2.00\n0 8 20 3.00\n1 8 20 "
+           "4.00\n";
+  };
+  const Figures found = figures(run("-multi 1") + run("-multi 1 -off_cache -1"));
+  EXPECT_EQ(found.size(), 8);
+  EXPECT_EQ(found.at("imb/Multi-Bcast/groups:2/ranks:4/group:1/bytes:4/off_cache:-1"), "2 us");
+  EXPECT_EQ(
+      figures(run("") + "# Benchmarking Reduce\n# NO SUCCESSFUL EXECUTIONS\n").at("imb/Reduce"),
+      "failed");
+}
+
+TEST(Nccl, ReadsOneHalfAloneAndRowsThatADebugLineSplits) {
+  const std::string head =
+      "# nThread 1 nGpus 1 graph: 0\n#  Rank  0 Pid 1 on 7a device 0\n#   in-place\n# size count "
+      "type redop root time algbw busbw #wrong\n";
+  const std::string name = "nccl/collective/ranks:1/float/sum/in-place/bytes:";
+  EXPECT_EQ(figures(head + "8 2 float sum -17a:1:1 [0] NCCL INFO Launch\n7a:1:2 [0] NCCL INFO "
+                           "More\n 3.00 0.1 0.1 0\n16 4 float sum -1 4.00 0.1 0.1 0\n"
+                           "# Testing 2 cycle.\n8 2 float sum -1 3.00 0.1 0.1 0\n"),
+            (Figures{{name + "8", "3 us x2"}, {name + "16", "4 us"}}));
+  const std::string first = "8 2 float sum -1 3.00 0.1 0.1 0\n";
+  const std::string second = "16 4 float sum -1 3.00 0.1 0.1 0\n";
+  expect_refusals(
+      {{head + head + first + first + second + second, "two jobs wrote to this file at once"}});
+  const std::string log = sample("nccl.txt");
+  EXPECT_EQ(
+      figures(log + replace_all(log, "Pid 100 on a device  1", "Pid 100 on b device  1")).size(),
+      12);
+}
+
 TEST(Nccl, ReadsBothHalvesOfEachKindOfRow) {
   const std::string name = "nccl/all_reduce/ranks:2/";
   EXPECT_EQ(figures(sample("nccl.txt")),
@@ -138,6 +266,12 @@ TEST(Lammps, AnUnfinishedRunIsNeverSilent) {
                    {"Loop time of 2 on 1 procs for 10 steps with 3", "x:1: 'Loop time of 2"}});
   EXPECT_THAT(notes_on(sample("lammps.txt") + "Step Temp\n0 3"),
               ElementsAre(HasSubstr("x:24: the run that starts here is cut off")));
+}
+
+TEST(Sparta, IsReadAsLammpsIsButForItsParticles) {
+  EXPECT_EQ(figures(sample("sparta.txt")), (Figures{{"sparta/run:1", "125 timesteps/s"}}));
+  EXPECT_EQ(reported(sample("sparta.txt")).cases.at(0).cost.phases.size(), 2);
+  expect_refusals({{"SPARTA (x)\nERROR: Bad grid\n", "SPARTA stopped with"}});
 }
 
 TEST(Matches, TheUsersExpressionFindsFiguresAndNames) {

@@ -8,12 +8,21 @@
 namespace lockstep::test {
 namespace {
 
-const std::vector<std::string> log_samples = {"osu.txt", "imb.txt", "nccl.txt", "lammps.txt",
-                                              "benchmark.json"};
+const std::vector<std::string> log_samples = {
+    "osu.txt",           "imb.txt",           "nccl.txt",
+    "lammps.txt",        "benchmark.json",    "benchmark-console.txt",
+    "kernel-timer.txt",  "kernel-timer.json", "space-time-stack.txt",
+    "stacked-timer.txt", "watchr.xml",        "nvbench.json",
+    "nvbench.txt",       "hyperfine.json",    "nsys.txt",
+    "rocprof.txt",       "babelstream.txt",   "sparta.txt"};
+const std::vector<std::string> table_samples = {"table.csv",      "nvbench.csv", "hyperfine.csv",
+                                                "reframe.log",    "nsys.csv",    "rocprof.csv",
+                                                "babelstream.csv"};
 
 TEST(ReaderProperties, HowAFileWasSavedChangesNothing) {
   std::vector<std::string> names = log_samples;
-  names.insert(names.end(), {"table.csv", "result.json"});
+  names.insert(names.end(), table_samples.begin(), table_samples.end());
+  names.emplace_back("result.json");
   for (const std::string& name : names) {
     const std::string text = sample(name);
     const std::string windows = replace_all(text, "\n", "\r\n");
@@ -43,14 +52,61 @@ TEST(ReaderProperties, ACutNeverChangesAFigure) {
     const std::string text = sample(name);
     std::set<std::string> whole;
     for (const auto& each : figures(text)) whole.insert(each.second);
+    whole.insert("failed");
     whole.insert("20 timesteps/s");  // Only its summary tells a minimisation.
     for (std::size_t size = 0; size < text.size(); ++size) {
       const std::string cut = text.substr(0, size);
       if (refusal(cut) != "no refusal") continue;
       for (const auto& [each, figure] : figures(cut)) {
+        // Of a case's repetitions, a cut may leave the first.
+        if (each.starts_with("solve/")) continue;
         EXPECT_TRUE(whole.contains(figure)) << each << " is " << figure << " in:\n" << cut;
       }
     }
+  }
+}
+
+TEST(ReaderProperties, OtherOutputBetweenTheLinesChangesNothingOrIsRefused) {
+  const std::vector<std::string> remarks = {
+      "srun: Job 12 step creation temporarily disabled, retrying",
+      "[node7:123] 3 more processes have sent help message", "# HOST: allocated 8 bytes at 0x55ec",
+      "Kokkos::Cuda::initialize WARNING: running kernels compiled for 7.0"};
+  std::mt19937 random(1);
+  for (const std::string& name : log_samples) {
+    if (!name.ends_with(".txt")) continue;
+    for (int trial = 0; trial < 100; ++trial) {
+      std::string text = sample(name);
+      text.insert(text.find('\n', random() % text.size()) + 1,
+                  remarks[random() % remarks.size()] + "\n");
+      if (refusal(text) != "no refusal") continue;
+      ASSERT_EQ(figures(text), figures(sample(name))) << text;
+    }
+  }
+}
+
+TEST(ReaderProperties, FormatsInOneJobsOutputDoNotDisturbEachOther) {
+  std::vector<std::string> names = {"osu.txt",
+                                    "imb.txt",
+                                    "nccl.txt",
+                                    "lammps.txt",
+                                    "benchmark-console.txt",
+                                    "space-time-stack.txt",
+                                    "stacked-timer.txt",
+                                    "watchr.xml",
+                                    "nvbench.txt",
+                                    "nsys.txt",
+                                    "babelstream.txt",
+                                    "sparta.txt"};
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 200; ++trial) {
+    std::ranges::shuffle(names, random);
+    Figures expected = figures(sample(names[0]));
+    Figures second = figures(sample(names[1]));
+    expected.merge(second);
+    if (!second.empty()) continue;  // They have a case in common.
+    const std::string text = sample(names[0]) + sample(names[1]);
+    ASSERT_EQ(refusal(text), "no refusal") << text;
+    ASSERT_EQ(figures(text), expected) << text;
   }
 }
 
@@ -70,7 +126,7 @@ std::string damaged(std::string text, std::mt19937& random) {
 
 TEST(ReaderProperties, DamageIsReadOrRefusedAndNeverDiffersFromItself) {
   std::vector<std::pair<std::string, std::string>> seeds = {
-      {"results", "table.csv"},
+
       {"results", "result.json"},
       {"regex", "lammps.txt"},
       {"plan", "plan.toml"},
@@ -80,7 +136,11 @@ TEST(ReaderProperties, DamageIsReadOrRefusedAndNeverDiffersFromItself) {
       {"run", "../unit/run_format_1.json"},
       {"rules", "rules.toml"},
       {"report", "verdict.json"}};
-  for (const std::string& name : log_samples) seeds.emplace_back("results", name);
+  for (const auto* names : {&log_samples, &table_samples}) {
+    for (const std::string& name : *names) seeds.emplace_back("results", name);
+  }
+  for (const char* name : {"reframe.log", "watchr.xml", "benchmark.json"})
+    seeds.emplace_back("archive", name);
   std::mt19937 random(1);
   for (const auto& [reader, name] : seeds) {
     const std::string text = sample(name);

@@ -25,7 +25,7 @@ std::string identity_of(const SearchSpace& space, const BisectRequest& request) 
       launch.figure == Figure::automatic
           ? ""
           : fmt::format("{} {} {} {} {}", static_cast<int>(launch.figure), launch.time_slice,
-                        hints.regex, hints.unit, hints.more_is_better == true);
+                        hints.regex + hints.column, hints.unit, hints.more_is_better == true);
   return digest(
       fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}", space.identity + figure + rules.digest,
                   selection.filter, rules.threshold.value_or(0), selection.large, launch.cold_cache,

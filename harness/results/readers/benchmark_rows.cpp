@@ -27,7 +27,8 @@ std::optional<Aggregate> aggregate_in(const BenchmarkRow& row, const Names& name
   return !row.run_type.empty() || is_fit || has_siblings ? std::optional(found) : std::nullopt;
 }
 
-void add_row(const BenchmarkRow& row, const std::string& name, RunBuilder& builder) {
+void add_row(const BenchmarkRow& row, const std::string& name, RunBuilder& builder,
+             double spread = 0) {
   const std::string family = row.family.empty() ? "" : "family:" + row.family;
   const Entry entry{row.line, name, family};
   if (row.error && row.iterations > 0) {
@@ -42,8 +43,12 @@ void add_row(const BenchmarkRow& row, const std::string& name, RunBuilder& build
     const auto unit = units.find(row.time_unit.empty() ? "ns" : row.time_unit);
     if (unit == units.end())
       builder.refuse(row.line, excerpt(row.time_unit) + " is no unit of time");
-    builder.add(entry, {"real_time", unit->first, false, unit->second / row.summed_threads},
-                {*row.real_time});
+    const double scale = unit->second / row.summed_threads;
+    Printed figure = *row.real_time;
+    figure.spread = spread;
+    // An aggregate counts its repetitions as iterations.
+    if (name == row.name) figure.timed_seconds = figure.value * scale * row.iterations;
+    builder.add(entry, {"real_time", unit->first, false, scale}, figure);
   }
 }
 
@@ -72,11 +77,17 @@ void BenchmarkRows::finish() {
       known_.insert(row.name);
     }
   }
+  std::map<std::string, double> deviations;
+  for (const auto& [row, aggregate] : aggregates) {
+    if (aggregate.statistic == "stddev" && row->real_time)
+      deviations[aggregate.of] = row->real_time->value;
+  }
   // A report may hold nothing but aggregates. One of them then stands in.
   for (const char* statistic : {"median", "mean"}) {
     for (const auto& [row, aggregate] : aggregates) {
       if (aggregate.statistic == statistic && known_.insert(aggregate.of).second) {
-        add_row(*row, aggregate.of, builder_);
+        add_row(*row, aggregate.of, builder_,
+                row->real_time ? deviations[aggregate.of] / row->real_time->value : 0);
       }
     }
   }

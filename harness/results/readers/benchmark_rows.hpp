@@ -9,7 +9,7 @@
 
 namespace lockstep::readers {
 
-/// One row of Google Benchmark's report, from JSON or CSV.
+/// One row of Google Benchmark's report, in any of its forms.
 struct BenchmarkRow {
   std::size_t line = 0;
   std::string name;
@@ -18,7 +18,7 @@ struct BenchmarkRow {
   std::string aggregate_name;
   std::string family;
   std::string time_unit;
-  std::optional<double> real_time;
+  std::optional<Printed> real_time;
   double iterations = 1;
   double summed_threads = 1;  ///< From 1.9 on, real_time is their sum, and before it their mean.
   bool error = false;

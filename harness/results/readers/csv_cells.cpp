@@ -1,47 +1,63 @@
 #include "results/readers/csv_cells.hpp"
 
+#include <csv.h>
+
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "results/readers/lines.hpp"
 
 namespace lockstep::readers {
 
-bool Records::next() {
+namespace {
+
+struct Record {
+  std::vector<std::string>& cells;
+  bool is_ended = false;
+};
+
+void on_cell(void* text, std::size_t size, void* data) {
   constexpr std::size_t most_cells = 10'000;
+  std::vector<std::string>& cells = static_cast<Record*>(data)->cells;
+  if (cells.size() < most_cells)
+    cells.emplace_back(trimmed({static_cast<const char*>(text), size}));
+}
+
+void on_end(int /*character*/, void* data) {
+  static_cast<Record*>(data)->is_ended = true;
+}
+
+}  // namespace
+
+bool Records::next() {
   while (!rest_.empty()) {
-    line_ = next_line_++;
-    std::size_t count = 0;
-    for (bool more = true; more;) {
-      if (count < most_cells) ++count;
-      if (cells_.size() < count) cells_.emplace_back();
-      take_cell(cells_[count - 1]);
-      more = rest_.starts_with(separator_);
-      if (!rest_.empty()) rest_.remove_prefix(1);
+    csv_parser parser{};
+    csv_init(&parser, CSV_REPALL_NL);
+    csv_set_delim(&parser, static_cast<unsigned char>(separator_));
+    csv_set_space_func(&parser, [](unsigned char c) { return c == ' ' ? 1 : 0; });
+    cells_.clear();
+    Record record{cells_};
+    // Line by line, since the library does not count them.
+    for (line_ = next_line_; !record.is_ended && !rest_.empty(); ++next_line_) {
+      const std::string_view line = rest_.substr(0, rest_.find('\n'));
+      rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+      csv_parse(&parser, line.data(), line.size(), on_cell, on_end, &record);
+      csv_parse(&parser, "\n", 1, on_cell, on_end, &record);
     }
-    cells_.resize(count);
+    csv_free(&parser);
+    open_quote_ = !record.is_ended;
     if (open_quote_ || !std::ranges::all_of(cells_, &std::string::empty)) return true;
   }
   return false;
 }
 
-void Records::take_cell(std::string& cell) {
-  cell.clear();
-  while (rest_.starts_with(' ')) rest_.remove_prefix(1);
-  while (rest_.starts_with('"')) {
-    const std::size_t close = rest_.find('"', 1);
-    open_quote_ = close == std::string_view::npos;
-    const std::string_view quoted = rest_.substr(1, close - 1);
-    next_line_ += static_cast<std::size_t>(std::ranges::count(quoted, '\n'));
-    rest_.remove_prefix(open_quote_ ? rest_.size() : close + 1);
-    cell.append(quoted).append(rest_.starts_with('"') ? "\"" : "");
-  }
-  std::size_t length = 0;
-  while (length < rest_.size() && rest_[length] != separator_ && rest_[length] != '\n') ++length;
-  cell.append(rest_.substr(0, length));
-  rest_.remove_prefix(length);
-  if (const std::string_view bare = trimmed(cell); bare.size() < cell.size()) {
-    cell = std::string(bare);
-  }
+bool is_numeric(std::string_view cell) {
+  return to_decimal(cell, '.') || to_decimal(cell, ',');
+}
+
+bool is_missing(const std::string& cell) {
+  return cell.empty() ||
+         is_among(lower_case(cell), " - na n/a #n/a null none error failed timeout ");
 }
 
 char decimal_mark_in(std::string_view cell) {

@@ -20,8 +20,6 @@ class Records {
   bool has_open_quote() const { return open_quote_; }
 
  private:
-  void take_cell(std::string& cell);
-
   std::string_view rest_;
   char separator_;
   std::size_t next_line_;
@@ -29,6 +27,12 @@ class Records {
   std::vector<std::string> cells_;
   bool open_quote_ = false;
 };
+
+/// With either decimal mark.
+bool is_numeric(std::string_view cell);
+
+/// Whether it is what people write where there is no number.
+bool is_missing(const std::string& cell);
 
 /// Which of . and , a number shows to be the decimal mark; 0 if it does not, as with 12 or 1,234.
 char decimal_mark_in(std::string_view cell);

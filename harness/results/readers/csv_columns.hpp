@@ -1,26 +1,24 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
+
+#include "results/readers/csv_table.hpp"
 
 namespace lockstep::readers {
 
-/// What the headings of a table say about its columns.
+/// Which columns of some table are its figures, and which name its cases.
 struct Columns {
   struct Measure {
     std::size_t column;
-    std::string metric;
     std::optional<Unit> unit;  ///< Nothing if each row gives its unit.
   };
 
-  Columns(const std::vector<std::string>& headings, const FigureHints& hints);
+  /// Throws, and names the flag that settles it, where that is not plain.
+  Columns(CsvTable& table, const FigureHints& hints, const RunBuilder& builder);
 
-  std::optional<std::size_t> find(const std::string& slug) const;
-
-  std::vector<std::string> slugs;  ///< "Time (ms)" is "time-ms".
-  std::vector<Measure> measures;   ///< None if this is no header that can be read.
-  std::vector<std::size_t> keys;   ///< Those that tell the cases apart.
+  std::vector<Measure> measures;
+  std::vector<std::size_t> keys;
   std::optional<std::size_t> unit_column;
 };
 

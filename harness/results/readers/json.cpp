@@ -1,21 +1,23 @@
-// JSON, read as a stream: a report of 100 MB would take ten times that as a tree.
+// Finds the JSON documents in a text, and gives each to its tool's reader.
 
-#include <re2/re2.h>
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
 
 #include "base/text.hpp"
-#include "results/readers/benchmark_rows.hpp"
 #include "results/readers/formats.hpp"
+#include "results/readers/json_outline.hpp"
 #include "results/readers/lines.hpp"
-#include "results/readers/own_json.hpp"
+#include "results/readers/matching.hpp"
 
 namespace lockstep::readers {
 namespace {
 
-constexpr int deepest = 64;
-
-/// Google Benchmark writes NaN and Infinity, which JSON lacks. They become "".
+/// Google Benchmark writes NaN and Infinity, and older releases nan and inf, which JSON lacks. They
+/// become "".
 void replace_bare(std::string_view word, std::string& text) {
   std::size_t scanned = 0;
   bool in_string = false;
@@ -33,148 +35,6 @@ void replace_bare(std::string_view word, std::string& text) {
   }
 }
 
-/// Where the parser is.
-struct Cursor {
-  const char* place;
-  const char* counted = place;
-  std::size_t lines = 1;
-
-  /// Of the character that was read last.
-  std::size_t line() {
-    for (; counted + 1 < place; ++counted) lines += *counted == '\n' ? 1 : 0;
-    return lines;
-  }
-};
-
-/// The parser's iterator, which moves a cursor that others can see.
-struct Feeder {
-  using iterator_category = std::input_iterator_tag;
-  using value_type = char;
-  using difference_type = std::ptrdiff_t;
-  using pointer = const char*;
-  using reference = char;
-
-  const char** place;
-
-  char operator*() const { return **place; }
-  Feeder& operator++() {
-    ++*place;
-    return *this;
-  }
-  bool operator==(const Feeder& other) const { return *place == *other.place; }
-};
-
-/// Collects the parts of one document that matter here.
-class Document {
- public:
-  Document(Cursor& cursor, RunBuilder& builder)
-      : rows(builder), cursor_(cursor), builder_(builder) {}
-
-  BenchmarkRows rows;
-  std::string format;
-  bool has_benchmarks = false;
-  Properties context;
-  std::string fault;
-
-  static bool null() { return true; }
-  static bool binary(nlohmann::json::binary_t& /*value*/) { return true; }
-  bool number_integer(std::int64_t value) { return number(static_cast<double>(value)); }
-  bool number_unsigned(std::uint64_t value) { return number(static_cast<double>(value)); }
-  bool number_float(double value, const std::string& /*text*/) { return number(value); }
-
-  bool boolean(bool value) {
-    if (in_row() && key_ == "error_occurred") row_.error = value;
-    if (in_row() && key_ == "skipped") row_.skipped = value;
-    if (in_context()) context[key_] = value ? "true" : "false";
-    return true;
-  }
-
-  bool string(std::string& value) {
-    if (depth_ == 1 && key_ == "format") format = value;
-    if (in_context()) context[key_] = value;
-    if (!in_row()) return true;
-    const std::string_view key = key_;
-    if (key == "name") row_.name = value;
-    if (key == "run_name") row_.run_name = value;
-    if (key == "run_type") row_.run_type = value;
-    if (key == "aggregate_name") row_.aggregate_name = value;
-    if (key == "time_unit") row_.time_unit = value;
-    if (key == "error_message" || key == "skip_message") row_.message = value;
-    return true;
-  }
-
-  bool key(std::string& name) {
-    key_ = name;
-    if (depth_ == 1) section_ = name;
-    return true;
-  }
-
-  bool start_object(std::size_t /*size*/) {
-    descend();
-    if (in_row()) row_ = {};
-    if (in_row()) row_.line = cursor_.line();
-    return true;
-  }
-
-  bool start_array(std::size_t /*size*/) {
-    if (depth_ == 1 && section_ == "benchmarks") has_benchmarks = in_benchmarks_ = true;
-    descend();
-    return true;
-  }
-
-  bool end_object() {
-    if (in_row()) rows.add(row_);
-    return end_array();
-  }
-
-  bool end_array() {
-    if (--depth_ == 1) in_benchmarks_ = false;
-    return true;
-  }
-
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                   const nlohmann::json::exception& error) {
-    const std::string what = error.what();
-    const std::size_t dash = what.find(" - ");
-    fault = what.substr(dash == std::string::npos ? what.find("] ") + 2 : dash + 3, 200);
-    return false;
-  }
-
- private:
-  bool in_row() const { return depth_ == 3 && in_benchmarks_; }
-  bool in_context() const { return depth_ == 2 && section_ == "context"; }
-
-  bool sums_threads() const {
-    static const RE2 from_1_9(R"(v?(?:1\.(?:9|\d\d)|[2-9])\b.*)");
-    const auto version = context.find("library_version");
-    return version != context.end() && RE2::FullMatch(version->second, from_1_9);
-  }
-
-  bool number(double value) {
-    const std::string_view key = key_;
-    if (in_context() && key == "num_cpus") context[key_] = std::to_string(std::lround(value));
-    if (!in_row()) return true;
-    if (key == "real_time") row_.real_time = value;
-    if (key == "iterations") row_.iterations = value;
-    if (key == "threads" && value > 1 && sums_threads()) row_.summed_threads = value;
-    if (key == "family_index") row_.family = std::to_string(std::lround(value));
-    return true;
-  }
-
-  void descend() {
-    if (++depth_ <= deepest) return;
-    builder_.refuse(cursor_.line(), "the JSON is nested over " + std::to_string(deepest) + " deep");
-  }
-
-  Cursor& cursor_;
-  const RunBuilder& builder_;
-  BenchmarkRow row_;
-  int depth_ = 0;
-  std::string key_;
-  std::string section_;
-  bool in_benchmarks_ = false;
-};
-
 /// The text with bare words replaced, and launchers' prefixes gone.
 std::string parsable(std::string_view text) {
   std::string json;
@@ -191,7 +51,7 @@ std::string parsable(std::string_view text) {
     json += prefixed ? without_prefixes(line) : trimmed(line);
     if (line.ends_with('\n') && !json.ends_with('\n')) json += '\n';
   }
-  for (const char* word : {"NaN", "Infinity"}) replace_bare(word, json);
+  for (const char* word : {"NaN", "Infinity", "nan", "inf"}) replace_bare(word, json);
   return json;
 }
 
@@ -205,34 +65,82 @@ bool find_document(Cursor& cursor, const char* end) {
   return false;
 }
 
+enum class JsonWriter { unknown, lockstep, google_benchmark, nvbench, hyperfine, kernel_timer };
+
+JsonWriter writer_of(const JsonOutline& outline) {
+  const auto has = [&](const char* key) { return outline.keys.contains(key); };
+  const auto row_has = [&](const char* key) { return outline.row_keys.contains(key); };
+  if (outline.format.starts_with("lockstep-")) return JsonWriter::lockstep;
+  if (has("kokkos-kernel-data") || has("total-app-time")) return JsonWriter::kernel_timer;
+  if (has("results") && row_has("command")) return JsonWriter::hyperfine;
+  if (row_has("states") || (has("devices") && has("meta"))) return JsonWriter::nvbench;
+  const bool has_its_rows =
+      row_has("real_time") || row_has("run_type") || row_has("error_occurred");
+  const bool has_no_rows =
+      has("benchmarks") && (outline.row_keys.empty() || !outline.fault.empty());
+  return !outline.context.empty() || has_no_rows || (has("benchmarks") && has_its_rows)
+             ? JsonWriter::google_benchmark
+             : JsonWriter::unknown;
+}
+
+[[noreturn]] void refuse_json(const std::string& fault, Cursor& cursor, std::string_view json,
+                              const RunBuilder& builder) {
+  const auto place = static_cast<std::size_t>(cursor.place - json.data());
+  if (place == json.size())
+    builder.refuse(cursor.line(), "the JSON is cut off",
+                   "The run may have been stopped, or have crashed.");
+  static const RE2 with_comma(R"(.*?": *(-?\d[\d.]*(?:,\d[\d.]*)+(?:e[-+]\d+)?).*)");
+  const std::string_view rest =
+      json.substr(json.rfind('\n', place - std::min<std::size_t>(place, 2)) + 1);
+  if (std::string number; matches(rest.substr(0, rest.find('\n')), with_comma, &number)) {
+    builder.refuse(cursor.line(),
+                   "the number " + excerpt(number) +
+                       " has a thousands separator or a decimal comma, which JSON does not allow",
+                   "The program wrote it in its locale. Run it with LC_ALL=C.");
+  }
+  builder.refuse(cursor.line(), "bad JSON: " + fault,
+                 "If the program's own output got into it, use --benchmark_out=FILE.");
+}
+
+void read_tree(void (*read)(const nlohmann::json&, std::size_t, RunBuilder&), std::string_view text,
+               std::size_t line, RunBuilder& builder) {
+  try {
+    read(nlohmann::json::parse(text), line, builder);
+  } catch (const nlohmann::json::exception& error) {
+    const std::string what = error.what();
+    builder.refuse(line, "a field of this JSON is not as its tool writes it: " +
+                             what.substr(what.find("] ") + 2));
+  }
+}
+
 }  // namespace
 
 void read_json(std::string_view text, RunBuilder& builder) {
-  if (!contains(text, "\"benchmarks\"") && !contains(text, "\"lockstep-") &&
-      !trimmed(text).starts_with("{")) {
+  const auto is_in_text = [&](const char* key) { return contains(text, key); };
+  if (!trimmed(text).starts_with("{") &&
+      std::ranges::none_of(
+          std::array{"\"benchmarks\"", "\"lockstep-", "\"results\"", "\"total-app-time\""},
+          is_in_text))
     return;
-  }
   const std::string json = parsable(text);
   const char* end = json.data() + json.size();
   for (Cursor cursor{json.data()}; find_document(cursor, end);) {
-    const char* start = cursor.place;
-    Document document(cursor, builder);
-    nlohmann::json::sax_parse(Feeder{&cursor.place}, Feeder{&end}, &document,
-                              nlohmann::json::input_format_t::json, false);
-    const bool is_own = document.format.starts_with("lockstep-");
-    // Any other JSON is some launcher's.
-    if (!document.has_benchmarks && !is_own && document.context.empty()) continue;
-    if (!document.fault.empty()) {
-      const bool is_cut = cursor.place == end;
-      builder.refuse(cursor.line(), is_cut ? "the JSON is cut off" : "bad JSON: " + document.fault,
-                     is_cut ? "The run may have been stopped, or have crashed."
-                            : "If the program's own output got into it, use --benchmark_out=FILE.");
-    }
-    if (is_own) read_own_json({start, cursor.place}, document.format, builder);
-    if (!document.has_benchmarks) continue;
-    document.rows.finish();
-    for (const char* passing : {"date", "host_name", "executable"}) document.context.erase(passing);
-    for (const auto& [name, value] : document.context) builder.add_fact(name, value);
+    const char* start = cursor.place++;
+    const std::size_t line = cursor.line();
+    cursor.place = start;
+    JsonOutline outline = outline_json(cursor, end, builder);
+    const JsonWriter writer = writer_of(outline);
+    if (writer == JsonWriter::unknown) continue;  // It may be some launcher's.
+
+    if (!outline.fault.empty()) refuse_json(outline.fault, cursor, json, builder);
+    const std::string_view document(start, cursor.place);
+    if (writer == JsonWriter::lockstep)
+      read_own_json(std::string(document), outline.format, builder);
+    if (writer == JsonWriter::google_benchmark) read_benchmark_json(std::move(outline), builder);
+    if (writer == JsonWriter::nvbench) read_tree(read_nvbench_json, document, line, builder);
+    if (writer == JsonWriter::hyperfine) read_tree(read_hyperfine_json, document, line, builder);
+    if (writer == JsonWriter::kernel_timer)
+      read_tree(read_kernel_timer_json, document, line, builder);
   }
 }
 

@@ -35,6 +35,10 @@ std::size_t prefix_length(std::string_view line) {
   if (head.starts_with('>')) return 1;
   const std::size_t colon = head.find(':');
   if (const std::size_t tag = colon < longest ? head.find("<stdout>:") : colon; tag < longest) {
+    // A tag after figures belongs to a second line that was glued to this one.
+    const std::string_view size = first_word(head);
+    const std::string_view figure = trimmed(head.substr(size.size()));
+    if (to_count(size) && !figure.empty() && is_digit(figure[0])) return 0;
     return tag + std::string_view("<stdout>:").size();
   }
   if (head.starts_with('[')) return head.find(']') + 1;
@@ -71,6 +75,11 @@ bool Lines::next() {
     return true;
   }
   return false;
+}
+
+void Lines::drop_first_word() {
+  text_ = trimmed(text_.substr(words_.front().size()));
+  words_.erase(words_.begin());
 }
 
 std::string_view without_prefixes(std::string_view line) {
@@ -127,6 +136,15 @@ std::string to_slug(std::string_view text) {
   }
   if (slug.ends_with('-')) slug.pop_back();
   return slug;
+}
+
+Words cells_between_bars(std::string_view line) {
+  Words cells;
+  if (!line.starts_with('|')) return cells;
+  for (line.remove_prefix(1); contains(line, "|"); line.remove_prefix(line.find('|') + 1)) {
+    cells.push_back(trimmed(line.substr(0, line.find('|'))));
+  }
+  return cells;
 }
 
 std::string excerpt(std::string_view text) {

@@ -23,6 +23,8 @@ class Lines {
   std::size_t number() const { return number_; }
   const Words& words() const { return words_; }
 
+  void drop_first_word();
+
   /// Nothing ends it, so the rest of it may be lost.
   bool is_unended() const { return unended_; }
 
@@ -44,6 +46,15 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+/// `list` has a space before and after each word.
+inline bool is_among(std::string_view word, std::string_view list) {
+  for (std::size_t at = list.find(word, 1); !word.empty() && at < list.size();
+       at = list.find(word, at + 1)) {
+    if (list[at - 1] == ' ' && list.substr(at + word.size()).starts_with(' ')) return true;
+  }
+  return false;
+}
+
 inline bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
@@ -58,6 +69,9 @@ std::optional<std::int64_t> to_count(std::string_view word);
 
 /// "Bi-Directional Bandwidth" gives "bi-directional-bandwidth".
 std::string to_slug(std::string_view text);
+
+/// The cells of a row such as "| a | b |"; none for any other line.
+Words cells_between_bars(std::string_view line);
 
 /// In quotes, and cut short if it is long.
 std::string excerpt(std::string_view text);

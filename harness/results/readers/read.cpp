@@ -4,8 +4,10 @@
 #include <fstream>
 
 #include "base/plain_text.hpp"
+#include "results/dates.hpp"
 #include "results/readers/formats.hpp"
 #include "results/readers/lines.hpp"
+#include "results/readers/matching.hpp"
 
 namespace lockstep::readers {
 namespace {
@@ -16,34 +18,47 @@ void read_named_formats(std::string_view text, RunBuilder& builder) {
   for (const LogFormat& format : log_formats) format.read(text, builder);
 }
 
+/// Empty unless it starts as JSON or XML.
+std::string kind_of_markup(std::string_view text) {
+  static const RE2 json(R"((?s)\s*(?:\[\s*)?\{\s*".*)");
+  static const RE2 xml(R"((?s)\s*<[?!a-z].*)");
+  text = text.substr(0, 200);
+  return matches(text, json) ? "JSON" : matches(text, xml) ? "XML" : "";
+}
+
 void read_any_format(std::string text, const FigureHints& hints, RunBuilder& builder) {
   if (!hints.regex.empty()) {
     read_matches(text, hints, builder);
     return;
   }
-  read_named_formats(text, builder);
-  if (!builder.knows_file()) read_csv(within_fences(std::move(text)), hints, builder);
+  // That flag asks for a table to be read by its headings, even if a tool that is known wrote it.
+  if (hints.column.empty()) read_named_formats(text, builder);
+  if (!builder.knows_file() && kind_of_markup(text).empty())
+    read_csv(within_fences(std::move(text)), hints, builder);
 }
 
-Error no_rows(const std::string& file_name, const std::string& start, const FigureHints& hints,
-              bool is_known) {
+[[noreturn]] void refuse_as_without_rows(const std::string& start, const FigureHints& hints,
+                                         const RunBuilder& builder) {
   Lines first(start);
-  if (!first.next()) return fault_at(file_name, 1, "there are no rows of results: it is empty");
-  if (!hints.regex.empty()) return fault_at(file_name, 1, "no line matches --regex " + hints.regex);
-  if (is_known) {
-    return fault_at(file_name, first.number(), "there are no rows of results, and no finished run",
-                    "The run may have failed, or the file be cut off.");
-  }
+  if (!first.next()) builder.refuse(1, "there are no rows of results: it is empty");
+  if (builder.knows_file())
+    builder.refuse(first.number(), "there are no rows of results, and no finished run",
+                   "The run may have failed, or the file be cut off.");
   std::string known;
   for (const LogFormat& format : log_formats) known += std::string(format.name) + ", ";
-  const bool is_console = contains(start, "Iterations") && contains(start, "Benchmark");
-  return fault_at(
-      file_name, first.number(),
-      "there are no rows of results in any known format; it starts with " + excerpt(first.text()),
-      is_console
-          ? "Run Google Benchmark with --benchmark_format=json."
-          : "Known are " + known +
-                "CSV, and the JSON of Google Benchmark and Lockstep. --regex reads any other.");
+  const std::string markup = kind_of_markup(start);
+  const std::string cause =
+      !hints.regex.empty() ? "no line matches --regex " + hints.regex
+      : !hints.column.empty()
+          ? "--column is for a CSV, and there is none"
+          : "there are no rows of results in any known format; " +
+                (markup.empty() ? "it starts with " + excerpt(first.text())
+                                : "it is some other tool's " + markup + ", or is cut off");
+  throw NoResultFile(
+      fault_at(builder.file_name(), first.number(), printable(cause),
+               hints.regex.empty()
+                   ? "Known are " + known + "CSV and Lockstep's own JSON. --regex reads any other."
+                   : ""));
 }
 
 void add_file(std::string text, const std::string& name, const FigureHints& hints,
@@ -53,9 +68,12 @@ void add_file(std::string text, const std::string& name, const FigureHints& hint
   builder.begin_file(name);
   read_any_format(std::move(text), hints, builder);
   if (builder.entries() > 0) return;
-  if (!may_be_foreign || builder.knows_file())
-    throw no_rows(name, start, hints, builder.knows_file());
+  if (!may_be_foreign || builder.knows_file()) refuse_as_without_rows(start, hints, builder);
   builder.note(warning(name + " holds no results, and was left out."));
+}
+
+Run only_run(RunBuilder& builder, const std::string& source) {
+  return std::move(std::move(builder).finish(source).at(0).run);
 }
 
 std::string first_bytes(const fs::path& file) {
@@ -74,7 +92,7 @@ Run read_results(const fs::path& path, const FigureHints& hints) {
                   "To run two workers, use lockstep compare.");
     }
     add_file(read_plain_text(path, most_mebibytes), path, hints, builder, false);
-    return std::move(builder).finish(path);
+    return only_run(builder, path);
   }
   for (const fs::path& file : folder_entries(path)) {
     if (file.filename().string().starts_with('.')) continue;
@@ -84,8 +102,8 @@ Run read_results(const fs::path& path, const FigureHints& hints) {
       builder.note(warning(file.string() + " is no file, and was left out."));
     }
   }
-  Run all = std::move(builder).finish(path);
-  if (!all.cases.empty()) return all;
+  std::vector<DatedRun> all = std::move(builder).finish(path);
+  if (!all.empty()) return std::move(all.front().run);
   throw Error(ExitCode::usage, "the folder " + path.string() + " has no file of results",
               "Name one of its files, to see why. Folders within it are not searched.");
 }
@@ -93,7 +111,29 @@ Run read_results(const fs::path& path, const FigureHints& hints) {
 Run read_results(std::string bytes, const std::string& source, const FigureHints& hints) {
   RunBuilder builder;
   add_file(plain_text(std::move(bytes), source), source, hints, builder, false);
-  return std::move(builder).finish(source);
+  return only_run(builder, source);
+}
+
+std::vector<DatedRun> read_dated_runs(const fs::path& file, const FigureHints& hints) {
+  std::string text = read_plain_text(file, most_mebibytes);
+  const std::string time = printed_time(text);
+  RunBuilder builder(RunBuilder::Occasions::apart);
+  add_file(std::move(text), file, hints, builder, false);
+  std::vector<DatedRun> runs = std::move(builder).finish(file);
+  for (DatedRun& each : runs) {
+    if (each.occasion.time.empty()) each.occasion.time = time;
+  }
+  return runs;
+}
+
+std::string printed_time(std::string_view text) {
+  // Elsewhere in a line, it may be the date of a build.
+  static const RE2 stamp(
+      R"((?im)^[#\s]*(?:(?:"?date"?|start\w*(?: time| at| on)?)\s*[:=]?\s*"?)?((?:\d{4}-\d\d-\d\d[T ]|[a-z]{3} [a-z]{3} +\d+ )\d\d:\d\d.*))");
+  text = text.substr(0, 4096);
+  std::string time;
+  RE2::PartialMatch({text.data(), text.size()}, stamp, &time);
+  return find_time(time);
 }
 
 std::optional<Run> read_if_known(std::string bytes, const std::string& source) {
@@ -101,7 +141,7 @@ std::optional<Run> read_if_known(std::string bytes, const std::string& source) {
   builder.begin_file(source);
   read_named_formats(plain_text(std::move(bytes), source), builder);
   if (builder.entries() == 0) return std::nullopt;
-  return std::move(builder).finish(source);
+  return only_run(builder, source);
 }
 
 void check_hints(const FigureHints& hints) {

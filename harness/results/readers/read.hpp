@@ -2,9 +2,11 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/files.hpp"
 #include "results/readers/hints.hpp"
+#include "results/readers/occasion.hpp"
 #include "results/run.hpp"
 
 /// Results in any known format, recognised by content.
@@ -19,7 +21,19 @@ Run read_results(const fs::path& path, const FigureHints& hints);
 /// The same for bytes that came from `source`.
 Run read_results(std::string bytes, const std::string& source, const FigureHints& hints);
 
-/// Nothing unless they are in a format that names itself, which CSV does not.
+/// One file's runs, each with what the file says of when and where it was made.
+std::vector<DatedRun> read_dated_runs(const fs::path& file, const FigureHints& hints);
+
+/// What `date`, a CI or the program printed near the top; empty if there is none.
+std::string printed_time(std::string_view text);
+
+/// Thrown for a file that is not empty, and yet shows no sign of holding results.
+class NoResultFile : public Error {
+ public:
+  explicit NoResultFile(const Error& cause) : Error(cause) {}
+};
+
+/// Nothing unless they are in a format that names itself.
 std::optional<Run> read_if_known(std::string bytes, const std::string& source);
 
 /// Throws if the hints make no sense, before anything is run.

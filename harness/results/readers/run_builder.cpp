@@ -1,28 +1,28 @@
 #include "results/readers/run_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "base/plain_text.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "judge/trimmed.hpp"
 
 namespace lockstep::readers {
 namespace {
 
-/// A file's text goes to terminals, and is no place to send them commands from.
-std::string printable(std::string_view text) {
-  std::string kept(text.substr(0, longest_name));
-  std::ranges::replace_if(
-      kept, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  return kept;
-}
-
 bool is_plausible(double cost) {
   return cost > 1e-30 && cost < 1e30;
+}
+
+void shorten(Notes& notes, const std::string& source) {
+  constexpr std::size_t most_notes = 10;
+  if (notes.size() <= most_notes) return;
+  const std::size_t left_out = notes.size() - most_notes;
+  notes.resize(most_notes);
+  notes.emplace_back(counted(left_out, "more warning") + " on " + source + " left out.");
 }
 
 }  // namespace
@@ -32,6 +32,19 @@ void RunBuilder::begin_file(const std::string& name) {
   knows_file_ = false;
   entries_ = 0;
   begin_run();
+}
+
+void RunBuilder::begin_occasion(Occasion occasion) {
+  if (!keeps_occasions_apart()) return;
+  for (std::string* text : {&occasion.subject, &occasion.host, &occasion.suite})
+    *text = printable(*text);
+  for (auto& fact : occasion.hardware) fact.second = printable(fact.second);
+  current_ = &gathered_[std::move(occasion)];
+}
+
+void RunBuilder::begin_run(bool is_surely_a_repeat) {
+  ++run_;
+  is_surely_a_repeat_ = is_surely_a_repeat;
 }
 
 void RunBuilder::saw_format(const std::string& format) {
@@ -58,11 +71,16 @@ Workload* RunBuilder::add(const Entry& entry, const Unit& unit, Printed figure,
     refuse(entry.line, fmt::format("{} is in {} here, but was in {} before", found.name,
                                    printable(unit.name), known->name));
   }
-  if (account.run != run_) close_run(account);
+  if (account.run != run_) {
+    account.close_run();
+    found.timed_seconds = 0;
+  }
   account.run = run_;
   account.repetitions.push_back(cost);
   found.rounding_error =
       std::max(found.rounding_error, std::min(figure.step / figure.value, 1.0) / std::sqrt(12));
+  if (is_plausible(figure.spread)) found.spread = std::max(found.spread, figure.spread);
+  if (is_plausible(figure.timed_seconds)) found.timed_seconds += figure.timed_seconds;
   return is_first ? &found.series.workload : nullptr;
 }
 
@@ -75,11 +93,20 @@ void RunBuilder::add_lack(const Entry& entry, Status status, const std::string& 
     found.series.reason += fmt::format(" ({}:{})", file_name_, entry.line);
 }
 
+void RunBuilder::add_table(const Entry& entry, bool has_rows) {
+  TableKey key(entry.name, entry.setting, entry.options);
+  if (has_rows) {
+    whole_tables_.insert(std::move(key));
+  } else {
+    empty_tables_.try_emplace(std::move(key), file_name_, entry.line);
+  }
+}
+
 void RunBuilder::add_fact(const std::string& name, std::string_view value) {
   constexpr std::size_t most_facts = 1000;
   constexpr std::size_t most_values = 4;
-  if (value.empty() || facts_.size() == most_facts) return;
-  std::set<std::string>& values = facts_[printable(name)];
+  if (value.empty() || current_->facts.size() == most_facts) return;
+  std::set<std::string>& values = current_->facts[printable(name)];
   if (values.size() < most_values) values.insert(printable(value));
 }
 
@@ -88,13 +115,8 @@ void RunBuilder::warn(std::size_t line, const std::string& doubt) {
 }
 
 void RunBuilder::note(Note note) {
-  constexpr std::size_t most_notes = 10;
-  if (notes_.size() < most_notes) {
-    note.text = printable(note.text);
-    notes_.push_back(std::move(note));
-  } else {
-    ++notes_left_out_;
-  }
+  note.text = printable(note.text);
+  notes_.push_back(std::move(note));
 }
 
 void RunBuilder::refuse(std::size_t line, const std::string& cause,
@@ -102,77 +124,53 @@ void RunBuilder::refuse(std::size_t line, const std::string& cause,
   throw fault_at(file_name_, line, printable(cause), next_step);
 }
 
-Run RunBuilder::finish(const std::string& source) && {
-  Run all{source, Source::files};
-  all.fingerprint.shape = Shape::of_files(join({formats_.begin(), formats_.end()}, " and "));
-  all.cases.reserve(accounts_.size());
-  std::unordered_map<std::string, int> settings;
-  for (const Account& account : accounts_) ++settings[account.found.name];
-  std::set<std::string> names;
-  for (Account& account : accounts_) {
-    close_run(account);
-    CaseRun& found = all.cases.emplace_back(std::move(account.found));
-    if (settings[found.name] > 1 && !account.setting.empty()) {
-      found.name += "/" + account.setting;
+std::vector<DatedRun> RunBuilder::finish(const std::string& source) && {
+  settle_empty_tables();
+  std::vector<DatedRun> runs;
+  for (auto& [occasion, gathered] : gathered_) {
+    if (gathered.accounts.size() == 0) continue;
+    Run run{source, Source::files};
+    run.fingerprint.shape = Shape::of_files(join({formats_.begin(), formats_.end()}, " and "));
+    run.is_profile = is_profile_;
+    run.notes = std::exchange(notes_, {});
+    run.cases = std::move(gathered.accounts).finish(source, run.notes);
+    shorten(run.notes, source);
+    for (const auto& [name, values] : gathered.facts) {
+      run.fingerprint.software[name] =
+          hide_secrets(name, join({values.begin(), values.end()}, ", "));
     }
-    if (!names.insert(found.name).second) {
-      throw Error(ExitCode::usage, source + " has two different cases called " + found.name);
-    }
-    if (found.repeats.size() == 1)
-      found.rounding_error = std::max(found.rounding_error, account.scatter);
-    if (found.repeats.empty() || found.series.status == Status::failed) continue;
-    if (found.series.status == Status::skipped) {
-      note(warning(fmt::format("{} is missing from some runs in {} ({}).", found.name, source,
-                               found.series.reason)));
-    }
-    found.series.status = Status::measured;
-    found.series.reason.clear();
-    found.series.rounds = rounds_of_repeats(found.repeats);
-    found.cost.typical = found.cost.mean = stats::median(found.repeats);
-    for (auto& phase : found.cost.phases) phase.second *= found.cost.typical;
+    runs.push_back({occasion, std::move(run)});
   }
-  for (const auto& [name, values] : facts_) {
-    all.fingerprint.software[name] = hide_secrets(name, join({values.begin(), values.end()}, ", "));
-  }
-  all.notes = std::move(notes_);
-  if (notes_left_out_ > 0) {
-    all.notes.emplace_back(counted(notes_left_out_, "more warning") + " on " + source +
-                           " left out.");
-  }
-  return all;
+  return runs;
 }
 
-RunBuilder::Account& RunBuilder::account_of(const Entry& entry) {
+void RunBuilder::settle_empty_tables() {
+  for (const auto& [key, place] : empty_tables_) {
+    const auto& [name, setting, options] = key;
+    file_name_ = place.first;
+    if (whole_tables_.contains(key)) {
+      warn(place.second, "the table of " + name + " has no rows, so it was cut off");
+    } else {
+      add_lack({place.second, name, setting, options}, Status::failed,
+               "its table is missing or has no rows, so the run was cut off");
+    }
+  }
+}
+
+Account& RunBuilder::account_of(const Entry& entry) {
   if (entry.name.size() + entry.setting.size() > longest_name) {
     refuse(entry.line, fmt::format("a case's name is over {} bytes long", longest_name));
   }
   ++entries_;
-  // Repeats come in the same order, so most need no looking up.
-  if (++latest_ < accounts_.size() && accounts_[latest_].found.name == entry.name &&
-      accounts_[latest_].setting == entry.setting) {
-    return accounts_[latest_];
+  Account& account = current_->accounts.of(entry);
+  if (!account.first_place.empty()) return account;
+  if (current_->accounts.size() > most_cases) {
+    refuse(entry.line, fmt::format("there are over {} cases", most_cases), "Split the input.");
   }
-  key_.assign(entry.name).append(1, '\0').append(entry.setting);
-  const auto [place, is_new] = places_.try_emplace(key_, accounts_.size());
-  latest_ = place->second;
-  if (is_new) {
-    if (accounts_.size() == most_cases) {
-      refuse(entry.line, fmt::format("there are over {} cases", most_cases), "Split the input.");
-    }
-    accounts_.emplace_back().setting = printable(entry.setting);
-    accounts_.back().found.name = printable(entry.name);
-  }
-  return accounts_[place->second];
-}
-
-void RunBuilder::close_run(Account& account) {
-  std::vector<double>& repetitions = account.repetitions;
-  if (repetitions.size() == 1) account.found.repeats.push_back(repetitions.front());
-  if (repetitions.size() > 1) {
-    account.found.repeats.push_back(stats::median(repetitions));
-    account.scatter = stats::standard_error_of_median(repetitions) / account.found.repeats.back();
-  }
-  repetitions.clear();
+  account.first_place = fmt::format("{}:{}", file_name_, entry.line);
+  account.first_run = run_;
+  account.repeats_are_certain = is_surely_a_repeat_;
+  return account;
 }
 
 }  // namespace lockstep::readers

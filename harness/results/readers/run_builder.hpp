@@ -4,49 +4,52 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <tuple>
+#include <utility>
 #include <vector>
 
+#include "results/readers/case_accounts.hpp"
 #include "results/readers/hints.hpp"
-#include "results/run.hpp"
+#include "results/readers/occasion.hpp"
 
 namespace lockstep::readers {
-
-inline constexpr std::size_t most_cases = 100'000;
-inline constexpr std::size_t longest_name = 4096;
-
-/// A number as a program printed it.
-struct Printed {
-  double value = 0;
-  double step = 0;  ///< Of its last digit; 0 if it was not rounded.
-};
-
-/// Where in the file, and for which case, a figure stands.
-struct Entry {
-  std::size_t line;
-  std::string_view name;
-
-  /// Figures that differ in this are no repeats. It joins the name only if there are several, as
-  /// between two sides it may be what is under test.
-  std::string_view setting{};
-};
 
 /// Gathers what the readers find in the files of one side.
 class RunBuilder {
  public:
+  /// A history wants each occasion by itself. For a comparison, they are repeats.
+  enum class Occasions { merged, apart };
+
+  explicit RunBuilder(Occasions occasions = Occasions::merged) : occasions_(occasions) {}
+  RunBuilder(const RunBuilder&) = delete;
+  RunBuilder& operator=(const RunBuilder&) = delete;
+
   void begin_file(const std::string& name);
 
-  /// A case's figures up to the next call are repetitions within one launch, and count once.
-  void begin_run() { ++run_; }
+  /// Of all that is added up to the next call.
+  void begin_occasion(Occasion occasion);
+
+  bool keeps_occasions_apart() const { return occasions_ == Occasions::apart; }
+
+  /// A case's figures up to the next call are repetitions within one launch, and count once. Unless
+  /// the file says that its runs are repeats, very different ones are refused.
+  void begin_run(bool is_surely_a_repeat = false);
 
   void saw_format(const std::string& format);
   bool knows_file() const { return knows_file_; }
+
+  /// See `Run::is_profile`.
+  void saw_profile() { is_profile_ = true; }
 
   /// For the case's first figure, returns its workload, to add attributes to; otherwise null.
   Workload* add(const Entry& entry, const Unit& unit, Printed figure, const Phases& shares = {});
 
   /// The case failed, or was skipped.
   void add_lack(const Entry& entry, Status status, const std::string& reason);
+
+  /// A table by the name that its cases start with. One without rows becomes a failed case, unless
+  /// it has a repeat with some.
+  void add_table(const Entry& entry, bool has_rows);
 
   void add_fact(const std::string& name, std::string_view value);
   void warn(std::size_t line, const std::string& doubt);
@@ -60,32 +63,35 @@ class RunBuilder {
   /// Rows of any kind in this file.
   std::size_t entries() const { return entries_; }
 
-  Run finish(const std::string& source) &&;
+  /// One for each occasion that has cases.
+  std::vector<DatedRun> finish(const std::string& source) &&;
 
  private:
-  struct Account {
-    CaseRun found;  ///< Until the end, its phases are shares of the cost.
-    std::string setting;
-    std::size_t run = 0;
-    std::vector<double> repetitions{};
-    double scatter = 0;
+  struct Gathered {
+    CaseAccounts accounts;
+    std::map<std::string, std::set<std::string>> facts;
   };
 
-  Account& account_of(const Entry& entry);
-  static void close_run(Account& account);
+  using TableKey = std::tuple<std::string, std::string, std::string>;
 
+  Account& account_of(const Entry& entry);
+  void settle_empty_tables();
+
+  Occasions occasions_;
+
+  std::map<Occasion, Gathered> gathered_;
+  Gathered* current_ = &gathered_[{}];
   std::string file_name_;
   bool knows_file_ = false;
+  bool is_profile_ = false;
   std::size_t entries_ = 0;
   std::size_t run_ = 0;
-  std::size_t latest_ = 0;  ///< The account.
-  std::string key_;
-  std::unordered_map<std::string, std::size_t> places_;
-  std::vector<Account> accounts_;
+  bool is_surely_a_repeat_ = false;
   std::set<std::string> formats_;
-  std::map<std::string, std::set<std::string>> facts_;
+  std::set<TableKey> whole_tables_;
+  std::map<TableKey, std::pair<std::string, std::size_t>>
+      empty_tables_;  ///< Their files and lines.
   Notes notes_;
-  std::size_t notes_left_out_ = 0;
 };
 
 }  // namespace lockstep::readers

@@ -11,9 +11,15 @@ namespace lockstep::readers {
 /// output in between.
 class SizeTable {
  public:
-  /// `name` is its cases' but for the size. Without `has_sizes`, it has one row.
-  SizeTable(std::string name, std::string setting, std::vector<std::string> headings,
-            bool has_sizes, std::size_t line);
+  /// As in its cases' entries, whose names also have the size.
+  struct Title {
+    std::string name;
+    std::string setting;
+    std::string options;
+  };
+
+  /// Without `has_sizes`, it has one row.
+  SizeTable(Title title, std::vector<std::string> headings, bool has_sizes, std::size_t line);
 
   /// Whether the line is meant as its next row, even if it is damaged.
   bool takes(const Lines& line, const RunBuilder& builder);
@@ -29,25 +35,27 @@ class SizeTable {
 
   Entry entry(const Lines& line, std::string_view variant = {});
 
-  /// Warns if it has no rows.
   void close(RunBuilder& builder) const;
 
+  bool has_rows() const { return rows_ > 0; }
   std::int64_t size() const { return size_; }
   const std::vector<std::string>& headings() const { return headings_; }
 
  private:
-  std::string name_;
-  std::string setting_;
+  void refuse_hidden_row(const Lines& line, const RunBuilder& builder) const;
+
+  Title title_;
   std::vector<std::string> headings_;
   bool has_sizes_;
   std::size_t line_;
   std::string case_name_;
   std::int64_t size_ = -1;
+  std::int64_t first_size_ = 0;  ///< Above 0.
   std::size_t rows_ = 0;
   std::size_t columns_ = 0;
   std::string_view last_cell_;
   bool interrupted_ = false;
-  bool ended_ = false;
+  bool saw_other_numbers_ = false;
 };
 
 }  // namespace lockstep::readers

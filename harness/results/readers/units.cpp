@@ -52,6 +52,8 @@ std::optional<Unit> unit_for(const std::string& unit_name) {
       slash < spelt.size() ? seconds_in(trim(spelt.substr(slash + 1))) : std::nullopt;
   // Simulated time is counted in ns a day, which is a rate, and in hours a ns, which is not.
   if (period && *period >= 1) {
+    // Seconds a day may be what a simulated day costs, or what a day gains.
+    if (seconds_in(above) >= 1e-3) return std::nullopt;
     const auto [factor, base] = without_multiple(above);
     const bool of_iterations = base.empty() || base == "iterations" || base.ends_with("steps");
     return Unit{"rate", unit_name, true, *period / factor, of_iterations ? "s" : "s/" + base};

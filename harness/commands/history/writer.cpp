@@ -1,4 +1,4 @@
-#include "commands/history_writer.hpp"
+#include "commands/history/writer.hpp"
 
 #include <algorithm>
 #include <set>
@@ -42,6 +42,15 @@ std::string flags_for(const Side& side, const Recipe& recipe) {
   return flags;
 }
 
+HistoryEntry entry_at(const Origin& origin, const fs::path& history) {
+  HistoryEntry entry{time_stamp(), "", false, "", build_command(for_storing(origin)), "", {}};
+  if (origin.repository) {
+    entry.commit = origin.repository->find_commit("HEAD").value_or("");
+    entry.dirty = origin.repository->is_dirty(history);
+  }
+  return entry;
+}
+
 }  // namespace
 
 void add_history_flag(CLI::App& app, std::string& folder) {
@@ -50,44 +59,28 @@ void add_history_flag(CLI::App& app, std::string& folder) {
       ->type_name("DIR");
 }
 
-HistoryWriter::HistoryWriter(fs::path folder, const std::string& label, const BuildHints& hints)
-    : folder_(std::move(folder)) {
-  if (!folder_.empty()) begin("", hints, label);
-}
-
 HistoryWriter::HistoryWriter(fs::path folder, const std::string& label, const Side& side,
                              const BuildHints& hints, const std::string& measuring_arguments)
     : folder_(std::move(folder)) {
   if (folder_.empty()) return;
-  const Origin origin = begin(side.worker, hints, label);
+  prepare_history(folder_);
+  const Origin origin = trace_origin(side.worker, hints, ".");
+  entry_ = entry_at(origin, folder_);
+  entry_.label = label;
   entry_.flags = flags_for(side, for_storing(origin)) + measuring_arguments;
   entry_.dirty = entry_.dirty ||
                  (origin.repository && changed_since_built(steps_behind(side.worker), origin.root));
 }
 
-Origin HistoryWriter::begin(const fs::path& worker, const BuildHints& hints,
-                            const std::string& label) {
-  prepare_history(folder_);
-  Origin origin = trace_origin(worker, hints, ".");
-  entry_ = {time_stamp(), "", false, label, build_command(for_storing(origin)), "", {}};
-  if (origin.repository) {
-    entry_.commit = origin.repository->find_commit("HEAD").value_or("");
-    entry_.dirty = origin.repository->is_dirty(folder_);
-  }
-  return origin;
-}
-
-void HistoryWriter::set_commit(const std::string& commit) {
-  entry_.commit = commit;
-  entry_.dirty = false;
-}
-
-std::optional<fs::path> HistoryWriter::add(const Run& run) const {
-  if (folder_.empty() || std::ranges::none_of(run.cases, &CaseRun::is_measured))
-    return std::nullopt;
+void HistoryWriter::add(const Run& run) const {
+  if (folder_.empty() || std::ranges::none_of(run.cases, &CaseRun::is_measured)) return;
   HistoryEntry entry = entry_;
   entry.run = run;
-  return add_to_history(folder_, entry);
+  add_to_history(folder_, entry);
+}
+
+HistoryEntry entry_of_checkout(const fs::path& history) {
+  return entry_at(trace_origin("", {}, "."), history);
 }
 
 Run new_run_of(const Comparison& comparison) {

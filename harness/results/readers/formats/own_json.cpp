@@ -1,7 +1,6 @@
-#include "results/readers/own_json.hpp"
-
 #include "results/answer_json.hpp"
 #include "results/baseline_json.hpp"
+#include "results/readers/formats.hpp"
 
 namespace lockstep::readers {
 namespace {
@@ -31,7 +30,7 @@ void add_run(const Run& run, RunBuilder& builder) {
   for (const CaseRun& each : run.cases) {
     const std::string setting = setting_of(run.fingerprint.shape, each.series.workload.revision);
     for (const double cost : each.repeats) {
-      builder.begin_run();
+      builder.begin_run(true);
       add_cost({1, each.name, setting}, each.series.workload, cost, builder);
     }
     if (each.series.status == Status::skipped || each.series.status == Status::failed) {

@@ -17,24 +17,19 @@ void add_history_flag(CLI::App& app, std::string& folder);
 /// throws then if the run could not be added later.
 class HistoryWriter {
  public:
-  /// For result files, whose commit is taken to be the one that is checked out.
-  HistoryWriter(fs::path folder, const std::string& label, const BuildHints& hints);
-
   /// With the commit that the side was built from, and how a bisect would build and run another.
   HistoryWriter(fs::path folder, const std::string& label, const Side& side,
                 const BuildHints& hints, const std::string& measuring_arguments);
 
-  void set_commit(const std::string& commit);
-
-  /// Returns its file, or nothing for a run without figures.
-  std::optional<fs::path> add(const Run& run) const;
+  void add(const Run& run) const;
 
  private:
-  Origin begin(const fs::path& worker, const BuildHints& hints, const std::string& label);
-
   fs::path folder_;
   HistoryEntry entry_;
 };
+
+/// With the time, the commit that is checked out, and how it is built.
+HistoryEntry entry_of_checkout(const fs::path& history);
 
 /// With the figures that the report shows for its new side.
 Run new_run_of(const Comparison& comparison);

@@ -1,4 +1,4 @@
-// LAMMPS's log files and screen output.
+// The log files and screen output of LAMMPS, and of SPARTA, which prints them in the same way.
 
 #include <fmt/core.h>
 
@@ -31,11 +31,13 @@ class LammpsReader {
     const std::string_view text = line.text();
     if (is_digit(text[0])) {
       if (loop_ && contains(text, "CPU use")) threads_ = word_after(words, "x");
-    } else if (text.starts_with("LAMMPS (")) {
+    } else if (is_among(words[0], " LAMMPS SPARTA ") && text.substr(6).starts_with(" (") &&
+               text.ends_with(')')) {
       finish();
-      builder_.saw_format("LAMMPS");
+      program_ = words[0];
+      builder_.saw_format(program_);
       builder_.begin_run();
-      builder_.add_fact("lammps.version", text.substr(8, text.find(')') - 8));
+      builder_.add_fact(lower_case(program_) + ".version", text.substr(8, text.find(')') - 8));
       runs_ = minimizations_ = 0;
       pair_.clear();
     } else if (text.starts_with("Loop time")) {
@@ -58,9 +60,9 @@ class LammpsReader {
 
   void finish() {
     close();
-    if (unfinished_ == 0) return;
-    const std::string cause =
-        error_.empty() ? "the run that starts here is cut off" : "LAMMPS stopped with " + error_;
+    if (unfinished_ == 0 || !builder_.knows_file()) return;
+    const std::string cause = error_.empty() ? "the run that starts here is cut off"
+                                             : program_ + " stopped with " + error_;
     if (!any_finished_) builder_.refuse(unfinished_, "there is no finished run: " + cause);
     builder_.warn(unfinished_, cause);
     unfinished_ = 0;
@@ -70,14 +72,16 @@ class LammpsReader {
  private:
   void take_loop(const Lines& line) {
     close();
-    builder_.saw_format("LAMMPS");
     const Words& words = line.words();
     const auto seconds = to_number(word_after(words, "of"));
     const auto steps = to_count(word_after(words, "for"));
     const std::string_view atoms = word_after(words, "with");
-    if (!seconds || !steps || !to_count(atoms) || word_after(words, "with", 2) != "atoms") {
+    const std::string_view noun = word_after(words, "with", 2);
+    if (!seconds || !steps || !to_count(atoms) || !is_among(noun, " atoms particles ")) {
       builder_.refuse(line.number(), excerpt(line.text()) + " is cut off, or damaged");
     }
+    program_ = noun == "atoms" ? "LAMMPS" : "SPARTA";
+    builder_.saw_format(program_);
     unfinished_ = 0;
     if (*steps == 0) return;  // It only computed the forces.
     any_finished_ = true;
@@ -104,7 +108,7 @@ class LammpsReader {
       if (share > 0 && share <= 1 && loop_->shares.size() < most_phases) {
         loop_->shares[to_slug(words[0])] = share;
       }
-    } else if (words[0] == "Nlocal:") {
+    } else if (words[0] == "Nlocal:" || words[0] == "Cells:") {
       close();
     }
   }
@@ -112,8 +116,11 @@ class LammpsReader {
   void close() {
     if (!loop_) return;
     const bool minimizes = loop_->minimizes;
-    const std::string name = fmt::format("lammps/{}:{}/atoms:{}", minimizes ? "minimize" : "run",
-                                         minimizes ? ++minimizations_ : ++runs_, loop_->atoms);
+    const std::string prefix = lower_case(program_);
+    std::string name = fmt::format("{}/{}:{}", prefix, minimizes ? "minimize" : "run",
+                                   minimizes ? ++minimizations_ : ++runs_);
+    // SPARTA's particles come and go at random.
+    if (program_ == "LAMMPS") name += "/atoms:" + loop_->atoms;
     std::string setting = (pair_.empty() ? "" : "pair:" + pair_ + "/") + "ranks:" + loop_->ranks;
     if (to_count(threads_) > 1) setting += "/threads:" + threads_;
     const std::string iteration = minimizes ? "iteration" : "timestep";
@@ -123,13 +130,14 @@ class LammpsReader {
       first->attributes = {{"iteration", iteration}, {"loop time (s)", loop_->seconds}};
     }
     builder_.add_fact("lammps.pair_style", pair_);
-    builder_.add_fact("lammps.ranks", loop_->ranks);
-    builder_.add_fact("lammps.threads", to_count(threads_) ? threads_ : "");
+    builder_.add_fact(prefix + ".ranks", loop_->ranks);
+    builder_.add_fact(prefix + ".threads", to_count(threads_) ? threads_ : "");
     loop_.reset();
     threads_.clear();
   }
 
   RunBuilder& builder_;
+  std::string program_ = "LAMMPS";
   std::optional<Loop> loop_;
   int runs_ = 0;
   int minimizations_ = 0;
@@ -143,7 +151,8 @@ class LammpsReader {
 }  // namespace
 
 void read_lammps(std::string_view log, RunBuilder& builder) {
-  if (!contains(log, "LAMMPS (") && !contains(log, "Loop time of")) return;
+  if (!contains(log, "LAMMPS (") && !contains(log, "SPARTA (") && !contains(log, "Loop time of"))
+    return;
   LammpsReader reader(builder);
   for (Lines line(log); line.next();) reader.take(line);
   reader.finish();

@@ -1,4 +1,4 @@
-#include "commands/history_changes.hpp"
+#include "commands/history/changes.hpp"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@ namespace {
 
 std::string name_run(const HistoryEntry& run) {
   const std::string day = run.time.substr(0, 10);
-  if (run.commit.empty()) return run.time;
+  if (run.commit.empty()) return run.time.ends_with("T00:00:00Z") ? day : run.time;
   return fmt::format("{}{} ({})", short_name(run.commit), run.dirty ? " with changes" : "", day);
 }
 
@@ -51,10 +51,8 @@ std::string bisect_command(const ChangePoint& point, const HistoryEntry& before,
 
 std::vector<ChangePoint> change_points_of(std::vector<ChangePoint> moves,
                                           const std::vector<HistoryEntry>& runs) {
-  std::ranges::stable_sort(moves, {}, [](const ChangePoint& move) {
-    const double ratio = move.cases.front().cost_ratio;
-    return std::pair(ratio < 1, -std::abs(std::log(ratio)));
-  });
+  std::ranges::stable_sort(moves, {},
+                           [](const ChangePoint& move) { return rank_of(move.cases.front()); });
   std::vector<ChangePoint> change_points;
   for (ChangePoint& move : moves) {
     const Movement& moved = move.cases.front();
@@ -74,6 +72,7 @@ std::vector<ChangePoint> change_points_of(std::vector<ChangePoint> moves,
     point.title = fmt::format("{} between {} and {}", point.is_drift ? "Slow drift" : "A step",
                               name_run(before), name_run(after));
     point.differences = differences(before.run.fingerprint, after.run.fingerprint);
+    if (after.file && before.commit != after.commit) point.subject = after.file->subject;
     point.bisect = bisect_command(point, before, after);
   }
   std::ranges::stable_sort(change_points, std::greater(),
