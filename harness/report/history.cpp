@@ -83,9 +83,8 @@ Chart chart_of(const Timeline& line, const MachineHistory& machine) {
 }
 
 TableCell state_of(const Movement& moved, const History& history) {
-  const std::string word = moved.is_new  ? "new"
-                           : moved.lasts ? std::string(to_string(verdict_of(moved)))
-                                         : "undone";
+  const std::string age = moved.lasts ? std::string(to_string(verdict_of(moved))) : "undone";
+  const std::string word = moved.is_new ? "new" : age;
   const bool counts = history.is_gate ? moved.is_new : moved.lasts;
   return TableCell::in_color(word, counts ? std::optional(verdict_of(moved)) : std::nullopt);
 }
@@ -129,7 +128,8 @@ Section change_section(const PlacedChange& change, const History& history, Detai
   }
   section.add(std::move(table));
   if (point.cases.size() > most_movements)
-    section.add_item("and " + counted(point.cases.size() - most_movements, "more case") + ".",
+    section.add_item("and " + counted(point.cases.size() - most_movements, "more case") +
+                         ", which --html and --json list.",
                      detail);
   if (!point.subject.empty())
     section.add_item("The later commit is '" + point.subject + "'.", detail);

@@ -35,6 +35,10 @@ void map_fields(JsonMapping& io, Explanation& explanation);
 void map_fields(JsonMapping& io, Bisection& bisection);
 void map_fields(JsonMapping& io, History& history);
 
+// history_entry_json.cpp
+struct ResultFile;
+void map_fields(JsonMapping& io, ResultFile& file);
+
 /// A case's rate and its own figure, such as old_per_second and old_figure, for the `prefix`
 /// "old_". Returns the latter.
 std::optional<double> map_figures(JsonMapping& io, const std::string& prefix,

@@ -100,8 +100,9 @@ TEST_F(Archives, PathsGiveWhatTheFilesDoNot) {
     const double cost = night < 7 ? 1 : 2;
     write_table("by-folder/" + day(night) + "/alpha/out.csv", cost);
     write_table("by-folder/" + day(night) + "/beta/out.csv", 5);
-    write_table("flat/gcc_2026030" + number + "_fe12ab" + number + ".csv", cost);
-    write_table("flat/clang_2026030" + number + "_fe12ab" + number + ".csv", 5);
+    const std::string stamp = replace_all("_2026030N_fe12abN.csv", "N", number);
+    write_table("flat/gcc" + stamp, cost);
+    write_table("flat/clang" + stamp, 5);
     write_table("jobs/alpha/slurm-" + std::to_string(night + 5) + ".out", cost);
     write_table("jobs/beta/slurm-" + std::to_string(night + 50) + ".out", 5);
   }

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numbers>
 #include <random>
 
 #include "base/files.hpp"
@@ -93,20 +94,21 @@ TEST(ChangePoints, ThreeRunsShowADoubling) {
   for (const std::size_t before : {3, 5, 12, 60, 500}) {
     for (unsigned seed = 0; seed < 20; ++seed) {
       const auto changes = segmented(before + 3, seed, [&](double run) {
-                             return run >= static_cast<double>(before) ? std::log(2) : 0;
+                             return run >= static_cast<double>(before) ? std::numbers::ln2 : 0;
                            }).changes;
       ASSERT_FALSE(changes.empty()) << before;
       EXPECT_EQ(changes.back().from + 1, before);
       EXPECT_EQ(changes.back().to, before);
     }
   }
-  EXPECT_THAT(segmented(14, 1, [](double run) { return run >= 12 ? std::log(2) : 0; }).changes,
-              ::testing::IsEmpty());
+  EXPECT_THAT(
+      segmented(14, 1, [](double run) { return run >= 12 ? std::numbers::ln2 : 0; }).changes,
+      ::testing::IsEmpty());
 }
 
 TEST(ChangePoints, ALargeStepStaysInSightWhileAnotherBegins) {
   for (const std::size_t runs : {9, 10, 11, 12}) {
-    const auto level = [](double run) { return run < 4 ? 0 : run < 9 ? 0.7 : 1.4; };
+    const auto level = [](double run) { return (run < 4 ? 0 : 0.7) + (run < 9 ? 0 : 0.7); };
     EXPECT_EQ(segmented(runs, 1, level).changes.size(), runs < 12 ? 1 : 2) << runs;
   }
 }

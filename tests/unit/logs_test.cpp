@@ -39,8 +39,9 @@ TEST(Osu, OnlyTablesOfOneBenchmarkAndShapeAreRepeats) {
 TEST(Osu, WhatTheCommandsDifferInTellsTheirTablesApart) {
   const auto names = [](const std::string& first, const std::string& second) {
     std::vector<std::string> ends;
-    for (const auto& each : figures(first + "\n" + latency_table("8  1.00\n") + second + "\n" +
-                                    latency_table("8  2.00\n"))) {
+    const std::string log =
+        first + "\n" + latency_table("8  1.00\n") + second + "\n" + latency_table("8  2.00\n");
+    for (const auto& each : figures(log)) {
       ends.push_back(replace_all(each.first, "osu/latency/bytes:8", ""));
     }
     return ends;

@@ -122,6 +122,8 @@ TEST(ReFrame, ALogsLastDayCounts) {
   const std::string log = sample("reframe.log");
   EXPECT_EQ(figures(log), (Figures{{"reframe/stream %n=8/bw", "450.25 MB/s"},
                                    {"reframe/stream %n=8/score", "6 points"}}));
+  expect_refusals(
+      {{replace_all(log, "2026-03-04T10:00:00", "04/03/2026"), "x:3: the date '04/03/2026'"}});
   EXPECT_TRUE(reported(log).cases.at(1).series.workload.unit->more_is_better);
   EXPECT_EQ(figures(replace_all(log, "-0.1", "None")).at("reframe/stream %n=8/score"), "failed");
   EXPECT_EQ(figures("2021-03-04T10:00:00|reframe 3.5.0|Stream on alpha:cpu using "

@@ -134,9 +134,9 @@ class ArchiveReader {
     const bool is_hash = own.size() >= 7 && own.size() <= 64 &&
                          own.find_first_not_of("0123456789abcdef") == std::string::npos;
     const fs::path path = entry.file->path;
-    entry.commit = !archive_.commit.empty() ? archive_.commit
-                   : is_hash                ? own
-                             : commit_in(path.parent_path().filename() / path.filename());
+    entry.commit = archive_.commit;
+    if (entry.commit.empty())
+      entry.commit = is_hash ? own : commit_in(path.parent_path().filename() / path.filename());
     return entry;
   }
 
@@ -216,6 +216,82 @@ void tell_of(Notes& notes, const std::vector<std::string>& causes, const std::st
                                       causes.size() > 1 ? ", such as " : ": ", causes.front())));
 }
 
+/// Adds files one by one, and keeps count of what became of them.
+class Importer {
+ public:
+  Importer(const fs::path& history, const Archive& archive, const std::vector<fs::path>& files)
+      : history_(history),
+        archive_(archive),
+        written_(times_written(files)),
+        ids_(imported_ids(history)),
+        reader_(archive),
+        checked_out_(archive, history) {}
+
+  void add_file(const fs::path& file) {
+    std::vector<HistoryEntry> entries;
+    try {
+      entries = reader_.entries_of(file);
+    } catch (const Error& error) {
+      const bool is_foreign =
+          dynamic_cast<const readers::NoResultFile*>(&error) != nullptr || !may_hold_results(file);
+      if (!is_foreign && fs::is_regular_file(file)) add(reader_.fault_of(file, error), file);
+      if (is_one_file(archive_)) throw;
+      (is_foreign ? foreign_ : faults_).emplace_back(error.what());
+    }
+    for (HistoryEntry& entry : entries) {
+      if (!entry.file->fault.empty()) faults_.push_back(file.string() + ": " + entry.file->fault);
+      if (!entry.run.cases.empty()) add(std::move(entry), file);
+    }
+  }
+
+  Additions finish() {
+    tell_of(done_.notes, faults_, "could not be used");
+    tell_of(done_.notes, foreign_, "held no results");
+    if (done_.files.empty() && done_.known == 0) {
+      std::string causes;
+      for (const Note& note : done_.notes) causes += to_string(note) + "\n";
+      throw Error(is_one_file(archive_) ? ExitCode::absent : ExitCode::usage,
+                  "no selected case in " + join(archive_.paths, ", ") + " has a figure",
+                  trim(causes));
+    }
+    if (!is_one_file(archive_))
+      tell_of(done_.notes, undated_,
+              "gave no date, so the time of writing and then the name decide the order");
+    return std::move(done_);
+  }
+
+ private:
+  void add(HistoryEntry entry, const fs::path& file) {
+    const bool has_figures = entry.file->fault.empty();
+    const std::string& id = entry.file->id;
+    // Each checkout writes an archive anew, but tonight's file is written by tonight's run.
+    const std::string sought = is_one_file(archive_) ? id : id.substr(0, id.find('-'));
+    if (const auto known = ids_.lower_bound(sought);
+        known != ids_.end() && known->starts_with(sought)) {
+      done_.known += has_figures ? 1 : 0;
+      return;
+    }
+    ids_.insert(id);
+    if (entry.time.empty() && has_figures) undated_.push_back(file);
+    if (entry.time.empty()) entry.time = written_.at(file);
+    checked_out_.fill_in(entry, file);
+    add_notes(done_.notes, done_.notes.size() < 10 ? entry.run.notes : Notes());
+    const fs::path stored = add_to_history(history_, entry);
+    if (has_figures) done_.files.push_back(stored);
+  }
+
+  fs::path history_;
+  const Archive& archive_;
+  std::map<fs::path, std::string> written_;
+  std::set<std::string> ids_;
+  ArchiveReader reader_;
+  CheckedOut checked_out_;
+  Additions done_;
+  std::vector<std::string> faults_;
+  std::vector<std::string> foreign_;
+  std::vector<std::string> undated_;
+};
+
 }  // namespace
 
 bool is_one_file(const Archive& archive) {
@@ -225,60 +301,9 @@ bool is_one_file(const Archive& archive) {
 Additions add_archive(const fs::path& history, const Archive& archive) {
   const std::vector<fs::path> files = files_of(archive, history);
   prepare_history(history);
-  const std::map<fs::path, std::string> written = times_written(files);
-  std::set<std::string> ids = imported_ids(history);
-  const ArchiveReader reader(archive);
-  CheckedOut checked_out(archive, history);
-  Additions done;
-  std::vector<std::string> faults;
-  std::vector<std::string> foreign;
-  std::vector<std::string> undated;
-  const auto add = [&](HistoryEntry entry, const fs::path& file) {
-    const bool has_figures = entry.file->fault.empty();
-    const std::string& id = entry.file->id;
-    // Each checkout writes an archive anew, but tonight's file is written by tonight's run.
-    const std::string sought = is_one_file(archive) ? id : id.substr(0, id.find('-'));
-    if (const auto known = ids.lower_bound(sought);
-        known != ids.end() && known->starts_with(sought)) {
-      done.known += has_figures ? 1 : 0;
-      return;
-    }
-    ids.insert(id);
-    if (entry.time.empty() && has_figures) undated.push_back(file);
-    if (entry.time.empty()) entry.time = written.at(file);
-    checked_out.fill_in(entry, file);
-    add_notes(done.notes, done.notes.size() < 10 ? entry.run.notes : Notes());
-    const fs::path stored = add_to_history(history, entry);
-    if (has_figures) done.files.push_back(stored);
-  };
-  for (const fs::path& file : files) {
-    std::vector<HistoryEntry> entries;
-    try {
-      entries = reader.entries_of(file);
-    } catch (const Error& error) {
-      const bool is_foreign =
-          dynamic_cast<const readers::NoResultFile*>(&error) != nullptr || !may_hold_results(file);
-      if (!is_foreign && fs::is_regular_file(file)) add(reader.fault_of(file, error), file);
-      if (is_one_file(archive)) throw;
-      (is_foreign ? foreign : faults).emplace_back(error.what());
-    }
-    for (HistoryEntry& entry : entries) {
-      if (!entry.file->fault.empty()) faults.push_back(file.string() + ": " + entry.file->fault);
-      if (!entry.run.cases.empty()) add(std::move(entry), file);
-    }
-  }
-  tell_of(done.notes, faults, "could not be used");
-  tell_of(done.notes, foreign, "held no results");
-  if (done.files.empty() && done.known == 0) {
-    std::string causes;
-    for (const Note& note : done.notes) causes += to_string(note) + "\n";
-    throw Error(is_one_file(archive) ? ExitCode::absent : ExitCode::usage,
-                "no selected case in " + join(archive.paths, ", ") + " has a figure", trim(causes));
-  }
-  if (!is_one_file(archive))
-    tell_of(done.notes, undated,
-            "gave no date, so the time of writing and then the name decide the order");
-  return done;
+  Importer importer(history, archive, files);
+  for (const fs::path& file : files) importer.add_file(file);
+  return importer.finish();
 }
 
 HistoryEntry entry_for_today(const fs::path& history, const Archive& archive, const Run& today) {

@@ -140,7 +140,8 @@ int kinship(const Strand& earlier, const Strand& later) {
   if (earlier.last > later.first && !(has_same_name && is_vague)) return 0;
   const bool is_told = has_same_name || has_hardware || !new_run.label.empty();
   if (!is_vague && !(is_told && earlier.lineage.host == later.lineage.host)) return 0;
-  return has_same_name ? 3 : earlier.path().parent_path() == later.path().parent_path() ? 2 : 1;
+  if (has_same_name) return 3;
+  return earlier.path().parent_path() == later.path().parent_path() ? 2 : 1;
 }
 
 std::vector<Strand> joined(std::vector<Strand> strands) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <numbers>
 #include <ranges>
 #include <span>
 #include <string>
@@ -84,8 +85,8 @@ bool lasts(const Series& series, std::size_t from, double size) {
   const auto has_it = [&](double log_cost) {
     return (log_cost - series.found.levels[from]) / size > 0.5;
   };
-  const bool is_sharp =
-      std::abs(size) > 4 * series.found.scatter.standard_error || std::abs(size) > std::log(2);
+  const bool is_sharp = std::abs(size) > 4 * series.found.scatter.standard_error ||
+                        std::abs(size) > std::numbers::ln2;
   return has_it(series.found.levels.back()) &&
          (!is_sharp || std::ranges::any_of(std::span(series.log_costs).last(2), has_it));
 }

@@ -49,6 +49,24 @@ std::pair<std::string, std::vector<std::string>> split_flag(std::string_view wor
           {std::string(word.substr(word[end] == '=' ? end + 1 : end))}};
 }
 
+/// What follows a key: at `end` of its own word, in the next words, or else as a count before it.
+std::vector<std::string> values_of_key(const Words& words, std::size_t i, std::size_t end,
+                                       std::size_t most) {
+  std::vector<std::string> values;
+  const std::size_t start = end < words[i].size() && is_digit(words[i][end]) ? end : end + 1;
+  if (start < words[i].size()) values.emplace_back(words[i].substr(start));
+  for (std::size_t j = i + 1; j < words.size() && values.size() < most; ++j) {
+    if (std::ranges::none_of(words[j], is_digit) || words[j].starts_with('-')) break;
+    values.emplace_back(words[j]);
+  }
+  if (values.empty() && i > 0 && to_count(words[i - 1])) values.emplace_back(words[i - 1]);
+  return values;
+}
+
+bool starts_command(std::string_view word) {
+  return is_launcher(word) || is_assignment(word);
+}
+
 }  // namespace
 
 void Caption::Launch::add(const std::string& key, const std::vector<std::string>& values) {
@@ -120,15 +138,12 @@ std::optional<Caption::Launch> Caption::command_in(const Words& words) const {
   std::vector<std::string> values;
   const auto close = [&] { launch.add(std::exchange(key, ""), std::exchange(values, {})); };
   // What comes before is a prompt, or prose.
-  auto word = std::find_if(words.begin(), program, [](std::string_view each) {
-    return is_launcher(each) || is_assignment(each);
-  });
+  auto word = std::find_if(words.begin(), program, starts_command);
   for (; word != words.end() && (word < program || !ends_command(*word)); ++word) {
     const bool is_value = !key.empty() && (word < program || values.empty());
     if (word == program) {
       close();
-      if (const std::size_t slash = word->rfind('/'); slash < word->size())
-        launch.add("folder", {std::string(word->substr(0, slash))});
+
     } else if (is_flag(*word)) {
       close();
       std::tie(key, values) = split_flag(*word);
@@ -146,11 +161,12 @@ std::optional<Caption::Launch> Caption::command_in(const Words& words) const {
     }
   }
   close();
+  if (const std::size_t slash = program->rfind('/'); slash < program->size())
+    launch.add("folder", {std::string(program->substr(0, slash))});
   return launch;
 }
 
 Caption::Launch Caption::remark_in(const Words& words) {
-  const auto has_digit = [](std::string_view word) { return std::ranges::any_of(word, is_digit); };
   Launch launch;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::size_t dashes = std::min(words[i].find_first_not_of('-'), words[i].size());
@@ -163,16 +179,7 @@ Caption::Launch Caption::remark_in(const Words& words) {
                   "procs processes ntasks-per-node map-by "))
       continue;
     if (dashes == 0 && !is_word && end == words[i].size()) continue;
-
-    std::vector<std::string> values;
-    const std::size_t start = end < words[i].size() && is_digit(words[i][end]) ? end : end + 1;
-    if (start < words[i].size()) values.emplace_back(words[i].substr(start));
-    const std::size_t most = dashes > 0 ? 1 : 8;
-    for (std::size_t j = i + 1; j < words.size() && values.size() < most; ++j) {
-      if (!has_digit(words[j]) || words[j].starts_with('-')) break;
-      values.emplace_back(words[j]);
-    }
-    if (values.empty() && i > 0 && to_count(words[i - 1])) values.emplace_back(words[i - 1]);
+    const std::vector<std::string> values = values_of_key(words, i, end, dashes > 0 ? 1 : 8);
     if (!values.empty()) launch.add(key, values);
   }
   return launch;

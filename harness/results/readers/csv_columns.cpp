@@ -64,6 +64,7 @@ class FigureChooser {
     if (!std::ranges::all_of(chosen, is_extreme)) std::erase_if(chosen, is_extreme);
     if (chosen.empty()) chosen = {&only_candidate()};
     std::vector<Columns::Measure> measures;
+    measures.reserve(chosen.size());
     for (const Column* each : chosen) measures.push_back(measure_of(*each));
     return measures;
   }

@@ -98,7 +98,9 @@ Heading::Heading(const std::string& text, const FigureHints& hints)
   if (is_share(text, slug) || contradicts ||
       (counts_mishaps(slug) && (!named || named->more_is_better))) {
     role = Role::measurement;
-  } else if (is_bookkeeping(slug)) {
+    return;
+  }
+  if (is_bookkeeping(slug)) {
     role = Role::bookkeeping;
   } else if (is_parameter(slug)) {
     role = Role::parameter;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "results/dates.hpp"
 #include "results/readers/lines.hpp"
 
 namespace lockstep::readers {
@@ -38,6 +39,7 @@ CsvTable::CsvTable(const Records& header, char separator, RunBuilder& builder, b
 std::vector<CsvTable> CsvTable::all_in(std::string_view text, std::string_view mark,
                                        const std::vector<std::string>& slugs, RunBuilder& builder) {
   std::vector<CsvTable> tables;
+  if (!contains(text, mark)) return tables;
   std::size_t line = 1;
   for (std::size_t at = text.find(mark); at < text.size(); at = text.find(mark)) {
     const std::size_t start = text.rfind('\n', at) + 1;
@@ -137,6 +139,17 @@ std::optional<double> CsvTable::number(std::optional<std::size_t> column) const 
 double CsvTable::required_number(std::size_t column) const {
   if (const std::optional<double> found = number(column)) return *found;
   builder_->refuse(line(), "there is no number under " + headings_[column]);
+}
+
+std::string CsvTable::time(std::optional<std::size_t> column) const {
+  constexpr std::int64_t year_2001 = 1'000'000'000;
+  const std::string& text = cell(column);
+  const std::int64_t seconds = to_count(text.substr(0, text.find('.'))).value_or(0);
+  std::string found =
+      seconds > year_2001 && seconds < 4 * year_2001 ? format_time(seconds) : find_time(text);
+  if (!found.empty() || is_missing(text)) return found;
+  builder_->refuse(line(), "the date " + excerpt(text) + " could be read in several ways",
+                   "Write it as year, month and day, as in 2026-08-07.");
 }
 
 void CsvTable::add(const Entry& entry, std::size_t column, const Unit& unit, double spread) const {

@@ -46,6 +46,9 @@ class CsvTable {
 
   double required_number(std::size_t column) const;
 
+  /// As `find_time` gives it. Throws if the cell has a date in some other form.
+  std::string time(std::optional<std::size_t> column) const;
+
   /// Adds the row's figure in that column, or that it has none.
   void add(const Entry& entry, std::size_t column, const Unit& unit, double spread = 0) const;
 

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <utility>
 
+#include "results/readers/lines.hpp"
+
 namespace lockstep::readers {
 namespace {
 
@@ -54,6 +56,7 @@ class Outliner {
     if (!in_row()) return true;
     const std::string_view key = key_;
     if (key == "name") row_.name = value;
+    if (key == "real_time") row_.real_time = to_number(value);
     if (key == "run_name") row_.run_name = value;
     if (key == "run_type") row_.run_type = value;
     if (key == "aggregate_name") row_.aggregate_name = value;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,7 +44,8 @@ std::string_view without_prefixes(std::string_view line);
 std::string_view trimmed(std::string_view text);
 
 inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  // Each format looks for its marks in the whole file, and this is several times as fast as `find`.
+  return !text.empty() && ::memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
 }
 
 /// `list` has a space before and after each word.

@@ -23,7 +23,8 @@ std::string kind_of_markup(std::string_view text) {
   static const RE2 json(R"((?s)\s*(?:\[\s*)?\{\s*".*)");
   static const RE2 xml(R"((?s)\s*<[?!a-z].*)");
   text = text.substr(0, 200);
-  return matches(text, json) ? "JSON" : matches(text, xml) ? "XML" : "";
+  if (matches(text, json)) return "JSON";
+  return matches(text, xml) ? "XML" : "";
 }
 
 void read_any_format(std::string text, const FigureHints& hints, RunBuilder& builder) {
@@ -47,13 +48,11 @@ void read_any_format(std::string text, const FigureHints& hints, RunBuilder& bui
   std::string known;
   for (const LogFormat& format : log_formats) known += std::string(format.name) + ", ";
   const std::string markup = kind_of_markup(start);
-  const std::string cause =
-      !hints.regex.empty() ? "no line matches --regex " + hints.regex
-      : !hints.column.empty()
-          ? "--column is for a CSV, and there is none"
-          : "there are no rows of results in any known format; " +
-                (markup.empty() ? "it starts with " + excerpt(first.text())
-                                : "it is some other tool's " + markup + ", or is cut off");
+  std::string cause = "there are no rows of results in any known format; " +
+                      (markup.empty() ? "it starts with " + excerpt(first.text())
+                                      : "it is some other tool's " + markup + ", or is cut off");
+  if (!hints.column.empty()) cause = "--column is for a CSV, and there is none";
+  if (!hints.regex.empty()) cause = "no line matches --regex " + hints.regex;
   throw NoResultFile(
       fault_at(builder.file_name(), first.number(), printable(cause),
                hints.regex.empty()

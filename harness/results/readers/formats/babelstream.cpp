@@ -41,6 +41,13 @@ void read_babelstream_csv(CsvTable& table, RunBuilder& builder) {
   }
 }
 
+Printed bandwidth_in(const Lines& row, const RunBuilder& builder) {
+  const auto figure = row.words().size() == 5 ? to_number(row.words()[1]) : std::nullopt;
+  if (!figure)
+    builder.refuse(row.number(), "the row " + excerpt(row.text()) + " is cut off, or damaged");
+  return *figure;
+}
+
 void read_babelstream_text(std::string_view log, RunBuilder& builder) {
   std::string options;
   std::optional<Unit> unit;
@@ -68,11 +75,8 @@ void read_babelstream_text(std::string_view log, RunBuilder& builder) {
       builder.add_lack({line.number(), "babelstream/validation"}, Status::failed,
                        "its answer is wrong");
     } else if (unit && is_among(words[0], " Copy Mul Add Triad Dot Nstream ")) {
-      const std::optional<Printed> figure = words.size() == 5 ? to_number(words[1]) : std::nullopt;
-      if (!figure)
-        builder.refuse(line.number(), "the row " + excerpt(text) + " is cut off, or damaged");
       builder.add({line.number(), "babelstream/" + std::string(words[0]), "", options}, *unit,
-                  *figure);
+                  bandwidth_in(line, builder));
       builder.add_table({std::exchange(title_line, 0), "babelstream", "", options}, true);
     }
   }

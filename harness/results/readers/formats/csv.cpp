@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "results/dates.hpp"
 #include "results/readers/csv_columns.hpp"
 #include "results/readers/csv_headings.hpp"
 #include "results/readers/formats.hpp"
@@ -73,6 +72,7 @@ class CsvReader {
   void read() {
     builder_.saw_format("CSV");
     std::vector<std::size_t> figures;
+    figures.reserve(columns_.measures.size());
     for (const Columns::Measure& measure : columns_.measures) figures.push_back(measure.column);
     table_.expect_numbers_in(figures);
     while (table_.next()) {
@@ -140,8 +140,7 @@ class CsvReader {
 
   void add() {
     if (builder_.keeps_occasions_apart()) {
-      builder_.begin_occasion(
-          {find_time(table_.cell(date_)), table_.cell(commit_), "", table_.cell(host_)});
+      builder_.begin_occasion({table_.time(date_), table_.cell(commit_), "", table_.cell(host_)});
     }
     builder_.begin_run(run_.has_value());
     name_after_keys();
@@ -155,8 +154,9 @@ class CsvReader {
       if (status.starts_with("fail") || status.starts_with("error")) {
         builder_.add_lack(entry, Status::failed, "its status is " + status);
       } else {
-        table_.add(entry, measure.column,
-                   table_.number(measure.column) ? unit_of(measure) : Unit());
+        static const Unit none;
+        const bool needs_unit = measure.unit || table_.number(measure.column);
+        table_.add(entry, measure.column, needs_unit ? unit_of(measure) : none);
       }
     }
   }

@@ -194,9 +194,8 @@ class NcclReader {
     table_->require_whole(line, builder_);
     if (table_->size() == 0) return true;  // Too few bytes for an element on each rank.
     for (const Half& half : halves_) {
-      const std::string variant = kind_ + (halves_.size() == 1       ? first_half_
-                                           : &half == halves_.data() ? "/out-of-place"
-                                                                     : "/in-place");
+      const std::string place = &half == halves_.data() ? "/out-of-place" : "/in-place";
+      const std::string variant = kind_ + (halves_.size() == 1 ? first_half_ : place);
       if (half.wrong > 0 && to_number(words[half.wrong]).value_or(Printed()).value != 0) {
         builder_.add_lack(table_->entry(line, variant), Status::failed, "some values are wrong");
       } else {

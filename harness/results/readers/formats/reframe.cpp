@@ -45,7 +45,7 @@ void collect_records(CsvTable& table, std::vector<PerfRecord>& records) {
       const std::string own =
           table.headings()[column].substr(0, table.headings()[column].rfind('_'));
       const auto field = [&](const char* suffix) { return table.under(to_slug(own + suffix)); };
-      records.push_back({table.line(), find_time(table.under("job-completion-time")), test, system,
+      records.push_back({table.line(), table.time(table.find("job-completion-time")), test, system,
                          table.find("perf-var") ? table.under("perf-var") : own,
                          table.number(column), field("_unit"), field("_lower_thres"),
                          field("_upper_thres")});
