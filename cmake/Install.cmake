@@ -19,7 +19,7 @@ if(LOCKSTEP_BUILD_KERNELS)
   if(kokkos_device AND TARGET lockstep-kernels-planted) # For that check.
     list(APPEND programs lockstep-kernels-planted)
     set_target_properties(lockstep-kernels-planted PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-    install(TARGETS lockstep-kernels-planted)
+    install(TARGETS lockstep-kernels-planted OPTIONAL)
   endif()
 endif()
 
@@ -35,11 +35,12 @@ if(LOCKSTEP_INSTALL_LIBRARIES)
 endif()
 
 configure_package_config_file(cmake/LockstepConfig.cmake.in LockstepConfig.cmake
-  INSTALL_DESTINATION ${package_dir})
+  INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_DATADIR)
 write_basic_package_version_file(LockstepConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/LockstepConfig.cmake ${PROJECT_BINARY_DIR}/LockstepConfigVersion.cmake
   cmake/LockstepBuildNote.cmake cmake/LockstepGate.cmake cmake/LockstepResources.cmake
+  cmake/LockstepWorker.cmake
   DESTINATION ${package_dir})
 # What `lockstep matrix` and `lockstep bisect` build against each Kokkos.
 set(project_dir ${CMAKE_INSTALL_DATADIR}/lockstep/project)

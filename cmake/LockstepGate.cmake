@@ -5,7 +5,7 @@ option(LOCKSTEP_REQUIRE_BASELINE "A gate with no baseline fails instead of showi
 function(lockstep_recording_arguments out)
   set(switches as-built cold-cache keep-throttled trust-settings large alternate resources-only)
   set(options launcher env filter label baselines rules budget timeout listen management-network
-    build worker)
+    build worker args)
   set(kept "")
   set(is_value OFF)
   foreach(word IN LISTS ARGN)
@@ -27,7 +27,8 @@ endfunction()
 #                   [RULES <file>] [RESOURCES_ONLY] [CDASH] [FAIL_UNDECIDED] [REQUIRE_BASELINE])
 #
 # Registers `lockstep check` with CTest, labelled perf and run alone. The target record-<name>
-# records the gate's baseline if this machine has none. See docs/ctest.md.
+# records the gate's baseline if this machine has none, and lockstep-workers builds all that the
+# gates need. See docs/ctest.md.
 function(lockstep_add_gate)
   cmake_parse_arguments(PARSE_ARGV 0 gate "RESOURCES_ONLY;CDASH;FAIL_UNDECIDED;REQUIRE_BASELINE"
     "NAME;WORKER;BASELINES;AGAINST;LABEL;LAUNCHER;FILTER;THRESHOLD;BUDGET;RULES" "ENV;ARGS")
@@ -42,6 +43,13 @@ function(lockstep_add_gate)
   set(shared ${gate_WORKER})
   if(TARGET ${gate_WORKER})
     set(shared $<TARGET_FILE:${gate_WORKER}>)
+    if(NOT TARGET lockstep-workers)
+      add_custom_target(lockstep-workers)
+    endif()
+    add_dependencies(lockstep-workers ${gate_WORKER})
+    if(TARGET lockstep) # It is built with the project.
+      add_dependencies(lockstep-workers lockstep)
+    endif()
   endif()
   if(NOT gate_AGAINST)
     if(NOT gate_BASELINES)

@@ -38,36 +38,42 @@ lockstep_library(worker FOLDERS worker
 target_include_directories(lockstep_worker PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/worker/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(lockstep_worker PUBLIC benchmark::benchmark)
+# The package binds it to the project's own Google Benchmark; see LockstepWorker.cmake.
+target_link_libraries(lockstep_worker PUBLIC $<BUILD_INTERFACE:benchmark::benchmark>)
 target_compile_features(lockstep_worker PUBLIC cxx_std_17)
 string(REGEX MATCH "([0-9]+)\\.([0-9]+)" _ ${benchmark_VERSION})
 math(EXPR benchmark_release "100 * ${CMAKE_MATCH_1} + ${CMAKE_MATCH_2}")
 target_compile_definitions(lockstep_worker PRIVATE LOCKSTEP_BENCHMARK_RELEASE=${benchmark_release})
-# Apart from the rest, so that a program that is linked without --wrap never pulls it in.
-target_sources(lockstep_worker PRIVATE worker/timer/wrapped_timer.cpp)
+# Apart from the rest, so that a program that is linked without --wrap never pulls them in.
+target_sources(lockstep_worker PRIVATE worker/wrapped/run.cpp worker/wrapped/timer.cpp)
 foreach(function 16StartKeepRunningEv 17FinishKeepRunningEv 11PauseTimingEv 12ResumeTimingEv
                  16SetIterationTimeEd)
   list(APPEND wrapped --wrap=_ZN9benchmark5State${function})
+endforeach()
+set(reporter PNS_17BenchmarkReporterE)
+set(filter NSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE)
+foreach(parameters v ${reporter} ${reporter}S1_ ${filter} ${reporter}${filter} ${reporter}S1_${filter})
+  list(APPEND wrapped --wrap=_ZN9benchmark22RunSpecifiedBenchmarksE${parameters})
 endforeach()
 list(JOIN wrapped , wrapped)
 # Only the program gets it: a shared library of cases must not bring a second copy of the worker.
 target_link_options(lockstep_worker INTERFACE
   "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:LINKER:${wrapped}>")
+set_target_properties(lockstep_worker PROPERTIES EXPORT_NAME prebuilt_worker)
+lockstep_note_build(lockstep_worker)
 add_library(Lockstep::worker ALIAS lockstep_worker)
 
 add_library(lockstep_main STATIC worker/main.cpp)
-target_link_libraries(lockstep_main PUBLIC lockstep_worker)
+target_link_libraries(lockstep_main PUBLIC $<BUILD_INTERFACE:lockstep_worker>)
 set_target_properties(lockstep_main PROPERTIES EXPORT_NAME main LOCKSTEP_CAPTURED ON)
-lockstep_note_build(lockstep_main)
 add_library(Lockstep::main ALIAS lockstep_main)
 
 add_library(lockstep_kokkos_main INTERFACE)
 target_sources(lockstep_kokkos_main INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/worker/kokkos/main.cpp>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/lockstep/project/harness/worker/kokkos/main.cpp>)
-target_link_libraries(lockstep_kokkos_main INTERFACE lockstep_worker)
+target_link_libraries(lockstep_kokkos_main INTERFACE $<BUILD_INTERFACE:lockstep_worker>)
 set_target_properties(lockstep_kokkos_main PROPERTIES EXPORT_NAME kokkos_main)
-lockstep_note_build(lockstep_kokkos_main)
 add_library(Lockstep::kokkos_main ALIAS lockstep_kokkos_main)
 
 # What lockstep_capture_resources builds its compiler launcher from, with gpu/capture/main.cpp.
@@ -105,8 +111,8 @@ set(libraries lockstep_capture lockstep_protocol lockstep_base lockstep_boost_ma
 lockstep_library(readers FOLDERS results/readers results/readers/formats
   LINK lockstep_harness lockstep_libcsv pugixml::pugixml ${libraries})
 lockstep_library(harness
-  FOLDERS base/process build commands commands/bisect commands/history explain gpu judge measure
-    report report/outputs results sides
+  FOLDERS base/process build commands commands/bisect commands/history commands/init
+    explain gpu judge measure measure/unlinked report report/outputs results sides
   LINK lockstep_readers ${libraries})
 # It spends its time waiting for workers, so more optimisation would only make it slow to compile.
 target_compile_options(lockstep_harness PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -126,6 +132,10 @@ add_executable(lockstep commands/main.cpp)
 target_compile_features(lockstep PRIVATE cxx_std_20)
 target_include_directories(lockstep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lockstep PRIVATE lockstep_harness)
-add_dependencies(lockstep lockstep-file-trace lockstep-kernel-timer lockstep-profiler)
+# With all that cmake --install needs.
+add_dependencies(lockstep lockstep-file-trace lockstep-kernel-timer lockstep-profiler lockstep_main)
+if(TARGET benchmark_main AND LOCKSTEP_INSTALL)
+  add_dependencies(lockstep benchmark_main)
+endif()
 set_target_properties(lockstep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 add_executable(Lockstep::lockstep ALIAS lockstep)

@@ -69,6 +69,22 @@ foreach(worker scripted-worker plain-worker features-worker library-worker uneve
   target_link_libraries(${worker} PRIVATE Lockstep::main)
 endforeach()
 
+add_library(own-main OBJECT workers/own_main.cpp)
+target_compile_features(own-main PRIVATE cxx_std_20)
+target_link_libraries(own-main PUBLIC benchmark::benchmark)
+add_executable(own-main-unlinked)
+target_link_libraries(own-main-unlinked PRIVATE own-main)
+add_executable(own-main-linked)
+target_link_libraries(own-main-linked PRIVATE own-main Lockstep::worker)
+foreach(offset 0 32)
+  add_executable(moved-${offset} workers/moved.cpp)
+  target_compile_definitions(moved-${offset} PRIVATE OFFSET="${offset}")
+  target_link_libraries(moved-${offset} PRIVATE benchmark::benchmark)
+endforeach()
+# Never built from here, but the linters need its flags.
+add_library(tutorial OBJECT EXCLUDE_FROM_ALL ../examples/tutorial/bench.cpp ../examples/tutorial/heat.cpp)
+target_link_libraries(tutorial PRIVATE benchmark::benchmark)
+
 add_subdirectory(benchmark EXCLUDE_FROM_ALL)
 add_subdirectory(fuzz)
 lockstep_test_program(unit-tests
@@ -78,10 +94,10 @@ lockstep_test_program(unit-tests
     unit/network_test.cpp unit/paired_test.cpp unit/plan_test.cpp unit/ranks_test.cpp
     unit/reader_properties_test.cpp unit/listener_test.cpp unit/resources_test.cpp
     unit/result_samples_test.cpp unit/scheduler_test.cpp unit/search_test.cpp
-    unit/simulation_test.cpp unit/stats_test.cpp unit/tools_test.cpp
+    unit/simulation_test.cpp unit/stats_test.cpp unit/tools_test.cpp unit/init_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json lockstep_worker every_reader)
 # A test stands in for MPI's query of GPU support. Two batches keep both cores busy to the end.
-set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD_BATCH_SIZE 12)
+set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD_BATCH_SIZE 13)
 target_compile_definitions(unit-tests PRIVATE NOISE_SAMPLES="${LOCKSTEP_NOISE_SAMPLES}"
   RESULT_SAMPLES="${LOCKSTEP_RESULT_SAMPLES}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gtest_discover_tests(unit-tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST)
@@ -94,11 +110,11 @@ lockstep_test_program(command-tests
     command/history_test.cpp command/recipes_test.cpp command/report_test.cpp command/rules_test.cpp
     command/budget_test.cpp command/placement_test.cpp command/total_time_test.cpp
     command/old_side_test.cpp command/secrets_test.cpp command/stopping_test.cpp
-    command/unmeasured_test.cpp command/outputs_test.cpp
+    command/unmeasured_test.cpp command/outputs_test.cpp command/own_main_test.cpp command/init_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
-target_compile_definitions(command-tests PRIVATE ${test_definitions})
+target_compile_definitions(command-tests PRIVATE ${test_definitions} BENCHMARK_DIR="${benchmark_DIR}")
 add_dependencies(command-tests lockstep scripted-worker plain-worker features-worker library-worker
-  uneven-worker)
+  uneven-worker own-main-linked own-main-unlinked moved-0 moved-32)
 
 if(LOCKSTEP_BUILD_KERNELS)
   add_subdirectory(planted)
@@ -137,6 +153,7 @@ endif()
 lockstep_discover_tests(command-tests command. SLOW Matrix.BuildsTheKernels* Package.*FetchContent*
   UNTIMED Archives.* Baselines.* Browser.* Environments.* Files.* *History.* Matrix.* Project.* Recipes.*
     Leaks.* OldCommand.* OldSide.* Outputs.* Reports.* Rules.* Runs.* Fault.* Package.*
+    *OwnMain.* Unlinked.* Init.*
     Budgets.AHang* Budgets.ALongSuite* Compare.ALong* Compare.A*Declares*Threshold*
     Kernels.Every* Kernels.Staged* Kernels.Large* Kernels.AFastWrong* Kernels.ReadA*
     Placement.EveryGenerator* Placement.AReportSays* Unmeasured.ALimit* Unmeasured.ATime*

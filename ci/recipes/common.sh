@@ -20,3 +20,10 @@ with_reports() {
     outcome=$code
   fi
 }
+
+# Prints the commit at which HEAD left the branch TARGET.
+fork_point() {
+  git merge-base HEAD "$1" && return
+  echo "HEAD and $1 have no commit in common here. Fetch the whole history." >&2
+  return 2
+}

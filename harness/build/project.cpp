@@ -2,9 +2,12 @@
 #include "build/layouts.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include "base/error.hpp"
 #include "base/installation.hpp"
+#include "base/process/process.hpp"
+#include "base/process/progress.hpp"
 #include "base/text.hpp"
 #include "build/digests.hpp"
 #include "build/recipe.hpp"
@@ -70,6 +73,39 @@ void configure(BuildSite& site, const fs::path& source, const std::string& prese
   site.configure_with_cmake(source, build, words);
 }
 
+/// The cache variables that a preset sets; nothing if the project has no such preset.
+std::optional<Properties> preset_variables(const fs::path& source, const std::string& preset) {
+  static const RE2 variable(R"re(\s+(\w+)(?::\w+)?="(.*)")re");
+  const Outcome shown = run_to_end({{"cmake", "-S", source, "--preset=" + preset, "-N"}});
+  if (!shown.succeeded) return std::nullopt;
+  Properties variables;
+  for (const std::string& line : split(shown.output, '\n')) {
+    std::string name;
+    if (std::string value; RE2::FullMatch(line, variable, &name, &value))
+      variables.emplace(name, value);
+  }
+  return variables;
+}
+
+/// A project's own preset builds the project. Lockstep's of that name says which Kokkos it gets,
+/// unless the project's does. Returns the preset for the project, which need not have one.
+std::string choose_kokkos_by_preset(const ProjectBuild& project, Properties& options) {
+  if (project.preset.empty()) return "";
+  const std::optional<Properties> theirs = preset_variables(project.source, project.preset);
+  const std::optional<Properties> ours = preset_variables(own_project(), project.preset);
+  if (!theirs && !ours) return project.preset;  // CMake will say what it has.
+  for (const auto& [name, value] : theirs.value_or(Properties())) {
+    if (name.starts_with("LOCKSTEP_KOKKOS") || name == "CMAKE_CXX_COMPILER")
+      options.emplace(name, value);
+  }
+  for (const auto& [name, value] : ours.value_or(Properties())) {
+    const bool builds_kokkos =
+        name.starts_with("LOCKSTEP_KOKKOS") && options.contains("LOCKSTEP_KOKKOS");
+    if (builds_kokkos || (!theirs && name.starts_with("CMAKE_"))) options.emplace(name, value);
+  }
+  return theirs ? project.preset : "";
+}
+
 /// The user's project knows nothing of Lockstep's ways to get Kokkos, so it is handed an install.
 void hand_over_kokkos(BuildSite& site, Properties& options) {
   Properties for_kokkos;
@@ -85,6 +121,7 @@ void hand_over_kokkos(BuildSite& site, Properties& options) {
   std::erase_if(options,
                 [](const auto& each) { return each.first.starts_with("LOCKSTEP_KOKKOS"); });
   options["Kokkos_DIR"] = read_file(build / "kokkos-dir.txt").value_or("");
+  announce("  its Kokkos has " + read_file(build / "kokkos-devices.txt").value_or(""));
 }
 
 /// Those of the user's options that CMake warned of. A misspelt one would measure as `same`.
@@ -103,6 +140,9 @@ void build_project(const ProjectBuild& project, const KokkosSource& kokkos, Buil
                    BuildRecord& record) {
   Properties options = options_of(project, kokkos);
   for (const auto& [name, value] : kokkos.provide(site)) options[name] = value;
+  const bool builds_kokkos = options.contains("LOCKSTEP_KOKKOS") && !kokkos.installed;
+  if (builds_kokkos && project.source.empty())
+    options["LOCKSTEP_KOKKOS_LINK"] = site.folder() / "kokkos-install";
   const fs::path build = site.folder() / "build";
   const fs::path worker = build / (project.source.empty() ? own_worker : project.worker);
   if (project.source.empty()) {
@@ -110,8 +150,9 @@ void build_project(const ProjectBuild& project, const KokkosSource& kokkos, Buil
     configure(site, own_project(), project.preset.empty() ? "default" : project.preset, options,
               build);
   } else {
+    const std::string preset = choose_kokkos_by_preset(project, options);
     hand_over_kokkos(site, options);
-    configure(site, project.source, project.preset, options, build);
+    configure(site, project.source, preset, options, build);
   }
   record.unused_options = unused_options(site.log(), project.options);
   if (!kokkos.identity.empty() && !unused_options(site.log(), {{"Kokkos_DIR", ""}}).empty()) {

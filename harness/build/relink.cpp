@@ -70,7 +70,12 @@ Command relink(const LinkCommand& link, const fs::path& output, std::optional<st
     words.push_back(before == "-o" ? output.string() : word);
     RE2::GlobalReplace(&words.back(), side_output, "\\1=/dev/null");
   }
-  words.emplace_back("-Wl,-S");  // Debug information is most of a link's time and size.
+  // Debug information is most of a link's time and size. But mold would drop the symbols too, which
+  // a profile needs.
+  const auto names_mold = [](const std::string& word) {
+    return word.starts_with('-') && word.ends_with("mold");
+  };
+  if (std::ranges::none_of(link.words, names_mold)) words.emplace_back("-Wl,-S");
   return command;
 }
 

@@ -42,7 +42,7 @@ class Subcommand {
 
 using MakeCommand = std::unique_ptr<Subcommand>(CLI::App& app);
 
-MakeCommand list_command, run_command, compare_command, explain_command, diff_command,
+MakeCommand init_command, list_command, run_command, compare_command, explain_command, diff_command,
     record_command, check_command, resources_command, matrix_command, bisect_command,
     report_command, history_command, doctor_command, cache_command;
 

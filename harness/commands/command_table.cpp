@@ -17,6 +17,10 @@ struct CommandRow {
 
 std::vector<CommandRow> command_rows() {
   return {
+      {"init",
+       "Set up the gates of a CMake project: rules, CTest lines and a CI workflow",
+       {"build --time 5m", "--target bench --ci gitlab --dry-run"},
+       init_command},
       {"list", "List a worker's cases", {"lockstep-kernels --large", "osu_bw.txt"}, list_command},
       {"run",
        "Measure one worker",

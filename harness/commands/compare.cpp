@@ -21,9 +21,7 @@ class CompareCommand : public Subcommand {
  public:
   /// `explains_all` makes it lockstep explain.
   CompareCommand(CLI::App& app, bool explains_all) : explains_all_(explains_all) {
-    app.add_option("WORKER", operands_, "A program linked to Lockstep::main")
-        ->required()
-        ->expected(2);
+    app.add_option("WORKER", operands_, "A Google Benchmark program")->required()->expected(2);
     sides_.add_to(app);
     sides_.add_pair_to(app);
     experiment_.add_timing_to(app, sides_.launch);
@@ -45,7 +43,7 @@ class CompareCommand : public Subcommand {
     }
     for (const char* flag : {"--worker", "--command"}) app.get_option(flag)->needs("--project");
     app.add_flag("--commands", of_commands_, "Compare two lines of shell, and no workers")
-        ->excludes("--kokkos", "--resources-only", "--max-memory-gain");
+        ->excludes("--kokkos", "--resources-only", "--max-memory-gain", "--args");
     outputs.add_reports_to(app);
   }
 
@@ -57,8 +55,9 @@ class CompareCommand : public Subcommand {
     const bool is_timed = !experiment_.resources_only;
     if (!of_commands_ && is_timed && fs::is_regular_file(operands_[0]) &&
         readers::holds_results(operands_[0])) {
-      throw Error(ExitCode::usage, operands_[0] + " is not an executable file",
-                  "To compare results, use lockstep diff. A worker is linked to Lockstep::main.");
+      throw Error(
+          ExitCode::usage, operands_[0] + " is not an executable file",
+          "To compare results, use lockstep diff.  A worker is a Google Benchmark program.");
     }
     const Side old_side = sides_.side("the old side", operands_[0], of_commands_, sides_.old_only);
     const Side new_side = sides_.side("the new side", operands_[1], of_commands_, sides_.new_only);

@@ -49,7 +49,7 @@ std::string retyped(const CLI::App& app, const std::vector<std::string>& flags,
 
 std::string measuring_arguments(const CLI::App& app) {
   return retyped(app, {"--figure", "--regex", "--column", "--unit", "--better", "--time-slice",
-                       "--cold-cache", "--keep-throttled", "--large", "--as-built"});
+                       "--cold-cache", "--keep-throttled", "--large", "--as-built", "--args"});
 }
 
 }  // namespace lockstep::commands

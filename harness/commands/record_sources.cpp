@@ -50,7 +50,9 @@ void describe_side(Baseline& baseline, const ProbedSide& probed, const BuildHint
       identify(probed, origin, rebuild_obstacle(baseline) ? "" : baseline.commit, selection);
   if (side.is_command()) return;
   baseline.worker_id =
-      keep_worker(side.worker, side.environment, layouts_for(side), KeptFor::baseline).id;
+      keep_worker(side.worker, side.environment, probed.is_linked ? layouts_for(side) : Layouts(),
+                  KeptFor::baseline)
+          .id;
 }
 
 /// Empty if it can be rebuilt.

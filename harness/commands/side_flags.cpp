@@ -35,6 +35,17 @@ std::string in_this_checkout(const std::string& text) {
   return expand(text, Repository::here("{checkout}").root());
 }
 
+std::vector<std::string> parse_worker_arguments(const std::string& flag, const std::string& text) {
+  std::vector<std::string> words = parse_words(flag, text);
+  for (const std::string& word : words) {
+    refuse_if(
+        word.starts_with("--benchmark_"),
+        "--args cannot hold " + word + ", as Lockstep sets Google Benchmark's flags itself",
+        "--filter picks cases, and --env BENCHMARK_MIN_TIME=SECONDS says how long each runs.");
+  }
+  return words;
+}
+
 template <class Value, class Choice>
 void add_choice(CLI::App& app, const char* flag, const char* type, Value& value,
                 const std::map<std::string, Choice>& choices, const char* help) {
@@ -58,6 +69,11 @@ void add_reading_flags(CLI::App& app, FigureHints& hints) {
              "more or less, for a unit that is no time or rate");
 }
 
+void add_arguments_flag(CLI::App& app, LaunchOptions& launch) {
+  add_parsed(app, "--args", "'ARGS'", launch.arguments, parse_worker_arguments,
+             "The worker's own arguments");
+}
+
 Run results_in(const std::string& path, const FigureHints& hints, const Selection& selection) {
   readers::check_hints(hints);
   return selected(readers::read_results(path, hints), selection);
@@ -77,10 +93,12 @@ void SideFlags::add_to(CLI::App& app) {
   };
   add_parsed(app, "--timeout", "TIME", launch.timeout, parse_timeout,
              "Longest wait for a worker's answer [60s], or a command's end [10m]");
+  add_arguments_flag(app, launch);
   app.add_option("--listen", launch.listen, "This host's address for ranks on other hosts")
       ->type_name("IPV4");
   app.add_option("--command", command, "Measure this unmodified program, and no worker")
-      ->type_name("'CMD'");
+      ->type_name("'CMD'")
+      ->excludes("--args");
   add_choice(app, "--figure", "KIND", launch.figure,
              std::map<std::string, Figure>{
                  {"wall", Figure::wall}, {"output", Figure::output}, {"kernels", Figure::kernels}},
@@ -92,7 +110,7 @@ void SideFlags::add_to(CLI::App& app) {
 
 void SideFlags::add_worker_to(CLI::App& app, bool may_be_results) {
   app.add_option("WORKER", worker,
-                 std::string("A program linked to Lockstep::main") +
+                 std::string("A Google Benchmark program") +
                      (may_be_results ? ", or a file or folder of results" : ""));
 }
 

@@ -14,6 +14,8 @@ namespace lockstep::commands {
 /// --regex, --unit and --better.
 void add_reading_flags(CLI::App& app, FigureHints& hints);
 
+void add_arguments_flag(CLI::App& app, LaunchOptions& launch);
+
 /// The selected cases of a file, or of a folder of runs.
 Run results_in(const std::string& path, const FigureHints& hints, const Selection& selection);
 

@@ -178,6 +178,8 @@ void add_launch(Tables& tables, std::size_t launch, std::size_t side,
     Use& use = tables.parts.add(activity, launch, side, share);
     if (is_called_from_outside(*sample, activity))
       use.callers[function_name(sample->caller)] += share / launches;
+    if (!sample->caller.symbol.empty())
+      use.calling_code.emplace(sample->caller.library, sample->caller.symbol);
     if (!sample->place.symbol.empty())
       use.code[{sample->place.library, sample->place.symbol}][sample->place.offset] +=
           share / launches;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,6 +26,7 @@ struct Use {
   double share_elsewhere = 0;  ///< On the threads that are not the busiest.
   std::string label{};         ///< Of the one kernel that it runs in, as "kernel/LABEL".
   std::map<std::string, double> callers{};
+  std::set<std::pair<std::string, std::string>> calling_code{};  ///< By library and symbol.
   std::map<std::pair<std::string, std::string>, std::map<std::uint64_t, double>>
       code{};  ///< By library and symbol, then offset.
 };

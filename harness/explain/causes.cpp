@@ -181,8 +181,8 @@ class Describer {
       cause.name = activity_of_label(part.label()).value().name;
       cause.is_label = true;
       const std::string launches = describe_count(part.label());
-      if (!launches.empty() &&
-          (change.kind == "identical" || change.kind == "call" || change.kind == "function")) {
+      if (!launches.empty() && (change.kind == "identical" || change.kind == "moved" ||
+                                change.kind == "call" || change.kind == "function")) {
         cause.kind = "kernel";
         return {launches};
       }

@@ -52,13 +52,6 @@ std::size_t index_at(const Listing& listing, std::uint64_t offset) {
       std::ranges::lower_bound(listing, offset, {}, &Instruction::offset) - listing.begin());
 }
 
-bool are_identical(const Listing& a, const Listing& b) {
-  return std::ranges::equal(a, b, [&](const Instruction& x, const Instruction& y) {
-    return x.text() == y.text() &&
-           index_at(a, x.target.value_or(0)) == index_at(b, y.target.value_or(0));
-  });
-}
-
 /// At most so many, around the hottest.
 Listing hot_part(const Listing& listing) {
   constexpr std::ptrdiff_t most = 60;
@@ -72,6 +65,13 @@ Listing hot_part(const Listing& listing) {
 }
 
 }  // namespace
+
+bool are_identical(const Listing& a, const Listing& b) {
+  return std::ranges::equal(a, b, [&](const Instruction& x, const Instruction& y) {
+    return x.text() == y.text() &&
+           index_at(a, x.target.value_or(0)) == index_at(b, y.target.value_or(0));
+  });
+}
 
 void weigh(Listing& listing, const std::map<std::uint64_t, double>& samples) {
   constexpr double hot_share = 0.03;

@@ -15,6 +15,8 @@ namespace lockstep::explain {
 /// are.
 void weigh(Listing& listing, const std::map<std::uint64_t, double>& samples);
 
+bool are_identical(const Listing& a, const Listing& b);
+
 struct CodeChange {
   std::string kind;    ///< "identical", "vectorization", "atomic", "division", "spills", or "code"
                        ///< for any other.

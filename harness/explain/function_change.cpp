@@ -1,5 +1,7 @@
 #include "explain/function_change.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdint>
 
@@ -75,15 +77,36 @@ std::optional<std::pair<CodeChange, CodeDifference>> CodeReader::change_of_call(
   return std::pair(change, CodeDifference{name, side_by_side(listings)});
 }
 
+std::optional<CodeChange> CodeReader::move_of(const Part& part) const {
+  constexpr std::uint64_t cache_line = 64;
+  const Code* code = busiest_code(part.uses[slower_]);
+  if (!any_is_unlinked(pair_) || code == nullptr) return std::nullopt;
+  Pair<std::uint64_t> places{};
+  for (const std::size_t side : {0, 1}) {
+    const Symbols symbols(file_of(side, code->first.first));
+    const Symbol* symbol = symbols.named(code->first.second);
+    if (symbol == nullptr) return std::nullopt;
+    places[side] = symbol->address % cache_line;
+  }
+  if (places[0] == places[1]) return std::nullopt;
+  for (const auto& [library, symbol] : part.uses[slower_].calling_code) {
+    const Pair<Listing> callers = {disassemble(file_of(0, library), symbol, deadline_),
+                                   disassemble(file_of(1, library), symbol, deadline_)};
+    if (!are_identical(callers[0], callers[1])) return std::nullopt;
+  }
+  return CodeChange{"moved", fmt::format("has identical code, as have its callers, and has moved "
+                                         "from byte {} to byte {} of a cache line",
+                                         places[0], places[1])};
+}
+
 std::pair<CodeChange, CodeDifference> CodeReader::change_in(const Contributor& contributor) const {
   const Part& part = *contributor.lead;
   const Pair<Listing> listings = listings_of(part);
   if (auto change = change_of_call(contributor, listings[slower_])) return *change;
   if (listings[0].empty() || listings[1].empty()) return {{"function", ""}, {}};
   const CodeChange change = compare_code(listings, slower_);
-  return {change, change.kind == "identical"
-                      ? CodeDifference()
-                      : CodeDifference{part.activity.name, side_by_side(listings)}};
+  if (change.kind == "identical") return {move_of(part).value_or(change), {}};
+  return {change, {part.activity.name, side_by_side(listings)}};
 }
 
 std::string CodeReader::line_of(const Part& part) const {

@@ -30,6 +30,10 @@ class CodeReader {
  private:
   fs::path file_of(std::size_t side, const std::string& library) const;
   Pair<Listing> listings_of(const Part& part) const;
+
+  /// For identical code whose placement could not be varied. Nothing unless that is all that
+  /// differs.
+  std::optional<CodeChange> move_of(const Part& part) const;
   std::optional<std::pair<CodeChange, CodeDifference>> change_of_call(
       const Contributor& contributor, const Listing& callee) const;
 

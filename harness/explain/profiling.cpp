@@ -11,8 +11,8 @@
 #include "base/text.hpp"
 #include "build/cache.hpp"
 #include "build/libraries.hpp"
+#include "measure/engine.hpp"
 #include "measure/layouts.hpp"
-#include "measure/round.hpp"
 
 namespace lockstep::explain {
 namespace {
@@ -64,7 +64,7 @@ class ProfilingRunner {
   ProfilingRunner(std::vector<ProbedSide> pair, const std::string& name,
                   const Experiment& experiment, Clock::time_point deadline)
       : pair_(within(std::move(pair), deadline)),
-        runner_(pair_, 1, experiment, std::random_device()()),
+        runner_(runner_for(pair_, 1, experiment, std::random_device()())),
         assignment_{name, Job::profile},
         alternates_(experiment.method.alternate) {}
 
@@ -72,14 +72,14 @@ class ProfilingRunner {
     Placement placement;
     if (number) {
       if (!pair_[0].layouts.empty() && !pair_[1].layouts.empty()) placement.layout = number;
-      placement.data_offset = data_offset_for(*number, runner_.random());
+      placement.data_offset = data_offset_for(*number, runner_->random());
     }
     assignment_.profile_length = length;
     assignment_.attempts = {{0, {}}, {1, {}}};
     using Groups = std::vector<std::vector<std::size_t>>;
     for (const auto& sides : alternates_ ? Groups{{0}, {1}} : Groups{{0, 1}}) {
-      runner_.run(sides, placement, {&assignment_},
-                  [](const Assignment& /*next*/) { return true; });
+      runner_->run(sides, placement, {&assignment_},
+                   [](const Assignment& /*next*/) { return true; });
       for (const auto& [side, attempt] : assignment_.attempts) {
         if (attempt.status > Status::measured)
           throw Error(ExitCode::failed, "under the profiler, " + attempt.reason);
@@ -118,7 +118,7 @@ class ProfilingRunner {
   }
 
   std::vector<ProbedSide> pair_;
-  RoundRunner runner_;
+  std::unique_ptr<Runner> runner_;
   Assignment assignment_;
   bool alternates_;
 };
@@ -158,7 +158,7 @@ Profiles profile_workers(std::vector<ProbedSide> pair, const std::string& name,
   Seconds last_launch = Clock::now() - start;
   if (!is_clear || time_left(deadline) < 3 * last_launch) return profiles;
 
-  const bool moves = !experiment.method.as_built;
+  const bool moves = !experiment.method.as_built && !any_is_unlinked(pair);
   if (moves) lay_out(pair);
   profiles.placements = moves ? placements_a_cycle : 1;
   profiles.by_label =

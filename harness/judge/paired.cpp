@@ -244,6 +244,10 @@ CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
   const double shown = row.old_seconds.value() * judgement.ratio.estimate;
   for (auto& phase : row.new_phases) phase.second *= shown / row.new_seconds.value();
   row.new_seconds = shown;
+  for (const auto& [name, counter] : row.old_side.counters)
+    row.old_counters[name] = counter.value_at(row.old_seconds.value());
+  for (const auto& [name, counter] : row.new_side.counters)
+    row.new_counters[name] = counter.value_at(shown);
   if (row.verdict == Verdict::undecided) row.seconds_to_settle = evidence.seconds_to_settle();
   return row;
 }

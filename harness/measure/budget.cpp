@@ -32,7 +32,8 @@ Seconds budget_for(const std::vector<ProbedSide>& sides, std::size_t cases, cons
   constexpr double rounds_a_side = 0.25;
   constexpr double room_for_noise = 2.5;
   constexpr double most_by_default = 600;
-  if (!method.budget_may_grow || !sides.back().accounts) return method.budget;
+  if (!method.budget_may_grow || (!sides.back().accounts && sides.back().is_linked))
+    return method.budget;
   const double stretch = untimed_share * protocol::min_time_overshoot * sides.back().min_time;
   const double need = static_cast<double>(cases * sides.size()) * (stretch + rounds_a_side);
   if (room_for_noise * need <= method.budget.count()) return method.budget;

@@ -141,6 +141,7 @@ void CaseProgress::book_figures() {
       continue;
     }
     Cost cost = stats::round_cost(reference->first, attempt.turns.first);
+    if (own.counters.empty()) own.counters = attempt.counters;
     cost.set_up = attempt.set_up;
     cost.background = attempt.background;
     (assignment_.job == Job::round ? own.rounds : own.as_built).push_back(cost);

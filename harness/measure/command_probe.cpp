@@ -11,16 +11,6 @@
 namespace lockstep {
 namespace {
 
-/// The program cannot be asked, so this is what is known from outside, and what it printed.
-Fingerprint fingerprint_of(const Side& side, Properties printed) {
-  Properties software = probe_software();
-  std::erase_if(software, [](const auto& fact) { return fact.first.starts_with("library."); });
-  for (const std::string& name : side.unset) software.erase("env." + name);
-  for (const auto& [name, value] : facts_of_command(side)) software[name] = value;
-  software.merge(printed);
-  return {probe_hardware(), Shape::of_command(), software};
-}
-
 /// Sleep, input and output, a GPU and other hosts all go on while a process is stopped.
 void require_busy(const Side& side, const Ending& ending, Notes& warnings) {
   constexpr double least_share = 1.0 / 3;
@@ -66,12 +56,22 @@ Properties facts_of_command(const Side& side) {
   return software;
 }
 
+Properties software_seen_from_outside(const Side& side) {
+  Properties software = probe_software();
+  std::erase_if(software, [](const auto& fact) { return fact.first.starts_with("library."); });
+  for (const std::string& name : side.unset) software.erase("env." + name);
+  for (const auto& [name, value] : facts_of_command(side)) software[name] = value;
+  return software;
+}
+
 ProbedSide probe_command(const Side& side) {
   CommandLaunch launch(side, side.options.figure);
   const TimedProcess run = run_timed(launch.command(), side.options.command_timeout);
   const Run reported = launch.read(run);
 
-  ProbedSide probed{side, "", fingerprint_of(side, reported.fingerprint.software), {}, {}, {}};
+  Properties software = software_seen_from_outside(side);
+  software.merge(Properties(reported.fingerprint.software));
+  ProbedSide probed{side, "", {probe_hardware(), Shape::of_command(), software}, {}, {}, {}};
   probed.figure = launch.figure();
   probed.warnings = reported.notes;
   probed.last_words = quote_last_lines(run.process->output(), 5);

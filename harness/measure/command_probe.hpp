@@ -10,4 +10,7 @@ Properties facts_of_command(const Side& side);
 /// Runs a side's command once, untimed, to find its cases. That also fills the file cache.
 ProbedSide probe_command(const Side& side);
 
+/// All that is known of a program that cannot be asked.
+Properties software_seen_from_outside(const Side& side);
+
 }  // namespace lockstep

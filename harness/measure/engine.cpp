@@ -13,23 +13,13 @@
 #include "measure/case_progress.hpp"
 #include "measure/command_runner.hpp"
 #include "measure/round.hpp"
+#include "measure/unlinked/runner.hpp"
 
 namespace lockstep {
 namespace {
 
 bool are_commands(const std::vector<ProbedSide>& sides) {
   return sides.front().side.is_command();
-}
-
-std::unique_ptr<Runner> runner_for(const std::vector<ProbedSide>& sides, std::size_t cases,
-                                   const Experiment& experiment, std::uint64_t seed) {
-  for (const ProbedSide& each : sides) {
-    if (each.side.is_command() != are_commands(sides)) {
-      throw Error(ExitCode::usage, "a command cannot be compared with a worker");
-    }
-  }
-  if (are_commands(sides)) return std::make_unique<CommandRunner>(sides, seed);
-  return std::make_unique<RoundRunner>(sides, cases, experiment, seed);
 }
 
 class Engine {
@@ -211,6 +201,18 @@ class Engine {
 };
 
 }  // namespace
+
+std::unique_ptr<Runner> runner_for(const std::vector<ProbedSide>& sides, std::size_t cases,
+                                   const Experiment& experiment, std::uint64_t seed) {
+  for (const ProbedSide& each : sides) {
+    if (each.side.is_command() != are_commands(sides)) {
+      throw Error(ExitCode::usage, "a command cannot be compared with a worker");
+    }
+  }
+  if (are_commands(sides)) return std::make_unique<CommandRunner>(sides, seed);
+  if (any_is_unlinked(sides)) return std::make_unique<UnlinkedRunner>(sides, experiment, seed);
+  return std::make_unique<RoundRunner>(sides, cases, experiment, seed);
+}
 
 Measurement run_engine(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
                        const Experiment& experiment, const StopRule& stop, std::uint64_t seed) {

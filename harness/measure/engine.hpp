@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "measure/experiment.hpp"
 #include "measure/probe.hpp"
+#include "measure/runner.hpp"
 #include "measure/scheduler.hpp"
 #include "results/need.hpp"
 #include "results/run.hpp"
@@ -33,6 +35,10 @@ struct StopRule {
 /// or the budget is spent. The code moves from round to round if every side has layouts.
 Measurement run_engine(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
                        const Experiment& experiment, const StopRule& stop, std::uint64_t seed);
+
+/// The one that suits the sides, which must outlive it.
+std::unique_ptr<Runner> runner_for(const std::vector<ProbedSide>& sides, std::size_t cases,
+                                   const Experiment& experiment, std::uint64_t seed);
 
 /// How many rounds the case has had.
 std::size_t rounds_of(const CaseSeries& series);

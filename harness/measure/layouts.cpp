@@ -68,6 +68,20 @@ std::string why_fixed(const ProbedSide& side, const ProbedSide& other,
   return libraries.empty() ? "" : "no CMake build folder links its " + join(libraries, " or ");
 }
 
+Notes note_on_linking(const std::vector<ProbedSide>& sides) {
+  const ProbedSide& first = sides.front();
+  if (changed_libraries(sides.back(), first).empty() &&
+      read_file(first.executable) == read_file(sides.back().executable))
+    return {};
+  if (first.is_linked || sides.back().is_linked)
+    return {
+        Note("Only one side is linked to Lockstep. Until both are, code that has only moved may "
+             "read as slower or faster.")};
+  return {Note(
+      "The programs are not linked to Lockstep, so code that has only moved may read as slower or "
+      "faster. Linking Lockstep::worker would vary its placement; see docs/workers.md.")};
+}
+
 }  // namespace
 
 Layouts layouts_for(const Side& side) {
@@ -83,6 +97,7 @@ Layouts layouts_for(const Side& side) {
 Notes lay_out(std::vector<ProbedSide>& sides) {
   const auto is_command = [](const ProbedSide& each) { return each.side.is_command(); };
   if (std::ranges::any_of(sides, is_command)) return {};
+  if (any_is_unlinked(sides)) return note_on_linking(sides);
   std::vector<Layouts> found;
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const bool is_copy = i > 0 && is_launched_alike(sides[i].side, sides.front().side);

@@ -4,14 +4,17 @@
 #include <algorithm>
 #include <map>
 
+#include "base/elf.hpp"
 #include "base/local_rank.hpp"
 #include "base/process/progress.hpp"
 #include "base/secrets.hpp"
+#include "base/text.hpp"
 #include "gpu/read.hpp"
 #include "measure/command_probe.hpp"
 #include "measure/launch.hpp"
 #include "measure/setting_delivery.hpp"
 #include "measure/setting_names.hpp"
+#include "measure/unlinked/probe.hpp"
 #include "worker/machine/device.hpp"
 
 namespace lockstep {
@@ -82,8 +85,33 @@ ProbedSide describe(const Side& side, const std::string& address,
   return probed;
 }
 
+/// Only a worker of the first release gets the flag, which would upset a program that reads its own
+/// arguments.
+bool needs_endpoint_flag(const fs::path& worker) {
+  const MappedFile file(worker);
+  const auto has = [&](std::string_view text) {
+    return file.bytes().find(text) != std::string::npos;
+  };
+  return !has(protocol::endpoint_variable) &&
+         (has(protocol::endpoint_flag) || has("_ZN8lockstep11worker_main"));
+}
+
+/// A script does not show which release its worker is of.
+bool calls_with_flag(const std::string& address, Side side) {
+  side.needs_endpoint_flag = true;
+  Launch launch(side, address, side.options.timeout);
+  try {
+    launch.await_ranks();
+    return true;
+  } catch (const SideFailure&) {
+    return launch.group().output().find(protocol::remote_rank_notice) != std::string::npos;
+  }
+}
+
 /// Nothing if a rank cannot use loopback, and `address` is only that.
-std::optional<ProbedSide> probe_at(const std::string& address, const Side& side) {
+std::optional<ProbedSide> probe_at(const std::string& address,
+                                   Side side) {  // NOLINT(misc-no-recursion): once.
+
   Launch launch(side, address, side.options.timeout);
   std::vector<protocol::Hello> ranks;
   try {
@@ -91,6 +119,11 @@ std::optional<ProbedSide> probe_at(const std::string& address, const Side& side)
   } catch (const SideFailure&) {
     if (launch.group().output().find(protocol::remote_rank_notice) != std::string::npos)
       return std::nullopt;
+    if (launch.group().has_ignored_harness() && !side.needs_endpoint_flag) {
+      side.needs_endpoint_flag = !is_elf(side.worker) && calls_with_flag(address, side);
+      if (side.needs_endpoint_flag) return probe_at(address, side);
+      if (auto unlinked = probe_unlinked(side)) return unlinked;
+    }
     explain_death_without_gpu(side, launch.group().output());
     throw;
   }
@@ -117,7 +150,11 @@ bool ProbedSide::has_case(const std::string& name) const {
   return std::ranges::find(cases, name, &protocol::CaseEntry::name) != cases.end();
 }
 
-ProbedSide introduce(const Side& side) {
+bool any_is_unlinked(const std::vector<ProbedSide>& sides) {
+  return !std::ranges::all_of(sides, &ProbedSide::is_linked);
+}
+
+ProbedSide introduce(Side side) {
   require_runnable(side);
   show_status("starting " + side.name);
   if (side.is_command()) return probe_command(side);
@@ -128,8 +165,13 @@ ProbedSide introduce(const Side& side) {
   std::vector<std::string> addresses = {protocol::Listener::loopback,
                                         protocol::Listener::every_address};
   if (!side.options.listen.empty()) addresses = {side.options.listen};
+  side.needs_endpoint_flag = needs_endpoint_flag(side.worker);
   for (const std::string& address : addresses) {
-    if (auto probed = probe_at(address, side)) return std::move(*probed);
+    std::optional<ProbedSide> probed = probe_at(address, side);
+    if (!probed) continue;
+    if (!side.options.arguments.empty())
+      probed->fingerprint.software["arguments"] = hide_secrets(join(side.options.arguments, " "));
+    return std::move(*probed);
   }
   throw Error(ExitCode::failed, side.name + " has ranks on other hosts, with no way to this one",
               "Name an IPv4 address that they can reach with --listen.");
@@ -139,6 +181,8 @@ ProbedSide probe(const Side& side) {
   ProbedSide probed = introduce(side);
   if (probed.missing_gpu) fail_without_gpu(side, device_of(probed.gpu_vendor), *probed.missing_gpu);
   if (side.options.cold_cache) {
+    if (!probed.is_linked)
+      throw Error(ExitCode::usage, "--cold-cache needs a worker that is linked to Lockstep");
     if (probed.gpu_arch.empty()) {
       throw Error(ExitCode::usage,
                   "--cold-cache flushes a GPU's cache, and " + side.name + " uses none");

@@ -30,8 +30,9 @@ struct ProbedSide {
   Notes warnings{};
   Figure figure = Figure::automatic;    ///< What a command is measured by.
   std::set<std::string> minor_cases{};  ///< Left out unless a filter asks for them.
-  bool accounts = false;                ///< As in its Hello.
-  bool profiles = false;                ///< Likewise.
+  bool is_linked = true;  ///< False for a Google Benchmark program that knows nothing of Lockstep.
+  bool accounts = false;  ///< As in its Hello.
+  bool profiles = false;  ///< Likewise.
   double min_time = protocol::usual_min_time;
   std::vector<Layout> layouts{};
   std::string last_words{};  ///< Of a command, quoted.
@@ -39,8 +40,11 @@ struct ProbedSide {
   bool has_case(const std::string& name) const;
 };
 
+/// Then all are measured as if none were, which a worker allows.
+bool any_is_unlinked(const std::vector<ProbedSide>& sides);
+
 /// Launches a side once, alone, to ask what it is and has.
-ProbedSide introduce(const Side& side);
+ProbedSide introduce(Side side);
 
 /// The same, for a side that is to be timed. Throws if it lacks the hardware for that.
 ProbedSide probe(const Side& side);

@@ -20,7 +20,14 @@ constexpr Seconds time_to_answer_a_roll_call{2};
 constexpr Seconds quiet_time{0.5};
 
 Command command_with_endpoint(const Side& side, const protocol::Listener& listener) {
-  Command command = command_for(side, to_argument(listener.endpoint()));
+  const std::string endpoint = to_argument(listener.endpoint());
+  Command command = command_for(side);
+  if (side.needs_endpoint_flag) command.arguments.push_back(endpoint);
+  for (const std::string& name : forwarded_names(protocol::endpoint_variable))
+    command.environment[name] = endpoint;
+  // So that a program which is not linked to Lockstep ends at once. A worker takes no notice.
+  for (const std::string& name : forwarded_names("BENCHMARK_LIST_TESTS"))
+    command.environment[name] = "true";
   for (const std::string& name : forwarded_names(protocol::token_variable))
     command.environment[name] = listener.token();
   for (const std::string& name : forwarded_names(protocol::known_software_variable)) {
@@ -30,10 +37,10 @@ Command command_with_endpoint(const Side& side, const protocol::Listener& listen
 }
 
 [[noreturn]] void refuse_copies(const std::string& side) {
-  throw Error(
-      ExitCode::usage,
-      fmt::format("the launcher started separate copies of {}, not ranks of one job", side),
-      "The worker has no MPI, or another MPI than the launcher. Drop or change --launcher.");
+  throw Error(ExitCode::usage,
+              fmt::format("the launcher started separate copies of {}, not ranks of one job", side),
+              "The worker has no MPI, or another MPI than the launcher. Drop or change --launcher. "
+              "An own main must hand Lockstep its ranks; see docs/workers.md.");
 }
 
 }  // namespace
@@ -195,8 +202,8 @@ void RankGroup::fail_with_ending(const std::string& activity, std::optional<int>
                         process_.describe_end());
   }
   fail(cause, sockets_.size() == 0
-                  ? "Check that it runs alone, and that it is linked to Lockstep::main. Drop any "
-                    "BENCHMARK_MAIN(), or have its own main call lockstep::worker_main."
+                  ? "Check that it runs alone, and that it is a Google Benchmark program. --args "
+                    "gives it arguments. For any other program, use --command."
                   : "Run it alone, with --benchmark_filter, to find the fault.");
 }
 

@@ -43,6 +43,9 @@ class RankGroup {
   Seconds timeout() const { return timeout_; }
   const Hosts& hosts() const { return hosts_; }
 
+  /// Whether it came to a good end without ever calling.
+  bool has_ignored_harness() const { return hellos_.empty() && process_.succeeded(); }
+
   /// On the rank's lifeline.
   void send_to_rank(std::size_t rank, const protocol::Request& request);
 

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "judge/counters.hpp"
 #include "results/case_defaults.hpp"
 
 namespace lockstep {
@@ -365,6 +366,7 @@ void RoundRunner::sample(Running& running, Assignment& assignment) {
     attempt.background = active.forgives_delays ? closing.background : 0;
     take_share(attempt, sampled, i);
     count_iterations(attempt, iterations_per_step);
+    attempt.counters = stats::counters_in(attempt.turns.first);
     timeouts_.answered(side, active.launches[i]->longest_wait());
   }
 }

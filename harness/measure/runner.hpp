@@ -23,6 +23,7 @@ struct Attempt {
   Workload workload;
   stats::LongRun turns;  ///< A round has only the first.
   RankFigures by_rank;
+  Counters counters;
   double set_up = 0;
   double background = 0;
   std::vector<protocol::RankReport> profiles;

@@ -113,7 +113,7 @@ void require_runnable(const Side& side) {
   if (!side.is_command() && !is_program(side.worker)) {
     throw Error(ExitCode::usage,
                 fmt::format("the worker {} is not an executable file", side.worker.string()),
-                "Name a program that is linked to Lockstep::main.");
+                "Name a Google Benchmark program.");
   }
   if (!side.launcher.empty() && !can_be_found(side, side.launcher.front())) {
     throw Error(ExitCode::usage,
@@ -134,11 +134,12 @@ Environment settings_of(const Side& side) {
   return settings;
 }
 
-Command command_for(const Side& side, const std::string& argument) {
-  return launch_of(side, {fs::absolute(side.worker), argument});
-}
-
 Command command_for(const Side& side) {
+  if (!side.is_command()) {
+    std::vector<std::string> program = side.options.arguments;
+    program.insert(program.begin(), fs::absolute(side.worker));
+    return launch_of(side, program);
+  }
   return launch_of(
       side, in_shell(replace_all(side.command, "{worker}", shell_quote(side.worker.string()))));
 }

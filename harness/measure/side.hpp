@@ -22,6 +22,7 @@ struct LaunchOptions {
   std::string listen;  ///< Empty for loopback, or every address once ranks prove remote.
   bool cold_cache = false;
   bool may_build = true;
+  std::vector<std::string> arguments;  ///< For a worker.
 
   // For commands:
   Figure figure = Figure::automatic;
@@ -46,6 +47,7 @@ struct Side {
 
   LaunchOptions options{};
   bool is_software_known = false;
+  bool needs_endpoint_flag = false;  ///< See protocol::endpoint_flag.
 
   bool is_command() const { return !command.empty(); }
 
@@ -65,10 +67,7 @@ void require_runnable(const Side& side);
 /// The side's settings, with its own libraries first on the library path.
 Environment settings_of(const Side& side);
 
-/// Starts the worker with `argument`, and with the side's settings on every rank.
-Command command_for(const Side& side, const std::string& argument);
-
-/// The same for the side's command.
+/// Starts the side's command or worker, with its settings on every rank.
 Command command_for(const Side& side);
 
 }  // namespace lockstep

@@ -6,7 +6,9 @@
 #include "base/process/environment.hpp"
 #include "base/process/progress.hpp"
 #include "base/process/time_slices.hpp"
+#include "base/text.hpp"
 #include "measure/launch.hpp"
+#include "measure/unlinked/launch.hpp"
 
 namespace lockstep {
 namespace {
@@ -50,6 +52,16 @@ void set_up_cases(const Side& side, const ProbedSide& probed, const Selection& s
   }
 }
 
+void run_cases_once(const Side& side, const ProbedSide& probed, const Selection& selection) {
+  const auto is_selected = selection.matcher();
+  for (const protocol::CaseEntry& entry : probed.cases) {
+    if (!is_selected(entry.name)) continue;
+    const Side once = with_benchmark_flags(
+        side, {{"FILTER", pattern_for(entry.name)}, {"MIN_TIME", "0"}, {"REPETITIONS", "1"}});
+    if (!run_timed(command_for(once), side.options.timeout).process->ending()) return;
+  }
+}
+
 }  // namespace
 
 UsedFiles files_used_by(const ProbedSide& probed, const Selection& selection) {
@@ -57,7 +69,9 @@ UsedFiles files_used_by(const ProbedSide& probed, const Selection& selection) {
   const FileTrace trace;
   Side side = probed.side;
   side.rank_environment = trace.settings(side.environment);
-  if (!side.is_command()) {
+  if (!probed.is_linked) {
+    run_cases_once(side, probed, selection);
+  } else if (!side.is_command()) {
     set_up_cases(side, probed, selection);
   } else {
     run_timed(command_for(side), side.options.command_timeout);

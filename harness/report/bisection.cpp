@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "report/bisect_issue.hpp"
 #include "report/cases.hpp"
 #include "report/causes.hpp"
 #include "report/figures.hpp"
@@ -22,17 +23,24 @@ using Kind = Finding::Kind;
 constexpr std::size_t most_shown = 12;
 
 std::string title_of(const Suspect& suspect) {
-  return trim(short_name(suspect.id) + " " + suspect.subject);
+  const std::string name = suspect.typed.empty()
+                               ? short_name(suspect.id)
+                               : suspect.typed + " (" + short_name(suspect.id) + ")";
+  return trim(name + " " + suspect.subject);
 }
 
 /// Cases that did not move are only counted.
 void add_changes(Section& section, const std::vector<CaseChange>& changes,
                  const Bisection& bisection, Detail detail) {
   const char* noun = bisection.timed ? "case" : "kernel";
-  Table table{
-      "`>>=<",
-      {noun, bisection.timed ? "time" : "", bisection.timed ? "95% interval" : "", "", "verdict"},
-      noun};
+  Table table{"`>>>>=<", {noun, "before", "after", "change", "95% interval", "", "verdict"}, noun};
+  const bool has_times = std::ranges::any_of(
+      changes, [](const CaseChange& change) { return change.from_seconds.has_value(); });
+  if (!has_times)
+    table.headings = {
+        noun, "",       "", bisection.timed ? "time" : "", bisection.timed ? "95% interval" : "",
+        "",   "verdict"};
+  if (!has_times) table.columns = "`==>>=<";
   IntervalScale scale;
   for (const CaseChange& change : changes) scale.include(cost_ratio_of(change, bisection));
   std::size_t shown = 0;
@@ -44,7 +52,8 @@ void add_changes(Section& section, const std::vector<CaseChange>& changes,
     shown += is_shown ? 1 : 0;
     const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection);
     const Verdict verdict = plain_verdict(change.verdict, bisection);
-    table.add({change.name, format_change(ratio), format_interval(ratio),
+    const auto [before, after] = step_times(change, bisection);
+    table.add({change.name, before, after, format_change(ratio), format_interval(ratio),
                scale.cell(ratio, verdict), TableCell::of(verdict)},
               is_shown ? detail : Detail::folded);
     if (!change.is_measured()) table.add_remark(change.reason);
@@ -64,7 +73,8 @@ std::string heading_of(const Finding& finding, const Bisection& bisection) {
   const std::string range = range_of(finding, bisection);
   switch (finding.kind) {
     case Kind::step:
-      if (finding.suspects.size() == 1) return "Culprit";
+      if (finding.suspects.size() == 1)
+        return "Culprit: " + short_name(finding.suspects.front().id);
       return "Culprit: one of " + range + ". Those between cannot be measured.";
     case Kind::creep:
       if (finding.least_step == 0) return "A slow creep over " + range + ".";
@@ -110,8 +120,9 @@ Section finding_section(const Finding& finding, const Bisection& bisection) {
   Section section{"culprits", heading_of(finding, bisection), "", Section::Place::cause};
   add_suspects(section, finding);
   if (bisection.timed || finding.kernels.empty()) {
-    section.add(Paragraph{fmt::format("Measured afresh, {} to {}:", short_name(finding.from),
-                                      short_name(finding.to))});
+    section.add(Paragraph{
+        fmt::format("Measured afresh, {} to {}:", short_name(finding.from), short_name(finding.to)),
+        Paragraph::Kind::plain, Detail::summary});
     add_changes(section, finding.changes, bisection, Detail::summary);
   }
   add_executables(section, finding.old_executable, finding.new_executable);
@@ -239,12 +250,13 @@ Sections sections_of(const Bisection& bisection) {
   Section ends{"cases", "Do the ends differ?"};
   add_changes(ends, bisection.ends, bisection,
               bisection.findings.empty() ? Detail::summary : Detail::normal);
-  Sections sections = {
-      opening_section({"good: " + title_of(bisection.good), "bad:  " + title_of(bisection.bad),
-                       fmt::format("{} and {} in this run{}", counted(bisection.builds, "build"),
-                                   counted(bisection.comparisons, "comparison"),
-                                   bisection.timed ? "" : "; nothing was timed")}),
-      ends};
+  Section opening =
+      opening_section({"good: " + title_of(bisection.good), "bad:  " + title_of(bisection.bad)});
+  for (Block& line : opening.blocks) std::get<Paragraph>(line).detail = Detail::summary;
+  opening.add(Paragraph{fmt::format("{} and {} in this run{}", counted(bisection.builds, "build"),
+                                    counted(bisection.comparisons, "comparison"),
+                                    bisection.timed ? "" : "; nothing was timed")});
+  Sections sections = {opening, ends};
   for (const Finding& finding : bisection.findings) {
     sections.push_back(finding_section(finding, bisection));
     if (finding.explanation.profile)

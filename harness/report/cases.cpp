@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "report/curve.hpp"
 #include "report/figures.hpp"
+#include "report/step_figures.hpp"
 
 namespace lockstep::report {
 namespace {
@@ -27,6 +28,11 @@ std::string phase_changes(const CaseVerdict& row) {
 
 bool is_within_noise(const CaseVerdict* row) {
   return row->verdict == Verdict::undecided || row->verdict == Verdict::same;
+}
+
+/// A stored figure that is only a remark on the machine.
+bool is_aside(const CaseVerdict& row) {
+  return row.basis == Basis::stored && !row.gates && has_moved(row.verdict);
 }
 
 class CaseTables {
@@ -84,6 +90,7 @@ class CaseTables {
  private:
   Detail detail_of(const CaseVerdict& row) {
     constexpr int most_undecided = 5;
+    if (is_aside(row)) return Detail::page;
     const bool is_open =
         row.gates && row.verdict == Verdict::undecided && ++undecided_ <= most_undecided;
     return has_moved(row.verdict) || is_open || !row.remarks.empty() ? Detail::summary
@@ -92,22 +99,39 @@ class CaseTables {
 
   Table table_of(const Rows& rows) {
     const std::string unit = own_unit(new_sides(rows));
+    const bool by_time = unit.empty() && std::ranges::all_of(rows, [](const CaseVerdict* row) {
+                           return is_shown_by_time(*row);
+                         });
     const std::string heading = unit.empty() ? "" : " " + unit;
     Table table{"`>>>>=<",
-                {"case", "old" + heading, "new" + heading, "time", "95% interval", "", "verdict"}};
+                {"case", "old" + heading, "new" + heading, by_time ? "change" : "time",
+                 "95% interval", "", "verdict"}};
+    const bool has_rates = by_time && std::ranges::any_of(rows, [](const CaseVerdict* row) {
+                             return !main_rate(*row, "").empty();
+                           });
+    if (has_rates) {
+      table.columns += '<';
+      table.headings.emplace_back("rate");
+    }
     const CaseVerdict* previous = nullptr;
     for (const CaseVerdict* row : rows) {
-      table.add({row->name, format_figure(row->name, shown_side(*row), row->old_seconds, unit),
-                 format_figure(row->name, shown_side(*row), row->new_seconds, unit),
+      const auto figure = [&](const std::optional<double>& seconds) {
+        return by_time && seconds ? format_duration(*seconds)
+                                  : format_figure(row->name, shown_side(*row), seconds, unit);
+      };
+      table.add({row->name, figure(row->old_seconds), figure(row->new_seconds),
                  format_change(row->ratio), format_interval(row->ratio),
                  scale_.cell(row->ratio, row->verdict), TableCell::of(row->verdict, row->gates)},
                 detail_of(*row));
+      if (has_rates) table.rows.back().cells.emplace_back(main_rate(*row, " -> "));
       const bool repeated = previous != nullptr && previous->reason == row->reason &&
                             row->reason.find('\n') != std::string::npos;
       table.add_remark(repeated ? "as above" : row->reason);
       for (const std::string& remark : row->remarks) table.add_remark(remark);
-      if (row->verdict == Verdict::slower || row->verdict == Verdict::faster)
+      if (row->verdict == Verdict::slower || row->verdict == Verdict::faster) {
         table.add_remark(phase_changes(*row));
+        table.add_remark(other_counters(*row));
+      }
       previous = row;
     }
     return table;

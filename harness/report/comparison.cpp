@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "base/text.hpp"
@@ -9,19 +10,18 @@
 #include "report/causes.hpp"
 #include "report/figures.hpp"
 #include "report/sections.hpp"
+#include "report/step_figures.hpp"
 
 namespace lockstep::report {
 namespace {
 
-std::string unit_of(const Rows& rows) {
-  return shared_unit(new_sides(rows));
-}
-
-bool has_own_units(const Rows& rows) {
-  return std::ranges::all_of(
-             rows,
-             [](const CaseVerdict* row) { return !attribute_of(row->new_side, "unit").empty(); }) &&
-         (rows.size() > 2 || !own_unit(new_sides(rows)).empty());
+/// "The time of a timestep"; empty if the rows have units of their own.
+std::string what_is_shown(const Rows& rows) {
+  if (std::ranges::none_of(rows, [](const CaseVerdict* row) {
+        return is_shown_by_time(*row) && own_unit(shown_side(*row)).empty();
+      }))
+    return "";
+  return " Times are for one " + replace_all(rate_unit(new_sides(rows)), "s/s", "") + ".";
 }
 
 std::string describe_method(const Comparison& comparison) {
@@ -40,38 +40,65 @@ Section live_section(const Comparison& comparison, const Rows& rows) {
     section.lead = comparison.alternated ? "Whole launches, in random order:" : "In time slices:";
   } else {
     section.title = "Did the build get slower?";
-    section.lead =
-        fmt::format("Both workers live{}:", has_own_units(rows) ? "" : ", in " + unit_of(rows));
+    section.lead = "Both sides ran just now." + what_is_shown(rows);
   }
   add_cases(section, comparison, rows);
   return section;
 }
 
-/// Rows that neither count nor stand out are summed up in a line.
+/// Stored figures that do not count are set apart, and summed up in a line.
+void set_aside(Section& section, const Comparison& comparison, const Rows& rows) {
+  section.title = "Not part of the verdict: this machine against its stored figures";
+  section.lead.clear();
+  section.place = Section::Place::aside;
+  const auto [least, most] = std::ranges::minmax(
+      rows, {}, [](const CaseVerdict* row) { return row->ratio.value().estimate; });
+  const auto moved =
+      std::ranges::count_if(rows, [](const CaseVerdict* row) { return has_moved(row->verdict); });
+  const std::string range = format_change(least->ratio) + " to " + format_change(most->ratio);
+  if (moved == 0) {
+    section.add_item("No case stands out from the machine's drift: " + range + " time.");
+    return;
+  }
+  section.add_item(
+      fmt::format("The old side takes {} time against when it was recorded, which stands out in {} "
+                  "of {}. That is the machine's change, not the code's.",
+                  range, moved, counted(rows.size(), "case")),
+      Detail::summary);
+  Section details;
+  add_cases(details, comparison, rows);
+
+  for (const Block& block : details.blocks) {
+    const auto* table = std::get_if<Table>(&block);
+    if (table == nullptr) continue;
+    Table folded = *table;
+    for (TableRow& row : folded.rows) row.detail = Detail::folded;
+    section.add(std::move(folded));
+  }
+}
+
 Section stored_section(const Comparison& comparison, const Rows& rows, bool alone) {
   Section section{alone ? "cases" : "stored",
                   alone ? "Did it get slower?" : "Did the system get slower?"};
   if (rows.empty()) return section;
+  const bool counts = alone || std::ranges::any_of(rows, [](const CaseVerdict* row) {
+                        return row->gates || !row->ratio;
+                      });
   if (comparison.source != Source::files) {
-    section.lead =
-        fmt::format("The {} {} today against the stored {}:", alone ? "new" : "old",
-                    comparison.source == Source::workers ? "worker" : "command", unit_of(rows));
+    section.lead = fmt::format(
+        "The {} {} today, against its stored figures.{}", alone ? "new" : "old",
+        comparison.source == Source::workers ? "worker" : "command", what_is_shown(rows));
   }
-  const bool tells = std::ranges::any_of(
-      rows, [](const CaseVerdict* row) { return row->gates || has_moved(row->verdict); });
-  if (tells) {
+  if (counts) {
     add_cases(section, comparison, rows);
   } else {
-    const auto [least, most] = std::ranges::minmax(
-        rows, {}, [](const CaseVerdict* row) { return row->ratio.value().estimate; });
-    section.add_item(fmt::format("No case stands out from the machine's drift: {} to {} time.",
-                                 format_change(least->ratio), format_change(most->ratio)));
+    set_aside(section, comparison, rows);
   }
   if (comparison.stored_role.empty()) return section;
   section.add(Paragraph{
       replace_all(comparison.stored_role, ". ", ".\n"),
       comparison.source == Source::files ? Paragraph::Kind::heading : Paragraph::Kind::item,
-      tells ? Detail::summary : Detail::normal});
+      counts ? Detail::summary : Detail::normal});
   return section;
 }
 
@@ -137,9 +164,12 @@ Sections sections_of(const Comparison& comparison) {
   const Rows stored = rows_with(Basis::stored);
   const ComparedSide& before = comparison.old_side;
   const ComparedSide& after = comparison.new_side;
-  Sections sections = {
+  Section opening =
       opening_section({"old: " + before.name, "new: " + after.name, describe_method(comparison),
-                       transport_line(new_sides(live.empty() ? stored : live))}),
+                       transport_line(new_sides(live.empty() ? stored : live))});
+  add_builds(opening, before.fingerprint, after.fingerprint);
+  Sections sections = {
+      opening,
       curves_section({{"", &comparison}}),
       live_section(comparison, live),
       ranks_section(comparison, live),
@@ -154,6 +184,9 @@ Sections sections_of(const Comparison& comparison) {
       waived_section(comparison),
       executables_section(comparison),
       notes_section(comparison.notes)};
+  // A terminal is read from its last line, so there what does not count comes before what does.
+  std::stable_partition(sections.begin() + 1, sections.end(),
+                        [](const Section& each) { return each.place == Section::Place::aside; });
   for (const CaseVerdict* row : live) {
     if (row->explanation.profile) sections.push_back(causes_section(row->name, row->explanation));
   }

@@ -14,6 +14,7 @@
 #include "report/curve.hpp"
 #include "report/figures.hpp"
 #include "report/sections.hpp"
+#include "report/step_figures.hpp"
 
 namespace lockstep::report {
 namespace {
@@ -60,15 +61,16 @@ std::vector<std::string> describe_stretches(const Rows& rows) {
 std::string describe_change(const CaseVerdict& row) {
   const std::optional<Unit>& unit = row.new_side.workload.unit;
   const auto figure = [&](const std::optional<double>& cost) {
-    return unit ? format_rate(unit->figure(cost.value())) : format_rate_of(cost);
+    return unit ? format_rate(unit->figure(cost.value())) : format_duration(cost.value());
   };
+  const std::string rate = main_rate(row, " to ");
   const bool is_time = !unit || unit->cost_unit.starts_with('s');
-  return fmt::format(
-      "{} {} {:.1f}% {}{} ({})", row.name, is_time ? "takes" : "costs",
-      100 * std::abs(row.ratio->estimate - 1), row.ratio->estimate >= 1 ? "more" : "less",
-      is_time ? " time" : "",
-      trim(fmt::format("{} to {} {}", figure(row.old_seconds), figure(row.new_seconds),
-                       unit ? unit->name : rate_unit({&row.new_side}))));
+  return fmt::format("{} {} {:.1f}% {}{} ({})", row.name, is_time ? "takes" : "costs",
+                     100 * std::abs(row.ratio->estimate - 1),
+                     row.ratio->estimate >= 1 ? "more" : "less", is_time ? " time" : "",
+                     trim(fmt::format("{} to {} {}", figure(row.old_seconds),
+                                      figure(row.new_seconds), unit ? unit->name : "")) +
+                         (rate.empty() ? "" : "; " + rate));
 }
 
 std::vector<std::string> likely_slowdowns(Rows rows) {
@@ -207,6 +209,19 @@ const CaseVerdict* explained_row(const Comparison& comparison) {
   });
 }
 
+/// Where placement could not be varied, and is all that is seen to differ, that comes first.
+void lead_with_placement(Headline& headline, const CaseVerdict* row) {
+  if (row == nullptr || row->explanation.causes.empty()) return;
+  const Cause& cause = row->explanation.causes.front();
+  if (cause.kind != "moved" || cause.cost_share < 0.5) return;
+  headline.details.insert(headline.details.begin(),
+                          {headline.what,
+                           "Linking Lockstep::worker would time each side over 8 placements, and "
+                           "so tell this from a change in the work or its data."});
+  headline.what = fmt::format("the code that is {} in {} is identical, and has only moved.",
+                              row->ratio.value().estimate > 1 ? "slower" : "faster", row->name);
+}
+
 /// With only the causes that were measured.
 Headline findings_of(const Comparison& comparison) {
   const Verdict verdict = overall_verdict(comparison);
@@ -226,6 +241,7 @@ Headline findings_of(const Comparison& comparison) {
     if (const CaseVerdict* row = explained_row(comparison);
         row != nullptr && row->explanation.causes.empty())
       headline.details.push_back(without_cause(row->explanation));
+    if (has_moved(verdict)) lead_with_placement(headline, explained_row(comparison));
     if (by_memory) headline.details.push_back("Also, " + describe_memory(comparison));
   } else {
     if (by_memory) others.push_back(describe_memory(comparison));

@@ -17,8 +17,10 @@ using RowsByName = std::map<std::pair<Basis, std::string_view>, const CaseVerdic
 
 /// With its weight: losses come first, and then gains, the largest first.
 std::pair<double, Chart> chart_of(const Curve& curve, const std::string& cell,
-                                  const RowsByName& rows) {
-  Chart chart{curve.sweep.name + (cell.empty() ? "" : " in cell " + cell), "", {}};
+                                  const RowsByName& rows, bool has_live_rows) {
+  const char* basis =
+      curve.basis == Basis::stored && has_live_rows ? ", against the stored figures" : "";
+  Chart chart{curve.sweep.name + (cell.empty() ? "" : " in cell " + cell) + basis, "", {}};
   chart.series = {{{}, "old", cell.empty() ? "old" : "reference"},
                   {{}, "new", cell.empty() ? "new" : cell}};
   for (const auto& [size, name] : curve.sweep.points) {
@@ -54,7 +56,16 @@ Section curves_section(const std::vector<std::pair<std::string, const Comparison
     RowsByName rows;
     for (const CaseVerdict& row : comparison->cases)
       rows.emplace(std::pair(row.basis, std::string_view(row.name)), &row);
-    for (const Curve& curve : comparison->curves) charts.push_back(chart_of(curve, cell, rows));
+    const bool has_live_rows =
+        std::ranges::count(comparison->cases, Basis::live, &CaseVerdict::basis) > 0;
+    for (const Curve& curve : comparison->curves) {
+      const auto counts = [&](const Sweep::Point& point) {
+        return rows.at({curve.basis, point.name})->gates;
+      };
+      if (curve.basis == Basis::live || !has_live_rows ||
+          std::ranges::any_of(curve.sweep.points, counts))
+        charts.push_back(chart_of(curve, cell, rows, has_live_rows));
+    }
   }
   std::erase_if(charts, [](const auto& each) { return each.second.unit.empty(); });
   std::ranges::stable_sort(charts, std::greater(), [](const auto& each) { return each.first; });

@@ -36,11 +36,12 @@ struct Paragraph {
   std::string lead{};  ///< In bold, before the text.
 };
 
-/// Lines of shell.
+/// Lines of shell, or other text to copy.
 struct CodeBlock {
   std::string text;
   Detail detail = Detail::summary;
   bool is_indented = false;
+  std::string language = "sh";
 };
 
 /// From `from` to `to`, as fractions of the room there is. Its style is a verdict, "old" or "new".
@@ -127,7 +128,7 @@ using Block = std::variant<Paragraph, CodeBlock, Table, Chart, CodeColumns>;
 struct Section {
   /// A terminal is read from its last line, and keeps the order of the sections. The other outputs
   /// are read from the top, and put them in this order.
-  enum class Place { opening, cause, picture, body, advice, appendix };
+  enum class Place { opening, cause, picture, body, advice, aside, appendix };
 
   std::string id;
   std::string title;

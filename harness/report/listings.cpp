@@ -30,6 +30,24 @@ Section opening_section(const std::vector<std::string>& lines) {
   return section;
 }
 
+std::string describe_build(const Fingerprint& print) {
+  std::vector<std::string> parts;
+  if (print.software.contains("compiler")) parts.push_back(print.software.at("compiler"));
+  if (print.software.contains("kokkos.version") && !print.software.at("kokkos.version").empty())
+    parts.push_back("Kokkos " + print.software.at("kokkos.version"));
+  return join(parts, " and ");
+}
+
+void add_builds(Section& section, const Fingerprint& before, const Fingerprint& after) {
+  const std::string old_build = describe_build(before);
+  const std::string new_build = describe_build(after);
+  if (new_build.empty()) return;
+  const bool differ = !old_build.empty() && !new_build.starts_with(old_build);
+  section.add(Paragraph{differ ? "old built with " + old_build + "; new with " + new_build
+                               : "built with " + new_build,
+                        Paragraph::Kind::plain, Detail::summary});
+}
+
 Section notes_section(const Notes& notes) {
   Section section{"notes", "Notes", "", Section::Place::body, false};
   for (const Note& note : notes) {

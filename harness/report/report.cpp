@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "base/text.hpp"
+#include "report/bisect_issue.hpp"
 #include "report/conclusion.hpp"
 #include "report/outputs/formats.hpp"
 #include "report/sections.hpp"
@@ -40,6 +41,7 @@ Fingerprint fingerprint_of(const Answer::Body& body) {
   if (const auto* comparison = std::get_if<Comparison>(&body))
     return comparison->new_side.fingerprint;
   if (const auto* run = std::get_if<Run>(&body)) return run->fingerprint;
+  if (const auto* bisection = std::get_if<Bisection>(&body)) return bisection->fingerprint;
   const Shape none{"", 0, 0, 0};
   if (const auto* resources = std::get_if<Resources>(&body))
     return {{}, none, resources->toolchain};
@@ -119,6 +121,8 @@ report::Document document_of(const Answer& answer) {
                             "",
                             "",
                             0};
+  if (const auto* bisection = std::get_if<Bisection>(&answer.body))
+    document.sections.push_back(report::issue_section(*bisection, answer.made.command));
   document.sections.push_back(reproduction_section(answer));
   std::ranges::stable_sort(document.sections, {}, &Section::place);
   if (document.headline.what.empty())

@@ -37,6 +37,13 @@ Headline headline_of(const History& history);
 /// Lines that say what was run. Empty ones are left out.
 Section opening_section(const std::vector<std::string>& lines);
 
+/// "Built with GNU 12.2.0 and Kokkos 4.6.1", for each side if they differ. Nothing that is not
+/// known.
+void add_builds(Section& section, const Fingerprint& before, const Fingerprint& after);
+
+/// "GNU 12.2.0 and Kokkos 4.6.1"
+std::string describe_build(const Fingerprint& print);
+
 Section notes_section(const Notes& notes);
 
 // advice.cpp

@@ -27,6 +27,7 @@ void map_reading(JsonMapping& io, NamedReading& named) {
     each("threshold", change.threshold);
     each("reason", change.reason);
     each("failed_at", change.failed_at);
+    if (change.from_seconds || each.has("from_seconds")) each("from_seconds", change.from_seconds);
   });
   io.require(!io.is_reading() || !reading.changes.empty(), "has no shifts");
 }

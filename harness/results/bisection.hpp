@@ -34,6 +34,8 @@ struct CaseChange {
   double threshold = 0;
   std::string reason{};
   std::string failed_at{};  ///< The revision that could not run it, if it is one revision's fault.
+  std::optional<double>
+      from_seconds{};  ///< Of a step at the older revision, if its figure is a time.
 
   bool is_measured() const { return verdict > Verdict::failed && verdict <= Verdict::same; }
 };
@@ -84,6 +86,7 @@ struct Suspect {
   std::string subject{};
   std::string author{};
   std::vector<std::string> files{};  ///< That it changes.
+  std::string typed{};               ///< What the user called an end, such as a tag.
 };
 
 struct Finding {
@@ -131,6 +134,7 @@ struct Bisection {
   int builds = 0;
   int comparisons = 0;
   std::string state_file;
+  Fingerprint fingerprint{{}, {"", 0, 0, 0}, {}};  ///< Of the bad end.
 };
 
 std::string_view to_string(Question::Purpose purpose);

@@ -285,6 +285,8 @@ void map_fields(JsonMapping& io, CaseVerdict& row) {
   io("seconds_to_settle", row.seconds_to_settle);
   map_side_of_row(io, "old", row, row.old_side, row.old_seconds, row.old_phases);
   map_side_of_row(io, "new", row, row.new_side, row.new_seconds, row.new_phases);
+  io("old_counters", row.old_counters);
+  io("new_counters", row.new_counters);
   io("throttled_turns", row.new_side.throttled_turns);
 }
 

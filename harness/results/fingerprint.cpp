@@ -29,12 +29,19 @@ std::vector<Difference> differences(const Properties& old_facts, const Propertie
 
 std::vector<Difference> differences(const Fingerprint& old_print, const Fingerprint& new_print) {
   std::vector<Difference> found = differences(flatten(old_print), flatten(new_print));
-  std::erase_if(found, [](const Difference& change) {
+  // A worker says more of itself than can be seen of a program from outside.
+  const bool is_mixed =
+      (old_print.shape == Shape::of_unlinked()) != (new_print.shape == Shape::of_unlinked());
+  std::erase_if(found, [&](const Difference& change) {
+    if (is_mixed && !change.name.starts_with("env.") &&
+        (change.name == "shape" || change.name.starts_with("library.") ||
+         change.old_value.empty() || change.new_value.empty()))
+      return true;
     constexpr std::string_view variable = "env.";
     if (change.name.starts_with(variable))
       return varies_by_job(change.name.substr(variable.size()));
-    // Not every worker looks at those files.
-    return change.name == transport_files_fact &&
+    // Not every worker tells of these.
+    return (change.name == transport_files_fact || change.name == "kokkos.version") &&
            (change.old_value.empty() || change.new_value.empty());
   });
   return found;
@@ -42,8 +49,8 @@ std::vector<Difference> differences(const Fingerprint& old_print, const Fingerpr
 
 std::string describe(const Shape& shape) {
   if (shape.nodes == 0) {
-    const bool was_run =
-        shape == Shape::of_command() || shape.backend.ends_with(Shape::of_files("").backend);
+    const bool was_run = shape == Shape::of_command() || shape == Shape::of_unlinked() ||
+                         shape.backend.ends_with(Shape::of_files("").backend);
     return (was_run || shape.backend.empty() ? "" : "compiled for ") + shape.backend;
   }
   return join({shape.backend, counted(shape.nodes, "node"),

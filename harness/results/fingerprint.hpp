@@ -16,6 +16,7 @@ struct Shape {
   int threads = 1;
 
   static Shape of_command() { return {"command", 0, 0, 0}; }
+  static Shape of_unlinked() { return {"unlinked Google Benchmark", 0, 0, 0}; }
   static Shape of_files(const std::string& format) { return {format + " results", 0, 0, 0}; }
   static Shape of_kernels(const std::string& architectures) { return {architectures, 0, 0, 0}; }
 

@@ -15,6 +15,18 @@ namespace lockstep {
 /// Seconds by part of a step, such as "force" or "pack".
 using Phases = std::map<std::string, double>;
 
+/// A benchmark's own figures, such as "bytes_per_second", as Google Benchmark reports them.
+using CounterValues = std::map<std::string, double>;
+
+struct Counter {
+  double amount = 0;
+  bool is_rate = false;  ///< Then the amount is for one iteration.
+
+  double value_at(double seconds) const { return is_rate ? amount / seconds : amount; }
+};
+
+using Counters = std::map<std::string, Counter>;
+
 /// The iterations of one turn that were of one kind (a stratum), such as list rebuilds.
 struct Sample {
   std::int64_t iterations = 0;
@@ -22,6 +34,7 @@ struct Sample {
   Phases phases;
   double delay = 0;     ///< Of the seconds, those in which other programs had its CPU.
   double crowding = 0;  ///< Those in which its own other threads had.
+  CounterValues counters{};
 };
 
 using Turn = std::map<std::string, Sample>;  ///< By stratum.
@@ -91,6 +104,7 @@ struct SideSeries {
   std::int64_t throttled_turns = 0;    ///< Dropped, and in no round.
   std::vector<RankFigures> by_rank{};  ///< Of the first few rounds.
   std::optional<Spread> spread{};      ///< If several ranks take part.
+  Counters counters{};
 };
 
 /// Empty if the case gives none.

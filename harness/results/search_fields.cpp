@@ -24,6 +24,7 @@ void map_change(JsonMapping& io, CaseChange& change, const Bisection& bisection)
       io.is_reading() ? std::nullopt : cost_ratio_of(change, bisection);
   map_ratio(io, ratio);
   io("reason", change.reason);
+  io("from_seconds", change.from_seconds);
   if (!io.is_reading()) return;
   change.verdict = verdict;
   if (ratio) change.size = std::log(ratio->estimate);
@@ -147,7 +148,10 @@ void map_fields(JsonMapping& io, Bisection& bisection) {
   });
   io("good", bisection.good.id);
   io("good_subject", bisection.good.subject);
+  io("good_name", bisection.good.typed);
   io("bad", bisection.bad.id);
+  io("bad_name", bisection.bad.typed);
+  io("fingerprint", bisection.fingerprint);
   io("bad_subject", bisection.bad.subject);
   map_changes(io, bisection.ends, bisection);
   io("to_build", bisection.wanted);

@@ -49,6 +49,8 @@ struct CaseVerdict {
   std::optional<double> seconds_to_settle;
   Phases old_phases;
   Phases new_phases;
+  CounterValues old_counters;
+  CounterValues new_counters;
   SideSeries old_side;
   SideSeries new_side;
   std::optional<KernelResources> old_kernel;  ///< With a compiled basis, in place of the times.

@@ -177,7 +177,8 @@ OldSide build_old_side(const OldSideSpec& spec, bool with_layouts) {
                                          : order_for_ref(spec, origin);
   OldSide built{{}, description_of(spec, order)};
   built.probed.side = CommitTree(origin, order, {spec.like.options.may_build}).side_like(spec.like);
-  if (!spec.like.is_command() && with_layouts) layouts_for(built.probed.side);
+  if (!spec.like.is_command() && with_layouts && built.probed.is_linked)
+    layouts_for(built.probed.side);
   return built;
 }
 

@@ -48,6 +48,9 @@ std::string difference_from(const Baseline& baseline, const CommitTree& tree,
   const bool is_same_machine = baseline.run.fingerprint.hardware == rebuilt.hardware;
   for (const Difference& change :
        differences(baseline.run.fingerprint.software, rebuilt.software)) {
+    if (!baseline.run.fingerprint.software.contains(change.name) &&
+        (change.name == "kokkos.version" || change.name == "compiler"))
+      continue;  // The worker did not tell.
     if (change.name.starts_with("kokkos.") || (change.name == "compiler" && is_same_machine)) {
       return fmt::format("has {} '{}', but the baseline has '{}'", change.name, change.new_value,
                          change.old_value);

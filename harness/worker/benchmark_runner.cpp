@@ -1,5 +1,6 @@
 #include "worker/benchmark_runner.hpp"
 
+#include <cmath>
 #include <cstdlib>
 #include <sstream>
 
@@ -47,10 +48,11 @@ BenchmarkRun outcome(const Run& run) {
 #endif
   // Real time is the threads' mean up to 1.8, and their sum from 1.9.
   const double threads = release >= 109 ? static_cast<double>(run.threads) : 1;
-  return {Status::measured,
-          {},
-          {run.iterations, run.real_accumulated_time / threads, {}},
-          run.cpu_accumulated_time};
+  Sample sample{run.iterations, run.real_accumulated_time / threads, {}};
+  for (const auto& [name, counter] : run.counters) {
+    if (std::isfinite(counter.value)) sample.counters[name] = counter.value;
+  }
+  return {Status::measured, {}, sample, run.cpu_accumulated_time};
 }
 
 /// Google Benchmark lists a name in one write and its line break in the next, so a name that has a
@@ -85,13 +87,11 @@ class Collector : public benchmark::BenchmarkReporter {
       if (total_.status != Status::measured || (run.run_type != Run::RT_Iteration && !stands_in)) {
         continue;
       }
-      const BenchmarkRun next = outcome(run);
-      total_ = {next.status,
-                next.reason,
-                {total_.sample.iterations + next.sample.iterations,
-                 total_.sample.seconds + next.sample.seconds,
-                 {}},
-                total_.cpu_seconds + next.cpu_seconds};
+      BenchmarkRun next = outcome(run);
+      next.sample.iterations += total_.sample.iterations;
+      next.sample.seconds += total_.sample.seconds;
+      next.cpu_seconds += total_.cpu_seconds;
+      total_ = next;
     }
   }
 

@@ -24,6 +24,12 @@ class Profiler {
     by_benchmark_timer = 0x200  ///< Google Benchmark starts and stops the clock.
   };
 
+  /// In a program that is not linked to Lockstep, the profiler follows Google Benchmark's timer by
+  /// itself, and leaves its report in this folder.
+  static constexpr const char* folder_variable = "LOCKSTEP_PROFILE_FOLDER";
+  static constexpr const char* counts_variable = "LOCKSTEP_PROFILE_COUNTS";
+  static constexpr const char* extension = ".profile";
+
   using Function = const char*(int command);
 
   /// Does nothing if there is no profiler.

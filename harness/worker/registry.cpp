@@ -5,12 +5,20 @@
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "worker/benchmark_runner.hpp"
+#include "worker/kokkos_fence.hpp"
 
 namespace lockstep {
 
 void note(const std::string& name, const std::string& value) {
   const std::string words = join(split(replace_all(value, "\t", " "), ' '), " ");
   worker::registry().notes[name] = hide_secrets(name, words);
+}
+
+void note_kokkos(int version) {
+  if (!worker::has_kokkos()) return;  // Its headers may be the system's.
+  note("kokkos.version", join({std::to_string(version / 10000), std::to_string(version / 100 % 100),
+                               std::to_string(version % 100)},
+                              "."));
 }
 
 void add_case(const std::string& name, std::function<void(benchmark::State&)> body, Size size) {

@@ -22,6 +22,8 @@ struct Registry {
   std::vector<AddedCase> cases;
   Properties notes;
   Ranks ranks;
+  WorkerOptions options;       ///< Of a main that does not call worker_main.
+  bool is_in_control = false;  ///< Lockstep itself is what calls Google Benchmark.
   Session* session = nullptr;  ///< Null when the worker runs alone.
   int chosen_gpu = 0;
   std::string gpu_failure;  ///< Why that GPU could not be had.

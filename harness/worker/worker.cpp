@@ -1,31 +1,18 @@
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <iostream>
 #include <lockstep/worker.hpp>
-#include <thread>
 
 #include "base/error.hpp"
 #include "worker/benchmark_runner.hpp"
 #include "worker/registry.hpp"
+#include "worker/serve.hpp"
 #include "worker/session.hpp"
 
 namespace lockstep {
 namespace {
 
-/// srun drops the output that is still on its way when a rank fails.
-constexpr std::chrono::milliseconds time_to_forward_output{500};
-
 using worker::registry;
-
-int serve_harness(std::string_view argument, const WorkerOptions& options) {
-  worker::register_added_cases(true);
-  worker::Session session(protocol::parse_endpoint(argument), options);
-  registry().session = &session;
-  session.serve();
-  registry().session = nullptr;
-  return 0;
-}
 
 /// Nothing unless a rank lacks the GPU that it needs. The last of those says so.
 std::optional<ExitCode> report_missing_gpu(const WorkerOptions& options) {
@@ -52,7 +39,8 @@ int run_alone(std::vector<char*> arguments, const WorkerOptions& options) {
   const auto is_large = [](std::string_view argument) { return argument == "--large"; };
   worker::register_added_cases(std::erase_if(arguments, is_large) > 0);
   std::string min_time = worker::min_time_flag(options.min_time);
-  if (std::getenv("BENCHMARK_MIN_TIME") == nullptr && !arguments.empty()) {
+  if (options.min_time != protocol::usual_min_time &&
+      std::getenv("BENCHMARK_MIN_TIME") == nullptr && !arguments.empty()) {
     arguments.insert(arguments.begin() + 1, min_time.data());  // First, so that the user's wins.
   }
   int count = static_cast<int>(arguments.size());
@@ -64,7 +52,7 @@ int run_alone(std::vector<char*> arguments, const WorkerOptions& options) {
   } else {
     worker::run_benchmarks_silently();
   }
-  benchmark::Shutdown();
+  // No benchmark::Shutdown: the program may call that, and a second call frees the context again.
   return registry().any_failed ? static_cast<int>(ExitCode::failed) : 0;
 }
 
@@ -77,20 +65,19 @@ int worker_main(int argc, char** argv) {
 }
 
 int worker_main(int argc, char** argv, const WorkerOptions& options) {
-  registry().ranks = options.ranks;
-  registry().device = worker::device_wait_for(options);
   const std::vector<char*> arguments(argv, argv + argc);
-  try {
-    for (const std::string_view argument : arguments) {
-      if (argument.starts_with(protocol::endpoint_flag)) return serve_harness(argument, options);
-    }
-  } catch (const Error& error) {
-    // Returning would lead to MPI_Finalize, and a wait for ranks that are waiting for this one.
-    std::cerr << protocol::rank_error_prefix << error.full_text() << '\n';
-    std::this_thread::sleep_for(time_to_forward_output);
-    std::_Exit(static_cast<int>(error.code()));
+  worker::take_control(options);
+  std::string endpoint = worker::take_endpoint();
+  for (const std::string_view argument : arguments) {
+    if (argument.starts_with(protocol::endpoint_flag)) endpoint = argument;
   }
-  return run_alone(arguments, options);
+  if (endpoint.empty()) return run_alone(arguments, options);
+  worker::serve_harness(endpoint, options);
+  return 0;
+}
+
+void set_worker_options(const WorkerOptions& options) {
+  registry().options = options;
 }
 
 }  // namespace lockstep

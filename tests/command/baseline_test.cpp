@@ -20,7 +20,7 @@ class Baselines : public CommandTest {
 
 TEST_F(Baselines, AnswersBothQuestionsApart) {
   const std::string before = stored();
-  EXPECT_THAT(lockstep("check worker"), AllOf(Exits(0), Says("Did the system get slower?")));
+  EXPECT_THAT(lockstep("check worker"), AllOf(Exits(0), Says("Not part of the verdict")));
   EXPECT_THAT(lockstep("check worker --b-env COST=1.03"), AllOf(Exits(1), Says("--reason")));
   EXPECT_NEAR(ratio("alpha"), 1.03, 1e-9);
   EXPECT_NEAR(ratio("alpha", "stored"), 1, 1e-9);

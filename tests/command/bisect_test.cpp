@@ -27,6 +27,22 @@ TEST_F(History, NamesTheCulpritAndLeavesTheRepositoryAlone) {
   EXPECT_THAT(bisect(), AllOf(Exits(1), Says("0 builds and 10 comparisons")));
 }
 
+TEST_F(History, TellsOfEachCulpritAtOnceAndGivesEachATableAndText) {
+  ASSERT_THAT(in_repo("commit one 1.3 && commits 2 3 && commit two 1.1"), Exits(0));
+  const Finished done = in_repo(
+      "export CASES=\"$(seq -s ' ' -f alpha%gx 17)\"; bisect --good good --bad two --no-explain "
+      "--as-built --markdown ../out.md");
+  EXPECT_THAT(done, AllOf(Exits(1), Says("4 commits left for alpha"), Says("good: good (")));
+  EXPECT_LT(done.output.find("lockstep: culprit for"), done.output.rfind("lockstep: confirming"));
+  const std::string markdown = scratch_.read("out.md");
+  const std::size_t second = markdown.rfind("**Culprit: ");
+  EXPECT_THAT(markdown.substr(0, second),
+              AllOf(HasSubstr("| 10.0 ms | 13.0 ms | +30.0% |"), HasSubstr("And 2 more cases.")));
+  EXPECT_THAT(markdown.substr(second), AllOf(HasSubstr("| 13.0 ms | 14.3 ms | +10.0% |"),
+                                             HasSubstr("```markdown\nBetween good and two, `alpha"),
+                                             HasSubstr("(`Change two`)")));
+}
+
 TEST_F(History, BlamesNothingIfTheEndsAgreeAndFindsAGainWhenAsked) {
   ASSERT_THAT(in_repo("commits 1 2 && commit gain 0.5 && commit c4"), Exits(0));
   EXPECT_THAT(bisect(), AllOf(Exits(0), Says("nothing is blamed"), Says("With --faster")));

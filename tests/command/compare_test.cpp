@@ -25,7 +25,7 @@ TEST_F(Compare, RunReportsOneIterationsTime) {
 
 TEST_F(Compare, ASlowdownFailsAndComesFirst) {
   const Finished done = compare("--env 'CASES=beta alpha' --b-env COST=1.57");
-  EXPECT_THAT(done, AllOf(Exits(1), Says("57.0% more time (100.0 to 63.69 iterations/s)")));
+  EXPECT_THAT(done, AllOf(Exits(1), Says("57.0% more time (10.0 ms to 15.7 ms)")));
   EXPECT_LT(done.output.find("alpha"), done.output.find("beta"));
   EXPECT_EQ(json()["verdict"], "slower");
   EXPECT_EQ(verdict("beta"), "same");

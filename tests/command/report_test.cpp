@@ -128,10 +128,29 @@ TEST_F(Reports, JUnitIsWellFormedAndNeverHidesAFailure) {
   diff_cases(awkward_names);
   EXPECT_EQ(count("//testcase/failure"), "7");
   EXPECT_EQ(count("//testcase[@name=\"</script><b>bold</b>\"]"), "1");
-  ASSERT_THAT(lockstep("diff 1.json 1.json"), Exits(3));
+  ASSERT_THAT(sh("sed 's/time\":1/time\":1.01/g' 1.json > near.json"), Exits(0));
+  ASSERT_THAT(lockstep("diff 1.json near.json"), Exits(3));
   EXPECT_EQ(count("//testcase[not(skipped)]"), "0");
   ASSERT_THAT(lockstep("diff 1.json nothing"), Exits(2));
   EXPECT_EQ(count("//testcase/error"), "1");
+}
+
+TEST_F(Reports, StoredFiguresThatDoNotCountComeLastAndApart) {
+  const std::string cases = "export CASES='alpha/size:1 alpha/size:2 alpha/size:4'; ";
+  ASSERT_THAT(sh(cases + "cp $SCRIPTED worker; $LOCKSTEP record worker --as-built"), Exits(0));
+  ASSERT_THAT(
+      sh(cases +
+         "COST=2.4 $LOCKSTEP check worker --as-built --b-env COST=3 --no-explain --json out.json"),
+      Exits(1));
+  const std::string markdown = report("markdown");
+  EXPECT_THAT(markdown, AllOf(HasSubstr("| 24.0 ms | 30.0 ms | +25.0% |"),
+                              Not(HasSubstr("| +140.0% |")), HasSubstr("the machine's change")));
+  const std::string page = report("html");
+  const std::size_t aside = page.find("Not part of the verdict");
+  ASSERT_NE(aside, std::string::npos);
+  EXPECT_LT(page.find("+25.0%</td>"), page.find("<details"));
+  EXPECT_GT(page.find("+140.0%"), aside);
+  EXPECT_EQ(page.find("<figure"), page.rfind("<figure"));
 }
 
 TEST_F(Reports, CsvHoldsNoFormula) {

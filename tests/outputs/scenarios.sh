@@ -75,6 +75,6 @@ bisects() {
   files
   bisects
 } | sed -E "/^\$/d; s|$samples/||g; s|$top/||g
-  s/measured for [0-9]+ s/measured/; s/kept on [0-9-]+/kept/; s/[0-9.]+ MB( +|\\b)([^/]|\$)/SOME MB \\2/g
+  s/measured for [0-9]+ s/measured/; s/^built with .*/built with .../; s/kept on [0-9-]+/kept/; s/[0-9.]+ MB( +|\\b)([^/]|\$)/SOME MB \\2/g
   s/([0-9]\\.[0-9]{5})[0-9]+/\\1/g
   s/(peak memory went) .*/\\1 .../; s|workers/[0-9a-f]+/|workers/ID/|; s|baselines/[^ ,]*|baselines/FILE|; s/ +memory\$//"

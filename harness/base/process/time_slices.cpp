@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <csignal>
 #include <numeric>
+#include <thread>
 
 #include "base/process/descendants.hpp"
 
 namespace lockstep {
 namespace {
-
-constexpr Seconds slice{0.01};
 
 /// The last field is the latest process number given out. Empty if the system does not say.
 std::string latest_process() {
@@ -21,7 +20,7 @@ class SlicedTree {
  public:
   explicit SlicedTree(const Command& command) : command_(&command) {}
 
-  void run_slice() {
+  void run_slice(Seconds slice) {
     const Clock::time_point start = Clock::now();
     if (!timed_.process) timed_.process = std::make_unique<Process>(*command_);
     for (const pid_t pid : members_) ::kill(pid, SIGCONT);
@@ -75,14 +74,20 @@ TimedProcess run_timed(const Command& command, Seconds timeout) {
 }
 
 std::vector<TimedProcess> run_in_slices(const std::vector<Command>& commands, Seconds timeout,
-                                        std::mt19937_64& random) {
+                                        std::mt19937_64& random, const Slicing& slicing) {
   std::vector<SlicedTree> trees(commands.begin(), commands.end());
   std::vector<std::size_t> order(trees.size());
   std::iota(order.begin(), order.end(), 0);
-  while (!order.empty()) {
+  const auto is_done = [&](std::size_t tree) { return trees[tree].is_done(timeout); };
+  while (!std::ranges::all_of(order, is_done)) {
     std::ranges::shuffle(order, random);
-    for (const std::size_t tree : order) trees[tree].run_slice();
-    std::erase_if(order, [&](std::size_t tree) { return trees[tree].is_done(timeout); });
+    for (const std::size_t tree : order) {
+      if (!is_done(tree)) {
+        trees[tree].run_slice(slicing.slice);
+      } else if (slicing.keeps_pace) {
+        std::this_thread::sleep_for(slicing.slice);
+      }
+    }
   }
   std::vector<TimedProcess> all(trees.size());
   std::ranges::transform(trees, all.begin(), &SlicedTree::take);

@@ -27,7 +27,8 @@ std::string identity_of(const SearchSpace& space, const BisectRequest& request) 
           : fmt::format("{} {} {} {} {}", static_cast<int>(launch.figure), launch.time_slice,
                         hints.regex + hints.column, hints.unit, hints.more_is_better == true);
   return digest(
-      fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}", space.identity + figure + rules.digest,
+      fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}",
+                  space.identity + figure + rules.digest + join(launch.arguments, " "),
                   selection.filter, rules.threshold.value_or(0), selection.large, launch.cold_cache,
                   request.resources_only, limits.spill_gain, limits.register_gain.value_or(-1),
                   limits.block_size_change.value_or(-1), request.faster, request.stepping));
@@ -50,7 +51,7 @@ void add_details(const SearchSpace& space, search::RevisionComparer& comparer,
   for (Finding& finding : bisection.findings) {
     if (finding.kind == Finding::Kind::creep || finding.kind == Finding::Kind::unbuilt) continue;
     std::ranges::for_each(finding.suspects, space.describe);
-    finding.kernels = comparer.compare_kernels(finding.from, finding.to);
+    finding.kernels = comparer.compare_kernels(finding);
     if (finding.kind == Finding::Kind::step) comparer.explain(finding);
   }
 }
@@ -114,6 +115,11 @@ Bisection bisect(const BisectRequest& request) {
   bisection.state_file = file.path();
   bisection.good.id = space.paths.routes.back().front().id;
   bisection.bad.id = space.paths.routes.back().back().id;
+  const auto name_of = [&](const std::string& typed, const Suspect& end) {
+    return space.is_of_commits && !end.id.starts_with(typed) ? typed : "";
+  };
+  bisection.good.typed = name_of(request.good, bisection.good);
+  bisection.bad.typed = name_of(request.bad, bisection.bad);
   space.describe(bisection.good);
   space.describe(bisection.bad);
 

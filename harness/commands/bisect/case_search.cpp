@@ -82,6 +82,7 @@ std::optional<CaseSearch::Range> CaseSearch::usable_part(const RevisionList& lin
 bool CaseSearch::narrow(Range range, double size, Walk& walk) {
   // A step near the threshold must not be lost because one reading of it falls just short.
   const double boundary = std::clamp(size * 2 / 3, least_step_ * 2 / 3, least_step_);
+  if (range.size() > 2) cache_.comparer().tell_range(range.size() - 1);
   auto halves = halve(range, boundary);
   if (!halves) return confirm(range, walk);
 
@@ -190,6 +191,8 @@ void CaseSearch::report(Kind kind, Range range, std::vector<CaseChange> changes,
   const auto same = std::ranges::find_if(bisection_.findings, [&](const Finding& other) {
     return other.from == finding.from && other.to == finding.to;
   });
+  const bool is_news = same == bisection_.findings.end() || same->kind == Kind::unconfirmed;
+  if (kind == Kind::step && is_news) cache_.comparer().tell_culprit(finding);
   if (same == bisection_.findings.end()) {
     bisection_.findings.push_back(std::move(finding));
   } else if (same->kind == Kind::unconfirmed) {

@@ -27,6 +27,7 @@ class ComparisonCache {
   std::string middle_of(const std::string& range) const;
   void note_middle(const std::string& range, const std::string& id);
 
+  RevisionComparer& comparer() const { return comparer_; }
   double resolution() const { return comparer_.resolution(); }
   int comparisons() const { return comparisons_; }
 

@@ -8,12 +8,13 @@
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
+#include "commands/bisect/commentary.hpp"
+#include "commands/bisect/revision_sides.hpp"
 #include "explain/explain.hpp"
 #include "gpu/signature.hpp"
 #include "judge/kernel_resources.hpp"
 #include "measure/selection.hpp"
 #include "measure/side_by_side.hpp"
-#include "sides/distinct_sides.hpp"
 #include "sides/kernels.hpp"
 
 namespace lockstep {
@@ -22,68 +23,79 @@ namespace {
 class LiveComparer : public search::RevisionComparer {
  public:
   LiveComparer(const SearchSpace& space, const BisectRequest& request, Bisection& bisection)
-      : space_(space), request_(request), experiment_(request.experiment), bisection_(bisection) {}
+      : space_(space),
+        request_(request),
+        experiment_(request.experiment),
+        bisection_(bisection),
+        sides_(space, request, bisection),
+        commentary_(bisection) {}
 
-  std::optional<std::string> prepare(const std::string& id) override {
-    std::optional<std::string> trouble;
-    try {
-      trouble = try_prepare(id);
-    } catch (const Error& error) {
-      // A module that will not load is one environment's fault. For a commit, it is nobody's.
-      if (space_.is_of_commits || error.code() != ExitCode::usage) throw;
-      trouble = "cannot be set up: " + error.full_text();
-    }
-    if (trouble && !trouble->empty()) {
-      announce(short_name(id) + " " + trouble->substr(0, trouble->find('\n')));
-    }
-    return trouble;
+  std::optional<std::string> prepare(const std::string& id) override { return sides_.prepare(id); }
+  std::string identity(const std::string& id) override { return sides_.identity(id); }
+
+  void follow(const std::string& case_name) override { sides_.follow(followed_ = case_name); }
+
+  void tell_range(std::size_t suspects) override { commentary_.tell_range(followed_, suspects); }
+
+  void tell_culprit(const Finding& step) override {
+    Finding described = step;
+    std::ranges::for_each(described.suspects, space_.describe);
+    commentary_.tell_culprit(described);
   }
 
   Reading answer(const Question& question) override {
+    const bool is_half = question.purpose == Question::Purpose::half;
     constexpr std::array doings = {"comparing the ends", "comparing", "confirming",
                                    "comparing the rest,"};
-    announce(fmt::format("{} {} to {}", doings.at(static_cast<std::size_t>(question.purpose)),
-                         short_name(question.from), short_name(question.to)));
+    (is_half ? show_status : announce)(
+        fmt::format("{} {} to {}", doings.at(static_cast<std::size_t>(question.purpose)),
+                    short_name(question.from), short_name(question.to)));
     // Swapping the sides makes a gain a loss, which is what the statistics are strict about.
     const std::string& old_id = bisection_.faster ? question.to : question.from;
     const std::string& new_id = bisection_.faster ? question.from : question.to;
-    const std::vector<ProbedSide> sides = {side(old_id), side(new_id)};
+    const auto pair =
+        sides_.pair(old_id, new_id, is_half ? std::vector<std::string>() : question.cases);
+    if (!pair)
+      return {{{followed_, Verdict::failed, 0, 0, 0, 0, "its kernel cannot be built"}}, 0, true};
+    const std::vector<ProbedSide>& sides = *pair;
 
     Reading reading;
     for (const CaseVerdict& row :
          request_.resources_only ? read(sides, question) : time(sides, question)) {
       if (row.basis == Basis::compiled && !request_.resources_only) continue;
-      const CaseChange& change = reading.changes.emplace_back(change_of(row, old_id, new_id));
+      CaseChange& change = reading.changes.emplace_back(change_of(row, old_id, new_id));
+      if (row.ratio && !row.new_side.workload.unit)
+        change.from_seconds = bisection_.faster ? row.new_seconds : row.old_seconds;
       const bool straddles = change.low < question.boundary && change.high >= question.boundary;
-      reading.open = reading.open || (question.purpose == Question::Purpose::half
-                                          ? change.is_measured() && straddles
-                                          : change.verdict == Verdict::undecided ||
-                                                change.verdict == Verdict::failed);
+      reading.open = reading.open || (is_half ? change.is_measured() && straddles
+                                              : change.verdict == Verdict::undecided ||
+                                                    change.verdict == Verdict::failed);
     }
+    commentary_.tell_answer(question, reading.changes);
     return reading;
   }
 
-  std::string identity(const std::string& id) override {
-    if (sides_.contains(id) && space_.prepare(id).build.fresh) sides_.erase(id);
-    std::string text;
-    for (const auto& [name, value] : side(id).fingerprint.software) {
-      if (name.starts_with("library.")) text += value;
+  std::vector<CaseVerdict> compare_kernels(const Finding& finding) override {
+    follow(finding.changes.front().name);
+    const auto pair = sides_.pair(finding.from, finding.to, {});
+    if (!pair) return {};
+    std::vector<CaseVerdict> rows = resources::judge(
+        pair->front().resources.kernels, pair->back().resources.kernels, experiment_.rules.limits);
+    if (space_.prepare_part) {  // The two may not hold the same kernels.
+      std::erase_if(rows,
+                    [](const CaseVerdict& row) { return !row.old_kernel || !row.new_kernel; });
     }
-    for (const BuildInput& input : builds_.at(id).inputs) text += input.digest;
-    return " " + digest(text);
-  }
-
-  std::vector<CaseVerdict> compare_kernels(const std::string& from,
-                                           const std::string& to) override {
-    return resources::judge(side(from).resources.kernels, side(to).resources.kernels,
-                            experiment_.rules.limits);
+    return rows;
   }
 
   void explain(Finding& step) override {
     const CaseChange& change = step.changes.front();
     const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection_);
     if (!ratio) return;
-    const std::vector<ProbedSide> pair = {side(step.from), side(step.to)};
+    follow(change.name);
+    const std::vector<ProbedSide> pair =
+        sides_.pair(step.from, step.to, {}).value_or(std::vector<ProbedSide>());
+    if (pair.empty()) return;
     step.old_executable = pair[0].executable;
     step.new_executable = pair[1].executable;
     const Seconds time = experiment_.method.time_to_explain;
@@ -93,63 +105,19 @@ class LiveComparer : public search::RevisionComparer {
   }
 
  private:
-  std::optional<std::string> try_prepare(const std::string& id) {
-    const auto [build, prepared] = space_.prepare(id);
-    bisection_.builds += build.fresh ? 1 : 0;
-    if (build.state == Build::State::missing) return std::nullopt;
-    if (build.state == Build::State::broken) return build.trouble;
-    ProbedSide probed;
-    try {
-      if (request_.resources_only) {
-        probed.side = prepared;
-        probed.resources = kernels_of(prepared).resources;
-      } else {
-        probed = probe_kept(prepared, build.worker);
-        require_use_of_libraries(space_.setup(id), probed);
-      }
-    } catch (const Error& error) {
-      if (error.code() == ExitCode::absent && is_end(id)) throw;
-      return "does not run: " + error.full_text();
-    }
-    if (is_end(id) && !build.checkout.empty() && !request_.resources_only) {
-      require_own_code(probed, build.checkout, space_.users_tree, experiment_.selection);
-    }
-    if (is_end(id) || !space_.is_of_commits) {
-      std::ranges::copy(unused_option_warnings(space_.setup(id), build),
-                        std::back_inserter(bisection_.notes));
-    }
-    sides_[id] = std::move(probed);
-    builds_[id] = build;
-    const std::string& good = bisection_.good.id;
-    const std::string& bad = bisection_.bad.id;
-    if (is_end(id) && builds_.contains(good) && builds_.contains(bad)) {
-      require_use_of_options(
-          {{space_.setup(good), builds_[good]}, {space_.setup(bad), builds_[bad]}});
-    }
-    return "";
-  }
-
-  bool is_end(const std::string& id) const {
-    return id == bisection_.good.id || id == bisection_.bad.id;
-  }
-
-  /// After a restart, the state knows that a revision is fine before this run has seen it.
-  const ProbedSide& side(const std::string& id) {
-    if (sides_.contains(id)) return sides_.at(id);
-    const std::string trouble =
-        prepare(id).value_or("is no longer in the cache, and --no-build is set");
-    if (trouble.empty()) return sides_.at(id);
-    throw Error(ExitCode::failed, short_name(id) + " was fine earlier, but " + trouble,
-                "Mend that and run the same command again, or add --restart.");
-  }
-
   std::vector<CaseVerdict> time(const std::vector<ProbedSide>& sides,
                                 const Question& question) const {
     if (question.purpose == Question::Purpose::half) {
       return {screen(sides, question.cases.front(), std::expm1(question.boundary), experiment_)};
     }
-    const std::vector<std::string> names =
+    std::vector<std::string> names =
         question.cases.empty() ? select_cases(sides, experiment_.selection) : question.cases;
+    if (space_.prepare_part) {
+      std::erase_if(names, [&](const std::string& name) {
+        return name != followed_ && !(sides[0].has_case(name) && sides[1].has_case(name)) &&
+               !question.cases.empty();
+      });
+    }
     return compare_live(sides, names, experiment_, question.sharing()).front().comparison.cases;
   }
 
@@ -181,8 +149,9 @@ class LiveComparer : public search::RevisionComparer {
   const BisectRequest& request_;
   const Experiment& experiment_;
   Bisection& bisection_;
-  std::map<std::string, ProbedSide> sides_;
-  std::map<std::string, Build> builds_;
+  RevisionSides sides_;
+  Commentary commentary_;
+  std::string followed_;
 };
 
 }  // namespace

@@ -22,6 +22,13 @@ class RevisionComparer {
 
   virtual Reading answer(const Question& question) = 0;
 
+  /// From now on, the search follows this case, so that is all that has to be built.
+  virtual void follow(const std::string& /*case_name*/) {}
+
+  /// For whoever watches.
+  virtual void tell_range(std::size_t /*suspects*/) {}
+  virtual void tell_culprit(const Finding& /*step*/) {}
+
   /// Changes when a revision is no longer what it was, as when a library that it links is replaced.
   virtual std::string identity(const std::string& /*id*/) { return ""; }
 
@@ -29,10 +36,7 @@ class RevisionComparer {
   virtual double resolution() const { return 0; }
 
   /// The GPU kernels of both revisions, side by side.
-  virtual std::vector<CaseVerdict> compare_kernels(const std::string& /*from*/,
-                                                   const std::string& /*to*/) {
-    return {};
-  }
+  virtual std::vector<CaseVerdict> compare_kernels(const Finding& /*finding*/) { return {}; }
 
   /// Adds why a confirmed step changes the time.
   virtual void explain(Finding& /*step*/) {}

@@ -43,6 +43,7 @@ void find_culprits(const SearchRoutes& paths, ComparisonCache& cache, Bisection&
 
   for (const CaseChange& total : bisection.ends) {
     if (total.verdict != Verdict::slower) continue;
+    cache.comparer().follow(total.name);
     CaseSearch case_search(paths, cache, bisection, moved, total);
     for (const RevisionList& route : paths.routes) {
       if (case_search.is_explained()) break;

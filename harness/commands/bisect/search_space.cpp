@@ -106,6 +106,17 @@ SearchSpace history_of(const BisectRequest& request) {
     space.prepare = [=, &request](const std::string& id) {
       return prepare_revision(named(id), kokkos_at(repository, id, folder), request);
     };
+    if (!request.setup.project.empty() || request.resources_only ||
+        request.setup.cmake.contains("LOCKSTEP_KERNELS"))
+      return space;
+    space.prepare_part = [=, &request](const std::string& id, const std::string& kernels) {
+      Setup setup = named(id);
+      LaunchOptions launch = request.launch;
+      if (kernels.empty()) launch.may_build = false;
+      if (!kernels.empty()) setup.cmake["LOCKSTEP_KERNELS"] = kernels;
+      return prepare_side(setup, kokkos_at(repository, id, folder), launch,
+                          request.experiment.selection.filter);
+    };
     return space;
   }
 

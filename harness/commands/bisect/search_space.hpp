@@ -19,6 +19,10 @@ struct SearchSpace {
   std::function<PreparedSide(const std::string& id)> prepare;
   std::function<void(Suspect&)> describe = [](Suspect&) {};
   Notes notes{};
+
+  /// Only for Lockstep's own kernels: builds those that LOCKSTEP_KERNELS names, or with none, only
+  /// looks for the whole in the cache.
+  std::function<PreparedSide(const std::string& id, const std::string& kernels)> prepare_part{};
   fs::path users_tree{};  ///< Of the repository, if its commits are built whole.
 };
 

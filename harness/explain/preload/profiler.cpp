@@ -3,7 +3,10 @@
 
 #include <sys/resource.h>
 
+#include <unistd.h>
 #include <cstdint>
+#include <cstdlib>
+#include <fstream>
 #include <string>
 
 #include "explain/preload/calls.hpp"
@@ -64,6 +67,39 @@ const char* report() {
   return text.c_str();
 }
 
+/// Set in a program that has no worker to give the commands.
+const char* own_folder = nullptr;
+
+[[gnu::constructor]] void look_for_folder() {
+  own_folder = std::getenv(worker::Profiler::folder_variable);
+  follows_benchmark_timer = own_folder != nullptr;
+}
+
+void leave_report() {
+  follows_benchmark_timer = false;
+  run_clock(false);
+  sampler::disarm();
+  std::ofstream(std::string(own_folder) + "/" + std::to_string(::getpid()) +
+                worker::Profiler::extension)
+      << report();
+}
+
+/// Before each start of the timer. The sampler waits for the second, as only then is it known which
+/// threads work.
+void begin_by_itself() {
+  static int starts = 0;
+  follows_benchmark_timer = false;  // The sampler reads that clock too.
+  if (++starts == 1) {
+    prepare();
+    std::atexit(leave_report);
+    turn = Command::begin_turn |
+           (std::getenv(worker::Profiler::counts_variable) == nullptr ? 0 : Command::with_counts);
+  } else if (starts == 2) {
+    sampler::arm();
+  }
+  follows_benchmark_timer = true;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(misc-use-internal-linkage,readability-inconsistent-declaration-parameter-name)
@@ -109,6 +145,7 @@ int clock_gettime(clockid_t clock, timespec* time) noexcept {
   const bool is_timer = follows_benchmark_timer &&
                         (clock == CLOCK_THREAD_CPUTIME_ID || clock == CLOCK_PROCESS_CPUTIME_ID);
   const bool starts = is_timer && !is_running;
+  if (starts && own_folder != nullptr) begin_by_itself();
   if (is_timer && !starts) run_clock(false);
   const int result = read_clock(clock, time);
   if (starts) run_clock(true);

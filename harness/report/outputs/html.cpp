@@ -167,7 +167,10 @@ class SectionWriter {
     for (const TableRow& row : table.rows) {
       const std::size_t room =
           row.detail == Detail::normal && rows_ > most_open ? most_open / 3 : most_open;
-      const bool is_open = row.detail != Detail::folded && open_rows_ < room;
+      // What decides is never folded away for the sake of rows that do not.
+      const bool is_open = row.detail == Detail::summary
+                               ? ++deciding_rows_ <= most_open
+                               : row.detail != Detail::folded && open_rows_ < room;
       (is_open ? open : rest) += row_of(table, row, "td");
       ++(is_open ? open_rows_ : others);
     }
@@ -182,6 +185,7 @@ class SectionWriter {
   bool has_open_chart_ = false;
   std::size_t rows_ = 0;
   std::size_t open_rows_ = 0;
+  std::size_t deciding_rows_ = 0;
 };
 
 Markup header_of(const Document& document) {

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -44,27 +45,35 @@ std::string code(const std::string& words) {
   return "`" + replace_all(inside, "|", "\\|") + "`";
 }
 
-std::string code_block(const std::string& words) {
+std::string code_block(const std::string& words, const std::string& language) {
   std::string fence = "```";
   while (words.find(fence) != std::string::npos) fence += '`';
-  std::vector<std::string> lines = split(words, '\n');
-  for (std::string& line : lines) line = shortened(line, 4000);
-  return fmt::format("\n{0}sh\n{1}\n{0}\n", fence, join(lines, "\n"));
+  std::vector<std::string> lines = split(replace_all(words, "\n\n", "\n \n"), '\n');
+  for (std::string& line : lines) line = line == " " ? "" : shortened(line, 4000);
+  return fmt::format("\n{0}{2}\n{1}\n{0}\n", fence, join(lines, "\n"), language);
 }
 
-/// Writes the parts that are a summary, and of each kind of row at most 15 in the whole document.
+/// Writes the parts that are a summary, and of each kind of row at most 15 in the whole document,
+/// or for each culprit.
 class MarkdownWriter {
  public:
   std::string section(const Section& section) {
     const bool is_appendix = section.place == Section::Place::appendix;
     text_.clear();
     paragraphs_left_ = is_appendix ? 30 : 10;
+    const bool has_own_rows = section.id == "culprits";
+    const std::map<std::string, int> others = has_own_rows ? std::exchange(rows_, {}) : rows_;
     for (const Block& block : section.blocks)
       std::visit([&](const auto& each) { write(each); }, block);
+    if (has_own_rows) {
+      text_ += rest();
+      rows_ = others;
+    }
     if (text_.empty()) return "";
     if (paragraphs_left_ < 0) text_ += fmt::format("\nAnd {} more.\n", -paragraphs_left_);
     if (is_appendix)
       return "\n<details><summary>" + section.title + "</summary>\n" + text_ + "\n</details>\n";
+    if (section.title.empty()) return text_;
     const char* gap = section.lead.empty() || section.lead.starts_with(',') ? "" : " ";
     return fmt::format("\n**{}**{}{}\n{}", trim(prose(section.title)), gap, prose(section.lead),
                        text_);
@@ -97,7 +106,7 @@ class MarkdownWriter {
 
   void write(const CodeBlock& block) {
     if (block.detail != Detail::summary) return;
-    text_ += code_block(block.text);
+    text_ += code_block(block.text, block.language);
     in_list_ = false;
   }
 

@@ -26,6 +26,9 @@ struct BenchmarkRow {
   std::string message;
 };
 
+/// Whether a report with this context sums a row's time over its threads.
+bool sums_threads(const Properties& context);
+
 /// The rows of one launch.
 class BenchmarkRows {
  public:

@@ -35,26 +35,6 @@ void replace_bare(std::string_view word, std::string& text) {
   }
 }
 
-/// The text with bare words replaced, and launchers' prefixes gone.
-std::string parsable(std::string_view text) {
-  std::string json;
-  json.reserve(text.size());
-  bool prefixed = false;
-  bool started = false;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-    text.remove_prefix(line.size());
-    if (!started && without_prefixes(line).starts_with('{')) {
-      started = true;
-      prefixed = !trimmed(line).starts_with('{');
-    }
-    json += prefixed ? without_prefixes(line) : trimmed(line);
-    if (line.ends_with('\n') && !json.ends_with('\n')) json += '\n';
-  }
-  for (const char* word : {"NaN", "Infinity", "nan", "inf"}) replace_bare(word, json);
-  return json;
-}
-
 /// Moves on to the next line that starts with a brace. False if there is none.
 bool find_document(Cursor& cursor, const char* end) {
   while (cursor.place < end) {
@@ -115,6 +95,25 @@ void read_tree(void (*read)(const nlohmann::json&, std::size_t, RunBuilder&), st
 
 }  // namespace
 
+std::string strict_json(std::string_view text) {
+  std::string json;
+  json.reserve(text.size());
+  bool prefixed = false;
+  bool started = false;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    text.remove_prefix(line.size());
+    if (!started && without_prefixes(line).starts_with('{')) {
+      started = true;
+      prefixed = !trimmed(line).starts_with('{');
+    }
+    json += prefixed ? without_prefixes(line) : trimmed(line);
+    if (line.ends_with('\n') && !json.ends_with('\n')) json += '\n';
+  }
+  for (const char* word : {"NaN", "Infinity", "nan", "inf"}) replace_bare(word, json);
+  return json;
+}
+
 void read_json(std::string_view text, RunBuilder& builder) {
   const auto is_in_text = [&](const char* key) { return contains(text, key); };
   if (!trimmed(text).starts_with("{") &&
@@ -122,7 +121,7 @@ void read_json(std::string_view text, RunBuilder& builder) {
           std::array{"\"benchmarks\"", "\"lockstep-", "\"results\"", "\"total-app-time\""},
           is_in_text))
     return;
-  const std::string json = parsable(text);
+  const std::string json = strict_json(text);
   const char* end = json.data() + json.size();
   for (Cursor cursor{json.data()}; find_document(cursor, end);) {
     const char* start = cursor.place++;

@@ -32,6 +32,9 @@ struct JsonOutline {
   std::string fault;  ///< Empty if it is valid.
 };
 
+/// The text with NaN and the like replaced, and launchers' prefixes gone.
+std::string strict_json(std::string_view text);
+
 /// Leaves the cursor at the document's end, or at its fault.
 JsonOutline outline_json(Cursor& cursor, const char* end, const RunBuilder& builder);
 

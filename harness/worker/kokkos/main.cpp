@@ -32,10 +32,8 @@ namespace {
 
 using Device = Kokkos::DefaultExecutionSpace;
 
-void note_kokkos() {
-  lockstep::note("kokkos.version", std::to_string(KOKKOS_VERSION / 10000) + "." +
-                                       std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
-                                       std::to_string(KOKKOS_VERSION % 100));
+void note_build() {
+  lockstep::note_kokkos(KOKKOS_VERSION);
 #if defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
   lockstep::note("compiler.device", __VERSION__);  // CMake may know only the host's.
 #endif
@@ -44,7 +42,7 @@ void note_kokkos() {
 int run_worker(int argc, char** argv, const lockstep::Ranks& ranks, bool has_device) {
   std::optional<Kokkos::ScopeGuard> kokkos;  // Without its device, it would abort.
   if (has_device) kokkos.emplace(argc, argv);
-  note_kokkos();
+  note_build();
   lockstep::WorkerOptions options{ranks, Device::name()};
 #ifdef LOCKSTEP_MIN_TIME
   options.min_time = LOCKSTEP_MIN_TIME;

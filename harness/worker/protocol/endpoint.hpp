@@ -6,8 +6,8 @@
 
 namespace lockstep::protocol {
 
-/// Tells a rank where the harness listens. It is the worker's one argument, so anyone on the host
-/// can read it; the token that admits a rank travels in the environment instead.
+/// Tells a rank where the harness listens. It can be on a command line, where anyone on the host
+/// can read it, so the token that admits a rank travels apart from it.
 ///
 /// The harness greets each caller with `greeting`. A rank that hears the right one answers with
 /// the token, then a Hello.
@@ -18,7 +18,10 @@ struct Endpoint {
   std::vector<std::string> addresses;  ///< For the other ranks. Empty while none is expected.
 };
 
+/// The variable holds the whole flag. Only a worker of the first release, as a baseline may keep,
+/// needs it as an argument.
 inline constexpr std::string_view endpoint_flag = "--lockstep-harness=";
+inline constexpr const char* endpoint_variable = "LOCKSTEP_HARNESS";
 
 inline constexpr const char* token_variable = "LOCKSTEP_TOKEN";
 

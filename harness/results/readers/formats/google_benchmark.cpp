@@ -40,13 +40,6 @@ Occasion take_occasion(Properties& context, bool takes_commit) {
   return occasion;
 }
 
-/// From 1.9 on, a row's time is the sum over its threads.
-bool sums_threads(const Properties& context) {
-  static const RE2 from_1_9(R"(v?(?:1\.(?:9|\d\d)|[2-9])\b.*)");
-  const auto version = context.find("library_version");
-  return version != context.end() && matches(version->second, from_1_9);
-}
-
 void read_benchmark_csv(CsvTable& table, RunBuilder& builder) {
   BenchmarkRows rows(builder);
   const std::size_t time = table.find("real-time").value();
@@ -93,6 +86,12 @@ std::optional<BenchmarkRow> console_row_in(const Lines& line, const RunBuilder& 
 }
 
 }  // namespace
+
+bool sums_threads(const Properties& context) {
+  static const RE2 from_1_9(R"(v?(?:1\.(?:9|\d\d)|[2-9])\b.*)");
+  const auto version = context.find("library_version");
+  return version != context.end() && matches(version->second, from_1_9);
+}
 
 void read_benchmark_json(JsonOutline outline, RunBuilder& builder) {
   builder.begin_occasion(take_occasion(outline.context, builder.keeps_occasions_apart()));

@@ -36,8 +36,15 @@ struct WorkerOptions {
 int worker_main(int argc, char** argv);
 int worker_main(int argc, char** argv, const WorkerOptions& options);
 
+/// For a main that calls benchmark::RunSpecifiedBenchmarks in place of worker_main. Call it before
+/// that.
+void set_worker_options(const WorkerOptions& options);
+
 /// Adds a fact to the fingerprint, such as a library's version. Call it before worker_main.
 void note(const std::string& name, const std::string& value);
+
+/// Notes KOKKOS_VERSION, if the program has Kokkos. Lockstep's CMake targets call it.
+void note_kokkos(int version);
 
 enum class Size { normal, large };  ///< Large cases run only with --large.
 

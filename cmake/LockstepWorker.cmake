@@ -1,0 +1,65 @@
+# Lockstep::worker, in a project that finds the installed package. The library depends on Google
+# Benchmark's structures, so for another release than its own, it is compiled in the project.
+
+function(lockstep_import_worker)
+  add_library(Lockstep::worker INTERFACE IMPORTED)
+  foreach(property INCLUDE_DIRECTORIES COMPILE_FEATURES LINK_OPTIONS)
+    get_target_property(value Lockstep::prebuilt_worker INTERFACE_${property})
+    set_property(TARGET Lockstep::worker PROPERTY INTERFACE_${property} "${value}")
+  endforeach()
+  lockstep_note_build(Lockstep::worker)
+  foreach(main Lockstep::main Lockstep::kokkos_main)
+    set_property(TARGET ${main} APPEND PROPERTY INTERFACE_LINK_LIBRARIES Lockstep::worker)
+  endforeach()
+  # The project may find or fetch its Google Benchmark further down.
+  cmake_language(DEFER CALL lockstep_bind_worker)
+endfunction()
+
+# Makes benchmark::benchmark visible here, and gives its version; empty if there is none.
+function(lockstep_find_benchmark out)
+  get_target_property(hints Lockstep::prebuilt_worker LOCKSTEP_BENCHMARK_HINTS)
+  set(benchmark_VERSION "")
+  if(TARGET benchmark AND TARGET benchmark::benchmark)
+    # Not the target's VERSION, which is from git describe, and so may be the project's own tag.
+    get_target_property(folder benchmark SOURCE_DIR)
+    get_directory_property(benchmark_VERSION DIRECTORY ${folder} DEFINITION PROJECT_VERSION)
+  else() # If the project has found one, benchmark_DIR leads to the same.
+    find_package(benchmark CONFIG QUIET HINTS ${hints})
+  endif()
+  set(${out} "${benchmark_VERSION}" PARENT_SCOPE)
+endfunction()
+
+function(lockstep_bind_worker)
+  lockstep_find_benchmark(version)
+  if(NOT version MATCHES "^1[.]([7-9]|[1-9][0-9])")
+    message(FATAL_ERROR "Lockstep needs Google Benchmark 1.7 or later, and found '${version}'. "
+      "-Dbenchmark_DIR=DIR names another.")
+  endif()
+  math(EXPR release "100 + ${CMAKE_MATCH_1}")
+
+  set(library Lockstep::prebuilt_worker)
+  get_target_property(prebuilt_for ${library} LOCKSTEP_BENCHMARK_VERSION)
+  if(NOT version VERSION_EQUAL prebuilt_for)
+    get_target_property(folder ${library} LOCKSTEP_SOURCE_DIR)
+    get_target_property(needs ${library} INTERFACE_LINK_LIBRARIES)
+    string(MD5 place "${CMAKE_CURRENT_BINARY_DIR}")
+    string(SUBSTRING ${place} 0 6 place)
+    set(library lockstep_worker_${place}) # Several folders may each find the package.
+    file(GLOB sources ${folder}/worker/*.cpp)
+    file(GLOB wrapped ${folder}/worker/wrapped/*.cpp)
+    list(REMOVE_ITEM sources ${folder}/worker/main.cpp)
+    add_library(${library} STATIC EXCLUDE_FROM_ALL ${sources} ${wrapped})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP worker)
+    set_target_properties(${library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+      CXX_STANDARD 20 CXX_CLANG_TIDY "" POSITION_INDEPENDENT_CODE ON LOCKSTEP_CAPTURED ON
+      INTERPROCEDURAL_OPTIMIZATION OFF)
+    target_compile_options(${library} PRIVATE -w) # The project's warnings are not meant for it.
+    target_compile_definitions(${library} PRIVATE LOCKSTEP_BENCHMARK_RELEASE=${release})
+    target_include_directories(${library} PRIVATE ${folder} ${folder}/worker/include)
+    target_link_libraries(${library} PRIVATE benchmark::benchmark INTERFACE ${needs})
+  else()
+    set_property(TARGET ${library} APPEND PROPERTY INTERFACE_LINK_LIBRARIES benchmark::benchmark)
+  endif()
+  set_property(TARGET Lockstep::worker APPEND PROPERTY
+    INTERFACE_LINK_LIBRARIES ${library} benchmark::benchmark)
+endfunction()

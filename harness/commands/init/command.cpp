@@ -1,0 +1,226 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/process/progress.hpp"
+#include "base/secrets.hpp"
+#include "base/text.hpp"
+#include "build/git.hpp"
+#include "build/recipe.hpp"
+#include "commands/command.hpp"
+#include "commands/experiment_flags.hpp"
+#include "commands/flag_types.hpp"
+#include "commands/init/cmake_project.hpp"
+#include "commands/init/gate_files.hpp"
+#include "commands/init/trial.hpp"
+#include "commands/side_flags.hpp"
+
+namespace lockstep::commands {
+namespace {
+
+/// The other half of the time is room for noise.
+constexpr double planned_share = 0.5;
+
+std::string main_branch(const Repository& repository) {
+  for (const char* ref : {"refs/remotes/origin/HEAD", "HEAD"}) {
+    const auto name = repository.ask({"symbolic-ref", "--quiet", "--short", ref});
+    if (name && !name->empty()) return name->front();
+  }
+  return "HEAD";
+}
+
+std::string plan_in_words(const init::Gates& gates) {
+  std::map<std::string, std::map<std::string, int>> counts;
+  for (const init::CaseCost& each : gates.cases) {
+    ++counts[each.target][each.exclusion.empty()
+                              ? fmt::format("gated at {:g}%", 100 * each.threshold)
+                              : "left out: " + each.exclusion];
+  }
+  std::string text;
+  for (const auto& [target, kinds] : counts) {
+    text += target + "\n";
+    for (const auto& [kind, count] : kinds)
+      text += fmt::format("  {} {}\n", counted(count, "case"), kind);
+  }
+  return text;
+}
+
+/// False if there is such a file, even one that has only just come.
+bool write_new_file(const fs::path& file, const std::string& text) {
+  if (file.has_parent_path()) fs::create_directories(file.parent_path());
+  std::FILE* made = std::fopen(file.c_str(), "wx");
+  if (made == nullptr && errno == EEXIST) return false;
+  const bool is_written = made != nullptr && std::fputs(text.c_str(), made) >= 0;
+  if (made == nullptr || std::fclose(made) != 0 || !is_written)
+    throw Error(ExitCode::failed, "cannot write " + file.string());
+  return true;
+}
+
+class InitCommand : public Subcommand {
+ public:
+  explicit InitCommand(CLI::App& app) {
+    app.add_option("BUILD", build_,
+                   "The CMake build folder, with the benchmarks built [the one that is here]");
+    add_parsed(app, "--time", "TIME", gates_.seconds, parse_duration,
+               "How long the gates may measure, all together [2m]");
+    app.add_option("--target", targets_, "Gate only this CMake target; repeatable")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    add_filter_flag(app, experiment_.selection);
+    app.add_option("--against", gates_.against,
+                   "The branch to compare with [origin's main one, or the one checked out]")
+        ->type_name("REF");
+    app.add_option("--ci", ci_,
+                   "github, gitlab or none [gitlab if there is a .gitlab-ci.yml, else github]")
+        ->type_name("NAME")
+        ->check(CLI::IsMember({"github", "gitlab", "none"}).description(""));
+    app.add_option("--from", gates_.address,
+                   "Lockstep's git address, for CI [its variable LOCKSTEP_URL]")
+        ->type_name("URL");
+    app.add_flag("--dry-run", is_dry_run_, "Show the files, and write none");
+    sides_.both.add_to(app, "", "the ranks");
+    add_arguments_flag(app, sides_.launch);
+  }
+
+  CommandResult run() override {
+    const fs::path build = build_.empty() ? init::find_build_folder() : fs::path(build_);
+    const fs::path source = cmake_cache_value(fs::absolute(build), "CMAKE_HOME_DIRECTORY");
+    if (!fs::exists(build / "CMakeCache.txt"))
+      throw Error(ExitCode::usage, build.string() + " is no CMake build folder",
+                  "Configure and build the benchmarks first.");
+    const std::optional<Repository> repository = Repository::holding({source});
+    if (!repository)
+      throw Error(ExitCode::usage, source.string() + " is in no git repository",
+                  "The gates compare with a commit, so commit the project first.");
+    take_flags(*repository, source);
+
+    const std::vector<ProbedSide> programs = programs_in(build);
+    gates_.cases = init::try_cases(programs, experiment_, planned_share * gates_.seconds);
+    init::fit_into(gates_.cases, planned_share * gates_.seconds);
+    if (std::ranges::count(gates_.cases, "", &init::CaseCost::exclusion) == 0) {
+      throw Error(ExitCode::undecided,
+                  "no case can be gated in that time\n" + trim(plan_in_words(gates_)),
+                  "Give more --time, or pick cheap cases with --target and --filter.");
+    }
+    std::vector<std::pair<fs::path, std::string>> files = {
+        {source / "lockstep.toml", rules_text(gates_)},
+        {source / "lockstep.cmake", cmake_text(gates_)}};
+    if (ci_ != "none") gates_.cmake_options = init::chosen_options(programs.front().side.worker);
+    if (ci_ == "github")
+      files.emplace_back(repository->root() / ".github/workflows/lockstep.yml",
+                         github_workflow(gates_));
+    if (ci_ == "gitlab")
+      files.emplace_back(repository->root() / ".gitlab/lockstep.yml", gitlab_job(gates_));
+
+    clear_status();
+    print_report(plan_in_words(gates_));
+    for (const auto& [file, text] : files)
+      print_report(fmt::format("\n==> {} <==\n{}", fs::proximate(file).string(), text));
+    return {{Summary{""}},
+            ExitCode::pass,
+            "\n" + (is_dry_run_ ? "Nothing was written.\n" : write(files) + next_steps(build)),
+            false};
+  }
+
+ private:
+  void take_flags(const Repository& repository, const fs::path& source) {
+    if (ci_.empty()) ci_ = fs::exists(repository.root() / ".gitlab-ci.yml") ? "gitlab" : "github";
+    if (gates_.against.empty()) gates_.against = main_branch(repository);
+    repository.require_commit(gates_.against);
+    gates_.filter = experiment_.selection.filter;
+    if (const fs::path within = fs::canonical(source).lexically_relative(repository.root());
+        within != ".")
+      gates_.source_dir = within;
+    if (!sides_.both.launcher.empty()) gates_.flags.push_back("--launcher=" + sides_.both.launcher);
+    for (const auto& [name, value] : sides_.both.environment)
+      gates_.flags.push_back(fmt::format("--env={}={}", name, value));
+    std::vector<std::string> words(sides_.launch.arguments.size());
+    std::ranges::transform(sides_.launch.arguments, words.begin(), shell_quote);
+    if (!words.empty()) gates_.flags.push_back("--args=" + join(words, " "));
+    std::vector<std::string> stored = gates_.flags;
+    stored.push_back(gates_.address);
+    for (const std::string& text : stored) {
+      if (hide_secrets(text) != text)
+        throw Error(ExitCode::usage,
+                    hide_secrets(text) + " holds a secret, and would be written to a file",
+                    "Set it in the environment instead.");
+    }
+    constexpr double least_timeout = 10;
+    sides_.launch.timeout = Seconds(std::max(least_timeout, gates_.seconds / 10));
+  }
+
+  std::vector<ProbedSide> programs_in(const fs::path& build) const {
+    show_status("asking CMake for the benchmarks");
+    const std::vector<init::BenchmarkTarget> all = init::benchmark_targets(build);
+    std::vector<std::string> names(all.size());
+    std::ranges::transform(all, names.begin(), &init::BenchmarkTarget::name);
+    if (all.empty())
+      throw Error(ExitCode::usage, "no target in " + build.string() + " links Google Benchmark",
+                  "Configure it with the option that turns the project's benchmarks on.");
+    for (const std::string& name : targets_) {
+      if (std::ranges::count(names, name) == 0)
+        throw Error(ExitCode::usage, "there is no benchmark target " + name, suggest(name, names));
+    }
+    std::vector<ProbedSide> programs;
+    for (const auto& [name, file] : all) {
+      if (!targets_.empty() && std::ranges::count(targets_, name) == 0) continue;
+      try {
+        if (!fs::exists(file)) throw Error(ExitCode::usage, name + " is not built");
+        programs.push_back(probe(sides_.side(name, file, false, {})));
+      } catch (const Error& error) {
+        if (!targets_.empty()) throw;
+        announce(std::string("left out: ") + error.what());
+      }
+    }
+    if (!programs.empty()) return programs;
+    throw Error(
+        ExitCode::usage, "none of the benchmarks is built, and runs",
+        fmt::format("cmake --build {} --target {}", shell_quote(build.string()), join(names, " ")));
+  }
+
+  static std::string write(const std::vector<std::pair<fs::path, std::string>>& files) {
+    std::string text;
+    for (const auto& [file, content] : files) {
+      const std::string name = fs::proximate(file);
+      text += write_new_file(file, content)
+                  ? "Wrote " + name + ".\n"
+                  : "Left " + name + " as it is. Copy what you want of it from above.\n";
+    }
+    return text;
+  }
+
+  std::string next_steps(const fs::path& build) const {
+    std::string text = fmt::format(
+        "\nEnd the top CMakeLists.txt with include(lockstep.cmake), and then run the gates:\n  "
+        "cmake --build {0} && ctest --test-dir {0} -L perf --verbose\n",
+        shell_quote(build.string()));
+    if (ci_ == "gitlab") text += "Add to .gitlab-ci.yml: include: .gitlab/lockstep.yml\n";
+    if (ci_ != "none" && gates_.address.empty())
+      text += "In the CI settings, set the variable LOCKSTEP_URL to Lockstep's git address.\n";
+    return text;
+  }
+
+  std::string build_;
+  std::string ci_;
+  std::vector<std::string> targets_;
+  bool is_dry_run_ = false;
+  SideFlags sides_;
+  Experiment experiment_;
+  init::Gates gates_{{}, 120, "", "", {}, {}, "", ""};
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> init_command(CLI::App& app) {
+  return std::make_unique<InitCommand>(app);
+}
+
+}  // namespace lockstep::commands

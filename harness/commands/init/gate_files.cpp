@@ -1,0 +1,185 @@
+#include "commands/init/gate_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "results/case_defaults.hpp"
+
+namespace lockstep::init {
+namespace {
+
+/// JSON's strings are TOML's and YAML's too.
+std::string double_quoted(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string toml_text(const std::string& text) {
+  const bool is_plain =
+      std::ranges::none_of(text, [](unsigned char c) { return c == '\'' || c < ' '; });
+  return is_plain ? "'" + text + "'" : double_quoted(text);
+}
+
+std::string cmake_word(const std::string& text) {
+  std::string word;
+  for (const char c : text) {
+    if (c == '"' || c == '\\' || c == '$' || c == ';') word += '\\';
+    word += c;
+  }
+  return word == text && text.find_first_of(" \t()#") == std::string::npos ? text
+                                                                           : '"' + word + '"';
+}
+
+std::string family_of(const std::string& name) {
+  return name.substr(0, name.find('/'));
+}
+
+/// What the rule for a case says; empty if it needs none.
+std::string rule_for(const CaseCost& each) {
+  if (!each.exclusion.empty()) return "reason = " + toml_text(each.exclusion);
+  return each.threshold == own_threshold(each.name, {})
+             ? ""
+             : fmt::format("value = '{:g}%'", 100 * each.threshold);
+}
+
+/// Each that has a case to gate, with the seconds that those should take.
+std::map<std::string, double> gated_targets(const Gates& gates) {
+  const auto count =
+      static_cast<std::size_t>(std::ranges::count(gates.cases, "", &CaseCost::exclusion));
+  std::map<std::string, double> targets;
+  for (const CaseCost& each : gates.cases) {
+    if (each.exclusion.empty())
+      targets[each.target] += each.seconds_to_clear(each.threshold, count);
+  }
+  return targets;
+}
+
+std::string option_words(const Gates& gates) {
+  std::vector<std::string> words;
+  if (!gates.source_dir.empty()) words = {"-S", shell_quote(gates.source_dir)};
+  for (const auto& [name, value] : gates.cmake_options)
+    words.push_back(shell_quote(fmt::format("-D{}={}", name, value)));
+  return join(words, " ");
+}
+
+}  // namespace
+
+std::string rules_text(const Gates& gates) {
+  const std::map<std::string, double> targets = gated_targets(gates);
+  std::map<std::string, std::map<std::string, std::vector<std::string>>> families;  // Then by rule.
+  for (const CaseCost& each : gates.cases) {
+    if (targets.contains(each.target))
+      families[family_of(each.name)][rule_for(each)].push_back(pattern_for(each.name));
+  }
+  std::string thresholds;
+  std::string exclusions;
+  for (const auto& [family, rules] : families) {
+    for (const auto& [rule, patterns] : rules) {
+      if (rule.empty()) continue;
+      std::string whole = pattern_for(family);
+      whole.replace(whole.size() - 1, 1, "(/|$)");
+      const bool excludes = rule.starts_with("reason");
+      (excludes ? exclusions : thresholds) += fmt::format(
+          "\n[[{}]]\ncases = {}\n{}\n", excludes ? "exclude" : "threshold",
+          toml_text(rules.size() == 1 && patterns.size() > 1 ? whole : join(patterns, "|")), rule);
+    }
+  }
+  return "# How much slower a case may get, and which cases are left out. The first entry that "
+         "matches holds.\n"
+         "# Any other case has the usual threshold, which for most is 2%.\n" +
+         thresholds + exclusions;
+}
+
+std::string cmake_text(const Gates& gates) {
+  std::string text = fmt::format(
+      R"(# The performance gates, for ctest -L perf. Include this at the end of the top CMakeLists.txt.
+if(NOT TARGET Lockstep::worker)
+  find_package(Lockstep QUIET GLOBAL)
+endif()
+if(NOT TARGET Lockstep::worker)
+  message(STATUS "Lockstep is not installed, so there are no performance gates")
+  return()
+endif()
+set(LOCKSTEP_AGAINST {} CACHE STRING "The commit that the performance gates compare with")
+enable_testing()
+)",
+      cmake_word(gates.against));
+  std::string more = gates.filter.empty() ? "" : " FILTER " + cmake_word(gates.filter);
+  for (const std::string& flag : gates.flags)
+    more += (&flag == &gates.flags.front() ? " ARGS " : " ") + cmake_word(flag);
+
+  const std::map<std::string, double> targets = gated_targets(gates);
+  double whole = 0;
+  for (const auto& target : targets) whole += target.second;
+  for (const auto& [name, seconds] : targets) {
+    text += fmt::format(R"(
+if(TARGET {0})
+  set_property(TARGET {0} APPEND PROPERTY LINK_LIBRARIES Lockstep::worker)
+  lockstep_add_gate(NAME {0}-speed WORKER {0}
+    AGAINST ${{LOCKSTEP_AGAINST}} BUDGET {1:.0f}s{2})
+endif()
+)",
+                        name, std::max(1.0, std::round(gates.seconds * seconds / whole)), more);
+  }
+  return text;
+}
+
+std::string github_workflow(const Gates& gates) {
+  return fmt::format(
+      R"(name: Performance
+on: pull_request
+permissions:
+  contents: read
+jobs:
+  gate:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      # Install here what the project needs to build.
+      - name: Fetch Lockstep
+        env:
+          LOCKSTEP_URL: {}
+        run: git clone --depth 1 "${{LOCKSTEP_URL:?}}" .lockstep
+      - uses: ./.lockstep/ci/action
+        with:
+          cmake-options: {}
+)",
+      gates.address.empty() ? "${{ vars.LOCKSTEP_URL }}" : double_quoted(gates.address),
+      double_quoted(option_words(gates)));
+}
+
+std::string gitlab_job(const Gates& gates) {
+  return fmt::format(
+      R"(# Include this in .gitlab-ci.yml. The runner needs CMake, git, and what the project needs to build.
+performance:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  variables:
+    GIT_DEPTH: "0"
+    LOCKSTEP_CACHE: $CI_PROJECT_DIR/.lockstep-cache{}
+  cache:
+    key: lockstep
+    paths: [.lockstep-cache, .lockstep-install]
+  script:
+    - git clone --depth 1 "${{LOCKSTEP_URL:?}}" .lockstep
+    - .lockstep/ci/recipes/install .lockstep-install
+    - export PATH="$PWD/.lockstep-install/bin:$PATH"
+    - {}
+  artifacts:
+    when: always
+    paths: [lockstep-reports]
+    reports:
+      junit: lockstep-reports/*.xml
+)",
+      gates.address.empty() ? "" : "\n    LOCKSTEP_URL: " + double_quoted(gates.address),
+      double_quoted(trim(".lockstep/ci/recipes/ctest-gates $CI_MERGE_REQUEST_DIFF_BASE_SHA " +
+                         option_words(gates))));
+}
+
+}  // namespace lockstep::init

@@ -1,0 +1,69 @@
+#include "measure/unlinked/launch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "worker/profiler.hpp"
+
+namespace lockstep {
+
+UnlinkedLaunch::UnlinkedLaunch(Side side, const BenchmarkOrder& order,
+                               std::vector<std::string> names)
+    : names_(std::move(names)) {
+  std::vector<std::string> patterns(names_.size());
+  std::ranges::transform(names_, patterns.begin(), pattern_for);
+  const fs::path folder = fs::absolute(folder_.path());
+  // A time has no unit, which every release takes for seconds.
+  side_ = with_benchmark_flags(std::move(side), {{"FILTER", join(patterns, "|")},
+                                                 {"MIN_TIME", fmt::format("{:f}", order.min_time)},
+                                                 {"REPETITIONS", std::to_string(order.repetitions)},
+                                                 {"OUT", folder / "report-{local_rank}.json"}});
+  side_.rank_environment[worker::Profiler::folder_variable] = folder;
+}
+
+readers::Repetitions UnlinkedLaunch::read(const TimedProcess& run) const {
+  const Process& process = *run.process;
+  const auto failure = [&](const std::string& what) {
+    return readers::Repetitions{
+        Status::failed, side_.name + " " + what + quote_last_lines(process.output(), 10), {}};
+  };
+  if (!process.ending())
+    return failure(
+        fmt::format("did not end within {:g} s; if it is slow and not stuck, raise --timeout",
+                    side_.options.timeout.count()));
+  if (!process.succeeded()) return failure(process.describe_end());
+  try {
+    readers::Repetitions found =
+        readers::read_repetitions(read_file(folder_.path() / "report-0.json").value_or(""), names_);
+    return found.status == Status::absent ? failure("did not run this case") : found;
+  } catch (const Error& error) {
+    return failure(std::string("ran, but ") + error.what());
+  }
+}
+
+std::vector<std::string> UnlinkedLaunch::profiles() const {
+  std::vector<std::string> texts;
+  for (const fs::path& file : folder_entries(folder_.path())) {
+    if (file.extension() == worker::Profiler::extension)
+      texts.push_back(read_file(file).value_or(""));
+  }
+  return texts;
+}
+
+Side with_benchmark_flags(Side side, const Properties& flags) {
+  Properties all = flags;
+  all.insert({{"LIST_TESTS", "false"},
+              {"DRY_RUN", "false"},
+              {"MIN_WARMUP_TIME", "0"},
+              {"OUT", ""},
+              {"OUT_FORMAT", "json"},
+              {"REPORT_AGGREGATES_ONLY", "false"}});
+  for (const auto& [name, value] : all) side.rank_environment["BENCHMARK_" + name] = value;
+  return side;
+}
+
+}  // namespace lockstep

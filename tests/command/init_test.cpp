@@ -1,0 +1,108 @@
+#include "command/fixture.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// A project with an unlinked suite in a subfolder, another that is not built, and a program that
+/// must not be run.
+class Init : public CommandTest {
+ protected:
+  Finished in_project(const std::string& script) const {
+    return sh("export CXX=" + shell_quote(COMPILER) + " CXXFLAGS=" + shell_quote(COMPILER_FLAGS) +
+              R"(
+      export GIT_AUTHOR_NAME=Tester GIT_AUTHOR_EMAIL=tester@example.org CCACHE_BASEDIR=$PWD
+      export GIT_COMMITTER_NAME=Tester GIT_COMMITTER_EMAIL=tester@example.org
+      export PATH=$(realpath prefix)/bin:$(realpath prefix)/share/lockstep/recipes:$PATH
+      if command -v mold >/dev/null; then export LDFLAGS=-fuse-ld=mold; fi
+      mkdir -p project && cd project && set -e
+      )" + script);
+  }
+
+  void write_project() const {
+    scratch_.write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.25)
+      project(Mine LANGUAGES CXX)
+      set(CMAKE_CXX_STANDARD 20)
+      option(MINE_BENCHMARKS "" OFF)
+      option(MINE_DOCS "" OFF)
+      add_executable(tool tool.cpp)
+      if(MINE_BENCHMARKS)
+        add_subdirectory(perf)
+      endif()
+      )");
+    scratch_.write("project/tool.cpp",
+                   "#include <cstdio>\nint main() { std::fopen(\"ran\", \"w\"); }");
+    scratch_.write("project/perf/CMakeLists.txt",
+                   R"(find_package(benchmark REQUIRED HINTS )" BENCHMARK_DIR R"()
+      add_executable(suite suite.cpp)
+      set_target_properties(suite PROPERTIES OUTPUT_NAME suite.exe)
+      target_link_libraries(suite benchmark::benchmark)
+      add_executable(unbuilt EXCLUDE_FROM_ALL suite.cpp)
+      target_link_libraries(unbuilt benchmark::benchmark)
+      )");
+    scratch_.write("project/perf/suite.cpp",
+                   read_file(SOURCE_DIR "/tests/workers/own_main.cpp").value());
+  }
+};
+
+TEST_F(Init, SetsUpAGateThatCiCanRun) {
+  ASSERT_THAT(link_to_installation(), Exits(0));
+  write_project();
+  EXPECT_THAT(in_project("lockstep init"), AllOf(Exits(2), Says("no CMake build folder")));
+  ASSERT_THAT(in_project("git init -q -b trunk; echo build > .gitignore; git add .; git commit -qm "
+                         "Start; cmake -B build"),
+              Exits(0));
+  EXPECT_THAT(in_project("lockstep init"), AllOf(Exits(2), Says("links Google Benchmark")));
+  ASSERT_THAT(
+      in_project(
+          "cmake -B build -DMINE_BENCHMARKS=ON -DCMAKE_BUILD_TYPE=Release; cmake --build build"),
+      Exits(0));
+  EXPECT_THAT(in_project("lockstep init --target siute"),
+              AllOf(Exits(2), Says("Did you mean 'suite'")));
+
+  EXPECT_THAT(
+      in_project("lockstep init --dry-run --ci gitlab --env FAULT=error --from "
+                 "https://example.org/l.git; git status --short | wc -l"),
+      AllOf(Exits(0), Says("unbuilt is not built"),
+            Says("[[exclude]]\ncases = '^scripted/manual_time$'"), Says("the answer is wrong"),
+            Says("LOCKSTEP_URL: \"https://example.org/l.git\""),
+            Says("Nothing was written.\n0\n")));
+  EXPECT_THAT(
+      in_project(
+          "echo '# mine' > lockstep.toml; lockstep init --args=--scale=2; cat lockstep.toml; ls"),
+      AllOf(Exits(0), Says("2 cases gated at 2%"), Says("Left lockstep.toml as it is"),
+            Says("# mine\n"), Not(Says("\nran\n"))));
+  EXPECT_THAT(scratch_.read("project/.github/workflows/lockstep.yml"),
+              AllOf(HasSubstr("-DMINE_BENCHMARKS=ON"), Not(HasSubstr("MINE_DOCS"))));
+
+  ASSERT_THAT(
+      in_project("echo 'include(lockstep.cmake)' >> CMakeLists.txt; git add .; git commit -qm "
+                 "Gate; git checkout -qb topic;"
+                 "sed -i 's/1e-3 \\* scale/2e-3 * scale/' perf/suite.cpp; git commit -qam Slower"),
+      Exits(0));
+  EXPECT_THAT(in_project("GITHUB_STEP_SUMMARY=../summary ctest-gates trunk -DMINE_BENCHMARKS=ON"),
+              AllOf(Exits(1), Not(Says("linked to Lockstep"))));
+  EXPECT_THAT(scratch_.read("summary"), HasSubstr("100.0% more time (2.00 ms to 4.00 ms"));
+}
+
+/// Runs the shell blocks of the tutorial, in order and as they stand.
+using Tutorial = Init;
+
+TEST_F(Tutorial, GoesFromASuiteToItsCulprit) {
+  ASSERT_THAT(link_to_installation(), Exits(0));
+  const Finished run = in_project("awk '/^```/ { on = $0 == \"```sh\"; next } on' " +
+                                  shell_quote(SOURCE_DIR "/docs/tutorial.md") +
+                                  R"( > ../commands
+      # Only the last of a step's commands may fail, and the expected ones say so.
+      sed -i 's/\(.*[^ ]\) *# .*exits with \([0-9]\).*/code=0; \1 || code=$?; [ $code = \2 ]/' ../commands
+      BENCHMARK_MIN_TIME=0.05 bash -ex ../commands)");
+  EXPECT_THAT(
+      run, AllOf(Exits(0), Says("Wrote lockstep.cmake"), Says("slower: step takes"),
+                 Says("Likely cause: diffuse"), Says("has a new division"),
+                 Says("commits left for step"),
+                 ::testing::ResultOf([](const Finished& each) { return each.output; },
+                                     ::testing::ContainsRegex(
+                                         "culprit for step .*: [0-9a-f]+ Simplify the update"))));
+}
+
+}  // namespace
+}  // namespace lockstep::test
