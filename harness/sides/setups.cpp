@@ -13,9 +13,10 @@ namespace lockstep {
 namespace {
 
 /// A case's name starts with its kernel's folder. So a filter that starts with a folder's name, and
-/// has no alternative, needs that folder alone. Empty for any other.
+/// has no alternative outside brackets, needs that folder alone. Empty for any other.
 std::string folder_of_kernels(const std::string& filter) {
-  static const auto names_folder = searcher_for("a filter", R"(^\^?\w+/([^|?*{][^|]*)?$)");
+  static const auto names_folder =
+      searcher_for("a filter", R"(^\^?\w+/(([^|?*{(]|\([^()]*\))([^|()]|\([^()]*\))*)?$)");
   if (!names_folder(filter)) return "";
   const std::string folder = replace_all(filter.substr(0, filter.find('/')), "^", "");
   return folder != "common" && fs::is_directory(own_project() / "kernels" / folder) ? folder : "";

@@ -46,7 +46,10 @@ double CaseSearch::explore(const RevisionList& line, const std::string& merge) {
   const std::optional<Range> range = usable_part(line);
   if (!range) return 0;
   const bool whole = &line == &paths_.routes.back();
-  const CaseChange change = whole ? total_ : ask(Purpose::ends, *range).front();
+  const CaseChange change =
+      whole
+          ? total_
+          : cache_.ask({Purpose::ends, range->front().id, range->back().id, {total_.name}}).front();
   if (change.verdict != Verdict::slower) return 0;
 
   Walk walk{merge, {}};
