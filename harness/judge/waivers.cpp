@@ -9,7 +9,10 @@ namespace lockstep {
 void apply_rules(Comparison& comparison, const Rules& rules, const std::string& today) {
   Notes& notes = comparison.notes;
   for (const Rule& rule : rules.exclusions) {
-    notes.emplace_back(fmt::format("{} excludes '{}': {}", rules.file, rule.pattern, rule.reason));
+    constexpr std::size_t longest_shown = 120;
+    const std::string cases =
+        rule.pattern.size() > longest_shown ? "a list of cases" : "'" + rule.pattern + "'";
+    notes.emplace_back(fmt::format("{} excludes {}: {}", rules.file, cases, rule.reason));
   }
   for (const Rule& rule : rules.waivers) {
     if (rule.expires >= today) continue;

@@ -30,9 +30,15 @@ bool counts_own_steps(const CaseVerdict& row) {
 
 /// Empty if there is none.
 std::string main_counter(const CaseVerdict& row) {
-  const auto rate =
-      std::ranges::find_if(row.new_counters, [](const auto& each) { return is_rate(each.first); });
-  return counts_own_steps(row) || rate == row.new_counters.end() ? "" : rate->first;
+  const CounterValues& all = row.new_counters;
+  auto rate = std::ranges::find_if(all, [](const auto& each) { return is_rate(each.first); });
+  if (rate == all.end()) {  // A constant is the same on both sides.
+    rate = std::ranges::find_if(all, [&](const auto& each) {
+      return row.old_counters.contains(each.first) &&
+             row.old_counters.at(each.first) != each.second;
+    });
+  }
+  return counts_own_steps(row) || rate == all.end() ? "" : rate->first;
 }
 
 }  // namespace

@@ -62,9 +62,8 @@ TEST_F(Init, SetsUpAGateThatCiCanRun) {
   EXPECT_THAT(
       in_project("lockstep init --dry-run --ci gitlab --env FAULT=error --from "
                  "https://example.org/l.git; git status --short | wc -l"),
-      AllOf(Exits(0), Says("unbuilt is not built"),
-            Says("[[exclude]]\ncases = '^scripted/manual_time$'"), Says("the answer is wrong"),
-            Says("LOCKSTEP_URL: \"https://example.org/l.git\""),
+      AllOf(Exits(0), Says("unbuilt is not built"), Says("\ncases = '^scripted/manual_time$'"),
+            Says("the answer is wrong"), Says("LOCKSTEP_URL: \"https://example.org/l.git\""),
             Says("Nothing was written.\n0\n")));
   EXPECT_THAT(
       in_project(

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <iterator>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -22,6 +24,16 @@ std::string toml_text(const std::string& text) {
   const bool is_plain =
       std::ranges::none_of(text, [](unsigned char c) { return c == '\'' || c < ' '; });
   return is_plain ? "'" + text + "'" : double_quoted(text);
+}
+
+/// One on each line.
+std::string any_of_patterns(std::vector<std::string> patterns) {
+  if (patterns.size() == 1) return toml_text(patterns.front());
+  for (std::string& pattern : patterns) {
+    const std::string quoted = double_quoted(pattern);
+    pattern = quoted.substr(1, quoted.size() - 2);
+  }
+  return "\"\"\"\\\n  " + join(patterns, "|\\\n  ") + "\"\"\"";
 }
 
 std::string cmake_word(const std::string& text) {
@@ -75,23 +87,27 @@ std::string rules_text(const Gates& gates) {
     if (targets.contains(each.target))
       families[family_of(each.name)][rule_for(each)].push_back(pattern_for(each.name));
   }
-  std::string thresholds;
-  std::string exclusions;
+  std::map<std::string, std::vector<std::string>, std::greater<>>
+      lists;  // By rule, thresholds first.
   for (const auto& [family, rules] : families) {
     for (const auto& [rule, patterns] : rules) {
-      if (rule.empty()) continue;
       std::string whole = pattern_for(family);
       whole.replace(whole.size() - 1, 1, "(/|$)");
-      const bool excludes = rule.starts_with("reason");
-      (excludes ? exclusions : thresholds) += fmt::format(
-          "\n[[{}]]\ncases = {}\n{}\n", excludes ? "exclude" : "threshold",
-          toml_text(rules.size() == 1 && patterns.size() > 1 ? whole : join(patterns, "|")), rule);
+      std::ranges::copy(rules.size() == 1 && patterns.size() > 1 ? std::vector{whole} : patterns,
+                        std::back_inserter(lists[rule]));
     }
   }
-  return "# How much slower a case may get, and which cases are left out. The first entry that "
-         "matches holds.\n"
-         "# Any other case has the usual threshold, which for most is 2%.\n" +
-         thresholds + exclusions;
+  lists.erase("");
+  std::string text =
+      "# How much slower a case may get, and which cases are left out. The first entry that "
+      "matches holds.\n"
+      "# Any other case has the usual threshold, which for most is 2%.\n";
+  for (const auto& [rule, patterns] : lists) {
+    text += fmt::format("\n[[{}]]\n{}\ncases = {}\n",
+                        rule.starts_with("reason") ? "exclude" : "threshold", rule,
+                        any_of_patterns(patterns));
+  }
+  return text;
 }
 
 std::string cmake_text(const Gates& gates) {

@@ -68,7 +68,7 @@ void raise_thresholds(std::vector<CaseCost*> gated, double seconds) {
 void fit_into(std::vector<CaseCost>& cases, double seconds) {
   const auto count = static_cast<std::size_t>(std::ranges::count(cases, "", &CaseCost::exclusion));
   std::vector<CaseCost*> gated;
-  std::map<const CaseCost*, double> least_costs;
+  std::map<const CaseCost*, double> planned;
   for (CaseCost& each : cases) {
     if (!each.exclusion.empty()) continue;
     const double least = each.seconds_to_clear(std::max(each.threshold, thresholds.back()), count);
@@ -76,13 +76,16 @@ void fit_into(std::vector<CaseCost>& cases, double seconds) {
       each.exclusion = "too noisy on this machine";
     } else {
       gated.push_back(&each);
-      least_costs[&each] = least;
+      // With room to be sharper, or a suite that barely fits would all be at the highest threshold.
+      constexpr double useful_threshold = 0.05;
+      planned[&each] = std::min(
+          2.5 * least, each.seconds_to_clear(std::max(each.threshold, useful_threshold), count));
     }
   }
-  std::ranges::stable_sort(gated, {}, [&](const CaseCost* each) { return least_costs[each]; });
-  for (; total_of(least_costs) > seconds; gated.pop_back()) {
+  std::ranges::stable_sort(gated, {}, [&](const CaseCost* each) { return planned[each]; });
+  for (; total_of(planned) > seconds; gated.pop_back()) {
     gated.back()->exclusion = too_costly;
-    least_costs.erase(gated.back());
+    planned.erase(gated.back());
   }
   raise_thresholds(gated, seconds);
 }

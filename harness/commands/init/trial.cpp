@@ -17,8 +17,8 @@
 namespace lockstep::init {
 namespace {
 
-std::string first_line(const std::string& text) {
-  return text.substr(0, text.find('\n'));
+std::string first_clause(const std::string& text) {
+  return text.substr(0, text.find_first_of(";\n"));
 }
 
 /// One round of one side, for as many cases as the time allows.
@@ -45,7 +45,7 @@ void add_costs(const ProbedSide& program, const Experiment& experiment, double s
     if (run.series.status == Status::absent) {
       cost.exclusion = "the trial had no time for it";
     } else if (!run.is_measured()) {
-      cost.exclusion = "it did not run: " + first_line(run.series.reason);
+      cost.exclusion = "it did not run: " + first_clause(run.series.reason);
     }
   }
 }
@@ -74,7 +74,7 @@ void add_noise(const ProbedSide& program, const Experiment& experiment, double s
     const std::vector<double> ratios =
         stats::log_ratios(runs[0].cases[i].series.rounds, after.series.rounds);
     if (ratios.size() < fewest_rounds || !after.is_measured() || !runs[0].cases[i].is_measured()) {
-      const std::string reason = first_line(after.series.reason + runs[0].cases[i].series.reason);
+      const std::string reason = first_clause(after.series.reason + runs[0].cases[i].series.reason);
       cost.exclusion = reason.empty() ? too_costly : "it did not run: " + reason;
       continue;
     }
