@@ -115,6 +115,13 @@ lockstep_test_program(command-tests
 target_compile_definitions(command-tests PRIVATE ${test_definitions} BENCHMARK_DIR="${benchmark_DIR}")
 add_dependencies(command-tests lockstep scripted-worker plain-worker features-worker library-worker
   uneven-worker own-main-linked own-main-unlinked moved-0 moved-32)
+find_package(OpenMP COMPONENTS CXX)
+if(OpenMP_FOUND)
+  add_executable(team-worker workers/team.cpp)
+  target_link_libraries(team-worker PRIVATE Lockstep::main OpenMP::OpenMP_CXX)
+  target_compile_definitions(command-tests PRIVATE HAS_TEAM_WORKER)
+  add_dependencies(command-tests team-worker)
+endif()
 
 if(LOCKSTEP_BUILD_KERNELS)
   add_subdirectory(planted)

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <ctime>
+#include <vector>
 
 namespace lockstep::worker {
 
-/// While it lives, this process runs only in slot `slot` of every `slots`, with all its threads.
+/// While it lives, this process's working threads run only in slot `slot` of every `slots`.
 /// The slots follow the host's clock, so sides take turns in a loop that never returns to Lockstep.
+///
+/// Each thread sleeps through the other slots in a signal handler. Timers that send SIGSTOP and
+/// SIGCONT will not do: since Linux 6.13, a timer whose signal was discarded never fires again.
 class TimeSlots {
  public:
   TimeSlots(int slot, int slots);
@@ -14,8 +18,7 @@ class TimeSlots {
   ~TimeSlots();
 
  private:
-  timer_t resume_;
-  timer_t stop_;
+  std::vector<timer_t> timers_;
 };
 
 }  // namespace lockstep::worker

@@ -19,7 +19,7 @@ TEST_F(Fault, BadUsageNamesTheCauseAndTheNextStep) {
   scratch_.write("notes.txt", "");
   const std::vector<std::array<std::string, 3>> mistakes = {
       {"run nothing-here", "nothing-here does not exist", "Build it first"},
-      {"run notes.txt", "not an executable file", "Lockstep::main"},
+      {"run notes.txt", "not an executable file", "Google Benchmark program"},
       {"run $SCRIPTED --filter omega", "'omega' matches none of the 2 cases", "lockstep list"},
       {"run $SCRIPTED --filter '('", "not a regular expression", "backslash"},
       {"run $SCRIPTED --launcher 'mpirunn -n 2'", "mpirunn was not found", "module"},
@@ -41,7 +41,7 @@ TEST_F(Fault, BadUsageNamesTheCauseAndTheNextStep) {
 }
 
 TEST_F(Fault, AProgramThatIsNoWorkerFails) {
-  EXPECT_THAT(lockstep("run /bin/true"), AllOf(Exits(4), Says("linked to Lockstep::main")));
+  EXPECT_THAT(lockstep("run /bin/true"), AllOf(Exits(4), Says("is a Google Benchmark program")));
   EXPECT_THAT(lockstep("run $SCRIPTED --env CASES="), AllOf(Exits(4), Says("has no cases")));
 }
 

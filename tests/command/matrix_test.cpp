@@ -155,6 +155,11 @@ TEST_F(Matrix, BuildsTheKernelsThatTheFilterNeedsAgainstAKokkosFromAnywhere) {
   EXPECT_THAT(
       sh("echo 'find_package(Kokkos REQUIRED)' >> project/CMakeLists.txt; $LOCKSTEP " + own),
       Exits(0));
+
+  // The project has no presets of its own.
+  EXPECT_THAT(lockstep("compare --kokkos kokkos.tar gone --project project --worker bench "
+                       "-D BUDGET=1s -D CMAKE_PREFIX_PATH=$PWD/prefix --preset serial"),
+              AllOf(Exits(0), Says("its Kokkos has SERIAL\n")));
 }
 
 TEST_F(Matrix, LaunchConfigurationsAreCellsWithTheSameCases) {

@@ -21,6 +21,15 @@ TEST_F(TotalTime, ARareStepCountsWithoutALabel) {
   }
 }
 
+#ifdef HAS_TEAM_WORKER
+TEST_F(TotalTime, ARareStepCountsOnATeamOfThreads) {
+  EXPECT_THAT(lockstep("compare --no-explain $BIN/team-worker $BIN/team-worker --threshold 10% "
+                       "--env OMP_NUM_THREADS=2 --b-env PERIOD=50 --env BENCHMARK_MIN_TIME=0.2"),
+              AllOf(Exits(1), Says("rare or late steps")));
+  EXPECT_NEAR(ratio("team"), 1.45, 0.25);
+}
+#endif
+
 TEST_F(TotalTime, ACostThatGrowsCounts) {
   for (const std::string style : {"MEASURE=", "MEASURE=1"}) {
     EXPECT_THAT(

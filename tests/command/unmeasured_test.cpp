@@ -26,8 +26,8 @@ TEST_F(Unmeasured, ACommandThatGivesUpIsNotFaster) {
 }
 
 TEST_F(Unmeasured, GoogleBenchmarkIsNotJudgedByItsWallTime) {
-  EXPECT_THAT(lockstep("compare --commands $SCRIPTED $SCRIPTED"),
-              AllOf(Exits(2), Says("--benchmark_format=json")));
+  EXPECT_THAT(lockstep("compare --commands $SCRIPTED \"env COST=2.4 $SCRIPTED\""), Exits(1));
+  EXPECT_NEAR(ratio("alpha/manual_time"), 2.4, 0.01);
 }
 
 TEST_F(Unmeasured, ALimitIsJudgedOrFails) {

@@ -15,4 +15,4 @@ add_dependencies(mpi-tests lockstep lockstep-kernels lockstep-kernels-planted lo
   slow-calls)
 lockstep_discover_tests(mpi-tests mpi. SLOW Incident.Han* Incident.ASweep* Slurm.TheExample*
   UNTIMED Settings.* Cases.WhatCannot* Cases.EveryPattern* Ranks.OneThat* Ranks.Memory*
-    Hosts.ARankThatHangs* Ranks.AnAdapter* Ranks.ABaseline*)
+    Hosts.ARankThatHangs* Ranks.AnAdapter* Ranks.ABaseline* Ranks.AMain*)

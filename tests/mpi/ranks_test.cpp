@@ -36,6 +36,12 @@ TEST_F(Ranks, TheSlowestDecidesAndIsNamed) {
   EXPECT_THAT(row("mpi/work").at("spread").at("stragglers"), ElementsAre(1));
 }
 
+TEST_F(Ranks, AMainThatCallsGoogleBenchmarkTellsOfThemInOneLine) {
+  ASSERT_THAT(lockstep("run $RANKS --env PLAIN=1 --env FAULT=lag --budget 1ms" + on_ranks(2)),
+              Exits(0));
+  EXPECT_GE(row("mpi/work").at("seconds"), 0.02);
+}
+
 TEST_F(Ranks, OneThatDiesIsNamed) {
   EXPECT_THAT(ending_after("die"), ContainsRegex("lost rank 5 on [^ ]+ during a turn"));
 }

@@ -3,6 +3,7 @@
 //   FAULT  what the last rank does: lag, hoard, hang, stop or die
 //   SHOW   a variable; the attribute "seen" has each rank's value of it
 //   RAIL   the adapter under $LOCKSTEP_SYSFS whose counters this rank's work raises
+//   PLAIN  if set, main calls Google Benchmark's functions in place of worker_main
 
 #include <unistd.h>
 
@@ -70,7 +71,15 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   const lockstep::Ranks ranks = lockstep::mpi_ranks();
   lockstep::add_case("mpi/work", [&](benchmark::State& state) { work(state, ranks); });
-  const int code = lockstep::worker_main(argc, argv, {ranks});
+  int code = 0;
+  if (setting("PLAIN").empty()) {
+    code = lockstep::worker_main(argc, argv, {ranks});
+  } else {
+    benchmark::Initialize(&argc, argv);
+    lockstep::set_worker_options({ranks});
+    benchmark::RunSpecifiedBenchmarks();
+    benchmark::Shutdown();
+  }
   MPI_Finalize();
   return code;
 }
