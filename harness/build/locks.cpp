@@ -57,8 +57,9 @@ std::optional<CacheLock> try_lock_whole_cache() {
   return CacheLock::try_take(whole_cache, CacheLock::Kind::exclusive);
 }
 
-std::optional<CacheLock> reserve_host_for(Activity activity) {
-  if (!environment_value(inside_build_variable).empty()) return std::nullopt;
+std::shared_ptr<const CacheLock> reserve_host_for(Activity activity) {
+  static std::weak_ptr<const CacheLock> latest;
+  if (!latest.expired() || !environment_value(inside_build_variable).empty()) return nullptr;
   utsname system{};
   ::uname(&system);
   const std::string host = system.nodename;
@@ -71,7 +72,10 @@ std::optional<CacheLock> reserve_host_for(Activity activity) {
   });
   CacheLock::take(host + "." + other, CacheLock::Kind::exclusive,
                   [&] { announce("waiting for another run on this host to finish " + other); });
-  return CacheLock::take(host + "." + own, CacheLock::Kind::shared, [] {});
+  auto reservation = std::make_shared<const CacheLock>(
+      CacheLock::take(host + "." + own, CacheLock::Kind::shared, [] {}));
+  latest = reservation;
+  return reservation;
 }
 
 }  // namespace lockstep

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -40,6 +41,7 @@ inline constexpr const char* inside_build_variable = "LOCKSTEP_INSIDE_BUILD";
 enum class Activity { building, measuring };
 
 /// Waits until no run on this host does the other thing, and keeps it so while the lock lives.
-std::optional<CacheLock> reserve_host_for(Activity activity);
+/// Empty if this run has reserved the host already, as it would then wait for itself.
+std::shared_ptr<const CacheLock> reserve_host_for(Activity activity);
 
 }  // namespace lockstep

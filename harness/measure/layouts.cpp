@@ -85,7 +85,7 @@ Notes note_on_linking(const std::vector<ProbedSide>& sides) {
 }  // namespace
 
 Layouts layouts_for(const Side& side) {
-  std::optional<CacheLock> host;
+  std::shared_ptr<const CacheLock> host;
   return layouts_of(side.worker, settings_of(side), [&] {
     if (!side.options.may_build) return false;
     host = reserve_host_for(Activity::building);

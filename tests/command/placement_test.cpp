@@ -99,7 +99,7 @@ TEST_F(Placement, AReportSaysWhyItWasNotVaried) {
   const std::string flags = " --filter case:0/ --budget 1s";
   build("build");
   ASSERT_THAT(sh("cp build/loops copy && cp copy build/first"), Exits(0));
-  build("build", "-DCOMMIT=1");
+  build("build", "-DCOMMIT=1 -DPLANT=0 -DPLANT_PERCENT=100");
   EXPECT_THAT(compare("./copy build/loops" + flags),
               AllOf(Says("Placement was not varied"), Says("in no CMake build folder")));
   EXPECT_TRUE(row("case:0/").at("as_built_ratio").is_null());
@@ -108,6 +108,9 @@ TEST_F(Placement, AReportSaysWhyItWasNotVaried) {
   // The objects are now those of another commit.
   ASSERT_THAT(sh("mv build/loops later && mv build/first build/loops"), Exits(0));
   EXPECT_THAT(compare("./later build/loops" + flags), Says("is not what the objects"));
+  // The profile tries to link them again, and must not wait for its own run to stop measuring.
+  EXPECT_THAT(sh("timeout 60 $LOCKSTEP compare build/loops ./later --filter case:0/"),
+              AllOf(Exits(1), Says("Where the time went")));
 }
 
 }  // namespace
