@@ -4,6 +4,7 @@ namespace lockstep::test {
 namespace {
 
 /// What holds for one program both as it is and linked to Lockstep::worker.
+// NOLINTNEXTLINE(misc-multiple-inheritance): Google Test asks for it.
 class OwnMain : public CommandTest, public ::testing::WithParamInterface<std::string> {
  protected:
   static std::string program() { return "$BIN/own-main-" + GetParam(); }

@@ -33,6 +33,15 @@ TEST(GatePlan, RaisesThresholdsBeforeItLeavesCasesOut) {
   EXPECT_EQ(cases[1].threshold, 0.02) << "The time that this frees goes back to the others.";
 }
 
+TEST(GatePlan, LeavesNoneOutIfAllFitAtTheHighestThreshold) {
+  std::vector<CaseCost> cases(4, costing("noisy", 0.1, 0.2));
+  fit_into(cases, 4.1 * cases[0].seconds_to_clear(0.2, 4));
+  for (const CaseCost& each : cases) {
+    EXPECT_EQ(each.exclusion, "");
+    EXPECT_EQ(each.threshold, 0.2);
+  }
+}
+
 TEST(GateFiles, TheRulesReadBackAsPlanned) {
   Gates gates;
   for (const char* name : {"a/1", "a/2", "a_too/1", "it's<int, 2>/x", "b/1", "b/10"})

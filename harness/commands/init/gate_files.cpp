@@ -33,7 +33,7 @@ std::string any_of_patterns(std::vector<std::string> patterns) {
     const std::string quoted = double_quoted(pattern);
     pattern = quoted.substr(1, quoted.size() - 2);
   }
-  return "\"\"\"\\\n  " + join(patterns, "|\\\n  ") + "\"\"\"";
+  return fmt::format("{0}\\\n  {1}{0}", R"(""")", join(patterns, "|\\\n  "));
 }
 
 std::string cmake_word(const std::string& text) {

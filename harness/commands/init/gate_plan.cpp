@@ -69,6 +69,7 @@ void fit_into(std::vector<CaseCost>& cases, double seconds) {
   const auto count = static_cast<std::size_t>(std::ranges::count(cases, "", &CaseCost::exclusion));
   std::vector<CaseCost*> gated;
   std::map<const CaseCost*, double> planned;
+  double least_for_all = 0;
   for (CaseCost& each : cases) {
     if (!each.exclusion.empty()) continue;
     const double least = each.seconds_to_clear(std::max(each.threshold, thresholds.back()), count);
@@ -76,14 +77,15 @@ void fit_into(std::vector<CaseCost>& cases, double seconds) {
       each.exclusion = "too noisy on this machine";
     } else {
       gated.push_back(&each);
-      // With room to be sharper, or a suite that barely fits would all be at the highest threshold.
+      least_for_all += least;
+      // If some must go anyway, the others keep room to be sharper than the highest threshold.
       constexpr double useful_threshold = 0.05;
       planned[&each] = std::min(
           2.5 * least, each.seconds_to_clear(std::max(each.threshold, useful_threshold), count));
     }
   }
   std::ranges::stable_sort(gated, {}, [&](const CaseCost* each) { return planned[each]; });
-  for (; total_of(planned) > seconds; gated.pop_back()) {
+  for (; least_for_all > seconds && total_of(planned) > seconds; gated.pop_back()) {
     gated.back()->exclusion = too_costly;
     planned.erase(gated.back());
   }

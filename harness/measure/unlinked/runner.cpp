@@ -145,7 +145,7 @@ UnlinkedRunner::Launches UnlinkedRunner::launch(std::vector<std::size_t> sides,
 }
 
 /// True if any side has no figures. The others then have theirs as they are.
-bool UnlinkedRunner::book_lacks(const Launches& launches, Assignment& assignment) const {
+bool UnlinkedRunner::book_lacks(const Launches& launches, Assignment& assignment) {
   if (std::ranges::all_of(launches, [](const auto& each) {
         return each.second.repetitions.status == Status::measured;
       }))

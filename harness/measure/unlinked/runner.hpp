@@ -49,7 +49,7 @@ class UnlinkedRunner : public Runner {
   void take_round(const std::vector<std::size_t>& sides, Pace& pace, Assignment& assignment);
   void add_stretch(const std::vector<std::size_t>& sides, const Pace& pace, Assignment& assignment);
   void add_counts(const std::vector<std::size_t>& sides, Assignment& assignment);
-  bool book_lacks(const Launches& launches, Assignment& assignment) const;
+  static bool book_lacks(const Launches& launches, Assignment& assignment);
 
   const std::vector<ProbedSide>& sides_;
   bool may_slice_;
