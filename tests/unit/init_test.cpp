@@ -58,6 +58,13 @@ TEST(GateFiles, TheRulesReadBackAsPlanned) {
   }
 }
 
+TEST(GateFiles, EachGateGetsItsCostAndAnEqualShareOfTheSpareTime) {
+  Gates gates;
+  gates.seconds = 60;
+  gates.cases = {{"cheap", "a", "", 0, 0, 0, 6, 0.02}, {"costly", "b", "", 0, 0, 0, 24, 0.02}};
+  EXPECT_THAT(cmake_text(gates), ::testing::ContainsRegex("BUDGET 21s.*BUDGET 39s"));
+}
+
 TEST(KernelFamilies, AreTheLeastThatHoldTheCases) {
   EXPECT_EQ(kernels_for_cases({"primitives/atomic_add/size:1024"}), "atomics");
   EXPECT_EQ(kernels_for_cases({"primitives/launch", "primitives/view_copy/size:1",

@@ -131,7 +131,11 @@ enable_testing()
   const std::map<std::string, double> targets = gated_targets(gates);
   double whole = 0;
   for (const auto& target : targets) whole += target.second;
+  // The spare time is shared equally, since a noisy day may strike any gate, however cheap.
+  const double planned = std::min(whole, gates.seconds);
   for (const auto& [name, seconds] : targets) {
+    const double budget =
+        planned * seconds / whole + (gates.seconds - planned) / static_cast<double>(targets.size());
     text += fmt::format(R"(
 if(TARGET {0})
   set_property(TARGET {0} APPEND PROPERTY LINK_LIBRARIES Lockstep::worker)
@@ -139,7 +143,7 @@ if(TARGET {0})
     AGAINST ${{LOCKSTEP_AGAINST}} BUDGET {1:.0f}s{2})
 endif()
 )",
-                        name, std::max(1.0, std::round(gates.seconds * seconds / whole)), more);
+                        name, std::max(1.0, std::round(budget)), more);
   }
   return text;
 }
