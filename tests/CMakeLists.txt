@@ -158,12 +158,13 @@ if(LOCKSTEP_BUILD_KERNELS)
   add_subdirectory(kernels)
 endif()
 lockstep_discover_tests(command-tests command. SLOW Matrix.BuildsTheKernels* Package.*FetchContent*
+    Placement.EveryGenerator* History.GitBisectRun* OldSide.AMatrixBuildsAgain* Compare.GoogleBenchmarkSources*
   UNTIMED Archives.* Baselines.* Browser.* Environments.* Files.* *History.* Matrix.* Project.* Recipes.*
     Leaks.* OldCommand.* OldSide.* Outputs.* Reports.* Rules.* Runs.* Fault.* Package.*
     *OwnMain.* Unlinked.* Init.*
     Budgets.AHang* Budgets.ALongSuite* Compare.ALong* Compare.A*Declares*Threshold*
     Kernels.Every* Kernels.Staged* Kernels.Large* Kernels.AFastWrong* Kernels.ReadA*
-    Placement.EveryGenerator* Placement.AReportSays* Unmeasured.ALimit* Unmeasured.ATime*
-    Compare.AnUnmodified* Compare.GoogleBenchmarkSources* Compare.SlowStarts* Kernels.AWaiting*
+    Placement.AReportSays* Unmeasured.ALimit* Unmeasured.ATime*
+    Compare.AnUnmodified* Compare.SlowStarts* Kernels.AWaiting*
     Kernels.AKill* Explain.AGateThat* Explain.ItsFailure* Explain.AFailing* Explain.ABisect*
     Doctor.ABroken* Gpu.EachRank* Gpu.TheFingerprint*)

@@ -135,6 +135,7 @@ CodeChange compare_code(const Pair<Listing>& listings, std::size_t slower) {
   const auto hot = [](const Listing& listing) {
     return std::ranges::count_if(listing, &Instruction::is_hot);
   };
+  if (hot(listings[0]) == hot(listings[1])) return {"code", "has other machine code"};
   return {"code", fmt::format("has changed: its busy part went from {} to {} instructions",
                               hot(listings[0]), hot(listings[1]))};
 }

@@ -18,7 +18,7 @@ std::string as_typed(const Suspect& end) {
 }
 
 std::string in_backticks(const std::string& text) {
-  return "`" + replace_all(replace_all(replace_all(text, "`", "'"), "|", "\\|"), "\n", " ") + "`";
+  return "`" + replace_all(replace_all(text, "`", "'"), "\n", " ") + "`";
 }
 
 std::string table_for_issue(const Finding& finding, const Bisection& bisection) {
@@ -30,7 +30,8 @@ std::string table_for_issue(const Finding& finding, const Bisection& bisection) 
     if (change.verdict != finding.changes.front().verdict || ++rows > most_rows) continue;
     const auto [before, after] = step_times(change, bisection);
     const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection);
-    table += fmt::format("| {} | {} | {} | {} | {} |\n", in_backticks(change.name), before, after,
+    table += fmt::format("| {} | {} | {} | {} | {} |\n",
+                         replace_all(in_backticks(change.name), "|", "\\|"), before, after,
                          format_change(ratio), format_interval(ratio));
   }
   return rows > most_rows ? table + "\nAnd " + counted(rows - most_rows, "more case") + ".\n"
@@ -57,16 +58,17 @@ std::string issue_text(const Finding& finding, const Bisection& bisection,
   const CaseChange& first = finding.changes.front();
   const double ratio = cost_ratio_of(first, bisection).value_or(CostRatio()).estimate;
   std::string text = fmt::format(
-      "Between {} and {}, {} came to take {:.1f}% {} time. A bisect leads to {}.\n\nMeasured "
+      "A bisect between {} and {} leads to {}, with which {} takes {:.1f}% {} time.\n\nMeasured "
       "against {}, with the two builds taking turns on one machine:\n\n{}",
-      as_typed(bisection.good), as_typed(bisection.bad), in_backticks(first.name),
-      100 * std::abs(ratio - 1), ratio > 1 ? "more" : "less", join(suspects, " or "), finding.from,
-      table_for_issue(finding, bisection));
+      as_typed(bisection.good), as_typed(bisection.bad), join(suspects, " or "),
+      in_backticks(first.name), 100 * std::abs(ratio - 1), ratio > 1 ? "more" : "less",
+      finding.from, table_for_issue(finding, bisection));
   for (const std::string& cause : cause_sentences(finding.explanation))
     text += "\nLikely cause: " + replace_all(cause, "<", "\\<") + "\n";
   if (const std::string machine = describe_machine(bisection.fingerprint); !machine.empty())
     text += "\nSetup, at " + as_typed(bisection.bad) + ": " + machine + ".\n";
-  if (!command.empty()) text += "\nTo reproduce: " + in_backticks(command) + "\n";
+  if (!command.empty())
+    text += "\nTo reproduce:\n\n    " + replace_all(command, "\n", "\n    ") + "\n";
   return trim(text);
 }
 

@@ -233,13 +233,16 @@ std::string conclusion(const Bisection& bisection) {
 }
 
 Headline headline_of(const Bisection& bisection) {
-  Headline headline{replace_all(verdict_in_words(bisection), "\n ", "")};
+  Headline headline{replace_all(verdict_in_words(bisection), ".\n  and ", ", and ")};
   for (const Finding& finding : bisection.findings) {
     if (finding.kind != Kind::step) continue;
     for (const Suspect& suspect : finding.suspects) {
       headline.causes.push_back(bisection.noun + " " + title_of(suspect));
     }
-    std::ranges::move(cause_sentences(finding.explanation), std::back_inserter(headline.causes));
+    const std::string which =
+        bisection.findings.size() > 1 ? "at " + short_name(finding.to) + ", " : "";
+    for (const std::string& cause : cause_sentences(finding.explanation))
+      headline.causes.push_back(which + cause);
     if (const std::string none = without_cause(finding.explanation); !none.empty())
       headline.details.push_back(none);
   }

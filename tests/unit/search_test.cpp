@@ -144,6 +144,18 @@ TEST(Search, EachCaseGetsItsOwnCulprits) {
   EXPECT_THAT(found(history.bisect()), ElementsAre(step_at(11), step_at(200), step_at(10)));
 }
 
+TEST(Search, ACulpritIsShownByTheCaseThatItCostsMost) {
+  Simulation history(1);
+  history.steps["a"] = {{30, 3}, {200, 1.2}};
+  history.steps["b"][200] = 2.5;
+  std::vector<std::string> leads;
+  const Bisection bisection = history.bisect();
+  leads.reserve(bisection.findings.size());
+  for (const Finding& finding : bisection.findings)
+    leads.push_back(finding.to + " " + finding.changes.front().name);
+  EXPECT_THAT(leads, ElementsAre("30 a", "200 b"));
+}
+
 TEST(Search, TellsACreepFromTheStepBesideIt) {
   Simulation history(3);
   history.noise = 0.002;

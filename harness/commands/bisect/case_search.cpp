@@ -28,6 +28,16 @@ CaseSearch::CaseSearch(const SearchRoutes& paths, ComparisonCache& cache, Bisect
       total_(total),
       least_step_(std::max({total.threshold, least_share * total.size, cache.resolution()})) {}
 
+Finding led_by_largest(Finding finding) {
+  if (finding.kind != Kind::step) return finding;
+  const auto largest = std::ranges::max_element(finding.changes, {}, [](const CaseChange& change) {
+    return change.verdict == Verdict::slower ? change.low : -HUGE_VAL;
+  });
+  if (largest->low > finding.changes.front().high)
+    std::rotate(finding.changes.begin(), largest, largest + 1);
+  return finding;
+}
+
 bool CaseSearch::is_explained() const {
   double size = 0;
   double high = 0;
@@ -195,7 +205,7 @@ void CaseSearch::report(Kind kind, Range range, std::vector<CaseChange> changes,
     return other.from == finding.from && other.to == finding.to;
   });
   const bool is_news = same == bisection_.findings.end() || same->kind == Kind::unconfirmed;
-  if (kind == Kind::step && is_news) cache_.comparer().tell_culprit(finding);
+  if (kind == Kind::step && is_news) cache_.comparer().tell_culprit(led_by_largest(finding));
   if (same == bisection_.findings.end()) {
     bisection_.findings.push_back(std::move(finding));
   } else if (same->kind == Kind::unconfirmed) {

@@ -55,4 +55,8 @@ class CaseSearch {
   Properties failures_;  ///< Stops that start, but cannot run this case.
 };
 
+/// A step may cost another case far more than the one that led the search to it. That one then
+/// comes first, as it is what the report and the profile are about.
+Finding led_by_largest(Finding finding);
+
 }  // namespace lockstep::search

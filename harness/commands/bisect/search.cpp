@@ -50,6 +50,7 @@ void find_culprits(const SearchRoutes& paths, ComparisonCache& cache, Bisection&
       case_search.explore(route);
     }
   }
+  for (Finding& finding : bisection.findings) finding = led_by_largest(std::move(finding));
   bisection.verdict = verdict_of(bisection);
 }
 
