@@ -159,6 +159,9 @@ if(LOCKSTEP_BUILD_KERNELS)
 endif()
 lockstep_discover_tests(command-tests command. SLOW Matrix.BuildsTheKernels* Package.*FetchContent*
     Placement.EveryGenerator* History.GitBisectRun* OldSide.AMatrixBuildsAgain* Compare.GoogleBenchmarkSources*
+    KokkosPrograms.TheStandAlone* Explain.NamesAnExtraMpi* Placement.LayoutsFollow* Kernels.ACostlyRebuild*
+    Budgets.ACostlyCase* Matrix.BuildsAUsers* OldSide.IsNotRebuiltAgainst* Runs.Ancestry* History.GoesInside*
+    History.ASquashed* Project.TheOldSideIsBuiltOnOne* Project.ARebuildWithAnother*
   UNTIMED Archives.* Baselines.* Browser.* Environments.* Files.* *History.* Matrix.* Project.* Recipes.*
     Leaks.* OldCommand.* OldSide.* Outputs.* Reports.* Rules.* Runs.* Fault.* Package.*
     *OwnMain.* Unlinked.* Init.*

@@ -38,9 +38,10 @@ TEST_F(History, TellsOfEachCulpritAtOnceAndGivesEachATableAndText) {
   const std::size_t second = markdown.rfind("**Culprit: ");
   EXPECT_THAT(markdown.substr(0, second),
               AllOf(HasSubstr("| 10.0 ms | 13.0 ms | +30.0% |"), HasSubstr("And 2 more cases.")));
-  EXPECT_THAT(markdown.substr(second), AllOf(HasSubstr("| 13.0 ms | 14.3 ms | +10.0% |"),
-                                             HasSubstr("```markdown\nBetween good and two, `alpha"),
-                                             HasSubstr("(`Change two`)")));
+  EXPECT_THAT(markdown.substr(second),
+              AllOf(HasSubstr("| 13.0 ms | 14.3 ms | +10.0% |"),
+                    HasSubstr("```markdown\nA bisect between good and two leads"),
+                    HasSubstr("(`Change two`)")));
 }
 
 TEST_F(History, BlamesNothingIfTheEndsAgreeAndFindsAGainWhenAsked) {

@@ -13,6 +13,7 @@ target_compile_definitions(mpi-tests PRIVATE ${test_definitions} MPIEXEC="${laun
   OPEN_MPI=$<BOOL:${open_mpi}> LOSSY_MPI="$<TARGET_FILE:lossy-mpi>")
 add_dependencies(mpi-tests lockstep lockstep-kernels lockstep-kernels-planted lossy-mpi ranks-worker
   slow-calls)
-lockstep_discover_tests(mpi-tests mpi. SLOW Incident.Han* Incident.ASweep* Slurm.TheExample*
-  UNTIMED Settings.* Cases.WhatCannot* Cases.EveryPattern* Ranks.OneThat* Ranks.Memory*
+lockstep_discover_tests(mpi-tests mpi. SLOW Incident.* Slurm.TheExample* Slurm.Srun*
+    Hosts.ASlowerKernel* Ranks.Memory*
+  UNTIMED Settings.* Cases.WhatCannot* Cases.EveryPattern* Ranks.OneThat*
     Hosts.ARankThatHangs* Ranks.AnAdapter* Ranks.ABaseline* Ranks.AMain*)
