@@ -147,7 +147,10 @@ Headline timed_conclusion(const Comparison& comparison, const Rows& rows, Verdic
       if (const Curve* curve = curve_through(comparison, row)) {
         return curve_conclusion(*curve, rows);
       }
-      return {describe_change(row) + (rows.size() > 1 ? ", the most of " + count : "") + "."};
+      // A case may have a second row, against its stored figure.
+      const auto alike = std::ranges::count(rows, row.basis, &CaseVerdict::basis);
+      return {describe_change(row) + (alike > 1 ? ", the most of " + counted(alike, "case") : "") +
+              "."};
     }
     case Verdict::undecided:
       if (comparison.source == Source::files && !is_likely_slower(comparison))
