@@ -1,6 +1,6 @@
 #include "build/build_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "build/git.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

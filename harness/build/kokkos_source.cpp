@@ -1,6 +1,6 @@
 #include "build/kokkos_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

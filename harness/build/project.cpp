@@ -1,7 +1,7 @@
 #include "build/project.hpp"
 #include "build/layouts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "base/error.hpp"

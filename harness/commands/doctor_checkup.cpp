@@ -1,6 +1,6 @@
 #include "commands/doctor_checkup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "gpu/cuda_kernels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "measure/budget.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

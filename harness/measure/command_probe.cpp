@@ -1,6 +1,6 @@
 #include "measure/command_probe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/secrets.hpp"
 #include "base/text.hpp"

@@ -1,6 +1,6 @@
 #include "measure/gpu_monitor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

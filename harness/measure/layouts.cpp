@@ -1,6 +1,6 @@
 #include "measure/layouts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "measure/rank_group.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

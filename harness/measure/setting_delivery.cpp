@@ -1,6 +1,6 @@
 #include "measure/setting_delivery.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "measure/side.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

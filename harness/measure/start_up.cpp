@@ -1,6 +1,6 @@
 #include "measure/start_up.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <thread>

@@ -1,6 +1,6 @@
 #include "results/baseline_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

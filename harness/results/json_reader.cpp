@@ -1,6 +1,6 @@
 #include "results/json_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

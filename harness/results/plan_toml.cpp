@@ -1,6 +1,6 @@
 #include "results/plan_toml.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "results/quantities.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <cstdlib>

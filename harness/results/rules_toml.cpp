@@ -1,6 +1,6 @@
 #include "results/rules_toml.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/process/pattern.hpp"
 #include "base/text.hpp"

@@ -1,6 +1,6 @@
 #include "results/toml_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "sides/distinct_sides.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "sides/old_side.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/process/progress.hpp"
 #include "build/kept_worker.hpp"

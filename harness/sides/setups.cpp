@@ -1,6 +1,6 @@
 #include "sides/setups.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

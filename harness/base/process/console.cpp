@@ -1,6 +1,6 @@
 #include "base/process/console.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string_view>
 

@@ -1,6 +1,6 @@
 #include "base/process/pattern.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "base/error.hpp"

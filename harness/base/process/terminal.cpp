@@ -1,6 +1,6 @@
 #include "base/process/terminal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "commands/bisect/live_comparer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

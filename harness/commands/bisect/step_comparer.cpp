@@ -1,6 +1,6 @@
 #include "commands/bisect/step_comparer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "commands/history/changes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

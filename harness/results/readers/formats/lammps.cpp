@@ -1,6 +1,6 @@
 // The log files and screen output of LAMMPS, and of SPARTA, which prints them in the same way.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
