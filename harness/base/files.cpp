@@ -85,11 +85,16 @@ std::vector<fs::path> folder_entries(const fs::path& folder) {
   return found;
 }
 
+void write_file(const fs::path& path, std::string_view content) {
+  const std::string action = "write " + path.string();
+  const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  write_all(Descriptor(checked(file, action)), content, action);
+}
+
 void write_file_atomically(const fs::path& path, std::string_view content) {
   const std::string action = "write " + path.string();
   if (fs::exists(path) && !fs::is_regular_file(path)) {  // A pipe or device cannot be replaced.
-    write_all(Descriptor(checked(::open(path.c_str(), O_WRONLY | O_CLOEXEC), action)), content,
-              action);
+    write_file(path, content);
     return;
   }
   const fs::path target = fs::weakly_canonical(fs::absolute(path));

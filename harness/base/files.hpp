@@ -28,11 +28,14 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
-/// Names a file's content, as `digest` does. One that cannot be read is as an empty one.
+/// Names a file's content. One that cannot be read is as an empty one.
 std::string digest_of_file(const fs::path& path);
 
 /// In order; none if there is no such folder.
 std::vector<fs::path> folder_entries(const fs::path& folder);
+
+/// Writes in place, which suits a file that no one reads yet. Throws if that fails.
+void write_file(const fs::path& path, std::string_view content);
 
 /// Readers see the old content or the new, never a part, even if this process is killed.
 void write_file_atomically(const fs::path& path, std::string_view content);

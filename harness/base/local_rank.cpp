@@ -16,6 +16,7 @@ struct Piece {
   std::string text;
   bool varies = false;
   std::vector<std::string> choices{};
+  bool is_rank_id = false;
 };
 
 std::vector<Piece> pieces_of(const std::string& value) {
@@ -30,11 +31,13 @@ std::vector<Piece> pieces_of(const std::string& value) {
     const bool has_choices = list.starts_with(':') &&
                              (list + "|").find("||") == std::string::npos && list.size() > 1 &&
                              list[1] != '|';
-    if (close == std::string::npos || !(list.empty() || has_choices)) {
+    const bool is_rank_id =
+        value.compare(open, rank_id_placeholder.size(), rank_id_placeholder) == 0;
+    if (close == std::string::npos || !(list.empty() || has_choices || is_rank_id)) {
       throw Error(ExitCode::usage, "the value '" + value + "' has a malformed {local_rank}",
                   "Write {local_rank}, or choices such as {local_rank:mlx5_0:1|mlx5_3:1}.");
     }
-    pieces.push_back({{}, true, split(has_choices ? list.substr(1) : "", '|')});
+    pieces.push_back({{}, true, split(has_choices ? list.substr(1) : "", '|'), is_rank_id});
     done = close + 1;
   }
   if (done < value.size() || pieces.empty()) pieces.push_back({value.substr(done)});
@@ -43,6 +46,7 @@ std::vector<Piece> pieces_of(const std::string& value) {
 
 std::string shell_word(const Piece& piece) {
   if (!piece.varies) return shell_quote(piece.text);
+  if (piece.is_rank_id) return R"sh("$(uname -n)-$$")sh";
   if (piece.choices.empty()) return R"("$local_rank")";
   std::string words;
   for (const std::string& choice : piece.choices) words += " " + shell_quote(choice);

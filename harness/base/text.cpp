@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <iomanip>
+#include <locale>
 #include <numeric>
 #include <sstream>
 #include <utility>
@@ -117,6 +118,7 @@ std::string digest(std::string_view content) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : content) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
   std::ostringstream text;
+  text.imbue(std::locale::classic());  // A worker's own locale may group digits.
   text << std::hex << std::setfill('0') << std::setw(16) << hash;
   return text.str();
 }

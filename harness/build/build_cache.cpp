@@ -98,7 +98,10 @@ Build make(const BuildJob& job) {
   try {
     job.build(site, record);
     for (const fs::path& file : site.outside_inputs()) {
-      record.inputs.push_back({file, stamp_of(file), digest_of_file(file)});
+      BuildInput& input =
+          record.inputs.emplace_back(BuildInput{file, stamp_of(file), digest_of_file(file)});
+      // The build may have read either content, so no later one counts as the same.
+      if (site.has_changed_meanwhile(file)) input = {file, "", ""};
     }
   } catch (const StepFailed& failure) {
     record.failure = failure.what;

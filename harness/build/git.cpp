@@ -164,7 +164,10 @@ std::set<fs::path> Repository::tracked_files() const {
   std::set<fs::path> files;
   const Outcome listing =
       run_git(root_, {"-c", "submodule.active=.", "ls-files", "-z", "--recurse-submodules"});
-  if (!listing.succeeded) return files;
+  if (!listing.succeeded) {
+    throw Error(ExitCode::failed, "git cannot list the files of " + root_.string() +
+                                      quote_last_lines(listing.output, 5));
+  }
   for (const std::string& name : split(listing.output, '\0')) files.insert(root_ / name);
   return files;
 }

@@ -5,27 +5,25 @@
 
 #include <algorithm>
 #include <deque>
-#include <thread>
 
 #include "base/error.hpp"
 #include "base/process/process.hpp"
+#include "base/process/progress.hpp"
 #include "base/text.hpp"
 #include "build/cache.hpp"
 #include "build/kept_worker.hpp"
 #include "build/layout_folder.hpp"
 #include "build/libraries.hpp"
 #include "build/relink.hpp"
+#include "build/site.hpp"
 #include "results/samples.hpp"
 
 namespace lockstep {
 namespace {
 
-constexpr Seconds longest_link{20};
-
-/// Why a worker has no layouts. One that `lasts` would be met again with the same files.
+/// Why a worker has no layouts.
 struct LinkObstacle {
   std::string what;
-  bool lasts = false;
 };
 
 /// The worker, or a shared library of its own.
@@ -37,10 +35,7 @@ struct Linked {
 
 void await_link(Process& link, const Linked& linked) {
   const std::string name = linked.file.filename();
-  if (!link.wait(from_now(longest_link))) {
-    throw LinkObstacle{fmt::format("linking {} takes over {:g} s", name, longest_link.count()),
-                       true};
-  }
+  link.wait();
   if (!link.succeeded()) {
     throw LinkObstacle{name + " could not be linked again" + quote_last_lines(link.output(), 2)};
   }
@@ -80,7 +75,12 @@ void link_layouts(const std::vector<Linked>& files, const fs::path& executable,
   }
 
   const std::size_t count = layouts_to_make(seconds, bytes);
-  const std::size_t at_once = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
+  const auto at_once = static_cast<std::size_t>(std::min(usable_cpus(), 4));
+  constexpr Seconds slow_link{20};
+  if (seconds > slow_link) {
+    announce(fmt::format("linking {} layouts of {}, at {:.0f} s each; --as-built does without them",
+                         count, executable.filename().string(), seconds.count()));
+  }
   for (const Linked& linked : files) {
     const LinkCommand movable = with_movable_code(linked.link, scratch);
     std::vector<fs::path> outputs;
@@ -139,10 +139,9 @@ void make_layouts(const std::vector<Linked>& files, const fs::path& executable,
   std::error_code ignored;
   try {
     link_layouts(files, executable, draft);
-  } catch (const LinkObstacle& obstacle) {
+  } catch (...) {
     fs::remove_all(draft, ignored);
-    if (!obstacle.lasts) throw;
-    write_obstacle(draft, obstacle.what);
+    throw;
   }
   fs::rename(draft, folder, ignored);  // Another run may have got there first.
   fs::remove_all(draft, ignored);
@@ -169,11 +168,16 @@ Layouts layouts_of(const fs::path& worker, const Environment& environment,
   const fs::path root = is_inside(real, *build) ? *build : build->parent_path();
   const fs::path executable = real.lexically_relative(root);
   try {
-    if (!read_layouts(folder, executable)) {
+    // A folder appears whole, so one that is there without layouts is damaged.
+    const auto has_layouts = [&] {
+      return fs::exists(layout_in(folder, 0, executable).executable);
+    };
+    if (!has_layouts()) {
       const std::vector<Linked> files = links_of(real, libraries);
       if (!may_link()) return {{}, "--no-build forbids linking it again, which --build-only does"};
-      fs::remove_all(folder);
-      make_layouts(files, executable, folder);
+      if (fs::exists(folder) && !has_layouts()) fs::remove_all(folder);
+      // Another run may have linked them while this one waited, and be using them.
+      if (!has_layouts()) make_layouts(files, executable, folder);
     }
   } catch (const LinkObstacle& obstacle) {
     return {{}, obstacle.what};

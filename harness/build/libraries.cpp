@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <array>
 
-#include <fstream>
-
 #include "base/descriptor.hpp"
 #include "base/elf.hpp"
 #include "base/error.hpp"
@@ -88,7 +86,7 @@ Properties own_libraries(const fs::path& program, const Environment& environment
 void let_library_path_win(const fs::path& file) {
   const std::string image = read_file(file).value_or("");
   if (const std::string changed = with_runpath(image); changed != image) {
-    std::ofstream(file, std::ios::binary) << changed;
+    write_file(file, changed);
   }
 }
 

@@ -32,12 +32,11 @@ std::vector<BuildLine> lines_for_ninja(const fs::path& build) {
   std::vector<BuildLine> lines;
   for (const fs::path& file : folder_entries(build)) {
     if (file.extension() != ".ninja") continue;
-    Process ninja(
+    const Outcome ninja = run_to_end(
         {{cmake_cache_value(build, "CMAKE_MAKE_PROGRAM"), "-f", file, "-t", "compdb", "-x"},
          {},
          build});
-    ninja.wait();
-    const auto edges = nlohmann::json::parse(ninja.output(INT32_MAX), nullptr, false);
+    const auto edges = nlohmann::json::parse(ninja.output, nullptr, false);
     if (!edges.is_array()) continue;
     for (const nlohmann::json& edge : edges) lines.push_back({build, edge.value("command", "")});
   }

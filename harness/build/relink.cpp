@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 
-#include <fstream>
 #include <random>
 
 #include "base/elf.hpp"
@@ -43,7 +42,7 @@ LinkCommand with_movable_code(LinkCommand link, const fs::path& scratch) {
       std::string bytes = read_file(input).value_or("");
       if (!relax_code_alignment(bytes)) continue;
       fs::create_directories(copy.parent_path());
-      std::ofstream(copy, std::ios::binary) << bytes;
+      write_file(copy, bytes);
     }
     link.words[i] = copy;
   }
@@ -64,8 +63,7 @@ Command relink(const LinkCommand& link, const fs::path& output, std::optional<st
     const std::string before = words.empty() ? "" : words.back();
     if (layout && is_link_input(word, before)) {
       words.push_back(scratch / fmt::format("{}-{}.o", stem, words.size()));
-      std::ofstream(words.back(), std::ios::binary)
-          << pad_object(original, pad_bytes(*layout, random), words.size());
+      write_file(words.back(), pad_object(original, pad_bytes(*layout, random), words.size()));
     }
     words.push_back(before == "-o" ? output.string() : word);
     RE2::GlobalReplace(&words.back(), side_output, "\\1=/dev/null");

@@ -14,15 +14,10 @@
 #include "build/recipe.hpp"
 
 namespace lockstep {
-namespace {
-
-/// A login node may have many more than this process is let to use.
 int usable_cpus() {
   cpu_set_t cpus{};
   return ::sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
 }
-
-}  // namespace
 
 BuildSite::BuildSite(const std::string& area, EnvironmentChange environment)
     : draft_(area), environment_(std::move(environment)) {
@@ -47,6 +42,12 @@ std::set<fs::path> BuildSite::outside_inputs() const {
            (used.run.contains(file) && is_in_system_folder(file));
   });
   return used.read;
+}
+
+bool BuildSite::has_changed_meanwhile(const fs::path& file) const {
+  std::error_code gone;
+  const fs::file_time_type written = fs::last_write_time(file, gone);
+  return written > trace_.start() && written <= fs::file_time_type::clock::now();
 }
 
 void BuildSite::set_default(const std::string& name, const std::string& value) {

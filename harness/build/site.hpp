@@ -25,6 +25,9 @@ class BuildSite {
   const std::string& log() const { return log_; }
   void keep() { draft_.keep(); }
 
+  /// Whether a file has been written since the build began.
+  bool has_changed_meanwhile(const fs::path& file) const;
+
   /// What the build has read that is neither its own nor the cache's.
   std::set<fs::path> outside_inputs() const;
 
@@ -50,6 +53,9 @@ class BuildSite {
   EnvironmentChange environment_;
   std::string log_;
 };
+
+/// A login node may have many more CPUs than this process may use.
+int usable_cpus();
 
 /// The lines of a log that tell why it failed, indented to sit under a message.
 std::string quote_failure(const std::string& log);

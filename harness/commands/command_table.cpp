@@ -1,5 +1,7 @@
 #include "commands/command_table.hpp"
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
@@ -81,8 +83,9 @@ std::vector<CommandRow> command_rows() {
 std::vector<std::string> inputs_of(const CLI::App& app) {
   std::vector<std::string> inputs;
   for (const CLI::Option* option : app.get_options()) {
-    if (!option->get_positional() && !option->check_name("--rules") && !option->check_name("--add"))
-      continue;
+    const auto is_named = [&](const char* flag) { return option->check_name(flag); };
+    constexpr std::array input_flags = {"--rules", "--add", "--state", "--environments"};
+    if (!option->get_positional() && std::ranges::none_of(input_flags, is_named)) continue;
     inputs.insert(inputs.end(), option->results().begin(), option->results().end());
   }
   return inputs;

@@ -1,6 +1,7 @@
 #include "commands/experiment_flags.hpp"
 
 #include "base/process/pattern.hpp"
+#include "base/seed.hpp"
 #include "commands/flag_types.hpp"
 #include "results/rules_toml.hpp"
 
@@ -13,6 +14,12 @@ void add_filter_flag(CLI::App& app, Selection& selection) {
   };
   add_parsed(app, "--filter", "REGEX", selection.filter, checked,
              "Only the names that match; -REGEX for those that do not");
+}
+
+void add_seed_flag(CLI::App& app) {
+  app.add_option_function<std::uint32_t>("--seed", set_run_seed,
+                                         "Repeat the random choices of the run that had this seed")
+      ->type_name("N");
 }
 
 void ExperimentFlags::add_selection_to(CLI::App& app) {
@@ -29,6 +36,7 @@ void ExperimentFlags::add_large_to(CLI::App& app) {
 void ExperimentFlags::add_timing_to(CLI::App& app, LaunchOptions& launch) {
   add_selection_to(app);
   add_large_to(app);
+  add_seed_flag(app);
   Method& method = typed_.method;
   const auto parse_budget = [&method](const std::string& flag, const std::string& text) {
     method.budget_may_grow = false;

@@ -9,6 +9,7 @@
 namespace lockstep::commands {
 
 void add_filter_flag(CLI::App& app, Selection& selection);
+void add_seed_flag(CLI::App& app);
 
 /// The flags that say what is measured, how, and what counts as slower. A command adds the groups
 /// that it has a use for.

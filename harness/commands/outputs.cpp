@@ -15,6 +15,7 @@
 #include "base/installation.hpp"
 #include "base/process/console.hpp"
 #include "base/secrets.hpp"
+#include "base/seed.hpp"
 #include "base/text.hpp"
 #include "build/git.hpp"
 #include "report/report.hpp"
@@ -88,7 +89,8 @@ Outputs::Outputs(const OutputFlags& flags, const std::vector<std::string>& input
   std::set<fs::path> taken;
   for (const std::string& input : inputs) {
     std::error_code is_no_path;
-    if (fs::is_regular_file(input, is_no_path))
+    // A bisect's state may be yet to come.
+    if (fs::is_regular_file(input, is_no_path) || !fs::exists(input, is_no_path))
       taken.insert(fs::weakly_canonical(fs::absolute(input), is_no_path));
   }
   for (const auto& [flag, path] : paths_) {
@@ -159,7 +161,7 @@ Provenance provenance_of(std::span<char*> arguments) {
   }
   const std::optional<Repository> repository = Repository::holding({"."});
   return {installation::version, time_stamp(),
-          repository ? repository->find_commit("HEAD").value_or("") : "", command};
+          repository ? repository->find_commit("HEAD").value_or("") : "", command, run_seed()};
 }
 
 }  // namespace lockstep::commands

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/process/progress.hpp"
 #include "base/process/time_slices.hpp"
+#include "base/seed.hpp"
 #include "base/text.hpp"
 #include "build/cache.hpp"
 #include "build/libraries.hpp"
@@ -64,7 +65,7 @@ class ProfilingRunner {
   ProfilingRunner(std::vector<ProbedSide> pair, const std::string& name,
                   const Experiment& experiment, Clock::time_point deadline)
       : pair_(within(std::move(pair), deadline)),
-        runner_(runner_for(pair_, 1, experiment, std::random_device()())),
+        runner_(runner_for(pair_, 1, experiment, next_seed())),
         assignment_{name, Job::profile},
         alternates_(experiment.method.alternate) {}
 

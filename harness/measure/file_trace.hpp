@@ -22,6 +22,9 @@ class FileTrace {
 
   UsedFiles files() const;
 
+  /// By the file system's clock.
+  fs::file_time_type start() const { return start_; }
+
  private:
   CacheDraft logs_;
   fs::file_time_type start_ = fs::last_write_time(logs_.path());

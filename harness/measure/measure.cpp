@@ -3,6 +3,7 @@
 #include <optional>
 #include <random>
 
+#include "base/seed.hpp"
 #include "build/locks.hpp"
 #include "judge/memory.hpp"
 #include "judge/round_cost.hpp"
@@ -43,7 +44,7 @@ std::vector<Run> measure(std::vector<ProbedSide> sides, const std::vector<std::s
   Notes notes = vet_settings(sides, experiment.method.trust_settings);
   const Notes on_layouts = experiment.method.as_built ? Notes() : lay_out(sides);
   const auto host = reserve_host_for(Activity::measuring);
-  Measurement measurement = run_engine(sides, names, experiment, stop, std::random_device()());
+  Measurement measurement = run_engine(sides, names, experiment, stop, next_seed());
   for (const Notes& more :
        {measurement.notes, note_on_minor_cases(sides, experiment.selection), on_layouts})
     add_notes(notes, more);

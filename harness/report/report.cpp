@@ -67,6 +67,7 @@ Section reproduction_section(const Answer& answer) {
   }
   add("run", describe(print.shape));
   add("commit", answer.made.commit);
+  if (answer.made.seed) add("seed", std::to_string(*answer.made.seed));
   add("lockstep", trim(answer.made.version + " " + answer.made.time));
   return section;
 }

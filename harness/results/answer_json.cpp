@@ -72,6 +72,7 @@ void map_fields(JsonMapping& io, Answer& answer) {
       headline("causes", answer.headline.causes);
     });
   }
+  if (answer.made.seed || io.has("seed")) io("seed", answer.made.seed);
   io.within("made", [&](JsonMapping& made) {
     made("version", answer.made.version);
     made("time", answer.made.time);

@@ -27,10 +27,13 @@ FolderLock::FolderLock(const fs::path& folder) : path_(folder / ".lockstep-lock"
     std::vector<pollfd> nothing;
     wait_readable(nothing, from_now(Seconds(0.02)));
   }
+  made_ = fs::last_write_time(path_);
 }
 
 FolderLock::~FolderLock() {
-  ::rmdir(path_.c_str());
+  // If this run stalled, another has taken the lock over, and must keep it.
+  std::error_code gone;
+  if (fs::last_write_time(path_, gone) == made_) ::rmdir(path_.c_str());
 }
 
 }  // namespace lockstep

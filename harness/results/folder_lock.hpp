@@ -15,6 +15,7 @@ class FolderLock {
 
  private:
   fs::path path_;
+  fs::file_time_type made_;  ///< This tells its own lock from a later one.
 };
 
 }  // namespace lockstep

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,7 @@ struct Provenance {
   std::string time;
   std::string commit;  ///< That was checked out; empty outside git.
   std::string command;
+  std::optional<std::uint32_t> seed{};  ///< Of its random choices.
 };
 
 /// Now, in UTC, as Lockstep's files write it.

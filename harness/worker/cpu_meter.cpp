@@ -10,10 +10,10 @@
 #include <cstdio>
 #include <mutex>
 #include <set>
-#include <sstream>
 #include <utility>
 
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "worker/idle.hpp"
 #include "worker/machine/placement.hpp"
 
@@ -53,9 +53,10 @@ void CpuMeter::find_threads() {
   team_has_room_ = team_.size() < cpus.size();
 
   children_.clear();
-  std::istringstream children(read_file("/proc/thread-self/children").value_or(""));
-  for (pid_t child = 0; children >> child;) {
-    if (clockid_t clock{}; ::clock_getcpuclockid(child, &clock) == 0) children_.push_back(clock);
+  for (const std::string& child :
+       split(read_file("/proc/thread-self/children").value_or(""), ' ')) {
+    if (clockid_t clock{}; ::clock_getcpuclockid(std::stoi(child), &clock) == 0)
+      children_.push_back(clock);
   }
   last_ = read();
 }

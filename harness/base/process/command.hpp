@@ -13,6 +13,10 @@ struct Command {
   Environment environment{};         ///< On top of this process's.
   fs::path directory{};              ///< Empty for this process's.
   std::vector<std::string> unset{};  ///< Variables of this process that it does not get.
+
+  /// It is a tool such as git or ninja, and not a program that is measured. A tool has no time
+  /// limit, so it gets no terminal to prompt on. Lockstep parses its output, so none is dropped.
+  bool is_tool = false;
 };
 
 /// The arguments that run a user's line of shell. A pipe fails if any of its parts does, which not

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -40,7 +41,8 @@ void close_all_but(int link, int output) {
 
 [[noreturn]] void become(const Command& command) {
   ::prctl(PR_SET_PDEATHSIG, SIGTERM);
-  ::setpgid(0, 0);  // A launcher that signals its own group must not hit the guardian.
+  // It leaves the guardian's group, because a launcher may signal its own.
+  command.is_tool ? ::setsid() : ::setpgid(0, 0);
   sigset_t none{};
   ::sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -80,11 +82,14 @@ bool has_left_work(pid_t command, std::optional<int>& status) {
 /// Looks at the size of the output seldom, so as not to disturb a turn, unless it grows fast.
 class OutputCap {
  public:
+  explicit OutputCap(bool applies) : applies_(applies) {}
+
   int milliseconds_to_wait() const { return is_growing_ ? 5 : 100; }
   bool has_cut() const { return has_cut_; }
 
   void enforce() {
     constexpr off_t mebibyte = 1 << 20;
+    if (!applies_) return;
     struct stat file {};
     ::fstat(STDOUT_FILENO, &file);
     is_growing_ = file.st_size > size_ + mebibyte;
@@ -95,6 +100,7 @@ class OutputCap {
   }
 
  private:
+  bool applies_;
   off_t size_ = 0;
   bool is_growing_ = false;
   bool has_cut_ = false;
@@ -108,9 +114,10 @@ void end_descendants(pid_t command, std::optional<int>& status, OutputCap& cap) 
   }
   const Clock::time_point deadline = from_now(grace);
   while (reap(command, status)) {
-    if (Clock::now() > deadline) {
-      for (const pid_t pid : descendants_of(::getpid())) ::kill(pid, SIGKILL);
-    }
+    // A process of another user, as under sudo, cannot be ended from here.
+    const auto kill = [](pid_t pid) { return ::kill(pid, SIGKILL) == 0 || errno != EPERM; };
+    if (Clock::now() > deadline && std::ranges::count_if(descendants_of(::getpid()), kill) == 0)
+      return;
     cap.enforce();
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
@@ -141,9 +148,10 @@ void guard(const Command& command, int link, int output) noexcept {
   const Clock::time_point start = Clock::now();
   const pid_t child = ::fork();
   if (child == 0) become(command);
+  if (child < 0) ::dprintf(STDERR_FILENO, "cannot start a process: %s\n", std::strerror(errno));
 
   std::optional<int> status;
-  OutputCap cap;
+  OutputCap cap(!command.is_tool);
   while (reap(child, status) && !status) {
     cap.enforce();
     std::array<pollfd, 2> watched = {{{link, POLLIN, 0}, {signal_source, POLLIN, 0}}};

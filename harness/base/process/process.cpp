@@ -62,17 +62,21 @@ std::string Process::describe_end() const {
 std::string Process::output(std::int64_t most) const {
   struct stat file {};
   ::fstat(output_.get(), &file);
-  const off_t size = std::min<off_t>(file.st_size, most);
-  std::string text(static_cast<std::size_t>(size), '\0');
-  const ssize_t read = ::pread(output_.get(), text.data(), text.size(), file.st_size - size);
-  text.resize(static_cast<std::size_t>(std::max<ssize_t>(read, 0)));
+  std::string text(static_cast<std::size_t>(std::min<off_t>(file.st_size, most)), '\0');
+  std::size_t done = 0;
+  for (ssize_t read = 1; read > 0 && done < text.size(); done += std::max<ssize_t>(read, 0)) {
+    const std::size_t left = text.size() - done;
+    read = ::pread(output_.get(), &text[done], left, file.st_size - static_cast<off_t>(left));
+  }
+  text.resize(done);
   return text;
 }
 
-Outcome run_to_end(const Command& command) {
+Outcome run_to_end(Command command) {
+  command.is_tool = true;
   Process process(command);
   process.wait();
-  return {process.succeeded(), process.output(1 << 30)};
+  return {process.succeeded(), process.output(INT64_MAX)};
 }
 
 }  // namespace lockstep

@@ -49,6 +49,7 @@ struct Outcome {
   std::string output;
 };
 
-Outcome run_to_end(const Command& command);
+/// Runs a tool; see Command::is_tool.
+Outcome run_to_end(Command command);
 
 }  // namespace lockstep

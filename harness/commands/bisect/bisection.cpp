@@ -26,9 +26,13 @@ std::string identity_of(const SearchSpace& space, const BisectRequest& request) 
           ? ""
           : fmt::format("{} {} {} {} {}", static_cast<int>(launch.figure), launch.time_slice,
                         hints.regex + hints.column, hints.unit, hints.more_is_better == true);
+  std::string turns;  // Empty by default, so that a stored search goes on.
+  if (method.as_built) turns += " --as-built";
+  if (method.alternate) turns += " --alternate";
+  if (method.keep_throttled) turns += " --keep-throttled";
   return digest(
       fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}",
-                  space.identity + figure + rules.digest + join(launch.arguments, " "),
+                  space.identity + figure + rules.digest + join(launch.arguments, " ") + turns,
                   selection.filter, rules.threshold.value_or(0), selection.large, launch.cold_cache,
                   request.resources_only, limits.spill_gain, limits.register_gain.value_or(-1),
                   limits.block_size_change.value_or(-1), request.faster, request.stepping));

@@ -127,6 +127,7 @@ SearchSpace history_of(const BisectRequest& request) {
     const BuildJob job =
         commit_job(repository, {id, {request.build, "", "", {}}, modules_of(named(id))}, policy);
     const Build build = obtain_build(job, policy);
+    if (build.state != Build::State::built) return PreparedSide{build, {}};
     (*checkouts)[id] = build.checkout;
     const Setup setup = setup_of(id);
     return PreparedSide{build,

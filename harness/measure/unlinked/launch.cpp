@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/local_rank.hpp"
 #include "base/text.hpp"
 #include "worker/profiler.hpp"
 
@@ -18,10 +19,11 @@ UnlinkedLaunch::UnlinkedLaunch(Side side, const BenchmarkOrder& order,
   std::ranges::transform(names_, patterns.begin(), pattern_for);
   const fs::path folder = fs::absolute(folder_.path());
   // A time has no unit, which every release takes for seconds.
-  side_ = with_benchmark_flags(std::move(side), {{"FILTER", join(patterns, "|")},
-                                                 {"MIN_TIME", fmt::format("{:f}", order.min_time)},
-                                                 {"REPETITIONS", std::to_string(order.repetitions)},
-                                                 {"OUT", folder / "report-{local_rank}.json"}});
+  side_ = with_benchmark_flags(
+      std::move(side), {{"FILTER", join(patterns, "|")},
+                        {"MIN_TIME", fmt::format("{:f}", order.min_time)},
+                        {"REPETITIONS", std::to_string(order.repetitions)},
+                        {"OUT", folder / fmt::format("report-{}.json", rank_id_placeholder)}});
   side_.rank_environment[worker::Profiler::folder_variable] = folder;
 }
 
@@ -36,13 +38,19 @@ readers::Repetitions UnlinkedLaunch::read(const TimedProcess& run) const {
         fmt::format("did not end within {:g} s; if it is slow and not stuck, raise --timeout",
                     side_.options.timeout.count()));
   if (!process.succeeded()) return failure(process.describe_end());
-  try {
-    readers::Repetitions found =
-        readers::read_repetitions(read_file(folder_.path() / "report-0.json").value_or(""), names_);
-    return found.status == Status::absent ? failure("did not run this case") : found;
-  } catch (const Error& error) {
-    return failure(std::string("ran, but ") + error.what());
+  // Each rank leaves a report, or an empty file if the program lets only one rank report.
+  readers::Repetitions slowest;
+  for (const fs::path& file : folder_entries(folder_.path())) {
+    if (file.extension() != ".json" || fs::is_empty(file)) continue;
+    try {
+      readers::Repetitions own = readers::read_repetitions(read_file(file).value_or(""), names_);
+      if (own.status > Status::measured) return own;
+      if (seconds_of_an_iteration(own) > seconds_of_an_iteration(slowest)) slowest = std::move(own);
+    } catch (const Error& error) {
+      return failure(std::string("ran, but ") + error.what());
+    }
   }
+  return slowest.status == Status::absent ? failure("did not run this case") : slowest;
 }
 
 std::vector<std::string> UnlinkedLaunch::profiles() const {

@@ -51,6 +51,15 @@ Repetitions repetitions_in(const nlohmann::json& report, const std::vector<std::
 
 }  // namespace
 
+double seconds_of_an_iteration(const Repetitions& repetitions) {
+  Sample sum;
+  for (const Repetitions::One& one : repetitions.all) {
+    sum.seconds += one.sample.seconds;
+    sum.iterations += one.sample.iterations;
+  }
+  return sum.iterations == 0 ? 0 : sum.seconds / static_cast<double>(sum.iterations);
+}
+
 Repetitions read_repetitions(const std::string& report, const std::vector<std::string>& names) {
   try {
     return repetitions_in(nlohmann::json::parse(strict_json(report)), names);

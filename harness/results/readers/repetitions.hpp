@@ -19,6 +19,9 @@ struct Repetitions {
   std::vector<One> all;
 };
 
+/// The mean over all of them; 0 if there are none.
+double seconds_of_an_iteration(const Repetitions& repetitions);
+
 /// Of the benchmarks with any of these names, in a report in JSON. Throws if that is damaged.
 Repetitions read_repetitions(const std::string& report, const std::vector<std::string>& names);
 
