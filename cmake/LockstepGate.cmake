@@ -1,6 +1,14 @@
 option(LOCKSTEP_FAIL_UNDECIDED "An undecided gate fails instead of showing as skipped" OFF)
 option(LOCKSTEP_REQUIRE_BASELINE "A gate with no baseline fails instead of showing as skipped" OFF)
 
+# Each gate leaves a file here, by which a check knows the gates of both its sides.
+get_property(lockstep_has_begun GLOBAL PROPERTY LOCKSTEP_GATES_FOLDER SET)
+if(NOT lockstep_has_begun)
+  set_property(GLOBAL PROPERTY LOCKSTEP_GATES_FOLDER ${CMAKE_BINARY_DIR}/CMakeFiles/lockstep-gates)
+  file(REMOVE_RECURSE ${CMAKE_BINARY_DIR}/CMakeFiles/lockstep-gates)
+endif()
+unset(lockstep_has_begun)
+
 # Sets <out> to those of a gate's ARGS that say what is measured, which record needs too.
 function(lockstep_recording_arguments out)
   set(switches as-built cold-cache keep-throttled trust-settings large alternate resources-only)
@@ -24,14 +32,17 @@ endfunction()
 # lockstep_add_gate(NAME <name> WORKER <target or path>
 #                   [BASELINES <dir> | AGAINST <git ref>] [LABEL <label>] [LAUNCHER <command>]
 #                   [FILTER <regex>] [THRESHOLD <2%>] [BUDGET <60s>] [ENV <K=V>...] [ARGS <arg>...]
-#                   [RULES <file>] [RESOURCES_ONLY] [CDASH] [FAIL_UNDECIDED] [REQUIRE_BASELINE])
+#                   [RULES <file>] [WORKING_DIRECTORY <dir>] [RESOURCES_ONLY] [CDASH]
+#                   [FAIL_UNDECIDED] [FAIL_SKIPPED] [REQUIRE_BASELINE])
 #
 # Registers `lockstep check` with CTest, labelled perf and run alone. The target record-<name>
 # records the gate's baseline if this machine has none, and lockstep-workers builds all that the
 # gates need. See docs/ctest.md.
 function(lockstep_add_gate)
-  cmake_parse_arguments(PARSE_ARGV 0 gate "RESOURCES_ONLY;CDASH;FAIL_UNDECIDED;REQUIRE_BASELINE"
-    "NAME;WORKER;BASELINES;AGAINST;LABEL;LAUNCHER;FILTER;THRESHOLD;BUDGET;RULES" "ENV;ARGS")
+  cmake_parse_arguments(PARSE_ARGV 0 gate
+    "RESOURCES_ONLY;CDASH;FAIL_UNDECIDED;FAIL_SKIPPED;REQUIRE_BASELINE"
+    "NAME;WORKER;BASELINES;AGAINST;LABEL;LAUNCHER;FILTER;THRESHOLD;BUDGET;RULES;WORKING_DIRECTORY"
+    "ENV;ARGS")
   if(DEFINED gate_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "lockstep_add_gate: unknown arguments: ${gate_UNPARSED_ARGUMENTS}")
   elseif(NOT gate_NAME OR NOT gate_WORKER)
@@ -41,11 +52,11 @@ function(lockstep_add_gate)
   endif()
 
   set(shared ${gate_WORKER})
+  if(NOT TARGET lockstep-workers)
+    add_custom_target(lockstep-workers)
+  endif()
   if(TARGET ${gate_WORKER})
     set(shared $<TARGET_FILE:${gate_WORKER}>)
-    if(NOT TARGET lockstep-workers)
-      add_custom_target(lockstep-workers)
-    endif()
     add_dependencies(lockstep-workers ${gate_WORKER})
     if(TARGET lockstep) # It is built with the project.
       add_dependencies(lockstep-workers lockstep)
@@ -82,6 +93,12 @@ function(lockstep_add_gate)
   if(NOT gate_ARGS MATCHES "--html")
     list(APPEND check --html ${report}.html)
   endif()
+  if(gate_AGAINST)
+    list(APPEND check --fork-point --gate=${gate_NAME})
+  endif()
+  if(gate_FAIL_SKIPPED)
+    list(APPEND check --fail-skipped)
+  endif()
   if(gate_CDASH)
     list(APPEND check --cdash)
   endif()
@@ -89,8 +106,8 @@ function(lockstep_add_gate)
     list(APPEND check --threshold ${gate_THRESHOLD})
   endif()
 
-  # CTest takes one exit code as "skipped", so an undecided check borrows that code. One
-  # that is likely slower exits with 3 all the same, so that is never the code.
+  # CTest takes one exit code as "skipped", so an undecided check borrows that code. One that
+  # may not pass exits with 3 all the same, so that is never the code.
   set(skip_code 77)
   if(gate_REQUIRE_BASELINE OR LOCKSTEP_REQUIRE_BASELINE)
     set(skip_code 78)
@@ -101,7 +118,16 @@ function(lockstep_add_gate)
     set(skip_code "")
   endif()
 
-  add_test(NAME ${gate_NAME} COMMAND Lockstep::lockstep ${check})
+  set(directory "${gate_WORKING_DIRECTORY}")
+  cmake_path(ABSOLUTE_PATH directory BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} NORMALIZE)
+  add_test(NAME ${gate_NAME} COMMAND Lockstep::lockstep ${check} WORKING_DIRECTORY ${directory})
+
+  list(SUBLIST check 1 -1 words)
+  string(JOIN "\n" words ${gate_NAME} ${directory} ${words})
+  string(MD5 file "${CMAKE_CURRENT_BINARY_DIR}/${gate_NAME}")
+  get_property(folder GLOBAL PROPERTY LOCKSTEP_GATES_FOLDER)
+  file(GENERATE OUTPUT ${folder}/${file}$<CONFIG> CONTENT "${words}\n")
+
   # Lockstep has time-outs of its own, and include(CTest)'s 25 minutes would cut a rebuild short.
   set_tests_properties(${gate_NAME} PROPERTIES LABELS perf RUN_SERIAL ON TIMEOUT 86400)
   if(skip_code)
@@ -109,7 +135,7 @@ function(lockstep_add_gate)
   endif()
   if(NOT gate_AGAINST)
     lockstep_recording_arguments(recording ${gate_ARGS})
-    add_custom_target(record-${gate_NAME}
+    add_custom_target(record-${gate_NAME} WORKING_DIRECTORY ${directory}
       COMMAND Lockstep::lockstep record ${shared} ${recording} --if-missing USES_TERMINAL VERBATIM)
   endif()
 endfunction()

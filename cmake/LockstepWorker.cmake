@@ -1,6 +1,14 @@
 # Lockstep::worker, in a project that finds the installed package. The library depends on Google
 # Benchmark's structures, so for another release than its own, it is compiled in the project.
 
+# Tells the worker library which Google Benchmark it is compiled for, as its headers do not.
+function(lockstep_define_benchmark_version library version)
+  string(REGEX MATCH "^([0-9]+)[.]([0-9]+)[.]([0-9]+)" _ ${version}.0)
+  math(EXPR release "100 * ${CMAKE_MATCH_1} + ${CMAKE_MATCH_2}")
+  target_compile_definitions(${library} PRIVATE
+    LOCKSTEP_BENCHMARK_RELEASE=${release} LOCKSTEP_BENCHMARK_PATCH=${CMAKE_MATCH_3})
+endfunction()
+
 function(lockstep_import_worker)
   add_library(Lockstep::worker INTERFACE IMPORTED)
   foreach(property INCLUDE_DIRECTORIES COMPILE_FEATURES LINK_OPTIONS)
@@ -35,7 +43,6 @@ function(lockstep_bind_worker)
     message(FATAL_ERROR "Lockstep needs Google Benchmark 1.7 or later, and found '${version}'. "
       "-Dbenchmark_DIR=DIR names another.")
   endif()
-  math(EXPR release "100 + ${CMAKE_MATCH_1}")
 
   set(library Lockstep::prebuilt_worker)
   get_target_property(prebuilt_for ${library} LOCKSTEP_BENCHMARK_VERSION)
@@ -54,7 +61,7 @@ function(lockstep_bind_worker)
       CXX_STANDARD 20 CXX_CLANG_TIDY "" POSITION_INDEPENDENT_CODE ON LOCKSTEP_CAPTURED ON
       INTERPROCEDURAL_OPTIMIZATION OFF)
     target_compile_options(${library} PRIVATE -w) # The project's warnings are not meant for it.
-    target_compile_definitions(${library} PRIVATE LOCKSTEP_BENCHMARK_RELEASE=${release})
+    lockstep_define_benchmark_version(${library} ${version})
     target_include_directories(${library} PRIVATE ${folder} ${folder}/worker/include)
     target_link_libraries(${library} PRIVATE benchmark::benchmark INTERFACE ${needs})
   else()

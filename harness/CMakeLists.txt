@@ -1,3 +1,5 @@
+include(${PROJECT_SOURCE_DIR}/cmake/LockstepWorker.cmake)
+
 # lockstep_add_folders(<target> <folder>...)
 # Every source in a folder is part of the target, but for a main.cpp. A folder's sources are compiled
 # as one, because reading the standard library's headers is most of the work for each.
@@ -41,9 +43,7 @@ target_include_directories(lockstep_worker PUBLIC
 # The package binds it to the project's own Google Benchmark; see LockstepWorker.cmake.
 target_link_libraries(lockstep_worker PUBLIC $<BUILD_INTERFACE:benchmark::benchmark>)
 target_compile_features(lockstep_worker PUBLIC cxx_std_17)
-string(REGEX MATCH "([0-9]+)\\.([0-9]+)" _ ${benchmark_VERSION})
-math(EXPR benchmark_release "100 * ${CMAKE_MATCH_1} + ${CMAKE_MATCH_2}")
-target_compile_definitions(lockstep_worker PRIVATE LOCKSTEP_BENCHMARK_RELEASE=${benchmark_release})
+lockstep_define_benchmark_version(lockstep_worker ${benchmark_VERSION})
 # Apart from the rest, so that a program that is linked without --wrap never pulls them in.
 target_sources(lockstep_worker PRIVATE worker/wrapped/run.cpp worker/wrapped/timer.cpp)
 foreach(function 16StartKeepRunningEv 17FinishKeepRunningEv 11PauseTimingEv 12ResumeTimingEv

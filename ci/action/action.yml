@@ -5,8 +5,10 @@ inputs:
     description: What the project is configured with, as it would be typed after cmake.
     default: ""
   against:
-    description: The branch whose fork point is the old side.
-    default: origin/${{ github.base_ref || github.event.repository.default_branch }}
+    description: >-
+      The branch whose fork point is the old side. By default it is a pull request's target, or else the default
+      branch. A push to the default branch is compared with the commit before the push.
+    default: ""
 runs:
   using: composite
   steps:
@@ -33,8 +35,13 @@ runs:
       shell: bash
       env:
         AGAINST: ${{ inputs.against }}
+        TARGET: origin/${{ github.base_ref || github.event.repository.default_branch }}
+        BEFORE: ${{ github.ref_name == github.event.repository.default_branch && github.event.before || '' }}
         OPTIONS: ${{ inputs.cmake-options }}
-      run: xargs "$GITHUB_ACTION_PATH/../recipes/ctest-gates" "$AGAINST" <<<"$OPTIONS"
+      run: |
+        # A first push has no such commit, and after a forced one the clone may lack it.
+        if git cat-file -e "${BEFORE:-none}^{commit}" 2>/dev/null; then TARGET=$BEFORE; fi
+        xargs "$GITHUB_ACTION_PATH/../recipes/ctest-gates" "${AGAINST:-$TARGET}" <<<"$OPTIONS"
     - uses: actions/upload-artifact@v4
       if: ${{ !cancelled() }}
       with:

@@ -85,6 +85,11 @@ std::vector<fs::path> folder_entries(const fs::path& folder) {
   return found;
 }
 
+std::set<fs::path> entries_below(const fs::path& folder) {
+  std::error_code absent;
+  return {fs::recursive_directory_iterator(folder, absent), fs::recursive_directory_iterator()};
+}
+
 void write_file(const fs::path& path, std::string_view content) {
   const std::string action = "write " + path.string();
   const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,9 @@ std::string digest_of_file(const fs::path& path);
 
 /// In order; none if there is no such folder.
 std::vector<fs::path> folder_entries(const fs::path& folder);
+
+/// All that is below a folder, at any depth. Symbolic links are not followed.
+std::set<fs::path> entries_below(const fs::path& folder);
 
 /// Writes in place, which suits a file that no one reads yet. Throws if that fails.
 void write_file(const fs::path& path, std::string_view content);

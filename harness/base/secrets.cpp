@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "base/secret_spans.hpp"
 #include "base/text.hpp"
@@ -13,8 +14,16 @@
 namespace lockstep {
 namespace {
 
-/// The longest first, as it may hold another.
-using KnownValues = std::map<std::pair<std::size_t, std::string>, Secrecy, std::greater<>>;
+/// A `setting` was given to a side with --env, and so has never reached a build.
+enum class Grade { setting, maybe, surely };
+
+/// The longest comes first, as it may hold another.
+using KnownValues = std::map<std::pair<std::size_t, std::string>, Grade, std::greater<>>;
+
+std::set<std::string, std::less<>>& public_names() {
+  static std::set<std::string, std::less<>> names;
+  return names;
+}
 
 KnownValues& known_values() {
   static KnownValues values;
@@ -29,13 +38,29 @@ bool names_files(std::string_view value) {
 }
 
 /// A short value turns up by chance, and masking it would garble the reports.
-void learn(std::string_view value, Secrecy secrecy) {
-  const std::size_t shortest = secrecy == Secrecy::surely ? 6 : 8;
+void learn(std::string_view value, Grade grade) {
+  const std::size_t shortest = grade == Grade::surely ? 6 : 8;
   for (const std::string& line : split(value, '\n')) {
     if (line.size() < shortest || is_plain_value(line) || names_files(line)) continue;
-    Secrecy& known = known_values()[{line.size(), line}];
-    known = std::max(known, secrecy);
+    Grade& known = known_values()[{line.size(), line}];
+    known = std::max(known, grade);
   }
+}
+
+/// Whether the value at this place in the text is a part of a name or of an existing path.
+bool is_in_name_or_path(std::string_view text, std::size_t at, std::string_view value) {
+  const auto covers_it = [&](std::string_view name) {
+    for (std::size_t in = name.find(value); in <= at; in = name.find(value, in + 1)) {
+      if (text.substr(at - in, name.size()) == name) return true;
+    }
+    return false;
+  };
+  if (std::ranges::any_of(public_names(), covers_it)) return true;
+  constexpr std::string_view breaks = " \t\n'\"=:,;()";
+  const std::size_t begin = text.find_last_of(breaks, at) + 1;
+  const std::size_t end = std::min(text.find_first_of(breaks, at + value.size()), text.size());
+  std::error_code is_none;
+  return begin <= at && std::filesystem::exists(text.substr(begin, end - begin), is_none);
 }
 
 }  // namespace
@@ -51,16 +76,16 @@ void learn_secrets_of_environment() {
 
 void learn_secrets_in(std::string_view text) {
   for (const std::string_view span : secret_spans(text)) {
-    learn(span, Secrecy::maybe);
+    learn(span, Grade::maybe);
     if (const std::size_t colon = span.find(':'); colon != std::string_view::npos) {
-      learn(span.substr(colon + 1), Secrecy::surely);  // A login's password.
+      learn(span.substr(colon + 1), Grade::surely);  // A login's password.
     }
   }
 }
 
 void learn_secret_setting(std::string_view name, std::string_view value) {
   if (const Secrecy secrecy = secrecy_of_name(name); secrecy != Secrecy::none) {
-    learn(value, secrecy);
+    learn(value, secrecy == Secrecy::surely ? Grade::surely : Grade::maybe);
   }
   learn_secrets_in(value);
 }
@@ -68,19 +93,36 @@ void learn_secret_setting(std::string_view name, std::string_view value) {
 void learn_private_value(std::string_view value) {
   const bool is_number_or_version =
       value.find_first_not_of("0123456789.") == std::string_view::npos;
-  if (!is_number_or_version) learn(value, Secrecy::maybe);
+  if (!is_number_or_version) learn(value, Grade::setting);
 }
 
 void learn_public_name(std::string_view name) {
+  public_names().emplace(name);
   std::erase_if(known_values(), [&](const auto& known) {
-    return known.second == Secrecy::maybe && name.find(known.first.second) != std::string::npos;
+    return known.second != Grade::surely && name.find(known.first.second) != std::string::npos;
   });
 }
 
-std::string mask_known_secrets(std::string text) {
-  for (const auto& known : known_values()) {
-    text = replace_all(std::move(text), known.first.second, hidden_mark);
+std::vector<std::string> secrets_known_to_builds(Secrecy least) {
+  std::vector<std::string> values;
+  for (const auto& [value, grade] : known_values()) {
+    if (grade >= (least == Secrecy::surely ? Grade::surely : Grade::maybe))
+      values.push_back(value.second);
   }
+  return values;
+}
+
+std::string mask_secret(std::string text, std::string_view value) {
+  for (std::size_t at = text.find(value); at != std::string::npos;) {
+    const bool stays = is_in_name_or_path(text, at, value);
+    if (!stays) text.replace(at, value.size(), hidden_mark);
+    at = text.find(value, at + (stays ? 1 : hidden_mark.size()));
+  }
+  return text;
+}
+
+std::string mask_known_secrets(std::string text) {
+  for (const auto& known : known_values()) text = mask_secret(std::move(text), known.first.second);
   return text;
 }
 

@@ -2,6 +2,9 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "base/secret_spans.hpp"
 
 /// Secrets are found in two ways. Those whose values are known are masked wherever they turn up.
 /// Any other is hidden only where the words around it give it away.
@@ -21,10 +24,17 @@ void learn_secret_setting(std::string_view name, std::string_view value);
 /// Notes a value that only may be a secret, unless it is too short or plain to be one.
 void learn_private_value(std::string_view value);
 
-/// Takes back the private values in a case's name, which every report has to show.
+/// Notes the name of a case, a program or a machine. Masking leaves it whole, and a value in it
+/// that only might have been a secret is none.
 void learn_public_name(std::string_view name);
 
-/// Replaces the known values. All that Lockstep prints or writes passes through this.
+/// The known values that a build can have seen, if they are at least that surely secret.
+std::vector<std::string> secrets_known_to_builds(Secrecy least);
+
+/// Replaces one value, except where it is a part of a public name or of an existing path.
+std::string mask_secret(std::string text, std::string_view value);
+
+/// Does that for all known values. All that Lockstep prints or writes passes through this.
 std::string mask_known_secrets(std::string text);
 
 /// Also replaces what looks like a secret: the value of a flag, variable or header with a telling

@@ -17,7 +17,8 @@ namespace lockstep {
 namespace {
 
 std::string key_of(const BuildJob& job) {
-  return digest("traced\n" + join(job.inputs, "\n"));
+  constexpr int cache_version = 2;  // Raise it when earlier builds will no longer do.
+  return digest(fmt::format("{}\n{}", cache_version, join(job.inputs, "\n")));
 }
 
 fs::path file_of(const BuildJob& job, const char* extension) {

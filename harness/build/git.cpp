@@ -150,9 +150,28 @@ std::string Repository::require_commit(const std::string& ref) const {
                   (target ? " " + shell_quote(*target) : ""));
 }
 
+std::optional<std::string> Repository::fork_point(const std::vector<std::string>& commits) const {
+  std::vector<std::string> arguments = {"merge-base", "HEAD"};
+  arguments.insert(arguments.end(), commits.begin(), commits.end());
+  return ask_git(root_, arguments);
+}
+
+std::optional<fs::path> Repository::path_at(const std::string& commit, const fs::path& path) const {
+  if (ask({"cat-file", "-e", commit + ":" + path.string()})) return path;
+  // Each move is three fields: its kind, the old path and the new one.
+  const std::vector<std::string> moves = split(
+      run_git(root_, {"diff", "-z", "--name-status", "--find-renames", "--diff-filter=R", commit})
+          .output,
+      '\0');
+  for (std::size_t i = 2; i < moves.size(); i += 3) {
+    if (moves[i] == path) return moves[i - 1];
+  }
+  return std::nullopt;
+}
+
 bool Repository::is_dirty(const fs::path& ignored) const {
   std::vector<std::string> arguments = {"status", "--porcelain", "--untracked-files=no", "--", "."};
-  const fs::path folder = fs::weakly_canonical(fs::absolute(ignored));
+  const fs::path folder = ignored.empty() ? ignored : fs::weakly_canonical(fs::absolute(ignored));
   if (is_inside(folder, root_)) {
     arguments.push_back(":(exclude,glob)" + (folder / "*.json").lexically_relative(root_).string());
   }

@@ -34,8 +34,15 @@ class Repository {
   /// The same, or an Error with the command that fetches it.
   std::string require_commit(const std::string& ref) const;
 
+  /// The last commit that HEAD shares with any of `commits`. Nothing if this clone has none.
+  std::optional<std::string> fork_point(const std::vector<std::string>& commits) const;
+
+  /// Where `commit` has what is now at `path`, which may have been moved since. Both paths are
+  /// relative to the root. Nothing if the commit has no such file.
+  std::optional<fs::path> path_at(const std::string& commit, const fs::path& path) const;
+
   /// Whether tracked files outside `ignored` differ from HEAD.
-  bool is_dirty(const fs::path& ignored) const;
+  bool is_dirty(const fs::path& ignored = {}) const;
 
   /// The lines that a git command prints, which must be one that only reads. Nothing if it fails.
   std::optional<std::vector<std::string>> ask(const std::vector<std::string>& arguments) const;

@@ -2,8 +2,10 @@
 
 #include <set>
 
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "build/cache.hpp"
+#include "build/cache_secrets.hpp"
 #include "build/layout_folder.hpp"
 #include "build/libraries.hpp"
 #include "build/locks.hpp"
@@ -16,11 +18,8 @@ fs::path folder_of(const std::string& id, KeptFor purpose) {
 }
 
 std::string digest_of_folder(const fs::path& folder) {
-  std::set<fs::path> files;
-  std::error_code absent;
-  for (const auto& entry : fs::recursive_directory_iterator(folder, absent)) files.insert(entry);
   std::string digests;
-  for (const fs::path& file : files) {
+  for (const fs::path& file : entries_below(folder)) {
     digests += file.lexically_relative(folder).string() + digest(read_file(file).value_or(""));
   }
   return digest(digests);
@@ -46,14 +45,15 @@ void copy_layouts(const Layouts& layouts, const fs::path& name, const fs::path& 
 
 KeptWorker kept_as(const std::string& id, const fs::path& name, KeptFor purpose) {
   const fs::path libraries = folder_of(id, purpose) / "lib";
-  return {id, folder_of(id, purpose) / "bin" / name,
-          fs::exists(libraries) ? libraries : fs::path()};
+  return {id, folder_of(id, purpose) / "bin" / name, fs::exists(libraries) ? libraries : fs::path(),
+          split(read_file(folder_of(id, purpose) / "outputs.txt").value_or(""), '\n')};
 }
 
 }  // namespace
 
 KeptWorker keep_worker(const fs::path& worker, const Environment& environment,
-                       const Layouts& layouts, KeptFor purpose) {
+                       const Layouts& layouts, KeptFor purpose,
+                       const std::vector<std::string>& outputs) {
   const CacheDraft draft;
   copy_binary(worker, draft.path() / "bin" / worker.filename());
   for (const auto& [name, path] : own_libraries(fs::canonical(worker), environment)) {
@@ -63,11 +63,13 @@ KeptWorker keep_worker(const fs::path& worker, const Environment& environment,
     if (real_name != name) fs::create_symlink(real_name, draft.path() / "lib" / name);
   }
   copy_layouts(layouts, worker.filename(), draft.path() / "layouts");
+  if (!outputs.empty()) write_file(draft.path() / "outputs.txt", join(outputs, "\n"));
   const std::string id = digest_of_folder(draft.path());
   const bool damaged =
       fs::exists(folder_of(id, purpose)) && digest_of_folder(folder_of(id, purpose)) != id;
   if (damaged) fs::remove_all(folder_of(id, purpose));
   draft.publish(folder_of(id, purpose));
+  keep_secrets_out_of(folder_of(id, purpose), secrets_known_to_builds(Secrecy::surely));
   return kept_as(id, worker.filename(), purpose);
 }
 

@@ -2,24 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "base/error.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
+#include "build/cache_secrets.hpp"
+#include "build/checkout_lease.hpp"
+#include "build/cmake_targets.hpp"
 #include "build/option_defaults.hpp"
 #include "build/recipe.hpp"
 #include "build/toolchain.hpp"
 
 namespace lockstep {
 namespace {
-
-/// Where the user's is, if that is in the repository, so that relative paths lead into it.
-fs::path build_folder_in(const fs::path& checkout, const Repository& repository,
-                         const BuildOrder& order) {
-  if (order.build_folder == repository.root()) return checkout;
-  return is_inside(order.build_folder, repository.root())
-             ? checkout / order.build_folder.lexically_relative(repository.root())
-             : checkout.parent_path() / "build";
-}
 
 /// One that this machine lacks is left for the fresh build to find.
 bool is_missing_path(const std::string& value) {
@@ -28,7 +23,8 @@ bool is_missing_path(const std::string& value) {
          !fs::exists(value, hidden);
 }
 
-void build_with_cmake(BuildSite& site, const Repository& repository, const BuildOrder& order,
+/// False if the commit lacks the worker, and may.
+bool build_with_cmake(BuildSite& site, const Repository& repository, const BuildOrder& order,
                       const fs::path& checkout) {
   Properties options = order.recipe.cmake_options;
   const std::string generator = options["CMAKE_GENERATOR"];
@@ -51,11 +47,28 @@ void build_with_cmake(BuildSite& site, const Repository& repository, const Build
     if (!is_missing_path(value)) words.push_back(fmt::format("-D{}={}", name, value));
   }
   const fs::path build = build_folder_in(checkout, repository, order);
-  site.configure_with_cmake(checkout / order.recipe.source_dir, build, words);
+  ask_for_programs(build);
+  site.configure_with_cmake(checkout / order.old_source_dir.value_or(order.recipe.source_dir),
+                            build, words);
+  const std::vector<CMakeProgram> programs = programs_in(build);
+  if (order.may_lack_worker &&
+      std::ranges::count(programs, fs::path(order.recipe.worker), &CMakeProgram::file) == 0)
+    return false;
   site.build_with_cmake(build, order.recipe.worker, order.all_targets);
-  // CI systems save the cache, and hand it to other jobs.
-  write_file_atomically(build / "CMakeCache.txt",
-                        mask_known_secrets(read_file(build / "CMakeCache.txt").value_or("")));
+  return true;
+}
+
+/// An option such as LICENSE_KEY is too doubtful to mask in reports, but not to keep out of a
+/// cache.
+std::vector<std::string> secrets_for(const Recipe& recipe) {
+  constexpr std::size_t shortest = 8;
+  std::vector<std::string> secrets = secrets_known_to_builds(Secrecy::maybe);
+  for (const auto& [name, value] : recipe.cmake_options) {
+    if (secrecy_of_name(name) == Secrecy::maybe && value.size() >= shortest &&
+        !value.starts_with('/'))
+      secrets.push_back(value);
+  }
+  return secrets;
 }
 
 void build_in_site(BuildSite& site, const Repository& repository, const BuildOrder& order) {
@@ -65,20 +78,23 @@ void build_in_site(BuildSite& site, const Repository& repository, const BuildOrd
   } catch (const Error& error) {  // Such as a submodule that has since moved.
     throw StepFailed{std::string("did not build: ") + error.what()};
   }
+  std::set<fs::path> sources = entries_below(checkout);
+  std::erase_if(sources, [](const fs::path& file) { return std::ranges::count(file, ".git") > 0; });
   for (const auto& [name, content] : order.untracked) {
     std::error_code is_refused_later;
     if (digest_of_file(repository.root() / name) != content) continue;
     fs::copy_file(repository.root() / name, checkout / name, is_refused_later);
   }
+  bool has_worker = !order.recipe.worker.empty();
   if (order.recipe.command.empty()) {
-    build_with_cmake(site, repository, order, checkout);
+    has_worker = build_with_cmake(site, repository, order, checkout);
   } else {
     site.run(in_shell(expand(order.recipe.command, checkout)), checkout);
   }
-  if (!order.recipe.worker.empty() &&
-      !fs::is_regular_file(worker_in(checkout, repository, order))) {
+  if (has_worker && !fs::is_regular_file(worker_in(checkout, repository, order)))
     throw StepFailed{"made no " + order.recipe.worker};
-  }
+  keep_secrets_out_of(checkout.parent_path(), secrets_for(order.recipe), sources);
+  CheckoutLease::note_contents(checkout);
 }
 
 }  // namespace
@@ -101,8 +117,8 @@ BuildJob commit_job(const Repository& repository, const BuildOrder& order,
                 recipe.worker,
                 recipe.source_dir,
                 build_folder_in(checkout_name, repository, order),
-                fmt::format("{} {} {}", order.own_defaults, order.all_targets,
-                            order.submodules == Submodules::all),
+                fmt::format("{} {} {} {}", order.own_defaults, order.all_targets,
+                            order.submodules == Submodules::all, order.may_lack_worker),
                 identify_toolchain(compiler == recipe.cmake_options.end() ? "" : compiler->second,
                                    order.modules, policy)};
   for (const Properties* facts : {&recipe.cmake_options, &order.untracked}) {
@@ -114,6 +130,14 @@ BuildJob commit_job(const Repository& repository, const BuildOrder& order,
     record.checkout = site.folder().filename();
   };
   return job;
+}
+
+fs::path build_folder_in(const fs::path& checkout, const Repository& repository,
+                         const BuildOrder& order) {
+  if (order.build_folder == repository.root()) return checkout;
+  return is_inside(order.build_folder, repository.root())
+             ? checkout / order.build_folder.lexically_relative(repository.root())
+             : checkout.parent_path() / "build";
 }
 
 TreeMap map_to(const fs::path& checkout, const Repository& repository, const BuildOrder& order) {

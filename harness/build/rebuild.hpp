@@ -17,12 +17,18 @@ struct BuildOrder {
   Properties untracked{};     ///< Files to take from the user's tree, if they have these digests.
   bool own_defaults = false;  ///< Leave out the options that are at today's default.
   bool all_targets = false;
+  std::optional<fs::path> old_source_dir{};  ///< The commit has the project there, if it was moved.
+  bool may_lack_worker = false;  ///< If no target makes the worker, the commit is only configured.
 };
 
 /// Builds a commit of the user's repository in a private checkout. All of it is kept where it was
 /// built, since a program may find its parts by their absolute paths.
 BuildJob commit_job(const Repository& repository, const BuildOrder& order,
                     const BuildPolicy& policy);
+
+/// It is where the user's is, if that is in the repository, so that relative paths lead into it.
+fs::path build_folder_in(const fs::path& checkout, const Repository& repository,
+                         const BuildOrder& order);
 
 /// From the user's tree to that checkout, and its build folder.
 TreeMap map_to(const fs::path& checkout, const Repository& repository, const BuildOrder& order);

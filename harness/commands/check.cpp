@@ -17,6 +17,7 @@
 #include "measure/layouts.hpp"
 #include "results/history_folder.hpp"
 #include "sides/prebuild.hpp"
+#include "sides/recorded_side.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -28,6 +29,19 @@ bool can_be_accepted(const CaseVerdict& row) {
       (row.new_side.status == Status::absent || row.new_side.status == Status::skipped) &&
       row.old_side.status != Status::failed;
   return row.gates && (row.verdict == Verdict::slower || removed);
+}
+
+/// Throws if the worker is stale, since it would then pass whatever its sources have become.
+Notes vet_build(const fs::path& worker, const BuildHints& hints) {
+  if (!fs::is_regular_file(worker)) return {};
+  const Origin origin = trace_origin(worker, hints, ".");
+  require_up_to_date(worker, steps_behind(worker), origin);
+  if (origin.build_folder.empty() ||
+      lower_case(cmake_cache_value(origin.build_folder, "CMAKE_BUILD_TYPE")) != "debug")
+    return {};
+  return {
+      warning("this is a Debug build, which is not optimised, so the verdict says little of a "
+              "Release build. Configure with -DCMAKE_BUILD_TYPE=Release.")};
 }
 
 class CheckCommand : public Subcommand {
@@ -49,19 +63,26 @@ class CheckCommand : public Subcommand {
     baselines_.add_to(app);
     app.add_flag("--gate-system", gate_system_, "Let the stored figures count in full")
         ->excludes("--resources-only");
-    app.add_option("--against", against_, "Compare with this git commit instead of a baseline")
+    app.add_option("--against", against_.ref, "Compare with this git commit instead of a baseline")
         ->type_name("REF")
         ->excludes("--baselines", "--gate-system");
+    app.add_flag("--fork-point", against_.at_fork_point,
+                 "Compare with where HEAD left that branch; on it, with the commit before")
+        ->needs("--against");
+    // lockstep_add_gate gives this, so that the old commit's own gate can be found.
+    app.add_option("--gate", against_.gate)->group("");
+    experiment_.add_fail_skipped_to(app);
     add_history_flag(app, history_);
     outputs.add_reports_to(app);
   }
 
   CommandResult run() override {
-    Experiment experiment = experiment_.load();
+    Experiment experiment = experiment_.load(sides_.worker);
     if (git_bisect) experiment.method.time_to_explain = {};
     if (!experiment_.resources_only && sides_.names_results()) return check_results(experiment);
     if (git_bisect && !sides_.worker.empty())
       bring_up_to_date(sides_.worker, {sides_.launch.may_build});
+    against_.dropped_gates = experiment.rules.dropped_gates;
     const CheckRequest request{{sides_.only_side("the old side", sides_.old_only),
                                 in_this_checkout(sides_.old_only.environment),
                                 baselines_.hints,
@@ -71,22 +92,25 @@ class CheckCommand : public Subcommand {
                                experiment,
                                gate_system_,
                                record_command_line(),
-                               [this](const Fingerprint& print) { return drifts_of(print); }};
+                               [this](const Fingerprint& print) { return drifts_of(print); },
+                               experiment_};
     if (sides_.build_only) return build(request);
     if (!experiment_.resources_only) {
       require_runnable(request.old_side.like);
       require_runnable(request.new_side);
     }
+    const Notes on_build = vet_build(sides_.worker, baselines_.hints);
 
     const HistoryWriter history(history_, baselines_.label, request.new_side, baselines_.hints,
                                 measuring_arguments(app_));
     const bool is_timed = !experiment_.resources_only;
-    const Comparison comparison =
-        against_.empty() ? (is_timed ? check_baseline : check_kernels)(request, baselines())
-                         : (is_timed ? check_commit : check_kernels_of_commit)(request);
+    Comparison comparison = against_.ref.empty()
+                                ? (is_timed ? check_baseline : check_kernels)(request, baselines())
+                                : (is_timed ? check_commit : check_kernels_of_commit)(request);
+    add_notes(comparison.notes, on_build);
     history.add(new_run_of(comparison));
-    return against_.empty() ? with_way_to_accept(comparison, experiment.rules)
-                            : judged(comparison, experiment.rules);
+    return against_.ref.empty() ? with_way_to_accept(comparison, experiment.rules)
+                                : judged(comparison, experiment.rules);
   }
 
  private:
@@ -110,7 +134,7 @@ class CheckCommand : public Subcommand {
   }
 
   CommandResult check_results(const Experiment& experiment) const {
-    if (!against_.empty() || sides_.build_only) {
+    if (!against_.ref.empty() || sides_.build_only) {
       throw Error(ExitCode::usage,
                   "--against and --build-only build something, which results are not",
                   "To compare two files, use lockstep diff.");
@@ -161,7 +185,7 @@ class CheckCommand : public Subcommand {
   SideFlags sides_;
   ExperimentFlags experiment_;
   BaselineFlags baselines_;
-  std::string against_;
+  CommitRequest against_;
   std::string history_;
   std::optional<double> noise_;
   bool gate_system_ = false;

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "commands/check_stored.hpp"
+#include "commands/gate_terms.hpp"
+#include "commands/old_terms.hpp"
 #include "explain/explain.hpp"
 #include "measure/alone.hpp"
 #include "measure/network.hpp"
@@ -16,9 +18,19 @@
 namespace lockstep {
 namespace {
 
-Comparison check_stored_alone(const CheckRequest& request, const ProbedSide& new_side,
-                              const StoredBaseline& stored) {
-  const Experiment& experiment = request.experiment;
+using commands::terms_of_baseline;
+using commands::terms_of_commit;
+
+template <class Row>
+std::vector<protocol::CaseEntry> entries_of(const std::vector<Row>& rows) {
+  std::vector<protocol::CaseEntry> entries;
+  entries.reserve(rows.size());
+  for (const Row& row : rows) entries.push_back({row.name});
+  return entries;
+}
+
+Comparison check_stored_alone(const CheckRequest& request, const Experiment& experiment,
+                              const ProbedSide& new_side, const StoredBaseline& stored) {
   Run today = run_beside_itself(new_side, experiment);
   const auto is_selected = experiment.selection.matcher();
   for (const CaseRun& old_case : stored.baseline.run.cases) {
@@ -38,9 +50,9 @@ Comparison check_stored_alone(const CheckRequest& request, const ProbedSide& new
   return comparison;
 }
 
-Comparison check_both_questions(const CheckRequest& request, const ProbedSide& old_side,
-                                const ProbedSide& new_side, const Baseline& baseline) {
-  const Experiment& experiment = request.experiment;
+Comparison check_both_questions(const CheckRequest& request, const Experiment& experiment,
+                                const ProbedSide& old_side, const ProbedSide& new_side,
+                                const Baseline& baseline) {
   // The worker is the one that was recorded, so whatever differs now is the system's doing.
   const std::vector<Difference> system_changes =
       differences(baseline.run.fingerprint, old_side.fingerprint);
@@ -57,6 +69,42 @@ Comparison check_both_questions(const CheckRequest& request, const ProbedSide& o
   }
   add_stored_traffic(comparison, baseline, old_side, old_run, role != StoredRole::remark,
                      experiment.method);
+  return comparison;
+}
+
+Comparison compare_kernels_under(const std::optional<Experiment>& old_terms, const Run& before,
+                                 const Run& today, const CheckRequest& request) {
+  GateTerms terms(request.experiment, old_terms, entries_of(today.resources.kernels));
+  terms.learn_old_cases(entries_of(before.resources.kernels));
+  Comparison comparison =
+      compare_kernels(before, today, terms.experiment().selection, terms.experiment().rules);
+  terms.report(comparison, nullptr);
+  return comparison;
+}
+
+/// The program still runs once, so that a case which fails is not merged.
+Comparison check_new_program(const ProbedSide& new_side, Experiment experiment) {
+  ProbedSide nothing = new_side;
+  nothing.cases.clear();
+  experiment.method.as_built = true;
+  experiment.method.survey_network = false;
+  experiment.rules.memory_limit.reset();
+  Comparison comparison = compare_live(nothing, new_side, experiment).comparison;
+  GateTerms(experiment, std::nullopt, {}).report(comparison, nullptr);
+  return comparison;
+}
+
+/// Adds what a comparison with a commit has to say of that commit.
+Comparison with_commit(Comparison comparison, const OldCommit& old, const CheckRequest& request,
+                       const Notes& notes) {
+  const Side& like = request.old_side.like;
+  comparison.old_side.name =
+      old.description + (old.has_program ? "" : ", which lacks this program");
+  comparison.against = old.tree->order().commit;
+  comparison.is_same_commit = old.is_todays && like.launcher == request.new_side.launcher &&
+                              like.environment == request.new_side.environment;
+  report_lost_gates(comparison, old, request.experiment.rules);
+  add_notes(comparison.notes, notes);
   return comparison;
 }
 
@@ -93,29 +141,50 @@ Comparison check_baseline(const CheckRequest& request, const BaselineFolder& bas
       stored.path.string() +
       " is from other hardware, so its figures say nothing about this system.";
 
+  Notes notes;
+  GateTerms terms(request.experiment,
+                  terms_of_baseline(stored.baseline, request.flags, request.new_side.worker, notes),
+                  new_side.cases);
+  const Experiment& experiment = terms.experiment();
+  Comparison comparison;
   if (has_only_figures(stored.baseline, spec.hints)) {
-    if (same_hardware) return check_stored_alone(request, new_side, stored);
-    throw Error(ExitCode::absent, foreign, "Record one here: " + request.record_command);
+    if (!same_hardware)
+      throw Error(ExitCode::absent, foreign, "Record one here: " + request.record_command);
+    terms.learn_old_cases(entries_of(stored.baseline.run.cases));
+    comparison = check_stored_alone(request, experiment, new_side, stored);
+    terms.report(comparison, nullptr);
+  } else {
+    const OldSide old_side = resolve_old_side(spec, new_side, experiment.selection);
+    terms.learn_old_cases(old_side.probed.cases);
+    comparison = same_hardware ? check_both_questions(request, experiment, old_side.probed,
+                                                      new_side, stored.baseline)
+                               : compare_live(old_side.probed, new_side, experiment).comparison;
+    if (!same_hardware) notes.emplace_back(foreign);
+    explain::add_explanations(comparison, {old_side.probed, new_side}, experiment);
+    comparison.old_side.name = old_side.description;
+    terms.report(comparison, &old_side.probed);
   }
-
-  const OldSide old_side = resolve_old_side(spec, new_side, request.experiment.selection);
-  Comparison comparison =
-      same_hardware ? check_both_questions(request, old_side.probed, new_side, stored.baseline)
-                    : compare_live(old_side.probed, new_side, request.experiment).comparison;
-  if (!same_hardware) comparison.notes.emplace_back(foreign);
-  explain::add_explanations(comparison, {old_side.probed, new_side}, request.experiment);
-  comparison.old_side.name = old_side.description;
+  add_notes(comparison.notes, notes);
   return comparison;
 }
 
 Comparison check_commit(const CheckRequest& request) {
   const ProbedSide new_side = probe(request.new_side);
-  const OldSide old_side =
-      resolve_old_side(request.old_side, new_side, request.experiment.selection);
-  Comparison comparison = compare_live(old_side.probed, new_side, request.experiment).comparison;
-  explain::add_explanations(comparison, {old_side.probed, new_side}, request.experiment);
-  comparison.old_side.name = old_side.description;
-  return comparison;
+  const OldCommit old = build_old_commit(request.old_side, new_side.fingerprint);
+  Notes notes = old.notes;
+  if (!old.has_program)
+    return with_commit(check_new_program(new_side, request.experiment), old, request, notes);
+
+  GateTerms terms(request.experiment,
+                  terms_of_commit(old, request.flags, request.new_side.worker, notes),
+                  new_side.cases);
+  const Experiment& experiment = terms.experiment();
+  const OldSide old_side = side_of_commit(old, request.old_side, new_side, experiment.selection);
+  terms.learn_old_cases(old_side.probed.cases);
+  Comparison comparison = compare_live(old_side.probed, new_side, experiment).comparison;
+  explain::add_explanations(comparison, {old_side.probed, new_side}, experiment);
+  terms.report(comparison, &old_side.probed);
+  return with_commit(std::move(comparison), old, request, notes);
 }
 
 Comparison check_kernels(const CheckRequest& request, const BaselineFolder& baselines) {
@@ -133,16 +202,23 @@ Comparison check_kernels(const CheckRequest& request, const BaselineFolder& base
       stored->baseline.run.resources.kernels, stored->baseline.run.fingerprint.software, {}};
   std::erase_if(before.toolchain,
                 [&](const auto& fact) { return !today.resources.toolchain.contains(fact.first); });
-  return compare_kernels(run_of_kernels("the kernels in " + stored->path.string(), before), today,
-                         request.experiment.selection, request.experiment.rules);
+  Notes notes;
+  Comparison comparison = compare_kernels_under(
+      terms_of_baseline(stored->baseline, request.flags, request.new_side.worker, notes),
+      run_of_kernels("the kernels in " + stored->path.string(), before), today, request);
+  add_notes(comparison.notes, notes);
+  return comparison;
 }
 
 Comparison check_kernels_of_commit(const CheckRequest& request) {
   const Run today = kernels_of(request.new_side);
-  const OldSide built = build_old_side(request.old_side, false);
-  Run before = kernels_of(built.probed.side);
-  before.name = built.description;
-  return compare_kernels(before, today, request.experiment.selection, request.experiment.rules);
+  const OldCommit old = build_old_commit(request.old_side, {});
+  const Run before = old.has_program ? kernels_of(old.tree->side_like(request.old_side.like))
+                                     : run_of_kernels("", {});
+  Notes notes = old.notes;
+  const Comparison comparison = compare_kernels_under(
+      terms_of_commit(old, request.flags, request.new_side.worker, notes), before, today, request);
+  return with_commit(comparison, old, request, notes);
 }
 
 }  // namespace lockstep

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "commands/experiment_flags.hpp"
 #include "judge/compare.hpp"
 #include "measure/experiment.hpp"
 #include "sides/old_side.hpp"
@@ -16,6 +17,7 @@ struct CheckRequest {
   bool gate_system = false;
   std::string record_command;  ///< For the message when there is no baseline.
   std::function<judge::Drifts(const Fingerprint&)> drifts;  ///< What a history knows of a machine.
+  const commands::ExperimentFlags& flags;  ///< They are read again with the old side's rules.
 };
 
 [[noreturn]] void fail_without_baseline(const BaselineFolder& baselines, const Fingerprint& print,

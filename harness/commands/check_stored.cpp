@@ -69,6 +69,7 @@ void StoredFigures::confirm_slowdowns(Comparison& comparison, const ProbedSide& 
     if (!is_in_doubt) continue;
     row->verdict = Verdict::undecided;
     row->ratio.value().low.reset();
+    row->ceiling.reset();  // The live row answers for the change.
     row->remarks.push_back(fmt::format(
         "other programs take {:.0f}% of the CPUs, which may be the cause", 100 * (1 - share)));
   }

@@ -8,7 +8,7 @@ namespace lockstep::commands {
 
 CommandResult judged(Comparison comparison, const Rules& rules) {
   apply_rules(comparison, rules, time_stamp().substr(0, 10));
-  const ExitCode code = exit_code(overall_verdict(comparison));
+  const ExitCode code = exit_code(comparison);
   return {{std::move(comparison)}, code};
 }
 
@@ -22,7 +22,7 @@ CommandResult judged(Matrix matrix, const Rules& rules) {
 
 void Subcommand::add_undecided_flag(CLI::App& app) {
   app.add_option("--undecided-exit-code", undecided_exit_code,
-                 "Exit with this if undecided, unless likely slower [3]")
+                 "Exit with this if undecided, unless likely slower or not verified [3]")
       ->type_name("CODE")
       ->check(CLI::Range(0, 255).description(""));
 }

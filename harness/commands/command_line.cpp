@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "base/process/interrupt.hpp"
 #include "base/process/progress.hpp"
 #include "base/secrets.hpp"
+#include "build/cache_secrets.hpp"
 #include "commands/command_table.hpp"
 #include "report/report.hpp"
 
@@ -49,11 +51,12 @@ int code_of_error(ExitCode code, std::span<char*> arguments) {
 
 int code_of_result(const CommandResult& result, const Subcommand& command) {
   if (command.git_bisect) return for_git_bisect(result.code, true);
-  const bool may_pass = result.code == ExitCode::undecided && !is_likely_slower(result.answer);
+  const bool may_pass = result.code == ExitCode::undecided && passes(result.answer);
   return may_pass ? command.undecided_exit_code : static_cast<int>(result.code);
 }
 
 CommandResult result_of(Subcommand& command) {
+  const std::shared_ptr<void> at_end(nullptr, [](void*) { remove_builds_with_secrets(); });
   try {
     return command.run();
   } catch (const fs::filesystem_error& error) {

@@ -48,7 +48,7 @@ class CompareCommand : public Subcommand {
   }
 
   CommandResult run() override {
-    Experiment experiment = experiment_.load();
+    Experiment experiment = experiment_.load(of_kokkos_ ? project_.worker : operands_[1]);
     experiment.method.explains_all = explains_all_;
     if (git_bisect) experiment.method.time_to_explain = {};
     if (of_kokkos_) return compare_kokkos(experiment);

@@ -20,7 +20,7 @@ class DoctorCommand : public Subcommand {
   }
 
   CommandResult run() override {
-    Experiment experiment = experiment_.load();
+    Experiment experiment = experiment_.load(side_.worker);
     if (side_.worker.empty() && side_.command.empty()) {
       side_.worker = fs::read_symlink("/proc/self/exe").parent_path() / "lockstep-kernels";
       if (!fs::exists(side_.worker)) {

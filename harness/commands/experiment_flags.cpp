@@ -25,7 +25,7 @@ void add_seed_flag(CLI::App& app) {
 void ExperimentFlags::add_selection_to(CLI::App& app) {
   add_filter_flag(app, typed_.selection);
   app.add_option("--rules", rules_file_,
-                 "Thresholds, exclusions and waivers [lockstep.toml, if it is here]")
+                 "Thresholds, ceilings, exclusions and waivers [lockstep.toml, if it is here]")
       ->type_name("FILE");
 }
 
@@ -99,11 +99,23 @@ void ExperimentFlags::add_explaining_to(CLI::App& app) {
       "Do not profile what is slower");
 }
 
-Experiment ExperimentFlags::load() const {
+void ExperimentFlags::add_fail_skipped_to(CLI::App& app) {
+  app.add_flag("--fail-skipped", typed_.rules.fail_skipped, "Fail if a selected case skips");
+}
+
+fs::path ExperimentFlags::rules_file() const {
+  return rules_file_.empty() ? "lockstep.toml" : rules_file_;
+}
+
+Experiment ExperimentFlags::load(const fs::path& worker) const {
+  return load_with(rules_file_.empty() && !fs::exists(rules_file()) ? "" : rules_file(), worker);
+}
+
+Experiment ExperimentFlags::load_with(const fs::path& file, const fs::path& worker) const {
   Experiment experiment = typed_;
-  const fs::path file = rules_file_.empty() ? "lockstep.toml" : rules_file_;
-  if (rules_file_.empty() && !fs::exists(file)) return experiment;
-  Rules& rules = experiment.rules = read_rules(file);
+  if (file.empty()) return experiment;
+  Rules& rules = experiment.rules = read_rules(file, worker);
+  rules.fail_skipped = typed_.rules.fail_skipped;
   rules.threshold = typed_.rules.threshold;
   rules.limits = typed_.rules.limits;
   rules.memory_limit = typed_.rules.memory_limit;

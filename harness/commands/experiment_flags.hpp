@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <string>
 
+#include "base/files.hpp"
 #include "measure/experiment.hpp"
 #include "measure/side.hpp"
 
@@ -31,9 +32,16 @@ class ExperimentFlags {
   void add_limits_to(CLI::App& app);
   void add_memory_to(CLI::App& app);
   void add_explaining_to(CLI::App& app);
+  void add_fail_skipped_to(CLI::App& app);
 
-  /// With the file of rules read.
-  Experiment load() const;
+  /// The file that --rules names, or else the usual one, which need not exist.
+  fs::path rules_file() const;
+
+  /// Gives what was typed, with the rules that the file has for that worker.
+  Experiment load(const fs::path& worker = {}) const;
+
+  /// The same with another file of rules, or with none if the path is empty.
+  Experiment load_with(const fs::path& file, const fs::path& worker) const;
 
   bool resources_only = false;
 

@@ -25,7 +25,7 @@ class ListCommand : public Subcommand {
   }
 
   CommandResult run() override {
-    const Experiment experiment = experiment_.load();
+    const Experiment experiment = experiment_.load(side_.worker);
     if (with_costs_ && (side_.names_results() || !side_.command.empty())) {
       throw Error(ExitCode::usage, "--cost is for workers, whose cases can be run one by one");
     }

@@ -31,7 +31,7 @@ class MatrixCommand : public Subcommand {
   }
 
   CommandResult run() override {
-    Experiment experiment = experiment_.load();
+    Experiment experiment = experiment_.load(project_.worker);
     Setup flags = sides_.setup(project_);  // Its paths start here, and a plan's at the plan.
     std::string& path = flags.project.empty() ? flags.worker : flags.project;
     if (!path.empty()) path = resolve_path(path, ".");

@@ -31,7 +31,7 @@ class RecordCommand : public Subcommand {
   }
 
   CommandResult run() override {
-    const Experiment experiment = experiment_.load();
+    const Experiment experiment = experiment_.load(side_.worker);
     const BaselineFolder baselines(baselines_.folder, baselines_.label);
     if (experiment_.resources_only) {
       const Side side = side_.only_side();

@@ -13,7 +13,9 @@
 #include "measure/layouts.hpp"
 #include "measure/network.hpp"
 #include "measure/selection.hpp"
+#include "measure/used_files.hpp"
 #include "sides/old_side.hpp"
+#include "sides/project_files.hpp"
 #include "sides/recorded_side.hpp"
 
 namespace lockstep {
@@ -46,12 +48,14 @@ void describe_side(Baseline& baseline, const ProbedSide& probed, const BuildHint
   if (!side.is_command()) refuse_wrapper(probed);
   const Origin origin = trace_origin(side.worker, hints, baselines.path());
   describe_origin(baseline, side, origin, baselines);
-  baseline.identity =
-      identify(probed, origin, rebuild_obstacle(baseline) ? "" : baseline.commit, selection);
+  const std::string commit = rebuild_obstacle(baseline) ? "" : baseline.commit;
+  const UsedFiles used =
+      side.is_command() && commit.empty() ? UsedFiles() : files_used_by(probed, selection);
+  baseline.identity = identify(probed, origin, commit, used);
   if (side.is_command()) return;
   baseline.worker_id =
       keep_worker(side.worker, side.environment, probed.is_linked ? layouts_for(side) : Layouts(),
-                  KeptFor::baseline)
+                  KeptFor::baseline, project_outputs(used, origin))
           .id;
 }
 
@@ -116,12 +120,12 @@ Recordable recordable_side(const ProbedSide& side, const BuildHints& hints,
     return run;
   };
   const auto further_run = [&](const StoredBaseline& existing) {
-    const ProbedSide recorded =
+    const OldSide recorded =
         has_only_figures(existing.baseline, hints)
-            ? side
-            : resolve_old_side({side.side, {}, hints, existing}, side, experiment.selection).probed;
-    require_same_system(existing.baseline, recorded);
-    return run_within_budget(recorded, experiment);
+            ? OldSide{side, ""}
+            : resolve_old_side({side.side, {}, hints, existing}, side, experiment.selection);
+    require_same_system(existing.baseline, recorded.probed);
+    return run_within_budget(recorded.probed, experiment);
   };
   return {side.fingerprint, {}, first_run, further_run};
 }

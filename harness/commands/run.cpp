@@ -26,7 +26,7 @@ class RunCommand : public Subcommand {
   }
 
   CommandResult run() override {
-    const Experiment experiment = experiment_.load();
+    const Experiment experiment = experiment_.load(side_.worker);
     const Side side = side_.only_side();
     require_runnable(side);
     const HistoryWriter history(history_, label_, side, {}, measuring_arguments(app_));

@@ -76,7 +76,9 @@ void add_arguments_flag(CLI::App& app, LaunchOptions& launch) {
 
 Run results_in(const std::string& path, const FigureHints& hints, const Selection& selection) {
   readers::check_hints(hints);
-  return selected(readers::read_results(path, hints), selection);
+  Run results = readers::read_results(path, hints);
+  for (const CaseRun& each : results.cases) learn_public_name(each.name);
+  return selected(std::move(results), selection);
 }
 
 void StartFlags::add_to(CLI::App& app, const std::string& prefix, const std::string& whom) {

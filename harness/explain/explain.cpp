@@ -93,6 +93,7 @@ void explain_row(CaseVerdict& row, const Comparison& comparison,
     return;
   }
   experiment.method.alternate = comparison.alternated;
+  experiment.method.run_order = row.earlier_cases;
   row.explanation = explain_case({row.name, row.ratio.value(), row.threshold, row.old_seconds,
                                   attribute_of(row.new_side, "kernel")},
                                  pair, experiment, deadline);

@@ -22,6 +22,7 @@ void doubt_sudden_end(CaseVerdict& row, const Run& after) {
   const bool ends_at_once = row.ratio->estimate < 0.2 && row.new_seconds < time_to_start_a_shell;
   if (!ends_at_once && row.ratio->estimate >= 0.1) return;
   row.verdict = ends_at_once ? Verdict::failed : Verdict::undecided;
+  row.at_most.reset();
   row.reason = fmt::format(
       "ended {} on the new side, which may not have done its work. --figure output or "
       "--regex would go by what it prints{}",
@@ -53,7 +54,7 @@ void judge_in_lock_step(const Run& before, const Run& after, int tests, const Ru
     const CaseRun& new_case = after.cases[i];
     const CaseSeries pair{new_case.name, {old_case.series, new_case.series}, new_case.schedule};
     CaseVerdict& row =
-        comparison.cases.emplace_back(verdict_of(pair, {rules.threshold_for(pair), tests}));
+        comparison.cases.emplace_back(verdict_of(pair, criteria_for(pair, rules, tests)));
     doubt_sudden_end(row, after);
     if (!row.ratio) continue;
     old_series.push_back(&old_case.series);

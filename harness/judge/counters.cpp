@@ -50,4 +50,35 @@ Counters counters_in(const Turns& turns) {
   return counters;
 }
 
+void count_work(std::map<std::string, WorkCount>& counts, const Turns& turns) {
+  for (const Turn& turn : turns) {
+    for (const auto& [stratum, sample] : turn) {
+      for (const auto& [unit, amount] : sample.work) {
+        counts[unit].each_run.include(amount);
+        counts[unit].each_iteration.include(amount / static_cast<double>(sample.iterations));
+      }
+    }
+  }
+}
+
+std::optional<WorkChange> work_change(const SideSeries& before, const SideSeries& after) {
+  constexpr double rounding = 1.001;
+  const auto overlap = [](const Extremes& one, const Extremes& other) {
+    return one.least < rounding * other.most && other.least < rounding * one.most;
+  };
+  const auto is_constant = [](const Extremes& each) { return each.most < rounding * each.least; };
+  const auto middle = [](const Extremes& each) { return (each.least + each.most) / 2; };
+  for (const char* unit : {"item", "byte"}) {
+    if (!before.work.contains(unit) || !after.work.contains(unit)) continue;
+    const WorkCount& old_count = before.work.at(unit);
+    const WorkCount& new_count = after.work.at(unit);
+    // Some cases forget to multiply by their iterations, of which a slower side runs fewer.
+    const bool is_one_total = is_constant(old_count.each_run) && is_constant(new_count.each_run) &&
+                              overlap(old_count.each_run, new_count.each_run);
+    if (is_one_total || overlap(old_count.each_iteration, new_count.each_iteration)) break;
+    return WorkChange{unit, middle(old_count.each_iteration), middle(new_count.each_iteration)};
+  }
+  return std::nullopt;
+}
+
 }  // namespace lockstep::stats

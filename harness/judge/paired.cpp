@@ -6,7 +6,9 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
+#include "judge/counters.hpp"
 #include "judge/remarks.hpp"
 #include "judge/round_cost.hpp"
 #include "judge/total_time.hpp"
@@ -52,10 +54,12 @@ class Evidence {
       : pair_(pair),
         rule_{criteria.threshold, criteria.tests, pair.schedule.placements, bias_of_unequal_turns},
         limit_(std::log1p(criteria.threshold)),
+        ceiling_(criteria.ceiling),
         charge_(background_charge(pair.sides[0], pair.sides[1])),
         ratios_(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds)),
         excess_(pair) {
-    for (double& ratio : ratios_) ratio += std::log1p(charge_);
+    const std::optional<stats::WorkChange> work = stats::work_change(pair.sides[0], pair.sides[1]);
+    for (double& ratio : ratios_) ratio += std::log1p(charge_) - std::log(work ? work->ratio() : 1);
     typical_ = stats::mean_of_rounds(ratios_, rule_);
   }
 
@@ -81,6 +85,14 @@ class Evidence {
     return judgement;
   }
 
+  /// The upper end of the interval, once that covers total time.
+  std::optional<double> at_most() const {
+    const bool lacks_stretch = pair_.schedule.needs_stretch && excess_.stretches() == 0;
+    return lacks_stretch || has_unmatched_excess() ? std::nullopt : judgement().ratio.high;
+  }
+
+  bool is_below_ceiling() const { return at_most().value_or(HUGE_VAL) < 1 + ceiling_; }
+
   std::optional<Job> next_job() const {
     const auto& looks = stats::looks(pair_.schedule.placements);
     const bool has_rounds_left = rounds() < looks.back();
@@ -93,7 +105,11 @@ class Evidence {
       return may_tell && has_unmatched_excess() ? std::optional(Job::stretch) : std::nullopt;
     }
     if (excess_.stretches() == 0) {
-      return is_settled || rounds() >= rounds_before_a_stretch ? Job::stretch : Job::round;
+      // Once the rounds lie below the ceiling, only a stretch stands between the case and a pass.
+      const bool may_pass =
+          stats::judge(ratios_, rule_).ratio.high.value_or(HUGE_VAL) < 1 + ceiling_;
+      return is_settled || may_pass || rounds() >= rounds_before_a_stretch ? Job::stretch
+                                                                           : Job::round;
     }
     if (is_between_stretch_looks()) return Job::stretch;
 
@@ -196,6 +212,7 @@ class Evidence {
   const CaseSeries& pair_;
   stats::Rule rule_;
   double limit_;
+  double ceiling_;
   double charge_;
   std::vector<double> ratios_;
   Excess excess_;
@@ -213,11 +230,46 @@ std::optional<Coverage> coverage_of(const SideSeries& side) {
   return Coverage{longest.seconds, longest.iterations, side.stretches.size()};
 }
 
+/// A case that fixes its Iterations makes one run when it is alone, first calls and all. This gives
+/// the pair by those runs, if they are much slower than the later ones that its turns are. A
+/// slowdown that the later ones have already shown stands.
+std::optional<CaseSeries> by_first_runs(const CaseSeries& pair, const Criteria& criteria) {
+  constexpr double much_slower = 1.1;
+  bool matters = false;
+  for (const SideSeries& side : pair.sides) {
+    std::vector<double> ratios;
+    for (const Cost& round : side.rounds) {
+      if (round.first_run == 0) return std::nullopt;
+      ratios.push_back(round.first_run / round.typical);
+    }
+    matters = matters || (!ratios.empty() && stats::median(ratios) > much_slower);
+  }
+  if (!matters || !can_be_compared(pair) ||
+      Evidence(pair, criteria).judgement().verdict == Verdict::slower)
+    return std::nullopt;
+  CaseSeries first = pair;
+  for (SideSeries& side : first.sides) {
+    for (std::vector<Cost>* rounds : {&side.rounds, &side.as_built}) {
+      for (Cost& round : *rounds) {
+        if (round.first_run > 0) round.typical = std::exchange(round.first_run, 0);
+      }
+    }
+  }
+  return first;
+}
+
 }  // namespace
 
+Criteria criteria_for(const CaseSeries& pair, const Rules& rules, int tests) {
+  const double threshold = rules.threshold_for(pair);
+  return {threshold, tests, rules.ceiling_for(pair.name, threshold)};
+}
+
 CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
+  if (const auto first = by_first_runs(pair, criteria)) return verdict_of(*first, criteria);
   CaseVerdict row = row_for(pair);
   row.threshold = criteria.threshold;
+  row.ceiling = criteria.ceiling;
   const auto fill = [&](const SideSeries& side, std::optional<double>& seconds, Phases& phases) {
     if (side.status != Status::measured) return;
     const Cost cost = stats::overall_cost(side.rounds, pair.schedule.placements);
@@ -232,16 +284,25 @@ CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
   const stats::Judgement judgement = evidence.judgement();
   row.verdict = judgement.verdict;
   row.ratio = judgement.ratio;
+  row.at_most = evidence.at_most();
+  const std::optional<stats::WorkChange> work = stats::work_change(row.old_side, row.new_side);
   row.stretch = coverage_of(row.new_side);
   row.as_built_ratio = as_built_ratio(pair);
   row.remarks = remarks_on(pair, row, evidence.charge());
+  if (work) {
+    row.work_unit = work->unit;
+    row.remarks = {fmt::format(
+        "an iteration went from {0:g} to {1:g} {2}s, so the time for each {2} is judged",
+        work->before, work->after, work->unit)};
+  }
   if (row.verdict == Verdict::undecided && row.stretch && evidence.has_unmatched_excess()) {
     row.reason =
         "has rare or late costs, and the old worker cannot run long enough to show its own: build "
         "and record that again with this release";
   }
   // The ratio is known far better than either time, so the figures shown follow it.
-  const double shown = row.old_seconds.value() * judgement.ratio.estimate;
+  const double shown =
+      row.old_seconds.value() * judgement.ratio.estimate * (work ? work->ratio() : 1);
   for (auto& phase : row.new_phases) phase.second *= shown / row.new_seconds.value();
   row.new_seconds = shown;
   for (const auto& [name, counter] : row.old_side.counters)
@@ -254,16 +315,19 @@ CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
 
 std::optional<Need> need_of(const CaseSeries& pair, const Criteria& criteria) {
   if (!can_be_compared(pair)) return std::nullopt;
+  if (const auto first = by_first_runs(pair, criteria)) return need_of(*first, criteria);
   const Evidence evidence(pair, criteria);
   const std::optional<Job> job =
       owes_as_built(pair, criteria.threshold) ? Job::as_built : evidence.next_job();
   if (!job) return std::nullopt;
-  return Need{*job, evidence.suspicion()};
+  return Need{*job, evidence.suspicion(), !evidence.is_below_ceiling()};
 }
 
 std::optional<Need> need_to_place(const CaseSeries& pair, double boundary) {
   if (!can_be_compared(pair)) return std::nullopt;
-  const Evidence evidence(pair, {boundary, 1});
+  const Criteria criteria{boundary, 1, 0};
+  if (const auto first = by_first_runs(pair, criteria)) return need_to_place(*first, boundary);
+  const Evidence evidence(pair, criteria);
   const std::optional<Job> job = evidence.next_job();
   // That it lies below takes a stretch to tell, but not that it lies above.
   const bool is_placed = evidence.is_placed(boundary) &&

@@ -4,6 +4,7 @@
 
 #include "judge/sequential.hpp"
 #include "results/need.hpp"
+#include "results/rules.hpp"
 
 /// From a case's rounds and stretches on two sides, measured at the same time, to its verdict.
 namespace lockstep::judge {
@@ -11,7 +12,10 @@ namespace lockstep::judge {
 struct Criteria {
   double threshold = 0.02;
   int tests = 1;  ///< How many verdicts share the false alarm rate.
+  double ceiling = 0.1;
 };
+
+Criteria criteria_for(const CaseSeries& pair, const Rules& rules, int tests);
 
 CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria);
 

@@ -31,6 +31,7 @@ class UnpairedJudge {
     row.name = after.name;
     row.basis = Basis::stored;
     row.threshold = rules_.threshold_for(after.name, after.series.workload);
+    row.ceiling = rules_.ceiling_for(row.name, row.threshold);
     row.old_side = before.series;
     row.new_side = after.series;
     if (after.is_measured()) row.new_seconds = after.cost.typical;
@@ -52,6 +53,7 @@ class UnpairedJudge {
             : judge_separate(before, after, drift, rule, row.remarks);
     row.verdict = judgement.verdict;
     row.ratio = judgement.ratio;
+    row.at_most = judgement.ratio.high;
     if (since_baseline) row.old_seconds = after.cost.typical / judgement.ratio.estimate;
     if (!before.cost.phases.empty() && !after.cost.phases.empty()) {
       row.old_phases = before.cost.phases;

@@ -41,8 +41,10 @@ Seconds budget_for(const std::vector<ProbedSide>& sides, std::size_t cases, cons
   const std::string outlook =
       fmt::format("{} should take about {}", counted(cases, "case"), as_duration(need));
   if (need > most_by_default) {
-    announce(fmt::format("{} to clear. In {}, only slowdowns will be decided; --budget gives more",
-                         outlook, as_duration(method.budget.count())));
+    announce(
+        fmt::format("{} to clear. In {}, only slowdowns will be decided, and the other cases "
+                    "will fail as not verified; --budget gives more",
+                    outlook, as_duration(method.budget.count())));
     return method.budget;
   }
   announce(fmt::format("{}, so the budget is {}", outlook, as_duration(room_for_noise * need)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "judge/counters.hpp"
 #include "judge/round_cost.hpp"
 
 namespace lockstep {
@@ -63,7 +64,8 @@ Claim CaseProgress::claim(double usual_round) const {
           need.job == Job::stretch ? series_.schedule.stretch_seconds : round,
           need.suspicion,
           rounds_of(series_) > 0,
-          2 * (is_as_built ? 0 : shift_) + (alternates_ ? 1 : 0)};
+          2 * (is_as_built ? 0 : shift_) + (alternates_ ? 1 : 0),
+          need.is_unverified};
 }
 
 LaunchKinds CaseProgress::steady_placements() const {
@@ -142,6 +144,10 @@ void CaseProgress::book_figures() {
     }
     Cost cost = stats::round_cost(reference->first, attempt.turns.first);
     if (own.counters.empty()) own.counters = attempt.counters;
+    stats::count_work(own.work, attempt.turns.first);
+    stats::count_work(own.work, attempt.other_runs);
+    if (const Sample first = total_of(attempt.first_run); first.iterations > 0)
+      cost.first_run = first.seconds / static_cast<double>(first.iterations);
     cost.set_up = attempt.set_up;
     cost.background = attempt.background;
     (assignment_.job == Job::round ? own.rounds : own.as_built).push_back(cost);
@@ -207,7 +213,8 @@ void CaseProgress::ask_stop_rule() {
     if (!need) {
       sides_.erase(side);
     } else if (need_) {
-      need_ = {std::min(need_->job, need->job), std::max(need_->suspicion, need->suspicion)};
+      need_ = {std::min(need_->job, need->job), std::max(need_->suspicion, need->suspicion),
+               need_->is_unverified || need->is_unverified};
     } else {
       need_ = need;
     }

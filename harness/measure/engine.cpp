@@ -27,7 +27,7 @@ class Engine {
   Engine(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
          const Experiment& experiment, const StopRule& stop, std::uint64_t seed)
       : sides_(sides),
-
+        keeps_order_(!experiment.method.run_order.empty()),
         runner_(runner_for(sides, names.size(), experiment, seed)),
         scheduler_(stop.budget, runner_->random()()),
         usual_round_(round_length(names.size()).count() * static_cast<double>(sides.size())) {
@@ -81,7 +81,15 @@ class Engine {
     if (plan.claims.empty()) return false;
     std::vector<CaseProgress*> due;
     due.reserve(plan.claims.size());
-    for (const std::size_t i : plan.claims) due.push_back(open[i]);
+    // They go in the program's own order. Where earlier cases must run anyway, all that can join
+    // do.
+    for (std::size_t i = 0; i < open.size(); ++i) {
+      const bool can_join = claims[i].kinds[plan.kind] &&
+                            claims[i].group == claims[plan.claims.front()].group &&
+                            scheduler_.admits(claims[i], elapsed());
+      if (std::ranges::count(plan.claims, i) > 0 || (keeps_order_ && can_join))
+        due.push_back(open[i]);
+    }
     launch(are_commands(sides_) ? open : due, plan.kind);  // A command runs all its cases.
     return true;
   }
@@ -102,7 +110,7 @@ class Engine {
     std::vector<Assignment*> assignments;
     std::set<std::size_t> needed;
     for (CaseProgress* progress : due) {
-      assignments.push_back(&progress->begin_job(open > 1));
+      assignments.push_back(&progress->begin_job(open > 1 && !keeps_order_));
       progress_of[assignments.back()] = progress;
       for (const auto& attempt : assignments.back()->attempts) needed.insert(attempt.first);
     }
@@ -191,7 +199,7 @@ class Engine {
   }
 
   const std::vector<ProbedSide>& sides_;
-
+  bool keeps_order_;
   std::unique_ptr<Runner> runner_;
   Scheduler scheduler_;
   double usual_round_;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "base/process/interrupt.hpp"
 #include "results/selection.hpp"
@@ -20,6 +22,13 @@ struct Method {
   Seconds time_to_explain{15};  ///< For all that is slower; 0 to explain nothing.
   bool explains_all = false;    ///< Whatever the verdict, with that time for each case.
   std::function<bool(const std::string&)> is_management_adapter{};  ///< Empty to guess.
+
+  /// If it is not empty, each case runs after those that come before it here, as it does alone.
+  std::vector<std::string> run_order{};
+
+  std::vector<std::string> cases_before(const std::string& name) const {
+    return {run_order.begin(), std::ranges::find(run_order, name)};
+  }
 };
 
 /// What is measured, how, and what counts as slower.

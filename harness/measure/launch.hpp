@@ -35,6 +35,7 @@ class Launch {
   struct Closing {
     RankFigures by_rank;
     double background = 0;
+    Turn run{};  ///< See protocol::Reply.
     std::vector<protocol::RankReport> profiles{};
   };
 

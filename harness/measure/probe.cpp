@@ -144,6 +144,16 @@ std::optional<ProbedSide> probe_at(const std::string& address,
   return probed;
 }
 
+/// Reports and baselines must show these whole, whatever a setting's value has in common with them.
+ProbedSide with_public_names(ProbedSide probed) {
+  learn_public_name(probed.side.worker.filename().string());
+  learn_public_name(probed.fingerprint.shape.backend);
+  for (const protocol::CaseEntry& entry : probed.cases) learn_public_name(entry.name);
+  for (const auto& [name, value] : probed.fingerprint.hardware) learn_public_name(value);
+  for (const std::string& host : probed.hosts) learn_public_name(host);
+  return probed;
+}
+
 }  // namespace
 
 bool ProbedSide::has_case(const std::string& name) const {
@@ -157,7 +167,7 @@ bool any_is_unlinked(const std::vector<ProbedSide>& sides) {
 ProbedSide introduce(Side side) {
   require_runnable(side);
   show_status("starting " + side.name);
-  if (side.is_command()) return probe_command(side);
+  if (side.is_command()) return with_public_names(probe_command(side));
   if (side.options.figure != Figure::automatic) {
     throw Error(ExitCode::usage,
                 "--figure, --regex and --time-slice are for commands, not workers");
@@ -171,7 +181,7 @@ ProbedSide introduce(Side side) {
     if (!probed) continue;
     if (!side.options.arguments.empty())
       probed->fingerprint.software["arguments"] = hide_secrets(join(side.options.arguments, " "));
-    return std::move(*probed);
+    return with_public_names(std::move(*probed));
   }
   throw Error(ExitCode::failed, side.name + " has ranks on other hosts, with no way to this one",
               "Name an IPv4 address that they can reach with --listen.");

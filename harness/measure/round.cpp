@@ -61,6 +61,8 @@ void add_active_side(ActiveSides& active, Launch& launch, const ProbedSide& side
   active.on_gpu = active.on_gpu || !side.gpu_arch.empty();
   active.plain_loop = active.plain_loop || ready.plain_loop;
   active.counts_steps = active.counts_steps && ready.counts_steps;
+  // A time of 0 is left for a turn to report.
+  active.is_one_call = active.is_one_call && ready.is_one_call && total_of(ready.turn).seconds > 0;
   if (side.accounts) active.min_time = std::max(active.min_time, ready.min_time);
   active.fixed_steps = std::max(active.fixed_steps, ready.fixed_steps / ready.iterations_per_step);
   // Slots of time follow one host's clock, and do not pause a GPU.
@@ -71,11 +73,12 @@ void add_active_side(ActiveSides& active, Launch& launch, const ProbedSide& side
 
 /// Until here, all that was counted is steps.
 void count_iterations(Attempt& attempt, std::int64_t iterations_per_step) {
-  for (Turns* turns : {&attempt.turns.first, &attempt.turns.whole}) {
-    for (Turn& turn : *turns) {
-      for (auto& stratum : turn) stratum.second.iterations *= iterations_per_step;
-    }
-  }
+  const auto count = [&](Turn& turn) {
+    for (auto& stratum : turn) stratum.second.iterations *= iterations_per_step;
+  };
+  for (Turns* turns : {&attempt.turns.first, &attempt.turns.whole, &attempt.other_runs})
+    std::ranges::for_each(*turns, count);
+  count(attempt.first_run);
   for (protocol::RankReport& report : attempt.profiles) report.counted_steps *= iterations_per_step;
   for (double& seconds : attempt.by_rank.seconds) {
     seconds /= static_cast<double>(iterations_per_step);
@@ -127,8 +130,9 @@ struct RoundRunner::Running {
   bool shares_cpus = false;
   double launch_share = 0;  ///< Seconds of the start, for each case.
 
-  /// Of the case that is open: the sides that run it, and their iterations in a step.
-  std::vector<std::pair<std::size_t, std::int64_t>> active{};
+  /// The sides that run the open case, and what each said when it was ready.
+  std::vector<std::pair<std::size_t, protocol::Reply>> active{};
+  std::set<std::string> opened{};  ///< The cases that these launches have set up.
 };
 
 RoundRunner::RoundRunner(const std::vector<ProbedSide>& sides, std::size_t cases,
@@ -306,7 +310,7 @@ ActiveSides RoundRunner::open(Running& running, Assignment& assignment) {
       continue;
     }
     attempt.workload = reply.workload;
-    running.active.emplace_back(side, reply.iterations_per_step);
+    running.active.emplace_back(side, reply);
     add_active_side(active, launch, sides_[side], reply);
     active.threshold = std::min(active.threshold,
                                 experiment_.rules.threshold_for(assignment.name, reply.workload));
@@ -322,6 +326,12 @@ ActiveSides RoundRunner::open(Running& running, Assignment& assignment) {
 
 Sampled RoundRunner::take_job(const Running& running, const ActiveSides& active,
                               Assignment& assignment) {
+  if (active.is_one_call && assignment.job != Job::profile) {
+    Sampling first_calls;
+    for (const auto& [side, ready] : running.active)
+      first_calls.turns.push_back({turn_in(ready, active)});
+    return as_runs(std::move(first_calls));
+  }
   const Seconds turn = turn_for(cases_, active);
   if (assignment.steps == 0) assignment.steps = calibrate(active, turn);
   const TurnPlan plan{assignment.steps, turn, experiment_.method.keep_throttled};
@@ -344,8 +354,22 @@ Sampled RoundRunner::take_job(const Running& running, const ActiveSides& active,
   return sampled;
 }
 
+/// Each takes one step, which leaves behind whatever a later case may rely on.
+void RoundRunner::run_earlier_cases(Running& running, const std::string& name) {
+  for (const std::string& earlier : experiment_.method.cases_before(name)) {
+    if (!running.opened.insert(earlier).second) continue;
+    for (const auto& [side, launch] : running.launches) {
+      if (sides_[side].has_case(earlier) &&
+          launch->open({{}, earlier}).kind == protocol::Reply::Kind::ready)
+        launch->close();
+    }
+  }
+  running.opened.insert(name);
+}
+
 void RoundRunner::sample(Running& running, Assignment& assignment) {
   running.stage = Running::Stage::opening;
+  run_earlier_cases(running, assignment.name);
   const ActiveSides active = open(running, assignment);
   running.stage = Running::Stage::sampling;
   if (assignment.postponed) {
@@ -358,14 +382,18 @@ void RoundRunner::sample(Running& running, Assignment& assignment) {
   gpus_.count_turns(sampled.sampling);
   set_up_votes_[assignment.name] += sampled.sampling.mostly_set_up ? 1 : -1;
   for (std::size_t i = 0; i < active.launches.size(); ++i) {
-    const auto [side, iterations_per_step] = running.active[i];
+    const auto& [side, ready] = running.active[i];
     Attempt& attempt = assignment.attempts.at(side);
     Launch::Closing closing = active.launches[i]->close();
     attempt.by_rank = std::move(closing.by_rank);
     attempt.profiles = std::move(closing.profiles);
     attempt.background = active.forgives_delays ? closing.background : 0;
     take_share(attempt, sampled, i);
-    count_iterations(attempt, iterations_per_step);
+    attempt.other_runs = {ready.turn};
+    if (ready.fixes_iterations) attempt.first_run = turn_in(ready, active);
+    if (active.is_one_call) attempt.set_up -= total_of(ready.turn).seconds;
+    count_iterations(attempt, ready.iterations_per_step);
+    attempt.other_runs.push_back(closing.run);
     attempt.counters = stats::counters_in(attempt.turns.first);
     timeouts_.answered(side, active.launches[i]->longest_wait());
   }

@@ -35,6 +35,7 @@ class RoundRunner : public Runner {
   void start(Running& running, const std::vector<std::size_t>& alive);
   ActiveSides open(Running& running, Assignment& assignment);
   Sampled take_job(const Running& running, const ActiveSides& active, Assignment& assignment);
+  void run_earlier_cases(Running& running, const std::string& name);
   void sample(Running& running, Assignment& assignment);
   void blame(const Running& running, const SideFailure& failure,
              const std::vector<Assignment*>& at_stake);

@@ -22,6 +22,8 @@ struct Attempt {
   std::string reason;
   Workload workload;
   stats::LongRun turns;  ///< A round has only the first.
+  Turn first_run;        ///< Empty unless the case fixes its Iterations.
+  Turns other_runs;      ///< They only tell of its count of items or bytes.
   RankFigures by_rank;
   Counters counters;
   double set_up = 0;

@@ -40,7 +40,8 @@ double overtime_for(double budget) {
 
 bool Scheduler::admits(const Claim& claim, double elapsed) const {
   if (!claim.has_round && (budget_.a_round_for_each || launches_ == 0)) return true;
-  const double end = budget_.seconds + (claim.suspicion > 0 ? budget_.overtime : 0);
+  const double end =
+      budget_.seconds + (claim.suspicion > 0 || claim.is_unverified ? budget_.overtime : 0);
   return elapsed < end && elapsed + claim.next < end * (1 + allowed_overrun);
 }
 

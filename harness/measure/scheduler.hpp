@@ -19,6 +19,7 @@ struct Claim {
   double suspicion = 0;
   bool has_round = false;
   std::size_t group = 0;  ///< Claims of different groups never share a launch.
+  bool is_unverified = false;
 };
 
 struct LaunchPlan {
@@ -28,11 +29,11 @@ struct LaunchPlan {
 
 struct Budget {
   double seconds = 60;
-  double overtime = 0;           ///< Further seconds, for suspects only.
+  double overtime = 0;           ///< Only suspects and unverified cases get these further seconds.
   bool a_round_for_each = true;  ///< Whatever the time.
 };
 
-/// What suspects get on top of a budget.
+/// What suspects and unverified cases get on top of a budget.
 double overtime_for(double budget);
 
 /// Shares a budget among cases by cost. It knows no clock and no process, so the same seed and the

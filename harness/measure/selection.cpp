@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "base/secrets.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {
@@ -44,12 +43,11 @@ std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
   bool large_match = false;
   for (const ProbedSide& side : sides) {
     for (const protocol::CaseEntry& entry : side.cases) {
-      learn_public_name(entry.name);
       const bool is_minor = selection.filter.empty() && side.minor_cases.contains(entry.name);
       if (is_minor && !selection.also.contains(entry.name)) continue;
       if (!seen.insert(entry.name).second || !matches(entry.name)) continue;
       large_match = large_match || entry.large;
-      if (!entry.large || selection.large || selection.also.contains(entry.name)) {
+      if (!entry.large || selection.takes_large(entry.name)) {
         selected.push_back(entry.name);
       }
     }

@@ -34,7 +34,7 @@ void require_existing(const Side& side) {
   std::error_code ignored;
   if (!fs::exists(side.worker, ignored)) {
     throw Error(ExitCode::usage, fmt::format("the worker {} does not exist", side.worker.string()),
-                "Build it first, or correct the path.");
+                "Build it first, or correct the path. For a gate in CTest, that is its WORKER.");
   }
 }
 

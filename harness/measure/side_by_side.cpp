@@ -9,6 +9,7 @@
 #include "judge/compare.hpp"
 #include "judge/paired.hpp"
 #include "measure/budget.hpp"
+#include "measure/case_order.hpp"
 #include "measure/network.hpp"
 #include "measure/selection.hpp"
 
@@ -74,7 +75,7 @@ std::vector<LiveComparison> compare_live(const std::vector<ProbedSide>& sides,
   const bool others_follow = sides.size() == 2 && names.size() > 1 && !old_side.side.is_command();
   EarlyReport early;
   const auto need = [&](const CaseSeries& pair) {
-    const judge::Criteria criteria{experiment.rules.threshold_for(pair), pairing.tests};
+    const judge::Criteria criteria = judge::criteria_for(pair, experiment.rules, pairing.tests);
     if (others_follow) early.consider(pair, criteria);
     return judge::need_of(pair, criteria);
   };
@@ -90,8 +91,10 @@ std::vector<LiveComparison> compare_live(const std::vector<ProbedSide>& sides,
     Comparison comparison =
         judge::compare(own(runs.front()), own(runs[side]), pairing, experiment.rules);
     comparison.budget = budget;
-    if (comparison.source == Source::workers)
+    if (comparison.source == Source::workers) {
+      confirm_in_order(comparison, {old_side, sides[side]}, names, experiment, pairing);
       add_notes(comparison.notes, note_on_costly_cases(runs[side], comparison));
+    }
     measure_memory_again(comparison, {old_side, sides[side]}, experiment);
     if (experiment.method.survey_network) traffic.add_verdicts(comparison, sides[side]);
     all.push_back({comparison, runs.front(), pairing.tests});

@@ -176,7 +176,8 @@ Enough round_to_within(double error, Seconds length, Seconds longest, Seconds tu
 
 Turn turn_in(protocol::Reply reply, const ActiveSides& active) {
   constexpr double least_kept = 0.01;
-  if (!active.forgives_delays) return std::move(reply.turn);
+  // A GPU works on while the thread that waits for it has no CPU.
+  if (!active.forgives_delays || active.on_gpu) return std::move(reply.turn);
   for (auto& [stratum, sample] : reply.turn) {
     const double kept = std::max(least_kept, 1 - sample.delay / sample.seconds);
     sample.seconds *= kept;

@@ -32,7 +32,8 @@ bool is_in_a_drivers_cache(const fs::path& file, const Side& side) {
 }
 
 /// A failure is left for the measurement to report.
-void set_up_cases(const Side& side, const ProbedSide& probed, const Selection& selection) {
+void set_up_cases(const Side& side, const ProbedSide& probed, const Selection& selection,
+                  Clock::time_point deadline) {
   const auto is_selected = selection.matcher();
   for (auto next = probed.cases.begin(); next != probed.cases.end();) {
     const auto first = next;
@@ -41,7 +42,9 @@ void set_up_cases(const Side& side, const ProbedSide& probed, const Selection& s
       launch.await_ranks();
       while (next != probed.cases.end()) {
         const protocol::CaseEntry& entry = *next++;
-        if (!is_selected(entry.name) || (entry.large && !selection.large)) continue;
+        if (Clock::now() > deadline) return;
+        if (!is_selected(entry.name) || (entry.large && !selection.takes_large(entry.name)))
+          continue;
         if (launch.open({{}, entry.name}).kind == protocol::Reply::Kind::ready) launch.close();
       }
       launch.dismiss();
@@ -64,7 +67,8 @@ void run_cases_once(const Side& side, const ProbedSide& probed, const Selection&
 
 }  // namespace
 
-UsedFiles files_used_by(const ProbedSide& probed, const Selection& selection) {
+UsedFiles files_used_by(const ProbedSide& probed, const Selection& selection,
+                        Clock::time_point deadline) {
   show_status("seeing which files " + probed.side.name + " uses");
   const FileTrace trace;
   Side side = probed.side;
@@ -72,7 +76,7 @@ UsedFiles files_used_by(const ProbedSide& probed, const Selection& selection) {
   if (!probed.is_linked) {
     run_cases_once(side, probed, selection);
   } else if (!side.is_command()) {
-    set_up_cases(side, probed, selection);
+    set_up_cases(side, probed, selection, deadline);
   } else {
     run_timed(command_for(side), side.options.command_timeout);
   }

@@ -127,6 +127,9 @@ class CaseTables {
       const bool repeated = previous != nullptr && previous->reason == row->reason &&
                             row->reason.find('\n') != std::string::npos;
       table.add_remark(repeated ? "as above" : row->reason);
+      if (row->verdict == Verdict::undecided && row->gates && row->ceiling &&
+          row->basis == Basis::live)
+        table.add_remark(describe_bound(*row));
       for (const std::string& remark : row->remarks) table.add_remark(remark);
       if (row->verdict == Verdict::slower || row->verdict == Verdict::faster) {
         table.add_remark(phase_changes(*row));
@@ -170,6 +173,20 @@ std::vector<const SideSeries*> new_sides(const Rows& rows) {
   std::vector<const SideSeries*> sides;
   for (const CaseVerdict* row : rows) sides.push_back(&row->new_side);
   return sides;
+}
+
+std::string describe_bound(const CaseVerdict& row) {
+  const double ceiling = 100 * row.ceiling.value();
+  if (!row.at_most) {
+    return fmt::format(
+        "not verified: too little of it was measured to rule out its ceiling of {:g}%", ceiling);
+  }
+  const double bound = 100 * std::max(0.0, *row.at_most - 1);
+  return is_unverified(row)
+             ? fmt::format("not verified: it may be {:.1f}% slower, and its ceiling is {:g}%",
+                           bound, ceiling)
+             : fmt::format("at most {:.1f}% slower, and its threshold is {:g}%", bound,
+                           100 * row.threshold);
 }
 
 std::string format_rate_of(const std::optional<double>& seconds) {

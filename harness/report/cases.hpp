@@ -57,4 +57,7 @@ Section curves_section(const std::vector<std::pair<std::string, const Comparison
 /// Null if the row lies on none.
 const Curve* curve_through(const Comparison& comparison, const CaseVerdict& row);
 
+/// For an undecided row with a ceiling: "at most 2.4% slower, and its threshold is 2%".
+std::string describe_bound(const CaseVerdict& row);
+
 }  // namespace lockstep::report

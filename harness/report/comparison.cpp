@@ -144,12 +144,20 @@ Section executables_section(const Comparison& comparison) {
   return section;
 }
 
+Section changes_section(Section section, const std::vector<GateChange>& changes) {
+  Table table{"`<", {"name", "what"}, section.id + " case"};
+  for (const auto& [name, text] : changes) table.add({name, text}, Detail::summary);
+  section.place = Section::Place::opening;
+  if (!changes.empty()) section.add(table);
+  return section;
+}
+
 Section waived_section(const Comparison& comparison) {
   Table table{"`><<", {"case", "time", "until", "because"}, "waiver"};
   for (const auto& [name, reason, expires, ratio] : comparison.waived) {
     table.add({name, ratio ? format_change(*ratio) : "", expires, reason}, Detail::summary);
   }
-  Section section{"waived", "Waived"};
+  Section section{"waived", "Waived", "", Section::Place::opening};
   section.add(table);
   return section;
 }
@@ -170,6 +178,12 @@ Sections sections_of(const Comparison& comparison) {
   add_builds(opening, before.fingerprint, after.fingerprint);
   Sections sections = {
       opening,
+      changes_section(
+          {"loosened", "Loosened by this change", "The old side's terms hold until it is merged."},
+          comparison.loosened),
+      changes_section({"excused", "Excused", "The old side's gate covered these."},
+                      comparison.excused),
+      waived_section(comparison),
       curves_section({{"", &comparison}}),
       live_section(comparison, live),
       ranks_section(comparison, live),
@@ -181,12 +195,12 @@ Sections sections_of(const Comparison& comparison) {
       adapters_section(comparison, Basis::stored),
       differences_section("system", "What has changed in the system since the baseline",
                           comparison.system_changes),
-      waived_section(comparison),
       executables_section(comparison),
       notes_section(comparison.notes)};
   // A terminal is read from its last line, so there what does not count comes before what does.
-  std::stable_partition(sections.begin() + 1, sections.end(),
-                        [](const Section& each) { return each.place == Section::Place::aside; });
+  std::ranges::stable_partition(sections, [](const Section& each) {
+    return each.place == Section::Place::opening || each.place == Section::Place::aside;
+  });
   for (const CaseVerdict* row : live) {
     if (row->explanation.profile) sections.push_back(causes_section(row->name, row->explanation));
   }

@@ -65,12 +65,13 @@ std::string describe_change(const CaseVerdict& row) {
   };
   const std::string rate = main_rate(row, " to ");
   const bool is_time = !unit || unit->cost_unit.starts_with('s');
-  return fmt::format("{} {} {:.1f}% {}{} ({})", row.name, is_time ? "takes" : "costs",
-                     100 * std::abs(row.ratio->estimate - 1),
-                     row.ratio->estimate >= 1 ? "more" : "less", is_time ? " time" : "",
-                     trim(fmt::format("{} to {} {}", figure(row.old_seconds),
-                                      figure(row.new_seconds), unit ? unit->name : "")) +
-                         (rate.empty() ? "" : "; " + rate));
+  return fmt::format(
+      "{} {} {:.1f}% {}{} ({})", row.name, is_time ? "takes" : "costs",
+      100 * std::abs(row.ratio->estimate - 1), row.ratio->estimate >= 1 ? "more" : "less",
+      (is_time ? " time" : "") + (row.work_unit.empty() ? "" : " for each " + row.work_unit),
+      trim(fmt::format("{} to {} {}", figure(row.old_seconds), figure(row.new_seconds),
+                       unit ? unit->name : "")) +
+          (rate.empty() ? "" : "; " + rate));
 }
 
 std::vector<std::string> likely_slowdowns(Rows rows) {
@@ -78,6 +79,59 @@ std::vector<std::string> likely_slowdowns(Rows rows) {
   if (rows.empty()) return {};
   return {fmt::format("Likely slower, so this is no pass: {}{}.", describe_change(*rows.front()),
                       rows.size() > 1 ? ", the most of " + counted(rows.size(), "case") : "")};
+}
+
+/// "a, b, c and 4 more"
+template <class Range, class Name>
+std::string first_names(const Range& all, const Name& name_of) {
+  constexpr std::size_t most_named = 3;
+  std::vector<std::string> names;
+  for (const auto& each : all | std::views::take(most_named))
+    names.push_back(std::invoke(name_of, each));
+  return join(names, ", ") +
+         (all.size() > most_named ? fmt::format(" and {} more", all.size() - most_named) : "");
+}
+
+/// Leads with the case that is least well known, as that one decides whether the run may pass.
+Headline undecided_conclusion(const Comparison& comparison, Rows rows) {
+  const std::string advice = what_would_settle(comparison, rows);
+  Headline headline{"", likely_slowdowns(rows)};
+  if (std::ranges::any_of(rows, [](const CaseVerdict* row) { return is_unverified(*row); }))
+    std::erase_if(rows, [](const CaseVerdict* row) { return !is_unverified(*row); });
+  const CaseVerdict& worst = *std::ranges::max(rows, {}, [](const CaseVerdict* row) {
+    return std::pair(row->at_most.value_or(HUGE_VAL), row->ratio.value().estimate);
+  });
+  if (!worst.ceiling)
+    return {counted(rows.size(), "case") + " could not be told. " + advice, headline.details};
+  headline.what = fmt::format("{} is {}.", worst.name, describe_bound(worst));
+  if (is_unverified(worst) && !worst.at_most && worst.ratio->estimate > 1 + *worst.ceiling)
+    headline.details.push_back("So far, " + describe_change(worst) + ".");
+  if (rows.size() > 1) {
+    headline.details.push_back(fmt::format("In all, {} are {}.", counted(rows.size(), "case"),
+                                           is_unverified(worst) ? "not verified" : "undecided"));
+  }
+  headline.details.push_back(advice);
+  return headline;
+}
+
+/// Says what a pass does not cover.
+void add_gaps(Headline& headline, const Comparison& comparison) {
+  std::vector<std::string>& details = headline.details;
+  if (comparison.is_same_commit)
+    details.emplace_back("Both sides are the same commit, so no change was gated.");
+  if (!comparison.loosened.empty()) {
+    details.push_back("This change loosens the gate for " +
+                      first_names(comparison.loosened, &GateChange::name) +
+                      ". That takes effect once it is merged.");
+  }
+  if (!comparison.excused.empty())
+    details.push_back("Excused: " + first_names(comparison.excused, &GateChange::name) + ".");
+  const Rows skipped = rows_where(comparison, [](const CaseVerdict& row) {
+    return row.gates && row.verdict == Verdict::skipped && row.basis == Basis::live;
+  });
+  if (!skipped.empty())
+    details.push_back("Skipped, and so not gated: " + first_names(skipped, &CaseVerdict::name) +
+                      ".");
 }
 
 /// Either way, whether or not it could be established.
@@ -93,11 +147,19 @@ std::string what_moved_most(const Comparison& comparison) {
 }
 
 Headline within_noise(const Comparison& comparison, const Rows& undecided) {
-  return {fmt::format("no slowdown stands out from the noise, but in {} none is ruled out.",
-                      counted(undecided.size(), "case")),
-          {what_moved_most(comparison),
-           "To tell more, give a folder of separate runs for each side, or run them in turns with "
-           "lockstep compare --commands."}};
+  Headline headline{
+      fmt::format("no slowdown stands out from the noise, but in {} none is ruled out.",
+                  counted(undecided.size(), "case")),
+      {what_moved_most(comparison),
+       "To tell more, give a folder of separate runs for each side, or run them in turns with "
+       "lockstep compare --commands."}};
+  const Rows unverified = rows_where(comparison, is_unverified);
+  if (!unverified.empty()) {
+    headline.details.insert(headline.details.begin(),
+                            "Not verified, as the noise could hide a slowdown past the ceiling: " +
+                                first_names(unverified, &CaseVerdict::name) + ".");
+  }
+  return headline;
 }
 
 /// Of the kernels that Kokkos Tools timed, the one that adds most. Empty if none is slower.
@@ -153,14 +215,16 @@ Headline timed_conclusion(const Comparison& comparison, const Rows& rows, Verdic
               "."};
     }
     case Verdict::undecided:
-      if (comparison.source == Source::files && !is_likely_slower(comparison))
+      if (comparison.source == Source::files && !has_row(comparison, is_likely_slower))
         return within_noise(comparison, rows);
-      return {count + " could not be told. " + what_would_settle(comparison, rows),
-              likely_slowdowns(rows)};
+      return undecided_conclusion(comparison, rows);
     case Verdict::same:
       return {"a slowdown as large as the threshold is ruled out for " + count + ".",
               describe_stretches(rows)};
     case Verdict::new_case:
+      if (comparison.against.empty()) break;
+      return {"the old side has no case to compare with. " + count +
+              " will be gated once this is merged."};
     case Verdict::skipped:
       break;
   }
@@ -252,10 +316,13 @@ Headline findings_of(const Comparison& comparison) {
     for (const std::string& other : others | std::views::drop(1))
       headline.details.push_back("Also, " + other);
   }
-  if (comparison.waived.empty()) return headline;
-  const std::string waived = counted(comparison.waived.size(), "case");
-  if (verdict == Verdict::same) return {"nothing is slower, but for " + waived + " with a waiver."};
-  headline.details.push_back("Waived: " + waived + ".");
+  if (const std::string waived = counted(comparison.waived.size(), "case");
+      !comparison.waived.empty() && verdict == Verdict::same) {
+    headline = {"nothing is slower, but for " + waived + " with a waiver."};
+  } else if (!comparison.waived.empty()) {
+    headline.details.push_back("Waived: " + waived + ".");
+  }
+  add_gaps(headline, comparison);
   return headline;
 }
 

@@ -158,7 +158,7 @@ struct Record {
   std::optional<double> after{};
   std::optional<std::size_t> cell{};  ///< Of a matrix.
   std::string arch{};                 ///< Of a GPU kernel.
-  bool is_likely_slower = false;
+  bool fails_undecided = false;
   std::vector<double> old_seconds{};  ///< Of an iteration in each round, if its figure is a time.
   std::vector<double> new_seconds{};
 };
@@ -166,7 +166,7 @@ struct Record {
 struct Document {
   std::string kind;  ///< See kind_of.
   std::optional<Verdict> verdict;
-  bool is_likely_slower = false;
+  bool passes = true;
   Headline headline;
   Sections sections;
   std::vector<Record> records;  ///< The worst first.

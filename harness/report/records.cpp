@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "report/cases.hpp"
 #include "report/sections.hpp"
 
 namespace lockstep::report {
@@ -55,6 +56,8 @@ Record record_of(const CaseVerdict& row) {
     return record;
   }
   std::vector<std::string> reasons = row.remarks;
+  if (row.verdict == Verdict::undecided && row.ceiling && row.gates)
+    reasons.insert(reasons.begin(), describe_bound(row));
   if (!row.reason.empty()) reasons.insert(reasons.begin(), row.reason);
   Record record{row.name,
                 std::string(to_string(row.verdict)),
@@ -63,7 +66,7 @@ Record record_of(const CaseVerdict& row) {
                 join(reasons, "\n"),
                 row.ratio};
   set_figures(record, shown_side(row).workload, row.old_seconds, row.new_seconds);
-  record.is_likely_slower = is_likely_slower(row);
+  record.fails_undecided = fails_undecided(row);
   record.old_seconds = seconds_of_rounds(row.old_side, &Cost::typical, row.old_seconds);
   record.new_seconds = seconds_of_rounds(row.new_side, &Cost::typical, row.new_seconds);
   return record;

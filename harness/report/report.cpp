@@ -114,7 +114,7 @@ std::string note_lines(const Notes& notes) {
 report::Document document_of(const Answer& answer) {
   report::Document document{kind_of(answer),
                             answer.verdict,
-                            is_likely_slower(answer),
+                            passes(answer),
                             answer.headline,
                             sections_of_answer(answer),
                             report::records_of(answer.body),

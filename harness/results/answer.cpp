@@ -2,10 +2,14 @@
 
 namespace lockstep {
 
-bool is_likely_slower(const Answer& answer) {
-  if (const auto* matrix = std::get_if<Matrix>(&answer.body)) return is_likely_slower(*matrix);
+bool passes(const Answer& answer) {
   const auto* comparison = std::get_if<Comparison>(&answer.body);
-  return comparison != nullptr && is_likely_slower(*comparison);
+  const auto* matrix = std::get_if<Matrix>(&answer.body);
+  if (comparison != nullptr && has_row(*comparison, fails_undecided)) return false;
+  if (matrix != nullptr && has_row(*matrix, fails_undecided)) return false;
+  const ExitCode code = comparison != nullptr ? exit_code(*comparison)
+                                              : exit_code(answer.verdict.value_or(Verdict::same));
+  return code == ExitCode::pass || code == ExitCode::undecided;
 }
 
 }  // namespace lockstep

@@ -52,7 +52,8 @@ struct Answer {
   bool is_saved = false;  ///< It was read from an earlier command's JSON.
 };
 
-/// Then no flag makes an undecided answer a pass or a skip.
-bool is_likely_slower(const Answer& answer);
+/// Whether the answer keeps the promise of a green gate: each case is known to be less than its
+/// ceiling slower, or is excused by name. The exit code, JUnit and the recipes only pass this on.
+bool passes(const Answer& answer);
 
 }  // namespace lockstep

@@ -64,6 +64,7 @@ void map_fields(JsonMapping& io, Checkup& checkup) {
 void map_fields(JsonMapping& io, Answer& answer) {
   if (answer.verdict || io.has("verdict") || std::holds_alternative<Matrix>(answer.body))
     io("verdict", answer.verdict);
+  if (answer.verdict) io.derived("passes", [&] { return passes(answer); });
   std::visit([&](auto& body) { io.map(body); }, answer.body);
   if (!answer.headline.what.empty() || io.has("headline")) {
     io.within("headline", [&](JsonMapping& headline) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "results/json_fields.hpp"
 #include "results/json_reader.hpp"
@@ -63,6 +64,7 @@ std::string with_rows(const std::string& text, const std::string& name,
 }
 
 std::string kernel_line(const KernelResources& kernel) {
+  learn_public_name(kernel.name);
   return "    " + to_text(to_json(kernel), -1);
 }
 
@@ -71,6 +73,7 @@ std::string adapter_line(const AdapterTraffic& port) {
 }
 
 std::string case_line(const CaseRun& stored) {
+  learn_public_name(stored.name);
   const Workload& workload = stored.series.workload;
   std::vector<std::string> rates;
   rates.reserve(stored.repeats.size());

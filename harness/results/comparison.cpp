@@ -70,9 +70,14 @@ Verdict overall_verdict(const Comparison& comparison) {
   return worst;
 }
 
-bool is_likely_slower(const Comparison& comparison) {
-  return std::ranges::any_of(comparison.cases,
-                             [](const CaseVerdict& row) { return is_likely_slower(row); });
+ExitCode exit_code(const Comparison& comparison) {
+  const Verdict verdict = overall_verdict(comparison);
+  return verdict == Verdict::new_case && !comparison.against.empty() ? ExitCode::pass
+                                                                     : exit_code(verdict);
+}
+
+bool has_row(const Comparison& comparison, RowTest test) {
+  return std::ranges::any_of(comparison.cases, test);
 }
 
 const CaseVerdict* find_row(const Comparison& comparison, const std::string& name, Basis basis) {

@@ -50,6 +50,10 @@ struct Comparison {
   std::vector<AdapterVerdict> adapters;
   MemoryVerdict memory;
   std::vector<Waived> waived;
+  std::vector<GateChange> loosened;  ///< What the change relaxes, which holds once it is merged.
+  std::vector<GateChange> excused;   ///< What the old side's gate covered, and is not compared.
+  std::string against;               ///< The old side's commit, under check --against.
+  bool is_same_commit = false;       ///< That commit is today's, and both sides are started alike.
   std::vector<Difference> system_changes;  ///< Since the baseline was recorded.
   std::string stored_role;                 ///< What the rows with a stored basis count for.
   Notes notes;
@@ -86,7 +90,12 @@ FigureRow figure_row_of_kernel(const CaseVerdict& row);
 /// The worst of its cases'. An adapter or the memory can make it worse, but never a pass.
 Verdict overall_verdict(const Comparison& comparison);
 
-bool is_likely_slower(const Comparison& comparison);
+/// That of its verdict. But a change that only adds cases has nothing to be slower than, and
+/// passes.
+ExitCode exit_code(const Comparison& comparison);
+
+using RowTest = bool (*)(const CaseVerdict&);
+bool has_row(const Comparison& comparison, RowTest test);
 
 /// Null if it has none.
 const CaseVerdict* find_row(const Comparison& comparison, const std::string& name, Basis basis);

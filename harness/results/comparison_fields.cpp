@@ -86,6 +86,11 @@ void map_fields(JsonMapping& io, Waived& waived) {
   io("cost_ratio", waived.cost_ratio);
 }
 
+void map_fields(JsonMapping& io, GateChange& change) {
+  io("name", change.name);
+  io("text", change.text);
+}
+
 void map_fields(JsonMapping& io, ComparedSide& side) {
   io("name", side.name);
   io("fingerprint", side.fingerprint);
@@ -277,9 +282,13 @@ void map_fields(JsonMapping& io, CaseVerdict& row) {
   io.derived("unit", [&] { return unit ? unit->name : "s"; });
   map_ratio(io, row.ratio);
   io("threshold", row.threshold);
+  io("ceiling", row.ceiling);
+  io("at_most", row.at_most);
   io("remarks", row.remarks);
   io.map(row.explanation);
   io.derived("likely_slower", [&] { return is_likely_slower(row); });
+  io.derived("not_verified", [&] { return is_unverified(row); });
+  io("judged_for_each", row.work_unit);
   io("as_built_ratio", row.as_built_ratio);
   io("stretch", row.stretch);
   io("seconds_to_settle", row.seconds_to_settle);
@@ -291,7 +300,8 @@ void map_fields(JsonMapping& io, CaseVerdict& row) {
 }
 
 void map_fields(JsonMapping& io, Comparison& comparison) {
-  io.derived("likely_slower", [&] { return is_likely_slower(comparison); });
+  io.derived("likely_slower", [&] { return has_row(comparison, is_likely_slower); });
+  io.derived("not_verified", [&] { return has_row(comparison, is_unverified); });
   std::vector<AnyRow> rows;
   take_rows(comparison, {}, rows);
   io.list("cases", rows, map_any_row);
@@ -301,6 +311,10 @@ void map_fields(JsonMapping& io, Comparison& comparison) {
   io.derived("differences", [&] {
     return differences(comparison.old_side.fingerprint, comparison.new_side.fingerprint);
   });
+  io("loosened", comparison.loosened);
+  io("excused", comparison.excused);
+  io("against", comparison.against);
+  io("same_commit", comparison.is_same_commit);
   io("system_changes", comparison.system_changes);
   io("stored_role", comparison.stored_role);
   io("source", comparison.source);
@@ -316,7 +330,8 @@ void map_fields(JsonMapping& io, Comparison& comparison) {
 }
 
 void map_fields(JsonMapping& io, Matrix& matrix) {
-  io.derived("likely_slower", [&] { return is_likely_slower(matrix); });
+  io.derived("likely_slower", [&] { return has_row(matrix, is_likely_slower); });
+  io.derived("not_verified", [&] { return has_row(matrix, is_unverified); });
   io("reference", matrix.reference);
   io.list("cells", matrix.cells, map_cell);
   std::vector<AnyRow> rows;

@@ -67,9 +67,9 @@ std::string_view to_string(Cell::Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
-bool is_likely_slower(const Matrix& matrix) {
-  return std::ranges::any_of(matrix.cells, [](const Cell& cell) {
-    return cell.comparison && is_likely_slower(*cell.comparison);
+bool has_row(const Matrix& matrix, RowTest test) {
+  return std::ranges::any_of(matrix.cells, [&](const Cell& cell) {
+    return cell.comparison && has_row(*cell.comparison, test);
   });
 }
 

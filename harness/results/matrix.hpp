@@ -70,6 +70,6 @@ std::vector<std::string> export_lines(const Cell& cell);
 
 std::string_view to_string(Cell::Status status);
 
-bool is_likely_slower(const Matrix& matrix);
+bool has_row(const Matrix& matrix, RowTest test);
 
 }  // namespace lockstep

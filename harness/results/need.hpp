@@ -14,6 +14,7 @@ enum class Job {
 struct Need {
   Job job = Job::round;
   double suspicion = 0;  ///< How far its log ratio seems to lie past the threshold, if it does.
+  bool is_unverified = false;  ///< It would fail the gate if it got no more time.
 };
 
 }  // namespace lockstep

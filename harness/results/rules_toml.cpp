@@ -29,6 +29,8 @@ void read_field(const TomlFile& file, const TomlFile::Entry& entry, Rule& rule) 
     if (entry.key == "cases") {
       rule.pattern = text;
       rule.matches = searcher_for("cases", text);
+    } else if (entry.key == "program") {
+      rule.program = text;
     } else if (entry.key == "reason") {
       rule.reason = text;
     } else {
@@ -39,38 +41,58 @@ void read_field(const TomlFile& file, const TomlFile::Entry& entry, Rule& rule) 
   }
 }
 
-std::vector<Rule> read_list(const TomlFile& file, const TomlFile::Entry& list,
-                            const std::vector<std::string>& needed, const std::string& optional) {
+Rule read_rule(const TomlFile& file, const TomlFile::Entry& list, const toml::node& table,
+               const std::vector<std::string>& needed, const std::string& optional) {
   std::vector<std::string> known = needed;
-  if (!optional.empty()) known.push_back(optional);
-  std::vector<Rule> rules;
-  for (const toml::node* table : file.tables(list)) {
-    Rule& rule = rules.emplace_back();
-    for (const TomlFile::Entry& entry : file.entries(*table, known)) read_field(file, entry, rule);
-    for (const std::string& key : needed) {
-      if (table->as_table()->contains(key)) continue;
-      file.fail(table->source().begin.line, fmt::format("this [[{}]] has no {}", list.key, key));
-    }
+  known.insert(known.end(), {optional, "program"});
+  Rule rule;
+  for (const TomlFile::Entry& entry : file.entries(table, known)) read_field(file, entry, rule);
+  for (const std::string& key : needed) {
+    if (table.as_table()->contains(key)) continue;
+    file.fail(table.source().begin.line, fmt::format("this [[{}]] has no {}", list.key, key));
   }
-  return rules;
+  return rule;
+}
+
+void read_dropped_gate(const TomlFile& file, const toml::node& table, Rules& rules) {
+  Properties fields;
+  for (const TomlFile::Entry& entry : file.entries(table, {"gate", "reason"}))
+    fields[entry.key] = file.text_of(entry.key, *entry.node);
+  if (trim(fields["reason"]).empty())
+    file.fail(table.source().begin.line, "this [[exclude]] has no reason");
+  rules.dropped_gates[fields["gate"]] = fields["reason"];
+}
+
+void add_table(const TomlFile& file, const TomlFile::Entry& list, const toml::node& table,
+               Rules& rules) {
+  if (list.key == "waiver") {
+    rules.waivers.push_back(read_rule(file, list, table, {"cases", "reason", "expires"}, "up_to"));
+  } else if (list.key != "exclude") {
+    (list.key == "ceiling" ? rules.ceilings : rules.thresholds)
+        .push_back(read_rule(file, list, table, {"cases", "value"}, "reason"));
+  } else if (table.as_table()->contains("gate")) {
+    read_dropped_gate(file, table, rules);
+  } else {
+    rules.exclusions.push_back(read_rule(file, list, table, {"cases", "reason"}, "gate"));
+  }
 }
 
 }  // namespace
 
-Rules read_rules(const fs::path& path) {
+Rules read_rules(const fs::path& path, const fs::path& worker) {
   const TomlFile file(path);
   Rules rules{path, "", {}, {}, {}};
   for (const TomlFile::Entry& list :
-       file.entries(file.root(), {"threshold", "exclude", "waiver"})) {
-    if (list.key == "threshold")
-      rules.thresholds = read_list(file, list, {"cases", "value"}, "reason");
-    if (list.key == "exclude") rules.exclusions = read_list(file, list, {"cases", "reason"}, "");
-    if (list.key == "waiver") {
-      rules.waivers = read_list(file, list, {"cases", "reason", "expires"}, "up_to");
-    }
+       file.entries(file.root(), {"threshold", "ceiling", "exclude", "waiver"})) {
+    for (const toml::node* table : file.tables(list)) add_table(file, list, *table, rules);
+  }
+  for (auto* list : {&rules.thresholds, &rules.ceilings, &rules.exclusions, &rules.waivers}) {
+    std::erase_if(*list, [&](const Rule& rule) {
+      return !rule.program.empty() && rule.program != worker.filename();
+    });
   }
   std::string measured;  // Waivers change no measurement.
-  for (const auto* list : {&rules.thresholds, &rules.exclusions}) {
+  for (const auto* list : {&rules.thresholds, &rules.exclusions, &rules.ceilings}) {
     for (const Rule& rule : *list)
       measured += fmt::format("{} {}\n", rule.pattern, rule.amount.value_or(0));
   }

@@ -6,6 +6,7 @@
 namespace lockstep {
 
 /// docs/ci.md describes the file.
-Rules read_rules(const fs::path& path);
+/// Rules that are for another program than `worker` are left out.
+Rules read_rules(const fs::path& path, const fs::path& worker);
 
 }  // namespace lockstep

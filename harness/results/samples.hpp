@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -35,6 +37,7 @@ struct Sample {
   double delay = 0;     ///< Of the seconds, those in which other programs had its CPU.
   double crowding = 0;  ///< Those in which its own other threads had.
   CounterValues counters{};
+  CounterValues work{};  ///< How many of each "item" and "byte" the case says that it processed.
 };
 
 using Turn = std::map<std::string, Sample>;  ///< By stratum.
@@ -60,6 +63,24 @@ struct Cost {
   double set_up = 0;      ///< Seconds before the first timed step; not for each iteration.
   double background = 0;  ///< Cores that it used outside its turns, for each of its threads.
   double crowding = 0;    ///< The share of its turns that its own other threads took from it.
+  double first_run = 0;   ///< Seconds in the launch's first run, if the case fixes its Iterations.
+};
+
+/// The least and the most of a figure that have been seen.
+struct Extremes {
+  double least = std::numeric_limits<double>::infinity();
+  double most = 0;
+
+  void include(double value) {
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+};
+
+/// A case's own count of its items or bytes, over all its runs on one side.
+struct WorkCount {
+  Extremes each_iteration;
+  Extremes each_run;
 };
 
 /// One side's part in a stretch: a launch in which a case runs for as long as it would alone.
@@ -105,6 +126,7 @@ struct SideSeries {
   std::vector<RankFigures> by_rank{};  ///< Of the first few rounds.
   std::optional<Spread> spread{};      ///< If several ranks take part.
   Counters counters{};
+  std::map<std::string, WorkCount> work{};  ///< By its unit, as in a Sample.
 };
 
 /// Empty if the case gives none.

@@ -13,6 +13,7 @@ std::function<bool(const std::string&)> Selection::matcher() const {
   const bool negated = filter.starts_with('-');  // As in Google Benchmark.
   const auto is_found = searcher_for("--filter", filter.substr(negated ? 1 : 0));
   return [is_found, negated, *this](const std::string& name) {
+    if (required.contains(name)) return true;
     return (is_found(name) != negated || also.contains(name)) &&
            std::ranges::none_of(exclusions, [&](const Rule& rule) { return rule.matches(name); });
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <tuple>
 
 namespace lockstep {
@@ -9,6 +10,15 @@ namespace lockstep {
 bool is_likely_slower(const CaseVerdict& row) {
   return row.gates && row.verdict == Verdict::undecided && row.ratio &&
          row.ratio->low > 1 + row.threshold;
+}
+
+bool is_unverified(const CaseVerdict& row) {
+  return row.gates && row.verdict == Verdict::undecided && row.ceiling &&
+         row.at_most.value_or(HUGE_VAL) >= 1 + *row.ceiling;
+}
+
+bool fails_undecided(const CaseVerdict& row) {
+  return is_likely_slower(row) || is_unverified(row);
 }
 
 void sort_worst_first(std::vector<CaseVerdict>& cases) {

@@ -40,10 +40,13 @@ struct CaseVerdict {
   bool gates = true;  ///< False for a remark, which leaves the run's verdict alone.
   std::string reason;
   double threshold = 0;
+  std::optional<double> ceiling;  ///< An undecided case must be known to lie below this fraction.
+  std::optional<double> at_most;  ///< The cost ratio of total time is below this, at 95%.
   std::optional<double> old_seconds;
   std::optional<double> new_seconds;
   std::optional<CostRatio> ratio;
   std::optional<double> as_built_ratio;  ///< Nothing unless the code's placement was varied.
+  std::string work_unit;  ///< "item" or "byte" if their count changed. The ratio is then for one.
   std::optional<Coverage> stretch;
   std::vector<std::string> remarks;  ///< What the ratio alone does not tell.
   std::optional<double> seconds_to_settle;
@@ -56,6 +59,7 @@ struct CaseVerdict {
   std::optional<KernelResources> old_kernel;  ///< With a compiled basis, in place of the times.
   std::optional<KernelResources> new_kernel;
   Explanation explanation;
+  std::vector<std::string> earlier_cases;  ///< It was measured after these, as it depends on them.
 };
 
 /// The side that says how the row's figures are to be shown.
@@ -65,6 +69,12 @@ inline const SideSeries& shown_side(const CaseVerdict& row) {
 
 /// Whether it counts and is undecided, although its whole interval lies past its threshold.
 bool is_likely_slower(const CaseVerdict& row);
+
+/// Whether it counts and is undecided, and a slowdown as large as its ceiling is not ruled out.
+bool is_unverified(const CaseVerdict& row);
+
+/// Whether it is either of those. Then no flag makes its run pass.
+bool fails_undecided(const CaseVerdict& row);
 
 void sort_worst_first(std::vector<CaseVerdict>& cases);
 ExitCode exit_code(Verdict verdict);

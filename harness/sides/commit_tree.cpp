@@ -74,6 +74,7 @@ CommitTree::CommitTree(Origin today, BuildOrder order, const BuildPolicy& policy
     throw Error(ExitCode::failed, job_.description + " " + build_.trouble, next_step);
   }
   build_.checkout = fs::canonical(build_.checkout);
+  lease_.emplace(build_.checkout);
   map_ = map_to(build_.checkout, repository, order_);
   tracked_today_ = repository.tracked_files();
 }
@@ -82,6 +83,12 @@ fs::path CommitTree::worker() const {
   return order_.recipe.worker.empty()
              ? fs::path()
              : worker_in(build_.checkout, today_.repository.value(), order_);
+}
+
+fs::path CommitTree::build_folder() const {
+  return order_.recipe.command.empty()
+             ? build_folder_in(build_.checkout, today_.repository.value(), order_)
+             : fs::path();
 }
 
 Side CommitTree::side_like(Side like) const {
@@ -111,7 +118,7 @@ bool CommitTree::lacks_build_output(const UsedFiles& today) const {
          });
 }
 
-void CommitTree::share_inputs(const UsedFiles& today) const {
+void CommitTree::copy_inputs(const UsedFiles& today) {
   std::error_code is_there;
   for (const fs::path& file : today.written) {
     if (const auto own = map_.counterpart(file))
@@ -125,11 +132,19 @@ void CommitTree::share_inputs(const UsedFiles& today) const {
       own = build_.checkout.parent_path() / file.lexically_relative(today_.root.parent_path());
     }
     if (!own || tracked_today_.contains(file) || is_own_file(*own) || is_elf(file)) continue;
-    fs::create_directories(own->parent_path(), is_there);
-    if (fs::read_symlink(*own, is_there) == file) continue;
-    if (fs::is_symlink(*own, is_there)) fs::remove(*own, is_there);
-    fs::create_symlink(file, *own, is_there);
+    // The commit may have a link of its own there, which leads out of the checkout.
+    if (fs::is_symlink(*own, is_there) || !is_in_cache(fs::weakly_canonical(*own))) continue;
+    fs::create_directories(own->parent_path());
+    fs::copy_file(file, *own);  // A link would let the old program write to the user's file.
+    originals_[fs::canonical(*own)] = file;
   }
+}
+
+UsedFiles CommitTree::with_originals(UsedFiles used) const {
+  for (const auto& [copy, original] : originals_) {
+    if (used.read.erase(copy) > 0) used.read.insert(original);
+  }
+  return used;
 }
 
 std::optional<fs::path> CommitTree::todays_file_among(const UsedFiles& used,

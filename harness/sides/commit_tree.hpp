@@ -1,5 +1,6 @@
 #pragma once
 
+#include "build/checkout_lease.hpp"
 #include "build/rebuild.hpp"
 #include "build/recipe.hpp"
 #include "measure/file_trace.hpp"
@@ -13,15 +14,27 @@ class CommitTree {
   /// Takes the build from the cache, or makes it. Throws if it can do neither.
   CommitTree(Origin today, BuildOrder order, const BuildPolicy& policy);
 
+  const Repository& repository() const { return today_.repository.value(); }
+  const BuildOrder& order() const { return order_; }
+
+  /// Where its worker is, or would be if the commit had one.
+  fs::path worker() const;
+
+  /// It is empty if a command of the user's has built the commit.
+  fs::path build_folder() const;
+
   /// `like`, with this tree's worker and folder, and with each path into today's tree led into it.
   Side side_like(Side like) const;
 
   /// Whether today's side uses something of its build folder that a build of all targets may add.
   bool lacks_build_output(const UsedFiles& today) const;
 
-  /// Links in the inputs of today's side that no commit has, and makes the folders that it writes
-  /// to.
-  void share_inputs(const UsedFiles& today) const;
+  /// Copies in the inputs of today's side that no commit has, and makes the folders that it writes
+  /// to. They are removed with this object.
+  void copy_inputs(const UsedFiles& today);
+
+  /// Names the user's own file in place of each such copy.
+  UsedFiles with_originals(UsedFiles used) const;
 
   /// A file that the side used, and that is today's where this commit has, or would have, its own.
   /// `recorded` has the digests that shared inputs must have, by their names as project files.
@@ -40,14 +53,14 @@ class CommitTree {
   void forget() const { forget_build(job_); }
 
  private:
-  fs::path worker() const;
-
   Origin today_;
   BuildOrder order_;
   BuildJob job_;
   Build build_;
   TreeMap map_;
   std::set<fs::path> tracked_today_;
+  std::optional<CheckoutLease> lease_;
+  std::map<fs::path, fs::path> originals_;  ///< The user's inputs, by their copies.
 };
 
 }  // namespace lockstep

@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "base/process/progress.hpp"
+#include "build/cache.hpp"
 #include "build/kept_worker.hpp"
-#include "build/option_defaults.hpp"
 #include "measure/command_probe.hpp"
 #include "measure/layouts.hpp"
 #include "measure/used_files.hpp"
 #include "sides/commit_tree.hpp"
+#include "sides/project_files.hpp"
 #include "sides/recorded_side.hpp"
 #include "sides/setups.hpp"
 
@@ -25,29 +27,6 @@ Properties toolchain_of(const Fingerprint& print) {
     }
   }
   return toolchain;
-}
-
-BuildOrder order_for_ref(const OldSideSpec& spec, const Origin& origin) {
-  if (!origin.repository) {
-    throw Error(ExitCode::usage,
-                "--against needs a git repository, and none was found" + why_no_repository(),
-                "Run it inside the checkout that the worker was built from.");
-  }
-  BuildOrder order{origin.repository->require_commit(spec.ref), origin.recipe};
-  if (origin.recipe.empty() && spec.like.is_command()) {
-    throw Error(ExitCode::usage, "with a command, --against needs --build",
-                "Say how to build a checkout. If there is nothing to build: --build true.");
-  }
-  if (origin.recipe.empty()) {
-    throw Error(
-        ExitCode::usage,
-        fmt::format("{} is not in a CMake build of this repository", spec.like.worker.string()),
-        "Say how to build a checkout with --build 'COMMAND'.");
-  }
-  if (!origin.recipe.command.empty()) return order;
-  order.recipe.cmake_options = with_presets_of(order.commit, *origin.repository, origin.recipe);
-  order.own_defaults = may_have_other_defaults(*origin.repository, order.commit);
-  return order;
 }
 
 /// `lack` says why the kept worker will not do.
@@ -97,7 +76,6 @@ std::string lack_of_side(const OldSideSpec& spec) {
 }
 
 std::string description_of(const OldSideSpec& spec, const BuildOrder& order) {
-  if (!spec.baseline) return fmt::format("{}, built from commit {:.12}", spec.ref, order.commit);
   return !spec.like.is_command()
              ? fmt::format("the baseline's worker, rebuilt from commit {:.12}", order.commit)
              : fmt::format("the command, in a build of the baseline's commit {:.12}", order.commit);
@@ -105,7 +83,7 @@ std::string description_of(const OldSideSpec& spec, const BuildOrder& order) {
 
 void require_own_files(const CommitTree& tree, const ProbedSide& probed, const OldSideSpec& spec,
                        const Selection& selection) {
-  const UsedFiles used = files_used_by(probed, selection);
+  const UsedFiles used = tree.with_originals(files_used_by(probed, selection));
   const Properties recorded = spec.baseline
                                   ? spec.baseline->baseline.identity.value_or(SideIdentity()).files
                                   : Properties();
@@ -124,6 +102,74 @@ void require_own_files(const CommitTree& tree, const ProbedSide& probed, const O
               "Name the program by a path within the repository, or from {checkout}.");
 }
 
+/// A kept worker runs in the user's tree, so it may write only what today's side writes too.
+std::optional<std::string> file_at_risk(const KeptWorker& kept, const ProbedSide& today,
+                                        const Origin& origin, const Selection& selection) {
+  if (kept.outputs.empty()) return std::nullopt;
+  const std::vector<std::string> todays = project_outputs(files_used_by(today, selection), origin);
+  for (const std::string& name : kept.outputs) {
+    if (std::ranges::count(todays, name) == 0 && fs::exists(project_file(name, origin)))
+      return name;
+  }
+  return std::nullopt;
+}
+
+/// Gives the kept worker if it will do. Otherwise it says in `lack` why not.
+std::optional<OldSide> kept_side(const OldSideSpec& spec, const Side& like, const ProbedSide& today,
+                                 const Origin& origin, const Selection& selection,
+                                 std::string& lack) {
+  const std::optional<KeptWorker> kept = kept_worker_of(spec);
+  if (!kept) return std::nullopt;
+  if (const auto file = file_at_risk(*kept, today, origin, selection)) {
+    lack = "the baseline's worker would overwrite " + *file;
+    announce(lack);
+    return std::nullopt;
+  }
+  const Baseline& baseline = spec.baseline->baseline;
+  Side side = like;
+  side.worker = kept->executable;
+  side.library_folder = kept->library_folder;
+  ProbedSide probed = probe_kept(side, kept);
+  const auto changed = changed_since_recorded(baseline, files_used_by(probed, selection), origin,
+                                              !rebuild_obstacle(baseline));
+  if (!changed) {
+    return OldSide{std::move(probed),
+                   "the baseline's worker, kept on " + baseline.recorded.front().substr(0, 10)};
+  }
+  lack = fmt::format("the baseline's worker uses {}, which has changed", changed->string());
+  if (!is_inside(*changed, origin.root) && !is_inside(*changed, origin.build_folder)) {
+    throw Error(ExitCode::failed, lack + ", and which no rebuild would bring back",
+                "Put back what was recorded. If the change is meant, record again.");
+  }
+  announce(lack);
+  return std::nullopt;
+}
+
+/// Gives the tree today's inputs, and makes sure that its side uses nothing else of today's.
+/// `directory` is where it runs, relative to its build folder, if that is not where today's does.
+OldSide side_in(std::shared_ptr<CommitTree> tree, const OldSideSpec& spec, const Side& like,
+                const ProbedSide& today, const Selection& selection, const fs::path& directory) {
+  const UsedFiles used_today = files_used_by(today, selection);
+  if (tree->lacks_build_output(without_linked(used_today, today))) {
+    BuildOrder order = tree->order();
+    order.all_targets = true;
+    tree = std::make_shared<CommitTree>(origin_of(spec), order,
+                                        BuildPolicy{spec.like.options.may_build});
+  }
+  tree->copy_inputs(used_today);
+
+  Side side = tree->side_like(like);
+  if (!directory.empty()) side.directory = (tree->build_folder() / directory).lexically_normal();
+  ProbedSide probed = probe(side);
+  if (like.is_command()) {  // The checkout's place is no difference between the sides.
+    for (const auto& [name, value] : facts_of_command(like))
+      probed.fingerprint.software[name] = value;
+  }
+  if (spec.baseline) require_recorded_build(spec.baseline->baseline, *tree, probed.fingerprint);
+  require_own_files(*tree, probed, spec, selection);
+  return {std::move(probed), "", std::move(tree)};
+}
+
 }  // namespace
 
 OldSide resolve_old_side(const OldSideSpec& spec, const ProbedSide& today,
@@ -131,55 +177,46 @@ OldSide resolve_old_side(const OldSideSpec& spec, const ProbedSide& today,
   const Origin origin = origin_of(spec);
   const Side like = with_its_settings(spec, origin);
   std::string lack = lack_of_side(spec);
-  if (const std::optional<KeptWorker> kept = kept_worker_of(spec)) {
-    const Baseline& baseline = spec.baseline->baseline;
-    Side side = like;
-    side.worker = kept->executable;
-    side.library_folder = kept->library_folder;
-    ProbedSide probed = probe_kept(side, kept);
-    const auto changed = changed_since_recorded(baseline, files_used_by(probed, selection), origin,
-                                                !rebuild_obstacle(baseline));
-    if (!changed) {
-      return {std::move(probed),
-              "the baseline's worker, kept on " + baseline.recorded.front().substr(0, 10)};
-    }
-    lack = fmt::format("the baseline's worker uses {}, which has changed", changed->string());
-    if (!is_inside(*changed, origin.root) && !is_inside(*changed, origin.build_folder)) {
-      throw Error(ExitCode::failed, lack + ", and which no rebuild would bring back",
-                  "Put back what was recorded. If the change is meant, record again.");
-    }
-    announce(lack);
-  }
+  if (auto kept = kept_side(spec, like, today, origin, selection, lack)) return std::move(*kept);
 
-  BuildOrder order =
-      spec.baseline ? order_for_baseline(spec, origin, lack) : order_for_ref(spec, origin);
-  if (!spec.baseline) order.context = toolchain_of(today.fingerprint);
-  CommitTree tree(origin, order, {spec.like.options.may_build});
-  const UsedFiles used_today = files_used_by(today, selection);
-  order.all_targets = tree.lacks_build_output(without_linked(used_today, today));
-  if (order.all_targets) tree = CommitTree(origin, order, {spec.like.options.may_build});
-  tree.share_inputs(used_today);
-
-  ProbedSide probed = probe(tree.side_like(like));
-  if (like.is_command()) {  // The checkout's place is no difference between the sides.
-    for (const auto& [name, value] : facts_of_command(like))
-      probed.fingerprint.software[name] = value;
-  }
-  if (spec.baseline) require_recorded_build(spec.baseline->baseline, tree, probed.fingerprint);
-  require_own_files(tree, probed, spec, selection);
-  return {std::move(probed), description_of(spec, order)};
+  const BuildOrder order = order_for_baseline(spec, origin, lack);
+  const BuildPolicy policy{spec.like.options.may_build};
+  OldSide side = side_in(std::make_shared<CommitTree>(origin, order, policy), spec, like, today,
+                         selection, {});
+  side.description = description_of(spec, order);
+  return side;
 }
 
-OldSide build_old_side(const OldSideSpec& spec, bool with_layouts) {
-  if (kept_worker_of(spec)) return {};
-  const Origin origin = origin_of(spec);
-  const BuildOrder order = spec.baseline ? order_for_baseline(spec, origin, lack_of_side(spec))
-                                         : order_for_ref(spec, origin);
-  OldSide built{{}, description_of(spec, order)};
-  built.probed.side = CommitTree(origin, order, {spec.like.options.may_build}).side_like(spec.like);
-  if (!spec.like.is_command() && with_layouts && built.probed.is_linked)
-    layouts_for(built.probed.side);
-  return built;
+OldCommit build_old_commit(const OldSideSpec& spec, const Fingerprint& today) {
+  return build_old_commit(spec.against, spec.like, origin_of(spec), toolchain_of(today));
+}
+
+OldSide side_of_commit(const OldCommit& commit, const OldSideSpec& spec, const ProbedSide& today,
+                       const Selection& selection) {
+  // A gate that has moved finds its files where it ran then.
+  const fs::path build = commit.tree->build_folder();
+  const bool ran_in_checkout =
+      commit.gate && is_in_cache(fs::weakly_canonical(commit.gate->directory));
+  OldSide side = side_in(commit.tree, spec, spec.like, today, selection,
+                         ran_in_checkout ? commit.gate->directory.lexically_relative(build) : "");
+  side.description = commit.description;
+  return side;
+}
+
+std::string build_old_side(const OldSideSpec& spec, bool with_layouts) {
+  if (kept_worker_of(spec)) return "";
+  OldCommit old;
+  if (spec.baseline) {
+    const Origin origin = origin_of(spec);
+    const BuildOrder order = order_for_baseline(spec, origin, lack_of_side(spec));
+    old = {std::make_shared<CommitTree>(origin, order, BuildPolicy{spec.like.options.may_build}),
+           description_of(spec, order)};
+  } else {
+    old = build_old_commit(spec, {});
+  }
+  if (!spec.like.is_command() && with_layouts && old.has_program)
+    layouts_for(old.tree->side_like(spec.like));
+  return old.description;
 }
 
 std::optional<std::string> rebuild_obstacle(const Baseline& baseline) {

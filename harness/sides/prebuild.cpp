@@ -10,8 +10,8 @@ namespace lockstep {
 
 std::string build_old_sides(OldSideSpec spec, const BaselineFolder& baselines,
                             bool resources_only) {
-  if (!spec.ref.empty())
-    return "The cache has " + build_old_side(spec, !resources_only).description + ".\n";
+  if (!spec.against.ref.empty())
+    return "The cache has " + build_old_side(spec, !resources_only) + ".\n";
   if (resources_only)
     return "The baseline holds its kernels' figures, so nothing needs building.\n";
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/elf.hpp"
+#include "base/text.hpp"
 #include "build/libraries.hpp"
 
 namespace lockstep {
@@ -28,6 +29,18 @@ std::map<std::string, fs::path> project_files(const UsedFiles& used, const Origi
     }
   }
   return files;
+}
+
+std::vector<std::string> project_outputs(const UsedFiles& used, const Origin& origin) {
+  std::vector<std::string> names;
+  for (const auto& [name, file] : project_files({used.written, {}, {}}, origin)) {
+    if (fs::exists(file)) names.push_back(name);
+  }
+  return names;
+}
+
+fs::path project_file(const std::string& name, const Origin& origin) {
+  return origin.root / replace_all(name, "{build}", origin.build_folder.string());
 }
 
 std::multimap<fs::path, fs::path> binaries_in(const fs::path& folder) {

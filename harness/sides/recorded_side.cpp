@@ -12,21 +12,10 @@
 #include "build/dependencies.hpp"
 #include "build/libraries.hpp"
 #include "build/withheld.hpp"
-#include "measure/used_files.hpp"
 #include "sides/project_files.hpp"
 
 namespace lockstep {
 namespace {
-
-void require_up_to_date(const fs::path& program, const std::vector<BuildStep>& steps,
-                        const Origin& origin) {
-  if (const auto changed = changed_since_built(steps, origin.root)) {
-    throw Error(ExitCode::failed,
-                fmt::format("{} is older than {}, so it is not of the commit that is checked out",
-                            program.string(), changed->string()),
-                "Build it, and record again.");
-  }
-}
 
 std::string with_checkout(const std::string& value, const Origin& origin) {
   if (!origin.repository) return value;
@@ -69,8 +58,19 @@ std::string difference_from(const Baseline& baseline, const CommitTree& tree,
 
 }  // namespace
 
+void require_up_to_date(const fs::path& program, const std::vector<BuildStep>& steps,
+                        const Origin& origin) {
+  if (const auto changed = changed_since_built(steps, origin.root)) {
+    throw Error(
+        ExitCode::failed,
+        fmt::format("{} is older than {}, so it is not of the sources that are checked out",
+                    program.string(), changed->string()),
+        "Build it, and try again. The target lockstep-workers builds every gate's program.");
+  }
+}
+
 SideIdentity identify(const ProbedSide& probed, const Origin& origin, const std::string& commit,
-                      const Selection& selection) {
+                      const UsedFiles& used) {
   const Side& side = probed.side;
   SideIdentity identity;
   for (const auto& [name, value] : side.environment) {
@@ -81,8 +81,7 @@ SideIdentity identify(const ProbedSide& probed, const Origin& origin, const std:
 
   const std::vector<BuildStep> steps = steps_behind(side.worker);
   if (!commit.empty()) require_up_to_date(side.worker, steps, origin);
-  for (const auto& [name, file] :
-       project_files(without_linked(files_used_by(probed, selection), probed), origin)) {
+  for (const auto& [name, file] : project_files(without_linked(used, probed), origin)) {
     if (!commit.empty() && is_elf(file)) require_up_to_date(file, steps_behind(file), origin);
     if (!side.is_command() || !is_elf(file)) identity.files[name] = digest_of_file(file);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "build/build_steps.hpp"
 #include "results/selection.hpp"
 #include "sides/commit_tree.hpp"
 
@@ -9,7 +10,11 @@ namespace lockstep {
 /// Throws if the side is older than its sources, and so is not of the commit that is checked out.
 /// `commit` is empty if it cannot be rebuilt.
 SideIdentity identify(const ProbedSide& probed, const Origin& origin, const std::string& commit,
-                      const Selection& selection);
+                      const UsedFiles& used);
+
+/// Throws if a source of the program has changed since `steps` built it.
+void require_up_to_date(const fs::path& program, const std::vector<BuildStep>& steps,
+                        const Origin& origin);
 
 /// Less the executable and the libraries that it is linked to, which are kept or built with it.
 UsedFiles without_linked(UsedFiles used, const ProbedSide& probed);

@@ -10,7 +10,8 @@
 namespace lockstep::worker {
 namespace {
 
-constexpr int release = LOCKSTEP_BENCHMARK_RELEASE;                     // 107 is 1.7.
+constexpr int release = LOCKSTEP_BENCHMARK_RELEASE;  // 107 is 1.7.
+constexpr int patch = LOCKSTEP_BENCHMARK_PATCH;
 [[maybe_unused]] constexpr std::string_view skip_prefix = "skipped: ";  // 1.7 knows only errors.
 
 using Run = benchmark::BenchmarkReporter::Run;
@@ -30,6 +31,20 @@ BenchmarkRun error_in(const Run& run, const std::string& message) {
       run.iterations == 0 && !registry().any_failed && registry().ranks.size == 1;
   if (may_be_skip) return {Status::skipped, no_result(message), {}};
   return {Status::failed, message, {}};
+}
+
+/// Undoes the division by which Google Benchmark has made rates of the case's own counts.
+CounterValues work_in(const Run& run) {
+  double seconds =
+      is_timed_by_cpu(run.run_name.str()) ? run.cpu_accumulated_time : run.real_accumulated_time;
+  if (release > 109 || (release == 109 && patch >= 5)) seconds /= static_cast<double>(run.threads);
+  CounterValues work;
+  for (const std::string unit : {"item", "byte"}) {
+    const auto rate = run.counters.find(unit + "s_per_second");
+    const double count = rate == run.counters.end() ? 0 : rate->second.value * seconds;
+    if (std::isfinite(count) && count > 0) work[unit] = count;
+  }
+  return work;
 }
 
 BenchmarkRun outcome(const Run& run) {
@@ -52,7 +67,9 @@ BenchmarkRun outcome(const Run& run) {
   for (const auto& [name, counter] : run.counters) {
     if (std::isfinite(counter.value)) sample.counters[name] = counter.value;
   }
-  return {Status::measured, {}, sample, run.cpu_accumulated_time};
+  sample.work = work_in(run);
+  return {Status::measured,         {},          sample,
+          run.cpu_accumulated_time, run.threads, std::max<std::int64_t>(run.repetitions, 1)};
 }
 
 /// Google Benchmark lists a name in one write and its line break in the next, so a name that has a
@@ -73,7 +90,8 @@ class NameList : public std::streambuf {
 
 class Collector : public benchmark::BenchmarkReporter {
  public:
-  Collector() {
+  /// `iterations` are those of each thread in each repetition, or 0 if they are not known.
+  explicit Collector(std::int64_t iterations = 0) : iterations_(iterations) {
     SetOutputStream(&ignored_);
     SetErrorStream(&ignored_);
   }
@@ -87,7 +105,8 @@ class Collector : public benchmark::BenchmarkReporter {
       if (total_.status != Status::measured || (run.run_type != Run::RT_Iteration && !stands_in)) {
         continue;
       }
-      BenchmarkRun next = outcome(run);
+      BenchmarkRun next = outcome(stands_in ? as_sum(run) : run);
+      for (const auto& [unit, count] : total_.sample.work) next.sample.work[unit] += count;
       next.sample.iterations += total_.sample.iterations;
       next.sample.seconds += total_.sample.seconds;
       next.cpu_seconds += total_.cpu_seconds;
@@ -98,16 +117,20 @@ class Collector : public benchmark::BenchmarkReporter {
   const BenchmarkRun& total() const { return total_; }
 
  private:
+  /// A mean has the time of one iteration, and counts the repetitions as its iterations.
+  Run as_sum(Run mean) const {
+    mean.repetitions = mean.iterations;
+    const std::int64_t factor = std::max<std::int64_t>(iterations_, 1) * mean.threads;
+    mean.iterations *= factor;
+    mean.real_accumulated_time *= static_cast<double>(factor);
+    mean.cpu_accumulated_time *= static_cast<double>(factor);
+    return mean;
+  }
+
+  std::int64_t iterations_;
   std::ostringstream ignored_;
   BenchmarkRun total_;
 };
-
-BenchmarkRun run_with(const std::string& name, const std::string& flag) {
-  set_flags({flag});
-  Collector collector;
-  benchmark::RunSpecifiedBenchmarks(&collector, pattern_for(name));
-  return collector.total();
-}
 
 std::optional<double> number_after(std::string_view label, const std::string& name) {
   const std::size_t at = name.rfind(label);
@@ -117,7 +140,7 @@ std::optional<double> number_after(std::string_view label, const std::string& na
 
 }  // namespace
 
-std::vector<std::string> list_benchmarks() {
+std::vector<std::string> list_benchmarks(const std::string& filter) {
   // BENCHMARK_* variables in the environment must not reach the turns either.
   set_flags({"--benchmark_list_tests=true", "--benchmark_out=", "--benchmark_repetitions=1",
              "--benchmark_min_warmup_time=0", "--benchmark_dry_run=false"});
@@ -125,9 +148,14 @@ std::vector<std::string> list_benchmarks() {
   std::ostream stream(&list);
   Collector collector;
   collector.SetOutputStream(&stream);
-  benchmark::RunSpecifiedBenchmarks(&collector, ".");
+  benchmark::RunSpecifiedBenchmarks(&collector, filter);
   set_flags({"--benchmark_list_tests=false"});
   return list.names;
+}
+
+std::string own_filter() {
+  const std::string filter = benchmark::GetBenchmarkFilter();
+  return filter == environment_value("BENCHMARK_FILTER") ? "" : filter;
 }
 
 bool can_count_iterations() {
@@ -143,8 +171,15 @@ std::optional<double> own_iterations(const std::string& name) {
 }
 
 bool is_timed_by_cpu(const std::string& name) {
-  return name.find("/real_time") == std::string::npos &&
-         name.find("/manual_time") == std::string::npos;
+  return name.find("/real_time") == std::string::npos && !is_timed_manually(name);
+}
+
+bool is_timed_manually(const std::string& name) {
+  return name.find("/manual_time") != std::string::npos;
+}
+
+bool obeys_count(const std::string& name) {
+  return can_count_iterations() && !own_iterations(name);
 }
 
 std::string min_time_flag(double seconds) {
@@ -152,13 +187,14 @@ std::string min_time_flag(double seconds) {
 }
 
 BenchmarkRun run_benchmark(const std::string& name, std::int64_t iterations, double min_time) {
-  return run_with(name, can_count_iterations() && iterations > 0
-                            ? "--benchmark_min_time=" + std::to_string(iterations) + "x"
-                            : min_time_flag(min_time));
-}
-
-BenchmarkRun run_benchmark_once(const std::string& name) {
-  return run_benchmark(name, 1, 0);
+  if (!can_count_iterations()) iterations = 0;
+  set_flags({iterations > 0 ? "--benchmark_min_time=" + std::to_string(iterations) + "x"
+                            : min_time_flag(min_time)});
+  Collector collector(own_iterations(name) ? std::llround(*own_iterations(name)) : iterations);
+  benchmark::RunSpecifiedBenchmarks(&collector, pattern_for(name));
+  BenchmarkRun run = collector.total();
+  if (run.status == Status::measured) run.sample.iterations /= run.iterations_per_step();
+  return run;
 }
 
 void run_benchmarks_silently() {
@@ -167,10 +203,12 @@ void run_benchmarks_silently() {
   benchmark::RunSpecifiedBenchmarks(&collector);
 }
 
-void finish_benchmark(benchmark::State& state) {
+void finish_benchmark(benchmark::State& state, const std::string& name) {
   constexpr benchmark::IterationCount most_that_it_runs = 1'000'000'000'000;
-  while (state.KeepRunningBatch(std::max(state.max_iterations, most_that_it_runs))) {
-  }
+  // The case may go on to multiply its items by this, so it is large only where it has to be.
+  const bool would_run_again = !can_count_iterations() && own_min_time(name);
+  while (state.KeepRunningBatch(would_run_again ? most_that_it_runs : state.max_iterations))
+    state.SetIterationTime(1);  // With no time, its rates could not be turned back into counts.
 }
 
 void skip_benchmark(benchmark::State& state, const std::string& reason) {

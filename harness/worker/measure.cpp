@@ -137,11 +137,13 @@ void verify(const MeasureOptions& options) {
 }
 
 void serve_harness(worker::Session& session, Stepper& stepper, const MeasureOptions& options) {
-  stepper.run(1);  // A first call may make tables or a context, or load a kernel. That is set-up.
-  if (session.gpu()) stepper.use_gpu(*session.gpu(), session.wants_cold_cache());
-  stepper.use_meter(session.meter());
-  stepper.use_profiler(session.profiler());
   protocol::Reply ready;
+  stepper.use_meter(session.meter());
+  // A first call may make tables or a context, or load a kernel. Unless it is the only one, that is
+  // set-up.
+  ready.turn = stepper.run(1);
+  if (session.gpu()) stepper.use_gpu(*session.gpu(), session.wants_cold_cache());
+  stepper.use_profiler(session.profiler());
   ready.kind = protocol::Reply::Kind::ready;
   ready.workload = {
       options.revision, options.attributes, {}, options.threshold, options.turn_seconds};
@@ -203,7 +205,7 @@ void measure(benchmark::State& state, const Steps& steps, const MeasureOptions& 
       return;
     }
     if (!session->turns_served()) serve_harness(*session, stepper, options);
-    if (!state.error_occurred()) worker::finish_benchmark(state);
+    if (!state.error_occurred()) worker::finish_benchmark(state, session->benchmark_name());
   });
   registry().is_measuring = false;
 }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <optional>
 
-#include "worker/benchmark_runner.hpp"
 #include "worker/idle.hpp"
 #include "worker/registry.hpp"
 #include "worker/time_slots.hpp"
@@ -24,25 +23,59 @@ Reply sampled(const Sample& sample) {
   return reply;
 }
 
-Reply run_alone(const std::string& name, const protocol::Request& turn, CpuMeter& meter) {
-  meter.lap();
-  const BenchmarkRun run = run_benchmark(name, turn.iterations, turn.seconds);
-  const CpuUse use = meter.lap();
+}  // namespace
+
+BenchmarkRun PlainLoop::run_first() {
+  manual_meter_.open_case();
+  if (own_iterations(name_)) registry().ranks.barrier();  // This run may be its figure.
+  Metered metered = run_metered(1, 0, false);
+  add_delays(metered);
+  return metered.run;
+}
+
+Reply PlainLoop::take_turn(const protocol::Request& turn) {
+  registry().ranks.barrier();
+  return turn.sharing == Sharing::none ? run_alone(turn) : run_beside_others(turn);
+}
+
+PlainLoop::Metered PlainLoop::run_metered(std::int64_t steps, double min_time, bool is_paused) {
+  if (is_timed_manually(name_)) manual_meter_.begin_turn(is_paused);
+  meter_.lap();
+  Metered metered{run_benchmark(name_, steps, min_time), meter_.lap(), {}};
+  const std::optional<double> delay = manual_meter_.end_turn(metered.run.repetitions);
+  // The meter follows one thread, and the time of several is their mean.
+  if (metered.run.threads == 1) metered.manual_delay = delay;
+  return metered;
+}
+
+/// Notes in the sample what its timed part lost. False if that was not timed by the host's clock.
+bool PlainLoop::add_delays(Metered& metered) const {
+  const auto& [run, use, manual_delay] = metered;
+  Sample& sample = metered.run.sample;
+  if (sample.seconds >= use.wall || run.cpu_seconds <= sample.seconds / 50) return false;
+  // The meter sees the set-up too. Only what the loop itself spent off its CPU can have been lost.
+  double lost = sample.seconds - run.cpu_seconds;
+  // Without its own meter, all that can have fallen outside manual time is taken to have done so.
+  if (is_timed_manually(name_))
+    lost = manual_delay.value_or(use.queued - (use.wall - sample.seconds));
+  lost = std::clamp(lost, 0.0, std::max(use.queued, 0.0));
+  sample.delay = use.outside_part(lost);
+  sample.crowding = lost - sample.delay;
+  return true;
+}
+
+Reply PlainLoop::run_alone(const protocol::Request& turn) {
+  Metered metered = run_metered(turn.iterations, turn.seconds, false);
+  const auto& [run, use, manual_delay] = metered;
   if (run.status != Status::measured) return {Reply::Kind::failed, run.reason};
 
-  // The meter sees the set-up too. Only what the loop itself spent off its CPU can have been lost.
-  Sample sample = run.sample;
-  const bool by_host_clock = sample.seconds < use.wall && run.cpu_seconds > sample.seconds / 50;
-  if (by_host_clock) {
-    const double lost =
-        std::clamp(sample.seconds - run.cpu_seconds, 0.0, std::max(use.queued, 0.0));
-    sample.delay = use.outside_part(lost);
-    sample.crowding = lost - sample.delay;
-  }
-  Reply reply = sampled(sample);
-  const double running = sample.seconds - sample.delay;
-  if (by_host_clock && !use.slept &&
-      std::abs(run.cpu_seconds - running) < cpu_tolerance * running) {
+  const bool by_host_clock = add_delays(metered);
+  Reply reply = sampled(run.sample);
+  const double running = run.sample.seconds - run.sample.delay;
+  const bool can_tell_own_time =
+      is_timed_manually(name_) ? manual_delay && manual_meter_.knows_untimed_part()
+                               : std::abs(run.cpu_seconds - running) < cpu_tolerance * running;
+  if (by_host_clock && !use.slept && can_tell_own_time) {
     const bool one_thread =
         team_size() == 1 && registry().ranks.size == 1 && use.helpers < cpu_tolerance * use.own;
     reply.sharing = one_thread ? Sharing::one_cpu : Sharing::slots;
@@ -52,35 +85,25 @@ Reply run_alone(const std::string& name, const protocol::Request& turn, CpuMeter
 
 /// The loop's own clock runs on while another side has the CPU. So its time is its CPU time, and
 /// whatever else it waited for, which in short turns was nothing.
-Reply run_beside_others(const std::string& name, const protocol::Request& turn, CpuMeter& meter,
-                        int first_cpu) {
+Reply PlainLoop::run_beside_others(const protocol::Request& turn) {
   std::optional<Pin> pin;
   std::optional<TimeSlots> slots;
   if (turn.sharing == Sharing::one_cpu) {
-    pin.emplace(first_cpu);
+    pin.emplace(first_cpu_);
   } else {
     slots.emplace(turn.slot, turn.slots);
   }
-  meter.lap();
-  const BenchmarkRun run =
-      run_benchmark(name, turn.iterations, turn.seconds * (is_timed_by_cpu(name) ? 1 : turn.slots));
-  const CpuUse use = meter.lap();
+  const auto [run, use, manual_delay] = run_metered(
+      turn.iterations, turn.seconds * (is_timed_by_cpu(name_) ? 1 : turn.slots), slots.has_value());
   if (run.status != Status::measured) return {Reply::Kind::failed, run.reason};
+  if (manual_delay && pin)
+    return sampled({run.sample.iterations, run.sample.seconds - *manual_delay, {}});
 
   const double waited = pin ? use.wall - use.own - use.outside_part(use.queued)
                             : use.wall - turn.slots * (use.own + use.queued);
+  const double running = manual_delay ? run.sample.seconds - *manual_delay : run.cpu_seconds;
   // A share of the whole call, of which the reported run is only the last part.
-  const double seconds = run.cpu_seconds * (1 + std::max(0.0, waited) / use.own);
-  return sampled({run.sample.iterations, seconds, {}});
-}
-
-}  // namespace
-
-Reply run_plain_loop(const std::string& name, const protocol::Request& turn, CpuMeter& meter,
-                     int first_cpu) {
-  registry().ranks.barrier();
-  return turn.sharing == Sharing::none ? run_alone(name, turn, meter)
-                                       : run_beside_others(name, turn, meter, first_cpu);
+  return sampled({run.sample.iterations, running * (1 + std::max(0.0, waited) / use.own), {}});
 }
 
 }  // namespace lockstep::worker

@@ -2,14 +2,42 @@
 
 #include <string>
 
+#include "worker/benchmark_runner.hpp"
 #include "worker/cpu_meter.hpp"
+#include "worker/manual_time.hpp"
 #include "worker/protocol/messages.hpp"
 
 namespace lockstep::worker {
 
-/// Serves a turn of a benchmark with Google Benchmark's own loop. That loop cannot be paused, so
-/// each turn is a whole run of it. `first_cpu` is as for idle_during.
-protocol::Reply run_plain_loop(const std::string& name, const protocol::Request& turn,
-                               CpuMeter& meter, int first_cpu);
+/// Runs a benchmark that has Google Benchmark's own loop. That loop cannot be paused, so each turn
+/// is a whole run of it.
+class PlainLoop {
+ public:
+  /// `first_cpu` is as for idle_during.
+  PlainLoop(std::string name, CpuMeter& meter, ManualTimeMeter& manual_meter, int first_cpu)
+      : name_(std::move(name)), meter_(meter), manual_meter_(manual_meter), first_cpu_(first_cpu) {}
+
+  /// Runs one set-up and one step, unless the benchmark fixes more.
+  BenchmarkRun run_first();
+
+  protocol::Reply take_turn(const protocol::Request& turn);
+
+ private:
+  struct Metered {
+    BenchmarkRun run;
+    CpuUse use;
+    std::optional<double> manual_delay;  ///< See ManualTimeMeter.
+  };
+
+  Metered run_metered(std::int64_t steps, double min_time, bool is_paused);
+  bool add_delays(Metered& metered) const;
+  protocol::Reply run_alone(const protocol::Request& turn);
+  protocol::Reply run_beside_others(const protocol::Request& turn);
+
+  std::string name_;
+  CpuMeter& meter_;
+  ManualTimeMeter& manual_meter_;
+  int first_cpu_;
+};
 
 }  // namespace lockstep::worker

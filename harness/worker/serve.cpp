@@ -27,10 +27,11 @@ std::string take_endpoint() {
   return endpoint;
 }
 
-void serve_harness(const std::string& endpoint, const WorkerOptions& options) {
+void serve_harness(const std::string& endpoint, const WorkerOptions& options,
+                   const std::string& filter) {
   try {
     register_added_cases(true);
-    Session session(protocol::parse_endpoint(endpoint), options);
+    Session session(protocol::parse_endpoint(endpoint), options, filter);
     registry().session = &session;
     session.serve();
     registry().session = nullptr;

@@ -13,8 +13,9 @@ void take_control(const WorkerOptions& options);
 /// Empty unless the harness started this process. The program's own children do not inherit it.
 std::string take_endpoint();
 
-/// Serves turns until the harness has had enough.
-void serve_harness(const std::string& endpoint, const WorkerOptions& options);
+/// Serves turns of the benchmarks that `filter` selects, until the harness has had enough.
+void serve_harness(const std::string& endpoint, const WorkerOptions& options,
+                   const std::string& filter);
 
 /// Tells the harness, and ends the process. Returning would lead to MPI_Finalize, and a wait for
 /// ranks that are waiting for this one.

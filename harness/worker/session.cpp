@@ -56,8 +56,8 @@ protocol::CaseEntry entry_for(const std::string& benchmark_name) {
 
 }  // namespace
 
-Session::Session(const protocol::Endpoint& endpoint, WorkerOptions options)
-    : link_(endpoint), options_(std::move(options)) {
+Session::Session(const protocol::Endpoint& endpoint, WorkerOptions options, std::string filter)
+    : link_(endpoint), options_(std::move(options)), filter_(std::move(filter)) {
   if (Device* device = needed_device(options_); device != nullptr && !missing_gpu(options_))
     gpu_.emplace(*device);
 }
@@ -129,7 +129,7 @@ protocol::Hello Session::hello() {
   hello.profiles = true;
   hello.min_time = min_time_of(options_);
   hello.has_fabric = has_fabric_adapters();
-  for (const std::string& name : list_benchmarks()) {
+  for (const std::string& name : list_benchmarks(filter_)) {
     const protocol::CaseEntry entry = entry_for(name);
     if (!benchmark_names_.contains(entry.name) && hello.rank == 0) hello.cases.push_back(entry);
     benchmark_names_.emplace(entry.name, name);
@@ -163,7 +163,7 @@ Reply Session::open_case() {
   }
 
   Reply reply;
-  const auto run = [&] { reply = serve_case(benchmark_names_.find(opening_.case_name)->second); };
+  const auto run = [&] { reply = serve_case(); };
   if (opening_.data_offset < 0) {
     run();
   } else {
@@ -172,14 +172,20 @@ Reply Session::open_case() {
   return reply;
 }
 
-Reply Session::serve_case(const std::string& benchmark_name) {
+Reply Session::serve_case() {
   turns_served_ = false;
   verified_ = false;
   refusal_.clear();
   registry().loop_has_waited = false;
   // A case that calls lockstep::measure serves all its turns within this one run.
-  const BenchmarkRun first = run_benchmark_once(benchmark_name);
-  if (verified_) return refusal_.empty() ? closed() : Reply{Reply::Kind::failed, refusal_};
+  PlainLoop loop(benchmark_name(), meter_, manual_meter_, first_cpu());
+  const BenchmarkRun first = loop.run_first();
+  if (verified_ && !refusal_.empty()) return {Reply::Kind::failed, refusal_};
+  if (verified_) {
+    Reply reply = closed();
+    if (!first.sample.work.empty()) reply.turn["step"] = first.sample;
+    return reply;
+  }
   if (first.status == Status::skipped) return {Reply::Kind::skipped, first.reason};
   if (first.status == Status::failed) return {Reply::Kind::failed, first.reason};
 
@@ -196,9 +202,10 @@ Reply Session::serve_case(const std::string& benchmark_name) {
   try {  // Any other is run afresh for each turn.
     Reply ready{Reply::Kind::ready};
     ready.plain_loop = true;
-    serve_turns(ready, [&](const Request& turn) {
-      return run_plain_loop(benchmark_name, turn, meter_, first_cpu());
-    });
+    ready.iterations_per_step = first.iterations_per_step();
+    if (std::isfinite(first.sample.seconds)) ready.turn["step"] = first.sample;
+    repetitions_ = first.repetitions;
+    serve_turns(ready, [&](const Request& turn) { return loop.take_turn(turn); });
   } catch (const DeviceFailure& failure) {
     return {Reply::Kind::failed, failure.what()};
   }
@@ -206,19 +213,28 @@ Reply Session::serve_case(const std::string& benchmark_name) {
 }
 
 void Session::say_how_long_it_runs(Reply& ready) const {
-  const std::string& name = benchmark_names_.find(opening_.case_name)->second;
+  const std::string& name = benchmark_name();
   ready.min_time = own_min_time(name).value_or(min_time_of(options_));
-  if (!ready.plain_loop) ready.fixed_steps = std::llround(own_iterations(name).value_or(0));
-  if (ready.plain_loop && (own_min_time(name) || own_iterations(name))) ready.min_time = 0;
-  ready.counts_steps = !ready.plain_loop || (can_count_iterations() && ready.min_time > 0);
+  ready.is_one_call = own_iterations(name) == 1;
+  if (!ready.plain_loop) {
+    ready.fixed_steps = std::llround(own_iterations(name).value_or(0));
+    return;
+  }
+  ready.counts_steps = obeys_count(name);
+  ready.fixes_iterations = own_iterations(name).has_value();
+  if (ready.counts_steps) {
+    ready.min_time *= static_cast<double>(repetitions_);
+  } else if (own_min_time(name) || own_iterations(name)) {
+    ready.min_time = 0;
+  }
 }
 
 Reply Session::profile_turn(const Request& request, bool plain_loop,
                             const std::function<Reply()>& turn) {
   // On its way to a least time, Google Benchmark runs steps that it does not report.
-  const std::string& name = benchmark_names_.find(opening_.case_name)->second;
-  const bool counts = !plain_loop || own_iterations(name) ||
-                      (!own_min_time(name) && (can_count_iterations() || request.seconds == 0));
+  const std::string& name = benchmark_name();
+  const bool counts = !plain_loop || own_iterations(name) || obeys_count(name) ||
+                      (!own_min_time(name) && request.seconds == 0);
   profiler_.tell(Profiler::begin_turn | (counts ? Profiler::with_counts : 0) |
                  (plain_loop ? Profiler::by_benchmark_timer : 0));
   Reply reply = turn();

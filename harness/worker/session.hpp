@@ -8,6 +8,7 @@
 #include "worker/cpu_meter.hpp"
 #include "worker/gpu.hpp"
 #include "worker/link.hpp"
+#include "worker/manual_time.hpp"
 #include "worker/profiler.hpp"
 #include "worker/protocol/messages.hpp"
 
@@ -16,7 +17,8 @@ namespace lockstep::worker {
 /// One rank's side of the conversation with the harness.
 class Session {
  public:
-  Session(const protocol::Endpoint& endpoint, WorkerOptions options);
+  /// It serves the benchmarks that `filter` selects.
+  Session(const protocol::Endpoint& endpoint, WorkerOptions options, std::string filter);
 
   /// Serves cases until the harness has had enough.
   void serve();
@@ -33,15 +35,21 @@ class Session {
 
   bool turns_served() const { return turns_served_; }
 
+  /// What Google Benchmark calls the open case.
+  const std::string& benchmark_name() const {
+    return benchmark_names_.find(opening_.case_name)->second;
+  }
+
   const Profiler& profiler() const { return profiler_; }
   CpuMeter& meter() { return meter_; }
+  ManualTimeMeter& manual_meter() { return manual_meter_; }
   std::optional<Gpu>& gpu() { return gpu_; }
   bool wants_cold_cache() const { return opening_.cold_cache; }
 
  private:
   protocol::Hello hello();
   protocol::Reply open_case();
-  protocol::Reply serve_case(const std::string& benchmark_name);
+  protocol::Reply serve_case();
   void say_how_long_it_runs(protocol::Reply& ready) const;
   protocol::Reply profile_turn(const protocol::Request& request, bool plain_loop,
                                const std::function<protocol::Reply()>& turn);
@@ -54,14 +62,17 @@ class Session {
 
   Link link_;
   WorkerOptions options_;
+  std::string filter_;
   std::multimap<std::string, std::string> benchmark_names_;  ///< By case name.
   std::optional<Gpu> gpu_;
   protocol::Request opening_;         ///< Of the open case.
   std::vector<double> step_seconds_;  ///< This rank's own, in each of its turns.
   CpuMeter meter_;
+  ManualTimeMeter manual_meter_;
   CpuUse between_turns_;  ///< Of the open case.
   Profiler profiler_;
   std::int64_t counted_steps_ = 0;
+  std::int64_t repetitions_ = 1;  ///< The open plain loop makes this many runs in each turn.
   bool turns_served_ = false;
   bool verified_ = false;
   std::string refusal_;

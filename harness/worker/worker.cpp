@@ -72,7 +72,7 @@ int worker_main(int argc, char** argv, const WorkerOptions& options) {
     if (argument.starts_with(protocol::endpoint_flag)) endpoint = argument;
   }
   if (endpoint.empty()) return run_alone(arguments, options);
-  worker::serve_harness(endpoint, options);
+  worker::serve_harness(endpoint, options, worker::own_filter());
   return 0;
 }
 

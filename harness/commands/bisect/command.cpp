@@ -51,7 +51,7 @@ class BisectCommand : public Subcommand {
   }
 
   CommandResult run() override {
-    request_.experiment = experiment_.load();
+    request_.experiment = experiment_.load(request_.setup.worker);
     request_.experiment.method.survey_network = false;
     request_.resources_only = experiment_.resources_only;
     request_.launch = sides_.options();

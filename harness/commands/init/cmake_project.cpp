@@ -1,35 +1,47 @@
 #include "commands/init/cmake_project.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "base/process/pattern.hpp"
 #include "base/process/process.hpp"
 #include "base/text.hpp"
+#include "build/locks.hpp"
 #include "build/option_defaults.hpp"
 #include "build/withheld.hpp"
 
 namespace lockstep::init {
 namespace {
 
-/// The newest reply of CMake's file API.
-nlohmann::json code_model(const fs::path& api) {
-  fs::path index;
-  for (const fs::path& file : folder_entries(api / "reply")) {
-    if (file.filename().string().starts_with("index-")) index = file;
-  }
-  const nlohmann::json replies = nlohmann::json::parse(read_file(index).value_or("")).at("reply");
-  const std::string name = replies.at("client-lockstep").at("codemodel-v2").at("jsonFile");
-  return nlohmann::json::parse(read_file(api / "reply" / name).value_or(""));
+void run_cmake(const std::vector<std::string>& arguments, const std::string& failure) {
+  Command command{{"cmake"}};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  const Outcome outcome = run_to_end(command);
+  if (!outcome.succeeded) throw Error(ExitCode::failed, failure + quote_failure(outcome.output));
 }
 
-bool links_benchmark(const nlohmann::json& target) {
-  static const auto is_library = searcher_for("a library", R"((^-l|lib)benchmark(_main)?d?(\.|$))");
-  return target.at("type") == "EXECUTABLE" &&
-         std::ranges::any_of(
-             target.at("link").value("commandFragments", nlohmann::json::array()),
-             [](const nlohmann::json& part) { return is_library(part.at("fragment")); });
+/// CMake includes this once. It takes itself out of the cache first, so that the next time that the
+/// folder is configured, the project is as it was, however this run ends.
+std::string linking_script(const std::string& includes, const std::vector<std::string>& targets) {
+  return fmt::format(R"(set(CMAKE_PROJECT_TOP_LEVEL_INCLUDES [==[{}]==] CACHE STRING "" FORCE)
+if(NOT CMAKE_PROJECT_TOP_LEVEL_INCLUDES)
+  unset(CMAKE_PROJECT_TOP_LEVEL_INCLUDES CACHE)
+endif()
+function(lockstep_link_for_trial)
+  if(NOT TARGET Lockstep::worker)
+    find_package(Lockstep REQUIRED GLOBAL HINTS [==[{}]==])
+  endif()
+  # It is only linked, so that no source has to be compiled again.
+  add_library(lockstep_trial INTERFACE)
+  target_link_libraries(lockstep_trial INTERFACE $<LINK_ONLY:Lockstep::worker>)
+  set_property(TARGET {} APPEND PROPERTY LINK_LIBRARIES lockstep_trial)
+endfunction()
+cmake_language(DEFER CALL lockstep_link_for_trial)
+)",
+                     includes,
+                     fs::read_symlink("/proc/self/exe").parent_path().parent_path().string(),
+                     join(targets, " "));
 }
 
 }  // namespace
@@ -52,33 +64,47 @@ fs::path find_build_folder() {
               "Name one: lockstep init BUILD");
 }
 
-std::vector<BenchmarkTarget> benchmark_targets(const fs::path& build) {
-  const fs::path api = build / ".cmake/api/v1";
-  fs::create_directories(api / "query/client-lockstep");
-  write_file_atomically(api / "query/client-lockstep/codemodel-v2", "");
-  const Outcome configured = run_to_end({{"cmake", build}});
-  if (!configured.succeeded)
-    throw Error(ExitCode::failed, "CMake cannot configure " + build.string() +
-                                      quote_last_lines(configured.output, 10));
+std::vector<CMakeProgram> benchmark_targets(const fs::path& build) {
+  ask_for_programs(build);
+  run_cmake({build}, "CMake cannot configure " + build.string());
+  std::vector<CMakeProgram> programs = programs_in(build);
+  std::erase_if(programs, [](const CMakeProgram& each) { return !each.is_benchmark; });
+  return programs;
+}
 
-  std::vector<BenchmarkTarget> targets;
-  const nlohmann::json model = code_model(api);
-  const fs::path source = model.at("paths").at("source").get<std::string>();
-  for (const nlohmann::json& configuration : model.at("configurations")) {
-    if (model.at("configurations").size() > 1 && configuration.at("name") != "Release") continue;
-    for (const nlohmann::json& entry : configuration.at("targets")) {
-      const auto target = nlohmann::json::parse(
-          read_file(api / "reply" / entry.at("jsonFile").get<std::string>()).value_or(""));
-      const fs::path folder = target.at("paths").at("source").get<std::string>();
-      const bool is_foreign =
-          folder.is_absolute() ||
-          (!fs::equivalent(source, build) && is_inside(source / folder, fs::canonical(build)));
-      if (is_foreign || !links_benchmark(target)) continue;
-      targets.push_back(
-          {target.at("name"), build / target.at("artifacts").at(0).at("path").get<std::string>()});
-    }
-  }
-  return targets;
+void configure_release(const fs::path& worker, const fs::path& folder) {
+  const Origin origin = trace_origin(worker, {}, ".");
+  std::vector<std::string> arguments = {"-S", origin.root / origin.recipe.source_dir, "-B", folder};
+  for (const auto& [name, value] : origin.recipe.cmake_options)
+    arguments.push_back(fmt::format("-D{}={}", name, expand(value, origin.root)));
+  arguments.emplace_back("-DCMAKE_BUILD_TYPE=Release");
+  run_cmake(arguments, "CMake cannot configure a Release build");
+}
+
+void build_targets(const fs::path& build, const std::vector<std::string>& targets) {
+  const auto host = reserve_host_for(Activity::building);
+  std::vector<std::string> arguments = {"--build", build,        "--config",
+                                        "Release", "--parallel", std::to_string(usable_cpus()),
+                                        "--target"};
+  arguments.insert(arguments.end(), targets.begin(), targets.end());
+  run_cmake(arguments, join(targets, ", ") + " did not build");
+}
+
+void link_to_lockstep(const fs::path& build, const std::vector<std::string>& targets) {
+  const fs::path script = fs::absolute(build / "CMakeFiles/lockstep-trial.cmake");
+  const std::string includes =
+      cmake_cache_value(fs::absolute(build), "CMAKE_PROJECT_TOP_LEVEL_INCLUDES");
+  write_file(script, linking_script(includes, targets));
+  run_cmake({fmt::format("-DCMAKE_PROJECT_TOP_LEVEL_INCLUDES={}{}{}", includes,
+                         includes.empty() ? "" : ";", script.string()),
+             build},
+            "the benchmarks cannot be linked to Lockstep, as the gates would link them");
+  build_targets(build, targets);
+}
+
+void unlink_from_lockstep(const fs::path& build, const std::vector<std::string>& targets) {
+  run_cmake({build}, "CMake cannot configure " + build.string());
+  build_targets(build, targets);
 }
 
 Properties chosen_options(const fs::path& worker) {

@@ -5,14 +5,9 @@
 
 #include "base/files.hpp"
 #include "base/properties.hpp"
+#include "build/cmake_targets.hpp"
 
 namespace lockstep::init {
-
-/// An executable target that links Google Benchmark.
-struct BenchmarkTarget {
-  std::string name;
-  fs::path file;
-};
 
 /// The one CMake build folder in or just below the current one. Throws if there are none, or
 /// several.
@@ -20,7 +15,18 @@ fs::path find_build_folder();
 
 /// Asks CMake, which configures the folder again for that. Other people's code, as FetchContent
 /// brings it, is left out.
-std::vector<BenchmarkTarget> benchmark_targets(const fs::path& build);
+std::vector<CMakeProgram> benchmark_targets(const fs::path& build);
+
+/// Configures `folder` as the worker's own build folder is, but for Release.
+void configure_release(const fs::path& worker, const fs::path& folder);
+
+void build_targets(const fs::path& build, const std::vector<std::string>& targets);
+
+/// Builds the targets as the gates will have them, with no change to the project's files.
+void link_to_lockstep(const fs::path& build, const std::vector<std::string>& targets);
+
+/// Builds them as the project itself has them again.
+void unlink_from_lockstep(const fs::path& build, const std::vector<std::string>& targets);
 
 /// The options that the user configured the worker's folder with, as far as they would hold on
 /// another machine.

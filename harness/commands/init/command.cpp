@@ -21,6 +21,7 @@
 #include "commands/init/cmake_project.hpp"
 #include "commands/init/gate_files.hpp"
 #include "commands/init/trial.hpp"
+#include "commands/init/trial_programs.hpp"
 #include "commands/side_flags.hpp"
 
 namespace lockstep::commands {
@@ -85,6 +86,9 @@ class InitCommand : public Subcommand {
     app.add_option("--from", gates_.address,
                    "Lockstep's git address, for CI [its variable LOCKSTEP_URL]")
         ->type_name("URL");
+    app.add_flag("--unoptimised", takes_unoptimised_,
+                 "Gate a build that is not optimised as it is, and not a Release build");
+    commands::add_seed_flag(app);
     app.add_flag("--dry-run", is_dry_run_, "Show the files, and write none");
     sides_.both.add_to(app, "", "the ranks");
     add_arguments_flag(app, sides_.launch);
@@ -102,8 +106,25 @@ class InitCommand : public Subcommand {
                   "The gates compare with a commit, so commit the project first.");
     take_flags(*repository, source);
 
-    const std::vector<ProbedSide> programs = programs_in(build);
-    gates_.cases = init::try_cases(programs, experiment_, planned_share * gates_.seconds);
+    const std::vector<CMakeProgram> targets = built_targets(build);
+    const bool is_optimised = std::ranges::all_of(targets, &CMakeProgram::is_optimised);
+    const bool takes_release = !is_optimised && !takes_unoptimised_;
+    if (ci_ != "none") gates_.cmake_options = init::chosen_options(build / targets.front().file);
+    if (takes_release) {
+      gates_.cmake_options.erase("CMAKE_BUILD_TYPE");
+      announce(build.string() +
+               " is not optimised, as a Debug build is not. So the plan and the CI job are for a "
+               "Release build; --unoptimised gates it as it is");
+    } else if (!is_optimised) {
+      gates_.cmake_options["CMAKE_BUILD_TYPE"] =
+          cmake_cache_value(fs::absolute(build), "CMAKE_BUILD_TYPE");
+    }
+    try_programs({build, targets, !targets_.empty(), takes_release,
+                  [this](const std::string& target, const fs::path& file) {
+                    return sides_.side(target, file, false, {});
+                  },
+                  experiment_.selection},
+                 source);
     init::fit_into(gates_.cases, planned_share * gates_.seconds);
     if (std::ranges::count(gates_.cases, "", &init::CaseCost::exclusion) == 0) {
       throw Error(ExitCode::undecided,
@@ -113,7 +134,6 @@ class InitCommand : public Subcommand {
     std::vector<std::pair<fs::path, std::string>> files = {
         {source / "lockstep.toml", rules_text(gates_)},
         {source / "lockstep.cmake", cmake_text(gates_)}};
-    if (ci_ != "none") gates_.cmake_options = init::chosen_options(programs.front().side.worker);
     if (ci_ == "github")
       files.emplace_back(repository->root() / ".github/workflows/lockstep.yml",
                          github_workflow(gates_));
@@ -126,7 +146,8 @@ class InitCommand : public Subcommand {
       print_report(fmt::format("\n==> {} <==\n{}", fs::proximate(file).string(), text));
     return {{Summary{""}},
             ExitCode::pass,
-            "\n" + (is_dry_run_ ? "Nothing was written.\n" : write(files) + next_steps(build)),
+            "\n" + (is_dry_run_ ? "Nothing was written.\n"
+                                : write(files) + next_steps(build, takes_release)),
             false};
   }
 
@@ -157,11 +178,11 @@ class InitCommand : public Subcommand {
     sides_.launch.timeout = Seconds(std::max(least_timeout, gates_.seconds / 10));
   }
 
-  std::vector<ProbedSide> programs_in(const fs::path& build) const {
+  std::vector<CMakeProgram> built_targets(const fs::path& build) const {
     show_status("asking CMake for the benchmarks");
-    const std::vector<init::BenchmarkTarget> all = init::benchmark_targets(build);
+    std::vector<CMakeProgram> all = init::benchmark_targets(build);
     std::vector<std::string> names(all.size());
-    std::ranges::transform(all, names.begin(), &init::BenchmarkTarget::name);
+    std::ranges::transform(all, names.begin(), &CMakeProgram::target);
     if (all.empty())
       throw Error(ExitCode::usage, "no target in " + build.string() + " links Google Benchmark",
                   "Configure it with the option that turns the project's benchmarks on.");
@@ -169,21 +190,33 @@ class InitCommand : public Subcommand {
       if (std::ranges::count(names, name) == 0)
         throw Error(ExitCode::usage, "there is no benchmark target " + name, suggest(name, names));
     }
-    std::vector<ProbedSide> programs;
-    for (const auto& [name, file] : all) {
-      if (!targets_.empty() && std::ranges::count(targets_, name) == 0) continue;
-      try {
-        if (!fs::exists(file)) throw Error(ExitCode::usage, name + " is not built");
-        programs.push_back(probe(sides_.side(name, file, false, {})));
-      } catch (const Error& error) {
-        if (!targets_.empty()) throw;
-        announce(std::string("left out: ") + error.what());
-      }
-    }
-    if (!programs.empty()) return programs;
+    std::erase_if(all, [&](const CMakeProgram& each) {
+      if (!targets_.empty() && std::ranges::count(targets_, each.target) == 0) return true;
+      if (fs::exists(build / each.file)) return false;
+      if (!targets_.empty()) throw Error(ExitCode::usage, each.target + " is not built");
+      announce("left out: " + each.target + " is not built");
+      return true;
+    });
+    if (!all.empty()) return all;
     throw Error(
-        ExitCode::usage, "none of the benchmarks is built, and runs",
+        ExitCode::usage, "none of the benchmarks is built",
         fmt::format("cmake --build {} --target {}", shell_quote(build.string()), join(names, " ")));
+  }
+
+  void try_programs(const init::TrialPrograms::Request& request, const fs::path& source) {
+    const init::TrialPrograms programs(request);
+    if (programs.all().empty()) {
+      throw Error(ExitCode::usage, "none of the benchmarks starts",
+                  "If they need arguments, give those with --args.");
+    }
+    for (const ProbedSide& program : programs.all()) {
+      init::GatedProgram& gated = gates_.programs[program.side.name];
+      gated.file_name = program.side.worker.filename();
+      for (const protocol::CaseEntry& entry : program.cases) gated.cases.push_back(entry.name);
+      if (programs.runs_here(program))
+        gated.directory = fs::current_path().lexically_relative(fs::canonical(source));
+    }
+    gates_.cases = init::try_cases(programs.all(), experiment_, planned_share * gates_.seconds);
   }
 
   static std::string write(const std::vector<std::pair<fs::path, std::string>>& files) {
@@ -197,11 +230,12 @@ class InitCommand : public Subcommand {
     return text;
   }
 
-  std::string next_steps(const fs::path& build) const {
+  std::string next_steps(const fs::path& build, bool takes_release) const {
     std::string text = fmt::format(
         "\nEnd the top CMakeLists.txt with include(lockstep.cmake), and then run the gates:\n  "
-        "cmake --build {0} && ctest --test-dir {0} -L perf --verbose\n",
-        shell_quote(build.string()));
+        "cmake {1}{0} && cmake --build {0} --target lockstep-workers &&\n"
+        "    ctest --test-dir {0} -L perf --verbose --no-tests=error\n",
+        shell_quote(build.string()), takes_release ? "-DCMAKE_BUILD_TYPE=Release " : "");
     if (ci_ == "gitlab") text += "Add to .gitlab-ci.yml: include: .gitlab/lockstep.yml\n";
     if (ci_ != "none" && gates_.address.empty())
       text += "In the CI settings, set the variable LOCKSTEP_URL to Lockstep's git address.\n";
@@ -212,6 +246,7 @@ class InitCommand : public Subcommand {
   std::string ci_;
   std::vector<std::string> targets_;
   bool is_dry_run_ = false;
+  bool takes_unoptimised_ = false;
   SideFlags sides_;
   Experiment experiment_;
   init::Gates gates_{{}, 120, "", "", {}, {}, "", ""};

@@ -9,6 +9,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "base/process/pattern.hpp"
 #include "base/text.hpp"
 #include "results/case_defaults.hpp"
 
@@ -36,12 +37,17 @@ std::string any_of_patterns(std::vector<std::string> patterns) {
   return fmt::format("{0}\\\n  {1}{0}", R"(""")", join(patterns, "|\\\n  "));
 }
 
-std::string cmake_word(const std::string& text) {
+std::string with_backslashes(const std::string& text, std::string_view special) {
   std::string word;
   for (const char c : text) {
-    if (c == '"' || c == '\\' || c == '$' || c == ';') word += '\\';
+    if (special.find(c) != std::string_view::npos) word += '\\';
     word += c;
   }
+  return word;
+}
+
+std::string cmake_word(const std::string& text) {
+  const std::string word = with_backslashes(text, "\"\\$;");
   return word == text && text.find_first_of(" \t()#") == std::string::npos ? text
                                                                            : '"' + word + '"';
 }
@@ -70,6 +76,27 @@ std::map<std::string, double> gated_targets(const Gates& gates) {
   return targets;
 }
 
+/// A family whose cases all have one rule gets one pattern.
+std::map<std::string, std::vector<std::string>> patterns_by_rule(const Gates& gates,
+                                                                 const std::string& target) {
+  std::map<std::string, std::map<std::string, std::vector<std::string>>> families;  // Then by rule.
+  for (const CaseCost& each : gates.cases) {
+    if (each.target == target)
+      families[family_of(each.name)][rule_for(each)].push_back(pattern_for(each.name));
+  }
+  std::map<std::string, std::vector<std::string>> lists;
+  for (const auto& [family, rules] : families) {
+    for (const auto& [rule, patterns] : rules) {
+      std::string whole = pattern_for(family);
+      whole.replace(whole.size() - 1, 1, "(/|$)");
+      std::ranges::copy(rules.size() == 1 && patterns.size() > 1 ? std::vector{whole} : patterns,
+                        std::back_inserter(lists[rule]));
+    }
+  }
+  lists.erase("");
+  return lists;
+}
+
 std::string option_words(const Gates& gates) {
   std::vector<std::string> words;
   if (!gates.source_dir.empty()) words = {"-S", shell_quote(gates.source_dir)};
@@ -81,23 +108,22 @@ std::string option_words(const Gates& gates) {
 }  // namespace
 
 std::string rules_text(const Gates& gates) {
-  const std::map<std::string, double> targets = gated_targets(gates);
-  std::map<std::string, std::map<std::string, std::vector<std::string>>> families;  // Then by rule.
-  for (const CaseCost& each : gates.cases) {
-    if (targets.contains(each.target))
-      families[family_of(each.name)][rule_for(each)].push_back(pattern_for(each.name));
-  }
   std::map<std::string, std::vector<std::string>, std::greater<>>
       lists;  // By rule, thresholds first.
-  for (const auto& [family, rules] : families) {
-    for (const auto& [rule, patterns] : rules) {
-      std::string whole = pattern_for(family);
-      whole.replace(whole.size() - 1, 1, "(/|$)");
-      std::ranges::copy(rules.size() == 1 && patterns.size() > 1 ? std::vector{whole} : patterns,
-                        std::back_inserter(lists[rule]));
+  const std::map<std::string, double> targets = gated_targets(gates);
+  for (const auto& target : targets) {
+    for (const auto& [rule, patterns] : patterns_by_rule(gates, target.first)) {
+      for (const std::string& pattern : patterns) {
+        const bool is_shared = std::ranges::any_of(gates.programs, [&](const auto& other) {
+          return other.first != target.first && targets.contains(other.first) &&
+                 std::ranges::any_of(other.second.cases, searcher_for("a case", pattern));
+        });
+        const std::string program =
+            is_shared ? "\nprogram = " + toml_text(gates.programs.at(target.first).file_name) : "";
+        lists[rule + program].push_back(pattern);
+      }
     }
   }
-  lists.erase("");
   std::string text =
       "# How much slower a case may get, and which cases are left out. The first entry that "
       "matches holds.\n"
@@ -113,15 +139,23 @@ std::string rules_text(const Gates& gates) {
 std::string cmake_text(const Gates& gates) {
   std::string text = fmt::format(
       R"(# The performance gates, for ctest -L perf. Include this at the end of the top CMakeLists.txt.
+option(LOCKSTEP_GATES "Add the performance gates to the tests" ON)
+if(NOT LOCKSTEP_GATES)
+  return()
+endif()
+enable_testing()
 if(NOT TARGET Lockstep::worker)
   find_package(Lockstep QUIET GLOBAL)
 endif()
 if(NOT TARGET Lockstep::worker)
-  message(STATUS "Lockstep is not installed, so there are no performance gates")
+  # Gates that cannot run must not look as if they had passed.
+  set(advice "Lockstep is not installed. Put its bin on PATH, or configure with -DLOCKSTEP_GATES=OFF.")
+  message(STATUS ${{advice}})
+  add_test(NAME lockstep-is-installed COMMAND ${{CMAKE_COMMAND}} -E echo ${{advice}})
+  set_tests_properties(lockstep-is-installed PROPERTIES LABELS perf WILL_FAIL ON)
   return()
 endif()
-set(LOCKSTEP_AGAINST {} CACHE STRING "The commit that the performance gates compare with")
-enable_testing()
+set(LOCKSTEP_AGAINST {} CACHE STRING "The branch that the performance gates compare with")
 )",
       cmake_word(gates.against));
   std::string more = gates.filter.empty() ? "" : " FILTER " + cmake_word(gates.filter);
@@ -136,14 +170,21 @@ enable_testing()
   for (const auto& [name, seconds] : targets) {
     const double budget =
         planned * seconds / whole + (gates.seconds - planned) / static_cast<double>(targets.size());
+    const std::string& directory = gates.programs.at(name).directory;
+    const std::string place =
+        directory.empty()
+            ? ""
+            : "\n  WORKING_DIRECTORY ${CMAKE_CURRENT_LIST_DIR}" +
+                  (directory == "." ? "" : "/" + with_backslashes(directory, "\"\\$; ()#"));
+    // The gate stands outside the condition, so that it fails if its target is gone.
     text += fmt::format(R"(
 if(TARGET {0})
   set_property(TARGET {0} APPEND PROPERTY LINK_LIBRARIES Lockstep::worker)
-  lockstep_add_gate(NAME {0}-speed WORKER {0}
-    AGAINST ${{LOCKSTEP_AGAINST}} BUDGET {1:.0f}s{2})
 endif()
+lockstep_add_gate(NAME {0}-speed WORKER {0} FAIL_SKIPPED{3}
+  AGAINST ${{LOCKSTEP_AGAINST}} BUDGET {1:.0f}s{2})
 )",
-                        name, std::max(1.0, std::round(budget)), more);
+                        name, std::max(1.0, std::round(budget)), more, place);
   }
   return text;
 }

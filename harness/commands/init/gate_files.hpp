@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,13 @@
 #include "commands/init/gate_plan.hpp"
 
 namespace lockstep::init {
+
+struct GatedProgram {
+  std::string file_name;
+  std::vector<std::string> cases;  ///< These are all that it has, selected or not.
+  std::string directory;  ///< It runs there, from the project's top; or in the build folder, if
+                          ///< this is empty.
+};
 
 struct Gates {
   std::vector<CaseCost> cases;
@@ -18,6 +26,7 @@ struct Gates {
   Properties cmake_options;
   std::string address;     ///< Of Lockstep's repository; empty if CI has it in a variable.
   std::string source_dir;  ///< Of the project, in its repository.
+  std::map<std::string, GatedProgram> programs{};  ///< The key is the target.
 };
 
 /// lockstep.toml

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/syscall.h>
+#include <ucontext.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -32,6 +33,7 @@ struct Module {
   std::uintptr_t begin;
   std::uintptr_t end;
   bool is_runtime;  ///< The C or C++ library. Only its entry points mean anything to a user.
+  bool may_hold_unwinders_lock;
 };
 
 struct Stack {
@@ -87,10 +89,15 @@ int add_module(dl_phdr_info* loaded, std::size_t /*size*/, void* /*unused*/) {
       std::ranges::any_of(std::array{"libc.", "libm.", "libmvec.", "libpthread", "libstdc++",
                                      "libc++", "libgcc", "ld-", "linux-vdso", "liblockstep-"},
                           [&](const char* start) { return name.starts_with(start); });
+  // Before glibc 2.35, which has _dl_find_object, the unwinder takes the loader's lock.
+  const bool may_hold_lock =
+      ::dlsym(RTLD_DEFAULT, "_dl_find_object") == nullptr &&
+      std::ranges::any_of(std::array{"libpthread", "libgcc", "ld-"},
+                          [&](const char* start) { return name.starts_with(start); });
   for (const ElfW(Phdr) & segment : std::span(loaded->dlpi_phdr, loaded->dlpi_phnum)) {
     if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
     const std::uintptr_t begin = loaded->dlpi_addr + segment.p_vaddr;
-    state->modules.push_back({begin, begin + segment.p_memsz, is_runtime});
+    state->modules.push_back({begin, begin + segment.p_memsz, is_runtime, may_hold_lock});
   }
   return 0;
 }
@@ -127,13 +134,28 @@ _Unwind_Reason_Code visit_frame(_Unwind_Context* frame, void* argument) {
   return is_within && depth < deepest_stack ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-void take_sample(int /*signal*/, siginfo_t* signal, void* /*context*/) {
+/// Gives 0 on a processor whose registers are not known here.
+std::uintptr_t interrupted_address([[maybe_unused]] const ucontext_t& context) {
+#ifdef __x86_64__
+  return static_cast<std::uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
+#elif defined(__aarch64__)
+  return context.uc_mcontext.pc;
+#else
+  return 0;
+#endif
+}
+
+void take_sample(int /*signal*/, siginfo_t* signal, void* context) {
   if (!recording || signal->si_code != SI_TIMER) return;
   const int error = errno;
   Walk walk;
   const Call call = current_call();
+  const std::uintptr_t address = interrupted_address(*static_cast<ucontext_t*>(context));
+  const Module* module = module_of(address);
   if (call.name != nullptr && call.caller != nullptr) {
     walk.stack.outer = reinterpret_cast<std::uintptr_t>(call.caller) - 1;
+  } else if (module != nullptr && module->may_hold_unwinders_lock) {
+    walk.stack.leaf = walk.stack.entry = address;
   } else {
     _Unwind_Backtrace(visit_frame, &walk);
   }

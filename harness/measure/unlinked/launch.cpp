@@ -17,6 +17,7 @@ UnlinkedLaunch::UnlinkedLaunch(Side side, const BenchmarkOrder& order,
     : names_(std::move(names)) {
   std::vector<std::string> patterns(names_.size());
   std::ranges::transform(names_, patterns.begin(), pattern_for);
+  std::ranges::transform(order.earlier, std::back_inserter(patterns), pattern_for);
   const fs::path folder = fs::absolute(folder_.path());
   // A time has no unit, which every release takes for seconds.
   side_ = with_benchmark_flags(
@@ -27,7 +28,8 @@ UnlinkedLaunch::UnlinkedLaunch(Side side, const BenchmarkOrder& order,
   side_.rank_environment[worker::Profiler::folder_variable] = folder;
 }
 
-readers::Repetitions UnlinkedLaunch::read(const TimedProcess& run) const {
+readers::Repetitions UnlinkedLaunch::read(const TimedProcess& run,
+                                          const std::vector<std::string>& names) const {
   const Process& process = *run.process;
   const auto failure = [&](const std::string& what) {
     return readers::Repetitions{
@@ -43,7 +45,7 @@ readers::Repetitions UnlinkedLaunch::read(const TimedProcess& run) const {
   for (const fs::path& file : folder_entries(folder_.path())) {
     if (file.extension() != ".json" || fs::is_empty(file)) continue;
     try {
-      readers::Repetitions own = readers::read_repetitions(read_file(file).value_or(""), names_);
+      readers::Repetitions own = readers::read_repetitions(read_file(file).value_or(""), names);
       if (own.status > Status::measured) return own;
       if (seconds_of_an_iteration(own) > seconds_of_an_iteration(slowest)) slowest = std::move(own);
     } catch (const Error& error) {
@@ -72,6 +74,19 @@ Side with_benchmark_flags(Side side, const Properties& flags) {
               {"REPORT_AGGREGATES_ONLY", "false"}});
   for (const auto& [name, value] : all) side.rank_environment["BENCHMARK_" + name] = value;
   return side;
+}
+
+std::map<std::string, double> seconds_in_one_launch(const Side& side,
+                                                    const std::vector<std::string>& names) {
+  constexpr double min_time = 0.005;
+  const UnlinkedLaunch launch(side, {"", min_time, 1}, names);
+  const TimedProcess run = run_timed(launch.command(), side.options.timeout * names.size());
+  std::map<std::string, double> seconds;
+  for (const std::string& name : names) {
+    const readers::Repetitions own = launch.read(run, {name});
+    if (own.status == Status::measured) seconds[name] = seconds_of_an_iteration(own);
+  }
+  return seconds;
 }
 
 }  // namespace lockstep

@@ -15,6 +15,7 @@ struct BenchmarkOrder {
   std::string name;
   double min_time = 0;
   int repetitions = 1;
+  std::vector<std::string> earlier{};  ///< These cases run too, and are not read.
 };
 
 /// One launch of one case of a program that knows nothing of Lockstep. Google Benchmark takes its
@@ -27,7 +28,8 @@ class UnlinkedLaunch {
   Command command() const { return command_for(side_); }
 
   /// With the status `failed` if the launch did.
-  readers::Repetitions read(const TimedProcess& run) const;
+  readers::Repetitions read(const TimedProcess& run) const { return read(run, names_); }
+  readers::Repetitions read(const TimedProcess& run, const std::vector<std::string>& names) const;
 
   /// What the profiler left, if it was loaded: a text for each process.
   std::vector<std::string> profiles() const;
@@ -40,5 +42,9 @@ class UnlinkedLaunch {
 
 /// The side with these of Google Benchmark's flags, such as {"FILTER", "sum"}, and no others.
 Side with_benchmark_flags(Side side, const Properties& flags);
+
+/// Runs the cases briefly, all in one launch. Gives the seconds of an iteration of each that ran.
+std::map<std::string, double> seconds_in_one_launch(const Side& side,
+                                                    const std::vector<std::string>& names);
 
 }  // namespace lockstep

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/elf.hpp"
+#include "base/error.hpp"
 #include "base/process/environment.hpp"
 #include "base/text.hpp"
 #include "build/libraries.hpp"
@@ -79,6 +80,13 @@ std::optional<ProbedSide> probe_unlinked(const Side& side) {
       chatter ? static_cast<std::size_t>(std::ranges::count_if(*chatter, is_answer)) : 0;
   const auto listing = copies == 0 ? std::nullopt : lines_of_listing(side, ".");
   if (!chatter || !listing) return std::nullopt;
+  if (copies > 1 && side.launcher.empty() && is_elf(side.worker)) {
+    throw Error(ExitCode::failed,
+                side.name +
+                    " calls RunSpecifiedBenchmarks more than once, and only the last call "
+                    "would be measured",
+                "Register every benchmark, with its parameters as Args, before one call.");
+  }
 
   Properties software = software_seen_from_outside(side);
   software.erase("command");

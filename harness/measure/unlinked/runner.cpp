@@ -36,6 +36,10 @@ bool has_own_length(const std::string& name) {
          name.find("/iterations:") != std::string::npos;
 }
 
+bool is_one_call(const std::string& name) {
+  return (name + "/").find("/iterations:1/") != std::string::npos;
+}
+
 bool stops_by_real_time(const std::string& name) {
   return name.find("/real_time") != std::string::npos ||
          name.find("/manual_time") != std::string::npos;
@@ -86,6 +90,7 @@ UnlinkedRunner::UnlinkedRunner(const std::vector<ProbedSide>& sides, const Exper
                                std::uint64_t seed)
     : Runner(seed),
       sides_(sides),
+      method_(experiment.method),
       may_slice_(!experiment.method.alternate && std::ranges::all_of(sides, can_be_stopped)),
       min_time_(sides.back().min_time) {}
 
@@ -118,8 +123,9 @@ void UnlinkedRunner::run(std::vector<std::size_t> alive, const Placement& /*plac
 }
 
 UnlinkedRunner::Launches UnlinkedRunner::launch(std::vector<std::size_t> sides,
-                                                const BenchmarkOrder& order,
-                                                std::optional<Seconds> slice, bool with_counts) {
+                                                BenchmarkOrder order, std::optional<Seconds> slice,
+                                                bool with_counts) {
+  order.earlier = method_.cases_before(order.name);
   launch_order_.arrange(sides, random_);
   std::deque<UnlinkedLaunch> launches;
   std::vector<Command> commands;
@@ -130,7 +136,8 @@ UnlinkedRunner::Launches UnlinkedRunner::launch(std::vector<std::size_t> sides,
     if (sides_[number].is_linked) names.push_back(order.name + "/manual_time");  // From add_case.
     commands.push_back(launches.emplace_back(side, order, names).command());
   }
-  const Seconds timeout = sides_.front().side.options.timeout + Seconds(4 * order.min_time);
+  const Seconds timeout = sides_.front().side.options.timeout +
+                          Seconds(4 * order.min_time) * (1 + order.earlier.size());
   std::vector<TimedProcess> sliced;
   if (slice) sliced = run_in_slices(commands, timeout, random_, {*slice, true});
   Launches all;
@@ -203,6 +210,10 @@ void UnlinkedRunner::take_round(const std::vector<std::size_t>& sides, Pace& pac
   if (!may_slice_ || sides.size() < 2 || slice > longest_slice || (!by_cpu && pace.repetitions < 3))
     slice.reset();
   BenchmarkOrder order{assignment.name, repetition_time, pace.repetitions};
+  if (is_one_call(order.name)) {  // A second repetition would not be the first call.
+    order.repetitions = 1;
+    if (!by_cpu) slice.reset();
+  }
   if (assignment.job == Job::profile)
     order.repetitions = 1 + static_cast<int>(pace.repetitions *
                                              std::max(1.0, assignment.profile_length / round_time));
@@ -219,8 +230,13 @@ void UnlinkedRunner::take_round(const std::vector<std::size_t>& sides, Pace& pac
   if (book_lacks(launches, assignment)) return;
   for (auto& [side, launched] : launches) {
     if (slice && by_cpu) go_by_cpu(launched.repetitions, launched.running_share);
-    if (slice && !by_cpu) drop_interrupted(launched.repetitions, *slice);
     Attempt& attempt = assignment.attempts.at(side);
+    if (slice && !by_cpu) {
+      drop_interrupted(launched.repetitions, *slice);
+    } else if (order.name.find("/iterations:") != std::string::npos &&
+               !launched.repetitions.all.empty()) {
+      attempt.first_run = turns_of(launched.repetitions).front();
+    }
     attempt.status = launched.repetitions.all.empty() ? Status::absent : Status::measured;
     attempt.turns.first = turns_of(launched.repetitions);
     attempt.counters = pace.counters[side];

@@ -43,7 +43,7 @@ class UnlinkedRunner : public Runner {
 
   using Launches = std::map<std::size_t, Launched>;
 
-  Launches launch(std::vector<std::size_t> sides, const BenchmarkOrder& order,
+  Launches launch(std::vector<std::size_t> sides, BenchmarkOrder order,
                   std::optional<Seconds> slice, bool with_counts = false);
   std::optional<Pace> find_pace(const std::vector<std::size_t>& sides, Assignment& assignment);
   void take_round(const std::vector<std::size_t>& sides, Pace& pace, Assignment& assignment);
@@ -52,6 +52,7 @@ class UnlinkedRunner : public Runner {
   static bool book_lacks(const Launches& launches, Assignment& assignment);
 
   const std::vector<ProbedSide>& sides_;
+  const Method& method_;
   bool may_slice_;
   double min_time_;
   std::map<std::string, Pace> paces_;

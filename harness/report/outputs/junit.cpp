@@ -12,8 +12,8 @@ namespace lockstep::report {
 namespace {
 
 /// The element that a test has for its outcome; null for a pass. What is not settled is no pass.
-const char* outcome_of(const std::string& verdict, bool gates, bool is_likely_slower) {
-  if (gates && (verdict == "slower" || (verdict == "undecided" && is_likely_slower)))
+const char* outcome_of(const std::string& verdict, bool gates, bool fails_undecided) {
+  if (gates && (verdict == "slower" || (verdict == "undecided" && fails_undecided)))
     return "failure";
   if (gates && verdict == "failed") return "error";
   return verdict == "same" || verdict == "faster" || verdict == "measured" ? nullptr : "skipped";
@@ -55,12 +55,12 @@ std::string to_junit(const Document& document) {
   // A cell that did not build, or an error, has no case to fail.
   std::string summary = document.headline.what;
   for (const std::string& cause : document.headline.causes) summary += "\nLikely cause: " + cause;
-  add(document.kind, "overall", outcome_of(verdict_word(document), true, document.is_likely_slower),
+  add(document.kind, "overall", outcome_of(verdict_word(document), true, !document.passes),
       summary);
   for (const Record& row : document.records) {
     const std::string group = row.cell ? "cell" + std::to_string(*row.cell + 1) : row.basis;
     add(group.empty() ? "cases" : group, trim(row.name + " " + row.arch),
-        outcome_of(row.verdict, row.gates, row.is_likely_slower), message_of(row));
+        outcome_of(row.verdict, row.gates, row.fails_undecided), message_of(row));
   }
   const auto count = [&](const char* name) { return std::to_string(counts[name]); };
   const Attributes totals = {{"name", "lockstep"},

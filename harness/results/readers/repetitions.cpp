@@ -24,6 +24,15 @@ Repetitions::One repetition_in(const nlohmann::json& row, bool has_sums) {
     if (value.is_number_float() && key != "real_time" && key != "cpu_time")
       one.sample.counters[key] = value;
   }
+  // A rate has been divided by the time that the case goes by. Releases differ in that for threads.
+  const std::string name = row.value("run_name", "");
+  const bool by_cpu = name.find("/real_time") == std::string::npos &&
+                      name.find("/manual_time") == std::string::npos;
+  for (const std::string unit : {"item", "byte"}) {
+    const auto rate = one.sample.counters.find(unit + "s_per_second");
+    if (rate != one.sample.counters.end() && rate->second > 0 && row.value("threads", 1.0) == 1)
+      one.sample.work[unit] = rate->second * (by_cpu ? one.cpu_seconds : one.sample.seconds);
+  }
   return one;
 }
 

@@ -7,7 +7,7 @@
 namespace lockstep {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sample, iterations, seconds, phases, delay,
-                                                crowding, counters)
+                                                crowding, counters, work)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Workload, revision, attributes, threshold,
                                                 turn_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AdapterCounters, name, fabric, up, default_route,
@@ -50,8 +50,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RankReport, rank, gpu_processes,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reply, kind, reason, rank, ranks, reports, stack,
                                                 workload, replay_steps, iterations_per_step,
                                                 plain_loop, counts_steps, min_time, fixed_steps,
-                                                background, sharing, turn, throttling, settings,
-                                                tunables, invitation, executable_digest)
+                                                fixes_iterations, is_one_call, background, sharing,
+                                                turn, throttling, settings, tunables, invitation,
+                                                executable_digest)
 
 template <class Message>
 std::string encode(const Message& message) {

@@ -134,11 +134,15 @@ struct Reply {
   bool counts_steps = true;          ///< If not, a turn goes by Request::seconds.
   double min_time = usual_min_time;  ///< How long it runs alone; 0 if every turn is such a run.
   std::int64_t fixed_steps = 0;      ///< In place of that, if the case says.
+  bool fixes_iterations = false;     ///< Alone, the plain loop makes only its first run.
+  bool is_one_call = false;  ///< The case has Iterations(1), so its first call is its figure.
   // closed:
   double background = 0;  ///< Cores used between its turns, for each thread of its team.
   // sampled:
   Sharing sharing = Sharing::none;  ///< What this turn would have allowed.
-  Turn turn{};                      ///< It counts steps.
+  /// It counts steps. When ready, it is the case's first run; when closed, that of
+  /// lockstep::measure.
+  Turn turn{};
   std::string throttling{};  ///< Why the GPU's clocks were held down before or after it, if so.
   // to inspect and listen:
   Environment settings{};               ///< A digest of each value.

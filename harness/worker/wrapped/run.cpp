@@ -18,8 +18,8 @@ namespace {
 using Reporter = benchmark::BenchmarkReporter;
 
 /// Stands in for one of the program's calls, if the harness started it. Returns what that would.
-std::optional<std::size_t> serve_instead() {
-  static std::optional<std::vector<std::string>> served;
+std::optional<std::size_t> serve_instead(const std::string& filter) {
+  static bool has_served = false;
   if (registry().is_in_control) return std::nullopt;
   static const std::string endpoint = take_endpoint();
   if (endpoint.empty()) {
@@ -28,42 +28,43 @@ std::optional<std::size_t> serve_instead() {
   }
 
   take_control(registry().options);
-  if (!served) {
-    serve_harness(endpoint, registry().options);
-    served = list_benchmarks();
-  } else if (list_benchmarks() != *served) {
-    give_up(
-        Error(ExitCode::failed,
-              "it registers more benchmarks after it has run some, and those would not be measured",
-              "Register all before the first RunSpecifiedBenchmarks."));
+  if (!std::exchange(has_served, true)) {
+    serve_harness(endpoint, registry().options, filter);
+  } else if (!list_benchmarks(filter).empty()) {
+    give_up(Error(
+        ExitCode::failed,
+        "it calls RunSpecifiedBenchmarks more than once, and only the first call would be measured",
+        "Register every benchmark, with its parameters as Args, before one call."));
   }
+  const std::size_t count = list_benchmarks(filter).size();
   registry().is_in_control = false;
-  return served->size();
+  return count;
 }
 
 }  // namespace
 
 // One overload, by its mangled parameters, which harness/CMakeLists.txt lists too.
-#define LOCKSTEP_WRAP(mangled, parameters, arguments)                                              \
+#define LOCKSTEP_WRAP(mangled, parameters, arguments, filter)                                      \
   std::size_t real_run parameters asm("__real__ZN9benchmark22RunSpecifiedBenchmarksE" mangled);    \
   std::size_t wrapped_run parameters asm("__wrap__ZN9benchmark22RunSpecifiedBenchmarksE" mangled); \
   std::size_t wrapped_run parameters {                                                             \
-    const std::optional<std::size_t> count = serve_instead();                                      \
+    const std::optional<std::size_t> count = serve_instead(filter);                                \
     return count ? *count : real_run arguments;                                                    \
   }
 
 // NOLINTBEGIN(misc-use-internal-linkage)
-LOCKSTEP_WRAP("v", (), ())
-LOCKSTEP_WRAP("PNS_17BenchmarkReporterE", (Reporter * display), (display))
-LOCKSTEP_WRAP("PNS_17BenchmarkReporterES1_", (Reporter * display, Reporter* file), (display, file))
+LOCKSTEP_WRAP("v", (), (), own_filter())
+LOCKSTEP_WRAP("PNS_17BenchmarkReporterE", (Reporter * display), (display), own_filter())
+LOCKSTEP_WRAP("PNS_17BenchmarkReporterES1_", (Reporter * display, Reporter* file), (display, file),
+              own_filter())
 #if defined(_GLIBCXX_USE_CXX11_ABI) && _GLIBCXX_USE_CXX11_ABI
 #define LOCKSTEP_STRING "NSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
-LOCKSTEP_WRAP(LOCKSTEP_STRING, (std::string filter), (std::move(filter)))
+LOCKSTEP_WRAP(LOCKSTEP_STRING, (std::string filter), (std::move(filter)), filter)
 LOCKSTEP_WRAP("PNS_17BenchmarkReporterE" LOCKSTEP_STRING, (Reporter * display, std::string filter),
-              (display, std::move(filter)))
+              (display, std::move(filter)), filter)
 LOCKSTEP_WRAP("PNS_17BenchmarkReporterES1_" LOCKSTEP_STRING,
               (Reporter * display, Reporter* file, std::string filter),
-              (display, file, std::move(filter)))
+              (display, file, std::move(filter)), filter)
 #endif
 // NOLINTEND(misc-use-internal-linkage)
 

@@ -18,6 +18,12 @@ bool has_to_wait() {
   return registry().device.wait && !registry().is_measuring;
 }
 
+/// Null unless Lockstep is taking turns of a plain loop.
+lockstep::worker::ManualTimeMeter* manual_meter() {
+  const bool is_plain_loop = registry().session != nullptr && !registry().is_measuring;
+  return is_plain_loop ? &registry().session->manual_meter() : nullptr;
+}
+
 void fail(State* state, const char* reason) {
   registry().any_failed = true;
   state->SkipWithError(reason);
@@ -69,11 +75,13 @@ void wrapped_set(State* state,
 void wrapped_start(State* state) {
   wait_for_device(state);
   real_start(state);
+  if (auto* meter = manual_meter()) meter->start_loop();
 }
 
 void wrapped_finish(State* state) {
   wait_before_stopping(state);
   real_finish(state);
+  if (auto* meter = manual_meter()) meter->finish_loop();
   registry().loop_has_waited = true;
   const std::string& obstacle = registry().device.obstacle;
   if (!obstacle.empty() && !registry().is_measuring) fail(state, obstacle.c_str());
@@ -90,5 +98,7 @@ void wrapped_resume(State* state) {
 }
 
 void wrapped_set(State* state, double seconds) {
-  real_set(state, has_to_wait() ? seconds + unfinished_seconds(state) : seconds);
+  if (has_to_wait()) seconds += unfinished_seconds(state);
+  real_set(state, seconds);
+  if (auto* meter = manual_meter()) meter->add_iteration(seconds);
 }

@@ -1,0 +1,51 @@
+#include "build/checkout_lease.hpp"
+
+#include <algorithm>
+
+#include "base/process/progress.hpp"
+#include "base/text.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr const char* contents_name = "contents";
+
+}  // namespace
+
+void CheckoutLease::note_contents(const fs::path& checkout) {
+  const fs::path site = checkout.parent_path();
+  std::string names = contents_name;
+  for (const fs::path& entry : entries_below(site))
+    names.append(1, '\0').append(entry.lexically_relative(site));
+  write_file(site / contents_name, names);
+}
+
+CheckoutLease::CheckoutLease(const fs::path& checkout)
+    : site_(checkout.parent_path()),
+      lock_(CacheLock::take(site_.filename(), CacheLock::Kind::exclusive, [] {
+        announce("waiting for another run that uses the same old side");
+      })) {
+  remove_additions();  // A run that was killed has left its own.
+}
+
+CheckoutLease::~CheckoutLease() {
+  remove_additions();
+}
+
+void CheckoutLease::remove_additions() const noexcept {
+  try {
+    const std::vector<std::string> names =
+        split(read_file(site_ / contents_name).value_or(""), '\0');
+    if (names.empty()) return;
+    const std::set<std::string> built(names.begin(), names.end());
+    for (const fs::path& entry : entries_below(site_)) {
+      const fs::path name = entry.lexically_relative(site_);
+      // Layouts are linked on first use, and are worth keeping.
+      if (!built.contains(name) && std::ranges::count(name, "lockstep-layouts") == 0)
+        fs::remove_all(entry);
+    }
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the cache may be read-only.
+  }
+}
+
+}  // namespace lockstep

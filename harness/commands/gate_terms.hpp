@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "measure/experiment.hpp"
+#include "measure/probe.hpp"
+#include "results/comparison.hpp"
+#include "sides/old_commit.hpp"
+
+namespace lockstep {
+
+/// Holds a check to the stricter of today's terms and the old side's, and reports where they
+/// differ. Waivers are today's alone.
+class GateTerms {
+ public:
+  /// `names` are those of today's cases or GPU kernels.
+  GateTerms(Experiment today, std::optional<Experiment> old,
+            const std::vector<protocol::CaseEntry>& names);
+
+  const Experiment& experiment() const { return joint_; }
+
+  /// The old side's gate cannot have covered a case that it lacks.
+  void learn_old_cases(const std::vector<protocol::CaseEntry>& cases);
+
+  /// Lists what the change loosens, and what it may leave out. `old_side` is null if nothing was
+  /// timed.
+  void report(Comparison& comparison, const ProbedSide* old_side) const;
+
+ private:
+  void report_deselected(CaseVerdict& row, Comparison& comparison,
+                         const ProbedSide* old_side) const;
+  std::string how_deselected(const std::string& name) const;
+
+  Experiment today_;
+  Experiment joint_;
+  std::optional<Experiment> old_;
+  std::set<std::string> todays_names_;
+  std::vector<std::string>
+      removed_;  ///< The old gate covered these, and today's neither has nor selects them.
+  std::vector<GateChange> loosened_limits_;
+};
+
+/// Fails the comparison for each gate of the old side that is gone, unless the rules drop it.
+void report_lost_gates(Comparison& comparison, const OldCommit& old, const Rules& rules);
+
+}  // namespace lockstep

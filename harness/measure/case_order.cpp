@@ -1,0 +1,110 @@
+#include "measure/case_order.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "judge/curves.hpp"
+#include "judge/paired.hpp"
+#include "judge/round_cost.hpp"
+#include "measure/measure.hpp"
+#include "measure/unlinked/launch.hpp"
+
+namespace lockstep {
+namespace {
+
+/// One disturbed round, or one odd placement, must not cost a second measurement.
+constexpr std::size_t rounds_to_differ = 3;
+
+/// A shared machine's own speed does not change by as much.
+bool is_other_time(double seconds, const SideSeries& side) {
+  const double usual = stats::overall_cost(side.rounds, 1).typical;
+  return seconds > 2 * usual || seconds < usual / 2;
+}
+
+bool is_like_before(const CaseSeries& pair, std::size_t round, const CaseVerdict& row) {
+  constexpr double deviations = 2.5;
+  if (!row.ratio) return false;  // It had skipped, and now it runs.
+  const double old_seconds = pair.sides[0].rounds.at(round).typical;
+  const double new_seconds = pair.sides[1].rounds.at(round).typical;
+  const std::vector<double> ratios = stats::log_ratios(row.old_side.rounds, row.new_side.rounds);
+  const stats::Estimate usual = stats::trimmed_mean(ratios);
+  const double noise = usual.standard_error * std::sqrt(ratios.size());
+  return !is_other_time(old_seconds, row.old_side) && !is_other_time(new_seconds, row.new_side) &&
+         std::abs(std::log(new_seconds / old_seconds) - usual.center) <
+             std::max(std::log1p(row.threshold), deviations * noise);
+}
+
+bool behaves_as_before(const CaseSeries& pair, const CaseVerdict& row) {
+  const std::size_t rounds = std::min(pair.sides[0].rounds.size(), pair.sides[1].rounds.size());
+  for (std::size_t round = 0; round < std::min(rounds, rounds_to_differ); ++round) {
+    if (is_like_before(pair, round, row)) return true;
+  }
+  return false;
+}
+
+bool would_pass(const CaseVerdict& row) {
+  return row.verdict == Verdict::skipped ||
+         (row.ratio && row.verdict >= Verdict::undecided && !fails_undecided(row));
+}
+
+/// An unlinked program has a launch for each case, which would have to run all those before it.
+/// So one launch of the whole suite first shows which cases take another time in it.
+void keep_those_that_differ(std::vector<std::string>& names, const Comparison& comparison,
+                            const std::vector<ProbedSide>& pair, const Method& method) {
+  const std::map<std::string, double> before =
+      seconds_in_one_launch(pair[0].side, method.run_order);
+  const std::map<std::string, double> after = seconds_in_one_launch(pair[1].side, method.run_order);
+  std::erase_if(names, [&](const std::string& name) {
+    const CaseVerdict& row = *find_row(comparison, name, Basis::live);
+    if (!before.contains(name) || !after.contains(name)) return true;
+    return row.ratio && !is_other_time(before.at(name), row.old_side) &&
+           !is_other_time(after.at(name), row.new_side);
+  });
+}
+
+}  // namespace
+
+void confirm_in_order(Comparison& comparison, const std::vector<ProbedSide>& pair,
+                      const std::vector<std::string>& names, Experiment experiment,
+                      const judge::Pairing& pairing) {
+  if (overall_verdict(comparison) == Verdict::failed) return;
+  std::vector<std::string>& order = experiment.method.run_order;
+  std::vector<std::string> unconfirmed;
+  for (const std::string& name : names) {
+    const CaseVerdict* row = find_row(comparison, name, Basis::live);
+    if (row == nullptr) continue;
+    if (!order.empty() && would_pass(*row)) unconfirmed.push_back(name);
+    order.push_back(name);
+  }
+  if (!unconfirmed.empty() && any_is_unlinked(pair))
+    keep_those_that_differ(unconfirmed, comparison, pair, experiment.method);
+  if (unconfirmed.empty()) return;
+
+  std::set<std::string> dependent;
+  const auto need = [&](const CaseSeries& series) -> std::optional<Need> {
+    if (!dependent.contains(series.name)) {
+      if (behaves_as_before(series, *find_row(comparison, series.name, Basis::live)))
+        return std::nullopt;
+      if (rounds_of(series) >= rounds_to_differ) dependent.insert(series.name);
+    }
+    return judge::need_of(series, judge::criteria_for(series, experiment.rules, pairing.tests));
+  };
+  const std::vector<Run> runs = measure(
+      pair, unconfirmed, experiment, {need, {comparison.budget, overtime_for(comparison.budget)}});
+  comparison.seconds += runs.back().seconds;
+  for (CaseVerdict& again : judge::compare(runs[0], runs[1], pairing, experiment.rules).cases) {
+    const auto row = std::ranges::find(comparison.cases, again.name, &CaseVerdict::name);
+    const CaseSeries series{again.name, {again.old_side, again.new_side}};
+    if (again.basis != Basis::live || again.verdict == Verdict::skipped ||
+        (again.ratio && !dependent.contains(again.name) && behaves_as_before(series, *row)))
+      continue;
+    again.earlier_cases = experiment.method.cases_before(again.name);
+    again.remarks.emplace_back(
+        "it behaves otherwise after the cases before it, so it was measured after them");
+    *row = std::move(again);
+  }
+  sort_worst_first(comparison.cases);
+  comparison.curves = stats::curves_of(comparison.cases);
+}
+
+}  // namespace lockstep
