@@ -9,6 +9,21 @@ function(lockstep_define_benchmark_version library version)
     LOCKSTEP_BENCHMARK_RELEASE=${release} LOCKSTEP_BENCHMARK_PATCH=${CMAKE_MATCH_3})
 endfunction()
 
+# Adds the worker library from the sources in <folder>, for this version of Google Benchmark.
+function(lockstep_compile_worker library folder version)
+  file(GLOB sources ${folder}/worker/*.cpp)
+  file(GLOB wrapped ${folder}/worker/wrapped/*.cpp)
+  list(REMOVE_ITEM sources ${folder}/worker/main.cpp)
+  add_library(${library} STATIC EXCLUDE_FROM_ALL ${sources} ${wrapped})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP worker)
+  set_target_properties(${library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+    CXX_STANDARD 20 CXX_CLANG_TIDY "" POSITION_INDEPENDENT_CODE ON LOCKSTEP_CAPTURED ON
+    INTERPROCEDURAL_OPTIMIZATION OFF)
+  target_compile_options(${library} PRIVATE -w) # The project's warnings are not meant for it.
+  lockstep_define_benchmark_version(${library} ${version})
+  target_include_directories(${library} PRIVATE ${folder} ${folder}/worker/include)
+endfunction()
+
 function(lockstep_import_worker)
   add_library(Lockstep::worker INTERFACE IMPORTED)
   foreach(property INCLUDE_DIRECTORIES COMPILE_FEATURES LINK_OPTIONS)
@@ -52,17 +67,7 @@ function(lockstep_bind_worker)
     string(MD5 place "${CMAKE_CURRENT_BINARY_DIR}")
     string(SUBSTRING ${place} 0 6 place)
     set(library lockstep_worker_${place}) # Several folders may each find the package.
-    file(GLOB sources ${folder}/worker/*.cpp)
-    file(GLOB wrapped ${folder}/worker/wrapped/*.cpp)
-    list(REMOVE_ITEM sources ${folder}/worker/main.cpp)
-    add_library(${library} STATIC EXCLUDE_FROM_ALL ${sources} ${wrapped})
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP worker)
-    set_target_properties(${library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
-      CXX_STANDARD 20 CXX_CLANG_TIDY "" POSITION_INDEPENDENT_CODE ON LOCKSTEP_CAPTURED ON
-      INTERPROCEDURAL_OPTIMIZATION OFF)
-    target_compile_options(${library} PRIVATE -w) # The project's warnings are not meant for it.
-    lockstep_define_benchmark_version(${library} ${version})
-    target_include_directories(${library} PRIVATE ${folder} ${folder}/worker/include)
+    lockstep_compile_worker(${library} ${folder} ${version})
     target_link_libraries(${library} PRIVATE benchmark::benchmark INTERFACE ${needs})
   else()
     set_property(TARGET ${library} APPEND PROPERTY INTERFACE_LINK_LIBRARIES benchmark::benchmark)

@@ -1,6 +1,7 @@
 include(GoogleTest)
 set(LOCKSTEP_NOISE_SAMPLES "" CACHE PATH "Folder of recorded timings to test the statistics on")
 set(LOCKSTEP_RESULT_SAMPLES "" CACHE PATH "Folder of other people's results to test the readers on")
+set(LOCKSTEP_SECOND_BENCHMARK "" CACHE PATH "Install of another Google Benchmark to test the workers with")
 
 # Optimising the tests themselves would only make them slow to compile.
 function(lockstep_test_program name)
@@ -14,20 +15,25 @@ function(lockstep_test_program name)
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# lockstep_discover_tests(<program> <prefix> SLOW <test>... [UNTIMED <test>...])
-# The slow ones get that label. All run alone, but for those that assert nothing of a real
-# time, or only that it has grown by half or more.
+# lockstep_discover_tests(<program> <prefix> SLOW <test>... [SLOW_UNTIMED <test>...] [UNTIMED <test>...])
+# The slow ones get that label, for the sanitizers to leave them out. All run alone, but for the untimed
+# ones, which assert nothing of a real time, or only that it has grown by half or more.
 function(lockstep_discover_tests program prefix)
-  cmake_parse_arguments(PARSE_ARGV 2 tests "" "" "SLOW;UNTIMED")
+  cmake_parse_arguments(PARSE_ARGV 2 tests "" "" "SLOW;SLOW_UNTIMED;UNTIMED")
   string(JOIN ":" slow ${tests_SLOW})
+  string(JOIN ":" slow_untimed ${tests_SLOW_UNTIMED})
   string(JOIN ":" untimed ${tests_UNTIMED})
   set(shared TEST_PREFIX ${prefix} DISCOVERY_MODE PRE_TEST)
-  gtest_discover_tests(${program} ${shared} TEST_FILTER -${slow}:${untimed}
+  gtest_discover_tests(${program} ${shared} TEST_FILTER -${slow}:${slow_untimed}:${untimed}
     PROPERTIES RUN_SERIAL ON TIMEOUT 300)
   gtest_discover_tests(${program} ${shared} TEST_FILTER ${slow}
     PROPERTIES RUN_SERIAL ON TIMEOUT 900 LABELS slow)
+  if(slow_untimed)
+    gtest_discover_tests(${program} ${shared} TEST_FILTER ${slow_untimed} PROPERTIES TIMEOUT 900 LABELS slow)
+  endif()
   if(untimed)
-    gtest_discover_tests(${program} ${shared} TEST_FILTER ${untimed}-${slow} PROPERTIES TIMEOUT 300)
+    gtest_discover_tests(${program} ${shared} TEST_FILTER ${untimed}-${slow}:${slow_untimed}
+      PROPERTIES TIMEOUT 300)
   endif()
 endfunction()
 
@@ -57,25 +63,11 @@ if(kokkos_device) # The harness's own tests run in the host presets.
   return()
 endif()
 
-add_executable(scripted-worker workers/scripted.cpp)
-add_executable(plain-worker workers/plain.cpp)
-add_executable(features-worker workers/features.cpp)
+add_subdirectory(workers)
 add_library(pairs SHARED workers/pairs.cpp)
 add_executable(library-worker workers/library.cpp)
-target_link_libraries(library-worker PRIVATE pairs)
-add_executable(uneven-worker workers/uneven.cpp)
-target_link_libraries(uneven-worker PRIVATE Threads::Threads)
-foreach(worker scripted-worker plain-worker features-worker library-worker uneven-worker)
-  target_link_libraries(${worker} PRIVATE Lockstep::main)
-endforeach()
+target_link_libraries(library-worker PRIVATE pairs Lockstep::main)
 
-add_library(own-main OBJECT workers/own_main.cpp)
-target_compile_features(own-main PRIVATE cxx_std_20)
-target_link_libraries(own-main PUBLIC benchmark::benchmark)
-add_executable(own-main-unlinked)
-target_link_libraries(own-main-unlinked PRIVATE own-main)
-add_executable(own-main-linked)
-target_link_libraries(own-main-linked PRIVATE own-main Lockstep::worker)
 foreach(offset 0 32)
   add_executable(moved-${offset} workers/moved.cpp)
   target_compile_definitions(moved-${offset} PRIVATE OFFSET="${offset}")
@@ -95,6 +87,7 @@ lockstep_test_program(unit-tests
     unit/reader_properties_test.cpp unit/listener_test.cpp unit/resources_test.cpp
     unit/result_samples_test.cpp unit/scheduler_test.cpp unit/search_test.cpp
     unit/simulation_test.cpp unit/stats_test.cpp unit/tools_test.cpp unit/init_test.cpp
+    unit/process_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json lockstep_worker every_reader)
 # A test stands in for MPI's query of GPU support. Two batches keep both cores busy to the end.
 set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD_BATCH_SIZE 13)
@@ -111,16 +104,12 @@ lockstep_test_program(command-tests
     command/budget_test.cpp command/placement_test.cpp command/total_time_test.cpp
     command/old_side_test.cpp command/secrets_test.cpp command/stopping_test.cpp
     command/unmeasured_test.cpp command/outputs_test.cpp command/own_main_test.cpp command/init_test.cpp
+    command/ceiling_test.cpp command/gate_test.cpp command/loops_test.cpp command/safety_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(command-tests PRIVATE ${test_definitions} BENCHMARK_DIR="${benchmark_DIR}")
-add_dependencies(command-tests lockstep scripted-worker plain-worker features-worker library-worker
-  uneven-worker own-main-linked own-main-unlinked moved-0 moved-32)
-find_package(OpenMP COMPONENTS CXX)
-if(OpenMP_FOUND)
-  add_executable(team-worker workers/team.cpp)
-  target_link_libraries(team-worker PRIVATE Lockstep::main OpenMP::OpenMP_CXX)
+add_dependencies(command-tests lockstep test-workers library-worker moved-0 moved-32 bursty-load)
+if(TARGET team-worker)
   target_compile_definitions(command-tests PRIVATE HAS_TEAM_WORKER)
-  add_dependencies(command-tests team-worker)
 endif()
 
 if(LOCKSTEP_BUILD_KERNELS)
@@ -157,17 +146,29 @@ if(LOCKSTEP_BUILD_KERNELS)
 
   add_subdirectory(kernels)
 endif()
-lockstep_discover_tests(command-tests command. SLOW Matrix.BuildsTheKernels* Package.*FetchContent*
-    Placement.EveryGenerator* History.GitBisectRun* OldSide.AMatrixBuildsAgain* Compare.GoogleBenchmarkSources*
-    KokkosPrograms.TheStandAlone* Explain.NamesAnExtraMpi* Placement.LayoutsFollow* Kernels.ACostlyRebuild*
-    Budgets.ACostlyCase* Matrix.BuildsAUsers* OldSide.IsNotRebuiltAgainst* Runs.Ancestry* History.GoesInside*
-    History.ASquashed* Project.TheOldSideIsBuiltOnOne* Project.ARebuildWithAnother*
+lockstep_discover_tests(command-tests command.
+  SLOW Compare.GoogleBenchmarkSources* KokkosPrograms.TheStandAlone* Explain.NamesAnExtraMpi*
+    Kernels.ACostlyRebuild* Budgets.ACostlyCase*
+  SLOW_UNTIMED Matrix.BuildsTheKernels* Package.*FetchContent* Placement.EveryGenerator*
+    History.GitBisectRun* OldSide.AMatrixBuildsAgain* Placement.LayoutsFollow* Matrix.BuildsAUsers*
+    OldSide.IsNotRebuiltAgainst* Runs.Ancestry* History.GoesInside* History.ASquashed*
+    Project.TheOldSideIsBuiltOnOne* Project.ARebuildWithAnother*
   UNTIMED Archives.* Baselines.* Browser.* Environments.* Files.* *History.* Matrix.* Project.* Recipes.*
     Leaks.* OldCommand.* OldSide.* Outputs.* Reports.* Rules.* Runs.* Fault.* Package.*
-    *OwnMain.* Unlinked.* Init.*
+    *OwnMain.* Unlinked.* Init.* Ceiling.* Gate.* Loops.* Safety.*
     Budgets.AHang* Budgets.ALongSuite* Compare.ALong* Compare.A*Declares*Threshold*
     Kernels.Every* Kernels.Staged* Kernels.Large* Kernels.AFastWrong* Kernels.ReadA*
     Placement.AReportSays* Unmeasured.ALimit* Unmeasured.ATime*
     Compare.AnUnmodified* Compare.SlowStarts* Kernels.AWaiting*
     Kernels.AKill* Explain.AGateThat* Explain.ItsFailure* Explain.AFailing* Explain.ABisect*
     Doctor.ABroken* Gpu.EachRank* Gpu.TheFingerprint*)
+
+if(LOCKSTEP_SECOND_BENCHMARK)
+  set(shared command-tests TEST_PREFIX second-benchmark. DISCOVERY_MODE PRE_TEST)
+  set(setting WORKERS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/second-benchmark)
+  gtest_discover_tests(${shared} TEST_FILTER *OwnMain.*:Unlinked.*:Loops.*:Fault.*:Unmeasured.ACase*
+    PROPERTIES ENVIRONMENT ${setting} TIMEOUT 300)
+  gtest_discover_tests(${shared}
+    TEST_FILTER BusyLoops.*:TotalTime.*:Compare.GoogleBenchmarkSources*:Compare.ASkipByError*:Compare.A*Worker*
+    PROPERTIES ENVIRONMENT ${setting} RUN_SERIAL ON TIMEOUT 300)
+endif()

@@ -106,7 +106,11 @@ void learn_public_name(std::string_view name) {
 std::vector<std::string> secrets_known_to_builds(Secrecy least) {
   std::vector<std::string> values;
   for (const auto& [value, grade] : known_values()) {
-    if (grade >= (least == Secrecy::surely ? Grade::surely : Grade::maybe))
+    const auto shows_it = [&text = value.second](const std::string& name) {
+      return name.find(text) != std::string::npos;
+    };
+    if (grade >= (least == Secrecy::surely ? Grade::surely : Grade::maybe) &&
+        std::ranges::none_of(public_names(), shows_it))
       values.push_back(value.second);
   }
   return values;

@@ -1,6 +1,7 @@
 #include "build/cache_secrets.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cstring>
 #include <map>
 
@@ -22,6 +23,13 @@ bool is_record_of_a_tool(const fs::path& within) {
                        R"(|/(CMakeCache\.txt|Makefile|compile_commands\.json|config\.status)$)"
                        R"(|\.(cmake|ninja|log)$)");
   return has_such_a_name("/" + within.string());
+}
+
+/// Many programs hold a word such as "password" or "testing" by chance.
+bool is_plain_word(const std::string& secret) {
+  constexpr std::size_t longest = 10;
+  return secret.size() <= longest &&
+         std::ranges::all_of(secret, [](unsigned char c) { return std::islower(c) != 0; });
 }
 
 /// Relinking and the check for stale builds go by times, so the file keeps its own.
@@ -55,7 +63,7 @@ void keep_secrets_out_of(const fs::path& folder, const std::vector<std::string>&
       const bool is_text = MappedFile(file).bytes().find('\0') == std::string_view::npos;
       if (is_text && is_record_of_a_tool(file.lexically_relative(folder))) {
         mask_in_file(file, secret);
-      } else if (folders_with_secrets().insert(folder).second) {
+      } else if (!is_plain_word(secret) && folders_with_secrets().insert(folder).second) {
         announce(file.filename().string() +
                  " holds a secret, so the cache will not keep this build");
       }

@@ -108,6 +108,7 @@ class CheckCommand : public Subcommand {
                                 ? (is_timed ? check_baseline : check_kernels)(request, baselines())
                                 : (is_timed ? check_commit : check_kernels_of_commit)(request);
     add_notes(comparison.notes, on_build);
+    if (git_bisect) comparison.against.clear();  // A commit with nothing to compare is not good.
     history.add(new_run_of(comparison));
     return against_.ref.empty() ? with_way_to_accept(comparison, experiment.rules)
                                 : judged(comparison, experiment.rules);

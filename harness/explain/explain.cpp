@@ -109,6 +109,7 @@ void explain_slowdowns(Comparison& comparison, const std::vector<ProbedSide>& pa
       comparison.source == Source::commands ? 1 : 3;  // A command's cases share their launches.
   for (CaseVerdict& row : comparison.cases) {
     if (row.basis != Basis::live || row.verdict != Verdict::slower || !row.ratio ||
+        !row.work_unit.empty() ||  // The profile compares steps, and these do other work.
         !find_row(judged, row.name, Basis::live)->gates)
       continue;
     explain_row(row, comparison, pair, experiment, deadline);

@@ -178,10 +178,9 @@ Sections sections_of(const Comparison& comparison) {
   add_builds(opening, before.fingerprint, after.fingerprint);
   Sections sections = {
       opening,
-      changes_section(
-          {"loosened", "Loosened by this change", "The old side's terms hold until it is merged."},
-          comparison.loosened),
-      changes_section({"excused", "Excused", "The old side's gate covered these."},
+      changes_section({"loosened", "Loosened by this change", ", and in force once it is merged:"},
+                      comparison.loosened),
+      changes_section({"excused", "Excused", ", though the old side's gate covered them:"},
                       comparison.excused),
       waived_section(comparison),
       curves_section({{"", &comparison}}),

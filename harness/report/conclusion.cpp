@@ -306,8 +306,12 @@ Headline findings_of(const Comparison& comparison) {
         (headline.causes.empty() || comparison.source != Source::commands))
       headline.causes.insert(headline.causes.end(), others.begin(), others.end());
     if (const CaseVerdict* row = explained_row(comparison);
-        row != nullptr && row->explanation.causes.empty())
+        row != nullptr && row->explanation.causes.empty()) {
       headline.details.push_back(without_cause(row->explanation));
+      if (row->name.find("/iterations:") != std::string::npos)
+        headline.details.emplace_back(
+            "The profile leaves out its first run, which may hold the change.");
+    }
     if (has_moved(verdict)) lead_with_placement(headline, explained_row(comparison));
     if (by_memory) headline.details.push_back("Also, " + describe_memory(comparison));
   } else {

@@ -294,5 +294,25 @@ TEST_F(Environments, StepModeSaysWhatToInstallAndConfirmsOnASecondVisit) {
               Says("Is v2 really installed?"));
 }
 
+TEST_F(History, ACommandsCommitThatDoesNotBuildIsSkipped) {
+  ASSERT_THAT(in_repo("commits 1 3 && touch broken && commit c4 && rm broken && commit c5 && "
+                      "commit c6 1.5 && commits 7 8"),
+              Exits(0));
+  EXPECT_THAT(in_repo("$LOCKSTEP bisect --repo . --good good --bad HEAD --build '! ls broken' "
+                      "--json ../out.json "
+                      "--command './worker --benchmark_format=json' --no-explain"),
+              AllOf(Exits(1), Says("did not build")));
+  EXPECT_THAT(culprits(), ::testing::ElementsAre("c6"));
+}
+
+TEST_F(History, ASearchGoesOnOnlyWithItsOwnMethodAndKeepsItsState) {
+  ASSERT_THAT(in_repo("commit c1 && commit c2 1.5"), Exits(0));
+  ASSERT_THAT(bisect("--as-built --budget 1ms"), Exits(3));
+  EXPECT_THAT(bisect("--budget 1ms"), AllOf(Exits(3), Not(Says("going on from"))));
+  EXPECT_THAT(bisect("--as-built --budget 1ms"), AllOf(Exits(3), Says("going on from")));
+  EXPECT_THAT(bisect("--state ../out.json"), AllOf(Exits(2), Says("would overwrite")));
+  EXPECT_TRUE(fs::exists(scratch_.path() / "out.json"));
+}
+
 }  // namespace
 }  // namespace lockstep::test

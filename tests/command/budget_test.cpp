@@ -9,7 +9,7 @@ class Budgets : public CommandTest {
  protected:
   Finished compare(const std::string& flags) const {
     return lockstep(
-        "compare --no-explain $BIN/uneven-worker $BIN/uneven-worker --env "
+        "compare --no-explain $WORKERS/uneven-worker $WORKERS/uneven-worker --env "
         "BENCHMARK_MIN_TIME=0.05 " +
         flags);
   }
@@ -24,17 +24,19 @@ TEST_F(Budgets, ACostlyCaseStarvesNoneAndItsEntryExcludesIt) {
   const std::size_t begin = done.output.find("[[exclude]]");
   scratch_.write("lockstep.toml",
                  done.output.substr(begin, done.output.find("\n\n", begin) - begin));
-  EXPECT_EQ(lockstep("list $BIN/uneven-worker" + suite).output, "cheap:1/\ncheap:2/\ncheap:3/\n");
+  EXPECT_EQ(lockstep("list $WORKERS/uneven-worker" + suite).output,
+            "cheap:1/\ncheap:2/\ncheap:3/\n");
 }
 
 TEST_F(Budgets, ListShowsWhatEachCaseCosts) {
-  ASSERT_THAT(lockstep("list $BIN/uneven-worker --cost --env CHEAP=1 --env COSTLY=0.6"), Exits(0));
+  ASSERT_THAT(lockstep("list $WORKERS/uneven-worker --cost --env CHEAP=1 --env COSTLY=0.6"),
+              Exits(0));
   EXPECT_GT(row("costly").at("seconds_for_a_verdict"), 8 * 2 * 0.3);
   EXPECT_LT(row("cheap").at("seconds_for_a_verdict"), row("costly").at("seconds_for_a_verdict"));
 }
 
 TEST_F(Budgets, RecordNamesWhatItsBudgetDidNotReach) {
-  EXPECT_THAT(lockstep("record $BIN/uneven-worker --env CHEAP=500 --budget 0.3s"),
+  EXPECT_THAT(lockstep("record $WORKERS/uneven-worker --env CHEAP=500 --budget 0.3s"),
               AllOf(Exits(0), Says("The budget did not reach"), Says("Recorded")));
   EXPECT_LT(json().at("cases").size(), 250U);
 }

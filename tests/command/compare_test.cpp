@@ -116,8 +116,9 @@ TEST_F(Compare, ARevisedWorkloadIsNew) {
 
 TEST_F(Compare, GoogleBenchmarkSourcesWorkAsTheyAre) {
   EXPECT_THAT(
-      lockstep("compare --no-explain $BIN/features-worker $BIN/features-worker --b-env WORK=3 "
-               "--env SET_UP_MS=5 --threshold 20% --budget 120s"),
+      lockstep(
+          "compare --no-explain $WORKERS/features-worker $WORKERS/features-worker --b-env WORK=3 "
+          "--env SET_UP_MS=5 --threshold 20% --budget 120s"),
       AllOf(Exits(1), Says("there is no device")));
   for (const char* name : {"Table/scan/8", "Table/scan/64", "threaded/", "fixed/iterations:100",
                            "manual/", "paused", "batched", "costly"}) {
@@ -130,15 +131,16 @@ TEST_F(Compare, GoogleBenchmarkSourcesWorkAsTheyAre) {
 }
 
 TEST_F(Compare, ASkipByErrorFailsIfTheOldSideRan) {
-  EXPECT_THAT(
-      lockstep("compare --no-explain $BIN/features-worker $BIN/features-worker --a-env NO_DEVICE=0 "
-               "--filter on_device"),
-      AllOf(Exits(4), Says("there is no device")));
+  EXPECT_THAT(lockstep("compare --no-explain $WORKERS/features-worker $WORKERS/features-worker "
+                       "--a-env NO_DEVICE=0 "
+                       "--filter on_device"),
+              AllOf(Exits(4), Says("there is no device")));
 }
 
 TEST_F(Compare, ACostlySetUpIsPointedOut) {
-  EXPECT_THAT(lockstep("run $BIN/features-worker --env SET_UP_MS=120 --filter costly --budget 1s"),
-              AllOf(Exits(0), Says("Set-up took over 90%"), Says("lockstep::measure")));
+  EXPECT_THAT(
+      lockstep("run $WORKERS/features-worker --env SET_UP_MS=120 --filter costly --budget 1s"),
+      AllOf(Exits(0), Says("Set-up took over 90%"), Says("lockstep::measure")));
 }
 
 TEST_F(Compare, SkippingEverythingIsNoPass) {

@@ -27,14 +27,15 @@ MATCHER_P(Says, text, "says '" + std::string(text) + "'") {
 }
 
 /// Runs the real command in a scratch folder. Scripts know $LOCKSTEP, $SCRIPTED, $PLAIN, $KERNELS,
-/// $PLANTED and $RANKS.
+/// $PLANTED and $RANKS. $WORKERS is the folder of those that are built with each Google Benchmark.
 class CommandTest : public ::testing::Test {
  protected:
   explicit CommandTest(const fs::path& parent = fs::temp_directory_path()) : scratch_(parent) {}
 
   Finished sh(const std::string& script) const {
     return scratch_.sh("BIN=" + shell_quote(BIN_DIR) + R"(
-      export LOCKSTEP=$BIN/lockstep SCRIPTED=$BIN/scripted-worker PLAIN=$BIN/plain-worker
+      export WORKERS=${WORKERS:-$BIN}
+      export LOCKSTEP=$BIN/lockstep SCRIPTED=$WORKERS/scripted-worker PLAIN=$WORKERS/plain-worker
       export KERNELS=$BIN/lockstep-kernels PLANTED=$BIN/lockstep-kernels-planted
       export RANKS=$BIN/ranks-worker
       # Lists the processes that have TRACER=$PWD in their environment.

@@ -103,5 +103,57 @@ TEST_F(Tutorial, GoesFromASuiteToItsCulprit) {
                                          "culprit for step .*: [0-9a-f]+ Simplify the update"))));
 }
 
+/// Two unlinked programs with a case of one name. It works in `first` only from the project's top,
+/// and never in `second`.
+TEST_F(Init, PlansWithEachProgramAsItsGateRunsIt) {
+  ASSERT_THAT(link_to_installation(), Exits(0));
+  scratch_.write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.25)
+      project(Mine LANGUAGES CXX)
+      find_package(benchmark REQUIRED HINTS )" BENCHMARK_DIR R"()
+      foreach(name first second)
+        add_executable(${name} suite.cpp)
+        target_compile_definitions(${name} PRIVATE INPUT="${name}.txt")
+        target_link_libraries(${name} benchmark::benchmark_main)
+      endforeach()
+      )");
+  scratch_.write("project/first.txt", "0.01");
+  scratch_.write("project/suite.cpp", R"(#include <benchmark/benchmark.h>
+      #include <fstream>
+      static void solve(benchmark::State& state) {
+        double seconds = 0;
+        if (!(std::ifstream(INPUT) >> seconds)) return state.SkipWithError("no input");
+        for (auto _ : state) state.SetIterationTime(seconds);
+      }
+      BENCHMARK(solve)->UseManualTime();
+      static void steady(benchmark::State& state) {
+        for (auto _ : state) state.SetIterationTime(0.01);
+      }
+      BENCHMARK(steady)->UseManualTime();
+      )");
+  ASSERT_THAT(
+      in_project(
+          "git init -q -b trunk; echo 'build*' > .gitignore; git add .; git commit -qm Start;"
+          "cmake -B build -DCMAKE_BUILD_TYPE=Debug; cmake --build build; cp build/first .."),
+      Exits(0));
+  EXPECT_THAT(
+      in_project("lockstep init --dry-run --unoptimised --target first; cmp build/first ../first"),
+      AllOf(Exits(0), Says("-DCMAKE_BUILD_TYPE=Debug")));
+  EXPECT_THAT(in_project("lockstep init"), AllOf(Exits(0), Says("build is not optimised")));
+  EXPECT_THAT(scratch_.read("project/.github/workflows/lockstep.yml"), Not(HasSubstr("Debug")));
+  EXPECT_THAT(scratch_.read("project/lockstep.toml"), HasSubstr("program = 'second'"));
+
+  ASSERT_THAT(
+      in_project("echo 'include(lockstep.cmake)' >> CMakeLists.txt; git add .; git commit -qm Gate;"
+                 "echo 0.02 > first.txt"),
+      Exits(0));
+  EXPECT_THAT(in_project("ctest-gates trunk"),
+              AllOf(Exits(1), Says("solve/manual_time takes 100.0% more"),
+                    Says("1 tests failed out of 2")));
+  const std::string without = "cmake -B build-bare -DCMAKE_DISABLE_FIND_PACKAGE_Lockstep=ON ";
+  const std::string ctest = "; ctest --test-dir build-bare -L perf --verbose";
+  EXPECT_THAT(in_project(without + ctest), AllOf(Exits(8), Says("Lockstep is not installed")));
+  EXPECT_THAT(in_project(without + "-DLOCKSTEP_GATES=OFF" + ctest), Exits(0));
+}
+
 }  // namespace
 }  // namespace lockstep::test

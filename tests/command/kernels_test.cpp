@@ -114,7 +114,7 @@ TEST_F(Kernels, ReadAPotentialFile) {
 
 // With the harness stopped, every side is a waiting side. Spinning would cost 100 ticks a thread.
 // The stop can fall when only some ranks have been told of a turn, and those rightly spin in its
-// barrier, so it is tried again. A side that spins while it waits would fail every try.
+// barrier, so the middle one of three tries counts.
 TEST_F(Kernels, AWaitingSideUsesNoCpu) {
   for (const std::string& shape : {ranks(), std::string(" --env OMP_NUM_THREADS=2")}) {
     const Finished done =
@@ -128,13 +128,14 @@ TEST_F(Kernels, AWaitingSideUsesNoCpu) {
       for _ in $(seq 12); do
         kill -STOP $!; sleep 1
         if [ $(traced | wc -l) -ge 5 ]; then
-          before=$(ticks); sleep 1; echo $(($(ticks) - before)) > ticks
-          [ $(cat ticks) -le 5 ] && break
+          before=$(ticks); sleep 1; echo $(($(ticks) - before)) >> ticks
+          [ $(wc -l < ticks) = 3 ] && break
         fi
         kill -CONT $!; sleep 0.2
-      done; true)sh");
+      done
+      [ $(wc -l < ticks) = 3 ] && sort -n ticks | sed -n 2p > middle)sh");
     ASSERT_THAT(done, Exits(0));
-    EXPECT_LE(std::stoi(scratch_.read("ticks")), 5) << shape;
+    EXPECT_LE(std::stoi(scratch_.read("middle")), 5) << shape;
   }
 }
 

@@ -50,7 +50,7 @@ TEST_F(KokkosPrograms, TheStandAloneExampleBuildsAndGates) {
   EXPECT_THAT(
       sh("sed -i 's/sweeps = 1/sweeps = 3/' own-kernel/relax.cpp && cmake --build build && " +
          quietly + "ctest --test-dir build --output-on-failure"),
-      AllOf(Not(Exits(0)), Says("slower: relax/bounds:")));
+      AllOf(Exits(8), Says("slower: relax/bounds:")));
 }
 
 TEST_F(KokkosPrograms, RealLammpsIsSlowerWithAThickSkin) {

@@ -7,7 +7,7 @@ namespace {
 // NOLINTNEXTLINE(misc-multiple-inheritance): Google Test asks for it.
 class OwnMain : public CommandTest, public ::testing::WithParamInterface<std::string> {
  protected:
-  static std::string program() { return "$BIN/own-main-" + GetParam(); }
+  static std::string program() { return "$WORKERS/own-main-" + GetParam(); }
   Finished compare(const std::string& flags) const {
     return lockstep("compare " + program() + " " + program() + " --no-explain " + flags);
   }
@@ -48,6 +48,13 @@ TEST_P(OwnMain, AnErrorOrACrashIsNoPass) {
   EXPECT_THAT(compare("--b-env FAULT=crash"), AllOf(Exits(4), Says("signal 6")));
 }
 
+TEST_P(OwnMain, ASecondCallOfRunSpecifiedBenchmarksIsRefused) {
+  for (const char* fault : {"phases", "twice"}) {
+    EXPECT_THAT(compare(std::string("--env FAULT=") + fault),
+                AllOf(Exits(4), Says("calls RunSpecifiedBenchmarks more than once")));
+  }
+}
+
 TEST_P(OwnMain, CanBeRecordedAndChecked) {
   ASSERT_THAT(sh("cp " + program() + " bench && $LOCKSTEP record bench"), Exits(0));
   EXPECT_THAT(lockstep("check bench"), Exits(0));
@@ -63,15 +70,8 @@ TEST_P(OwnMain, RunsAloneAsBefore) {
 using Unlinked = CommandTest;
 
 TEST_F(Unlinked, CanBeComparedWithTheCommitThatLinksIt) {
-  EXPECT_THAT(lockstep("compare $BIN/own-main-unlinked $BIN/own-main-linked"),
+  EXPECT_THAT(lockstep("compare $WORKERS/own-main-unlinked $WORKERS/own-main-linked"),
               AllOf(Exits(0), Says("Only one side is linked"), Not(Says("What differs"))));
-}
-
-TEST_F(Unlinked, BenchmarksThatAreRegisteredLateAreNotPassedOver) {
-  EXPECT_THAT(lockstep("compare $BIN/own-main-linked $BIN/own-main-linked --env FAULT=phases"),
-              AllOf(Exits(4), Says("registers more benchmarks")));
-  EXPECT_THAT(lockstep("compare $BIN/own-main-unlinked $BIN/own-main-unlinked --env FAULT=phases"),
-              Not(Exits(0)));
 }
 
 TEST_F(Unlinked, AnyOtherProgramIsRefused) {

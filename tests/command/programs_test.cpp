@@ -38,6 +38,11 @@ TEST_F(Programs, WhatGoingFirstCostsIsNoChange) {
     firsts.insert(split(scratch_.read("order"), '\n').at(2));  // After those that find the cases.
   }
   EXPECT_EQ(firsts.size(), 2);
+  EXPECT_THAT(lockstep("compare --commands 'sh first a' 'sh first b' --regex 'took (.*)' --unit ms "
+                       "--threshold 5%"),
+              Exits(0));
+  EXPECT_EQ(verdict("match"), "same");
+  EXPECT_NEAR(ratio("match"), 1, 0.02);
 }
 
 TEST_F(Programs, OtherwiseItIsWallTimeOrTheUsersExpression) {

@@ -86,7 +86,7 @@ TEST_F(Project, CTestShowsEachOutcomeForWhatItIs) {
                       options + " && ctest --test-dir build -L perf --no-tests=error");
   };
   const auto skipped = AllOf(Exits(0), Says("***Skipped"));
-  const auto failed = AllOf(Not(Exits(0)), Says("***Failed"));
+  const auto failed = AllOf(Exits(8), Says("***Failed"));
   EXPECT_THAT(gate(""), skipped);
   EXPECT_THAT(gate("-DLOCKSTEP_FAIL_UNDECIDED=1"), skipped);
   EXPECT_THAT(gate("-DLOCKSTEP_REQUIRE_BASELINE=1"), failed);

@@ -23,8 +23,17 @@ TEST_F(Recipes, APullRequestIsGatedAgainstWhereItForked) {
   EXPECT_THAT(in_job(gate), Exits(1));
   EXPECT_THAT(scratch_.read("summary"),
               AllOf(HasSubstr("Lockstep: slower"), HasSubstr("20.0% more time")));
-  EXPECT_THAT(in_job(gate + " --budget 1ms"), AllOf(Exits(0), Says("::warning::")));
-  EXPECT_THAT(in_job("LOCKSTEP_FAIL_UNDECIDED=1 " + gate + " --budget 1ms"), Exits(3));
+  EXPECT_THAT(in_job(gate + " --budget 1ms"), AllOf(Exits(3), Says("not verified")));
+
+  // The old side is steady, and the new one 2% more on average, which is just the threshold.
+  scratch_.write(
+      "repo/near",
+      R"sh(cat factors/start > /dev/null; test -e factors/slow || { echo took 100; exit; }
+      echo >> ../launches; echo took $((100 + $(wc -l < ../launches) % 3 - 1 + 2)))sh");
+  const std::string near =
+      "pull-request trunk --command 'sh near' --regex 'took (.*)' --unit s --build true";
+  EXPECT_THAT(in_job(near), AllOf(Exits(0), Says("::warning::"), Says("is at most")));
+  EXPECT_THAT(in_job("LOCKSTEP_FAIL_UNDECIDED=1 " + near), Exits(3));
   EXPECT_THAT(in_job("pull-request nowhere worker"), AllOf(Exits(2), Says("Fetch")));
 }
 

@@ -56,5 +56,11 @@ TEST_F(Rules, MistakesNameTheirLine) {
   EXPECT_THAT(under("", "--rules nothing.toml"), AllOf(Exits(2), Says("cannot read nothing.toml")));
 }
 
+TEST_F(Rules, MayBeForOneProgramAlone) {
+  const std::string rule = "[[exclude]]\ncases = 'alpha'\nreason = 'x'\nprogram = ";
+  EXPECT_THAT(under(rule + "'scripted-worker'"), Exits(0));
+  EXPECT_THAT(under(rule + "'another'"), Exits(1));
+}
+
 }  // namespace
 }  // namespace lockstep::test

@@ -44,5 +44,23 @@ TEST_F(Leaks, SettingsStayOffTheLaunchersCommandLine) {
   EXPECT_THAT(scratch_.read("launches"), Not(HasSubstr("1.375")));
 }
 
+TEST_F(Leaks, MaskingAltersNoNamePathOrKey) {
+  ASSERT_THAT(sh("mkdir suite-folder && cp $SCRIPTED suite-folder/md_benchmark"), Exits(0));
+  const std::string cpu = trim(sh("$LOCKSTEP run $SCRIPTED --budget 1ms --json - | "
+                                  R"sh(sed -n 's/^ *"cpu": "\(.*\)",*$/\1/p')sh")
+                                   .output);
+  ASSERT_GE(cpu.size(), 8);
+  const std::string flags =
+      " suite-folder/md_benchmark --as-built --env SUITE=benchmark --env "
+      "PLACE=suite-fold --env CPU=" +
+      shell_quote(cpu);
+  for (const char* command : {"record", "check"}) {
+    const Finished done = sh(std::string("DB_PASSWORD=manual_time $LOCKSTEP ") + command + flags);
+    EXPECT_THAT(done, AllOf(Exits(0), Says("alpha/manual_time"), Says("suite-folder/md_benchmark"),
+                            Not(Says("other hardware"))));
+  }
+  EXPECT_THAT(sh("cat baselines/*"), AllOf(Says("\"md_benchmark\""), Says("\"cpu\": \"" + cpu)));
+}
+
 }  // namespace
 }  // namespace lockstep::test

@@ -6,8 +6,9 @@ namespace {
 class TotalTime : public CommandTest {
  protected:
   Finished compare(const std::string& flags) const {
-    return lockstep("compare --no-explain $BIN/uneven-worker $BIN/uneven-worker --threshold 10% " +
-                    flags);
+    return lockstep(
+        "compare --no-explain $WORKERS/uneven-worker $WORKERS/uneven-worker --threshold 10% " +
+        flags);
   }
 };
 
@@ -23,9 +24,10 @@ TEST_F(TotalTime, ARareStepCountsWithoutALabel) {
 
 #ifdef HAS_TEAM_WORKER
 TEST_F(TotalTime, ARareStepCountsOnATeamOfThreads) {
-  EXPECT_THAT(lockstep("compare --no-explain $BIN/team-worker $BIN/team-worker --threshold 10% "
-                       "--env OMP_NUM_THREADS=2 --b-env PERIOD=50 --env BENCHMARK_MIN_TIME=0.2"),
-              AllOf(Exits(1), Says("rare or late steps")));
+  EXPECT_THAT(
+      lockstep("compare --no-explain $WORKERS/team-worker $WORKERS/team-worker --threshold 10% "
+               "--env OMP_NUM_THREADS=2 --b-env PERIOD=50 --env BENCHMARK_MIN_TIME=0.2"),
+      AllOf(Exits(1), Says("rare or late steps")));
   EXPECT_NEAR(ratio("team"), 1.45, 0.25);
 }
 #endif

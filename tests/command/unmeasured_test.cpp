@@ -21,7 +21,7 @@ TEST_F(Unmeasured, ACommandThatGivesUpIsNotFaster) {
   EXPECT_THAT(against_sleep("sh -c 'kill -SEGV $$' | tee log"), Exits(4));
   EXPECT_THAT(against_sleep("sleep 0.4 &"), AllOf(Exits(4), Says("background")));
   EXPECT_THAT(against_sleep("echo cannot open in.si"),
-              AllOf(Not(Exits(0)), Says("| cannot open in.si")));
+              AllOf(::testing::AnyOf(Exits(3), Exits(4)), Says("| cannot open in.si")));
   EXPECT_THAT(lockstep("list --command 'yes | head -1'"), Exits(0));
 }
 

@@ -132,6 +132,9 @@ TEST_F(Gpu, EachRankGetsItsOwn) {
   if (std::string_view(MPIEXEC).empty()) GTEST_SKIP() << "built without MPI";
   const std::string run = "run $GPU-mpi --filter plain --budget 1ms --launcher '" MPIEXEC " -n 3' ";
   ASSERT_THAT(on_gpu(run + "--env GPUS=4"), AllOf(Exits(0), Not(Says("GPU"))));
+  // On a busy machine, the set-up may be pointed out.
+  for (const auto notes = json().at("notes"); const auto& note : notes)
+    EXPECT_THAT(note.dump(), HasSubstr("Set-up took"));
   EXPECT_EQ(sh("cat rank-*").output, "0 unset\n1 1\n2 2\n");
 
   ASSERT_THAT(on_gpu(run + "--env GPUS=2 --env KOKKOS_MAP_DEVICE_ID_BY=random"),

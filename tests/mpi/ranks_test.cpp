@@ -99,5 +99,16 @@ TEST_F(Ranks, ABaselineRemembersTheBalance) {
   EXPECT_EQ(verdict("network/mlx5_1", "stored"), "slower");
 }
 
+TEST_F(Ranks, OfAnUnlinkedProgramEachReportAndTheSlowestCounts) {
+  // Both take themselves for the first on their host, as two hosts with one rank each would.
+  scratch_.write("launcher", "#!/bin/sh\n\"$@\" & COST=$SECOND_COST \"$@\" && wait $!");
+  EXPECT_THAT(
+      sh("chmod +x launcher; $LOCKSTEP compare $BIN/own-main-unlinked $BIN/own-main-unlinked "
+         "--launcher ./launcher --a-env SECOND_COST=1 --b-env SECOND_COST=2 --no-explain "
+         "--filter scripted --json out.json"),
+      Exits(1));
+  EXPECT_NEAR(ratio("scripted"), 2, 1e-6);
+}
+
 }  // namespace
 }  // namespace lockstep::test

@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "judge/round_cost.hpp"
+#include "measure/turns.hpp"
 
 namespace lockstep {
 namespace {
@@ -93,6 +94,16 @@ TEST_F(Ledger, StretchesWhereNeitherSideFlipsBetweenSpeeds) {
   job_ = Job::stretch;
   play_rounds(1, flips);
   EXPECT_EQ(ledger_.claim(1).kinds, LaunchKinds(0b11000));
+}
+
+TEST(Delays, AreTakenOffAHostsTurnButNotOffAGpus) {
+  protocol::Reply reply;
+  reply.turn["step"] = {1, 0.004, {}, 0.003};
+  ActiveSides active;
+  active.forgives_delays = true;
+  EXPECT_NEAR(total_of(turn_in(reply, active)).seconds, 0.001, 1e-9);
+  active.on_gpu = true;
+  EXPECT_EQ(total_of(turn_in(reply, active)).seconds, 0.004);
 }
 
 }  // namespace

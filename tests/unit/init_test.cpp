@@ -62,6 +62,7 @@ TEST(GateFiles, EachGateGetsItsCostAndAnEqualShareOfTheSpareTime) {
   Gates gates;
   gates.seconds = 60;
   gates.cases = {{"cheap", "a", "", 0, 0, 0, 6, 0.02}, {"costly", "b", "", 0, 0, 0, 24, 0.02}};
+  gates.programs = {{"cheap", {}}, {"costly", {}}};
   EXPECT_THAT(cmake_text(gates), ::testing::ContainsRegex("BUDGET 21s.*BUDGET 39s"));
 }
 

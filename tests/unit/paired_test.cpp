@@ -159,5 +159,12 @@ TEST(Promise, HoldsOverPlacementsAndStretches) {
   EXPECT_EQ(count_of(Verdict::same, {.total = 1.1, .stretch_noise = 0.005}, 1, 300), 0);
 }
 
+TEST(Paired, AnUndecidedCaseHasNoBoundUntilItHasHadAStretch) {
+  const CaseVerdict by_rounds = judged({.total = 3}, 8);
+  ASSERT_EQ(by_rounds.verdict, Verdict::undecided);
+  EXPECT_LT(by_rounds.ratio.value().high.value(), 1.1);
+  EXPECT_TRUE(is_unverified(by_rounds));
+}
+
 }  // namespace
 }  // namespace lockstep::judge

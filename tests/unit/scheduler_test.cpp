@@ -127,5 +127,14 @@ TEST(Timeouts, IsShortWithASideThatHasHungAndEndsAfterThreeInARow) {
   EXPECT_TRUE(patience.hung(1));
 }
 
+TEST(Scheduler, AnUnverifiedCaseGetsTheOvertime) {
+  const Scheduler scheduler({10, 10}, 1);
+  Claim claim{1, 0, 0.1, 0, true};
+  EXPECT_FALSE(scheduler.admits(claim, 15));
+  claim.is_unverified = true;
+  EXPECT_TRUE(scheduler.admits(claim, 15));
+  EXPECT_FALSE(scheduler.admits(claim, 20));
+}
+
 }  // namespace
 }  // namespace lockstep

@@ -3,7 +3,7 @@
 //
 //   COST      multiplies the time of "scripted"
 //   LATE      multiplies it again after the first 50 iterations of a run
-//   FAULT     "error", "crash" or "phases"
+//   FAULT     "error", "crash", "twice" or "phases"
 //   argv[1]   if it is given, must be --scale=N, which multiplies that time too
 
 #include <benchmark/benchmark.h>
@@ -57,10 +57,12 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   benchmark::AddCustomContext("owner", "the program");  // What a second Shutdown would free again.
   benchmark::RunSpecifiedBenchmarks();
+  benchmark::ConsoleReporter second;  // Google Benchmark has freed its own.
   if (setting("FAULT", "") == "phases") {
     benchmark::RegisterBenchmark("later", unchanged)->UseManualTime();
-    benchmark::RunSpecifiedBenchmarks("later");
+    benchmark::RunSpecifiedBenchmarks(&second, "later");
   }
+  if (setting("FAULT", "") == "twice") benchmark::RunSpecifiedBenchmarks(&second);
   benchmark::Shutdown();
   std::cout << "done\n";
 }

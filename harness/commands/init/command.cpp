@@ -111,7 +111,9 @@ class InitCommand : public Subcommand {
     const bool takes_release = !is_optimised && !takes_unoptimised_;
     if (ci_ != "none") gates_.cmake_options = init::chosen_options(build / targets.front().file);
     if (takes_release) {
-      gates_.cmake_options.erase("CMAKE_BUILD_TYPE");
+      std::erase_if(gates_.cmake_options, [](const auto& option) {
+        return option.first == "CMAKE_BUILD_TYPE" || option.first.ends_with("_FLAGS_DEBUG");
+      });
       announce(build.string() +
                " is not optimised, as a Debug build is not. So the plan and the CI job are for a "
                "Release build; --unoptimised gates it as it is");

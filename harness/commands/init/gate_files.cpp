@@ -140,10 +140,10 @@ std::string cmake_text(const Gates& gates) {
   std::string text = fmt::format(
       R"(# The performance gates, for ctest -L perf. Include this at the end of the top CMakeLists.txt.
 option(LOCKSTEP_GATES "Add the performance gates to the tests" ON)
+enable_testing()
 if(NOT LOCKSTEP_GATES)
   return()
 endif()
-enable_testing()
 if(NOT TARGET Lockstep::worker)
   find_package(Lockstep QUIET GLOBAL)
 endif()

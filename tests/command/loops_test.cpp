@@ -1,0 +1,86 @@
+#include "command/fixture.hpp"
+
+namespace lockstep::test {
+namespace {
+
+/// Lockstep times what the program in workers/loops.cpp times when it runs alone.
+class Loops : public CommandTest {
+ protected:
+  static std::string pair(const std::string& kind) {
+    return " compare --no-explain $WORKERS/loops-" + kind + " $WORKERS/loops-" + kind +
+           " --env BENCHMARK_MIN_TIME=0.05 ";
+  }
+
+  Finished compare(const std::string& flags, const std::string& kind = "linked") const {
+    return lockstep(pair(kind) + flags);
+  }
+};
+
+TEST_F(Loops, RunLongEnoughWhateverTheyDeclare) {
+  EXPECT_THAT(
+      compare("--filter '^(min_time|threads|aggregates|display)' --b-env COST=2 --timeout 20s"),
+      Exits(1));
+  for (const char* name : {"min_time", "threads", "aggregates", "display"})
+    EXPECT_NEAR(ratio(name), 2, 0.1) << name;
+  EXPECT_NEAR(row("aggregates").at("old"), 1e-6, 1e-7);
+  EXPECT_NEAR(row("threads").at("old"), 1e-6 / 16, 1e-8);
+}
+
+TEST_F(Loops, AFirstCallCountsWhereTheProgramTimesIt) {
+  for (const char* kind : {"linked", "unlinked"}) {
+    EXPECT_THAT(compare("--filter ^first --b-env COST=3", kind), Exits(1));
+    EXPECT_NEAR(ratio("first_call"), 3, 1e-3) << kind;
+    EXPECT_NEAR(row("first_call").at("old"), 0.011, 1e-6) << kind;
+  }
+  compare("--filter ^first_run --b-env COST=3");
+  EXPECT_NEAR(ratio("first_run"), 2, 1e-3);  // 33 + 11 ms against 11 + 11.
+}
+
+TEST_F(Loops, TheRateCountsWhereTheItemsHaveChanged) {
+  for (const char* kind : {"linked", "unlinked"}) {
+    EXPECT_THAT(compare("--filter ^items --b-env CELLS=50", kind),
+                AllOf(Exits(1), Says("100.0% more time for each item"), Says("100 to 50 items")));
+    EXPECT_NEAR(row("items").at("new"), 1e-4, 1e-7);
+    EXPECT_THAT(compare("--filter ^items --b-env CELLS=200 --b-env COST=2", kind), Exits(0));
+    EXPECT_EQ(verdict("items"), "same");
+    EXPECT_THAT(compare("--filter ^miscounted --b-env COST=2", kind), Exits(1));
+    EXPECT_NEAR(ratio("miscounted"), 2, 1e-3);
+  }
+}
+
+TEST_F(Loops, ACaseIsMeasuredAfterThoseThatItDependsOn) {
+  for (const char* kind : {"linked", "unlinked"}) {
+    EXPECT_THAT(
+        compare("--filter '^(fill|query)' --b-env COST=1.05 --threshold 1% --budget 100s", kind),
+        Exits(1));
+    EXPECT_NEAR(ratio("query"), 1.05, 1e-3) << kind;
+    EXPECT_NEAR(row("query").at("old"), 1e-3, 1e-5) << kind;
+  }
+}
+
+TEST_F(Loops, TheProgramsOwnFilterAndLocaleHold) {
+  EXPECT_EQ(lockstep("list $WORKERS/loops-linked --env MAIN=filter").output, "items/manual_time\n");
+  EXPECT_THAT(compare("--filter ^items --env MAIN=locale --b-env COST=2"), Exits(1));
+}
+
+/// All runs on one CPU, beside two programs that work in bursts.
+class BusyLoops : public Loops {
+ protected:
+  Finished under_load(const std::string& flags) const {
+    return sh(R"sh(taskset -cp "$(taskset -cp $$ | sed 's/.*: *//; s/[-,].*//')" $$ >/dev/null
+      for _ in 1 2; do timeout 120 $BIN/bursty-load & loads="$loads $!"; done
+      trap 'kill $loads' EXIT
+      $LOCKSTEP)sh" +
+              pair("linked") + "--json out.json --filter ^partly --threshold 5% " + flags);
+  }
+};
+
+TEST_F(BusyLoops, ManualTimeLosesOnlyTheDelaysInsideIt) {
+  EXPECT_THAT(under_load("--b-env UNTIMED=4"), Exits(0));
+  EXPECT_NEAR(ratio("partly_timed"), 1, 0.05);
+  EXPECT_THAT(under_load("--env UNTIMED=20 --b-env COST=1.3"), Exits(1));
+  EXPECT_NEAR(ratio("partly_timed"), 1.3, 0.1);
+}
+
+}  // namespace
+}  // namespace lockstep::test

@@ -1,0 +1,53 @@
+# The workers that the tests of the command measure.
+find_package(OpenMP COMPONENTS CXX)
+add_custom_target(test-workers)
+
+# add_test_workers(<suffix> <folder> <benchmark library> <worker library> <main library>)
+function(add_test_workers suffix folder benchmark worker main)
+  macro(add_test_worker name source)
+    add_executable(${name}${suffix} ${source})
+    target_compile_features(${name}${suffix} PRIVATE cxx_std_20)
+    target_link_libraries(${name}${suffix} PRIVATE ${ARGN})
+    set_target_properties(${name}${suffix} PROPERTIES OUTPUT_NAME ${name}
+      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${folder})
+    add_dependencies(test-workers ${name}${suffix})
+  endmacro()
+  foreach(name scripted plain features uneven)
+    add_test_worker(${name}-worker ${name}.cpp ${main} Threads::Threads)
+  endforeach()
+  foreach(name own_main loops)
+    string(REPLACE _ - program ${name})
+    add_test_worker(${program}-unlinked ${name}.cpp ${benchmark})
+    add_test_worker(${program}-linked ${name}.cpp ${worker})
+  endforeach()
+  if(OpenMP_FOUND)
+    add_test_worker(team-worker team.cpp ${main} OpenMP::OpenMP_CXX)
+  endif()
+endfunction()
+
+add_test_workers("" . benchmark::benchmark Lockstep::worker Lockstep::main)
+if(NOT LOCKSTEP_SECOND_BENCHMARK)
+  return()
+endif()
+
+# Its CMake package would define the same targets as the first, so only its files are used.
+set(prefix ${LOCKSTEP_SECOND_BENCHMARK})
+find_library(library benchmark PATHS ${prefix}/lib ${prefix}/lib64 NO_DEFAULT_PATH NO_CACHE REQUIRED)
+cmake_path(GET library PARENT_PATH libraries)
+file(STRINGS ${libraries}/cmake/benchmark/benchmarkConfigVersion.cmake version
+  REGEX "^set.PACKAGE_VERSION \"" LIMIT_COUNT 1)
+string(REGEX MATCH "[0-9.]+" version "${version}")
+# As a flag, because CMake would warn that the folder's own libgomp hides the compiler's.
+add_library(second_benchmark INTERFACE)
+target_link_libraries(second_benchmark INTERFACE -Wl,${library},-rpath,${libraries} Threads::Threads)
+target_include_directories(second_benchmark SYSTEM INTERFACE ${prefix}/include)
+
+set(harness ${PROJECT_SOURCE_DIR}/harness)
+lockstep_compile_worker(second_worker ${harness} ${version})
+target_include_directories(second_worker INTERFACE ${harness}/worker/include)
+target_link_libraries(second_worker PUBLIC second_benchmark PRIVATE lockstep_protocol lockstep_base rt)
+target_link_options(second_worker INTERFACE $<TARGET_PROPERTY:lockstep_worker,INTERFACE_LINK_OPTIONS>)
+lockstep_note_build(second_worker)
+add_library(second_main STATIC ${harness}/worker/main.cpp)
+target_link_libraries(second_main PUBLIC second_worker)
+add_test_workers(-second second-benchmark second_benchmark second_worker second_main)
