@@ -60,7 +60,7 @@ compare_and_note() {
   jq -c --arg prefix "$2" "($named) as \$named | ($EPOCHREALTIME - $begin) as \$seconds"'
     | (.cases | map(select(.cost_ratio))) as $all
     | first($all[] | select(.name | startswith($prefix))) as $case
-    | {verdict, $seconds, found: ($case.verdict == "slower"), found_after: ($named // $seconds),
+    | {verdict, passes, $seconds, found: ($case.verdict == "slower"), found_after: ($named // $seconds),
        case_verdict: $case.verdict, ratio: $case.cost_ratio,
        has_cause: any($all[]; .causes != []),
        others_slower: [$all[] | select(. != $case and .verdict == "slower")] | length,

@@ -1,6 +1,7 @@
 #include "build/checkout_lease.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
@@ -20,31 +21,47 @@ void CheckoutLease::note_contents(const fs::path& checkout) {
   write_file(site / contents_name, names);
 }
 
-CheckoutLease::CheckoutLease(const fs::path& checkout)
-    : site_(checkout.parent_path()),
-      lock_(CacheLock::take(site_.filename(), CacheLock::Kind::exclusive, [] {
-        announce("waiting for another run that uses the same old side");
-      })) {
-  remove_additions();  // A run that was killed has left its own.
+CheckoutLease::CheckoutLease(const fs::path& checkout) : site_(checkout.parent_path()) {
+  tidy_if_alone();  // A run that was killed has left its additions.
+  take(CacheLock::Kind::shared);
 }
 
 CheckoutLease::~CheckoutLease() {
+  tidy_if_alone();
+}
+
+void CheckoutLease::make_exclusive() {
+  if (std::exchange(is_exclusive_, true)) return;
+  take(CacheLock::Kind::exclusive);
   remove_additions();
 }
 
-void CheckoutLease::remove_additions() const noexcept {
+void CheckoutLease::take(CacheLock::Kind kind) {
+  lock_.reset();
+  lock_ = CacheLock::take(site_.filename(), kind,
+                          [] { announce("waiting for another run that uses the same old side"); });
+}
+
+void CheckoutLease::tidy_if_alone() noexcept {
   try {
-    const std::vector<std::string> names =
-        split(read_file(site_ / contents_name).value_or(""), '\0');
-    if (names.empty()) return;
-    const std::set<std::string> built(names.begin(), names.end());
-    for (const fs::path& entry : entries_below(site_)) {
-      const fs::path name = entry.lexically_relative(site_);
-      // Layouts are linked on first use, and are worth keeping.
-      if (!built.contains(name) && std::ranges::count(name, "lockstep-layouts") == 0)
-        fs::remove_all(entry);
+    if (!is_exclusive_) {
+      lock_.reset();
+      lock_ = CacheLock::try_take(site_.filename(), CacheLock::Kind::exclusive);
     }
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the cache may be read-only.
+    if (lock_) remove_additions();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the cache may be read-only.
+  }
+}
+
+void CheckoutLease::remove_additions() const {
+  const std::vector<std::string> names = split(read_file(site_ / contents_name).value_or(""), '\0');
+  if (names.empty()) return;
+  const std::set<std::string> built(names.begin(), names.end());
+  for (const fs::path& entry : entries_below(site_)) {
+    const fs::path name = entry.lexically_relative(site_);
+    // Layouts are linked on first use, and are worth keeping.
+    if (!built.contains(name) && std::ranges::count(name, "lockstep-layouts") == 0)
+      fs::remove_all(entry);
   }
 }
 

@@ -1,28 +1,36 @@
 #pragma once
 
+#include <optional>
+
 #include "base/files.hpp"
 #include "build/locks.hpp"
 
 namespace lockstep {
 
-/// One run's use of a checkout in the cache. The run has it to itself, finds it as its build left
-/// it, and leaves it so. What the run adds, such as copies of the user's inputs, does not stay.
+/// One run's use of a checkout in the cache. Runs share the checkout, unless one puts its user's
+/// inputs into it. Whatever they add is removed when the last of them ends.
 class CheckoutLease {
  public:
   /// Notes what the build has left. It must come before any lease.
   static void note_contents(const fs::path& checkout);
 
-  /// Waits while another run has the checkout.
+  /// Waits while another run has the checkout to itself.
   explicit CheckoutLease(const fs::path& checkout);
   CheckoutLease(const CheckoutLease&) = delete;
   CheckoutLease& operator=(const CheckoutLease&) = delete;
   ~CheckoutLease();
 
+  /// Waits until no other run has the checkout, and keeps them out from then on.
+  void make_exclusive();
+
  private:
-  void remove_additions() const noexcept;
+  void take(CacheLock::Kind kind);
+  void tidy_if_alone() noexcept;
+  void remove_additions() const;
 
   fs::path site_;
-  CacheLock lock_;
+  std::optional<CacheLock> lock_;
+  bool is_exclusive_ = false;
 };
 
 }  // namespace lockstep

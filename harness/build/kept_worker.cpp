@@ -45,15 +45,19 @@ void copy_layouts(const Layouts& layouts, const fs::path& name, const fs::path& 
 
 KeptWorker kept_as(const std::string& id, const fs::path& name, KeptFor purpose) {
   const fs::path libraries = folder_of(id, purpose) / "lib";
-  return {id, folder_of(id, purpose) / "bin" / name, fs::exists(libraries) ? libraries : fs::path(),
-          split(read_file(folder_of(id, purpose) / "outputs.txt").value_or(""), '\n')};
+  KeptWorker kept{id, folder_of(id, purpose) / "bin" / name,
+                  fs::exists(libraries) ? libraries : fs::path()};
+  for (const std::string& line :
+       split(read_file(folder_of(id, purpose) / "outputs.txt").value_or(""), '\n'))
+    kept.outputs[line.substr(line.find(' ') + 1)] = line.substr(0, line.find(' '));
+  return kept;
 }
 
 }  // namespace
 
 KeptWorker keep_worker(const fs::path& worker, const Environment& environment,
                        const Layouts& layouts, KeptFor purpose,
-                       const std::vector<std::string>& outputs) {
+                       const Properties& outputs) {
   const CacheDraft draft;
   copy_binary(worker, draft.path() / "bin" / worker.filename());
   for (const auto& [name, path] : own_libraries(fs::canonical(worker), environment)) {
@@ -63,7 +67,9 @@ KeptWorker keep_worker(const fs::path& worker, const Environment& environment,
     if (real_name != name) fs::create_symlink(real_name, draft.path() / "lib" / name);
   }
   copy_layouts(layouts, worker.filename(), draft.path() / "layouts");
-  if (!outputs.empty()) write_file(draft.path() / "outputs.txt", join(outputs, "\n"));
+  std::string listing;
+  for (const auto& [name, content] : outputs) listing.append(content).append(" ").append(name) += '\n';
+  if (!listing.empty()) write_file(draft.path() / "outputs.txt", listing);
   const std::string id = digest_of_folder(draft.path());
   const bool damaged =
       fs::exists(folder_of(id, purpose)) && digest_of_folder(folder_of(id, purpose)) != id;

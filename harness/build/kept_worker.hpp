@@ -15,7 +15,7 @@ struct KeptWorker {
   std::string id;  ///< A digest of all its files.
   fs::path executable;
   fs::path library_folder;             ///< Empty if it needs only the system's libraries.
-  std::vector<std::string> outputs{};  ///< The project's files that it writes, by their names.
+  Properties outputs{};  ///< Digests of the project's files that it wrote when it was kept.
 };
 
 /// Pruning treats the two apart, since only a build can surely be made again.
@@ -24,7 +24,7 @@ enum class KeptFor { baseline, build };
 /// `environment` is what the worker runs under, which may decide which libraries it loads.
 KeptWorker keep_worker(const fs::path& worker, const Environment& environment,
                        const Layouts& layouts, KeptFor purpose,
-                       const std::vector<std::string>& outputs = {});
+                       const Properties& outputs = {});
 
 /// Nothing unless `executable` is a kept worker's.
 std::optional<Layouts> kept_layouts(const fs::path& executable);

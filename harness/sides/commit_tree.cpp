@@ -118,12 +118,8 @@ bool CommitTree::lacks_build_output(const UsedFiles& today) const {
          });
 }
 
-void CommitTree::copy_inputs(const UsedFiles& today) {
-  std::error_code is_there;
-  for (const fs::path& file : today.written) {
-    if (const auto own = map_.counterpart(file))
-      fs::create_directories(own->parent_path(), is_there);
-  }
+std::map<fs::path, fs::path> CommitTree::inputs_to_copy(const UsedFiles& today) const {
+  std::map<fs::path, fs::path> originals;
   for (const fs::path& file : today.read) {
     std::optional<fs::path> own = map_.counterpart(file);
     // What lies beside the repository may be named as ../NAME.
@@ -133,10 +129,24 @@ void CommitTree::copy_inputs(const UsedFiles& today) {
     }
     if (!own || tracked_today_.contains(file) || is_own_file(*own) || is_elf(file)) continue;
     // The commit may have a link of its own there, which leads out of the checkout.
-    if (fs::is_symlink(*own, is_there) || !is_in_cache(fs::weakly_canonical(*own))) continue;
-    fs::create_directories(own->parent_path());
-    fs::copy_file(file, *own);  // A link would let the old program write to the user's file.
-    originals_[fs::canonical(*own)] = file;
+    std::error_code is_none;
+    if (!fs::is_symlink(*own, is_none) && is_in_cache(fs::weakly_canonical(*own)))
+      originals[fs::weakly_canonical(*own)] = file;
+  }
+  return originals;
+}
+
+void CommitTree::copy_inputs(const UsedFiles& today) {
+  if (!inputs_to_copy(today).empty()) lease_->make_exclusive();
+  originals_ = inputs_to_copy(today);
+  for (const auto& [copy, original] : originals_) {
+    fs::create_directories(copy.parent_path());
+    fs::copy_file(original, copy);  // A link would let the old program write to the user's file.
+  }
+  std::error_code is_there;
+  for (const fs::path& file : today.written) {
+    if (const auto own = map_.counterpart(file))
+      fs::create_directories(own->parent_path(), is_there);
   }
 }
 

@@ -53,6 +53,9 @@ class CommitTree {
   void forget() const { forget_build(job_); }
 
  private:
+  /// The key is where the copy goes.
+  std::map<fs::path, fs::path> inputs_to_copy(const UsedFiles& today) const;
+
   Origin today_;
   BuildOrder order_;
   BuildJob job_;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include "base/process/progress.hpp"
 #include "build/cache.hpp"
 #include "build/kept_worker.hpp"
@@ -102,14 +101,15 @@ void require_own_files(const CommitTree& tree, const ProbedSide& probed, const O
               "Name the program by a path within the repository, or from {checkout}.");
 }
 
-/// A kept worker runs in the user's tree, so it may write only what today's side writes too.
+/// A kept worker runs in the user's tree, so it may write over only its own output, or today's side's.
 std::optional<std::string> file_at_risk(const KeptWorker& kept, const ProbedSide& today,
                                         const Origin& origin, const Selection& selection) {
-  if (kept.outputs.empty()) return std::nullopt;
-  const std::vector<std::string> todays = project_outputs(files_used_by(today, selection), origin);
-  for (const std::string& name : kept.outputs) {
-    if (std::ranges::count(todays, name) == 0 && fs::exists(project_file(name, origin)))
-      return name;
+  std::optional<Properties> todays;
+  for (const auto& [name, content] : kept.outputs) {
+    const fs::path file = project_file(name, origin);
+    if (!fs::exists(file) || digest_of_file(file) == content) continue;
+    if (!todays) todays = project_outputs(files_used_by(today, selection), origin);
+    if (!todays->contains(name)) return name;
   }
   return std::nullopt;
 }

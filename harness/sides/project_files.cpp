@@ -31,12 +31,12 @@ std::map<std::string, fs::path> project_files(const UsedFiles& used, const Origi
   return files;
 }
 
-std::vector<std::string> project_outputs(const UsedFiles& used, const Origin& origin) {
-  std::vector<std::string> names;
+Properties project_outputs(const UsedFiles& used, const Origin& origin) {
+  Properties digests;
   for (const auto& [name, file] : project_files({used.written, {}, {}}, origin)) {
-    if (fs::exists(file)) names.push_back(name);
+    if (fs::exists(file)) digests[name] = digest_of_file(file);
   }
-  return names;
+  return digests;
 }
 
 fs::path project_file(const std::string& name, const Origin& origin) {

@@ -18,8 +18,8 @@ std::multimap<fs::path, fs::path> binaries_in(const fs::path& folder);
 /// Whether it is a program or a library that neither the system nor Lockstep has put there.
 bool is_users_binary(const fs::path& file);
 
-/// The names, as above, of the project's files that a side has written and left.
-std::vector<std::string> project_outputs(const UsedFiles& used, const Origin& origin);
+/// Digests of the project's files that a side has written and left, by their names as above.
+Properties project_outputs(const UsedFiles& used, const Origin& origin);
 
 /// The file that has such a name.
 fs::path project_file(const std::string& name, const Origin& origin);

@@ -77,7 +77,8 @@ TEST_F(Budgets, AnOpenCaseWhollyPastItsThresholdNeverPasses) {
   EXPECT_THAT(lockstep(flags + "--b-env COST=1.65 --undecided-exit-code 0 --junit out.xml"),
               AllOf(Exits(3), Says("Likely slower")));
   EXPECT_THAT(scratch_.read("out.xml"), HasSubstr("<failure"));
-  EXPECT_THAT(lockstep(flags + "--undecided-exit-code 0"), AllOf(Exits(0), Says("undecided")));
+  EXPECT_THAT(lockstep(flags + "--undecided-exit-code 0"),
+              AllOf(Exits(3), Says("not verified"), Not(Says("Likely slower"))));
 
   const std::string recipe = "source " + shell_quote(SOURCE_DIR "/ci/recipes/common.sh") +
                              "; with_reports gate $LOCKSTEP " + flags;

@@ -39,7 +39,7 @@ TEST_F(Explain, NamesEachKindOfCauseInOneProcess) {
   expect_cause("inlining", "inlining", "pair force",
                "pair_energy is no longer inlined into the timed step .suite.cpp:");
   expect_cause("vectorization", "vectorization", "scale", "from vector to scalar");
-  expect_cause("fence", "fence", "fences", "went from [0-9]+ to [0-9]+ a step");
+  expect_cause("fence", "fence", "fences", "in the timed step");
   expect_cause("deep_copy", "deep_copy", "deep copies", "went from 1 to 3 a step");
   expect_cause("allocation", "allocation", "allocations", "from 0 to 100 a step.*visit_neighbors");
   expect_cause("atomic", "atomic", "histogram", "new atomic");

@@ -32,7 +32,10 @@ TEST_F(Files, OneRunASideSaysWhatItAssumes) {
   EXPECT_EQ(found["old"], 32);
   EXPECT_EQ(found["new"], 8);
   EXPECT_EQ(stored("32"), "undecided");
-  EXPECT_THAT(lockstep("diff old.txt new.txt --filter :32 --undecided-exit-code 0"), Exits(0));
+  EXPECT_THAT(lockstep("diff old.txt new.txt --filter :32 --undecided-exit-code 0"),
+              AllOf(Exits(3), Says("Not verified")));
+  EXPECT_THAT(lockstep("diff old.txt new.txt --filter :32 --undecided-exit-code 0 --threshold 20%"),
+              Exits(0));
   EXPECT_THAT(lockstep("diff old.txt new.txt --filter :32 --noise 1%"), Exits(1));
   EXPECT_THAT(sh("cat new.txt | $LOCKSTEP diff /dev/stdin old.txt --filter :8"), Exits(0));
 }
@@ -94,7 +97,7 @@ TEST_F(Files, WhatGoogleBenchmarkAndHyperfinePrintIsRead) {
   ASSERT_THAT(sh("hyperfine --runs 3 'sleep 0.02' --export-json h.json --export-csv h.csv > h.txt"),
               Exits(0));
   for (const char* other : {"h.csv", "h.txt"}) {
-    EXPECT_THAT(lockstep(std::string("diff h.json --undecided-exit-code 0 ") + other), Exits(0));
+    EXPECT_THAT(lockstep(std::string("diff h.json --undecided-exit-code 0 --threshold 25% ") + other), Exits(0));
     EXPECT_NEAR(ratio("sleep 0.02", "stored"), 1, 0.01);
   }
 }

@@ -49,10 +49,11 @@ TEST_P(OwnMain, AnErrorOrACrashIsNoPass) {
 }
 
 TEST_P(OwnMain, ASecondCallOfRunSpecifiedBenchmarksIsRefused) {
-  for (const char* fault : {"phases", "twice"}) {
-    EXPECT_THAT(compare(std::string("--env FAULT=") + fault),
-                AllOf(Exits(4), Says("calls RunSpecifiedBenchmarks more than once")));
-  }
+  const char* refusal = "calls RunSpecifiedBenchmarks more than once";
+  EXPECT_THAT(compare("--env FAULT=twice"), AllOf(Exits(4), Says(refusal)));
+  // From outside, a second call with its own filter shows only in that it replaces the report.
+  EXPECT_THAT(compare("--env FAULT=phases"),
+              AllOf(Exits(4), Says(GetParam() == "linked" ? refusal : "did not run this case")));
 }
 
 TEST_P(OwnMain, CanBeRecordedAndChecked) {

@@ -42,7 +42,7 @@ TEST_F(Project, ADirtyTreeIsNotRebuilt) {
 
 TEST_F(Project, AgainstNeedsNoBaselineAndTouchesNothing) {
   const std::string state = "git status --short; git for-each-ref; cksum .git/index cost.txt";
-  ASSERT_THAT(in_project("slow_down && echo >> bench.cpp"), Exits(0));
+  ASSERT_THAT(in_project("slow_down && echo >> bench.cpp && build"), Exits(0));
   const std::string before = in_project(state).output;
   // As in a git hook.
   EXPECT_THAT(
@@ -92,11 +92,14 @@ TEST_F(Project, CTestShowsEachOutcomeForWhatItIs) {
   EXPECT_THAT(gate("-DLOCKSTEP_REQUIRE_BASELINE=1"), failed);
   ASSERT_THAT(in_project("build --target record-gate"), Exits(0));
   EXPECT_THAT(gate(""), AllOf(Exits(0), Says("Passed")));
-  EXPECT_THAT(gate("-DBUDGET=1ms"), skipped);
-  EXPECT_THAT(gate("-DBUDGET=1ms -DLOCKSTEP_REQUIRE_BASELINE=1"), skipped);
-  EXPECT_THAT(gate("-DBUDGET=1ms -DLOCKSTEP_FAIL_UNDECIDED=1"), failed);
-  EXPECT_THAT(gate("-DBUDGET=1ms -DLOCKSTEP_FAIL_UNDECIDED=1 -DLOCKSTEP_REQUIRE_BASELINE=1"),
-              failed);
+  EXPECT_THAT(gate("-DBUDGET=1ms"), failed);  // It is not verified.
+  // This is too near the threshold to be decided, and far below the ceiling.
+  const std::string near = "-DBUDGET=2s -DGATE_ARGS=--b-env=SCALE=1.0199 ";
+  EXPECT_THAT(gate(near), skipped);
+  EXPECT_THAT(gate(near + "-DLOCKSTEP_REQUIRE_BASELINE=1"), skipped);
+  EXPECT_THAT(gate(near + "-DLOCKSTEP_FAIL_UNDECIDED=1"), failed);
+  EXPECT_THAT(gate(near + "-DLOCKSTEP_FAIL_UNDECIDED=1 -DLOCKSTEP_REQUIRE_BASELINE=1"), failed);
+  ASSERT_THAT(in_project("configure -DGATE_ARGS="), Exits(0));
   ASSERT_THAT(in_project("slow_down"), Exits(0));
   EXPECT_THAT(gate(""), failed);
   EXPECT_THAT(scratch_.read("project/build/gate.html"), HasSubstr("100.0% more time"));

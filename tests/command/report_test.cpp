@@ -130,6 +130,8 @@ TEST_F(Reports, JUnitIsWellFormedAndNeverHidesAFailure) {
   EXPECT_EQ(count("//testcase[@name=\"</script><b>bold</b>\"]"), "1");
   ASSERT_THAT(sh("sed 's/time\":1/time\":1.01/g' 1.json > near.json"), Exits(0));
   ASSERT_THAT(lockstep("diff 1.json near.json"), Exits(3));
+  EXPECT_EQ(count("//testcase/failure"), "7");  // They are not verified.
+  ASSERT_THAT(lockstep("diff 1.json near.json --noise 2%"), Exits(3));
   EXPECT_EQ(count("//testcase[not(skipped)]"), "0");
   ASSERT_THAT(lockstep("diff 1.json nothing"), Exits(2));
   EXPECT_EQ(count("//testcase/error"), "1");
