@@ -36,7 +36,7 @@ runs:
       env:
         AGAINST: ${{ inputs.against }}
         TARGET: origin/${{ github.base_ref || github.event.repository.default_branch }}
-        BEFORE: ${{ github.ref_name == github.event.repository.default_branch && github.event.before || '' }}
+        BEFORE: ${{ github.event_name == 'push' && github.ref_name == github.event.repository.default_branch && github.event.before || '' }}
         OPTIONS: ${{ inputs.cmake-options }}
       run: |
         # A first push has no such commit, and after a forced one the clone may lack it.

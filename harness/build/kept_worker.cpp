@@ -56,8 +56,7 @@ KeptWorker kept_as(const std::string& id, const fs::path& name, KeptFor purpose)
 }  // namespace
 
 KeptWorker keep_worker(const fs::path& worker, const Environment& environment,
-                       const Layouts& layouts, KeptFor purpose,
-                       const Properties& outputs) {
+                       const Layouts& layouts, KeptFor purpose, const Properties& outputs) {
   const CacheDraft draft;
   copy_binary(worker, draft.path() / "bin" / worker.filename());
   for (const auto& [name, path] : own_libraries(fs::canonical(worker), environment)) {
@@ -68,7 +67,8 @@ KeptWorker keep_worker(const fs::path& worker, const Environment& environment,
   }
   copy_layouts(layouts, worker.filename(), draft.path() / "layouts");
   std::string listing;
-  for (const auto& [name, content] : outputs) listing.append(content).append(" ").append(name) += '\n';
+  for (const auto& [name, content] : outputs)
+    listing.append(content).append(" ").append(name) += '\n';
   if (!listing.empty()) write_file(draft.path() / "outputs.txt", listing);
   const std::string id = digest_of_folder(draft.path());
   const bool damaged =

@@ -14,8 +14,8 @@ namespace lockstep {
 struct KeptWorker {
   std::string id;  ///< A digest of all its files.
   fs::path executable;
-  fs::path library_folder;             ///< Empty if it needs only the system's libraries.
-  Properties outputs{};  ///< Digests of the project's files that it wrote when it was kept.
+  fs::path library_folder;  ///< Empty if it needs only the system's libraries.
+  Properties outputs{};     ///< Digests of the project's files that it wrote when it was kept.
 };
 
 /// Pruning treats the two apart, since only a build can surely be made again.
@@ -23,8 +23,7 @@ enum class KeptFor { baseline, build };
 
 /// `environment` is what the worker runs under, which may decide which libraries it loads.
 KeptWorker keep_worker(const fs::path& worker, const Environment& environment,
-                       const Layouts& layouts, KeptFor purpose,
-                       const Properties& outputs = {});
+                       const Layouts& layouts, KeptFor purpose, const Properties& outputs = {});
 
 /// Nothing unless `executable` is a kept worker's.
 std::optional<Layouts> kept_layouts(const fs::path& executable);

@@ -90,7 +90,8 @@ Outputs::Outputs(const OutputFlags& flags, const std::vector<std::string>& input
   for (const std::string& input : inputs) {
     std::error_code is_no_path;
     // A bisect's state may be yet to come.
-    if (!input.empty() && (fs::is_regular_file(input, is_no_path) || !fs::exists(input, is_no_path)))
+    if (!input.empty() &&
+        (fs::is_regular_file(input, is_no_path) || !fs::exists(input, is_no_path)))
       taken.insert(fs::weakly_canonical(fs::absolute(input), is_no_path));
   }
   for (const auto& [flag, path] : paths_) {

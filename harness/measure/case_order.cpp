@@ -42,6 +42,16 @@ bool behaves_as_before(const CaseSeries& pair, const CaseVerdict& row) {
   return false;
 }
 
+/// In a small suite, most launches hold all the cases anyway.
+bool is_confirmed(const CaseVerdict& row) {
+  if (!row.ratio) return false;
+  const CaseSeries pair{row.name, {row.old_side, row.new_side}};
+  for (std::size_t round = 0; round < row.new_side.rounds.size(); ++round) {
+    if (row.new_side.rounds[round].is_in_order && is_like_before(pair, round, row)) return true;
+  }
+  return false;
+}
+
 bool would_pass(const CaseVerdict& row) {
   return row.verdict == Verdict::skipped ||
          (row.ratio && row.verdict >= Verdict::undecided && !fails_undecided(row));
@@ -73,7 +83,7 @@ void confirm_in_order(Comparison& comparison, const std::vector<ProbedSide>& pai
   for (const std::string& name : names) {
     const CaseVerdict* row = find_row(comparison, name, Basis::live);
     if (row == nullptr) continue;
-    if (!order.empty() && would_pass(*row)) unconfirmed.push_back(name);
+    if (!order.empty() && would_pass(*row) && !is_confirmed(*row)) unconfirmed.push_back(name);
     order.push_back(name);
   }
   if (!unconfirmed.empty() && any_is_unlinked(pair))

@@ -148,6 +148,7 @@ void CaseProgress::book_figures() {
     stats::count_work(own.work, attempt.other_runs);
     if (const Sample first = total_of(attempt.first_run); first.iterations > 0)
       cost.first_run = first.seconds / static_cast<double>(first.iterations);
+    cost.is_in_order = assignment_.cases_before == series_.schedule.earlier_cases;
     cost.set_up = attempt.set_up;
     cost.background = attempt.background;
     (assignment_.job == Job::round ? own.rounds : own.as_built).push_back(cost);

@@ -43,6 +43,7 @@ class Engine {
         if (sides[side].has_case(name)) owners.insert(side);
       }
       blank.name = name;
+      blank.schedule.earlier_cases = cases_.size();
       cases_.emplace_back(blank, owners, experiment.method.alternate && !are_commands(sides), stop);
     }
   }

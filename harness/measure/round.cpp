@@ -364,12 +364,13 @@ void RoundRunner::run_earlier_cases(Running& running, const std::string& name) {
         launch->close();
     }
   }
-  running.opened.insert(name);
 }
 
 void RoundRunner::sample(Running& running, Assignment& assignment) {
   running.stage = Running::Stage::opening;
   run_earlier_cases(running, assignment.name);
+  assignment.cases_before = running.opened.size();
+  running.opened.insert(assignment.name);
   const ActiveSides active = open(running, assignment);
   running.stage = Running::Stage::sampling;
   if (assignment.postponed) {

@@ -51,6 +51,7 @@ struct Assignment {
   bool postponed = false;      ///< After one side's set-up, which took those seconds.
   double stretch_seconds = 0;  ///< For one side; 0 if a turn is as long as the case runs alone.
   bool only_new_side_stretches = false;
+  std::size_t cases_before = 0;  ///< This many others had run in the same launch.
   FairOrder set_up_order{};
 };
 

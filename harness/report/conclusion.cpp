@@ -8,6 +8,7 @@
 #include <ranges>
 #include <set>
 
+#include "base/benchmark_names.hpp"
 #include "base/text.hpp"
 #include "report/cases.hpp"
 #include "report/causes.hpp"
@@ -95,14 +96,16 @@ std::string first_names(const Range& all, const Name& name_of) {
 /// Leads with the case that is least well known, as that one decides whether the run may pass.
 Headline undecided_conclusion(const Comparison& comparison, Rows rows) {
   const std::string advice = what_would_settle(comparison, rows);
-  Headline headline{"", likely_slowdowns(rows)};
+  Headline headline{counted(rows.size(), "case") + " could not be told. " + advice,
+                    likely_slowdowns(rows)};
+  // An answer that an earlier release saved has no ceilings.
+  std::erase_if(rows, [](const CaseVerdict* row) { return !row->ceiling || !row->ratio; });
+  if (rows.empty()) return headline;
   if (std::ranges::any_of(rows, [](const CaseVerdict* row) { return is_unverified(*row); }))
     std::erase_if(rows, [](const CaseVerdict* row) { return !is_unverified(*row); });
   const CaseVerdict& worst = *std::ranges::max(rows, {}, [](const CaseVerdict* row) {
     return std::pair(row->at_most.value_or(HUGE_VAL), row->ratio.value().estimate);
   });
-  if (!worst.ceiling)
-    return {counted(rows.size(), "case") + " could not be told. " + advice, headline.details};
   headline.what = fmt::format("{} is {}.", worst.name, describe_bound(worst));
   if (is_unverified(worst) && !worst.at_most && worst.ratio->estimate > 1 + *worst.ceiling)
     headline.details.push_back("So far, " + describe_change(worst) + ".");
@@ -308,7 +311,7 @@ Headline findings_of(const Comparison& comparison) {
     if (const CaseVerdict* row = explained_row(comparison);
         row != nullptr && row->explanation.causes.empty()) {
       headline.details.push_back(without_cause(row->explanation));
-      if (row->name.find("/iterations:") != std::string::npos)
+      if (own_iterations(row->name))
         headline.details.emplace_back(
             "The profile leaves out its first run, which may hold the change.");
     }

@@ -64,6 +64,7 @@ struct Cost {
   double background = 0;  ///< Cores that it used outside its turns, for each of its threads.
   double crowding = 0;    ///< The share of its turns that its own other threads took from it.
   double first_run = 0;   ///< Seconds in the launch's first run, if the case fixes its Iterations.
+  bool is_in_order = false;  ///< Every selected case before it had run in the same launch.
 };
 
 /// The least and the most of a figure that have been seen.
@@ -146,7 +147,8 @@ struct Schedule {
   bool needs_stretch = false;  ///< A round is shorter than the case's run alone.
   double round_seconds = 0;    ///< What one more round would take, for all sides.
   double stretch_seconds = 0;
-  double quickest_round = 0;  ///< The least that one has taken, without the launch.
+  double quickest_round = 0;      ///< The least that one has taken, without the launch.
+  std::size_t earlier_cases = 0;  ///< This many selected cases come before it.
 
   /// The old side is a worker of the first release, as a baseline may keep. Its plain loops run
   /// short turns only.

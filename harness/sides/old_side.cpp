@@ -101,7 +101,8 @@ void require_own_files(const CommitTree& tree, const ProbedSide& probed, const O
               "Name the program by a path within the repository, or from {checkout}.");
 }
 
-/// A kept worker runs in the user's tree, so it may write over only its own output, or today's side's.
+/// A kept worker runs in the user's tree, so it may write over only its own output, or today's
+/// side's.
 std::optional<std::string> file_at_risk(const KeptWorker& kept, const ProbedSide& today,
                                         const Origin& origin, const Selection& selection) {
   std::optional<Properties> todays;

@@ -132,12 +132,6 @@ class Collector : public benchmark::BenchmarkReporter {
   BenchmarkRun total_;
 };
 
-std::optional<double> number_after(std::string_view label, const std::string& name) {
-  const std::size_t at = name.rfind(label);
-  if (at == std::string::npos) return std::nullopt;
-  return std::strtod(&name[at + label.size()], nullptr);
-}
-
 }  // namespace
 
 std::vector<std::string> list_benchmarks(const std::string& filter) {
@@ -160,22 +154,6 @@ std::string own_filter() {
 
 bool can_count_iterations() {
   return release >= 108;
-}
-
-std::optional<double> own_min_time(const std::string& name) {
-  return number_after("/min_time:", name);
-}
-
-std::optional<double> own_iterations(const std::string& name) {
-  return number_after("/iterations:", name);
-}
-
-bool is_timed_by_cpu(const std::string& name) {
-  return name.find("/real_time") == std::string::npos && !is_timed_manually(name);
-}
-
-bool is_timed_manually(const std::string& name) {
-  return name.find("/manual_time") != std::string::npos;
 }
 
 bool obeys_count(const std::string& name) {
@@ -206,7 +184,8 @@ void run_benchmarks_silently() {
 void finish_benchmark(benchmark::State& state, const std::string& name) {
   constexpr benchmark::IterationCount most_that_it_runs = 1'000'000'000'000;
   // The case may go on to multiply its items by this, so it is large only where it has to be.
-  const bool would_run_again = !can_count_iterations() && own_min_time(name);
+  const bool would_run_again =
+      has_own_warm_up(name) || (!can_count_iterations() && own_min_time(name));
   while (state.KeepRunningBatch(would_run_again ? most_that_it_runs : state.max_iterations))
     state.SetIterationTime(1);  // With no time, its rates could not be turned back into counts.
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/benchmark_names.hpp"
 #include "results/samples.hpp"
 
 /// Drives Google Benchmark from within. All differences between its releases are behind this
@@ -33,12 +34,6 @@ std::string own_filter();
 
 /// Whether this release can be told how many iterations to run.
 bool can_count_iterations();
-
-/// What a benchmark's name says of how it is run: its own MinTime or Iterations, and its clock.
-std::optional<double> own_min_time(const std::string& name);
-std::optional<double> own_iterations(const std::string& name);
-bool is_timed_by_cpu(const std::string& name);
-bool is_timed_manually(const std::string& name);
 
 /// Whether it runs as many steps as it is asked for. From 1.8 on, that goes before its own MinTime.
 bool obeys_count(const std::string& name);

@@ -8,7 +8,6 @@ namespace lockstep::worker {
 
 void ManualTimeMeter::open_case() {
   untimed_.reset();
-  meter_.find_threads();
 }
 
 void ManualTimeMeter::begin_turn(bool is_paused) {

@@ -56,7 +56,7 @@ TEST_F(Leaks, MaskingAltersNoNamePathOrKey) {
       shell_quote(cpu);
   for (const char* command : {"record", "check"}) {
     const Finished done = sh(std::string("DB_PASSWORD=manual_time $LOCKSTEP ") + command + flags);
-    EXPECT_THAT(done, AllOf(Exits(0), Says("alpha/manual_time"),                             Not(Says("other hardware"))));
+    EXPECT_THAT(done, AllOf(Exits(0), Says("alpha/manual_time"), Not(Says("other hardware"))));
   }
   EXPECT_THAT(sh("$LOCKSTEP check" + flags), Says("new: suite-folder/md_benchmark"));
   EXPECT_THAT(sh("cat baselines/*"), AllOf(Says("\"md_benchmark\""), Says("\"cpu\": \"" + cpu)));

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <utility>
 
+#include "base/benchmark_names.hpp"
 #include "base/text.hpp"
 #include "judge/counters.hpp"
 #include "judge/trimmed.hpp"
@@ -32,17 +33,7 @@ bool can_be_stopped(const ProbedSide& probed) {
 }
 
 bool has_own_length(const std::string& name) {
-  return name.find("/min_time:") != std::string::npos ||
-         name.find("/iterations:") != std::string::npos;
-}
-
-bool is_one_call(const std::string& name) {
-  return (name + "/").find("/iterations:1/") != std::string::npos;
-}
-
-bool stops_by_real_time(const std::string& name) {
-  return name.find("/real_time") != std::string::npos ||
-         name.find("/manual_time") != std::string::npos;
+  return own_min_time(name) || own_iterations(name);
 }
 
 Turns turns_of(const readers::Repetitions& repetitions) {
@@ -210,7 +201,7 @@ void UnlinkedRunner::take_round(const std::vector<std::size_t>& sides, Pace& pac
   if (!may_slice_ || sides.size() < 2 || slice > longest_slice || (!by_cpu && pace.repetitions < 3))
     slice.reset();
   BenchmarkOrder order{assignment.name, repetition_time, pace.repetitions};
-  if (is_one_call(order.name)) {  // A second repetition would not be the first call.
+  if (own_iterations(order.name) == 1) {  // A second repetition would not be the first call.
     order.repetitions = 1;
     if (!by_cpu) slice.reset();
   }
@@ -233,8 +224,7 @@ void UnlinkedRunner::take_round(const std::vector<std::size_t>& sides, Pace& pac
     Attempt& attempt = assignment.attempts.at(side);
     if (slice && !by_cpu) {
       drop_interrupted(launched.repetitions, *slice);
-    } else if (order.name.find("/iterations:") != std::string::npos &&
-               !launched.repetitions.all.empty()) {
+    } else if (own_iterations(order.name) && !launched.repetitions.all.empty()) {
       attempt.first_run = turns_of(launched.repetitions).front();
     }
     attempt.status = launched.repetitions.all.empty() ? Status::absent : Status::measured;
@@ -254,7 +244,7 @@ void UnlinkedRunner::add_stretch(const std::vector<std::size_t>& sides, const Pa
   constexpr double cpu_tolerance = 0.1;
   const bool is_sliced = may_slice_ && sides.size() > 1 && pace.off_cpu < cpu_tolerance;
   const double slowed =
-      is_sliced && stops_by_real_time(assignment.name) ? static_cast<double>(sides.size()) : 1;
+      is_sliced && !is_timed_by_cpu(assignment.name) ? static_cast<double>(sides.size()) : 1;
   const Launches launches = launch(sides, {assignment.name, slowed * min_time_, 1},
                                    is_sliced ? std::optional(short_slice) : std::nullopt);
   if (book_lacks(launches, assignment)) return;

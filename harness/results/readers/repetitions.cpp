@@ -5,6 +5,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "base/benchmark_names.hpp"
 #include "base/error.hpp"
 #include "results/readers/benchmark_rows.hpp"
 #include "results/readers/json_outline.hpp"
@@ -25,9 +26,7 @@ Repetitions::One repetition_in(const nlohmann::json& row, bool has_sums) {
       one.sample.counters[key] = value;
   }
   // A rate has been divided by the time that the case goes by. Releases differ in that for threads.
-  const std::string name = row.value("run_name", "");
-  const bool by_cpu = name.find("/real_time") == std::string::npos &&
-                      name.find("/manual_time") == std::string::npos;
+  const bool by_cpu = is_timed_by_cpu(row.value("run_name", ""));
   for (const std::string unit : {"item", "byte"}) {
     const auto rate = one.sample.counters.find(unit + "s_per_second");
     if (rate != one.sample.counters.end() && rate->second > 0 && row.value("threads", 1.0) == 1)
