@@ -128,7 +128,7 @@ void explain_all(Comparison& comparison, const std::vector<ProbedSide>& pair,
     return std::pair(has_changed(*row->ratio, row->threshold),
                      std::abs(std::log(row->ratio->estimate)));
   });
-  if (comparison.source == Source::commands) rows.resize(std::min<std::size_t>(rows.size(), 1));
+  if (comparison.source == Source::commands && !rows.empty()) rows = {rows.front()};
   const Clock::time_point deadline =
       from_now(std::max(experiment.method.budget, experiment.method.time_to_explain));
   for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -292,6 +292,14 @@ void lead_with_placement(Headline& headline, const CaseVerdict* row) {
                               row->ratio.value().estimate > 1 ? "slower" : "faster", row->name);
 }
 
+void add_lack_of_cause(Headline& headline, const CaseVerdict* row) {
+  if (row == nullptr || !row->explanation.causes.empty()) return;
+  headline.details.push_back(without_cause(row->explanation));
+  if (own_iterations(row->name))
+    headline.details.emplace_back(
+        "The profile leaves out its first run, which may hold the change.");
+}
+
 /// With only the causes that were measured.
 Headline findings_of(const Comparison& comparison) {
   const Verdict verdict = overall_verdict(comparison);
@@ -308,13 +316,7 @@ Headline findings_of(const Comparison& comparison) {
     if (verdict != Verdict::same &&
         (headline.causes.empty() || comparison.source != Source::commands))
       headline.causes.insert(headline.causes.end(), others.begin(), others.end());
-    if (const CaseVerdict* row = explained_row(comparison);
-        row != nullptr && row->explanation.causes.empty()) {
-      headline.details.push_back(without_cause(row->explanation));
-      if (own_iterations(row->name))
-        headline.details.emplace_back(
-            "The profile leaves out its first run, which may hold the change.");
-    }
+    add_lack_of_cause(headline, explained_row(comparison));
     if (has_moved(verdict)) lead_with_placement(headline, explained_row(comparison));
     if (by_memory) headline.details.push_back("Also, " + describe_memory(comparison));
   } else {

@@ -39,6 +39,7 @@ void register_added_cases(bool with_large) {
       run_guarded(state, [&] { added.body(state); });
     };
     // Ranks that all report the slowest one's time all pick the same iteration count.
+    // NOLINTNEXTLINE(readability-redundant-string-cstr): 1.7 takes no string.
     benchmark::RegisterBenchmark(added.name.c_str(), body)
         ->UseManualTime()
         ->Unit(benchmark::kMicrosecond);

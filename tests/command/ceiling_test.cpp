@@ -10,9 +10,9 @@ class Ceiling : public CommandTest {
   Finished diff(int spread, const std::string& flags = "") const {
     for (const char* side : {"old", "new"}) {
       for (int run = -2; run <= 2; ++run) {
-        scratch_.write(
-            std::string(side) + "/" + std::to_string(run + 2) + ".csv",
-            "name,seconds\nsolve," + std::to_string(100 + run * spread + (*side == 'n')) + "\n");
+        scratch_.write(std::string(side) + "/" + std::to_string(run + 2) + ".csv",
+                       "name,seconds\nsolve," +
+                           std::to_string(100 + run * spread + (*side == 'n' ? 1 : 0)) + "\n");
       }
     }
     return lockstep("diff old new --undecided-exit-code 0 --junit out.xml " + flags);

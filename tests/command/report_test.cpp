@@ -139,19 +139,21 @@ TEST_F(Reports, JUnitIsWellFormedAndNeverHidesAFailure) {
 
 TEST_F(Reports, StoredFiguresThatDoNotCountComeLastAndApart) {
   const std::string cases = "export CASES='alpha/size:1 alpha/size:2 alpha/size:4'; ";
-  ASSERT_THAT(sh(cases + "cp $SCRIPTED worker; $LOCKSTEP record worker --as-built"), Exits(0));
-  ASSERT_THAT(
-      sh(cases +
-         "COST=2.4 $LOCKSTEP check worker --as-built --b-env COST=3 --no-explain --json out.json"),
-      Exits(1));
+  // Three runs make 20% stand out. A change that is far slower would count, on an idle machine.
+  ASSERT_THAT(sh(cases + "cp $SCRIPTED worker; for add in '' --add --add; do "
+                         "$LOCKSTEP record worker --as-built $add || exit; done"),
+              Exits(0));
+  ASSERT_THAT(sh(cases + "COST=1.2 $LOCKSTEP check worker --as-built --b-env COST=1.5 --no-explain "
+                         "--json out.json"),
+              Exits(1));
   const std::string markdown = report("markdown");
-  EXPECT_THAT(markdown, AllOf(HasSubstr("| 24.0 ms | 30.0 ms | +25.0% |"),
-                              Not(HasSubstr("| +140.0% |")), HasSubstr("the machine's change")));
+  EXPECT_THAT(markdown, AllOf(HasSubstr("| 12.0 ms | 15.0 ms | +25.0% |"),
+                              Not(HasSubstr("| +20.0% |")), HasSubstr("the machine's change")));
   const std::string page = report("html");
   const std::size_t aside = page.find("Not part of the verdict");
   ASSERT_NE(aside, std::string::npos);
   EXPECT_LT(page.find("+25.0%</td>"), page.find("<details"));
-  EXPECT_GT(page.find("+140.0%"), aside);
+  EXPECT_GT(page.find("+20.0%"), aside);
   EXPECT_EQ(page.find("<figure"), page.rfind("<figure"));
 }
 

@@ -92,7 +92,8 @@ void partly_timed(benchmark::State& state) {
 }
 BENCHMARK(partly_timed)->UseManualTime();
 
-struct Thousands : std::numpunct<char> {
+class Thousands : public std::numpunct<char> {
+ protected:
   std::string do_grouping() const override { return "\3"; }
 };
 
