@@ -151,11 +151,13 @@ std::optional<OldSide> kept_side(const OldSideSpec& spec, const Side& like, cons
 OldSide side_in(std::shared_ptr<CommitTree> tree, const OldSideSpec& spec, const Side& like,
                 const ProbedSide& today, const Selection& selection, const fs::path& directory) {
   const UsedFiles used_today = files_used_by(today, selection);
-  if (tree->lacks_build_output(without_linked(used_today, today))) {
+  const UsedFiles beside_worker = without_linked(used_today, today);
+  const Origin origin = origin_of(spec);
+  require_up_to_date(beside_worker, origin);
+  if (tree->lacks_build_output(beside_worker)) {
     BuildOrder order = tree->order();
     order.all_targets = true;
-    tree = std::make_shared<CommitTree>(origin_of(spec), order,
-                                        BuildPolicy{spec.like.options.may_build});
+    tree = std::make_shared<CommitTree>(origin, order, BuildPolicy{spec.like.options.may_build});
   }
   tree->copy_inputs(used_today);
 

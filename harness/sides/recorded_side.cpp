@@ -69,6 +69,24 @@ void require_up_to_date(const fs::path& program, const std::vector<BuildStep>& s
   }
 }
 
+void require_up_to_date(const UsedFiles& used, const Origin& origin) {
+  std::vector<fs::path> binaries;
+  for (const auto& [name, file] : project_files(used, origin)) {
+    if (is_elf(file)) binaries.push_back(file);
+  }
+  // A program's steps hold those of its libraries, and each reading of a build takes time.
+  std::ranges::stable_partition(binaries, [](const fs::path& file) {
+    return file.filename().string().find(".so") == std::string::npos;
+  });
+  std::set<fs::path> covered;
+  for (const fs::path& file : binaries) {
+    if (covered.contains(file)) continue;
+    const std::vector<BuildStep> steps = steps_behind(file);
+    require_up_to_date(file, steps, origin);
+    for (const BuildStep& step : steps) covered.insert(step.output);
+  }
+}
+
 SideIdentity identify(const ProbedSide& probed, const Origin& origin, const std::string& commit,
                       const UsedFiles& used) {
   const Side& side = probed.side;
@@ -81,8 +99,9 @@ SideIdentity identify(const ProbedSide& probed, const Origin& origin, const std:
 
   const std::vector<BuildStep> steps = steps_behind(side.worker);
   if (!commit.empty()) require_up_to_date(side.worker, steps, origin);
-  for (const auto& [name, file] : project_files(without_linked(used, probed), origin)) {
-    if (!commit.empty() && is_elf(file)) require_up_to_date(file, steps_behind(file), origin);
+  const UsedFiles others = without_linked(used, probed);
+  if (!commit.empty()) require_up_to_date(others, origin);
+  for (const auto& [name, file] : project_files(others, origin)) {
     if (!side.is_command() || !is_elf(file)) identity.files[name] = digest_of_file(file);
   }
   if (commit.empty()) return identity;

@@ -16,6 +16,9 @@ SideIdentity identify(const ProbedSide& probed, const Origin& origin, const std:
 void require_up_to_date(const fs::path& program, const std::vector<BuildStep>& steps,
                         const Origin& origin);
 
+/// Does that for each program and plug-in of the project that a side has used.
+void require_up_to_date(const UsedFiles& used, const Origin& origin);
+
 /// Less the executable and the libraries that it is linked to, which are kept or built with it.
 UsedFiles without_linked(UsedFiles used, const ProbedSide& probed);
 

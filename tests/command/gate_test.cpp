@@ -98,6 +98,9 @@ TEST_F(Gate, AResizedOrBrokenCaseNeedsALineThatNamesIt) {
 TEST_F(Gate, NothingUnmeasuredIsGreenInSilence) {
   EXPECT_THAT(in_project("build && set_to COST 2 && ctest --test-dir build -L perf --verbose"),
               is_red("is older than"));
+  EXPECT_THAT(in_project("lockstep check --command build/suite/bench --against main "
+                         "--build 'cmake -B build && cmake --build build'"),
+              AllOf(Exits(4), Says("is older than")));
   EXPECT_THAT(in_project(R"(set_to SET_UP 'return state.SkipWithError("no mesh")' && commit &&
                             echo >> suite/bench.cpp && gate)"),
               AllOf(Exits(0), Says("so not gated: step/100/manual_time")));
