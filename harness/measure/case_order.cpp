@@ -52,6 +52,14 @@ bool is_confirmed(const CaseVerdict& row) {
   return false;
 }
 
+/// Three rounds can also differ by their placements, which a whole measurement averages out.
+bool is_other_result(const CaseVerdict& again, const CaseVerdict& before) {
+  if (!again.ratio || !before.ratio) return true;
+  return is_other_time(again.old_seconds.value(), before.old_side) ||
+         std::abs(std::log(again.ratio->estimate / before.ratio->estimate)) >
+             std::log1p(before.threshold);
+}
+
 bool would_pass(const CaseVerdict& row) {
   return row.verdict == Verdict::skipped ||
          (row.ratio && row.verdict >= Verdict::undecided && !fails_undecided(row));
@@ -108,9 +116,11 @@ void confirm_in_order(Comparison& comparison, const std::vector<ProbedSide>& pai
     if (again.basis != Basis::live || again.verdict == Verdict::skipped ||
         (again.ratio && !dependent.contains(again.name) && behaves_as_before(series, *row)))
       continue;
-    again.earlier_cases = experiment.method.cases_before(again.name);
-    again.remarks.emplace_back(
-        "it behaves otherwise after the cases before it, so it was measured after them");
+    if (is_other_result(again, *row)) {
+      again.earlier_cases = experiment.method.cases_before(again.name);
+      again.remarks.emplace_back(
+          "it behaves otherwise after the cases before it, so it was measured after them");
+    }
     *row = std::move(again);
   }
   sort_worst_first(comparison.cases);
