@@ -10,9 +10,11 @@
 #include "commands/diff.hpp"
 #include "commands/experiment_flags.hpp"
 #include "commands/flag_types.hpp"
+#include "commands/gate_terms.hpp"
 #include "commands/history/archive.hpp"
 #include "commands/history/study.hpp"
 #include "commands/history/writer.hpp"
+#include "commands/old_terms.hpp"
 #include "commands/side_flags.hpp"
 #include "measure/layouts.hpp"
 #include "results/history_folder.hpp"
@@ -134,16 +136,22 @@ class CheckCommand : public Subcommand {
     return {{Summary{build_old_sides(request.old_side, baselines(), experiment_.resources_only)}}};
   }
 
-  CommandResult check_results(const Experiment& experiment) const {
+  CommandResult check_results(const Experiment& typed) const {
     if (!against_.ref.empty() || sides_.build_only) {
       throw Error(ExitCode::usage,
                   "--against and --build-only build something, which results are not",
                   "To compare two files, use lockstep diff.");
     }
     if (!history_.empty()) prepare_history(history_);
-    const Run today = results_in(sides_.worker, sides_.launch.figure_hints, experiment.selection);
-    const std::optional<StoredBaseline> stored = baselines().find(today.fingerprint);
-    if (!stored) fail_without_baseline(baselines(), today.fingerprint, record_command_line());
+    const Run all = results_in(sides_.worker, sides_.launch.figure_hints, {});
+    const std::optional<StoredBaseline> stored = baselines().find(all.fingerprint);
+    if (!stored) fail_without_baseline(baselines(), all.fingerprint, record_command_line());
+    Notes notes;
+    GateTerms terms(typed, terms_of_baseline(stored->baseline, experiment_, sides_.worker, notes),
+                    entries_of(all.cases));
+    terms.learn_old_cases(entries_of(stored->baseline.run.cases));
+    const Experiment& experiment = terms.experiment();
+    const Run today = selected(all, experiment.selection);
     const Archive archive{
         {sides_.worker}, sides_.launch.figure_hints, experiment.selection, baselines_.label};
     const bool has_history =
@@ -151,8 +159,10 @@ class CheckCommand : public Subcommand {
     const HistoryEntry entry =
         has_history ? entry_for_today(history_, archive, today) : HistoryEntry();
     const judge::Drifts drifts = has_history ? learn_drifts(history_, entry) : judge::Drifts();
-    const Comparison comparison = diff(selected(stored->baseline.run, experiment.selection), today,
-                                       experiment.rules, noise_, drifts);
+    Comparison comparison = diff(selected(stored->baseline.run, experiment.selection), today,
+                                 experiment.rules, noise_, drifts);
+    terms.report(comparison, nullptr);
+    add_notes(comparison.notes, notes);
     if (has_history) add_to_history(history_, entry);
     return with_way_to_accept(comparison, experiment.rules);
   }

@@ -21,14 +21,6 @@ namespace {
 using commands::terms_of_baseline;
 using commands::terms_of_commit;
 
-template <class Row>
-std::vector<protocol::CaseEntry> entries_of(const std::vector<Row>& rows) {
-  std::vector<protocol::CaseEntry> entries;
-  entries.reserve(rows.size());
-  for (const Row& row : rows) entries.push_back({row.name});
-  return entries;
-}
-
 Comparison check_stored_alone(const CheckRequest& request, const Experiment& experiment,
                               const ProbedSide& new_side, const StoredBaseline& stored) {
   Run today = run_beside_itself(new_side, experiment);

@@ -9,6 +9,15 @@
 
 namespace lockstep {
 
+/// Gives the names of stored cases or GPU kernels in the form that a worker's have.
+template <class Row>
+std::vector<protocol::CaseEntry> entries_of(const std::vector<Row>& rows) {
+  std::vector<protocol::CaseEntry> entries;
+  entries.reserve(rows.size());
+  for (const Row& row : rows) entries.push_back({row.name});
+  return entries;
+}
+
 /// Holds a check to the stricter of today's terms and the old side's, and reports where they
 /// differ. Waivers are today's alone.
 class GateTerms {
@@ -35,8 +44,7 @@ class GateTerms {
   Experiment joint_;
   std::optional<Experiment> old_;
   std::set<std::string> todays_names_;
-  std::vector<std::string>
-      removed_;  ///< The old gate covered these, and today's neither has nor selects them.
+  std::vector<std::string> removed_;  ///< Today's side lacks these, and its rules leave them out.
   std::vector<GateChange> loosened_limits_;
 };
 

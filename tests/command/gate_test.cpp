@@ -59,6 +59,15 @@ TEST_F(Gate, ABaselineIsHeldToTheRulesOfTheMainBranch) {
   EXPECT_THAT(in_project("git branch -f main && check build/suite/bench"), Exits(0));
 }
 
+TEST_F(Gate, ABaselineOfResultFilesIsHeldToThoseRulesToo) {
+  ASSERT_THAT(in_project(R"(printf 'name,seconds\nsolve,1\nsum,1\n' > times.csv &&
+      lockstep record times.csv && commit && git switch -qc topic &&
+      sed -i s/solve,1/solve,3/ times.csv && exclude cases solve && commit)"),
+              Exits(0));
+  EXPECT_THAT(in_project("lockstep check times.csv"), AllOf(Exits(1), Says("Loosened")));
+  EXPECT_THAT(in_project("git branch -f main && lockstep check times.csv"), Exits(0));
+}
+
 TEST_F(Gate, FollowsAProgramThatIsRenamedOrMoved) {
   ASSERT_THAT(in_project("git switch -qc topic && set_to COST 2 && git mv suite perf && "
                          "sed -i s/suite/perf/ CMakeLists.txt && commit"),
