@@ -86,8 +86,8 @@ if(NOT LOCKSTEP_BUILD_COMMAND OR compiler_is_hipcc)
 endif()
 
 # What Kokkos loads into a program, and what is preloaded to see which files one uses, or to profile it.
-add_library(lockstep-kernel-timer MODULE measure/preload/kernel_timer.cpp)
-add_library(lockstep-file-trace MODULE measure/preload/file_tracer.cpp)
+add_library(lockstep-kernel-timer MODULE side/preload/kernel_timer.cpp)
+add_library(lockstep-file-trace MODULE build/preload/file_tracer.cpp)
 add_library(lockstep-profiler MODULE)
 lockstep_add_folders(lockstep-profiler explain/preload)
 foreach(library lockstep-kernel-timer lockstep-file-trace lockstep-profiler)
@@ -108,11 +108,11 @@ target_link_libraries(lockstep-profiler PRIVATE lockstep_base ${CMAKE_DL_LIBS} r
 # The command. It links neither Kokkos, MPI nor a GPU library, so one copy drives any worker.
 set(libraries lockstep_capture lockstep_protocol lockstep_base lockstep_boost_math CLI11::CLI11
   fmt::fmt nlohmann_json::nlohmann_json re2::re2 tomlplusplus::tomlplusplus)
-lockstep_library(readers FOLDERS results/readers results/readers/formats
+lockstep_library(readers FOLDERS formats formats/tools
   LINK lockstep_harness lockstep_libcsv pugixml::pugixml ${libraries})
 lockstep_library(harness
-  FOLDERS base/process build commands commands/bisect commands/history commands/init
-    explain gpu judge measure measure/unlinked report report/outputs results sides
+  FOLDERS base/process model stats store gpu build side side/programs side/workers measure explain
+    study study/bisect study/history study/init report report/outputs cli
   LINK lockstep_readers ${libraries})
 # It spends its time waiting for workers, so more optimisation would only make it slow to compile.
 target_compile_options(lockstep_harness PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -128,7 +128,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/outputs/pa
 configure_file(report/outputs/page_style.hpp.in include/report/outputs/page_style.hpp @ONLY)
 target_include_directories(lockstep_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 
-add_executable(lockstep commands/main.cpp)
+add_executable(lockstep cli/main.cpp)
 target_compile_features(lockstep PRIVATE cxx_std_20)
 target_include_directories(lockstep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lockstep PRIVATE lockstep_harness)

@@ -9,9 +9,9 @@
 #include "base/process/progress.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "build/build_json.hpp"
+#include "store/build_json.hpp"
 #include "build/libraries.hpp"
-#include "build/locks.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep {
 namespace {

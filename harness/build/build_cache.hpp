@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "build/build_record.hpp"
+#include "store/build_record.hpp"
 #include "build/kept_worker.hpp"
 #include "build/policy.hpp"
-#include "build/site.hpp"
+#include "build/sandbox.hpp"
 
 namespace lockstep {
 

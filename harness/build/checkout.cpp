@@ -5,8 +5,8 @@
 #include "base/error.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "build/cache.hpp"
-#include "build/locks.hpp"
+#include "store/cache.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep {
 namespace {

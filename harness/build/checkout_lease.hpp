@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/files.hpp"
-#include "build/locks.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep {
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "build/cache.hpp"
+#include "store/cache.hpp"
 #include "build/git.hpp"
 
 namespace lockstep {

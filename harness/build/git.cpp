@@ -8,8 +8,8 @@
 #include "base/process/progress.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "build/cache.hpp"
-#include "build/locks.hpp"
+#include "store/cache.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "build/git.hpp"
-#include "results/bisection.hpp"
+#include "model/bisection.hpp"
 
 /// The ways through a git history. All commits are full hashes.
 namespace lockstep {

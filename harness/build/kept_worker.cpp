@@ -4,11 +4,11 @@
 
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "build/cache.hpp"
-#include "build/cache_secrets.hpp"
+#include "store/cache.hpp"
+#include "store/cache_secrets.hpp"
 #include "build/layout_folder.hpp"
 #include "build/libraries.hpp"
-#include "build/locks.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "build/git.hpp"
-#include "build/site.hpp"
+#include "build/sandbox.hpp"
 
 namespace lockstep {
 

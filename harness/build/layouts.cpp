@@ -10,13 +10,13 @@
 #include "base/process/process.hpp"
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
-#include "build/cache.hpp"
+#include "store/cache.hpp"
 #include "build/kept_worker.hpp"
 #include "build/layout_folder.hpp"
 #include "build/libraries.hpp"
 #include "build/relink.hpp"
-#include "build/site.hpp"
-#include "results/samples.hpp"
+#include "build/sandbox.hpp"
+#include "model/samples.hpp"
 
 namespace lockstep {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/process/process.hpp"
 #include "base/text.hpp"
 #include "build/recipe.hpp"
-#include "results/quantities.hpp"
+#include "model/quantities.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "build/recipe.hpp"
-#include "build/site.hpp"
+#include "build/sandbox.hpp"
 
 /// A build folder does not say which of its options the user gave. Those that came from the project
 /// itself must not be forced on another commit, or a changed default would be on both sides.

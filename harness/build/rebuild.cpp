@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "build/cache_secrets.hpp"
+#include "store/cache_secrets.hpp"
 #include "build/checkout_lease.hpp"
 #include "build/cmake_targets.hpp"
 #include "build/option_defaults.hpp"

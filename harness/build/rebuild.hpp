@@ -3,7 +3,7 @@
 #include "build/build_cache.hpp"
 #include "build/checkout.hpp"
 #include "build/tree_map.hpp"
-#include "results/baseline.hpp"
+#include "model/baseline.hpp"
 
 namespace lockstep {
 

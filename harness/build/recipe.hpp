@@ -4,7 +4,7 @@
 #include <string>
 
 #include "build/git.hpp"
-#include "results/baseline.hpp"
+#include "model/baseline.hpp"
 
 namespace lockstep {
 

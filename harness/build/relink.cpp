@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "build/code_alignment.hpp"
 #include "build/pad_object.hpp"
-#include "results/samples.hpp"
+#include "model/samples.hpp"
 
 namespace lockstep {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/process/process.hpp"
 #include "base/text.hpp"
-#include "build/cache.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "build/cache.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep {
 

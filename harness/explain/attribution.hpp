@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "explain/breakdown.hpp"
-#include "results/verdict.hpp"
+#include "model/verdict.hpp"
 
 namespace lockstep::explain {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "explain/activities.hpp"
-#include "judge/trimmed.hpp"
+#include "stats/trimmed.hpp"
 
 namespace lockstep::explain {
 

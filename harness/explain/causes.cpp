@@ -10,9 +10,9 @@
 #include "base/text.hpp"
 #include "explain/counts.hpp"
 #include "explain/function_change.hpp"
-#include "judge/kernel_resources.hpp"
+#include "stats/kernel_resources.hpp"
 #include "report/figures.hpp"
-#include "results/ranks.hpp"
+#include "model/ranks.hpp"
 
 namespace lockstep::explain {
 namespace {

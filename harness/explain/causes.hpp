@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "explain/attribution.hpp"
-#include "measure/probe.hpp"
-#include "results/explanation.hpp"
+#include "side/probe.hpp"
+#include "model/explanation.hpp"
 
 namespace lockstep::explain {
 

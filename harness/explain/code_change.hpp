@@ -7,7 +7,7 @@
 
 #include "explain/binutils.hpp"
 #include "explain/samples.hpp"
-#include "results/explanation.hpp"
+#include "model/explanation.hpp"
 
 namespace lockstep::explain {
 

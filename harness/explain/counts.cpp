@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "judge/trimmed.hpp"
+#include "stats/trimmed.hpp"
 
 namespace lockstep::explain {
 namespace {

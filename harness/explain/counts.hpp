@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "explain/samples.hpp"
-#include "results/explanation.hpp"
+#include "model/explanation.hpp"
 
 namespace lockstep::explain {
 

@@ -10,11 +10,11 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "build/locks.hpp"
+#include "store/locks.hpp"
 #include "explain/counts.hpp"
 #include "explain/profiling.hpp"
-#include "judge/waivers.hpp"
-#include "results/headline.hpp"
+#include "stats/waivers.hpp"
+#include "model/headline.hpp"
 
 namespace lockstep::explain {
 namespace {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "explain/causes.hpp"
-#include "measure/experiment.hpp"
-#include "results/comparison.hpp"
+#include "model/experiment.hpp"
+#include "model/comparison.hpp"
 
 namespace lockstep::explain {
 

@@ -7,7 +7,7 @@
 
 #include "explain/attribution.hpp"
 #include "explain/code_change.hpp"
-#include "measure/probe.hpp"
+#include "side/probe.hpp"
 
 namespace lockstep::explain {
 

@@ -10,10 +10,10 @@
 #include "base/process/time_slices.hpp"
 #include "base/seed.hpp"
 #include "base/text.hpp"
-#include "build/cache.hpp"
+#include "store/cache.hpp"
 #include "build/libraries.hpp"
 #include "measure/engine.hpp"
-#include "measure/layouts.hpp"
+#include "side/layouts.hpp"
 
 namespace lockstep::explain {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "explain/samples.hpp"
-#include "measure/experiment.hpp"
-#include "measure/probe.hpp"
+#include "model/experiment.hpp"
+#include "side/probe.hpp"
 
 namespace lockstep::explain {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/symbols.hpp"
-#include "measure/kernel_times.hpp"
+#include "side/kernel_times.hpp"
 
 namespace lockstep::explain {
 

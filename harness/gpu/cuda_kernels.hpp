@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "gpu/capture/record.hpp"
-#include "results/resources.hpp"
+#include "model/resources.hpp"
 
 namespace lockstep::resources {
 

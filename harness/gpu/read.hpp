@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "results/resources.hpp"
+#include "model/resources.hpp"
 
 namespace lockstep::resources {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "results/resources.hpp"
+#include "model/resources.hpp"
 
 namespace lockstep::resources {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "results/resources.hpp"
+#include "model/resources.hpp"
 
 namespace lockstep::resources {
 

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "judge/sequential.hpp"
+#include "stats/sequential.hpp"
 #include "measure/configurations.hpp"
 #include "measure/network.hpp"
-#include "measure/selection.hpp"
+#include "side/selection.hpp"
 
 namespace lockstep {
 namespace {

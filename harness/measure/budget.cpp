@@ -8,7 +8,7 @@
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
-#include "judge/sequential.hpp"
+#include "stats/sequential.hpp"
 
 namespace lockstep {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "measure/engine.hpp"
-#include "measure/experiment.hpp"
-#include "results/comparison.hpp"
+#include "model/experiment.hpp"
+#include "model/comparison.hpp"
 
 namespace lockstep {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "judge/curves.hpp"
-#include "judge/paired.hpp"
-#include "judge/round_cost.hpp"
+#include "stats/curves.hpp"
+#include "stats/paired.hpp"
+#include "stats/round_cost.hpp"
 #include "measure/measure.hpp"
-#include "measure/unlinked/launch.hpp"
+#include "side/programs/launch.hpp"
 
 namespace lockstep {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "judge/compare.hpp"
-#include "measure/experiment.hpp"
-#include "measure/probe.hpp"
+#include "stats/compare.hpp"
+#include "model/experiment.hpp"
+#include "side/probe.hpp"
 
 namespace lockstep {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "judge/counters.hpp"
-#include "judge/round_cost.hpp"
+#include "stats/counters.hpp"
+#include "stats/round_cost.hpp"
 
 namespace lockstep {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "measure/engine.hpp"
 #include "measure/placement_profile.hpp"
-#include "measure/runner.hpp"
+#include "side/driver.hpp"
 
 namespace lockstep {
 

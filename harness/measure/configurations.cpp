@@ -8,7 +8,7 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "judge/ranking.hpp"
+#include "stats/ranking.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "measure/probe.hpp"
-#include "results/rules.hpp"
-#include "results/run.hpp"
+#include "side/probe.hpp"
+#include "model/rules.hpp"
+#include "model/run.hpp"
 
 /// Cases whose names differ only from "/bounds:" on are launch configurations of one workload.
 namespace lockstep {

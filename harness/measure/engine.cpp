@@ -9,11 +9,11 @@
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
-#include "judge/spread.hpp"
+#include "stats/spread.hpp"
 #include "measure/case_progress.hpp"
-#include "measure/command_runner.hpp"
-#include "measure/round.hpp"
-#include "measure/unlinked/runner.hpp"
+#include "side/programs/command_runner.hpp"
+#include "side/workers/worker_driver.hpp"
+#include "side/programs/runner.hpp"
 
 namespace lockstep {
 namespace {

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "measure/experiment.hpp"
-#include "measure/probe.hpp"
-#include "measure/runner.hpp"
+#include "model/experiment.hpp"
+#include "side/probe.hpp"
+#include "side/driver.hpp"
 #include "measure/scheduler.hpp"
-#include "results/need.hpp"
-#include "results/run.hpp"
+#include "model/next_job.hpp"
+#include "model/run.hpp"
 
 namespace lockstep {
 

@@ -4,12 +4,12 @@
 #include <random>
 
 #include "base/seed.hpp"
-#include "build/locks.hpp"
-#include "judge/memory.hpp"
-#include "judge/round_cost.hpp"
-#include "measure/layouts.hpp"
-#include "measure/selection.hpp"
-#include "measure/setting_names.hpp"
+#include "store/locks.hpp"
+#include "stats/memory.hpp"
+#include "stats/round_cost.hpp"
+#include "side/layouts.hpp"
+#include "side/selection.hpp"
+#include "side/setting_names.hpp"
 
 namespace lockstep {
 namespace {

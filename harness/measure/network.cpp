@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "judge/balance.hpp"
-#include "measure/rank_group.hpp"
-#include "measure/traffic.hpp"
+#include "stats/balance.hpp"
+#include "side/workers/rank_group.hpp"
+#include "side/workers/traffic.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "measure/experiment.hpp"
-#include "measure/probe.hpp"
-#include "results/baseline.hpp"
-#include "results/comparison.hpp"
-#include "results/run.hpp"
+#include "model/experiment.hpp"
+#include "side/probe.hpp"
+#include "model/baseline.hpp"
+#include "model/comparison.hpp"
+#include "model/run.hpp"
 
 /// Each does nothing for a side that uses no network.
 namespace lockstep {

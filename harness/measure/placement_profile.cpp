@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "judge/trimmed.hpp"
+#include "stats/trimmed.hpp"
 
 namespace lockstep {
 

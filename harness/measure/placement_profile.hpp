@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "results/samples.hpp"
+#include "model/samples.hpp"
 
 namespace lockstep {
 

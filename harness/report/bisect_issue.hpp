@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "report/document.hpp"
-#include "results/bisection.hpp"
+#include "model/bisection.hpp"
 
 namespace lockstep::report {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "report/document.hpp"
-#include "results/comparison.hpp"
+#include "model/comparison.hpp"
 
 namespace lockstep::report {
 

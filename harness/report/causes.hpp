@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "report/document.hpp"
-#include "results/explanation.hpp"
+#include "model/explanation.hpp"
 
 namespace lockstep::report {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "results/comparison.hpp"
-#include "results/headline.hpp"
+#include "model/comparison.hpp"
+#include "model/headline.hpp"
 
 namespace lockstep::report {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "results/curve.hpp"
+#include "model/curve.hpp"
 
 namespace lockstep::report {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "results/explanation.hpp"
-#include "results/verdict.hpp"
+#include "model/explanation.hpp"
+#include "model/verdict.hpp"
 
 namespace lockstep::report {
 

@@ -9,7 +9,7 @@
 #include "report/conclusion.hpp"
 #include "report/outputs/formats.hpp"
 #include "report/sections.hpp"
-#include "results/answer_json.hpp"
+#include "store/answer_json.hpp"
 
 namespace lockstep {
 namespace {

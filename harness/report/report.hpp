@@ -5,7 +5,7 @@
 
 #include "base/process/terminal.hpp"
 #include "report/document.hpp"
-#include "results/answer.hpp"
+#include "model/answer.hpp"
 
 /// From a command's answer to its reports.
 namespace lockstep {

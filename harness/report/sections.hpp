@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "report/document.hpp"
-#include "results/answer.hpp"
+#include "model/answer.hpp"
 
 /// Each kind of answer has its sections in a file of its own. A section with nothing to show is
 /// left out of every output.

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "results/verdict.hpp"
+#include "model/verdict.hpp"
 
 namespace lockstep::report {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/benchmark_names.hpp"
-#include "results/samples.hpp"
+#include "model/samples.hpp"
 
 /// Drives Google Benchmark from within. All differences between its releases are behind this
 /// header.

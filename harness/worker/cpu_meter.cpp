@@ -15,7 +15,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "worker/idle.hpp"
-#include "worker/machine/placement.hpp"
+#include "worker/machine/cpu_binding.hpp"
 
 namespace lockstep::worker {
 namespace {

@@ -12,7 +12,7 @@
 #include "base/error.hpp"
 #include "base/launchers.hpp"
 #include "base/text.hpp"
-#include "worker/machine/placement.hpp"
+#include "worker/machine/cpu_binding.hpp"
 #include "worker/protocol/merge.hpp"
 
 namespace lockstep::worker {

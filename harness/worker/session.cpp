@@ -13,7 +13,7 @@
 #include "worker/machine/cuda_device.hpp"
 #include "worker/machine/hardware.hpp"
 #include "worker/machine/network.hpp"
-#include "worker/machine/placement.hpp"
+#include "worker/machine/cpu_binding.hpp"
 #include "worker/machine/software.hpp"
 #include "worker/machine/this_process.hpp"
 #include "worker/plain_loop.hpp"

@@ -2,16 +2,16 @@
 
 #include <map>
 
-#include "commands/diff.hpp"
+#include "cli/diff.hpp"
 #include "helpers/scratch.hpp"
 #include "report/report.hpp"
-#include "results/answer_json.hpp"
-#include "results/baseline_json.hpp"
-#include "results/bisect_state_json.hpp"
-#include "results/history_entry_json.hpp"
-#include "results/plan_toml.hpp"
-#include "results/readers/read.hpp"
-#include "results/rules_toml.hpp"
+#include "store/answer_json.hpp"
+#include "store/baseline_json.hpp"
+#include "store/bisect_state_json.hpp"
+#include "store/history_entry_json.hpp"
+#include "store/plan_toml.hpp"
+#include "formats/read.hpp"
+#include "store/rules_toml.hpp"
 #include "tersoff/potential.hpp"
 
 namespace lockstep::test {

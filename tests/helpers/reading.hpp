@@ -6,8 +6,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "judge/trimmed.hpp"
-#include "results/readers/read.hpp"
+#include "stats/trimmed.hpp"
+#include "formats/read.hpp"
 
 namespace lockstep::test {
 

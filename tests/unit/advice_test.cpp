@@ -1,4 +1,4 @@
-#include "judge/advice.hpp"
+#include "stats/advice.hpp"
 
 #include <gmock/gmock.h>
 

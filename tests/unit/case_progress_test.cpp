@@ -7,8 +7,8 @@
 #include <cmath>
 #include <functional>
 
-#include "judge/round_cost.hpp"
-#include "measure/turns.hpp"
+#include "stats/round_cost.hpp"
+#include "side/workers/turns.hpp"
 
 namespace lockstep {
 namespace {

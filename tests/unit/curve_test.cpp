@@ -6,7 +6,7 @@
 #include <functional>
 #include <random>
 
-#include "judge/curves.hpp"
+#include "stats/curves.hpp"
 
 namespace lockstep {
 namespace {

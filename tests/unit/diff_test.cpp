@@ -1,7 +1,7 @@
 
 #include <random>
 
-#include "commands/diff.hpp"
+#include "cli/diff.hpp"
 #include "helpers/reading.hpp"
 
 namespace lockstep::test {

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <random>
 
-#include "commands/doctor_diagnoses.hpp"
+#include "study/doctor_diagnoses.hpp"
 #include "helpers/scratch.hpp"
-#include "judge/sequential.hpp"
-#include "worker/machine/placement.hpp"
+#include "stats/sequential.hpp"
+#include "worker/machine/cpu_binding.hpp"
 
 namespace lockstep {
 namespace {

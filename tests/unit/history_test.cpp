@@ -5,10 +5,10 @@
 #include <random>
 
 #include "base/files.hpp"
-#include "judge/change_points.hpp"
-#include "judge/drift.hpp"
-#include "results/dates.hpp"
-#include "results/history_entry_json.hpp"
+#include "stats/change_points.hpp"
+#include "stats/drift.hpp"
+#include "model/dates.hpp"
+#include "store/history_entry_json.hpp"
 
 namespace lockstep::stats {
 namespace {

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "commands/init/gate_files.hpp"
+#include "study/init/gate_files.hpp"
 #include "helpers/scratch.hpp"
-#include "results/rules_toml.hpp"
-#include "sides/kernel_families.hpp"
+#include "store/rules_toml.hpp"
+#include "side/builtin_benchmarks.hpp"
 
 namespace lockstep::init {
 namespace {

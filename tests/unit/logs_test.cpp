@@ -1,4 +1,4 @@
-#include "commands/diff.hpp"
+#include "cli/diff.hpp"
 #include "helpers/reading.hpp"
 
 namespace lockstep::test {

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "helpers/scratch.hpp"
-#include "judge/balance.hpp"
+#include "stats/balance.hpp"
 
 namespace lockstep {
 namespace {

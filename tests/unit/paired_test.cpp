@@ -1,6 +1,6 @@
 // Runs the paired judge on seeded, simulated sides, giving it whatever job it asks for.
 
-#include "judge/paired.hpp"
+#include "stats/paired.hpp"
 
 #include <gmock/gmock.h>
 

@@ -2,7 +2,7 @@
 
 #include "helpers/saved_as.hpp"
 #include "helpers/scratch.hpp"
-#include "results/plan_toml.hpp"
+#include "store/plan_toml.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,14 +1,14 @@
-#include "results/ranks.hpp"
+#include "model/ranks.hpp"
 
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
 #include "base/local_rank.hpp"
 #include "helpers/scratch.hpp"
-#include "judge/memory.hpp"
-#include "judge/spread.hpp"
-#include "measure/rank_status.hpp"
-#include "measure/tree.hpp"
+#include "stats/memory.hpp"
+#include "stats/spread.hpp"
+#include "side/workers/rank_status.hpp"
+#include "side/workers/tree.hpp"
 #include "worker/protocol/merge.hpp"
 
 namespace lockstep {

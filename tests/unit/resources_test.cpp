@@ -3,7 +3,7 @@
 #include "gpu/catalog.hpp"
 #include "gpu/signature.hpp"
 #include "helpers/compiled_kernel.hpp"
-#include "judge/kernel_resources.hpp"
+#include "stats/kernel_resources.hpp"
 
 namespace lockstep::resources {
 namespace {

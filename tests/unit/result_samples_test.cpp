@@ -3,7 +3,7 @@
 
 #include <ranges>
 
-#include "commands/diff.hpp"
+#include "cli/diff.hpp"
 #include "helpers/reading.hpp"
 
 namespace lockstep::test {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "measure/timeouts.hpp"
+#include "side/workers/timeouts.hpp"
 
 namespace lockstep {
 namespace {

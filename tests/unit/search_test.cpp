@@ -1,4 +1,4 @@
-#include "commands/bisect/search.hpp"
+#include "study/bisect/search.hpp"
 
 #include <gmock/gmock.h>
 
@@ -8,8 +8,8 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "judge/sequential.hpp"
-#include "results/bisect_state_json.hpp"
+#include "stats/sequential.hpp"
+#include "store/bisect_state_json.hpp"
 
 namespace lockstep::search {
 namespace {

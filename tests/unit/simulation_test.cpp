@@ -8,8 +8,8 @@
 #include <functional>
 #include <random>
 
-#include "judge/round_cost.hpp"
-#include "judge/sequential.hpp"
+#include "stats/round_cost.hpp"
+#include "stats/sequential.hpp"
 
 namespace lockstep::stats {
 namespace {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <random>
 
-#include "judge/drift.hpp"
-#include "judge/ranking.hpp"
-#include "judge/round_cost.hpp"
-#include "judge/sequential.hpp"
+#include "stats/drift.hpp"
+#include "stats/ranking.hpp"
+#include "stats/round_cost.hpp"
+#include "stats/sequential.hpp"
 
 namespace lockstep::stats {
 namespace {

@@ -1,6 +1,6 @@
 // The readers of profilers and of other benchmarking tools.
 
-#include "commands/diff.hpp"
+#include "cli/diff.hpp"
 #include "helpers/reading.hpp"
 
 namespace lockstep::test {

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "measure/preload/kernel_timer_report.hpp"
+#include "side/preload/kernel_timer_report.hpp"
 
 namespace lockstep::profiler {
 namespace {

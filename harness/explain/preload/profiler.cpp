@@ -11,7 +11,7 @@
 
 #include "explain/preload/calls.hpp"
 #include "explain/preload/sampler.hpp"
-#include "measure/preload/kernel_timer_report.hpp"
+#include "side/preload/kernel_timer_report.hpp"
 #include "worker/profiler.hpp"
 
 namespace lockstep::profiler {

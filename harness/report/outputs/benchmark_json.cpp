@@ -4,9 +4,9 @@
 #include <map>
 #include <numeric>
 
-#include "judge/trimmed.hpp"
+#include "stats/trimmed.hpp"
 #include "report/outputs/formats.hpp"
-#include "results/json.hpp"
+#include "store/json.hpp"
 
 namespace lockstep::report {
 namespace {

@@ -1,6 +1,6 @@
 #include "report/outputs/formats.hpp"
 
-#include "results/json.hpp"
+#include "store/json.hpp"
 
 namespace lockstep::report {
 

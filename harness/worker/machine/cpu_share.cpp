@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "worker/machine/placement.hpp"
+#include "worker/machine/cpu_binding.hpp"
 
 namespace lockstep {
 

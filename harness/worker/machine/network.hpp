@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "results/adapter.hpp"
+#include "model/adapter.hpp"
 
 namespace lockstep {
 

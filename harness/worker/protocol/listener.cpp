@@ -10,7 +10,7 @@
 #include <cerrno>
 
 #include "base/error.hpp"
-#include "worker/machine/placement.hpp"
+#include "worker/machine/cpu_binding.hpp"
 
 namespace lockstep::protocol {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "results/adapter.hpp"
-#include "results/samples.hpp"
+#include "model/adapter.hpp"
+#include "model/samples.hpp"
 
 /// Each message is one line of JSON. Every rank calls the harness, which is its lifeline. Several
 /// ranks then form a tree: each Request is passed down it, and the Replies are merged on the way

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+
+#include "base/properties.hpp"
+#include "store/cache.hpp"
+
+namespace lockstep {
+
+/// By their real paths. Those of the kernel and of git are left out.
+struct UsedFiles {
+  std::set<fs::path> read;  ///< Or run or loaded. None that was also written, or is gone.
+  std::set<fs::path> run;   ///< Those of them that were only run or loaded.
+  std::set<fs::path> written;
+};
+
+/// Learns which files some processes use, on any host that sees the cache.
+class FileTrace {
+ public:
+  /// What the processes need on top of `environment`, which is on top of this process's.
+  Environment settings(const Environment& environment) const;
+
+  UsedFiles files() const;
+
+  /// By the file system's clock.
+  fs::file_time_type start() const { return start_; }
+
+ private:
+  CacheDraft logs_;
+  fs::file_time_type start_ = fs::last_write_time(logs_.path());
+};
+
+}  // namespace lockstep

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/process/environment.hpp"
+#include "build/file_trace.hpp"
+
+namespace lockstep {
+
+/// Thrown when a step of a build fails, which is the fault of what is being built.
+struct StepFailed {
+  std::string what;
+};
+
+/// The folder of a site in which a commit is checked out.
+inline constexpr const char* checkout_name = "source";
+
+/// Where one build happens: a private folder, an environment and a log.
+class BuildSite {
+ public:
+  BuildSite(const std::string& area, EnvironmentChange environment);
+
+  const fs::path& folder() const { return draft_.path(); }
+  const std::string& log() const { return log_; }
+  void keep() { draft_.keep(); }
+
+  /// Whether a file has been written since the build began.
+  bool has_changed_meanwhile(const fs::path& file) const;
+
+  /// What the build has read that is neither its own nor the cache's.
+  std::set<fs::path> outside_inputs() const;
+
+  /// Throws StepFailed if it fails. It runs in `directory`, or else in the site's folder.
+  void run(const std::vector<std::string>& arguments, const fs::path& directory = {});
+
+  bool try_run(const std::vector<std::string>& arguments, const fs::path& directory = {});
+
+  /// With ccache, where it is there and can be used.
+  void configure_with_cmake(const fs::path& source, const fs::path& build,
+                            std::vector<std::string> options);
+
+  /// Builds the worker's own target if it has the worker's name, and everything otherwise.
+  void build_with_cmake(const fs::path& build, const fs::path& worker, bool everything = false);
+
+ private:
+  /// Unless the user has set it.
+  void set_default(const std::string& name, const std::string& value);
+
+  CacheDraft draft_;
+  FileTrace trace_;
+  std::set<fs::path> listed_inputs_;
+  EnvironmentChange environment_;
+  std::string log_;
+};
+
+/// A login node may have many more CPUs than this process may use.
+int usable_cpus();
+
+/// The lines of a log that tell why it failed, indented to sit under a message.
+std::string quote_failure(const std::string& log);
+
+}  // namespace lockstep

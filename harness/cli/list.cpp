@@ -1,0 +1,68 @@
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/experiment_flags.hpp"
+#include "cli/side_flags.hpp"
+#include "measure/budget.hpp"
+#include "measure/measure.hpp"
+#include "side/selection.hpp"
+
+namespace lockstep::commands {
+namespace {
+
+class ListCommand : public Subcommand {
+ public:
+  explicit ListCommand(CLI::App& app) {
+    side_.add_worker_to(app, true);
+    app.add_flag("--cost", with_costs_, "Run each case once, and show what a verdict on it takes");
+    side_.add_to(app);
+    experiment_.add_selection_to(app);
+    experiment_.add_large_to(app);
+    outputs.add_json_to(app);
+  }
+
+  CommandResult run() override {
+    const Experiment experiment = experiment_.load(side_.worker);
+    if (with_costs_ && (side_.names_results() || !side_.command.empty())) {
+      throw Error(ExitCode::usage, "--cost is for workers, whose cases can be run one by one");
+    }
+    if (with_costs_) return {{costs_of(probe(side_.only_side()), experiment)}};
+    CaseList list;
+    for (const std::string& name :
+         side_.names_results()
+             ? results_in(side_.worker, side_.launch.figure_hints, experiment.selection)
+                   .case_names()
+             : select_cases({introduce(side_.only_side())}, experiment.selection)) {
+      list.cases.push_back({name});
+    }
+    return {{std::move(list)}};
+  }
+
+ private:
+  /// Going by one round of each case beside itself.
+  static CaseList costs_of(const ProbedSide& side, const Experiment& experiment) {
+    const std::vector<Run> runs = measure({side, side}, select_cases({side}, experiment.selection),
+                                          experiment, after_rounds(0, {}));
+    CaseList list{{}, true};
+    for (const CaseRun& each : runs.front().cases) {
+      list.cases.push_back({each.name});
+      if (each.is_measured()) list.cases.back().seconds = seconds_for_a_verdict(each.schedule);
+    }
+    return list;
+  }
+
+  SideFlags side_;
+  ExperimentFlags experiment_;
+  bool with_costs_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> list_command(CLI::App& app) {
+  return std::make_unique<ListCommand>(app);
+}
+
+}  // namespace lockstep::commands

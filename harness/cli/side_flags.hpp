@@ -1,0 +1,86 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <string>
+
+#include "build/recipe.hpp"
+#include "side/launch_spec.hpp"
+#include "model/selection.hpp"
+#include "model/setup.hpp"
+
+/// The flags that say what a side is, and how it is built and started.
+namespace lockstep::commands {
+
+/// --regex, --unit and --better.
+void add_reading_flags(CLI::App& app, FigureHints& hints);
+
+void add_arguments_flag(CLI::App& app, LaunchOptions& launch);
+
+/// The selected cases of a file, or of a folder of runs.
+Run results_in(const std::string& path, const FigureHints& hints, const Selection& selection);
+
+/// A launcher and settings, for all sides or for one.
+struct StartFlags {
+  std::string launcher;
+  Environment environment;
+
+  void add_to(CLI::App& app, const std::string& prefix, const std::string& whom);
+};
+
+class SideFlags {
+ public:
+  /// Those of `both`, of `launch` and of a command.
+  void add_to(CLI::App& app);
+
+  /// WORKER, which --command can stand in for.
+  void add_worker_to(CLI::App& app, bool may_be_results);
+
+  /// Those of `old_only` and `new_only`.
+  void add_pair_to(CLI::App& app);
+
+  /// --build-only and --no-build.
+  void add_cluster_to(CLI::App& app);
+
+  /// Throws if the flags for a command's figure contradict each other.
+  LaunchOptions options() const;
+
+  /// Whether the one side is results, and no worker or command.
+  bool names_results() const;
+
+  /// The side of a command that takes one. With no name, it is "the worker" or "the command".
+  Side only_side(const std::string& name = "", const StartFlags& own = {}) const;
+
+  Side side(const std::string& name, const std::string& program, bool is_command,
+            const StartFlags& own) const;
+
+  /// `project`, for a side that may have to be built, with the launcher and the settings.
+  Setup setup(Setup project, const StartFlags& own = {}) const;
+
+  std::string worker;
+  std::string command;
+  StartFlags both;
+  StartFlags old_only;
+  StartFlags new_only;
+  LaunchOptions launch;
+  bool build_only = false;
+
+ private:
+  void require_one_side() const;
+};
+
+/// With {checkout} filled in, which in the user's own tree is that tree.
+Environment in_this_checkout(Environment settings);
+
+/// --preset, --compiler, -D, --modules, --project and --worker.
+void add_project_flags(CLI::App& app, Setup& project);
+
+/// Where baselines are, and how their sides are built.
+struct BaselineFlags {
+  std::string folder = "baselines";
+  std::string label;
+  BuildHints hints;
+
+  void add_to(CLI::App& app);
+};
+
+}  // namespace lockstep::commands

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <unordered_set>
+
+#include "formats/run_builder.hpp"
+
+namespace lockstep::readers {
+
+/// One row of Google Benchmark's report, in any of its forms.
+struct BenchmarkRow {
+  std::size_t line = 0;
+  std::string name;
+  std::string run_name;  ///< These three are empty in old reports, and in CSV.
+  std::string run_type;
+  std::string aggregate_name;
+  std::string family;
+  std::string time_unit;
+  std::optional<Printed> real_time;
+  double iterations = 1;
+  double summed_threads = 1;  ///< From 1.9 on, real_time is their sum, and before it their mean.
+  bool error = false;
+  bool skipped = false;
+  std::string message;
+};
+
+/// Whether a report with this context sums a row's time over its threads.
+bool sums_threads(const Properties& context);
+
+/// The rows of one launch.
+class BenchmarkRows {
+ public:
+  explicit BenchmarkRows(RunBuilder& builder) : builder_(builder) { builder.begin_run(); }
+
+  void add(const BenchmarkRow& row);
+  void finish();
+
+ private:
+  RunBuilder& builder_;
+  std::unordered_set<std::string> known_;  ///< Those that have a figure.
+  std::deque<BenchmarkRow> doubtful_;      ///< They may be aggregates.
+};
+
+}  // namespace lockstep::readers

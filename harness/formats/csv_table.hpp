@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/csv_cells.hpp"
+#include "formats/run_builder.hpp"
+
+namespace lockstep::readers {
+
+/// The rows under a header, and their numbers.
+class CsvTable {
+ public:
+  /// `header` stands at the header. With `among_text`, lines of one cell are passed over.
+  CsvTable(const Records& header, char separator, RunBuilder& builder, bool among_text);
+
+  /// A tool's tables, each from a header with all these slugs up to the next header.
+  /// `mark` is some text of such a header.
+  static std::vector<CsvTable> all_in(std::string_view text, std::string_view mark,
+                                      const std::vector<std::string>& slugs, RunBuilder& builder);
+
+  const std::vector<std::string>& headings() const { return headings_; }
+
+  /// "Time (ms)" is "time-ms".
+  const std::vector<std::string>& slugs() const { return slugs_; }
+  std::optional<std::size_t> find(std::string_view slug) const;
+
+  /// Learns the decimal mark from these columns, and then goes back before the first row.
+  void expect_numbers_in(const std::vector<std::size_t>& columns);
+
+  /// Passes over comments and repeated headers.
+  bool next();
+  void rewind() { row_ = header_; }
+
+  std::size_t line() const { return row_.line(); }
+  char decimal_mark() const { return mark_; }
+
+  /// Empty if there is no such column.
+  const std::string& cell(std::optional<std::size_t> column) const;
+  const std::string& under(std::string_view slug) const { return cell(find(slug)); }
+
+  /// Nothing if the cell says that there is none. Throws for any other text.
+  std::optional<double> number(std::optional<std::size_t> column) const;
+
+  double required_number(std::size_t column) const;
+
+  /// As `find_time` gives it. Throws if the cell has a date in some other form.
+  std::string time(std::optional<std::size_t> column) const;
+
+  /// Adds the row's figure in that column, or that it has none.
+  void add(const Entry& entry, std::size_t column, const Unit& unit, double spread = 0) const;
+
+ private:
+  Records header_;
+  Records row_;
+  char separator_;
+  RunBuilder* builder_;
+  bool among_text_;
+  std::vector<std::string> headings_;
+  std::vector<std::string> slugs_;
+  std::size_t last_number_ = 0;
+  char mark_ = 0;
+};
+
+}  // namespace lockstep::readers

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "formats/hints.hpp"
+#include "model/unit.hpp"
+
+namespace lockstep::readers {
+
+/// For a time ("us", "ms/step") or a rate ("GB/s", "ns/day", "GFLOPS"); nothing for any other unit.
+std::optional<Unit> unit_for(const std::string& unit_name);
+
+/// For any unit, or none, once it is known which way is better.
+Unit plain_unit(const std::string& unit_name, bool more_is_better);
+
+/// Nothing unless the hints tell which way is better.
+std::optional<Unit> unit_for(const std::string& unit_name, const FigureHints& hints);
+
+/// A rate of bytes becomes the time for one message, which can show a fixed cost.
+Unit for_messages_of(double bytes, Unit unit);
+
+}  // namespace lockstep::readers

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/run.hpp"
+#include "model/verdict.hpp"
+
+namespace lockstep {
+
+/// A commit or an environment, in a row of them.
+struct Revision {
+  std::string id;
+  std::string
+      change;  ///< What tells it from the revision before: itself, or a commit that it lacks.
+  bool undone = false;  ///< The latter.
+};
+
+using RevisionList = std::vector<Revision>;
+
+/// How one case moved between two revisions. Sizes are logs of cost ratios, and positive in the
+/// direction that is sought; `slower` also means that direction.
+struct CaseChange {
+  static constexpr double unbounded = 50;
+
+  std::string name;
+  Verdict verdict = Verdict::undecided;
+  double size = 0;
+  double low = -unbounded;
+  double high = unbounded;
+  double threshold = 0;
+  std::string reason{};
+  std::string failed_at{};  ///< The revision that could not run it, if it is one revision's fault.
+  std::optional<double>
+      from_seconds{};  ///< Of a step at the older revision, if its figure is a time.
+
+  bool is_measured() const { return verdict > Verdict::failed && verdict <= Verdict::same; }
+};
+
+struct Question {
+  /// `half` only asks on which side of `boundary` one case's change lies. The others want verdicts.
+  enum class Purpose { ends, half, confirmation, remainder };
+
+  Purpose purpose = Purpose::ends;
+  std::string from;
+  std::string to;
+  std::vector<std::string> cases;  ///< Empty for all that are selected.
+  double boundary = 0;
+
+  /// How many such questions share one run's false alarm rate. A noisy search may try to confirm
+  /// several suspects, and each try is a chance to blame an innocent.
+  int sharing() const { return purpose == Purpose::ends ? 1 : 10; }
+};
+
+struct Reading {
+  std::vector<CaseChange> changes;  ///< The worst first.
+  double budget = 0;                ///< One that was left open is taken again once there is more.
+  bool open = false;
+};
+
+/// One revision, measured alone, for a bisect whose revisions cannot be alive together.
+struct Visit {
+  std::string id;
+  Run run;  ///< Of its fingerprint, only a digest of each half is kept.
+};
+
+/// All that a bisect has found out. Given the same, it asks the same questions again, so this is
+/// also all that it needs to go on.
+struct BisectState {
+  std::string identity;  ///< Of the command that it belongs to.
+  bool finished = false;
+  Properties troubles;  ///< By revision; empty for one that builds and starts.
+  Properties middles;   ///< Where each range was cut.
+  std::map<std::string, Reading> readings;
+  std::vector<Visit> visits;
+  std::vector<std::string> wanted;  ///< What has to be built or installed before it can go on.
+};
+
+struct Suspect {
+  std::string id;
+  bool undone = false;
+  std::string trouble{};  ///< Why it could not be measured.
+  std::string subject{};
+  std::string author{};
+  std::vector<std::string> files{};  ///< That it changes.
+  std::string typed{};               ///< What the user called an end, such as a tag.
+};
+
+struct Finding {
+  enum class Kind {
+    step,         ///< Confirmed. With several suspects, those before the last cannot be measured.
+    creep,        ///< Confirmed, and no one suspect holds as much as `least_step`.
+    unconfirmed,  ///< The noise was too much for the budget.
+    unbuilt       ///< Confirmed, but more builds would narrow it.
+  };
+
+  Kind kind = Kind::step;
+  std::string from;
+  std::string to;
+  std::vector<Suspect> suspects;
+  std::vector<CaseChange> changes;  ///< The case that led here first.
+  double least_step = 0;
+  std::string merge{};  ///< The one that brought it in from a branch.
+  std::vector<CaseVerdict> kernels{};
+  Explanation explanation{};  ///< Of its first case.
+  std::string old_executable{};
+  std::string new_executable{};
+};
+
+/// One comparison on a bisect's way.
+struct SearchStep {
+  Question question;
+  CaseChange change;                  ///< Of the worst case.
+  std::optional<std::size_t> from{};  ///< Places between the ends; nothing on a side branch.
+  std::optional<std::size_t> to{};
+};
+
+struct Bisection {
+  Verdict verdict = Verdict::undecided;  ///< `slower` for the direction that is sought.
+  bool faster = false;                   ///< That direction.
+  bool timed = true;
+  std::string noun = "commit";
+  Suspect good;
+  Suspect bad;
+  std::vector<CaseChange> ends;
+  std::vector<Finding> findings;
+  std::vector<SearchStep> path;
+  std::vector<std::string> wanted;
+  std::string to_install;  ///< In step mode.
+  Notes notes;
+  int builds = 0;
+  int comparisons = 0;
+  std::string state_file;
+  Fingerprint fingerprint{{}, {"", 0, 0, 0}, {}};  ///< Of the bad end.
+};
+
+std::string_view to_string(Question::Purpose purpose);
+
+/// New cost over old cost. Nothing unless it was timed.
+std::optional<CostRatio> cost_ratio_of(const CaseChange& change, const Bisection& bisection);
+
+/// The verdict as users know it, in which `slower` is always slower.
+Verdict plain_verdict(Verdict verdict, const Bisection& bisection);
+
+/// A commit's hash, cut short; an environment's name as it is.
+std::string short_name(const std::string& id);
+
+}  // namespace lockstep

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/process/interrupt.hpp"
+#include "model/selection.hpp"
+
+namespace lockstep {
+
+/// How the sides' turns are taken.
+struct Method {
+  Seconds budget{60};
+  bool budget_may_grow = true;  ///< The user named none.
+  bool as_built = false;        ///< Move neither code nor data.
+  bool alternate = false;       ///< Whole launches in turn, instead of lock step.
+  bool keep_throttled = false;
+  bool trust_settings = false;  ///< Measure even those that no library knows.
+  bool survey_network = true;
+  Seconds time_to_explain{15};  ///< For all that is slower; 0 to explain nothing.
+  bool explains_all = false;    ///< Whatever the verdict, with that time for each case.
+  std::function<bool(const std::string&)> is_management_adapter{};  ///< Empty to guess.
+
+  /// If it is not empty, each case runs after those that come before it here, as it does alone.
+  std::vector<std::string> run_order{};
+
+  std::vector<std::string> cases_before(const std::string& name) const {
+    return {run_order.begin(), std::ranges::find(run_order, name)};
+  }
+};
+
+/// What is measured, how, and what counts as slower.
+struct Experiment {
+  Selection selection;
+  Method method;
+  Rules rules;
+};
+
+}  // namespace lockstep

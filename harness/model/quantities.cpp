@@ -1,0 +1,86 @@
+#include "model/quantities.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <cstdlib>
+#include <map>
+#include <optional>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace lockstep {
+namespace {
+
+/// A positive number followed by one of `units`, in the base unit.
+std::optional<double> parse_quantity(const std::string& text,
+                                     const std::map<std::string, double>& units) {
+  constexpr double absurd = 1e8;
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  const auto unit = units.find(trim(end));
+  if (unit == units.end()) return std::nullopt;
+  const double value = number * unit->second;
+  return value > 0 && value < absurd ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+double parse_percentage(const std::string& flag, const std::string& text) {
+  if (const auto fraction = parse_quantity(text, {{"%", 0.01}})) return *fraction;
+  throw Error(ExitCode::usage, fmt::format("{} '{}' is not a positive percentage", flag, text),
+              "Write it with its sign, such as 2% or 0.5%.");
+}
+
+double parse_duration(const std::string& flag, const std::string& text) {
+  const auto seconds = parse_quantity(
+      text, {{"ms", 1e-3}, {"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}});
+  if (seconds) return *seconds;
+  throw Error(ExitCode::usage, fmt::format("{} '{}' is not a positive duration", flag, text),
+              "Write it such as 90s, 5m or 1h.");
+}
+
+MemoryLimit parse_memory_limit(const std::string& flag, const std::string& text) {
+  if (const auto fraction = parse_quantity(text, {{"%", 0.01}})) return {*fraction, 0};
+  const auto megabytes = parse_quantity(text, {{"kB", 1e-3},
+                                               {"MB", 1},
+                                               {"GB", 1e3},
+                                               {"KiB", 0x1p10 / 1e6},
+                                               {"MiB", 0x1p20 / 1e6},
+                                               {"GiB", 0x1p30 / 1e6}});
+  if (megabytes) return {0, 1e6 * *megabytes};
+  throw Error(ExitCode::usage,
+              fmt::format("{} '{}' is not a positive amount of memory", flag, text),
+              "Write it such as 10%, 64MiB or 1GB.");
+}
+
+std::vector<std::string> parse_words(const std::string& flag, const std::string& text) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (quote == 0 && std::isspace(static_cast<unsigned char>(text[i])) != 0) {
+      in_word = false;
+      continue;
+    }
+    if (!in_word) words.emplace_back();
+    in_word = true;
+    if (text[i] == '\\' && quote != '\'' && i + 1 < text.size()) {
+      words.back() += text[++i];
+    } else if (quote == 0 && (text[i] == '\'' || text[i] == '"')) {
+      quote = text[i];
+    } else if (text[i] == quote) {
+      quote = 0;
+    } else {
+      words.back() += text[i];
+    }
+  }
+  if (quote != 0) {
+    throw Error(ExitCode::usage, fmt::format("{} has an unclosed {}: {}", flag, quote, text),
+                "Close the quote, or put a backslash before it.");
+  }
+  return words;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,19 @@
+#include "model/resources.hpp"
+
+#include <set>
+
+#include "base/text.hpp"
+
+namespace lockstep {
+
+std::string to_string(const std::optional<LaunchBounds>& bounds) {
+  return bounds ? std::to_string(bounds->threads) + "x" + std::to_string(bounds->blocks) : "none";
+}
+
+std::string architectures_of(const std::vector<KernelResources>& kernels) {
+  std::set<std::string> all;
+  for (const KernelResources& kernel : kernels) all.insert(kernel.arch);
+  return join({all.begin(), all.end()}, ", ");
+}
+
+}  // namespace lockstep

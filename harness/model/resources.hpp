@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/note.hpp"
+#include "model/fingerprint.hpp"
+
+namespace lockstep {
+
+struct LaunchBounds {
+  int threads = 0;
+  int blocks = 0;  ///< 0 if only the threads are bounded.
+
+  bool operator==(const LaunchBounds&) const = default;
+};
+
+/// What only an AMD GPU has.
+struct AmdRegisters {
+  int accumulator = 0;
+  int scalar = 0;
+  int scalar_spills = 0;  ///< Into the lanes of vector registers, and not to memory.
+
+  bool operator==(const AmdRegisters&) const = default;
+};
+
+/// What one GPU kernel takes, as compiled for one architecture.
+struct KernelResources {
+  std::string name;
+  std::string arch;
+  int registers = 0;
+  int spill_store_bytes = 0;
+  int spill_load_bytes = 0;
+  int stack_bytes = 0;
+  int shared_bytes = 0;
+  std::optional<LaunchBounds> launch_bounds;  ///< As compiled, whoever asked for them.
+  std::optional<int> register_cap;
+  std::string cap_imposed_by;     ///< Empty unless the cap is lower than the source asked for.
+  std::string mechanism;          ///< How the functor reaches the GPU.
+  std::optional<int> block_size;  ///< Nothing if it is only known at run time.
+  double occupancy = 0;           ///< At that block size; without one, at the best.
+  std::string limited_by;
+  std::optional<AmdRegisters> amd{};
+
+  bool operator==(const KernelResources&) const = default;
+};
+
+/// A worker's GPU kernels, sorted by name and architecture.
+struct Resources {
+  std::vector<KernelResources> kernels;
+  Properties toolchain;
+  Notes notes;
+};
+
+/// By how much a kernel may change and still pass. Without a limit, it may by any amount.
+struct ResourceLimits {
+  int spill_gain = 0;
+  std::optional<int> register_gain;
+  std::optional<int> block_size_change;
+};
+
+/// "256x3", "none"
+std::string to_string(const std::optional<LaunchBounds>& bounds);
+
+/// "sm_80, sm_90"
+std::string architectures_of(const std::vector<KernelResources>& kernels);
+
+}  // namespace lockstep

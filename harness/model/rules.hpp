@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/resources.hpp"
+#include "model/samples.hpp"
+
+namespace lockstep {
+
+/// What a project's lockstep.toml says of some cases.
+struct Rule {
+  std::string pattern;
+  std::function<bool(const std::string& name)> matches;
+  std::string reason;
+  std::optional<double> amount;  ///< A threshold, a ceiling, or the most that a waiver lets pass.
+  std::string expires;           ///< A waiver's last day, such as "2027-01-31".
+  std::string program{};         ///< If it is set, the rule is only for the worker of this name.
+};
+
+/// How much a rank's peak memory may grow: by a fraction, or by bytes.
+struct MemoryLimit {
+  double fraction = 0;
+  double bytes = 0;
+};
+
+/// What counts as slower, by a project's file and by flags. In each list, the first that matches
+/// holds.
+struct Rules {
+  std::string file;
+  std::string digest;
+  std::vector<Rule> thresholds;
+  std::vector<Rule> exclusions;
+  std::vector<Rule> waivers;
+  std::optional<double> threshold{};
+  ResourceLimits limits{};
+  std::optional<MemoryLimit> memory_limit{};
+  std::vector<Rule> ceilings{};
+  std::map<std::string, std::string> dropped_gates{};  ///< Why each CTest gate was removed.
+  bool fail_skipped = false;
+
+  /// The old side's thresholds and ceilings hold too, so that a change cannot loosen its own gate.
+  std::shared_ptr<const Rules> old_rules{};
+
+  /// The slowdown that a case may have and still pass, as a fraction.
+  double threshold_for(const std::string& case_name, const Workload& workload = {}) const;
+
+  /// The least of its sides', so that no commit can raise the threshold that it is judged by.
+  double threshold_for(const CaseSeries& series) const;
+
+  /// The slowdown that must be ruled out before an undecided case with this threshold may pass.
+  double ceiling_for(const std::string& case_name, double case_threshold) const;
+};
+
+/// What a report says of a case, or of a gate, that the change itself has treated differently.
+struct GateChange {
+  std::string name;
+  std::string text;
+};
+
+/// A slowdown that was let pass.
+struct Waived {
+  std::string name;
+  std::string reason;
+  std::string expires;
+  std::optional<double> cost_ratio;
+};
+
+}  // namespace lockstep

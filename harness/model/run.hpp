@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/note.hpp"
+#include "model/adapter.hpp"
+#include "model/overhead.hpp"
+#include "model/resources.hpp"
+#include "model/samples.hpp"
+
+namespace lockstep {
+
+/// What one side did with one case.
+struct CaseRun {
+  std::string name;
+  SideSeries series{};
+  Cost cost{};                    ///< Over all its rounds, or all its repeats.
+  std::vector<double> repeats{};  ///< The cost in each separate run. A measurement is one.
+  double rounding_error = 0;      ///< The sd of the log that more repeats would not lessen.
+  double spread = 0;  ///< The relative sd of repetitions within one run; 0 if it is not known.
+  double timed_seconds = 0;  ///< That one run's figure was taken over; 0 if it is not known.
+  Schedule schedule{};
+  std::optional<KernelResources> kernel{};  ///< The one that its attribute "kernel" names.
+
+  bool is_measured() const { return series.status == Status::measured; }
+};
+
+struct RankedCase {
+  std::size_t row;        ///< In the run's cases.
+  double cost_ratio = 1;  ///< Over the best one's cost.
+  bool tied_for_best = false;
+};
+
+/// The launch configurations of one workload, the fastest first.
+struct Ranking {
+  std::string workload;
+  std::vector<RankedCase> ranked;
+};
+
+enum class Source { workers, commands, files };
+
+/// The figures of one side, wherever they come from: a measurement, a result file, a baseline, a
+/// history or a bisect. One that only knows its GPU kernels has no cases.
+struct Run {
+  std::string name{};  ///< What reports call the side.
+  Source source = Source::workers;
+  Fingerprint fingerprint{};
+  std::vector<CaseRun> cases{};
+  Notes notes{};
+  Resources resources{};
+  Traffic traffic{};
+  bool is_profile = false;  ///< Its cases are a total and its parts, and the parts may come and go.
+
+  // Only a measurement has the rest.
+  std::vector<Ranking> rankings{};
+  Hosts hosts{};
+  std::string executable{};
+  std::vector<std::int64_t> peak_bytes{};  ///< By rank.
+  std::string last_words{};                ///< Of a command, quoted.
+  bool alternated = false;                 ///< Some case ran in whole launches, not in lock step.
+  double seconds = 0;
+  Overhead overhead{};
+
+  /// Null if it has none.
+  const CaseRun* find(const std::string& case_name) const;
+
+  std::vector<std::string> case_names() const;
+};
+
+/// Whether a case of a profile is one of its parts, and not some other program's in the same file.
+bool is_part_of_profile(std::string_view case_name);
+
+/// A case that is known only by its cost in separate runs.
+CaseRun case_of_repeats(std::string name, Workload workload, std::vector<double> repeats);
+
+Run run_of_kernels(std::string name, Resources resources);
+
+ExitCode exit_code(const Run& run);
+
+std::string_view to_string(Source source);
+
+}  // namespace lockstep

@@ -1,0 +1,173 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/fingerprint.hpp"
+#include "model/ranks.hpp"
+#include "model/unit.hpp"
+
+namespace lockstep {
+
+/// Seconds by part of a step, such as "force" or "pack".
+using Phases = std::map<std::string, double>;
+
+/// A benchmark's own figures, such as "bytes_per_second", as Google Benchmark reports them.
+using CounterValues = std::map<std::string, double>;
+
+struct Counter {
+  double amount = 0;
+  bool is_rate = false;  ///< Then the amount is for one iteration.
+
+  double value_at(double seconds) const { return is_rate ? amount / seconds : amount; }
+};
+
+using Counters = std::map<std::string, Counter>;
+
+/// The iterations of one turn that were of one kind (a stratum), such as list rebuilds.
+struct Sample {
+  std::int64_t iterations = 0;
+  double seconds = 0;
+  Phases phases;
+  double delay = 0;     ///< Of the seconds, those in which other programs had its CPU.
+  double crowding = 0;  ///< Those in which its own other threads had.
+  CounterValues counters{};
+  CounterValues work{};  ///< How many of each "item" and "byte" the case says that it processed.
+};
+
+using Turn = std::map<std::string, Sample>;  ///< By stratum.
+using Turns = std::vector<Turn>;
+
+/// Without its phases.
+inline Sample total_of(const Turn& turn) {
+  Sample total;
+  for (const auto& [stratum, sample] : turn) {
+    total.iterations += sample.iterations;
+    total.seconds += sample.seconds;
+    total.delay += sample.delay;
+    total.crowding += sample.crowding;
+  }
+  return total;
+}
+
+/// What one iteration cost one side in one round.
+struct Cost {
+  double typical = 0;     ///< Seconds, in the median turn.
+  double mean = 0;        ///< All seconds over all iterations.
+  Phases phases;          ///< Typical seconds.
+  double set_up = 0;      ///< Seconds before the first timed step; not for each iteration.
+  double background = 0;  ///< Cores that it used outside its turns, for each of its threads.
+  double crowding = 0;    ///< The share of its turns that its own other threads took from it.
+  double first_run = 0;   ///< Seconds in the launch's first run, if the case fixes its Iterations.
+  bool is_in_order = false;  ///< Every selected case before it had run in the same launch.
+};
+
+/// The least and the most of a figure that have been seen.
+struct Extremes {
+  double least = std::numeric_limits<double>::infinity();
+  double most = 0;
+
+  void include(double value) {
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+};
+
+/// A case's own count of its items or bytes, over all its runs on one side.
+struct WorkCount {
+  Extremes each_iteration;
+  Extremes each_run;
+};
+
+/// One side's part in a stretch: a launch in which a case runs for as long as it would alone.
+struct Stretch {
+  double typical = 0;  ///< Seconds an iteration in the first turns, as in a round.
+  double total = 0;    ///< Seconds an iteration over the whole stretch.
+  double seconds = 0;
+  std::int64_t iterations = 0;
+  double error = 0;  ///< Of log(total / typical), less the same of the first side.
+};
+
+/// Code is shifted through this many places in a cache line, 8 bytes apart.
+inline constexpr int placements_a_cycle = 8;
+
+enum class Status { absent, measured, skipped, failed };
+
+/// What a case says of itself once it is set up.
+struct Workload {
+  int revision = 1;
+  Properties attributes;
+  std::optional<Unit>
+      unit{};            ///< If its figure is another program's. Its "seconds" are then costs.
+  double threshold = 0;  ///< As in MeasureOptions, as is the next.
+  double turn_seconds = 0;
+  bool is_wall_time = false;  ///< Of a whole command, which may have given its work up.
+};
+
+/// The reason for a skip that may as well be a fault, such as an error before the first iteration.
+/// It counts as a failure if the old side has a figure.
+inline std::string no_result(const std::string& cause) {
+  return "no result: " + cause;
+}
+
+/// All that one side did with one case.
+struct SideSeries {
+  Status status = Status::absent;
+  std::string reason;  ///< Why it was skipped, or failed.
+  Workload workload;
+  std::vector<Cost> rounds;
+  std::vector<Cost> as_built{};  ///< Further rounds, of the executable as it is.
+  std::vector<Stretch> stretches{};
+  std::int64_t throttled_turns = 0;    ///< Dropped, and in no round.
+  std::vector<RankFigures> by_rank{};  ///< Of the first few rounds.
+  std::optional<Spread> spread{};      ///< If several ranks take part.
+  Counters counters{};
+  std::map<std::string, WorkCount> work{};  ///< By its unit, as in a Sample.
+};
+
+/// Empty if the case gives none.
+inline std::string attribute_of(const SideSeries& series, const std::string& name) {
+  const auto found = series.workload.attributes.find(name);
+  return found == series.workload.attributes.end() ? "" : found->second;
+}
+
+inline bool is_in_seconds(const SideSeries& series) {
+  return !series.workload.unit || series.workload.unit->cost_unit == "s";
+}
+
+/// How a case's rounds and stretches were laid out, for all sides alike.
+struct Schedule {
+  int placements = 1;          ///< Round r has placement r % placements.
+  bool code_moves = false;     ///< With the placement, as the data does.
+  bool needs_stretch = false;  ///< A round is shorter than the case's run alone.
+  double round_seconds = 0;    ///< What one more round would take, for all sides.
+  double stretch_seconds = 0;
+  double quickest_round = 0;      ///< The least that one has taken, without the launch.
+  std::size_t earlier_cases = 0;  ///< This many selected cases come before it.
+
+  /// The old side is a worker of the first release, as a baseline may keep. Its plain loops run
+  /// short turns only.
+  bool only_new_side_stretches = false;
+};
+
+/// Sides that were measured have the same number of rounds, paired by index.
+struct CaseSeries {
+  std::string name;
+  std::vector<SideSeries> sides;
+  Schedule schedule{};
+};
+
+/// For figures from separate runs, which the JSON shows as rounds.
+inline std::vector<Cost> rounds_of_repeats(const std::vector<double>& repeats) {
+  std::vector<Cost> rounds;
+  rounds.reserve(repeats.size());
+  for (const double cost : repeats) rounds.push_back({cost, cost, {}});
+  return rounds;
+}
+
+}  // namespace lockstep

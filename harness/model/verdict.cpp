@@ -1,0 +1,64 @@
+#include "model/verdict.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <tuple>
+
+namespace lockstep {
+
+bool is_likely_slower(const CaseVerdict& row) {
+  return row.gates && row.verdict == Verdict::undecided && row.ratio &&
+         row.ratio->low > 1 + row.threshold;
+}
+
+bool is_unverified(const CaseVerdict& row) {
+  return row.gates && row.verdict == Verdict::undecided && row.ceiling &&
+         row.at_most.value_or(HUGE_VAL) >= 1 + *row.ceiling;
+}
+
+bool fails_undecided(const CaseVerdict& row) {
+  return is_likely_slower(row) || is_unverified(row);
+}
+
+void sort_worst_first(std::vector<CaseVerdict>& cases) {
+  std::ranges::stable_sort(cases, {}, [](const CaseVerdict& row) {
+    return std::tuple(row.basis, row.verdict, row.ratio ? -row.ratio->estimate : 0.0);
+  });
+}
+
+ExitCode exit_code(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::failed:
+      return ExitCode::failed;
+    case Verdict::slower:
+      return ExitCode::slower;
+    case Verdict::undecided:
+      return ExitCode::undecided;
+    case Verdict::faster:
+    case Verdict::same:
+      return ExitCode::pass;
+    case Verdict::new_case:
+    case Verdict::skipped:
+      break;
+  }
+  return ExitCode::absent;  // Nothing was compared, which is never a pass.
+}
+
+std::string_view to_string(Verdict verdict) {
+  constexpr std::array names = {"failed", "slower", "undecided", "faster",
+                                "same",   "new",    "skipped"};
+  return names.at(static_cast<std::size_t>(verdict));
+}
+
+std::string_view to_string(Basis basis) {
+  constexpr std::array names = {"live", "stored", "static"};
+  return names.at(static_cast<std::size_t>(basis));
+}
+
+std::string_view to_string(Status status) {
+  constexpr std::array names = {"absent", "measured", "skipped", "failed"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+}  // namespace lockstep

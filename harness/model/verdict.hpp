@@ -1,0 +1,86 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "model/explanation.hpp"
+#include "model/resources.hpp"
+#include "model/samples.hpp"
+
+namespace lockstep {
+
+/// Worst first. A run's verdict is the first that any of its cases has.
+enum class Verdict { failed, slower, undecided, faster, same, new_case, skipped };
+
+/// Whether the old figure was measured beside the new one, or read from a baseline; or whether both
+/// come from the compiler, which users know as "static".
+enum class Basis { live, stored, compiled };
+
+/// New cost over old cost, with its 95% interval. Above 1 is worse.
+struct CostRatio {
+  double estimate = 1;
+  std::optional<double> low;
+  std::optional<double> high;
+};
+
+/// The longest run of steps that was timed as a whole, on the new side.
+struct Coverage {
+  double seconds = 0;
+  std::int64_t iterations = 0;
+  std::size_t launches = 0;  ///< That ran a stretch.
+};
+
+struct CaseVerdict {
+  std::string name;
+  Verdict verdict = Verdict::undecided;
+  Basis basis = Basis::live;
+  bool gates = true;  ///< False for a remark, which leaves the run's verdict alone.
+  std::string reason;
+  double threshold = 0;
+  std::optional<double> ceiling;  ///< An undecided case must be known to lie below this fraction.
+  std::optional<double> at_most;  ///< The cost ratio of total time is below this, at 95%.
+  std::optional<double> old_seconds;
+  std::optional<double> new_seconds;
+  std::optional<CostRatio> ratio;
+  std::optional<double> as_built_ratio;  ///< Nothing unless the code's placement was varied.
+  std::string work_unit;  ///< "item" or "byte" if their count changed. The ratio is then for one.
+  std::optional<Coverage> stretch;
+  std::vector<std::string> remarks;  ///< What the ratio alone does not tell.
+  std::optional<double> seconds_to_settle;
+  Phases old_phases;
+  Phases new_phases;
+  CounterValues old_counters;
+  CounterValues new_counters;
+  SideSeries old_side;
+  SideSeries new_side;
+  std::optional<KernelResources> old_kernel;  ///< With a compiled basis, in place of the times.
+  std::optional<KernelResources> new_kernel;
+  Explanation explanation;
+  std::vector<std::string> earlier_cases;  ///< It was measured after these, as it depends on them.
+};
+
+/// The side that says how the row's figures are to be shown.
+inline const SideSeries& shown_side(const CaseVerdict& row) {
+  return row.new_side.status == Status::measured ? row.new_side : row.old_side;
+}
+
+/// Whether it counts and is undecided, although its whole interval lies past its threshold.
+bool is_likely_slower(const CaseVerdict& row);
+
+/// Whether it counts and is undecided, and a slowdown as large as its ceiling is not ruled out.
+bool is_unverified(const CaseVerdict& row);
+
+/// Whether it is either of those. Then no flag makes its run pass.
+bool fails_undecided(const CaseVerdict& row);
+
+void sort_worst_first(std::vector<CaseVerdict>& cases);
+ExitCode exit_code(Verdict verdict);
+
+std::string_view to_string(Verdict verdict);
+std::string_view to_string(Basis basis);
+std::string_view to_string(Status status);
+
+}  // namespace lockstep

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <random>
+#include <vector>
+
+#include "base/process/interrupt.hpp"
+#include "stats/round_cost.hpp"
+#include "side/fair_order.hpp"
+#include "model/next_job.hpp"
+#include "model/run.hpp"
+#include "worker/protocol/messages.hpp"
+
+namespace lockstep {
+
+/// What one side did with one case in one launch.
+struct Attempt {
+  Status status = Status::absent;
+  std::string reason;
+  Workload workload;
+  stats::LongRun turns;  ///< A round has only the first.
+  Turn first_run;        ///< Empty unless the case fixes its Iterations.
+  Turns other_runs;      ///< They only tell of its count of items or bytes.
+  RankFigures by_rank;
+  Counters counters;
+  double set_up = 0;
+  double background = 0;
+  std::vector<protocol::RankReport> profiles;
+  bool maybe_crowded = false;  ///< It failed in a way that another side's presence can cause.
+  bool throttled_out = false;  ///< It failed only because the GPU stayed throttled.
+  bool dooms_side = false;     ///< It failed as every other case of this side would.
+  std::int64_t throttled_turns = 0;
+};
+
+/// One case, as a runner knows it from launch to launch.
+struct Assignment {
+  std::string name;
+  Job job = Job::round;
+  std::size_t rounds = 0;                     ///< That it has had.
+  bool may_postpone = false;                  ///< Others should not wait if it proves slow.
+  std::map<std::size_t, Attempt> attempts{};  ///< An entry for each side that has the case.
+
+  Seconds profile_length{0};  ///< For each side.
+
+  // What the runner finds out:
+  std::int64_t steps = 0;      ///< In a turn. Calibrated on first use.
+  double seconds = 0;          ///< That the job took.
+  bool postponed = false;      ///< After one side's set-up, which took those seconds.
+  double stretch_seconds = 0;  ///< For one side; 0 if a turn is as long as the case runs alone.
+  bool only_new_side_stretches = false;
+  std::size_t cases_before = 0;  ///< This many others had run in the same launch.
+  FairOrder set_up_order{};
+};
+
+/// What the sides are launched as.
+struct Placement {
+  std::optional<std::size_t> layout;  ///< Nothing for the executables as they are.
+  int data_offset = -1;               ///< See protocol::Request.
+  std::size_t shift = 0;              ///< See PlacementProfile.
+
+  std::size_t layout_of(std::size_t side) const {
+    const std::size_t first = layout.value();
+    if (side == 0) return first;
+    return first - first % placements_a_cycle + (first + shift) % placements_a_cycle;
+  }
+};
+
+/// Data keeps the alignment that the allocator promises, so it goes through a cache line in steps
+/// of 16 bytes. Its line is drawn afresh: rounds that shared one would agree, and pass for
+/// evidence.
+inline int data_offset_for(std::size_t placement, std::mt19937_64& random) {
+  constexpr int step = 16;
+  constexpr int line = 64;
+  constexpr int lines_a_page = 64;
+  return static_cast<int>(placement) * step % line +
+         line * std::uniform_int_distribution(0, lines_a_page - 1)(random);
+}
+
+/// Does the engine's launches.
+class Runner {
+ public:
+  explicit Runner(std::uint64_t seed) : random_(seed) {}
+  virtual ~Runner() = default;
+
+  /// Launches the `alive` sides, and fills in their attempts in order, while `proceed` allows. A
+  /// failure ends the launches, and leaves the remaining attempts absent.
+  virtual void run(std::vector<std::size_t> alive, const Placement& placement,
+                   const std::vector<Assignment*>& assignments,
+                   const std::function<bool(const Assignment&)>& proceed) = 0;
+
+  virtual Notes notes() const { return {}; }
+
+  /// What the last launch took beside its cases.
+  double launch_seconds() const { return launch_seconds_; }
+
+  /// Spent waiting for sides that hung.
+  double lost_seconds() const { return lost_seconds_; }
+
+  const Overhead& overhead() const { return overhead_; }
+  std::mt19937_64& random() { return random_; }
+
+ protected:
+  std::mt19937_64 random_;
+  FairOrder launch_order_;
+  Overhead overhead_;
+  double launch_seconds_ = 0;
+  double lost_seconds_ = 0;
+};
+
+}  // namespace lockstep

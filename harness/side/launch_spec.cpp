@@ -1,0 +1,147 @@
+#include "side/launch_spec.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/launchers.hpp"
+#include "base/local_rank.hpp"
+#include "base/secrets.hpp"
+#include "base/text.hpp"
+#include "side/same_place.hpp"
+
+namespace lockstep {
+namespace {
+
+bool is_program(const fs::path& path) {
+  return ::access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path);
+}
+
+std::string value_for(const Side& side, const char* variable) {
+  const auto own = side.environment.find(variable);
+  return own == side.environment.end() ? environment_value(variable) : own->second;
+}
+
+bool can_be_found(const Side& side, const std::string& program) {
+  if (program.find('/') != std::string::npos) return is_program(program);
+  return std::ranges::any_of(split(value_for(side, "PATH"), ':'),
+                             [&](const fs::path& folder) { return is_program(folder / program); });
+}
+
+void require_existing(const Side& side) {
+  std::error_code ignored;
+  if (!fs::exists(side.worker, ignored)) {
+    throw Error(ExitCode::usage, fmt::format("the worker {} does not exist", side.worker.string()),
+                "Build it first, or correct the path. For a gate in CTest, that is its WORKER.");
+  }
+}
+
+/// A line of shell that makes the settings, for the program in "$@".
+std::string script_for(const Environment& settings, const std::vector<std::string>& unset) {
+  const auto suits_shell = [](const std::string& name) {
+    return std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
+           std::ranges::all_of(name,
+                               [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+  };
+  std::string script = local_rank_assignment();
+  for (const std::string& name : unset) {
+    if (suits_shell(name)) script += "; unset " + name;
+  }
+  for (const auto& [name, value] : settings) {
+    script += suits_shell(name)
+                  ? "; " + export_line(name, value)
+                  : fmt::format(R"(; set -- env {} "$@")", shell_quote(name + "=" += value));
+  }
+  return script;
+}
+
+Command launch_of(const Side& side, const std::vector<std::string>& program) {
+  Environment settings = settings_of(side);
+  if (side.launcher.empty()) {
+    for (auto& setting : settings) setting.second = value_for_local_rank(setting.second, 0);
+    return {program, settings, side.directory, side.unset};
+  }
+
+  // The launcher gets the settings too, as it reads some itself.
+  Command command{in_same_place(side.launcher, side.options.timeout), side.environment,
+                  side.directory, side.unset};
+  for (const Launcher& launcher : launchers()) {
+    command.environment.insert(launcher.settings.begin(), launcher.settings.end());
+  }
+  for (const auto& [name, value] : settings) {
+    if (depends_on_local_rank(value)) command.environment.erase(name);
+  }
+  std::vector<std::string>& words = command.arguments;
+  if (!settings.empty() || !side.unset.empty()) {
+    // Launchers differ in what they forward to other hosts, and anyone can read a command line. So
+    // each rank sets them from a variable, under a name for each kind of launcher.
+    const std::vector<std::string> names = forwarded_names("LOCKSTEP_SETTINGS");
+    for (const std::string& name : names)
+      command.environment[name] = script_for(settings, side.unset);
+    const std::string script =
+        first_set_of(names, "?the launcher has to pass LOCKSTEP_SETTINGS on");
+    words.insert(words.end(), {"sh", "-c", fmt::format(R"(eval "{}"; exec "$@")", script), "sh"});
+  }
+  words.insert(words.end(), program.begin(), program.end());
+  return command;
+}
+
+}  // namespace
+
+std::string Side::title() const {
+  return command.empty() ? worker.string() : hide_secrets(command);
+}
+
+Side laid_out(Side side, const Layout& layout) {
+  side.worker = layout.executable;
+  side.layout_libraries = layout.library_folder;
+  return side;
+}
+
+void require_readable(const Side& side) {
+  require_existing(side);
+  if (::access(side.worker.c_str(), R_OK) != 0 || !fs::is_regular_file(side.worker)) {
+    throw Error(ExitCode::usage,
+                fmt::format("the worker {} is not a file that can be read", side.worker.string()));
+  }
+}
+
+void require_runnable(const Side& side) {
+  if (!side.is_command()) require_existing(side);
+  if (!side.is_command() && !is_program(side.worker)) {
+    throw Error(ExitCode::usage,
+                fmt::format("the worker {} is not an executable file", side.worker.string()),
+                "Name a Google Benchmark program.");
+  }
+  if (!side.launcher.empty() && !can_be_found(side, side.launcher.front())) {
+    throw Error(ExitCode::usage,
+                fmt::format("the launcher {} was not found", side.launcher.front()),
+                "Load its module, or give its full path.");
+  }
+}
+
+Environment settings_of(const Side& side) {
+  Environment settings = side.rank_environment;
+  settings.insert(side.environment.begin(), side.environment.end());
+  std::vector<std::string> folders = {side.layout_libraries, side.library_folder};
+  std::erase(folders, "");
+  if (!folders.empty()) {
+    const std::string others = value_for(side, "LD_LIBRARY_PATH");
+    settings["LD_LIBRARY_PATH"] = join(folders, ":") + (others.empty() ? "" : ":") + others;
+  }
+  return settings;
+}
+
+Command command_for(const Side& side) {
+  if (!side.is_command()) {
+    std::vector<std::string> program = side.options.arguments;
+    program.insert(program.begin(), fs::absolute(side.worker));
+    return launch_of(side, program);
+  }
+  return launch_of(
+      side, in_shell(replace_all(side.command, "{worker}", shell_quote(side.worker.string()))));
+}
+
+}  // namespace lockstep

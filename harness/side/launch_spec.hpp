@@ -1,0 +1,73 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/process/command.hpp"
+#include "base/process/interrupt.hpp"
+#include "build/layout.hpp"
+#include "formats/hints.hpp"
+
+namespace lockstep {
+
+/// What is measured of a command. `automatic` is its output if that is in a known format, and
+/// otherwise wall time.
+enum class Figure { automatic, wall, output, kernels };
+
+/// What the user says about starting a side, alike for all of them.
+struct LaunchOptions {
+  Seconds timeout{60};
+  Seconds command_timeout{600};
+  std::string listen;  ///< Empty for loopback, or every address once ranks prove remote.
+  bool cold_cache = false;
+  bool may_build = true;
+  std::vector<std::string> arguments;  ///< For a worker.
+
+  // For commands:
+  Figure figure = Figure::automatic;
+  FigureHints figure_hints;
+  bool time_slice = false;
+};
+
+/// One way to run a worker, or an unmodified program.
+struct Side {
+  std::string name;  ///< For messages: "the new side".
+  fs::path worker;
+  std::vector<std::string> launcher;
+  Environment environment;
+  fs::path library_folder;               ///< Searched first. A kept worker has its own libraries.
+  std::vector<std::string> unset{};      ///< Variables of this process that it does not get.
+  std::set<std::string> from_modules{};  ///< Those of its environment that the user did not name.
+  std::string command{};  ///< A line of shell to run instead. It may name the worker as {worker}.
+  fs::path directory{};   ///< For that; empty for this process's.
+  fs::path layout_libraries{};  ///< Searched even before its own.
+
+  Environment rank_environment{};  ///< Settings that the launcher does not get.
+
+  LaunchOptions options{};
+  bool is_software_known = false;
+  bool needs_endpoint_flag = false;  ///< See protocol::endpoint_flag.
+
+  bool is_command() const { return !command.empty(); }
+
+  /// What reports call it.
+  std::string title() const;
+};
+
+/// The same side, as one of its layouts.
+Side laid_out(Side side, const Layout& layout);
+
+/// Throws, with the cause, unless the worker is a file that can be read.
+void require_readable(const Side& side);
+
+/// Throws, with the cause, unless the worker is an executable file and the launcher exists.
+void require_runnable(const Side& side);
+
+/// The side's settings, with its own libraries first on the library path.
+Environment settings_of(const Side& side);
+
+/// Starts the side's command or worker, with its settings on every rank.
+Command command_for(const Side& side);
+
+}  // namespace lockstep

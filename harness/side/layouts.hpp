@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "side/probe.hpp"
+
+namespace lockstep {
+
+/// The side's layouts, linked if need be while no run on this host measures.
+Layouts layouts_for(const Side& side);
+
+/// Gives each worker its layouts, if they start. Returns what a report must say of those that
+/// have none.
+Notes lay_out(std::vector<ProbedSide>& sides);
+
+}  // namespace lockstep

@@ -1,0 +1,205 @@
+#include "side/probe.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+
+#include "base/elf.hpp"
+#include "base/local_rank.hpp"
+#include "base/process/progress.hpp"
+#include "base/secrets.hpp"
+#include "base/text.hpp"
+#include "gpu/read.hpp"
+#include "side/programs/command_probe.hpp"
+#include "side/workers/launch.hpp"
+#include "side/setting_delivery.hpp"
+#include "side/setting_names.hpp"
+#include "side/programs/probe.hpp"
+#include "worker/machine/device.hpp"
+
+namespace lockstep {
+namespace {
+
+Shape shape_of(const std::vector<protocol::Hello>& ranks) {
+  std::map<std::string, int> ranks_on_host;
+  Shape shape{ranks.front().backend, 0, 0, 0};
+  for (const protocol::Hello& rank : ranks) {
+    shape.ranks_per_node = std::max(shape.ranks_per_node, ++ranks_on_host[rank.host]);
+    shape.threads = std::max(shape.threads, rank.threads);
+  }
+  shape.nodes = static_cast<int>(ranks_on_host.size());
+  return shape;
+}
+
+[[noreturn]] void fail_without_gpu(const Side& side, const Device& device,
+                                   const MissingGpu& missing) {
+  const Device::Names& names = device.names();
+  if (missing.broken_driver) {
+    throw Error(
+        ExitCode::failed,
+        fmt::format("{} cannot use the {} driver: {}", side.name, names.vendor, missing.reason),
+        "See whether " + names.tool +
+            " works, and whether the driver is new enough for the build.");
+  }
+  throw Error(
+      ExitCode::absent,
+      fmt::format("{} needs {}, and there is none ({}){}", side.name, names.wanted, missing.reason,
+                  names.backend == "SYCL" ? "" : "; --resources-only gates it without one"));
+}
+
+/// A worker may need the driver to be loaded at all, or start Kokkos before it calls Lockstep.
+void explain_death_without_gpu(const Side& side, const std::string& output) {
+  for (Device* device : devices()) {
+    if (const auto missing = device->explain_death(side.worker, output))
+      fail_without_gpu(side, *device, *missing);
+  }
+}
+
+ProbedSide describe(const Side& side, const std::string& address,
+                    const std::vector<protocol::Hello>& ranks) {
+  const protocol::Hello& first = ranks.front();
+  ProbedSide probed{
+      side,        address,          {first.hardware, shape_of(ranks), first.software},
+      first.cases, first.executable, first.library_paths};
+  probed.gpu_arch = first.gpu_arch;
+  probed.accounts = first.accounts;
+  probed.profiles = first.profiles;
+  probed.min_time = first.min_time;
+  for (const protocol::Hello& rank : ranks) {
+    if (!rank.missing_gpu.empty() && (!probed.missing_gpu || rank.broken_driver)) {
+      probed.missing_gpu = {rank.missing_gpu, rank.broken_driver};
+      probed.gpu_vendor = rank.gpu_vendor;
+    }
+    probed.hosts.push_back(rank.host);
+    probed.cpus.push_back(rank.cpus);
+    const bool has_wires = rank.has_fabric || rank.host != first.host;
+    probed.uses_network = probed.uses_network || (has_wires && ranks.size() > 1);
+  }
+  for (const auto& [name, value] : side.environment) {  // Rank 0 knows only its own value.
+    if (depends_on_local_rank(value)) {
+      probed.fingerprint.software["env." + name] = hide_secrets(name, value);
+    }
+  }
+  probed.resources = resources::read_if_any(first.executable, first.library_paths);
+  probed.fingerprint.software.merge(Properties(probed.resources.toolchain));
+  return probed;
+}
+
+/// Only a worker of the first release gets the flag, which would upset a program that reads its own
+/// arguments.
+bool needs_endpoint_flag(const fs::path& worker) {
+  const MappedFile file(worker);
+  const auto has = [&](std::string_view text) {
+    return file.bytes().find(text) != std::string::npos;
+  };
+  return !has(protocol::endpoint_variable) &&
+         (has(protocol::endpoint_flag) || has("_ZN8lockstep11worker_main"));
+}
+
+/// A script does not show which release its worker is of.
+bool calls_with_flag(const std::string& address, Side side) {
+  side.needs_endpoint_flag = true;
+  Launch launch(side, address, side.options.timeout);
+  try {
+    launch.await_ranks();
+    return true;
+  } catch (const SideFailure&) {
+    return launch.group().output().find(protocol::remote_rank_notice) != std::string::npos;
+  }
+}
+
+/// Nothing if a rank cannot use loopback, and `address` is only that.
+std::optional<ProbedSide> probe_at(const std::string& address,
+                                   Side side) {  // NOLINT(misc-no-recursion): once.
+
+  Launch launch(side, address, side.options.timeout);
+  std::vector<protocol::Hello> ranks;
+  try {
+    ranks = launch.await_ranks();
+  } catch (const SideFailure&) {
+    if (launch.group().output().find(protocol::remote_rank_notice) != std::string::npos)
+      return std::nullopt;
+    if (launch.group().has_ignored_harness() && !side.needs_endpoint_flag) {
+      side.needs_endpoint_flag = !is_elf(side.worker) && calls_with_flag(address, side);
+      if (side.needs_endpoint_flag) return probe_at(address, side);
+      if (auto unlinked = probe_unlinked(side)) return unlinked;
+    }
+    explain_death_without_gpu(side, launch.group().output());
+    throw;
+  }
+  protocol::Request questions;
+  questions.settings = settings_to_confirm(side);
+  questions.list_tunables = has_mpi_settings(side);
+  const std::vector<protocol::Reply> answers = launch.inspect(questions);
+  launch.dismiss();
+  launch.await_end();
+
+  // PALS and srun --bcast start a copy, which is gone by now.
+  if (answers.front().executable_digest == digest_of_file(side.worker)) {
+    ranks.front().executable = fs::canonical(side.worker);
+  }
+  ProbedSide probed = describe(side, address, ranks);
+  probed.warnings = confirm_settings(side, probed.hosts, answers);
+  check_spelling(probed, answers.front().tunables);
+  return probed;
+}
+
+/// Reports and baselines must show these whole, whatever a setting's value has in common with them.
+ProbedSide with_public_names(ProbedSide probed) {
+  learn_public_name(probed.side.worker.filename().string());
+  learn_public_name(probed.fingerprint.shape.backend);
+  for (const protocol::CaseEntry& entry : probed.cases) learn_public_name(entry.name);
+  for (const auto& [name, value] : probed.fingerprint.hardware) learn_public_name(value);
+  for (const std::string& host : probed.hosts) learn_public_name(host);
+  return probed;
+}
+
+}  // namespace
+
+bool ProbedSide::has_case(const std::string& name) const {
+  return std::ranges::find(cases, name, &protocol::CaseEntry::name) != cases.end();
+}
+
+bool any_is_unlinked(const std::vector<ProbedSide>& sides) {
+  return !std::ranges::all_of(sides, &ProbedSide::is_linked);
+}
+
+ProbedSide introduce(Side side) {
+  require_runnable(side);
+  show_status("starting " + side.name);
+  if (side.is_command()) return with_public_names(probe_command(side));
+  if (side.options.figure != Figure::automatic) {
+    throw Error(ExitCode::usage,
+                "--figure, --regex and --time-slice are for commands, not workers");
+  }
+  std::vector<std::string> addresses = {protocol::Listener::loopback,
+                                        protocol::Listener::every_address};
+  if (!side.options.listen.empty()) addresses = {side.options.listen};
+  side.needs_endpoint_flag = needs_endpoint_flag(side.worker);
+  for (const std::string& address : addresses) {
+    std::optional<ProbedSide> probed = probe_at(address, side);
+    if (!probed) continue;
+    if (!side.options.arguments.empty())
+      probed->fingerprint.software["arguments"] = hide_secrets(join(side.options.arguments, " "));
+    return with_public_names(std::move(*probed));
+  }
+  throw Error(ExitCode::failed, side.name + " has ranks on other hosts, with no way to this one",
+              "Name an IPv4 address that they can reach with --listen.");
+}
+
+ProbedSide probe(const Side& side) {
+  ProbedSide probed = introduce(side);
+  if (probed.missing_gpu) fail_without_gpu(side, device_of(probed.gpu_vendor), *probed.missing_gpu);
+  if (side.options.cold_cache) {
+    if (!probed.is_linked)
+      throw Error(ExitCode::usage, "--cold-cache needs a worker that is linked to Lockstep");
+    if (probed.gpu_arch.empty()) {
+      throw Error(ExitCode::usage,
+                  "--cold-cache flushes a GPU's cache, and " + side.name + " uses none");
+    }
+    probed.fingerprint.shape.backend += " with a cold cache";  // So it has baselines of its own.
+  }
+  return probed;
+}
+
+}  // namespace lockstep

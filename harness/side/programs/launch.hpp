@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/process/time_slices.hpp"
+#include "store/cache.hpp"
+#include "side/launch_spec.hpp"
+#include "formats/repetitions.hpp"
+
+namespace lockstep {
+
+/// What Google Benchmark is asked for.
+struct BenchmarkOrder {
+  std::string name;
+  double min_time = 0;
+  int repetitions = 1;
+  std::vector<std::string> earlier{};  ///< These cases run too, and are not read.
+};
+
+/// One launch of one case of a program that knows nothing of Lockstep. Google Benchmark takes its
+/// flags from the environment too, which leaves the program its own arguments.
+class UnlinkedLaunch {
+ public:
+  /// `names` are those that the case may go by.
+  UnlinkedLaunch(Side side, const BenchmarkOrder& order, std::vector<std::string> names);
+
+  Command command() const { return command_for(side_); }
+
+  /// With the status `failed` if the launch did.
+  readers::Repetitions read(const TimedProcess& run) const { return read(run, names_); }
+  readers::Repetitions read(const TimedProcess& run, const std::vector<std::string>& names) const;
+
+  /// What the profiler left, if it was loaded: a text for each process.
+  std::vector<std::string> profiles() const;
+
+ private:
+  Side side_;
+  std::vector<std::string> names_;
+  CacheDraft folder_;
+};
+
+/// The side with these of Google Benchmark's flags, such as {"FILTER", "sum"}, and no others.
+Side with_benchmark_flags(Side side, const Properties& flags);
+
+/// Runs the cases briefly, all in one launch. Gives the seconds of an iteration of each that ran.
+std::map<std::string, double> seconds_in_one_launch(const Side& side,
+                                                    const std::vector<std::string>& names);
+
+}  // namespace lockstep

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "side/probe.hpp"
+
+namespace lockstep {
+
+/// Lists the cases of a Google Benchmark program that is not linked to Lockstep. Nothing if it is
+/// no such program.
+std::optional<ProbedSide> probe_unlinked(const Side& side);
+
+}  // namespace lockstep

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "build/build_steps.hpp"
+#include "model/selection.hpp"
+#include "side/commit_tree.hpp"
+
+/// What a baseline notes of its side, and how a later run holds a side against that.
+namespace lockstep {
+
+/// Throws if the side is older than its sources, and so is not of the commit that is checked out.
+/// `commit` is empty if it cannot be rebuilt.
+SideIdentity identify(const ProbedSide& probed, const Origin& origin, const std::string& commit,
+                      const UsedFiles& used);
+
+/// Throws if a source of the program has changed since `steps` built it.
+void require_up_to_date(const fs::path& program, const std::vector<BuildStep>& steps,
+                        const Origin& origin);
+
+/// Does that for each program and plug-in of the project that a side has used.
+void require_up_to_date(const UsedFiles& used, const Origin& origin);
+
+/// Less the executable and the libraries that it is linked to, which are kept or built with it.
+UsedFiles without_linked(UsedFiles used, const ProbedSide& probed);
+
+/// The settings that it was recorded with, and `own` on top. Withheld values come from `today`.
+Environment recorded_settings(const Baseline& baseline, const Properties& today,
+                              const Properties& own, const Origin& origin);
+
+/// False if the user has given the old side other settings, under which its stored figures need not
+/// hold.
+bool are_as_recorded(const Environment& own, const Baseline& baseline);
+
+/// How to build it as it was built. Withheld values come from today's build.
+BuildOrder recorded_order(const Baseline& baseline, const Origin& origin);
+
+/// One of the project's files that the kept worker used, and that is not known to be as it was.
+std::optional<fs::path> changed_since_recorded(const Baseline& baseline, const UsedFiles& used,
+                                               const Origin& origin, bool can_rebuild);
+
+/// Throws unless the rebuild was made of what the recorded build was. One against today's Kokkos
+/// would measure the same as today's worker, whatever Kokkos did.
+void require_recorded_build(const Baseline& baseline, const CommitTree& tree,
+                            const Fingerprint& rebuilt);
+
+}  // namespace lockstep

@@ -1,0 +1,215 @@
+#include "side/workers/rank_group.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/launchers.hpp"
+#include "base/text.hpp"
+#include "side/workers/rank_status.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr std::size_t shown_output_lines = 15;
+
+/// A launcher takes a moment to notice that a rank has died, and to say how.
+constexpr Seconds time_to_report_a_death{5};
+constexpr Seconds time_to_answer_a_roll_call{2};
+constexpr Seconds quiet_time{0.5};
+
+Command command_with_endpoint(const Side& side, const protocol::Listener& listener) {
+  const std::string endpoint = to_argument(listener.endpoint());
+  Command command = command_for(side);
+  if (side.needs_endpoint_flag) command.arguments.push_back(endpoint);
+  for (const std::string& name : forwarded_names(protocol::endpoint_variable))
+    command.environment[name] = endpoint;
+  // So that a program which is not linked to Lockstep ends at once. A worker takes no notice.
+  for (const std::string& name : forwarded_names("BENCHMARK_LIST_TESTS"))
+    command.environment[name] = "true";
+  for (const std::string& name : forwarded_names(protocol::token_variable))
+    command.environment[name] = listener.token();
+  for (const std::string& name : forwarded_names(protocol::known_software_variable)) {
+    if (side.is_software_known) command.environment[name] = "1";
+  }
+  return command;
+}
+
+[[noreturn]] void refuse_copies(const std::string& side) {
+  throw Error(ExitCode::usage,
+              fmt::format("the launcher started separate copies of {}, not ranks of one job", side),
+              "The worker has no MPI, or another MPI than the launcher. Drop or change --launcher. "
+              "An own main must hand Lockstep its ranks; see docs/workers.md.");
+}
+
+}  // namespace
+
+RankGroup::RankGroup(const Side& side, const std::string& listen_address, Seconds timeout)
+    : name_(side.name),
+      timeout_(timeout),
+      listener_(listen_address),
+      process_(command_with_endpoint(side, listener_)) {}
+
+const std::vector<protocol::Hello>& RankGroup::assemble() {
+  const auto all_called = [this] {
+    return !hellos_.empty() && ranks_by_line_.size() == hellos_.size();
+  };
+  // A rank that cannot call has only its output, and Hydra lets the others wait on for it.
+  await(all_called, "while starting", [this] {
+    if (output().find(protocol::rank_error_prefix) != std::string::npos) {
+      fail("has a rank that gave up while starting", {});
+    }
+  });
+  return hellos_;
+}
+
+void RankGroup::send_to_rank(std::size_t rank, const protocol::Request& request) {
+  sockets_.send(lifelines_[rank].value(), encode(request));
+}
+
+void RankGroup::send_to_branches(const protocol::Request& request) {
+  const std::string message = encode(request);
+  for (std::size_t i = 0; i < branches_; ++i) sockets_.send(hellos_.size() + i, message);
+}
+
+std::vector<protocol::Reply> RankGroup::await_replies(std::size_t count,
+                                                      const std::string& activity) {
+  await([&] { return replies_.size() >= count; }, activity);
+  std::ranges::sort(replies_, {}, &protocol::Reply::rank);
+  return std::exchange(replies_, {});
+}
+
+void RankGroup::await_end(const std::string& activity) {
+  const Clock::time_point deadline = from_now(timeout_);
+  while (!process_.wait(Clock::now())) {
+    std::vector<pollfd> watched = {{process_.fd(), POLLIN, 0}};
+    listener_.watch(watched);
+    if (!wait_readable(watched, deadline)) {
+      fail(fmt::format("did not answer for {:g} s {}", timeout_.count(), activity),
+           "If it is slow and not stuck, raise --timeout.", true);
+    }
+    if (!listener_.admit().empty()) refuse_copies(name_);
+  }
+  if (!process_.succeeded()) fail_with_ending(activity);
+}
+
+void RankGroup::await(const std::function<bool()>& done, const std::string& activity,
+                      const std::function<void()>& when_quiet) {
+  const Clock::time_point deadline = from_now(timeout_);
+  while (!done()) {
+    std::vector<pollfd> watched = {{process_.fd(), POLLIN, 0}, {sockets_.fd(), POLLIN, 0}};
+    listener_.watch(watched);
+    const Clock::time_point until =
+        when_quiet ? std::min(deadline, from_now(quiet_time)) : deadline;
+    if (!wait_readable(watched, until)) {
+      if (until < deadline) {
+        when_quiet();
+        continue;
+      }
+      fail(fmt::format("did not answer for {:g} s {}{}", timeout_.count(), activity,
+                       who_holds_it_up()),
+           "If it is slow and not stuck, raise --timeout.", true);
+    }
+    for (protocol::Channel& channel : listener_.admit()) sockets_.add(std::move(channel));
+    for (const SocketSet::Received& call : sockets_.receive()) take(call, activity);
+    if (!hellos_.empty() && sockets_.size() > hellos_.size() + branches_) refuse_copies(name_);
+    if (watched.front().revents != 0) fail_with_ending(activity);
+  }
+}
+
+void RankGroup::take(const SocketSet::Received& call, const std::string& activity) {
+  const std::optional<int> rank = rank_on(call.line);
+  const bool is_branch = branches_ > 0 && !rank;
+  if (!call.message) {
+    if (!is_branch)
+      fail_with_ending(activity, rank);  // A branch's lifeline will tell whose it was.
+    return;
+  }
+  if (!rank && !is_branch) {
+    greet(call.line, protocol::decode<protocol::Hello>(*call.message));
+    return;
+  }
+  auto reply = protocol::decode<protocol::Reply>(*call.message);
+  reply.rank = rank.value_or(reply.rank);
+  if (reply.kind == protocol::Reply::Kind::failed) {  // The other ranks may never answer now.
+    const std::string where =
+        hosts_.size() > 1 ? " (says " + name_ranks({reply.rank}, hosts_) + ")" : "";
+    throw SideFailure(*this, fmt::format("{} failed: {}{}", name_, reply.reason, where), {}, false);
+  }
+  replies_.push_back(std::move(reply));
+}
+
+void RankGroup::greet(std::size_t line, protocol::Hello hello) {
+  if (hello.protocol > protocol::version) {
+    throw Error(ExitCode::usage, name_ + " was built with a newer Lockstep",
+                "Use that release's lockstep command.");
+  }
+  if (hellos_.empty()) {
+    hellos_.resize(static_cast<std::size_t>(std::max(hello.ranks, 1)));
+    hosts_.resize(hellos_.size());
+    lifelines_.resize(hellos_.size());
+  }
+  const auto rank = static_cast<std::size_t>(hello.rank);
+  if (rank >= hellos_.size() || lifelines_[rank]) refuse_copies(name_);
+  lifelines_[rank] = line;
+  ranks_by_line_[line] = hello.rank;
+  hosts_[rank] = hello.host;
+  hellos_[rank] = std::move(hello);
+}
+
+std::optional<int> RankGroup::rank_on(std::size_t line) const {
+  const auto found = ranks_by_line_.find(line);
+  return found == ranks_by_line_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string RankGroup::who_holds_it_up() {
+  std::vector<int> absent;
+  for (std::size_t rank = 0; rank < lifelines_.size(); ++rank) {
+    if (!lifelines_[rank]) absent.push_back(static_cast<int>(rank));
+  }
+  if (!absent.empty()) return ": " + name_ranks(absent, {}) + " never called";
+  if (hellos_.empty() || (branches_ == 0 && hellos_.size() > 1)) return "";
+
+  for (std::size_t rank = 0; rank < hellos_.size(); ++rank) {
+    if (branches_ == 0) {
+      sockets_.stop_sending(lifelines_[rank].value());
+    } else {
+      send_to_rank(rank, {protocol::Request::Kind::roll_call});
+    }
+  }
+  std::vector<protocol::Reply> answers(hellos_.size());
+  std::vector<pollfd> watched = {{sockets_.fd(), POLLIN, 0}};
+  const Clock::time_point deadline = from_now(time_to_answer_a_roll_call);
+  for (std::size_t heard = 0; heard < answers.size() && wait_readable(watched, deadline);) {
+    for (const auto& [line, message] : sockets_.receive()) {
+      const std::optional<int> rank = rank_on(line);
+      if (!rank) continue;
+      if (message)
+        answers[static_cast<std::size_t>(*rank)] = protocol::decode<protocol::Reply>(*message);
+      ++heard;
+    }
+  }
+  return (branches_ == 0 ? "" : ": " + describe_rank_status(answers, hosts_)) +
+         describe_stuck_stack(answers, hosts_);
+}
+
+void RankGroup::fail_with_ending(const std::string& activity, std::optional<int> lost) {
+  const bool ended = process_.wait(from_now(time_to_report_a_death));
+  std::string cause = (ended ? process_.describe_end() : "lost a rank") + " " + activity;
+  if (lost && hosts_.size() > 1) {
+    cause = fmt::format("lost {} {}, and its launcher {}", name_ranks({*lost}, hosts_), activity,
+                        process_.describe_end());
+  }
+  fail(cause, sockets_.size() == 0
+                  ? "Check that it runs alone, and that it is a Google Benchmark program. --args "
+                    "gives it arguments. For any other program, use --command."
+                  : "Run it alone, with --benchmark_filter, to find the fault.");
+}
+
+void RankGroup::fail(const std::string& cause, const std::string& next_step, bool hung) const {
+  throw SideFailure(*this, name_ + " " + cause + quote_last_lines(output(), shown_output_lines),
+                    next_step, hung);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <set>
+
+#include "model/experiment.hpp"
+#include "side/workers/gpu_monitor.hpp"
+#include "side/probe.hpp"
+#include "side/driver.hpp"
+#include "side/workers/start_up.hpp"
+#include "side/workers/long_run.hpp"
+#include "side/workers/timeouts.hpp"
+
+namespace lockstep {
+
+/// How long one side's turns in a round usually last, in a suite of `cases`. Launches differ more
+/// than turns do, so many short rounds tell more than few long ones.
+Seconds round_length(std::size_t cases);
+
+/// Launches workers together, and gives them their turns.
+class RoundRunner : public Runner {
+ public:
+  RoundRunner(const std::vector<ProbedSide>& sides, std::size_t cases, const Experiment& experiment,
+              std::uint64_t seed);
+
+  void run(std::vector<std::size_t> alive, const Placement& placement,
+           const std::vector<Assignment*>& assignments,
+           const std::function<bool(const Assignment&)>& proceed) override;
+
+  /// What disturbed the GPUs, and how the sides' placement differed where the user asked for that.
+  Notes notes() const override;
+
+ private:
+  struct Running;
+
+  void start(Running& running, const std::vector<std::size_t>& alive);
+  ActiveSides open(Running& running, Assignment& assignment);
+  Sampled take_job(const Running& running, const ActiveSides& active, Assignment& assignment);
+  void run_earlier_cases(Running& running, const std::string& name);
+  void sample(Running& running, Assignment& assignment);
+  void blame(const Running& running, const SideFailure& failure,
+             const std::vector<Assignment*>& at_stake);
+  void check_placement(std::size_t side);
+
+  const std::vector<ProbedSide>& sides_;
+  std::size_t cases_;
+  const Experiment& experiment_;
+  Timeouts timeouts_;
+  StartUp start_up_;
+  FairOrder other_launch_order_;  ///< For launches that are no rounds, which go in pairs.
+  std::map<std::size_t, std::vector<std::string>> placements_;  ///< Each rank's, by side.
+  std::map<std::size_t, std::set<std::string>> hosts_;
+  std::string placement_note_;
+  std::map<std::string, int>
+      set_up_votes_;  ///< By case: rounds that were mostly set-up, less others.
+  GpuMonitor gpus_;
+};
+
+}  // namespace lockstep

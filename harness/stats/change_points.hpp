@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "stats/trimmed.hpp"
+
+/// Steps and slow drift in a machine's runs. docs/statistics.md gives the method.
+namespace lockstep::stats {
+
+/// How often a whole history without a change may show one.
+inline constexpr double false_change_rate = 0.05;
+
+struct LevelChange {
+  bool is_drift = false;
+  std::size_t from = 0;  ///< The last run that is surely before it.
+  std::size_t to = 0;    ///< The first that is surely after.
+  double size = 0;
+};
+
+struct Segmentation {
+  std::vector<LevelChange> changes;
+  std::vector<double> levels;  ///< What each run would be without its noise.
+  Estimate scatter;            ///< Its error is the sd of a run, with the steps taken out.
+};
+
+struct CaseRuns {
+  std::vector<double> log_costs;  ///< At least one.
+  double threshold = 0;           ///< A smaller change is left out.
+};
+
+/// For the cases of one machine. `rate` is their share of the false changes.
+std::vector<Segmentation> segment(const std::vector<CaseRuns>& cases,
+                                  double rate = false_change_rate);
+
+}  // namespace lockstep::stats

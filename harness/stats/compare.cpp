@@ -1,0 +1,101 @@
+#include "stats/compare.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+#include <vector>
+
+#include "base/text.hpp"
+#include "stats/curves.hpp"
+#include "stats/kernel_resources.hpp"
+#include "stats/memory.hpp"
+#include "stats/paired.hpp"
+#include "stats/unpaired.hpp"
+
+namespace lockstep::judge {
+namespace {
+
+/// Wall time does not tell work that was done from work that was given up, with exit code 0.
+void doubt_sudden_end(CaseVerdict& row, const Run& after) {
+  constexpr double time_to_start_a_shell = 0.01;
+  if (!row.new_side.workload.is_wall_time || !row.ratio) return;
+  const bool ends_at_once = row.ratio->estimate < 0.2 && row.new_seconds < time_to_start_a_shell;
+  if (!ends_at_once && row.ratio->estimate >= 0.1) return;
+  row.verdict = ends_at_once ? Verdict::failed : Verdict::undecided;
+  row.at_most.reset();
+  row.reason = fmt::format(
+      "ended {} on the new side, which may not have done its work. --figure output or "
+      "--regex would go by what it prints{}",
+      ends_at_once ? "at once" : "over ten times sooner", after.last_words);
+}
+
+/// A side that stages its device buffers on the host does other work than one that does not.
+void warn_of_transports(Comparison& comparison) {
+  std::map<std::pair<std::string, std::string>, int> changes;
+  for (const CaseVerdict& row : comparison.cases) {
+    const std::string before = attribute_of(row.old_side, "transport");
+    const std::string after = attribute_of(row.new_side, "transport");
+    if (!before.empty() && !after.empty() && before != after) ++changes[{before, after}];
+  }
+  for (const auto& [transports, cases] : changes) {
+    comparison.notes.push_back(warning(fmt::format(
+        "the sides hand their buffers to MPI differently in {}: {} on the old side, {} on "
+        "the new. LOCKSTEP_GPU_AWARE_MPI=1 or 0 makes them agree.",
+        counted(cases, "case"), transports.first, transports.second)));
+  }
+}
+
+void judge_in_lock_step(const Run& before, const Run& after, int tests, const Rules& rules,
+                        Comparison& comparison) {
+  std::vector<const SideSeries*> old_series;
+  std::vector<const SideSeries*> new_series;
+  for (std::size_t i = 0; i < after.cases.size(); ++i) {
+    const CaseRun& old_case = before.cases.at(i);
+    const CaseRun& new_case = after.cases[i];
+    const CaseSeries pair{new_case.name, {old_case.series, new_case.series}, new_case.schedule};
+    CaseVerdict& row =
+        comparison.cases.emplace_back(verdict_of(pair, criteria_for(pair, rules, tests)));
+    doubt_sudden_end(row, after);
+    if (!row.ratio) continue;
+    old_series.push_back(&old_case.series);
+    new_series.push_back(&new_case.series);
+  }
+  if (!new_series.empty()) {
+    comparison.memory = stats::judge_memory(stats::peaks_of(old_series),
+                                            stats::peaks_of(new_series), rules.memory_limit);
+  }
+  warn_of_transports(comparison);
+  resources::add_to_timed(comparison, before.resources, after.resources, rules.limits);
+}
+
+}  // namespace
+
+Comparison compare(const Run& before, const Run& after, const Pairing& pairing,
+                   const Rules& rules) {
+  Comparison comparison;
+  comparison.source = after.source;
+  comparison.old_side = {before.name, before.fingerprint, before.hosts, before.executable};
+  comparison.new_side = {after.name, after.fingerprint, after.hosts, after.executable};
+  comparison.notes = before.notes;
+  add_notes(comparison.notes, after.notes);
+  comparison.alternated = after.alternated;
+  comparison.seconds = after.seconds;
+  comparison.overhead = after.overhead;
+  if (pairing.kind == Pairing::Kind::untimed) {
+    comparison.timed = false;
+    comparison.notes = after.resources.notes;
+    comparison.cases =
+        resources::judge(before.resources.kernels, after.resources.kernels, rules.limits);
+    return comparison;
+  }
+  if (pairing.kind == Pairing::Kind::lock_step) {
+    judge_in_lock_step(before, after, pairing.tests, rules, comparison);
+  } else {
+    judge_unpaired(before, after, pairing, rules, comparison);
+  }
+  sort_worst_first(comparison.cases);
+  comparison.curves = stats::curves_of(comparison.cases);
+  return comparison;
+}
+
+}  // namespace lockstep::judge

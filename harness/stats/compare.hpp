@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "stats/drift.hpp"
+#include "model/comparison.hpp"
+
+namespace lockstep::judge {
+
+/// By case: the sd of its runs, as the error of an estimate.
+using Drifts = std::map<std::string, stats::Estimate>;
+
+/// How the figures of two runs belong together, which tells what their noise is.
+struct Pairing {
+  enum class Kind {
+    lock_step,       ///< Measured at the same time. They have the same cases, in the same order.
+    separate_runs,   ///< Each has its own repeats, made at any time.
+    since_baseline,  ///< The new one is one more run of a machine that drifts.
+    untimed          ///< Only their GPU kernels are known.
+  };
+
+  Kind kind;
+  int tests = 1;  ///< How many verdicts share the false alarm rate.
+  Drifts drifts{};
+  std::optional<double> noise{};  ///< Between two separate runs, if the user knows it.
+};
+
+/// A verdict on each case and each GPU kernel, the worst first. Waivers come after this, once all
+/// the rows that may count are there.
+Comparison compare(const Run& before, const Run& after, const Pairing& pairing, const Rules& rules);
+
+}  // namespace lockstep::judge

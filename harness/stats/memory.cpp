@@ -1,0 +1,76 @@
+#include "stats/memory.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace lockstep::stats {
+
+Peaks peaks_of(const std::vector<const SideSeries*>& cases) {
+  // Only a round that every case has had holds the one that needs the most.
+  std::size_t rounds = std::numeric_limits<std::size_t>::max();
+  Peaks peaks;
+  for (const SideSeries* series : cases) {
+    if (series->by_rank.empty()) continue;
+    rounds = std::min(rounds, series->by_rank.size());
+    peaks.resize(rounds);
+    for (std::size_t round = 0; round < rounds; ++round) {
+      const std::vector<std::int64_t>& own = series->by_rank[round].peak_bytes;
+      if (own.empty()) return {};
+      peaks[round].resize(own.size());
+      std::ranges::transform(own, peaks[round], peaks[round].begin(), std::ranges::max);
+    }
+  }
+  return peaks;
+}
+
+std::vector<std::int64_t> typical_peaks(const Peaks& peaks) {
+  std::vector<std::int64_t> typical(peaks.empty() ? 0 : peaks.front().size());
+  for (std::size_t rank = 0; rank < typical.size(); ++rank) {
+    std::vector<std::int64_t> own(peaks.size());
+    std::ranges::transform(peaks, own.begin(), [&](const auto& round) { return round.at(rank); });
+    std::ranges::sort(own);
+    typical[rank] = own[own.size() / 2];
+  }
+  return typical;
+}
+
+MemoryVerdict judge_memory(const Peaks& before, const Peaks& after,
+                           const std::optional<MemoryLimit>& limit) {
+  MemoryVerdict memory{typical_peaks(before), typical_peaks(after)};
+  if (memory.old_bytes.empty() || memory.new_bytes.empty()) {
+    if (limit) memory.verdict = Verdict::undecided;
+    return memory;
+  }
+
+  const auto largest = static_cast<std::size_t>(std::ranges::max_element(memory.old_bytes) -
+                                                memory.old_bytes.begin());
+  const auto counterpart = [&](std::size_t rank) {
+    return memory.old_bytes.size() == memory.new_bytes.size() ? rank : largest;
+  };
+  const auto excess = [&, allowed = limit.value_or(MemoryLimit())](
+                          const auto& old_bytes, const auto& new_bytes, std::size_t rank) {
+    const auto was = static_cast<double>(old_bytes[counterpart(rank)]);
+    return static_cast<double>(new_bytes[rank]) - was * (1 + allowed.fraction) - allowed.bytes;
+  };
+  const auto typical_excess = [&](std::size_t rank) {
+    return excess(memory.old_bytes, memory.new_bytes, rank);
+  };
+  std::size_t worst = 0;
+  for (std::size_t rank = 0; rank < memory.new_bytes.size(); ++rank) {
+    if (typical_excess(rank) > typical_excess(worst)) worst = rank;
+  }
+  memory.rank = static_cast<int>(worst);
+  memory.old_peak = static_cast<double>(memory.old_bytes[counterpart(worst)]);
+  memory.new_peak = static_cast<double>(memory.new_bytes[worst]);
+  if (!limit) return memory;
+
+  memory.verdict = typical_excess(worst) > 0 ? Verdict::slower : Verdict::same;
+  for (std::size_t round = 0; round < std::min(before.size(), after.size()); ++round) {
+    if (memory.verdict == Verdict::slower && excess(before[round], after[round], worst) <= 0) {
+      memory.verdict = Verdict::undecided;
+    }
+  }
+  return memory;
+}
+
+}  // namespace lockstep::stats

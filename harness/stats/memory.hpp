@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/comparison.hpp"
+
+namespace lockstep::stats {
+
+/// A side's peak memory over all its cases: for each of its first rounds, each rank's bytes.
+using Peaks = std::vector<std::vector<std::int64_t>>;
+
+Peaks peaks_of(const std::vector<const SideSeries*>& cases);
+
+/// Each rank's median over the rounds.
+std::vector<std::int64_t> typical_peaks(const Peaks& peaks);
+
+/// Rank by rank or, if their numbers differ, the largest with the largest. It is `slower` if a rank
+/// is past the limit in every round, `same` if none typically is, and otherwise `undecided`.
+MemoryVerdict judge_memory(const Peaks& before, const Peaks& after,
+                           const std::optional<MemoryLimit>& limit);
+
+}  // namespace lockstep::stats

@@ -1,0 +1,375 @@
+#include "stats/paired.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "stats/counters.hpp"
+#include "stats/remarks.hpp"
+#include "stats/round_cost.hpp"
+#include "stats/total_time.hpp"
+
+namespace lockstep::judge {
+namespace {
+
+/// The numbers of stretches after which a recurring cost is judged.
+constexpr std::array stretch_looks = {4, 6, 8, 12, 16, 24, 32, 48};
+
+/// The chance that a stretch's bound on the excess is too low.
+constexpr double excess_tail = 0.025;
+
+/// A case that is still open by then gets a stretch, in case that shows what its rounds cannot.
+constexpr int rounds_before_a_stretch = 24;
+
+/// One side's turns are longer than the other's, by the ratio, so they do not meet interrupts and
+/// cold caches alike. No number of rounds removes that.
+constexpr double bias_of_unequal_turns = 0.025;
+
+/// The executables as they are get a round in the first cycle, and one more to confirm a change.
+bool owes_as_built(const CaseSeries& pair, double threshold) {
+  const SideSeries& after = pair.sides[1];
+  if (!pair.schedule.code_moves || std::ssize(after.rounds) < pair.schedule.placements / 2)
+    return false;
+  return after.as_built.empty() ||
+         (after.as_built.size() == 1 &&
+          std::abs(std::log(as_built_ratio(pair).value())) > std::log1p(threshold));
+}
+
+CaseVerdict row_for(const CaseSeries& pair) {
+  CaseVerdict row;
+  row.name = pair.name;
+  row.old_side = pair.sides[0];
+  row.new_side = pair.sides[1];
+  return row;
+}
+
+/// All that is known of a pair that can be compared.
+class Evidence {
+ public:
+  Evidence(const CaseSeries& pair, const Criteria& criteria)
+      : pair_(pair),
+        rule_{criteria.threshold, criteria.tests, pair.schedule.placements, bias_of_unequal_turns},
+        limit_(std::log1p(criteria.threshold)),
+        ceiling_(criteria.ceiling),
+        charge_(background_charge(pair.sides[0], pair.sides[1])),
+        ratios_(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds)),
+        excess_(pair) {
+    const std::optional<stats::WorkChange> work = stats::work_change(pair.sides[0], pair.sides[1]);
+    for (double& ratio : ratios_) ratio += std::log1p(charge_) - std::log(work ? work->ratio() : 1);
+    typical_ = stats::mean_of_rounds(ratios_, rule_);
+  }
+
+  double charge() const { return charge_; }
+
+  stats::Judgement judgement() const {
+    if (pair_.schedule.only_new_side_stretches) return judge_by_rounds();
+    if (const auto recurring = excess_.recurring(limit_ / 2)) {
+      return judge_with(*recurring);
+    }
+    stats::Judgement judgement = stats::judge(ratios_, rule_);
+    if (!pair_.schedule.needs_stretch || !judgement.ratio.high) return judgement;
+    double high = HUGE_VAL;
+    if (excess_.stretches() > 0) {
+      const double center = std::log(judgement.ratio.estimate);
+      high = center + excess_.best().center +
+             std::hypot(std::log(*judgement.ratio.high) - center, excess_margin());
+      judgement.ratio.high = std::max(*judgement.ratio.high, std::exp(high));
+    }
+    if (judgement.verdict != Verdict::slower && high >= limit_) {
+      judgement.verdict = Verdict::undecided;
+    }
+    return judgement;
+  }
+
+  /// The upper end of the interval, once that covers total time.
+  std::optional<double> at_most() const {
+    const bool lacks_stretch = pair_.schedule.needs_stretch && excess_.stretches() == 0;
+    return lacks_stretch || has_unmatched_excess() ? std::nullopt : judgement().ratio.high;
+  }
+
+  bool is_below_ceiling() const { return at_most().value_or(HUGE_VAL) < 1 + ceiling_; }
+
+  std::optional<Job> next_job() const {
+    const auto& looks = stats::looks(pair_.schedule.placements);
+    const bool has_rounds_left = rounds() < looks.back();
+    if (has_rounds_left && !std::ranges::binary_search(looks, rounds())) return Job::round;
+    const bool is_settled = stats::is_settled(ratios_, rule_);
+    if (!pair_.schedule.needs_stretch) return is_settled ? std::nullopt : std::optional(Job::round);
+    if (pair_.schedule.only_new_side_stretches) {
+      if (!is_settled) return Job::round;
+      const bool may_tell = excess_.stretches() < stretch_looks.front();
+      return may_tell && has_unmatched_excess() ? std::optional(Job::stretch) : std::nullopt;
+    }
+    if (excess_.stretches() == 0) {
+      // Once the rounds lie below the ceiling, only a stretch stands between the case and a pass.
+      const bool may_pass =
+          stats::judge(ratios_, rule_).ratio.high.value_or(HUGE_VAL) < 1 + ceiling_;
+      return is_settled || may_pass || rounds() >= rounds_before_a_stretch ? Job::stretch
+                                                                           : Job::round;
+    }
+    if (is_between_stretch_looks()) return Job::stretch;
+
+    if (judgement().verdict != Verdict::undecided) {
+      return is_settled || excess_.recurring(limit_ / 2) ? std::nullopt : std::optional(Job::round);
+    }
+    const bool stretch_may_help = is_settled || excess_.best().center > limit_ / 2;
+    if (excess_.stretches() < stretch_looks.back() && stretch_may_help &&
+        !(has_rounds_left && rounds_are_the_better_buy())) {
+      return Job::stretch;
+    }
+    return has_rounds_left ? std::optional(Job::round) : std::nullopt;
+  }
+
+  /// Whether the new side may have rare or late costs, which the old side cannot be asked about.
+  bool has_unmatched_excess() const {
+    if (!pair_.schedule.only_new_side_stretches || !pair_.schedule.needs_stretch) return false;
+    if (excess_.stretches() >= stretch_looks.front()) {
+      return excess_.recurring(limit_).value_or(stats::Estimate()).center > 0;
+    }
+    return excess_.stretches() == 0 || excess_.best().center > limit_;
+  }
+
+  bool is_placed(double boundary) const {
+    return stats::is_placed(ratios_, boundary, pair_.schedule.placements);
+  }
+
+  double suspicion() const {
+    return std::max(0.0, typical_.center + std::max(0.0, excess_.best().center) - limit_);
+  }
+
+  /// If the estimates and the noise stayed as they are. Nothing if no time would do.
+  std::optional<double> seconds_to_settle() const {
+    const std::optional<int> more_rounds =
+        stats::judge(ratios_, rule_).verdict == Verdict::undecided
+            ? stats::rounds_to_settle(ratios_, rule_)
+            : rounds();
+    if (!more_rounds || !next_job()) return std::nullopt;
+    return *more_rounds * pair_.schedule.round_seconds +
+           stretches_to_settle() * pair_.schedule.stretch_seconds;
+  }
+
+ private:
+  int rounds() const { return static_cast<int>(ratios_.size()); }
+  double excess_margin() const { return excess_.best().margin(excess_tail); }
+
+  stats::Judgement judge_by_rounds() const {
+    stats::Judgement judgement = stats::judge(ratios_, rule_);
+    if (judgement.verdict != Verdict::slower && has_unmatched_excess()) {
+      judgement.verdict = Verdict::undecided;
+    }
+    return judgement;
+  }
+
+  /// A few stretches can agree by chance, and the rounds' degrees of freedom must not vouch for
+  /// them.
+  stats::Judgement judge_with(const stats::Estimate& excess) const {
+    constexpr double share = 1.0 / stats::look_total;
+    stats::Judgement total = stats::judge(stats::sum_of(typical_, excess), rule_, share);
+    const bool is_sure =
+        std::abs(excess.center) > excess.margin(stats::false_alarm_rate * share / rule_.tests);
+    if (total.verdict == Verdict::slower && !is_sure &&
+        stats::judge(ratios_, rule_).verdict != Verdict::slower) {
+      total.verdict = Verdict::undecided;
+    }
+    return total;
+  }
+
+  /// Rounds are far cheaper than stretches. So they go first if twice as many would do, or if they
+  /// take up a good part of the threshold and have had little of the time.
+  bool rounds_are_the_better_buy() const {
+    const double margin =
+        typical_.margin(excess_tail * stats::share_of_look(rounds(), pair_.schedule.placements));
+    const double then = typical_.center + excess_.best().center +
+                        std::hypot(margin / std::numbers::sqrt2, excess_margin());
+    const bool are_behind = 2 * rounds() * pair_.schedule.round_seconds <
+                            excess_.stretches() * pair_.schedule.stretch_seconds;
+    return then < limit_ || (are_behind && typical_.center + margin > limit_ / 4);
+  }
+
+  /// An excess that would matter, whatever the verdict, is followed until it can recur.
+  bool is_between_stretch_looks() const {
+    const int count = excess_.stretches();
+    if (count < stretch_looks.front()) {
+      return std::abs(excess_.best().center) >
+             std::max({limit_, std::abs(typical_.center) / 10, 2 * excess_margin()});
+    }
+    return count < stretch_looks.back() && !std::ranges::binary_search(stretch_looks, count) &&
+           excess_.recurring(limit_ / 2);
+  }
+
+  double stretches_to_settle() const {
+    if (!pair_.schedule.needs_stretch) return 0;
+    if (excess_.stretches() == 0) return 2;
+    const double room = std::abs(limit_ - typical_.center - excess_.best().center) / 2;
+    const double needed = excess_.stretches() * std::pow(excess_margin() / room, 2);
+    return std::clamp<double>(needed, stretch_looks.front(), stretch_looks.back());
+  }
+
+  const CaseSeries& pair_;
+  stats::Rule rule_;
+  double limit_;
+  double ceiling_;
+  double charge_;
+  std::vector<double> ratios_;
+  Excess excess_;
+  stats::Estimate typical_;
+};
+
+bool can_be_compared(const CaseSeries& pair) {
+  CaseVerdict row = row_for(pair);
+  return !judge_incomparable(row);
+}
+
+std::optional<Coverage> coverage_of(const SideSeries& side) {
+  if (side.stretches.empty()) return std::nullopt;
+  const Stretch longest = std::ranges::max(side.stretches, {}, &Stretch::iterations);
+  return Coverage{longest.seconds, longest.iterations, side.stretches.size()};
+}
+
+/// A case that fixes its Iterations makes one run when it is alone, first calls and all. This gives
+/// the pair by those runs, if they are much slower than the later ones that its turns are. A
+/// slowdown that the later ones have already shown stands.
+std::optional<CaseSeries> by_first_runs(const CaseSeries& pair, const Criteria& criteria) {
+  constexpr double much_slower = 1.1;
+  bool matters = false;
+  for (const SideSeries& side : pair.sides) {
+    std::vector<double> ratios;
+    for (const Cost& round : side.rounds) {
+      if (round.first_run == 0) return std::nullopt;
+      ratios.push_back(round.first_run / round.typical);
+    }
+    matters = matters || (!ratios.empty() && stats::median(ratios) > much_slower);
+  }
+  if (!matters || !can_be_compared(pair) ||
+      Evidence(pair, criteria).judgement().verdict == Verdict::slower)
+    return std::nullopt;
+  CaseSeries first = pair;
+  for (SideSeries& side : first.sides) {
+    for (std::vector<Cost>* rounds : {&side.rounds, &side.as_built}) {
+      for (Cost& round : *rounds) {
+        if (round.first_run > 0) round.typical = std::exchange(round.first_run, 0);
+      }
+    }
+  }
+  return first;
+}
+
+}  // namespace
+
+Criteria criteria_for(const CaseSeries& pair, const Rules& rules, int tests) {
+  const double threshold = rules.threshold_for(pair);
+  return {threshold, tests, rules.ceiling_for(pair.name, threshold)};
+}
+
+CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
+  if (const auto first = by_first_runs(pair, criteria)) return verdict_of(*first, criteria);
+  CaseVerdict row = row_for(pair);
+  row.threshold = criteria.threshold;
+  row.ceiling = criteria.ceiling;
+  const auto fill = [&](const SideSeries& side, std::optional<double>& seconds, Phases& phases) {
+    if (side.status != Status::measured) return;
+    const Cost cost = stats::overall_cost(side.rounds, pair.schedule.placements);
+    seconds = cost.typical;
+    phases = cost.phases;
+  };
+  fill(row.old_side, row.old_seconds, row.old_phases);
+  fill(row.new_side, row.new_seconds, row.new_phases);
+  if (judge_incomparable(row)) return row;
+
+  const Evidence evidence(pair, criteria);
+  const stats::Judgement judgement = evidence.judgement();
+  row.verdict = judgement.verdict;
+  row.ratio = judgement.ratio;
+  row.at_most = evidence.at_most();
+  const std::optional<stats::WorkChange> work = stats::work_change(row.old_side, row.new_side);
+  row.stretch = coverage_of(row.new_side);
+  row.as_built_ratio = as_built_ratio(pair);
+  row.remarks = remarks_on(pair, row, evidence.charge());
+  if (work) {
+    row.work_unit = work->unit;
+    row.remarks = {fmt::format(
+        "an iteration went from {0:g} to {1:g} {2}s, so the time for each {2} is judged",
+        work->before, work->after, work->unit)};
+  }
+  if (row.verdict == Verdict::undecided && row.stretch && evidence.has_unmatched_excess()) {
+    row.reason =
+        "has rare or late costs, and the old worker cannot run long enough to show its own: build "
+        "and record that again with this release";
+  }
+  // The ratio is known far better than either time, so the figures shown follow it.
+  const double shown =
+      row.old_seconds.value() * judgement.ratio.estimate * (work ? work->ratio() : 1);
+  for (auto& phase : row.new_phases) phase.second *= shown / row.new_seconds.value();
+  row.new_seconds = shown;
+  for (const auto& [name, counter] : row.old_side.counters)
+    row.old_counters[name] = counter.value_at(row.old_seconds.value());
+  for (const auto& [name, counter] : row.new_side.counters)
+    row.new_counters[name] = counter.value_at(shown);
+  if (row.verdict == Verdict::undecided) row.seconds_to_settle = evidence.seconds_to_settle();
+  return row;
+}
+
+std::optional<Need> need_of(const CaseSeries& pair, const Criteria& criteria) {
+  if (!can_be_compared(pair)) return std::nullopt;
+  if (const auto first = by_first_runs(pair, criteria)) return need_of(*first, criteria);
+  const Evidence evidence(pair, criteria);
+  const std::optional<Job> job =
+      owes_as_built(pair, criteria.threshold) ? Job::as_built : evidence.next_job();
+  if (!job) return std::nullopt;
+  return Need{*job, evidence.suspicion(), !evidence.is_below_ceiling()};
+}
+
+std::optional<Need> need_to_place(const CaseSeries& pair, double boundary) {
+  if (!can_be_compared(pair)) return std::nullopt;
+  const Criteria criteria{boundary, 1, 0};
+  if (const auto first = by_first_runs(pair, criteria)) return need_to_place(*first, boundary);
+  const Evidence evidence(pair, criteria);
+  const std::optional<Job> job = evidence.next_job();
+  // That it lies below takes a stretch to tell, but not that it lies above.
+  const bool is_placed = evidence.is_placed(boundary) &&
+                         (job != Job::stretch || evidence.judgement().ratio.low > 1 + boundary);
+  return !job || is_placed ? std::nullopt : std::optional(Need{*job});
+}
+
+bool judge_incomparable(CaseVerdict& row) {
+  const SideSeries& before = row.old_side;
+  const SideSeries& after = row.new_side;
+  const auto decide = [&](Verdict verdict, const std::string& reason) {
+    row.verdict = verdict;
+    row.reason = reason;
+    return true;
+  };
+  if (after.status == Status::failed) return decide(Verdict::failed, after.reason);
+  if (before.status == Status::failed) return decide(Verdict::failed, before.reason);
+  if (after.status == Status::absent)
+    return decide(Verdict::failed, "the new side lacks this case");
+  if (after.status == Status::skipped) {
+    if (before.status != Status::measured) return decide(Verdict::skipped, after.reason);
+    return decide(Verdict::failed,
+                  "the old side ran it, but the new side skips it: " + after.reason);
+  }
+  if (before.status == Status::absent)
+    return decide(Verdict::new_case, "the old side lacks this case");
+  if (before.status == Status::skipped) {
+    return decide(Verdict::new_case, "the old side skips it: " + before.reason);
+  }
+  if (before.workload.revision != after.workload.revision) {
+    return decide(Verdict::new_case,
+                  fmt::format("its workload went from revision {} to {}", before.workload.revision,
+                              after.workload.revision));
+  }
+  const Unit old_unit = before.workload.unit.value_or(Unit{"time", "s"});
+  const Unit new_unit = after.workload.unit.value_or(Unit{"time", "s"});
+  if (old_unit.cost_unit != new_unit.cost_unit) {
+    row.old_seconds.reset();
+    return decide(Verdict::failed, fmt::format("it is in '{}' on the old side, but '{}' on the new",
+                                               old_unit.name, new_unit.name));
+  }
+  return false;
+}
+
+}  // namespace lockstep::judge

@@ -1,0 +1,87 @@
+#include "stats/remarks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/round_cost.hpp"
+#include "stats/sequential.hpp"
+
+namespace lockstep::judge {
+namespace {
+
+std::string as_percent(double ratio) {
+  return fmt::format("{:+.1f}%", 100 * (ratio - 1));
+}
+
+stats::Estimate typical_turn(const CaseSeries& pair, const CaseVerdict& row) {
+  return stats::mean_of_rounds(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds),
+                               {row.threshold, 1, pair.schedule.placements});
+}
+
+/// Empty unless every round as built lies further from the mean than the threshold and the noise.
+std::string on_placement(const CaseSeries& pair, const CaseVerdict& row) {
+  const std::vector<double> ratios =
+      stats::log_ratios(pair.sides[0].as_built, pair.sides[1].as_built);
+  if (ratios.empty() || std::ssize(row.new_side.rounds) < pair.schedule.placements) return "";
+  const stats::Estimate typical = typical_turn(pair, row);
+  const double noise = typical.standard_error * std::sqrt(row.new_side.rounds.size());
+  const double least =
+      std::max({std::log1p(row.threshold), 2 * noise, std::abs(typical.center) / 10});
+  const auto [lowest, highest] = std::ranges::minmax(ratios);
+  if (lowest - typical.center < least && typical.center - highest < least) return "";
+  return fmt::format("as built {}; over placements {}", as_percent(row.as_built_ratio.value()),
+                     as_percent(std::exp(typical.center)));
+}
+
+std::string on_total_time(const CaseSeries& pair, const CaseVerdict& row, double background) {
+  const double typical = std::exp(typical_turn(pair, row).center) * (1 + background);
+  const double total = row.ratio.value().estimate;
+  if (!row.stretch || std::abs(std::log(total / typical)) < std::log1p(row.threshold)) return "";
+  return fmt::format(
+      "a typical early step {}; all {} iterations {}, so the rest is in rare or late steps",
+      as_percent(typical), row.stretch->iterations, as_percent(total));
+}
+
+/// The set-up holds a first run of the case, whose change the ratio tells already.
+std::string on_set_up(const CaseVerdict& row) {
+  constexpr double least_factor = 2;
+  constexpr double least_seconds = 0.05;
+  const auto set_up_of = [](const SideSeries& side) {
+    std::vector<double> seconds;
+    seconds.reserve(side.rounds.size());
+    for (const Cost& round : side.rounds) seconds.push_back(round.set_up);
+    return stats::median(seconds);
+  };
+  const double before = set_up_of(row.old_side);
+  const double after = set_up_of(row.new_side);
+  const double expected = before * std::max(1.0, row.ratio.value().estimate);
+  if (after < std::max(least_factor * expected, expected + least_seconds)) return "";
+  return fmt::format("its set-up and first call went from {:.3f} s to {:.3f} s, which is not gated",
+                     before, after);
+}
+
+}  // namespace
+
+std::optional<double> as_built_ratio(const CaseSeries& pair) {
+  const std::vector<double> ratios =
+      stats::log_ratios(pair.sides[0].as_built, pair.sides[1].as_built);
+  if (ratios.empty()) return std::nullopt;
+  return std::exp(stats::trimmed_mean(ratios).center);
+}
+
+std::vector<std::string> remarks_on(const CaseSeries& pair, const CaseVerdict& row,
+                                    double background) {
+  std::vector<std::string> remarks = {on_placement(pair, row), on_total_time(pair, row, background),
+                                      on_set_up(row)};
+  if (background > 0) {
+    remarks.push_back(
+        fmt::format("includes {} for CPU time that the new side's threads use between its steps",
+                    as_percent(1 + background)));
+  }
+  std::erase(remarks, "");
+  return remarks;
+}
+
+}  // namespace lockstep::judge

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/verdict.hpp"
+
+namespace lockstep::judge {
+
+/// Of the two executables as they are. Nothing unless they had rounds of their own.
+std::optional<double> as_built_ratio(const CaseSeries& pair);
+
+/// What a user should know of a case that `row` does not show. `background` is its charge.
+std::vector<std::string> remarks_on(const CaseSeries& pair, const CaseVerdict& row,
+                                    double background);
+
+}  // namespace lockstep::judge

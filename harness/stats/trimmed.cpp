@@ -1,0 +1,133 @@
+#include "stats/trimmed.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace lockstep::stats {
+namespace {
+
+using Strata = std::vector<std::vector<double>>;
+
+Strata split_into(const std::vector<double>& values, int strata) {
+  Strata parts(strata);
+  for (std::size_t i = 0; i < values.size(); ++i) parts[i % strata].push_back(values[i]);
+  return parts;
+}
+
+Estimate plain_mean(const std::vector<double>& values) {
+  const auto count = static_cast<double>(values.size());
+  const double center = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  if (count < 2) return {center, 0, 0};
+  double squares = 0;
+  for (const double value : values) squares += (value - center) * (value - center);
+  return {center, std::sqrt(squares / count / (count - 1)), count - 1};
+}
+
+/// Three or four values are too few to trim. So each is pulled in to within one distance of its
+/// stratum's median: that which a fifth of all values exceed. That understates the spread, and
+/// the medians add their own, so the error is widened twice by the share that was kept.
+Estimate clipped_mean(Strata parts) {
+  std::vector<double> distances;
+  for (const std::vector<double>& part : parts) {
+    for (const double value : part) distances.push_back(std::abs(value - median(part)));
+  }
+  std::ranges::sort(distances);
+  const std::size_t kept = distances.size() - distances.size() / 5;
+  const double reach = distances[kept - 1];
+  const double kept_share = static_cast<double>(kept) / static_cast<double>(distances.size());
+  const auto strata = static_cast<double>(parts.size());
+  Estimate mean{0, 0, static_cast<double>(kept) - strata};
+  for (std::vector<double>& part : parts) {
+    const double center = median(part);
+    for (double& value : part) value = std::clamp(value, center - reach, center + reach);
+    const Estimate own = plain_mean(part);
+    mean.center += own.center / strata;
+    mean.standard_error =
+        std::hypot(mean.standard_error, own.standard_error / strata / std::pow(kept_share, 2));
+  }
+  return mean;
+}
+
+}  // namespace
+
+double Estimate::margin(double tail) const {
+  if (degrees_of_freedom < 1) return std::numeric_limits<double>::infinity();
+  // Boost's default works in long double, which is several times as slow.
+  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const boost::math::students_t_distribution<double, InDouble> student(degrees_of_freedom);
+  return standard_error * quantile(complement(student, tail));
+}
+
+int trimmed_degrees_of_freedom(int count) {
+  return count - 2 * (count / 5) - 1;
+}
+
+Estimate trimmed_mean(std::vector<double> values) {
+  std::ranges::sort(values);
+  const int count = static_cast<int>(values.size());
+  const int kept = trimmed_degrees_of_freedom(count) + 1;
+  const auto first = values.begin() + count / 5;
+  const auto last = first + kept;
+  const double center = std::accumulate(first, last, 0.0) / kept;
+  if (kept < 2) return {center, 0, 0};
+
+  std::fill(values.begin(), first, *first);
+  std::fill(last, values.end(), *(last - 1));
+  const double winsorized_mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : values)
+    squares += (value - winsorized_mean) * (value - winsorized_mean);
+  return {center, std::sqrt(squares / kept / (kept - 1)), kept - 1.0};
+}
+
+Estimate stratified_mean(const std::vector<double>& values, int strata) {
+  if (strata == 1) return trimmed_mean(values);
+  if (std::ssize(values) < 2L * strata) return plain_mean(values);
+  const Strata parts = split_into(values, strata);
+  if (parts.back().size() == 3 || parts.back().size() == 4) return clipped_mean(parts);
+  Estimate mean;
+  for (const std::vector<double>& part : parts) {
+    const Estimate own = trimmed_mean(part);
+    mean.center += own.center / strata;
+    mean.standard_error = std::hypot(mean.standard_error, own.standard_error / strata);
+    mean.degrees_of_freedom += own.degrees_of_freedom;
+  }
+  return mean;
+}
+
+Estimate untrimmed_stratified_mean(const std::vector<double>& values, int strata) {
+  const Strata parts = split_into(values, strata);
+  Estimate sum = plain_mean(parts.front());
+  for (std::size_t i = 1; i < parts.size(); ++i) sum = sum_of(sum, plain_mean(parts[i]));
+  return {sum.center / strata, sum.standard_error / strata, sum.degrees_of_freedom};
+}
+
+Estimate sum_of(const Estimate& first, const Estimate& second) {
+  Estimate sum{first.center + second.center,
+               std::hypot(first.standard_error, second.standard_error),
+               std::min(first.degrees_of_freedom, second.degrees_of_freedom)};
+  if (sum.degrees_of_freedom < 1 || sum.standard_error == 0) return sum;
+  const auto share = [&](const Estimate& part) {
+    return std::pow(part.standard_error / sum.standard_error, 4) / part.degrees_of_freedom;
+  };
+  sum.degrees_of_freedom = std::max(sum.degrees_of_freedom, 1 / (share(first) + share(second)));
+  return sum;
+}
+
+double median(std::vector<double> values) {
+  const auto upper = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, upper);
+  return values.size() % 2 == 1 ? *upper : (*std::max_element(values.begin(), upper) + *upper) / 2;
+}
+
+double standard_error_of_median(std::vector<double> values) {
+  constexpr double deviation_to_error = 1.4826 * 1.2533;
+  const double center = median(values);
+  for (double& value : values) value = std::abs(value - center);
+  return deviation_to_error * median(values) / std::sqrt(static_cast<double>(values.size()));
+}
+
+}  // namespace lockstep::stats

@@ -1,0 +1,75 @@
+#include "store/bisect_state_json.hpp"
+
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "store/json_reader.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr const char* state_format = "lockstep-bisect-state";
+
+using NamedReading = std::pair<std::string, Reading>;
+
+void map_reading(JsonMapping& io, NamedReading& named) {
+  auto& [question, reading] = named;
+  io("question", question);
+  io("budget", reading.budget);
+  io("open", reading.open);
+  io.list("shifts", reading.changes, [](JsonMapping& each, CaseChange& change) {
+    each("name", change.name);
+    each("verdict", change.verdict);
+    each("size", change.size);
+    each("low", change.low);
+    each("high", change.high);
+    each("threshold", change.threshold);
+    each("reason", change.reason);
+    each("failed_at", change.failed_at);
+    if (change.from_seconds || each.has("from_seconds")) each("from_seconds", change.from_seconds);
+  });
+  io.require(!io.is_reading() || !reading.changes.empty(), "has no shifts");
+}
+
+void map_visit(JsonMapping& io, Visit& visit) {
+  io("id", visit.id);
+  io("hardware", visit.run.fingerprint.hardware["digest"]);
+  io("software", visit.run.fingerprint.software["digest"]);
+  std::map<std::string, double> times;
+  for (const CaseRun& each : std::exchange(visit.run.cases, {}))
+    times[each.name] = each.cost.typical;
+  for (const auto& [name, seconds] : io.exchange("seconds", times)) {
+    io.require(seconds > 0, "must hold positive numbers of seconds");
+    visit.run.cases.push_back(case_of_repeats(name, {}, {seconds}));
+  }
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): JsonMapping finds it by its argument.
+void map_fields(JsonMapping& io, BisectState& state) {
+  io("identity", state.identity);
+  io("finished", state.finished);
+  io("troubles", state.troubles);
+  io("middles", state.middles);
+  io("wanted", state.wanted);
+  std::vector<NamedReading> readings(state.readings.begin(), state.readings.end());
+  io.list("readings", readings, map_reading);
+  state.readings = {readings.begin(), readings.end()};
+  io.list("visits", state.visits, map_visit);
+}
+
+std::string bisect_state_to_json(const BisectState& state) {
+  Json json = new_document(state_format, bisect_state_format_version);
+  json.update(to_json(state));
+  return to_text(json) + "\n";
+}
+
+BisectState bisect_state_from_json(const std::string& text, const std::string& file_name) {
+  const JsonReader in(text, "the bisect state " + file_name, "Delete it to start again.");
+  in.version(state_format, bisect_state_format_version);
+  return in.get<BisectState>("");
+}
+
+}  // namespace lockstep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "model/history.hpp"
+
+/// A folder with one file for each run. No file is ever changed, and each has a name of its own, so
+/// jobs need no lock, and two copies of the folder merge without a conflict.
+namespace lockstep {
+
+/// Makes the folder. Throws if runs cannot be added to it.
+void prepare_history(const fs::path& folder);
+
+fs::path add_to_history(const fs::path& folder, const HistoryEntry& run);
+
+/// Of the runs that came from result files. The names have them, so that no file need be read.
+std::set<std::string> imported_ids(const fs::path& folder);
+
+/// In no order, and one by one, as all their cases together may be a million. A damaged file is
+/// left out with a note, so that it does not cost the others.
+Notes read_history(const fs::path& folder, const std::function<void(HistoryEntry)>& take);
+
+}  // namespace lockstep

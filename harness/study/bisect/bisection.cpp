@@ -1,0 +1,181 @@
+#include "study/bisect/bisection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/process/progress.hpp"
+#include "base/text.hpp"
+#include "study/bisect/live_comparer.hpp"
+#include "study/bisect/order.hpp"
+#include "study/bisect/solo_run_comparer.hpp"
+#include "store/bisect_state_file.hpp"
+
+namespace lockstep {
+namespace {
+
+/// The budget is left out, so that a search can go on with more.
+std::string identity_of(const SearchSpace& space, const BisectRequest& request) {
+  const auto& [selection, method, rules] = request.experiment;
+  const LaunchOptions& launch = request.launch;
+  const ResourceLimits& limits = rules.limits;
+  const FigureHints& hints = launch.figure_hints;
+  const std::string figure =
+      launch.figure == Figure::automatic
+          ? ""
+          : fmt::format("{} {} {} {} {}", static_cast<int>(launch.figure), launch.time_slice,
+                        hints.regex + hints.column, hints.unit, hints.more_is_better == true);
+  std::string turns;  // Empty by default, so that a stored search goes on.
+  if (method.as_built) turns += " --as-built";
+  if (method.alternate) turns += " --alternate";
+  if (method.keep_throttled) turns += " --keep-throttled";
+  return digest(
+      fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}",
+                  space.identity + figure + rules.digest + join(launch.arguments, " ") + turns,
+                  selection.filter, rules.threshold.value_or(0), selection.large, launch.cold_cache,
+                  request.resources_only, limits.spill_gain, limits.register_gain.value_or(-1),
+                  limits.block_size_change.value_or(-1), request.faster, request.stepping));
+}
+
+constexpr const char* skipped_by_user = "was skipped";
+
+/// They may have been the machine's, so each run tries again.
+void forget_failures(BisectState& state) {
+  std::erase_if(state.troubles, [](const auto& revision) {
+    return !revision.second.empty() && revision.second != skipped_by_user;
+  });
+  std::erase_if(state.readings, [](const auto& reading) {
+    return std::ranges::count(reading.second.changes, Verdict::failed, &CaseChange::verdict) > 0;
+  });
+}
+
+void add_details(const SearchSpace& space, search::RevisionComparer& comparer,
+                 Bisection& bisection) {
+  for (Finding& finding : bisection.findings) {
+    if (finding.kind == Finding::Kind::creep || finding.kind == Finding::Kind::unbuilt) continue;
+    std::ranges::for_each(finding.suspects, space.describe);
+    finding.kernels = comparer.compare_kernels(finding);
+    if (finding.kind == Finding::Kind::step) comparer.explain(finding);
+  }
+}
+
+std::vector<SearchStep> placed_on(const RevisionList& line, std::vector<SearchStep> path) {
+  const auto place_of = [&](const std::string& id) -> std::optional<std::size_t> {
+    const auto revision = std::ranges::find(line, id, &Revision::id);
+    if (revision == line.end()) return std::nullopt;
+    return static_cast<std::size_t>(revision - line.begin());
+  };
+  for (SearchStep& step : path) {
+    step.from = place_of(step.question.from);
+    step.to = place_of(step.question.to);
+  }
+  return path;
+}
+
+void add_in_order(const RevisionList& line, std::vector<std::string>& ids) {
+  ids.insert(ids.end(), {line.front().id, line.back().id});
+  for (const std::size_t place : search::coarse_to_fine(0, line.size() - 1))
+    ids.push_back(line[place].id);
+}
+
+/// Whatever a search could ask for, some of it twice.
+std::vector<std::string> all_revisions(const search::SearchRoutes& paths) {
+  const RevisionList& whole = paths.routes.back();
+  std::vector<std::string> ids = {whole.front().id, whole.back().id};
+  std::vector<RevisionList> lines = paths.routes;
+  std::set<std::string> opened;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const RevisionList line = lines[i];
+    add_in_order(line, ids);
+    for (std::size_t place = 1; place < line.size(); ++place) {
+      if (!opened.insert(line[place].id).second) continue;
+      std::ranges::copy(paths.branches(line[place - 1], line[place]), std::back_inserter(lines));
+    }
+  }
+  return ids;
+}
+
+}  // namespace
+
+Bisection bisect(const BisectRequest& request) {
+  const SearchSpace space = search_space_of(request);
+  BisectStateFile file(request.state_file, identity_of(space, request));
+  BisectState state = file.load(request.restart);
+  // Days of installing must not be lost to running the last command once more.
+  if (state.finished && !request.stepping) state = file.load(true);
+  if (!state.readings.empty() && !request.stepping) {
+    announce("going on from " + file.path().string() + "; --restart would start again");
+  }
+  if (!request.stepping) forget_failures(state);
+  for (const std::string& typed : request.skipped)
+    state.troubles[space.resolve(typed)] = skipped_by_user;
+
+  Bisection bisection;
+  bisection.faster = request.faster;
+  bisection.timed = !request.resources_only;
+  bisection.noun = space.noun;
+  bisection.notes = space.notes;
+  bisection.state_file = file.path();
+  bisection.good.id = space.paths.routes.back().front().id;
+  bisection.bad.id = space.paths.routes.back().back().id;
+  const auto name_of = [&](const std::string& typed, const Suspect& end) {
+    return space.is_of_commits && !end.id.starts_with(typed) ? typed : "";
+  };
+  bisection.good.typed = name_of(request.good, bisection.good);
+  bisection.bad.typed = name_of(request.bad, bisection.bad);
+  space.describe(bisection.good);
+  space.describe(bisection.bad);
+
+  if (request.stepping) state.readings.clear();  // They follow from the visits and today's --drift.
+  if (!request.installed.empty()) {
+    visit(space.resolve(request.installed), space, request, state, bisection.notes);
+    file.save(state);
+  }
+  const auto comparer = request.stepping ? make_step_comparer(state, request)
+                                         : make_live_comparer(space, request, bisection);
+  search::ComparisonCache cache(
+      *comparer, state, [&] { file.save(state); }, request.experiment.method.budget.count());
+  try {
+    search::find_culprits(space.paths, cache, bisection);
+  } catch (const NeedsInstall& next) {
+    bisection.to_install = next.id;
+  }
+  bisection.comparisons = cache.comparisons();
+  bisection.path = placed_on(space.paths.routes.back(), cache.path());
+  add_details(space, *comparer, bisection);
+  state.wanted =
+      bisection.to_install.empty() ? bisection.wanted : std::vector{bisection.to_install};
+  state.finished = bisection.verdict != Verdict::undecided;
+  file.save(state);
+  return bisection;
+}
+
+Prebuilt build_for_bisect(const BisectRequest& request) {
+  const SearchSpace space = search_space_of(request);
+  std::vector<std::string> ids =
+      BisectStateFile(request.state_file, identity_of(space, request)).load(request.restart).wanted;
+  if (ids.empty()) ids = all_revisions(space.paths);
+  std::set<std::string> seen;
+  for (const std::string& typed : request.skipped) seen.insert(space.resolve(typed));
+  std::erase_if(ids, [&](const std::string& id) { return !seen.insert(id).second; });
+  announce("there are " + counted(ids.size(), space.noun) + " to have ready");
+
+  const RevisionList& whole = space.paths.routes.back();
+  Prebuilt tally{0, 0, ids.size()};
+  std::size_t made = 0;
+  for (const std::string& id : ids) {
+    if (request.most_builds > 0 && made >= request.most_builds) break;
+    const Build build = space.prepare(id).build;
+    const bool built = build.state == Build::State::built;
+    if (!built && (id == whole.front().id || id == whole.back().id)) {
+      throw Error(ExitCode::failed, "an end, " + short_name(id) + ", " + build.trouble);
+    }
+    made += built && build.fresh ? 1 : 0;  // Or the same broken ones could use up each run.
+    ++(built ? tally.built : tally.broken);
+    --tally.left;
+  }
+  return tally;
+}
+
+}  // namespace lockstep

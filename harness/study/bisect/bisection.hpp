@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/experiment.hpp"
+#include "side/launch_spec.hpp"
+#include "model/bisection.hpp"
+#include "model/setup.hpp"
+
+namespace lockstep {
+
+struct BisectRequest {
+  std::string kokkos;  ///< One of these three says what is searched.
+  std::string repository;
+  std::string environments;
+
+  std::string good;
+  std::string bad;
+  std::string develop;
+  std::string build;
+  Setup setup;
+  std::vector<std::string> skipped;
+  bool faster = false;
+  bool resources_only = false;
+  LaunchOptions launch;
+  Experiment experiment;
+
+  std::string state_file;
+  bool restart = false;
+  std::size_t most_builds = 0;  ///< For build_for_bisect; 0 for no limit.
+
+  bool stepping = false;
+  std::string installed;
+  double drift = 0;
+};
+
+/// Goes on from the state on disk, if there is an unfinished one.
+Bisection bisect(const BisectRequest& request);
+
+struct Prebuilt {
+  int built = 0;
+  int broken = 0;
+  std::size_t left = 0;
+};
+
+/// Builds what the last run under --no-build lacked or, before any, all that a search could ask
+/// for. The most useful come first, so it is of use however soon it is stopped.
+Prebuilt build_for_bisect(const BisectRequest& request);
+
+}  // namespace lockstep

@@ -1,0 +1,186 @@
+#include "study/bisect/live_comparer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/process/progress.hpp"
+#include "base/text.hpp"
+#include "study/bisect/commentary.hpp"
+#include "study/bisect/revision_sides.hpp"
+#include "explain/explain.hpp"
+#include "gpu/signature.hpp"
+#include "stats/kernel_resources.hpp"
+#include "side/selection.hpp"
+#include "study/compare_sides.hpp"
+#include "side/gpu_kernels.hpp"
+
+namespace lockstep {
+namespace {
+
+class LiveComparer : public search::RevisionComparer {
+ public:
+  LiveComparer(const SearchSpace& space, const BisectRequest& request, Bisection& bisection)
+      : space_(space),
+        request_(request),
+        experiment_(request.experiment),
+        bisection_(bisection),
+        sides_(space, request, bisection),
+        commentary_(bisection) {}
+
+  std::optional<std::string> prepare(const std::string& id) override { return sides_.prepare(id); }
+  std::string identity(const std::string& id) override { return sides_.identity(id); }
+
+  void follow(const std::string& case_name) override { sides_.follow(followed_ = case_name); }
+
+  void tell_range(std::size_t suspects) override { commentary_.tell_range(followed_, suspects); }
+
+  void tell_culprit(const Finding& step) override {
+    Finding described = step;
+    std::ranges::for_each(described.suspects, space_.describe);
+    commentary_.tell_culprit(described);
+  }
+
+  Reading answer(const Question& question) override {
+    const bool is_half = question.purpose == Question::Purpose::half;
+    constexpr std::array doings = {"comparing the ends", "comparing", "confirming",
+                                   "comparing the rest,"};
+    (is_half ? show_status : announce)(
+        fmt::format("{} {} to {}", doings.at(static_cast<std::size_t>(question.purpose)),
+                    short_name(question.from), short_name(question.to)));
+    // Swapping the sides makes a gain a loss, which is what the statistics are strict about.
+    const std::string& old_id = bisection_.faster ? question.to : question.from;
+    const std::string& new_id = bisection_.faster ? question.from : question.to;
+    const auto pair =
+        sides_.pair(old_id, new_id, is_half ? std::vector<std::string>() : question.cases);
+    if (!pair)
+      return {{{followed_, Verdict::failed, 0, 0, 0, 0, "its kernel cannot be built"}}, 0, true};
+    const std::vector<ProbedSide>& sides = *pair;
+
+    Reading reading;
+    for (const CaseVerdict& row :
+         request_.resources_only ? read(sides, question) : time(sides, question)) {
+      if (row.basis == Basis::compiled && !request_.resources_only) continue;
+      CaseChange& change = reading.changes.emplace_back(change_of(row, old_id, new_id));
+      if (row.ratio && !row.new_side.workload.unit)
+        change.from_seconds = bisection_.faster ? row.new_seconds : row.old_seconds;
+      const bool straddles = change.low < question.boundary && change.high >= question.boundary;
+      reading.open = reading.open || (is_half ? change.is_measured() && straddles
+                                              : change.verdict == Verdict::undecided ||
+                                                    change.verdict == Verdict::failed);
+    }
+    commentary_.tell_answer(question, reading.changes);
+    return reading;
+  }
+
+  std::vector<CaseVerdict> compare_kernels(const Finding& finding) override {
+    follow(finding.changes.front().name);
+    const auto pair = sides_.pair(finding.from, finding.to, {});
+    if (!pair) return {};
+    std::vector<CaseVerdict> rows = resources::judge(
+        pair->front().resources.kernels, pair->back().resources.kernels, experiment_.rules.limits);
+    if (space_.prepare_part) {  // The two may not hold the same kernels.
+      std::erase_if(rows,
+                    [](const CaseVerdict& row) { return !row.old_kernel || !row.new_kernel; });
+    }
+    return rows;
+  }
+
+  void explain(Finding& step) override {
+    const CaseChange& change = step.changes.front();
+    const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection_);
+    if (!ratio) return;
+    follow(change.name);
+    const std::vector<ProbedSide> pair =
+        sides_.pair(step.from, step.to, {}).value_or(std::vector<ProbedSide>());
+    if (pair.empty()) return;
+    step.old_executable = pair[0].executable;
+    step.new_executable = pair[1].executable;
+    const Seconds time = experiment_.method.time_to_explain;
+    if (time > Seconds(0))
+      step.explanation =
+          explain::explain_case({change.name, *ratio}, pair, experiment_, from_now(time));
+  }
+
+ private:
+  std::vector<CaseVerdict> time(const std::vector<ProbedSide>& sides,
+                                const Question& question) const {
+    if (question.purpose == Question::Purpose::half) {
+      return {screen(sides, question.cases.front(), std::expm1(question.boundary), experiment_)};
+    }
+    std::vector<std::string> names =
+        question.cases.empty() ? select_cases(sides, experiment_.selection) : question.cases;
+    if (space_.prepare_part) {
+      std::erase_if(names, [&](const std::string& name) {
+        return name != followed_ && !(sides[0].has_case(name) && sides[1].has_case(name)) &&
+               !question.cases.empty();
+      });
+    }
+    return compare_live(sides, names, experiment_, question.sharing()).front().comparison.cases;
+  }
+
+  std::vector<CaseVerdict> read(const std::vector<ProbedSide>& sides,
+                                const Question& question) const {
+    if (question.cases.empty())
+      return lockstep::compare_kernels(kernels_of(sides[0].side), kernels_of(sides[1].side),
+                                       experiment_.selection, experiment_.rules)
+          .cases;
+    const std::vector<CaseVerdict> all = resources::judge(
+        sides[0].resources.kernels, sides[1].resources.kernels, experiment_.rules.limits);
+    std::vector<CaseVerdict> rows;
+    for (const std::string& name : question.cases) {
+      // A kernel's name holds the bounds that its source sets, which may be what changed.
+      const auto row = std::ranges::find_if(all, [&](const CaseVerdict& each) {
+        return resources::without_bounds(each.name) == resources::without_bounds(name) &&
+               (each.name == name || std::ranges::count(all, name, &CaseVerdict::name) == 0);
+      });
+      CaseVerdict& own = rows.emplace_back(row == all.end() ? CaseVerdict() : *row);
+      own.name = name;
+      if (row != all.end()) continue;
+      own.verdict = Verdict::failed;
+      own.reason = "it lacks this kernel";
+    }
+    return rows;
+  }
+
+  const SearchSpace& space_;
+  const BisectRequest& request_;
+  const Experiment& experiment_;
+  Bisection& bisection_;
+  RevisionSides sides_;
+  Commentary commentary_;
+  std::string followed_;
+};
+
+}  // namespace
+
+CaseChange change_of(const CaseVerdict& row, const std::string& old_id, const std::string& new_id) {
+  CaseChange change{row.name, row.verdict};
+  change.reason = row.reason;
+  if (row.basis == Basis::compiled) {  // It is worse or it is not, and there is no doubt.
+    change.size = change.low = change.high = row.verdict == Verdict::slower ? 1 : 0;
+    change.threshold = 0.5;
+    return change;
+  }
+  change.threshold = std::log1p(row.threshold);
+  if (row.old_side.status == Status::failed) change.failed_at = old_id;
+  const bool is_lost = row.new_side.status == Status::skipped && row.verdict == Verdict::failed;
+  if (row.new_side.status == Status::failed || is_lost) change.failed_at = new_id;
+  if (!row.ratio) return change;
+  change.size = std::log(row.ratio->estimate);
+  if (row.ratio->low && row.ratio->high) {
+    change.low = std::max(std::log(*row.ratio->low), -CaseChange::unbounded);
+    change.high = std::min(std::log(*row.ratio->high), CaseChange::unbounded);
+  }
+  return change;
+}
+
+std::unique_ptr<search::RevisionComparer> make_live_comparer(const SearchSpace& space,
+                                                             const BisectRequest& request,
+                                                             Bisection& bisection) {
+  return std::make_unique<LiveComparer>(space, request, bisection);
+}
+
+}  // namespace lockstep

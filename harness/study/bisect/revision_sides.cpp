@@ -1,0 +1,132 @@
+#include "study/bisect/revision_sides.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/process/progress.hpp"
+#include "base/text.hpp"
+#include "side/distinct_sides.hpp"
+#include "side/builtin_benchmarks.hpp"
+#include "side/gpu_kernels.hpp"
+
+namespace lockstep {
+
+std::optional<std::string> RevisionSides::prepare(const std::string& id) {
+  if (with_followed(id) != nullptr) return "";
+  const bool may_be_part = space_.prepare_part && !followed_.empty() && !is_end(id) &&
+                           space_.prepare_part(id, "").build.state != Build::State::built;
+  return prepare(id, may_be_part ? kernels_for_cases({followed_}) : "");
+}
+
+std::optional<std::vector<ProbedSide>> RevisionSides::pair(const std::string& from,
+                                                           const std::string& to,
+                                                           const std::vector<std::string>& cases) {
+  for (const std::string& id : {from, to}) {
+    first(id);
+    if (prepare(id) != "") return std::nullopt;
+  }
+  const auto both = [&](const Ready* before, const Ready* after) {
+    return std::vector{before->probed, after->probed};
+  };
+  if (find(from, "") != nullptr && find(to, "") != nullptr)
+    return both(find(from, ""), find(to, ""));
+  if (!cases.empty()) {
+    const std::string kernels = kernels_for_cases(cases);
+    const auto has_them = [&](const std::string& id) {
+      return find(id, kernels) != nullptr || prepare(id, kernels) == "";
+    };
+    if (has_them(from) && has_them(to)) return both(find(from, kernels), find(to, kernels));
+  }
+  return both(with_followed(from), with_followed(to));
+}
+
+std::string RevisionSides::identity(const std::string& id) {
+  if (!ready_[id].empty() && build(id, ready_[id].front().kernels).build.fresh) ready_.erase(id);
+  const Ready& own = first(id);
+  std::string text;
+  for (const auto& [name, value] : own.probed.fingerprint.software) {
+    if (name.starts_with("library.")) text += value;
+  }
+  for (const BuildInput& input : own.build.inputs) text += input.digest;
+  return " " + digest(text);
+}
+
+PreparedSide RevisionSides::build(const std::string& id, const std::string& kernels) const {
+  return kernels.empty() ? space_.prepare(id) : space_.prepare_part(id, kernels);
+}
+
+std::optional<std::string> RevisionSides::prepare(const std::string& id,
+                                                  const std::string& kernels) {
+  std::optional<std::string> trouble;
+  try {
+    trouble = start(id, kernels);
+  } catch (const Error& error) {
+    // A module that will not load is one environment's fault. For a commit, it is nobody's.
+    if (space_.is_of_commits || error.code() != ExitCode::usage) throw;
+    trouble = "cannot be set up: " + error.full_text();
+  }
+  if (trouble && !trouble->empty())
+    announce(short_name(id) + " " + trouble->substr(0, trouble->find('\n')));
+  return trouble;
+}
+
+std::optional<std::string> RevisionSides::start(const std::string& id, const std::string& kernels) {
+  const auto [made, side] = build(id, kernels);
+  bisection_.builds += made.fresh ? 1 : 0;
+  if (made.state == Build::State::missing) return std::nullopt;
+  if (made.state == Build::State::broken) return made.trouble;
+  ProbedSide probed;
+  try {
+    if (request_.resources_only) {
+      probed.side = side;
+      probed.resources = kernels_of(side).resources;
+    } else {
+      probed = probe_kept(side, made.worker);
+      require_use_of_libraries(space_.setup(id), probed);
+    }
+  } catch (const Error& error) {
+    if (error.code() == ExitCode::absent && is_end(id)) throw;
+    return "does not run: " + error.full_text();
+  }
+  if (is_end(id) && !made.checkout.empty() && !request_.resources_only) {
+    require_own_code(probed, made.checkout, space_.users_tree, request_.experiment.selection);
+  }
+  if (is_end(id) || !space_.is_of_commits)
+    add_notes(bisection_.notes, unused_option_warnings(space_.setup(id), made));
+  if (id == bisection_.bad.id && kernels.empty() && !request_.resources_only)
+    bisection_.fingerprint = probed.fingerprint;
+  ready_[id].push_back({std::move(probed), made, kernels});
+  const Ready* good = find(bisection_.good.id, "");
+  const Ready* bad = find(bisection_.bad.id, "");
+  if (is_end(id) && good != nullptr && bad != nullptr) {
+    require_use_of_options({{space_.setup(bisection_.good.id), good->build},
+                            {space_.setup(bisection_.bad.id), bad->build}});
+  }
+  return "";
+}
+
+const RevisionSides::Ready* RevisionSides::find(const std::string& id, const std::string& kernels) {
+  const auto found = std::ranges::find(ready_[id], kernels, &Ready::kernels);
+  return found == ready_[id].end() ? nullptr : &*found;
+}
+
+const RevisionSides::Ready* RevisionSides::with_followed(const std::string& id) {
+  const auto found = std::ranges::find_if(ready_[id], [&](const Ready& each) {
+    return each.kernels.empty() || each.probed.has_case(followed_) ||
+           each.kernels == kernels_for_cases({followed_});
+  });
+  return found == ready_[id].end() ? nullptr : &*found;
+}
+
+/// After a restart, the state knows that a revision is fine before this run has seen it.
+const RevisionSides::Ready& RevisionSides::first(const std::string& id) {
+  const std::string trouble =
+      !ready_[id].empty()
+          ? ""
+          : prepare(id).value_or("is no longer in the cache, and --no-build is set");
+  if (trouble.empty()) return ready_[id].front();
+  throw Error(ExitCode::failed, short_name(id) + " was fine earlier, but " + trouble,
+              "Mend that and run the same command again, or add --restart.");
+}
+
+}  // namespace lockstep

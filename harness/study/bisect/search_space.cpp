@@ -1,0 +1,177 @@
+#include "study/bisect/search_space.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "build/git_history.hpp"
+#include "build/rebuild.hpp"
+#include "build/recipe.hpp"
+#include "store/plan_toml.hpp"
+
+namespace lockstep {
+namespace {
+
+/// A ready worker that is rebuilt between two runs is another one, unless each commit has its own.
+std::string identity_of(const Setup& setup, bool of_commits) {
+  std::string identity = setup.name + "\n";
+  for (const auto& [key, value] : setup.values()) identity += fmt::format("{}={}\n", key, value);
+  if (setup.is_built() || setup.worker.empty() ||
+      (of_commits && fs::path(setup.worker).is_relative()))
+    return identity;
+  return identity + digest(read_file(resolve_path(setup.worker, setup.folder)).value_or(""));
+}
+
+std::optional<std::string> development_branch(const Repository& repository,
+                                              const std::string& named) {
+  if (!named.empty()) return repository.require_commit(named);
+  for (const char* name : {"upstream/develop", "origin/develop", "develop"}) {
+    if (auto tip = repository.find_commit(name)) return tip;
+  }
+  return std::nullopt;
+}
+
+void add_routes(const Repository& repository, const BisectRequest& request, SearchSpace& space) {
+  const std::string good = repository.require_commit(request.good);
+  const std::string bad = repository.require_commit(request.bad);
+  if (is_ancestor(repository, bad, good)) {
+    throw Error(ExitCode::usage,
+                good == bad ? "--good and --bad are the same commit" : "--bad is older than --good",
+                "--good is the older end. To find what made it faster, add --faster.");
+  }
+  if (const auto branch = development_branch(repository, request.develop)) {
+    const std::string from = origin_on(repository, *branch, good);
+    const std::string to = origin_on(repository, *branch, bad);
+    if ((from != good || to != bad) && from != to && is_ancestor(repository, from, to)) {
+      space.paths.routes.push_back(line_between(repository, from, to));
+      space.notes.emplace_back(fmt::format(
+          "On the development branch, which is searched first, the ends were cut from {} and {}.",
+          short_name(from), short_name(to)));
+    }
+  }
+  space.paths.routes.push_back(line_between(repository, good, bad));
+  space.paths.branches = [repository](const Revision& from, const Revision& to) {
+    return to.undone ? std::vector<RevisionList>() : merged_branches(repository, from.id, to.id);
+  };
+  space.identity += good + bad + request.develop;
+}
+
+Setup in_checkout(Setup setup, const fs::path& checkout) {
+  for (const auto& [key, value] : setup.values()) setup.set(key, expand(value, checkout));
+  setup.folder = checkout;
+  return setup;
+}
+
+/// Or every commit would be measured as the same thing.
+void require_use_of_checkout(const Setup& setup) {
+  if ((fs::path(setup.worker).is_relative() && !setup.command.starts_with('/')) ||
+      (!setup.libraries.empty() && fs::path(setup.libraries).is_relative()))
+    return;
+  for (const auto& each : setup.values()) {
+    if (each.second.find("{checkout}") != std::string::npos) return;
+  }
+  throw Error(ExitCode::usage, "nothing that is run comes from the commit's own build",
+              "Give --worker a path within the checkout, or name {checkout} in --command, "
+              "--libraries, --env or --launcher.");
+}
+
+PreparedSide prepare_revision(const Setup& setup, const KokkosSource& kokkos,
+                              const BisectRequest& request) {
+  return prepare_side(setup, kokkos, request.launch,
+                      request.resources_only ? "" : request.experiment.selection.filter);
+}
+
+SearchSpace history_of(const BisectRequest& request) {
+  const BuildPolicy policy{request.launch.may_build};
+  const std::string& place = request.kokkos.empty() ? request.repository : request.kokkos;
+  if (request.kokkos.empty()) require_use_of_checkout(request.setup);
+  const Repository repository = Repository::at(place, policy);
+  const fs::path folder = folder_within(repository, place);
+
+  SearchSpace space;
+  space.noun = "commit";
+  space.is_of_commits = true;
+  space.identity = identity_of(request.setup, true) + request.build + "\n" + folder.string();
+  add_routes(repository, request, space);
+  space.resolve = [repository](const std::string& ref) { return repository.require_commit(ref); };
+  space.describe = [repository](Suspect& commit) { describe_commit(repository, commit); };
+  const auto named = [setup = request.setup](const std::string& id) {
+    Setup own = setup;
+    own.name = "commit " + short_name(id);
+    return own;
+  };
+  if (!request.kokkos.empty()) {
+    space.setup = named;
+    space.prepare = [=, &request](const std::string& id) {
+      return prepare_revision(named(id), kokkos_at(repository, id, folder), request);
+    };
+    if (!request.setup.project.empty() || request.resources_only ||
+        request.setup.cmake.contains("LOCKSTEP_KERNELS"))
+      return space;
+    space.prepare_part = [=, &request](const std::string& id, const std::string& kernels) {
+      Setup setup = named(id);
+      LaunchOptions launch = request.launch;
+      if (kernels.empty()) launch.may_build = false;
+      if (!kernels.empty()) setup.cmake["LOCKSTEP_KERNELS"] = kernels;
+      return prepare_side(setup, kokkos_at(repository, id, folder), launch,
+                          request.experiment.selection.filter);
+    };
+    return space;
+  }
+
+  space.users_tree = repository.root();
+  const auto checkouts = std::make_shared<std::map<std::string, fs::path>>();
+  space.setup = [=](const std::string& id) { return in_checkout(named(id), (*checkouts)[id]); };
+  space.prepare = [=, setup_of = space.setup, &request](const std::string& id) {
+    const BuildJob job =
+        commit_job(repository, {id, {request.build, "", "", {}}, modules_of(named(id))}, policy);
+    const Build build = obtain_build(job, policy);
+    if (build.state != Build::State::built) return PreparedSide{build, {}};
+    (*checkouts)[id] = build.checkout;
+    const Setup setup = setup_of(id);
+    return PreparedSide{build,
+                        side_for(setup, resolve_path(setup.worker, setup.folder), request.launch)};
+  };
+  return space;
+}
+
+SearchSpace list_of(const BisectRequest& request) {
+  const std::vector<Setup> all = read_environments(request.environments, request.setup);
+  std::vector<std::string> names(all.size());
+  std::ranges::transform(all, names.begin(), &Setup::name);
+  const auto index_of = [names, file = request.environments](const std::string& name) {
+    const auto found = std::ranges::find(names, name);
+    if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
+    throw Error(ExitCode::usage, fmt::format("{} has no environment '{}'", file, name),
+                suggest(name, names));
+  };
+  const std::size_t good = request.good.empty() ? 0 : index_of(request.good);
+  const std::size_t bad = request.bad.empty() ? all.size() - 1 : index_of(request.bad);
+  if (good >= bad) {
+    throw Error(ExitCode::usage, "--good must come before --bad in " + request.environments,
+                "To find what made it faster, add --faster.");
+  }
+
+  SearchSpace space;
+  space.noun = "environment";
+  RevisionList& line = space.paths.routes.emplace_back();
+  for (std::size_t i = good; i <= bad; ++i) {
+    line.push_back({names[i], names[i]});
+    space.identity += identity_of(all[i], false);
+  }
+  space.resolve = [=](const std::string& name) { return names[index_of(name)]; };
+  space.setup = [=](const std::string& id) { return all[index_of(id)]; };
+  space.prepare = [=, &request](const std::string& id) {
+    return prepare_revision(all[index_of(id)], {}, request);
+  };
+  return space;
+}
+
+}  // namespace
+
+SearchSpace search_space_of(const BisectRequest& request) {
+  return request.environments.empty() ? history_of(request) : list_of(request);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,167 @@
+#include "study/gate_terms.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "measure/measure.hpp"
+
+namespace lockstep {
+namespace {
+
+std::set<std::string> selected_names(const std::vector<protocol::CaseEntry>& cases,
+                                     const Selection& selection) {
+  const auto matches = selection.matcher();
+  std::set<std::string> names;
+  for (const protocol::CaseEntry& entry : cases) {
+    if (matches(entry.name) && (!entry.large || selection.takes_large(entry.name)))
+      names.insert(entry.name);
+  }
+  return names;
+}
+
+/// Puts back each limit that today's flags have raised or dropped, and returns those flags.
+std::vector<GateChange> restore_limits(Rules& rules, const Rules& old) {
+  std::vector<GateChange> flags;
+  const auto restore = [&](const char* flag, bool is_looser, auto& own, const auto& earlier) {
+    if (!is_looser) return;
+    own = earlier;
+    flags.push_back({flag, "the gate raises this limit, or drops it"});
+  };
+  ResourceLimits& limits = rules.limits;
+  const auto is_higher = [](std::optional<int> own, std::optional<int> earlier) {
+    return earlier && (!own || own > earlier);
+  };
+  restore("--max-spill-gain", limits.spill_gain > old.limits.spill_gain, limits.spill_gain,
+          old.limits.spill_gain);
+  restore("--max-register-gain", is_higher(limits.register_gain, old.limits.register_gain),
+          limits.register_gain, old.limits.register_gain);
+  restore("--max-block-size-change",
+          is_higher(limits.block_size_change, old.limits.block_size_change),
+          limits.block_size_change, old.limits.block_size_change);
+  const std::optional<MemoryLimit> memory = rules.memory_limit;
+  restore("--max-memory-gain",
+          old.memory_limit && (!memory || memory->fraction > old.memory_limit->fraction ||
+                               memory->bytes > old.memory_limit->bytes),
+          rules.memory_limit, old.memory_limit);
+  restore("--fail-skipped", old.fail_skipped && !rules.fail_skipped, rules.fail_skipped, true);
+  return flags;
+}
+
+/// Says how today's rules alone would have judged the row more mildly. It is empty if they would
+/// not.
+std::string how_loosened(const CaseVerdict& row, const Rules& today) {
+  const double threshold = today.threshold_for(row.name, row.new_side.workload);
+  const double ceiling = today.ceiling_for(row.name, row.threshold);
+  if (threshold > row.threshold)
+    return fmt::format("its threshold goes from {:g}% to {:g}%", 100 * row.threshold,
+                       100 * threshold);
+  if (row.ceiling && ceiling > *row.ceiling)
+    return fmt::format("its ceiling goes from {:g}% to {:g}%", 100 * *row.ceiling, 100 * ceiling);
+  return "";
+}
+
+/// A case ends at its first failure, which may be the new side's though the old side fails too.
+bool runs_on(const ProbedSide& side, const std::string& name, Experiment experiment) {
+  experiment.method.as_built = true;
+  return measure({side}, {name}, experiment, after_rounds(1, {}))
+      .front()
+      .cases.front()
+      .is_measured();
+}
+
+}  // namespace
+
+GateTerms::GateTerms(Experiment today, std::optional<Experiment> old,
+                     const std::vector<protocol::CaseEntry>& names)
+    : today_(std::move(today)), joint_(today_), old_(std::move(old)) {
+  if (!old_) return;
+  for (const protocol::CaseEntry& entry : names) todays_names_.insert(entry.name);
+  joint_.rules.old_rules = std::make_shared<Rules>(old_->rules);
+  loosened_limits_ = restore_limits(joint_.rules, old_->rules);
+  std::set<std::string>& required = joint_.selection.required;
+  std::ranges::set_difference(selected_names(names, old_->selection),
+                              selected_names(names, today_.selection),
+                              std::inserter(required, required.end()));
+}
+
+void GateTerms::learn_old_cases(const std::vector<protocol::CaseEntry>& cases) {
+  if (!old_) return;
+  const std::set<std::string> covered = selected_names(cases, old_->selection);
+  const std::set<std::string> still_selected = selected_names(cases, today_.selection);
+  std::erase_if(joint_.selection.required,
+                [&](const std::string& name) { return !covered.contains(name); });
+  for (const std::string& name : covered) {
+    if (still_selected.contains(name)) continue;
+    if (todays_names_.contains(name)) {
+      joint_.selection.required.insert(name);
+    } else {
+      removed_.push_back(name);
+    }
+  }
+}
+
+void GateTerms::report(Comparison& comparison, const ProbedSide* old_side) const {
+  comparison.loosened = loosened_limits_;
+  for (const std::string& name : removed_)
+    comparison.excused.push_back({name, "it is gone, and " + how_deselected(name)});
+  std::set<std::string> seen;  // A case may have a second row, against its stored figure.
+  for (CaseVerdict& row : comparison.cases) {
+    if ((row.basis == Basis::compiled) == comparison.timed || !seen.insert(row.name).second)
+      continue;
+    if (joint_.selection.required.contains(row.name)) {
+      report_deselected(row, comparison, old_side);
+    } else if (row.verdict == Verdict::new_case && row.old_side.status == Status::measured) {
+      comparison.excused.push_back({row.name, row.reason});
+    } else if (row.ratio) {
+      if (std::string text = how_loosened(row, today_.rules); !text.empty())
+        comparison.loosened.push_back({row.name, std::move(text)});
+    }
+    if (joint_.rules.fail_skipped && row.gates && row.verdict == Verdict::skipped) {
+      row.verdict = Verdict::failed;
+      row.reason = "the gate requires it, but it skips: " + row.reason +
+                   "\nMake it run here, or exclude it in lockstep.toml.";
+    }
+  }
+}
+
+/// No waiver covers a case that the new side skips or the old side cannot run. So a change may
+/// leave those out at once.
+void GateTerms::report_deselected(CaseVerdict& row, Comparison& comparison,
+                                  const ProbedSide* old_side) const {
+  const bool cannot_be_compared =
+      old_side != nullptr && !row.ratio &&
+      (row.new_side.status != Status::failed || !runs_on(*old_side, row.name, joint_));
+  (cannot_be_compared ? comparison.excused : comparison.loosened)
+      .push_back({row.name, how_deselected(row.name)});
+  if (cannot_be_compared) row.gates = false;
+}
+
+std::string GateTerms::how_deselected(const std::string& name) const {
+  for (const Rule& rule : today_.selection.exclusions) {
+    if (rule.matches(name))
+      return fs::path(today_.rules.file).filename().string() + " excludes it: " + rule.reason;
+  }
+  return "the gate no longer selects it";
+}
+
+void report_lost_gates(Comparison& comparison, const OldCommit& old, const Rules& rules) {
+  for (const CTestGate& gate : old.lost_gates) {
+    if (const auto dropped = rules.dropped_gates.find(gate.name);
+        dropped != rules.dropped_gates.end()) {
+      comparison.excused.push_back({gate.name, "this gate is removed: " + dropped->second});
+      continue;
+    }
+    CaseVerdict row;
+    row.name = gate.name;
+    row.verdict = Verdict::failed;
+    row.reason = fmt::format(
+        "the old side has this gate for {}, and this change has none\n"
+        "If the program was renamed, give the gate its new WORKER. If the gate is to go, add to "
+        "lockstep.toml:\n[[exclude]]\ngate = \"{}\"\nreason = \"WHY\"",
+        gate.worker.filename().string(), gate.name);
+    comparison.cases.insert(comparison.cases.begin(), std::move(row));
+  }
+}
+
+}  // namespace lockstep

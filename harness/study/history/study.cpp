@@ -1,0 +1,175 @@
+#include "study/history/study.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <numbers>
+#include <ranges>
+#include <span>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "base/text.hpp"
+#include "study/history/changes.hpp"
+#include "study/history/stopped.hpp"
+#include "stats/change_points.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr double least_freedom_to_learn = 4;
+
+/// One case at one revision.
+struct Series {
+  std::string name;
+  Workload workload;  ///< As the latest run has it.
+  std::vector<std::size_t> runs{};
+  std::vector<double> log_costs{};
+  stats::Segmentation found{};
+};
+
+std::vector<Series> series_of(const RunList& runs, const StoredRuns& stored,
+                              const std::function<bool(const std::string&)>& is_selected) {
+  std::map<std::uint32_t, std::pair<const StoredRun::Figure*, Series>> by_key;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    for (const StoredRun::Figure& figure : runs[i]->figures) {
+      auto& [latest, series] = by_key[figure.key];
+      latest = &figure;
+      series.runs.push_back(i);
+      series.log_costs.push_back(figure.log_cost);
+    }
+  }
+  std::vector<Series> selected;
+  for (auto& [latest, series] : by_key | std::views::values) {
+    const auto& [name, revision] = stored.cases[latest->key];
+    series.name = name;
+    series.workload = {revision, {}, stored.units[latest->unit], latest->threshold};
+    if (is_selected(name)) selected.push_back(std::move(series));
+  }
+  std::ranges::sort(selected, {},
+                    [](const Series& each) { return std::tie(each.name, each.workload.revision); });
+  return selected;
+}
+
+void find_changes(std::vector<Series>& all, double rate, const Rules& rules) {
+  std::vector<stats::CaseRuns> cases(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i)
+    cases[i] = {all[i].log_costs, rules.threshold_for(all[i].name, all[i].workload)};
+  std::vector<stats::Segmentation> found = stats::segment(cases, rate);
+  for (std::size_t i = 0; i < all.size(); ++i) all[i].found = std::move(found[i]);
+}
+
+Timeline timeline_of(const Series& series, std::size_t runs) {
+  const Unit& unit = series.workload.unit.value();
+  Timeline line{series.name, unit.name, {}, {}};
+  line.figures.resize(runs);
+  line.levels.resize(runs);
+  for (std::size_t i = 0; i < series.runs.size(); ++i) {
+    line.figures[series.runs[i]] = unit.figure(std::exp(series.log_costs[i]));
+    line.levels[series.runs[i]] = unit.figure(std::exp(series.found.levels[i]));
+  }
+  return line;
+}
+
+double largest_change(const Series& series) {
+  double largest = 0;
+  for (const stats::LevelChange& change : series.found.changes)
+    largest = std::max(largest, std::abs(change.size));
+  return largest;
+}
+
+/// Two runs that are back are too few for a step of their own, but enough to doubt this one.
+bool lasts(const Series& series, std::size_t from, double size) {
+  const auto has_it = [&](double log_cost) {
+    return (log_cost - series.found.levels[from]) / size > 0.5;
+  };
+  const bool is_sharp = std::abs(size) > 4 * series.found.scatter.standard_error ||
+                        std::abs(size) > std::numbers::ln2;
+  return has_it(series.found.levels.back()) &&
+         (!is_sharp || std::ranges::any_of(std::span(series.log_costs).last(2), has_it));
+}
+
+void study_machine(MachineHistory& machine, std::vector<Series>& all, double rate,
+                   const Rules& rules) {
+  constexpr std::size_t most_timelines = 24;
+  std::vector<ChangePoint> moves;
+  std::vector<double> drifts;
+  find_changes(all, rate, rules);
+  for (const Series& series : all) {
+    const std::string& name = series.name;
+    for (const auto& [is_drift, from, to, size] : series.found.changes) {
+      moves.push_back(
+          {is_drift,
+           {{name, std::exp(size), series.runs[from], series.runs[to], lasts(series, from, size)}},
+           "",
+           {},
+           ""});
+    }
+    const stats::Estimate& scatter = series.found.scatter;
+    if (scatter.degrees_of_freedom >= least_freedom_to_learn)
+      drifts.push_back(scatter.standard_error);
+  }
+  machine.cases = all.size();
+  if (!drifts.empty()) machine.drift = stats::median(drifts);
+  machine.change_points = change_points_of(std::move(moves), machine.runs);
+  std::ranges::stable_sort(all, std::greater(), largest_change);
+  for (const Series& series : all | std::views::take(most_timelines)) {
+    machine.timelines.push_back(timeline_of(series, machine.runs.size()));
+  }
+}
+
+}  // namespace
+
+History study_history(const StoredRuns& stored, const std::vector<RunGroup>& groups,
+                      const Selection& selection, const Rules& rules) {
+  const auto is_selected = selection.matcher();
+  std::vector<std::vector<Series>> series;
+  std::size_t tests = 0;
+  for (const RunGroup& group : groups)
+    tests += series.emplace_back(series_of(group.runs, stored, is_selected)).size();
+
+  History history{{}, stored.notes};
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    MachineHistory& machine = history.machines.emplace_back();
+    machine.name = groups[i].machine;
+    machine.suite = groups[i].suite;
+    for (const StoredRun* run : groups[i].runs) machine.runs.push_back(run->entry);
+    machine.stopped = stopped_in(groups[i], groups, stored, is_selected);
+    if (series[i].empty()) continue;
+    study_machine(machine, series[i],
+                  stats::false_change_rate * static_cast<double>(series[i].size()) /
+                      static_cast<double>(tests),
+                  rules);
+  }
+  if (const std::size_t unplaced = stored.unplaced(); unplaced > 0) {
+    history.notes.emplace_back(
+        "Git here lacks the commits of " + counted(unplaced, "run") +
+        ", which go by their time. A full clone would order them by ancestry.");
+  }
+  return history;
+}
+
+judge::Drifts learn_drifts(const fs::path& folder, HistoryEntry today) {
+  constexpr std::ptrdiff_t most_runs = 200;  // A machine changes.
+  StoredRuns stored(folder, today.label);
+  if (today.file) today.file->id.clear();  // It may have been added before.
+  stored.add(std::move(today));
+  RunList runs;
+  for (RunGroup& group : group_runs(stored)) {
+    if (std::erase(group.runs, &stored.runs.back()) > 0) runs = std::move(group.runs);
+  }
+  runs.erase(runs.begin(), runs.end() - std::min(std::ssize(runs), most_runs));
+
+  std::vector<Series> all = series_of(runs, stored, [](const std::string&) { return true; });
+  find_changes(all, stats::false_change_rate, {});
+  judge::Drifts drifts;
+  for (const Series& series : all) {
+    if (series.found.scatter.degrees_of_freedom >= least_freedom_to_learn)
+      drifts[series.name] = series.found.scatter;
+  }
+  return drifts;
+}
+
+}  // namespace lockstep

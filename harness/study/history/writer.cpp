@@ -1,0 +1,97 @@
+#include "study/history/writer.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "base/secrets.hpp"
+#include "base/text.hpp"
+#include "build/build_steps.hpp"
+#include "build/withheld.hpp"
+#include "model/headline.hpp"
+#include "store/history_folder.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr const char* bisect_build_folder = "build-bisect";
+
+std::string build_command(const Recipe& recipe) {
+  if (!recipe.command.empty() || recipe.empty()) return recipe.command;
+  std::string command = "cmake -S " + shell_quote(recipe.source_dir) + " -B " + bisect_build_folder;
+  for (const auto& [name, value] : recipe.cmake_options) {
+    if (name == "CMAKE_GENERATOR" || is_withheld(value)) continue;
+    command.append(" ").append(
+        shell_quote(std::string("-D").append(name).append("=").append(value)));
+  }
+  return command + " && cmake --build " + bisect_build_folder + " --parallel $(nproc)";
+}
+
+std::string flags_for(const Side& side, const Recipe& recipe) {
+  std::string worker = recipe.worker.empty() ? "WORKER" : recipe.worker;
+  if (recipe.command.empty() && !recipe.empty()) worker = fs::path(bisect_build_folder) / worker;
+  std::string flags = !side.is_command() ? "--worker " + shell_quote(worker)
+                                         : "--command " + shell_quote(side.title());
+  std::vector<std::string> launcher = side.launcher;
+  for (std::string& word : launcher) word = shell_quote(word);
+  if (!launcher.empty()) flags += " --launcher " + shell_quote(hide_secrets(join(launcher, " ")));
+  for (const auto& [name, value] : side.environment) {
+    flags += " --env " + shell_quote(name + "=" + hide_secrets(name, value));
+  }
+  return flags;
+}
+
+HistoryEntry entry_at(const Origin& origin, const fs::path& history) {
+  HistoryEntry entry{time_stamp(), "", false, "", build_command(for_storing(origin)), "", {}};
+  if (origin.repository) {
+    entry.commit = origin.repository->find_commit("HEAD").value_or("");
+    entry.dirty = origin.repository->is_dirty(history);
+  }
+  return entry;
+}
+
+}  // namespace
+
+void add_history_flag(CLI::App& app, std::string& folder) {
+  app.add_option("--history", folder,
+                 "Add the run to this folder, and learn the machine's drift from it")
+      ->type_name("DIR");
+}
+
+HistoryWriter::HistoryWriter(fs::path folder, const std::string& label, const Side& side,
+                             const BuildHints& hints, const std::string& measuring_arguments)
+    : folder_(std::move(folder)) {
+  if (folder_.empty()) return;
+  prepare_history(folder_);
+  const Origin origin = trace_origin(side.worker, hints, ".");
+  entry_ = entry_at(origin, folder_);
+  entry_.label = label;
+  entry_.flags = flags_for(side, for_storing(origin)) + measuring_arguments;
+  entry_.dirty = entry_.dirty ||
+                 (origin.repository && changed_since_built(steps_behind(side.worker), origin.root));
+}
+
+void HistoryWriter::add(const Run& run) const {
+  if (folder_.empty() || std::ranges::none_of(run.cases, &CaseRun::is_measured)) return;
+  HistoryEntry entry = entry_;
+  entry.run = run;
+  add_to_history(folder_, entry);
+}
+
+HistoryEntry entry_of_checkout(const fs::path& history) {
+  return entry_at(trace_origin("", {}, "."), history);
+}
+
+Run new_run_of(const Comparison& comparison) {
+  Run run{comparison.new_side.name, comparison.source, comparison.new_side.fingerprint};
+  std::set<std::string> seen;  // Live rows come first, and a stored one is then of the old side.
+  for (const CaseVerdict& row : comparison.cases) {
+    if (row.basis == Basis::compiled || !seen.insert(row.name).second) continue;
+    if (row.new_side.status != Status::measured || !row.new_seconds) continue;
+    run.cases.push_back(case_of_repeats(row.name, row.new_side.workload, {*row.new_seconds}));
+  }
+  return run;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <optional>
+#include <string>
+
+#include "build/recipe.hpp"
+#include "side/launch_spec.hpp"
+#include "model/comparison.hpp"
+#include "model/history.hpp"
+
+namespace lockstep {
+
+void add_history_flag(CLI::App& app, std::string& folder);
+
+/// Adds a run to a history, unless its folder is empty. It is made before the measurement, and
+/// throws then if the run could not be added later.
+class HistoryWriter {
+ public:
+  /// With the commit that the side was built from, and how a bisect would build and run another.
+  HistoryWriter(fs::path folder, const std::string& label, const Side& side,
+                const BuildHints& hints, const std::string& measuring_arguments);
+
+  void add(const Run& run) const;
+
+ private:
+  fs::path folder_;
+  HistoryEntry entry_;
+};
+
+/// With the time, the commit that is checked out, and how it is built.
+HistoryEntry entry_of_checkout(const fs::path& history);
+
+/// With the figures that the report shows for its new side.
+Run new_run_of(const Comparison& comparison);
+
+}  // namespace lockstep

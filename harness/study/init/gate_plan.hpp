@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/samples.hpp"
+
+namespace lockstep::init {
+
+/// What a trial has shown of one case.
+struct CaseCost {
+  std::string target;
+  std::string name;
+  std::string exclusion{};  ///< Why it is left out; empty if it is gated.
+  double noise = 0;         ///< Of a round's log ratio, as an sd.
+  double round_seconds = 0;
+  double stretch_noise = 0;
+  double stretch_seconds = 0;  ///< 0 if it needs none.
+  double threshold = 0;
+
+  /// To clear unchanged code at that threshold, as one of so many cases. Infinite if no time would
+  /// do.
+  double seconds_to_clear(double at_threshold, std::size_t cases) const;
+};
+
+inline constexpr const char* too_costly = "too costly for the gate's time";
+
+/// Leaves out the costliest cases until the rest could be cleared in `seconds` at some threshold,
+/// and then raises thresholds until they can.
+void fit_into(std::vector<CaseCost>& cases, double seconds);
+
+}  // namespace lockstep::init

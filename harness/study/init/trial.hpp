@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "study/init/gate_plan.hpp"
+#include "model/experiment.hpp"
+#include "side/probe.hpp"
+
+namespace lockstep::init {
+
+/// Finds what each case of the programs costs, and compares as many as fit into `seconds` with
+/// themselves, for their noise. A side's name is its target's.
+std::vector<CaseCost> try_cases(const std::vector<ProbedSide>& programs,
+                                const Experiment& experiment, double seconds);
+
+}  // namespace lockstep::init

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "store/cache.hpp"
+#include "build/cmake_targets.hpp"
+#include "model/experiment.hpp"
+#include "side/probe.hpp"
+
+namespace lockstep::init {
+
+/// A project's benchmarks as its gates will run them: optimised, linked to Lockstep, and in the
+/// folder where they find their files. The user's build is as it was once this object is gone.
+class TrialPrograms {
+ public:
+  struct Request {
+    fs::path build;
+    std::vector<CMakeProgram> targets;  ///< Each of them is built.
+    bool needs_all = false;             ///< The user has named them, so none may be left out.
+    bool takes_release = false;         ///< They are built anew for Release, in a private folder.
+    std::function<Side(const std::string& target, const fs::path& file)> side_of;
+    Selection selection;
+  };
+
+  explicit TrialPrograms(const Request& request);
+  TrialPrograms(const TrialPrograms&) = delete;
+  TrialPrograms& operator=(const TrialPrograms&) = delete;
+  ~TrialPrograms();
+
+  /// A side's name is its target's.
+  const std::vector<ProbedSide>& all() const { return programs_; }
+
+  /// Whether the program has to run in the current folder, and not in the build folder.
+  bool runs_here(const ProbedSide& program) const;
+
+ private:
+  void start_all(const Request& request, const std::vector<CMakeProgram>& targets);
+  void restore() noexcept;
+
+  std::optional<CacheDraft> release_;
+  fs::path build_;
+  std::vector<std::string> relinked_;  ///< These targets of the user's build were not linked.
+  std::vector<ProbedSide> programs_;
+};
+
+}  // namespace lockstep::init

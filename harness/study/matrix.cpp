@@ -1,0 +1,164 @@
+#include "study/matrix.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "study/matrix_tuning.hpp"
+#include "explain/explain.hpp"
+#include "measure/alone.hpp"
+#include "side/selection.hpp"
+#include "study/compare_sides.hpp"
+#include "side/gpu_kernels.hpp"
+#include "side/setups.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Cells that differ only in their launch configuration then share one build.
+void compile_in_all_launches(std::vector<Setup>& cells) {
+  std::set<std::string> launches;
+  for (const Setup& cell : cells) launches.insert(cell.launch);
+  for (Setup& cell : cells) {
+    if (launches.contains("") || !cell.is_built() || !cell.project.empty()) continue;
+    cell.cmake.insert({{"LOCKSTEP_LAUNCH_CONFIGS", join({launches.begin(), launches.end()}, ";")},
+                       {"LOCKSTEP_OCCUPANCIES", ""}});
+  }
+}
+
+class MatrixRun {
+ public:
+  explicit MatrixRun(const MatrixRequest& request)
+      : request_(request),
+        experiment_(request.experiment),
+        kokkos_(request.cells.size()),
+        prepared_(request.cells.size()) {
+    for (const Setup& setup : request.cells) matrix_.cells.push_back({setup});
+  }
+
+  /// A mistake in the last cell must not wait for the builds of all the others.
+  void look_up() {
+    for_each_cell(Cell::Status::planned, [&](Cell& cell, std::size_t i) {
+      kokkos_[i] = kokkos_of(cell.setup, {request_.launch.may_build});
+      side_for(cell.setup, {}, request_.launch);
+    });
+  }
+
+  void build() {
+    std::vector<std::pair<Setup, Build>> builds;
+    for_each_cell(Cell::Status::planned, [&](Cell& cell, std::size_t i) {
+      prepared_[i] = prepare_side(cell.setup, kokkos_[i], request_.launch,
+                                  request_.resources_only ? "" : experiment_.selection.filter);
+      const Build& made = prepared_[i].build;
+      matrix_.builds += made.fresh ? 1 : 0;
+      cell.log = made.log;
+      if (made.state != Build::State::built) throw Error(ExitCode::failed, made.trouble);
+      cell.status = Cell::Status::built;
+      builds.emplace_back(cell.setup, made);
+      std::ranges::copy(unused_option_warnings(cell.setup, made),
+                        std::back_inserter(matrix_.notes));
+    });
+    require_use_of_options(builds);
+  }
+
+  void judge_resources() {
+    Run reference;
+    for_each_cell(Cell::Status::built, [&](Cell& cell, std::size_t i) {
+      if (!matrix_.reference) {
+        reference = kernels_of(prepared_[i].side);
+        matrix_.reference = i;
+      } else {
+        cell.comparison = compare_kernels(reference, kernels_of(prepared_[i].side),
+                                          experiment_.selection, experiment_.rules);
+        cell.fingerprint = cell.comparison->new_side.fingerprint;
+      }
+      cell.status = Cell::Status::measured;
+    });
+  }
+
+  void measure() {
+    std::vector<ProbedSide> sides;
+    std::map<std::size_t, ProbedSide> by_cell;
+    for_each_cell(Cell::Status::built, [&](Cell& cell, std::size_t i) {
+      ProbedSide probed = probe_kept(prepared_[i].side, prepared_[i].build.worker);
+      require_use_of_libraries(cell.setup, probed);
+      sides.push_back(std::move(probed));
+      cell.fingerprint = sides.back().fingerprint;
+      cell.executable = sides.back().executable;
+      cell.status = Cell::Status::measured;
+      by_cell.emplace(i, sides.back());
+      if (!matrix_.reference) matrix_.reference = i;
+    });
+    if (sides.size() == 1) matrix_.reference_run = run_beside_itself(sides.front(), experiment_);
+    if (sides.size() < 2) return;
+
+    const std::vector<LiveComparison> all =
+        compare_live(sides, select_cases(sides, experiment_.selection), experiment_);
+    matrix_.reference_run = all.front().old_run;
+    matrix_.seconds = all.front().comparison.seconds;
+    auto next = all.begin();
+    for (const auto& [cell, side] : by_cell) {
+      if (cell != matrix_.reference) matrix_.cells[cell].comparison = (next++)->comparison;
+    }
+    add_advice(matrix_, by_cell, experiment_);
+    const Clock::time_point deadline = from_now(experiment_.method.time_to_explain);
+    for (const auto& [cell, side] : by_cell) {
+      std::optional<Comparison>& comparison = matrix_.cells[cell].comparison;
+      if (!comparison) continue;
+      explain::add_explanations(*comparison, {sides.front(), side}, experiment_, deadline);
+    }
+  }
+
+  Matrix finish() {
+    for (Cell& cell : matrix_.cells) {
+      if (!cell.comparison) continue;
+      cell.comparison->old_side.name = matrix_.cells[matrix_.reference.value()].setup.name;
+      cell.comparison->new_side.name = cell.setup.name;
+    }
+    return std::move(matrix_);
+  }
+
+ private:
+  /// Bad usage ends the whole run. Any other fault is one cell's.
+  void for_each_cell(Cell::Status status, const std::function<void(Cell&, std::size_t)>& action) {
+    for (std::size_t i = 0; i < matrix_.cells.size(); ++i) {
+      Cell& cell = matrix_.cells[i];
+      if (cell.status != status) continue;
+      try {
+        action(cell, i);
+      } catch (const Error& error) {
+        if (error.code() == ExitCode::usage) throw;
+        cell.status =
+            error.code() == ExitCode::absent ? Cell::Status::skipped : Cell::Status::failed;
+        cell.reason = error.full_text();
+      }
+    }
+  }
+
+  const MatrixRequest& request_;
+  const Experiment& experiment_;
+  Matrix matrix_;
+  std::vector<KokkosSource> kokkos_;
+  std::vector<PreparedSide> prepared_;
+};
+
+}  // namespace
+
+Matrix run_matrix(MatrixRequest request) {
+  compile_in_all_launches(request.cells);
+  MatrixRun run(request);
+  if (request.last_stage >= MatrixStage::build) {
+    run.look_up();
+    run.build();
+  }
+  if (request.last_stage == MatrixStage::measure) {
+    if (request.resources_only) {
+      run.judge_resources();
+    } else {
+      run.measure();
+    }
+  }
+  return run.finish();
+}
+
+}  // namespace lockstep

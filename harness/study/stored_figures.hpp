@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "stats/compare.hpp"
+#include "model/experiment.hpp"
+#include "side/probe.hpp"
+#include "model/baseline.hpp"
+
+namespace lockstep {
+
+/// What the comparison with a baseline's stored figures counts for.
+enum class StoredRole {
+  remark,    ///< Nothing, unless confirm_slowdowns finds otherwise.
+  can_fail,  ///< `slower` fails the gate: the system's software has changed.
+  gates,     ///< Every verdict counts, beside the live ones.
+  alone      ///< Every verdict counts, and there are no live ones.
+};
+
+/// Holds today's runs against a baseline's.
+class StoredFigures {
+ public:
+  StoredFigures(const Baseline& baseline, const Experiment& experiment, judge::Drifts drifts,
+                int tests)
+      : baseline_(baseline),
+        experiment_(experiment),
+        pairing_{judge::Pairing::Kind::since_baseline, tests, std::move(drifts)} {}
+
+  /// For a side that has no old one to run beside.
+  Comparison compare_alone(const Run& today) const;
+
+  /// Adds a row with a stored basis for each case that both have measured.
+  void add_verdicts(Comparison& comparison, const Run& today, StoredRole role) const;
+
+  /// For rows that are remarks. Those that are slower by far more than any machine drifts are
+  /// measured again, and count if that holds: something that both sides share has changed, unseen.
+  void confirm_slowdowns(Comparison& comparison, const ProbedSide& old_side) const;
+
+ private:
+  Comparison compare(const Run& today) const;
+  std::string describe(StoredRole role, const Run& today) const;
+  bool is_far_slower(const CaseVerdict& row, double cpu_share) const;
+
+  const Baseline& baseline_;
+  const Experiment& experiment_;
+  judge::Pairing pairing_;
+};
+
+}  // namespace lockstep
