@@ -105,15 +105,15 @@ std::string plain_text(std::string bytes, const std::string& file_name) {
   return text;
 }
 
-std::string read_plain_text(const fs::path& path, std::size_t most_mebibytes) {
+std::string read_plain_text(const fs::path& path, std::size_t max_mebibytes) {
   const auto require = [&](bool worked) {
     if (worked) return;
     throw Error(ExitCode::usage, "cannot read " + path.string() + ": " + std::strerror(errno),
                 "Check the path.");
   };
   const auto require_room = [&](std::uintmax_t size) {
-    if (size <= most_mebibytes << 20) return;
-    throw Error(ExitCode::usage, path.string() + " is over " + std::to_string(most_mebibytes) +
+    if (size <= max_mebibytes << 20) return;
+    throw Error(ExitCode::usage, path.string() + " is over " + std::to_string(max_mebibytes) +
                                      " MiB, the limit for such a file");
   };
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));

@@ -18,7 +18,7 @@ Error fault_at(const std::string& file_name, std::size_t line, const std::string
 std::string plain_text(std::string bytes, const std::string& file_name);
 
 /// The plain text of a file or a pipe. Throws if it cannot be read, or is over the limit.
-std::string read_plain_text(const fs::path& path, std::size_t most_mebibytes);
+std::string read_plain_text(const fs::path& path, std::size_t max_mebibytes);
 
 /// If there are Markdown fences, they and all that is outside them become empty lines.
 std::string within_fences(std::string text);

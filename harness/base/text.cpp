@@ -71,9 +71,9 @@ std::string lower_case(std::string text) {
 }
 
 std::string nearest(const std::string& word, const std::vector<std::string>& candidates,
-                    std::size_t most_edits) {
+                    std::size_t max_edits) {
   std::string found;
-  std::size_t fewest = most_edits + 1;
+  std::size_t fewest = max_edits + 1;
   for (const std::string& candidate : candidates) {
     const std::size_t edits = edit_distance(lower_case(word), lower_case(candidate));
     if (edits < fewest) found = candidate;

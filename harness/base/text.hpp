@@ -20,7 +20,7 @@ std::string lower_case(std::string text);
 
 /// The candidate that is the fewest edits away, whatever the case; empty if none is near enough.
 std::string nearest(const std::string& word, const std::vector<std::string>& candidates,
-                    std::size_t most_edits);
+                    std::size_t max_edits);
 
 /// "Did you mean 'X'?" if `word` looks like a slip for a candidate, and otherwise a list of them.
 std::string suggest(const std::string& word, const std::vector<std::string>& candidates);

@@ -9,8 +9,8 @@
 #include "base/process/progress.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "store/build_json.hpp"
 #include "build/libraries.hpp"
+#include "store/build_json.hpp"
 #include "store/locks.hpp"
 
 namespace lockstep {
@@ -61,7 +61,7 @@ std::optional<Build> open(const BuildRecord& record, const BuildJob& job) {
   build.inputs = record.inputs;
   build.state = record.failure.empty() ? Build::State::built : Build::State::broken;
   if (!record.failure.empty()) {
-    build.trouble = record.failure + "\nThe whole log is " + build.log.string();
+    build.problem = record.failure + "\nThe whole log is " + build.log.string();
   } else if (!record.checkout.empty()) {
     build.checkout = cache_folder() / "checkouts" / record.checkout / checkout_name;
     if (!fs::is_directory(build.checkout)) return std::nullopt;
@@ -90,25 +90,25 @@ std::optional<Build> find(const BuildJob& job, const BuildPolicy& policy) {
 }
 
 Build make(const BuildJob& job) {
-  const auto host = reserve_host_for(Activity::building);
+  const auto host = reserve_host_for(HostUse::building);
   BuildRecord record;
   record.description = hide_secrets(job.description);
   record.context = job.context;
   announce("building " + record.description);
-  BuildSite site(job.area, job.environment);
+  BuildSandbox sandbox(job.area, job.environment);
   try {
-    job.build(site, record);
-    for (const fs::path& file : site.outside_inputs()) {
+    job.build(sandbox, record);
+    for (const fs::path& file : sandbox.outside_inputs()) {
       BuildInput& input =
           record.inputs.emplace_back(BuildInput{file, stamp_of(file), digest_of_file(file)});
       // The build may have read either content, so no later one counts as the same.
-      if (site.has_changed_meanwhile(file)) input = {file, "", ""};
+      if (sandbox.has_changed_meanwhile(file)) input = {file, "", ""};
     }
-  } catch (const StepFailed& failure) {
+  } catch (const BuildFailed& failure) {
     record.failure = failure.what;
     failed_in_this_run().insert(key_of(job));
   }
-  write_to_cache(file_of(job, ".log"), site.log());
+  write_to_cache(file_of(job, ".log"), sandbox.log());
   write_to_cache(file_of(job, ".json"), build_to_json(record));
   Build build = open(record, job).value();
   build.fresh = true;
@@ -122,7 +122,7 @@ Build obtain_build(const BuildJob& job, const BuildPolicy& policy) {
   if (auto build = find(job, policy)) return std::move(*build);
   if (!policy.allowed) {
     Build missing;
-    missing.trouble =
+    missing.problem =
         "is not in the cache, and --no-build is set\n"
         "Run the same command with --build-only where there are compilers.";
     return missing;

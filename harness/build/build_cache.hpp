@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "store/build_record.hpp"
 #include "build/kept_worker.hpp"
 #include "build/policy.hpp"
 #include "build/sandbox.hpp"
+#include "store/build_record.hpp"
 
 namespace lockstep {
 
@@ -18,8 +18,8 @@ struct BuildJob {
       inputs;  ///< All that the result depends on, but the files that it reads.
   EnvironmentChange environment;
 
-  /// Does the work, and fills in the record's worker or checkout. It may throw StepFailed.
-  std::function<void(BuildSite&, BuildRecord&)> build;
+  /// Does the work, and fills in the record's worker or checkout. It may throw BuildFailed.
+  std::function<void(BuildSandbox&, BuildRecord&)> build;
 
   /// See BuildRecord. A fact that both have, and differ in, makes the cached build stale.
   Properties context{};
@@ -35,7 +35,7 @@ struct Build {
   };  ///< Missing: not cached, and building is not allowed.
 
   State state = State::missing;
-  std::string trouble;  ///< For the user, unless it is built.
+  std::string problem;  ///< For the user, unless it is built.
   std::optional<KeptWorker> worker;
   fs::path checkout;
   fs::path log;

@@ -12,7 +12,7 @@ namespace lockstep {
 namespace {
 
 /// A repository that has the objects.
-struct Lender {
+struct ObjectSource {
   fs::path git_folder;
   fs::path work_tree;  ///< Empty if it has none.
   std::string origin;  ///< What a submodule's relative address starts from.
@@ -43,23 +43,25 @@ std::string require_git(const Outcome& outcome, const std::string& aim) {
   throw Error(ExitCode::failed, "git could not " + aim + quote_last_lines(outcome.output, 10));
 }
 
-void borrow(const Lender& lender, const std::string& commit, const fs::path& destination) {
+void check_out_with_alternates(const ObjectSource& objects, const std::string& commit,
+                               const fs::path& destination) {
   const std::string aim = "check out " + commit;
   const fs::path own = destination / ".git";
   fs::create_directories(destination);
-  const std::string format = lender.value({"rev-parse", "--show-object-format"});
+  const std::string format = objects.value({"rev-parse", "--show-object-format"});
   require_git(
       run_git(destination, {"init", "--quiet", "--template="}, {{"GIT_DEFAULT_HASH", format}}),
       aim);
   fs::create_directories(own / "objects/info");
-  write_file_atomically(own / "objects/info/alternates", lender.path_of("objects").string() + "\n");
-  if (const auto shallow = read_file(lender.path_of("shallow"))) {
+  write_file_atomically(own / "objects/info/alternates",
+                        objects.path_of("objects").string() + "\n");
+  if (const auto shallow = read_file(objects.path_of("shallow"))) {
     write_file_atomically(own / "shallow", *shallow);
   }
   write_file_atomically(own / "HEAD", commit + "\n");
   write_file_atomically(
       own / "packed-refs",
-      require_git(lender.run({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}),
+      require_git(objects.run({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}),
                   aim));
 
   std::vector<std::string> arguments = {"-C", destination, "--work-tree=" + destination.string()};
@@ -69,7 +71,7 @@ void borrow(const Lender& lender, const std::string& commit, const fs::path& des
     arguments.insert(arguments.end(), {"-c", setting});
   }
   arguments.insert(arguments.end(), {"read-tree", "--reset", "-u", commit});
-  require_git(lender.run(arguments, {{"GIT_INDEX_FILE", own / "index"}}), aim);
+  require_git(objects.run(arguments, {{"GIT_INDEX_FILE", own / "index"}}), aim);
 }
 
 std::string whole_address(std::string_view address, std::string base) {
@@ -88,7 +90,7 @@ std::string whole_address(std::string_view address, std::string base) {
 
 /// The user's logins and the address, for a git that runs elsewhere. They stay off its command line
 /// and out of its files.
-Properties access_to(const std::string& address, const Lender& user) {
+Properties access_to(const std::string& address, const ObjectSource& user) {
   std::vector<std::string> settings =
       split(user.run({"config", "--local", "--includes", "-z", "--get-regexp",
                       R"(^(http|url|credential)\.|^core\.sshcommand)"})
@@ -106,58 +108,60 @@ Properties access_to(const std::string& address, const Lender& user) {
   return environment;
 }
 
-class Checkout {
+class CheckoutWriter {
  public:
-  Checkout(Lender user, Submodules submodules) : user_(std::move(user)), submodules_(submodules) {}
+  CheckoutWriter(ObjectSource user, Submodules submodules)
+      : user_(std::move(user)), submodules_(submodules) {}
 
-  void make(const Lender& lender, const std::string& commit, const fs::path& destination) const {
-    borrow(lender, commit, destination);
+  void make(const ObjectSource& objects, const std::string& commit,
+            const fs::path& destination) const {
+    check_out_with_alternates(objects, commit, destination);
     const auto listed = [&](const std::vector<std::string>& query) {
       std::vector<std::string> arguments = {"config", "-z", "--file", destination / ".gitmodules"};
       arguments.insert(arguments.end(), query.begin(), query.end());
-      const Outcome outcome = lender.run(arguments);
+      const Outcome outcome = objects.run(arguments);
       return outcome.succeeded ? split(outcome.output, '\0') : std::vector<std::string>();
     };
     for (const std::string& entry : listed({"--get-regexp", R"(^submodule\..*\.path$)"})) {
       const std::string path = entry.substr(entry.find('\n') + 1);
       const std::string section = entry.substr(0, entry.rfind('.', entry.find('\n')));
       const std::string pinned =
-          lender.value({"rev-parse", "--verify", "--quiet", commit + ":" += path});
+          objects.value({"rev-parse", "--verify", "--quiet", commit + ":" += path});
       if (pinned.empty() || !is_inside((destination / path).lexically_normal(), destination))
         continue;
-      std::string address = lender.value({"config", section + ".url"});
+      std::string address = objects.value({"config", section + ".url"});
       if (address.empty())
-        address = whole_address(join(listed({"--get", section + ".url"}), ""), lender.origin);
+        address = whole_address(join(listed({"--get", section + ".url"}), ""), objects.origin);
 
-      const std::optional<Lender> here =
-          clone_of(lender, path, section.substr(section.find('.') + 1), address);
+      const std::optional<ObjectSource> here =
+          clone_of(objects, path, section.substr(section.find('.') + 1), address);
       const bool goes_without =
           listed({"--get", section + ".update"}) == std::vector<std::string>{"none"} ||
-          (submodules_ == Submodules::as_here && !lender.work_tree.empty() &&
-           fs::is_directory(lender.work_tree / path));
+          (submodules_ == Submodules::as_here && !objects.work_tree.empty() &&
+           fs::is_directory(objects.work_tree / path));
       if (!here && goes_without) continue;
       make(here && here->has(pinned) ? *here : fetch(address, pinned), pinned, destination / path);
     }
   }
 
  private:
-  static std::optional<Lender> clone_of(const Lender& parent, const std::string& path,
-                                        const std::string& name, const std::string& address) {
+  static std::optional<ObjectSource> clone_of(const ObjectSource& parent, const std::string& path,
+                                              const std::string& name, const std::string& address) {
     if (!parent.work_tree.empty()) {
       const fs::path tree = parent.work_tree / path;
       const std::string found = parent.value({"rev-parse", "--resolve-git-dir", tree / ".git"});
-      if (!found.empty()) return Lender{found, tree, address};
+      if (!found.empty()) return ObjectSource{found, tree, address};
     }
     const fs::path left = parent.path_of("modules/" + name);
     if (!fs::exists(left / "HEAD") || fs::is_directory(parent.work_tree / path))
       return std::nullopt;
-    return Lender{left, {}, address};
+    return ObjectSource{left, {}, address};
   }
 
-  Lender fetch(const std::string& address, const std::string& commit) const {
+  ObjectSource fetch(const std::string& address, const std::string& commit) const {
     learn_secrets_in(address);
     const std::string aim = "fetch the submodule " + hide_secrets(address);
-    Lender mirror{cache_folder() / "repositories" / digest(aim), {}, address};
+    ObjectSource mirror{cache_folder() / "repositories" / digest(aim), {}, address};
     const CacheLock own = CacheLock::take(digest(aim), CacheLock::Kind::exclusive, [] {});
     fs::create_directories(mirror.git_folder);
     const Properties format = {{"GIT_DEFAULT_HASH", commit.size() > 40 ? "sha256" : "sha1"}};
@@ -173,7 +177,7 @@ class Checkout {
     return mirror;
   }
 
-  Lender user_;
+  ObjectSource user_;
   Submodules submodules_;
 };
 
@@ -182,13 +186,13 @@ class Checkout {
 void check_out(const Repository& repository, const std::string& commit, const fs::path& destination,
                Submodules submodules) {
   const fs::path& root = repository.root();
-  Lender user{trim(require_git(run_git(root, {"rev-parse", "--absolute-git-dir"}),
-                               "read " + root.string())),
-              root, ""};
+  ObjectSource user{trim(require_git(run_git(root, {"rev-parse", "--absolute-git-dir"}),
+                                     "read " + root.string())),
+                    root, ""};
   if (user.git_folder == root) user.work_tree.clear();
   user.origin = user.value({"config", "remote.origin.url"});
   if (user.origin.empty()) user.origin = repository.address();
-  Checkout(user, submodules).make(user, commit, destination);
+  CheckoutWriter(user, submodules).make(user, commit, destination);
 }
 
 }  // namespace lockstep

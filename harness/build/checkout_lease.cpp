@@ -14,14 +14,14 @@ constexpr const char* contents_name = "contents";
 }  // namespace
 
 void CheckoutLease::note_contents(const fs::path& checkout) {
-  const fs::path site = checkout.parent_path();
+  const fs::path sandbox = checkout.parent_path();
   std::string names = contents_name;
-  for (const fs::path& entry : entries_below(site))
-    names.append(1, '\0').append(entry.lexically_relative(site));
-  write_file(site / contents_name, names);
+  for (const fs::path& entry : entries_below(sandbox))
+    names.append(1, '\0').append(entry.lexically_relative(sandbox));
+  write_file(sandbox / contents_name, names);
 }
 
-CheckoutLease::CheckoutLease(const fs::path& checkout) : site_(checkout.parent_path()) {
+CheckoutLease::CheckoutLease(const fs::path& checkout) : sandbox_(checkout.parent_path()) {
   tidy_if_alone();  // A run that was killed has left its additions.
   take(CacheLock::Kind::shared);
 }
@@ -38,7 +38,7 @@ void CheckoutLease::make_exclusive() {
 
 void CheckoutLease::take(CacheLock::Kind kind) {
   lock_.reset();
-  lock_ = CacheLock::take(site_.filename(), kind,
+  lock_ = CacheLock::take(sandbox_.filename(), kind,
                           [] { announce("waiting for another run that uses the same old side"); });
 }
 
@@ -46,7 +46,7 @@ void CheckoutLease::tidy_if_alone() noexcept {
   try {
     if (!is_exclusive_) {
       lock_.reset();
-      lock_ = CacheLock::try_take(site_.filename(), CacheLock::Kind::exclusive);
+      lock_ = CacheLock::try_take(sandbox_.filename(), CacheLock::Kind::exclusive);
     }
     if (lock_) remove_additions();
   } catch (...) {  // NOLINT(bugprone-empty-catch): the cache may be read-only.
@@ -54,11 +54,12 @@ void CheckoutLease::tidy_if_alone() noexcept {
 }
 
 void CheckoutLease::remove_additions() const {
-  const std::vector<std::string> names = split(read_file(site_ / contents_name).value_or(""), '\0');
+  const std::vector<std::string> names =
+      split(read_file(sandbox_ / contents_name).value_or(""), '\0');
   if (names.empty()) return;
   const std::set<std::string> built(names.begin(), names.end());
-  for (const fs::path& entry : entries_below(site_)) {
-    const fs::path name = entry.lexically_relative(site_);
+  for (const fs::path& entry : entries_below(sandbox_)) {
+    const fs::path name = entry.lexically_relative(sandbox_);
     // Layouts are linked on first use, and are worth keeping.
     if (!built.contains(name) && std::ranges::count(name, "lockstep-layouts") == 0)
       fs::remove_all(entry);

@@ -28,7 +28,7 @@ class CheckoutLease {
   void tidy_if_alone() noexcept;
   void remove_additions() const;
 
-  fs::path site_;
+  fs::path sandbox_;
   std::optional<CacheLock> lock_;
   bool is_exclusive_ = false;
 };

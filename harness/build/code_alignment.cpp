@@ -16,7 +16,7 @@ namespace lockstep {
 namespace {
 
 constexpr std::size_t relaxed_alignment = 8;
-constexpr std::size_t most_for_speed = 64;
+constexpr std::size_t max_for_speed = 64;
 
 template <class Record>
 bool copy_out(std::span<const char> bytes, std::size_t offset, Record& record) {
@@ -36,7 +36,7 @@ bool relax_object(std::span<char> object) {
   if (std::ranges::count(sections, ".comment", &ElfSection::name) == 0) return false;
 
   for (auto& [name, content, section, offset] : sections) {
-    if ((section.sh_flags & SHF_EXECINSTR) == 0 || section.sh_addralign > most_for_speed) continue;
+    if ((section.sh_flags & SHF_EXECINSTR) == 0 || section.sh_addralign > max_for_speed) continue;
     section.sh_addralign = std::min<std::size_t>(section.sh_addralign, relaxed_alignment);
     std::memcpy(&object[offset], &section, sizeof section);
   }

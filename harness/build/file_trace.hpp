@@ -26,7 +26,7 @@ class FileTrace {
   fs::file_time_type start() const { return start_; }
 
  private:
-  CacheDraft logs_;
+  TempDir logs_;
   fs::file_time_type start_ = fs::last_write_time(logs_.path());
 };
 

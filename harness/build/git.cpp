@@ -41,19 +41,19 @@ fs::path mirror_of(const std::string& address, const BuildPolicy& policy) {
   if (policy.allowed && up_to_date.insert(address).second) {
     const CacheLock own = CacheLock::take(mirror.filename(), CacheLock::Kind::exclusive, [] {});
     announce("fetching " + shown);
-    const CacheDraft draft;
+    const TempDir draft;
     if (!fs::exists(mirror)) run_git(draft.path(), {"init", "--quiet", "--bare"});
     const Outcome fetch = run_git(fs::exists(mirror) ? mirror : draft.path(),
                                   {"fetch", "--quiet", "--end-of-options", address,
                                    "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"});
-    const std::string trouble = shown + " could not be fetched" + quote_last_lines(fetch.output, 5);
+    const std::string problem = shown + " could not be fetched" + quote_last_lines(fetch.output, 5);
     if (fs::exists(mirror)) {
-      if (!fetch.succeeded) announce(trouble + "\nGoing on with the copy in the cache.");
+      if (!fetch.succeeded) announce(problem + "\nGoing on with the copy in the cache.");
     } else if (fetch.succeeded) {
       draft.publish(mirror);
     } else {
       up_to_date.erase(address);
-      throw Error(ExitCode::failed, trouble, "Check the address, or name a local clone.");
+      throw Error(ExitCode::failed, problem, "Check the address, or name a local clone.");
     }
   }
   if (fs::exists(mirror)) return mirror;

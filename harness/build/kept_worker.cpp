@@ -4,10 +4,10 @@
 
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "store/cache.hpp"
-#include "store/cache_secrets.hpp"
 #include "build/layout_folder.hpp"
 #include "build/libraries.hpp"
+#include "store/cache.hpp"
+#include "store/cache_secrets.hpp"
 #include "store/locks.hpp"
 
 namespace lockstep {
@@ -57,7 +57,7 @@ KeptWorker kept_as(const std::string& id, const fs::path& name, KeptFor purpose)
 
 KeptWorker keep_worker(const fs::path& worker, const Environment& environment,
                        const Layouts& layouts, KeptFor purpose, const Properties& outputs) {
-  const CacheDraft draft;
+  const TempDir draft;
   copy_binary(worker, draft.path() / "bin" / worker.filename());
   for (const auto& [name, path] : own_libraries(fs::canonical(worker), environment)) {
     // Under its real name too, which the fingerprint shows.

@@ -23,7 +23,7 @@ bool is_source_folder(const fs::path& folder) {
 
 Properties build_from(const fs::path& folder) {
   if (!is_source_folder(folder))
-    throw StepFailed{"holds no Kokkos: core/src/Kokkos_Core.hpp is missing"};
+    throw BuildFailed{"holds no Kokkos: core/src/Kokkos_Core.hpp is missing"};
   return {{"LOCKSTEP_KOKKOS", folder}};
 }
 
@@ -43,7 +43,7 @@ std::optional<fs::path> package_dir_under(const fs::path& prefix) {
 KokkosSource in_folder(const std::string& spec, const fs::path& folder) {
   if (is_source_folder(folder)) {
     return {spec, digest_of_kokkos_source(folder), false,
-            [folder](BuildSite&) { return build_from(folder); }};
+            [folder](BuildSandbox&) { return build_from(folder); }};
   }
   const auto package = package_dir_under(folder);
   if (!package) {
@@ -51,15 +51,15 @@ KokkosSource in_folder(const std::string& spec, const fs::path& folder) {
                 "An install has lib/cmake/Kokkos, and a source folder has core/src. For a bare "
                 "repository, add @REF.");
   }
-  return {spec, package->string(), true, [package](BuildSite&) {
+  return {spec, package->string(), true, [package](BuildSandbox&) {
             return Properties{{"LOCKSTEP_KOKKOS", "installed"}, {"Kokkos_DIR", *package}};
           }};
 }
 
-Properties unpack(BuildSite& site, const fs::path& archive) {
-  const fs::path folder = site.folder() / "kokkos";
+Properties unpack(BuildSandbox& sandbox, const fs::path& archive) {
+  const fs::path folder = sandbox.folder() / "kokkos";
   fs::create_directories(folder);
-  site.run({"cmake", "-E", "tar", "xf", archive}, folder);
+  sandbox.run({"cmake", "-E", "tar", "xf", archive}, folder);
   for (const auto& entry : fs::directory_iterator(folder)) {
     if (is_source_folder(entry)) return build_from(entry);
   }
@@ -68,7 +68,7 @@ Properties unpack(BuildSite& site, const fs::path& archive) {
 
 KokkosSource in_archive(const std::string& description, const fs::path& archive) {
   return {description, digest_of_file(archive), false,
-          [archive](BuildSite& site) { return unpack(site, archive); }};
+          [archive](BuildSandbox& sandbox) { return unpack(sandbox, archive); }};
 }
 
 /// Anew in each run that may, as an address such as a branch's does not always give the same.
@@ -78,7 +78,7 @@ KokkosSource download(const std::string& address, const BuildPolicy& policy) {
   const fs::path archive = cache_folder() / "archives" / digest(shown);
   if (policy.allowed && !up_to_date.contains(address)) {
     announce("fetching " + shown);
-    const CacheDraft draft;
+    const TempDir draft;
     const Outcome fetch = run_to_end({{"cmake", "-P", own_project() / "cmake/Download.cmake"},
                                       {{"URL", address}, {"FILE", draft.path() / "archive"}}});
     if (!fetch.succeeded) {
@@ -115,7 +115,7 @@ KokkosSource find_kokkos(const std::string& spec, const fs::path& base, const Bu
   if (fs::is_directory(path)) return in_folder(spec, path);
   if (fs::is_regular_file(path)) return in_archive(spec, path);
   if (spec == "upstream" || spec == "debian") {
-    return {spec, spec, false, [spec](BuildSite&) {
+    return {spec, spec, false, [spec](BuildSandbox&) {
               return Properties{{"LOCKSTEP_KOKKOS", spec}};
             }};
   }
@@ -143,8 +143,8 @@ KokkosSource kokkos_at(const Repository& repository, const std::string& commit,
     return !is_built_into_kokkos(line.substr(line.find('\t') + 1));
   });
   return {fmt::format("commit {:.12}", commit), digest(join(files, "\n")), false,
-          [repository, commit, folder](BuildSite& site) {
-            const fs::path checkout = site.folder() / "kokkos";
+          [repository, commit, folder](BuildSandbox& sandbox) {
+            const fs::path checkout = sandbox.folder() / "kokkos";
             check_out(repository, commit, checkout, Submodules::all);
             return build_from(folder.empty() ? checkout : checkout / folder);
           }};

@@ -15,7 +15,7 @@ struct KokkosSource {
   bool installed = false;
 
   /// Unpacks or checks it out if need be, and gives the CMake options that select it.
-  std::function<Properties(BuildSite&)> provide = [](BuildSite&) { return Properties(); };
+  std::function<Properties(BuildSandbox&)> provide = [](BuildSandbox&) { return Properties(); };
 };
 
 /// `spec` is an install prefix, a source folder, an archive or its address, REPOSITORY@REF, the

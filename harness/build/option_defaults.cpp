@@ -67,14 +67,14 @@ bool may_have_other_defaults(const Repository& repository, const std::string& co
                   .find(":160000") != std::string::npos);
 }
 
-std::set<std::string> options_at_default(BuildSite& site, const fs::path& source,
+std::set<std::string> options_at_default(BuildSandbox& sandbox, const fs::path& source,
                                          const Properties& options) {
-  const fs::path build = site.folder() / "defaults";
-  const fs::path trace = site.folder() / "defaults.json";
+  const fs::path build = sandbox.folder() / "defaults";
+  const fs::path trace = sandbox.folder() / "defaults.json";
   std::vector<std::string> words = {"--trace-expand", "--trace-format=json-v1",
                                     "--trace-redirect=" + trace.string()};
   for (const auto& [name, value] : options) words.push_back("-D" + name + "=" += value);
-  site.configure_with_cmake(source, build, words);
+  sandbox.configure_with_cmake(source, build, words);
 
   // A project may propose whatever it was given, so each is taken away to see if it comes back.
   const Properties proposed = proposed_in(trace);
@@ -87,7 +87,7 @@ std::set<std::string> options_at_default(BuildSite& site, const fs::path& source
       words.push_back("-U" + name);
     }
   }
-  site.try_run(words);
+  sandbox.try_run(words);
   std::erase_if(names, [&](const std::string& name) {
     return !is_same_choice(cmake_cache_value(build, name), options.at(name));
   });

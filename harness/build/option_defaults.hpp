@@ -12,7 +12,7 @@ bool may_have_other_defaults(const Repository& repository, const std::string& co
 
 /// The names among `options` that have the value which the project in `source` gives them itself.
 /// It is configured in the site to tell.
-std::set<std::string> options_at_default(BuildSite& site, const fs::path& source,
+std::set<std::string> options_at_default(BuildSandbox& sandbox, const fs::path& source,
                                          const Properties& options);
 
 /// The recipe's options, with those of any preset that they follow as `commit` has them.

@@ -52,7 +52,7 @@ Properties options_of(const ProjectBuild& project, const KokkosSource& kokkos) {
     if (!name.starts_with("Kokkos_ENABLE_") && !name.starts_with("Kokkos_ARCH_")) {
       options[name] = value;
     } else if (kokkos.installed) {
-      throw StepFailed{fmt::format("cannot have {} set, as its Kokkos is already built", name)};
+      throw BuildFailed{fmt::format("cannot have {} set, as its Kokkos is already built", name)};
     } else {
       for_kokkos.push_back(fmt::format("-D{}={}", name, value));
     }
@@ -65,12 +65,12 @@ Properties options_of(const ProjectBuild& project, const KokkosSource& kokkos) {
   return options;
 }
 
-void configure(BuildSite& site, const fs::path& source, const std::string& preset,
+void configure(BuildSandbox& sandbox, const fs::path& source, const std::string& preset,
                const Properties& options, const fs::path& build) {
   std::vector<std::string> words = {preset.empty() ? "-DCMAKE_BUILD_TYPE=Release"
                                                    : "--preset=" + preset};
   for (const auto& [name, value] : options) words.push_back(fmt::format("-D{}={}", name, value));
-  site.configure_with_cmake(source, build, words);
+  sandbox.configure_with_cmake(source, build, words);
 }
 
 /// The cache variables that a preset sets; nothing if the project has no such preset.
@@ -107,7 +107,7 @@ std::string choose_kokkos_by_preset(const ProjectBuild& project, Properties& opt
 }
 
 /// The user's project knows nothing of Lockstep's ways to get Kokkos, so it is handed an install.
-void hand_over_kokkos(BuildSite& site, Properties& options) {
+void hand_over_kokkos(BuildSandbox& sandbox, Properties& options) {
   Properties for_kokkos;
   for (const auto& [name, value] : options) {
     if (name.starts_with("LOCKSTEP_KOKKOS") || name.starts_with("CMAKE_CXX_") ||
@@ -116,8 +116,8 @@ void hand_over_kokkos(BuildSite& site, Properties& options) {
     }
   }
   if (!for_kokkos.contains("LOCKSTEP_KOKKOS")) return;
-  const fs::path build = site.folder() / "kokkos-only";
-  configure(site, own_project() / "cmake/kokkos-only", "", for_kokkos, build);
+  const fs::path build = sandbox.folder() / "kokkos-only";
+  configure(sandbox, own_project() / "cmake/kokkos-only", "", for_kokkos, build);
   std::erase_if(options,
                 [](const auto& each) { return each.first.starts_with("LOCKSTEP_KOKKOS"); });
   options["Kokkos_DIR"] = read_file(build / "kokkos-dir.txt").value_or("");
@@ -136,30 +136,30 @@ std::vector<std::string> unused_options(const std::string& log, const Properties
   return unused;
 }
 
-void build_project(const ProjectBuild& project, const KokkosSource& kokkos, BuildSite& site,
+void build_project(const ProjectBuild& project, const KokkosSource& kokkos, BuildSandbox& sandbox,
                    BuildRecord& record) {
   Properties options = options_of(project, kokkos);
-  for (const auto& [name, value] : kokkos.provide(site)) options[name] = value;
+  for (const auto& [name, value] : kokkos.provide(sandbox)) options[name] = value;
   const bool builds_kokkos = options.contains("LOCKSTEP_KOKKOS") && !kokkos.installed;
   if (builds_kokkos && project.source.empty())
-    options["LOCKSTEP_KOKKOS_LINK"] = site.folder() / "kokkos-install";
-  const fs::path build = site.folder() / "build";
+    options["LOCKSTEP_KOKKOS_LINK"] = sandbox.folder() / "kokkos-install";
+  const fs::path build = sandbox.folder() / "build";
   const fs::path worker = build / (project.source.empty() ? own_worker : project.worker);
   if (project.source.empty()) {
     options.insert({{"LOCKSTEP_BUILD_COMMAND", "OFF"}, {"LOCKSTEP_BUILD_TESTS", "OFF"}});
-    configure(site, own_project(), project.preset.empty() ? "default" : project.preset, options,
+    configure(sandbox, own_project(), project.preset.empty() ? "default" : project.preset, options,
               build);
   } else {
     const std::string preset = choose_kokkos_by_preset(project, options);
-    hand_over_kokkos(site, options);
-    configure(site, project.source, preset, options, build);
+    hand_over_kokkos(sandbox, options);
+    configure(sandbox, project.source, preset, options, build);
   }
-  record.unused_options = unused_options(site.log(), project.options);
-  if (!kokkos.identity.empty() && !unused_options(site.log(), {{"Kokkos_DIR", ""}}).empty()) {
-    throw StepFailed{"cannot be given another Kokkos, as it never calls find_package(Kokkos)"};
+  record.unused_options = unused_options(sandbox.log(), project.options);
+  if (!kokkos.identity.empty() && !unused_options(sandbox.log(), {{"Kokkos_DIR", ""}}).empty()) {
+    throw BuildFailed{"cannot be given another Kokkos, as it never calls find_package(Kokkos)"};
   }
-  site.build_with_cmake(build, worker);
-  if (!fs::is_regular_file(worker)) throw StepFailed{"made no " + project.worker};
+  sandbox.build_with_cmake(build, worker);
+  if (!fs::is_regular_file(worker)) throw BuildFailed{"made no " + project.worker};
 
   record.worker_id = keep_worker(worker, project.modules.set,
                                  layouts_of(worker, project.modules.set), KeptFor::build)
@@ -204,9 +204,9 @@ BuildJob project_job(const ProjectBuild& project, const KokkosSource& kokkos,
                                    project.modules, policy)};
   job.inputs.insert(job.inputs.end(), choices.begin(), choices.end());
   job.environment = project.modules;
-  job.build = [project, kokkos](BuildSite& site, BuildRecord& record) {
+  job.build = [project, kokkos](BuildSandbox& sandbox, BuildRecord& record) {
     require_unchanged(project.source);
-    build_project(project, kokkos, site, record);
+    build_project(project, kokkos, sandbox, record);
     require_unchanged(project.source);
   };
   return job;

@@ -6,12 +6,12 @@
 #include "base/error.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "store/cache_secrets.hpp"
 #include "build/checkout_lease.hpp"
 #include "build/cmake_targets.hpp"
 #include "build/option_defaults.hpp"
 #include "build/recipe.hpp"
 #include "build/toolchain.hpp"
+#include "store/cache_secrets.hpp"
 
 namespace lockstep {
 namespace {
@@ -24,21 +24,21 @@ bool is_missing_path(const std::string& value) {
 }
 
 /// False if the commit lacks the worker, and may.
-bool build_with_cmake(BuildSite& site, const Repository& repository, const BuildOrder& order,
-                      const fs::path& checkout) {
+bool build_with_cmake(BuildSandbox& sandbox, const Repository& repository,
+                      const BuildRequest& order, const fs::path& checkout) {
   Properties options = order.recipe.cmake_options;
   const std::string generator = options["CMAKE_GENERATOR"];
   options.erase("CMAKE_GENERATOR");
   for (auto& option : options) option.second = expand(option.second, repository.root());
   if (order.own_defaults) {
     for (const std::string& name :
-         options_at_default(site, repository.root() / order.recipe.source_dir, options)) {
+         options_at_default(sandbox, repository.root() / order.recipe.source_dir, options)) {
       options.erase(name);
     }
   }
   std::vector<std::string> words;
   if (!generator.empty() &&
-      site.try_run({generator.starts_with("Ninja") ? "ninja" : "make", "--version"})) {
+      sandbox.try_run({generator.starts_with("Ninja") ? "ninja" : "make", "--version"})) {
     words = {"-G", generator};
   }
   const TreeMap map = map_to(checkout, repository, order);
@@ -48,13 +48,13 @@ bool build_with_cmake(BuildSite& site, const Repository& repository, const Build
   }
   const fs::path build = build_folder_in(checkout, repository, order);
   ask_for_programs(build);
-  site.configure_with_cmake(checkout / order.old_source_dir.value_or(order.recipe.source_dir),
-                            build, words);
+  sandbox.configure_with_cmake(checkout / order.old_source_dir.value_or(order.recipe.source_dir),
+                               build, words);
   const std::vector<CMakeProgram> programs = programs_in(build);
   if (order.may_lack_worker &&
       std::ranges::count(programs, fs::path(order.recipe.worker), &CMakeProgram::file) == 0)
     return false;
-  site.build_with_cmake(build, order.recipe.worker, order.all_targets);
+  sandbox.build_with_cmake(build, order.recipe.worker, order.all_targets);
   return true;
 }
 
@@ -71,12 +71,12 @@ std::vector<std::string> secrets_for(const Recipe& recipe) {
   return secrets;
 }
 
-void build_in_site(BuildSite& site, const Repository& repository, const BuildOrder& order) {
-  const fs::path checkout = fs::canonical(site.folder()) / checkout_name;
+void build_in_site(BuildSandbox& sandbox, const Repository& repository, const BuildRequest& order) {
+  const fs::path checkout = fs::canonical(sandbox.folder()) / checkout_name;
   try {
     check_out(repository, order.commit, checkout, order.submodules);
   } catch (const Error& error) {  // Such as a submodule that has since moved.
-    throw StepFailed{std::string("did not build: ") + error.what()};
+    throw BuildFailed{std::string("did not build: ") + error.what()};
   }
   std::set<fs::path> sources = entries_below(checkout);
   std::erase_if(sources, [](const fs::path& file) { return std::ranges::count(file, ".git") > 0; });
@@ -87,19 +87,19 @@ void build_in_site(BuildSite& site, const Repository& repository, const BuildOrd
   }
   bool has_worker = !order.recipe.worker.empty();
   if (order.recipe.command.empty()) {
-    has_worker = build_with_cmake(site, repository, order, checkout);
+    has_worker = build_with_cmake(sandbox, repository, order, checkout);
   } else {
-    site.run(in_shell(expand(order.recipe.command, checkout)), checkout);
+    sandbox.run(in_shell(expand(order.recipe.command, checkout)), checkout);
   }
   if (has_worker && !fs::is_regular_file(worker_in(checkout, repository, order)))
-    throw StepFailed{"made no " + order.recipe.worker};
+    throw BuildFailed{"made no " + order.recipe.worker};
   keep_secrets_out_of(checkout.parent_path(), secrets_for(order.recipe), sources);
   CheckoutLease::note_contents(checkout);
 }
 
 }  // namespace
 
-BuildJob commit_job(const Repository& repository, const BuildOrder& order,
+BuildJob commit_job(const Repository& repository, const BuildRequest& order,
                     const BuildPolicy& policy) {
   const Recipe& recipe = order.recipe;
   const auto compiler = recipe.cmake_options.find("CMAKE_CXX_COMPILER");
@@ -124,23 +124,23 @@ BuildJob commit_job(const Repository& repository, const BuildOrder& order,
   for (const Properties* facts : {&recipe.cmake_options, &order.untracked}) {
     for (const auto& [name, value] : *facts) job.inputs.insert(job.inputs.end(), {name, value});
   }
-  job.build = [repository, order](BuildSite& site, BuildRecord& record) {
-    build_in_site(site, repository, order);
-    site.keep();
-    record.checkout = site.folder().filename();
+  job.build = [repository, order](BuildSandbox& sandbox, BuildRecord& record) {
+    build_in_site(sandbox, repository, order);
+    sandbox.keep();
+    record.checkout = sandbox.folder().filename();
   };
   return job;
 }
 
 fs::path build_folder_in(const fs::path& checkout, const Repository& repository,
-                         const BuildOrder& order) {
+                         const BuildRequest& order) {
   if (order.build_folder == repository.root()) return checkout;
   return is_inside(order.build_folder, repository.root())
              ? checkout / order.build_folder.lexically_relative(repository.root())
              : checkout.parent_path() / "build";
 }
 
-TreeMap map_to(const fs::path& checkout, const Repository& repository, const BuildOrder& order) {
+TreeMap map_to(const fs::path& checkout, const Repository& repository, const BuildRequest& order) {
   TreeMap map;
   map.add(repository.root(), checkout);
   if (order.build_folder.empty()) return map;
@@ -153,7 +153,7 @@ TreeMap map_to(const fs::path& checkout, const Repository& repository, const Bui
 }
 
 fs::path worker_in(const fs::path& checkout, const Repository& repository,
-                   const BuildOrder& order) {
+                   const BuildRequest& order) {
   return order.recipe.command.empty()
              ? build_folder_in(checkout, repository, order) / order.recipe.worker
              : checkout / expand(order.recipe.worker, checkout);

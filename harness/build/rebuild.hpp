@@ -7,7 +7,7 @@
 
 namespace lockstep {
 
-struct BuildOrder {
+struct BuildRequest {
   std::string commit;
   Recipe recipe;
   EnvironmentChange modules{};
@@ -23,17 +23,18 @@ struct BuildOrder {
 
 /// Builds a commit of the user's repository in a private checkout. All of it is kept where it was
 /// built, since a program may find its parts by their absolute paths.
-BuildJob commit_job(const Repository& repository, const BuildOrder& order,
+BuildJob commit_job(const Repository& repository, const BuildRequest& order,
                     const BuildPolicy& policy);
 
 /// It is where the user's is, if that is in the repository, so that relative paths lead into it.
 fs::path build_folder_in(const fs::path& checkout, const Repository& repository,
-                         const BuildOrder& order);
+                         const BuildRequest& order);
 
 /// From the user's tree to that checkout, and its build folder.
-TreeMap map_to(const fs::path& checkout, const Repository& repository, const BuildOrder& order);
+TreeMap map_to(const fs::path& checkout, const Repository& repository, const BuildRequest& order);
 
 /// Where that build leaves the recipe's worker.
-fs::path worker_in(const fs::path& checkout, const Repository& repository, const BuildOrder& order);
+fs::path worker_in(const fs::path& checkout, const Repository& repository,
+                   const BuildRequest& order);
 
 }  // namespace lockstep

@@ -12,14 +12,14 @@
 namespace lockstep {
 namespace {
 
-struct CacheEntry {
+struct CMakeCacheEntry {
   std::string type;
   std::string value;
 };
 
 struct CMakeBuild {
   fs::path folder;
-  std::map<std::string, CacheEntry> entries;
+  std::map<std::string, CMakeCacheEntry> entries;
 
   std::string value(const std::string& name) const {
     return entries.contains(name) ? entries.at(name).value : "";
@@ -48,7 +48,7 @@ std::optional<CMakeBuild> cmake_build_above(const fs::path& worker) {
 }
 
 /// Whether a cache entry is a choice that shapes the build, and not something that CMake found.
-bool is_choice(const CMakeBuild& build, const std::string& name, const CacheEntry& entry) {
+bool is_choice(const CMakeBuild& build, const std::string& name, const CMakeCacheEntry& entry) {
   static const auto has_no_bearing = searcher_for(
       "an option", "^CMAKE_(INSTALL_|EXPORT_|COLOR_|VERBOSE_|MAKE_PROGRAM)|^CMAKE_.*_LAUNCHER$");
   static const auto is_found = searcher_for(
@@ -100,7 +100,8 @@ Properties choices_of(const CMakeBuild& build, const fs::path& root) {
 
 }  // namespace
 
-Origin trace_origin(const fs::path& worker, const BuildHints& hints, const fs::path& fallback) {
+ProjectTree project_of_program(const fs::path& worker, const BuildFlags& hints,
+                               const fs::path& fallback) {
   if (worker.empty()) {
     const std::optional<Repository> here = Repository::holding({"."});
     return {here, {hints.command, "", "", {}}, here ? here->root() : fs::path(), {}};
@@ -108,33 +109,33 @@ Origin trace_origin(const fs::path& worker, const BuildHints& hints, const fs::p
   const fs::path program = fs::weakly_canonical(fs::absolute(worker));
   const auto build = cmake_build_above(program);
   const fs::path source = build ? fs::weakly_canonical(build->value("CMAKE_HOME_DIRECTORY")) : "";
-  Origin origin{Repository::holding({source, program.parent_path(), fallback, "."}),
-                {},
-                {},
-                build ? build->folder : fs::path()};
-  if (!origin.repository) {
+  ProjectTree project{Repository::holding({source, program.parent_path(), fallback, "."}),
+                      {},
+                      {},
+                      build ? build->folder : fs::path()};
+  if (!project.repository) {
     std::error_code no_home;
     const bool is_home =
         fs::equivalent(".", environment_value("HOME"), no_home) || fs::current_path() == "/";
-    origin.root = build || is_home ? source : fs::current_path();
-    return origin;
+    project.root = build || is_home ? source : fs::current_path();
+    return project;
   }
-  origin.root = origin.repository->root();
-  const fs::path& root = origin.root;
+  project.root = project.repository->root();
+  const fs::path& root = project.root;
 
   if (!hints.command.empty()) {
     if (hints.worker.empty() && !is_inside(program, root)) {
       throw Error(ExitCode::usage, "it is not clear where --build leaves the worker",
                   "Name its path within the checkout with --worker.");
     }
-    origin.recipe.command = hints.command;
-    origin.recipe.worker =
+    project.recipe.command = hints.command;
+    project.recipe.worker =
         hints.worker.empty() ? program.lexically_relative(root).string() : hints.worker;
   } else if (build && is_inside(source, root)) {
-    origin.recipe = {"", program.lexically_relative(build->folder), source.lexically_relative(root),
-                     choices_of(*build, root)};
+    project.recipe = {"", program.lexically_relative(build->folder),
+                      source.lexically_relative(root), choices_of(*build, root)};
   }
-  return origin;
+  return project;
 }
 
 std::optional<fs::path> cmake_build_folder(const fs::path& file) {
@@ -147,11 +148,11 @@ std::string cmake_cache_value(const fs::path& build_folder, const std::string& n
   return build ? build->value(name) : "";
 }
 
-Recipe for_storing(const Origin& origin) {
-  Recipe recipe = origin.recipe;
+Recipe for_storing(const ProjectTree& project) {
+  Recipe recipe = project.recipe;
   recipe.command = without_home(hide_secrets(recipe.command));
   for (auto& [name, value] : recipe.cmake_options)
-    value = value_for_storing(name, value, origin.repository);
+    value = value_for_storing(name, value, project.repository);
   return recipe;
 }
 

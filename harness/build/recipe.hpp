@@ -9,13 +9,13 @@
 namespace lockstep {
 
 /// The user's word on how a checkout is built, for a project where CMake's cache does not tell.
-struct BuildHints {
+struct BuildFlags {
   std::string command;
   std::string worker;  ///< Relative to the checkout.
 };
 
 /// Where a worker comes from, and how to build its like from another commit.
-struct Origin {
+struct ProjectTree {
   std::optional<Repository> repository;
   Recipe recipe;  ///< Empty if that is unknown.
   fs::path root;  ///< Of the repository, or else the nearest thing to a project's folder, if any.
@@ -25,7 +25,8 @@ struct Origin {
 /// Without hints, the recipe is read from the CMakeCache.txt above the worker. `fallback` is a
 /// folder that may be in the repository, in case the worker is not. A command has no worker, and
 /// comes from the repository that it is run in.
-Origin trace_origin(const fs::path& worker, const BuildHints& hints, const fs::path& fallback);
+ProjectTree project_of_program(const fs::path& worker, const BuildFlags& hints,
+                               const fs::path& fallback);
 
 /// The CMake build folder that a file is in, or would be in once built.
 std::optional<fs::path> cmake_build_folder(const fs::path& file);
@@ -34,7 +35,7 @@ std::optional<fs::path> cmake_build_folder(const fs::path& file);
 std::string cmake_cache_value(const fs::path& build_folder, const std::string& name);
 
 /// The recipe as a baseline may hold it: no secret, and the home folder as {home}.
-Recipe for_storing(const Origin& origin);
+Recipe for_storing(const ProjectTree& project);
 
 /// Fills in {checkout} and {home}.
 std::string expand(const std::string& value, const fs::path& checkout);

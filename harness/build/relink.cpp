@@ -26,8 +26,8 @@ bool is_link_input(const std::string& word, const std::string& before) {
 /// The same for every side, so that two builds of one source get the same layouts.
 std::size_t pad_bytes(std::size_t layout, std::mt19937& random) {
   constexpr std::size_t line = 64;
-  constexpr std::size_t most_lines = 64;
-  return line * (1 + random() % most_lines) +
+  constexpr std::size_t max_lines = 64;
+  return line * (1 + random() % max_lines) +
          line / placements_a_cycle * (layout % placements_a_cycle);
 }
 

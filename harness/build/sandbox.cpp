@@ -7,11 +7,11 @@
 #include "base/process/process.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "build/build_steps.hpp"
+#include "build/build_actions.hpp"
 #include "build/git.hpp"
 #include "build/libraries.hpp"
-#include "store/locks.hpp"
 #include "build/recipe.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep {
 int usable_cpus() {
@@ -19,7 +19,7 @@ int usable_cpus() {
   return ::sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
 }
 
-BuildSite::BuildSite(const std::string& area, EnvironmentChange environment)
+BuildSandbox::BuildSandbox(const std::string& area, EnvironmentChange environment)
     : draft_(area), environment_(std::move(environment)) {
   set_default("CMAKE_BUILD_PARALLEL_LEVEL", std::to_string(usable_cpus()));
   // Each site has another folder, which must not make each compilation another one to ccache.
@@ -31,7 +31,7 @@ BuildSite::BuildSite(const std::string& area, EnvironmentChange environment)
   std::ranges::copy(git_context_variables(), std::back_inserter(environment_.unset));
 }
 
-std::set<fs::path> BuildSite::outside_inputs() const {
+std::set<fs::path> BuildSandbox::outside_inputs() const {
   UsedFiles used = trace_.files();
   used.read.insert(listed_inputs_.begin(), listed_inputs_.end());
   const std::string named = environment_.value("CCACHE_DIR");
@@ -44,18 +44,18 @@ std::set<fs::path> BuildSite::outside_inputs() const {
   return used.read;
 }
 
-bool BuildSite::has_changed_meanwhile(const fs::path& file) const {
+bool BuildSandbox::has_changed_meanwhile(const fs::path& file) const {
   std::error_code gone;
   const fs::file_time_type written = fs::last_write_time(file, gone);
   return written > trace_.start() && written <= fs::file_time_type::clock::now();
 }
 
-void BuildSite::set_default(const std::string& name, const std::string& value) {
+void BuildSandbox::set_default(const std::string& name, const std::string& value) {
   if (std::getenv(name.c_str()) == nullptr) environment_.set.emplace(name, value);
 }
 
-void BuildSite::configure_with_cmake(const fs::path& source, const fs::path& build,
-                                     std::vector<std::string> options) {
+void BuildSandbox::configure_with_cmake(const fs::path& source, const fs::path& build,
+                                        std::vector<std::string> options) {
   if (run_to_end({{"ccache", "--version"}, environment_.set}).succeeded) {
     set_default("CMAKE_C_COMPILER_LAUNCHER", "ccache");
     set_default("CMAKE_CXX_COMPILER_LAUNCHER", "ccache");
@@ -71,7 +71,7 @@ void BuildSite::configure_with_cmake(const fs::path& source, const fs::path& bui
   }
 }
 
-bool BuildSite::try_run(const std::vector<std::string>& arguments, const fs::path& directory) {
+bool BuildSandbox::try_run(const std::vector<std::string>& arguments, const fs::path& directory) {
   std::vector<std::string> words(arguments.size());
   std::ranges::transform(arguments, words.begin(), shell_quote);
   Environment environment = trace_.settings(environment_.set);
@@ -82,13 +82,14 @@ bool BuildSite::try_run(const std::vector<std::string>& arguments, const fs::pat
   return outcome.succeeded;
 }
 
-void BuildSite::run(const std::vector<std::string>& arguments, const fs::path& directory) {
+void BuildSandbox::run(const std::vector<std::string>& arguments, const fs::path& directory) {
   const std::size_t start = log_.size();
   if (try_run(arguments, directory)) return;
-  throw StepFailed{"did not build" + quote_failure(log_.substr(log_.find('\n', start) + 1))};
+  throw BuildFailed{"did not build" + quote_failure(log_.substr(log_.find('\n', start) + 1))};
 }
 
-void BuildSite::build_with_cmake(const fs::path& build, const fs::path& worker, bool everything) {
+void BuildSandbox::build_with_cmake(const fs::path& build, const fs::path& worker,
+                                    bool everything) {
   const std::string target = worker.filename();
   const Outcome help =
       run_to_end({{"cmake", "--build", build, "--target", "help"}, environment_.set});
@@ -98,7 +99,7 @@ void BuildSite::build_with_cmake(const fs::path& build, const fs::path& worker, 
   if (everything && has_target) run({"cmake", "--build", build});
   run({"cmake", "--build", build, "--target", has_target ? target : "all"});
   // A compiler that runs as a server reads them out of sight.
-  listed_inputs_.merge(inputs_of(steps_behind(build / worker)));
+  listed_inputs_.merge(inputs_of(actions_behind(build / worker)));
 }
 
 std::string quote_failure(const std::string& log) {

@@ -9,7 +9,7 @@
 namespace lockstep {
 
 /// Thrown when a step of a build fails, which is the fault of what is being built.
-struct StepFailed {
+struct BuildFailed {
   std::string what;
 };
 
@@ -17,9 +17,9 @@ struct StepFailed {
 inline constexpr const char* checkout_name = "source";
 
 /// Where one build happens: a private folder, an environment and a log.
-class BuildSite {
+class BuildSandbox {
  public:
-  BuildSite(const std::string& area, EnvironmentChange environment);
+  BuildSandbox(const std::string& area, EnvironmentChange environment);
 
   const fs::path& folder() const { return draft_.path(); }
   const std::string& log() const { return log_; }
@@ -31,7 +31,7 @@ class BuildSite {
   /// What the build has read that is neither its own nor the cache's.
   std::set<fs::path> outside_inputs() const;
 
-  /// Throws StepFailed if it fails. It runs in `directory`, or else in the site's folder.
+  /// Throws BuildFailed if it fails. It runs in `directory`, or else in the site's folder.
   void run(const std::vector<std::string>& arguments, const fs::path& directory = {});
 
   bool try_run(const std::vector<std::string>& arguments, const fs::path& directory = {});
@@ -47,7 +47,7 @@ class BuildSite {
   /// Unless the user has set it.
   void set_default(const std::string& name, const std::string& value);
 
-  CacheDraft draft_;
+  TempDir draft_;
   FileTrace trace_;
   std::set<fs::path> listed_inputs_;
   EnvironmentChange environment_;

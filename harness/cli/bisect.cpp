@@ -3,12 +3,12 @@
 #include <memory>
 #include <string>
 
-#include "study/bisect/bisection.hpp"
 #include "cli/command.hpp"
 #include "cli/experiment_flags.hpp"
 #include "cli/flag_types.hpp"
 #include "cli/side_flags.hpp"
 #include "stats/drift.hpp"
+#include "study/bisect/bisection.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -94,7 +94,7 @@ class BisectCommand : public Subcommand {
     app.add_option("--state", request_.state_file, "Keep the state here, not in the cache")
         ->type_name("FILE");
     app.add_flag("--restart", request_.restart, "Forget what earlier runs of this bisect found");
-    add_count(app, "--max-builds", "N", request_.most_builds, 1,
+    add_count(app, "--max-builds", "N", request_.max_builds, 1,
               "Stop after this many new builds that work")
         ->needs("--build-only");
   }

@@ -5,21 +5,21 @@
 #include <string>
 
 #include "base/text.hpp"
-#include "study/check.hpp"
 #include "cli/command.hpp"
 #include "cli/diff.hpp"
 #include "cli/experiment_flags.hpp"
 #include "cli/flag_types.hpp"
+#include "cli/old_terms.hpp"
+#include "cli/side_flags.hpp"
+#include "side/layouts.hpp"
+#include "side/prebuild.hpp"
+#include "side/recorded_side.hpp"
+#include "store/history_folder.hpp"
+#include "study/check.hpp"
 #include "study/gate_terms.hpp"
 #include "study/history/archive.hpp"
 #include "study/history/study.hpp"
 #include "study/history/writer.hpp"
-#include "cli/old_terms.hpp"
-#include "cli/side_flags.hpp"
-#include "side/layouts.hpp"
-#include "store/history_folder.hpp"
-#include "side/prebuild.hpp"
-#include "side/recorded_side.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -34,12 +34,12 @@ bool can_be_accepted(const CaseVerdict& row) {
 }
 
 /// Throws if the worker is stale, since it would then pass whatever its sources have become.
-Notes vet_build(const fs::path& worker, const BuildHints& hints) {
+Notes vet_build(const fs::path& worker, const BuildFlags& hints) {
   if (!fs::is_regular_file(worker)) return {};
-  const Origin origin = trace_origin(worker, hints, ".");
-  require_up_to_date(worker, steps_behind(worker), origin);
-  if (origin.build_folder.empty() ||
-      lower_case(cmake_cache_value(origin.build_folder, "CMAKE_BUILD_TYPE")) != "debug")
+  const ProjectTree project = project_of_program(worker, hints, ".");
+  require_up_to_date(worker, actions_behind(worker), project);
+  if (project.build_folder.empty() ||
+      lower_case(cmake_cache_value(project.build_folder, "CMAKE_BUILD_TYPE")) != "debug")
     return {};
   return {
       warning("this is a Debug build, which is not optimised, so the verdict says little of a "

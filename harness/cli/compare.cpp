@@ -5,14 +5,14 @@
 #include "base/secrets.hpp"
 #include "cli/command.hpp"
 #include "cli/experiment_flags.hpp"
-#include "study/matrix.hpp"
 #include "cli/side_flags.hpp"
 #include "explain/explain.hpp"
-#include "study/compare_sides.hpp"
 #include "formats/read.hpp"
 #include "side/distinct_sides.hpp"
 #include "side/gpu_kernels.hpp"
 #include "side/prebuild.hpp"
+#include "study/compare_sides.hpp"
+#include "study/matrix.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -59,8 +59,10 @@ class CompareCommand : public Subcommand {
           ExitCode::usage, operands_[0] + " is not an executable file",
           "To compare results, use lockstep diff.  A worker is a Google Benchmark program.");
     }
-    const Side old_side = sides_.side("the old side", operands_[0], of_commands_, sides_.old_only);
-    const Side new_side = sides_.side("the new side", operands_[1], of_commands_, sides_.new_only);
+    const LaunchSpec old_side =
+        sides_.side("the old side", operands_[0], of_commands_, sides_.old_only);
+    const LaunchSpec new_side =
+        sides_.side("the new side", operands_[1], of_commands_, sides_.new_only);
     if (is_timed) require_runnable(old_side);
     if (git_bisect && !of_commands_)
       bring_up_to_date(new_side.worker, {new_side.options.may_build});
@@ -71,8 +73,8 @@ class CompareCommand : public Subcommand {
           experiment.rules);
     }
     require_runnable(new_side);
-    const ProbedSide old_probed = probe(old_side);
-    const ProbedSide new_probed = probe(new_side);
+    const Side old_probed = probe(old_side);
+    const Side new_probed = probe(new_side);
     require_distinct_workers(old_probed, new_probed, experiment.selection);
     Comparison comparison = compare_live(old_probed, new_probed, experiment).comparison;
     explain::add_explanations(comparison, {old_probed, new_probed}, experiment);

@@ -2,9 +2,9 @@
 #include <string>
 
 #include "cli/command.hpp"
-#include "study/doctor_checkup.hpp"
 #include "cli/experiment_flags.hpp"
 #include "cli/side_flags.hpp"
+#include "study/doctor_checkup.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -31,7 +31,7 @@ class DoctorCommand : public Subcommand {
       if (filter.empty()) filter = "^tersoff/atoms:4096/bounds:default$";
     }
     const Checkup checkup = diagnose(probe(side_.only_side()), experiment);
-    return {{checkup}, checkup.cases.front().trouble.empty() ? ExitCode::pass : ExitCode::failed};
+    return {{checkup}, checkup.cases.front().problem.empty() ? ExitCode::pass : ExitCode::failed};
   }
 
  private:

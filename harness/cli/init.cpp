@@ -18,11 +18,11 @@
 #include "cli/command.hpp"
 #include "cli/experiment_flags.hpp"
 #include "cli/flag_types.hpp"
+#include "cli/side_flags.hpp"
 #include "study/init/cmake_project.hpp"
 #include "study/init/gate_files.hpp"
 #include "study/init/trial.hpp"
 #include "study/init/trial_programs.hpp"
-#include "cli/side_flags.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -176,8 +176,8 @@ class InitCommand : public Subcommand {
                     hide_secrets(text) + " holds a secret, and would be written to a file",
                     "Set it in the environment instead.");
     }
-    constexpr double least_timeout = 10;
-    sides_.launch.timeout = Seconds(std::max(least_timeout, gates_.seconds / 10));
+    constexpr double min_timeout = 10;
+    sides_.launch.timeout = Seconds(std::max(min_timeout, gates_.seconds / 10));
   }
 
   std::vector<CMakeProgram> built_targets(const fs::path& build) const {
@@ -211,7 +211,7 @@ class InitCommand : public Subcommand {
       throw Error(ExitCode::usage, "none of the benchmarks starts",
                   "If they need arguments, give those with --args.");
     }
-    for (const ProbedSide& program : programs.all()) {
+    for (const Side& program : programs.all()) {
       init::GatedProgram& gated = gates_.programs[program.side.name];
       gated.file_name = program.side.worker.filename();
       for (const protocol::CaseEntry& entry : program.cases) gated.cases.push_back(entry.name);

@@ -35,7 +35,7 @@ class ListCommand : public Subcommand {
          side_.names_results()
              ? results_in(side_.worker, side_.launch.figure_hints, experiment.selection)
                    .case_names()
-             : select_cases({introduce(side_.only_side())}, experiment.selection)) {
+             : select_cases({query(side_.only_side())}, experiment.selection)) {
       list.cases.push_back({name});
     }
     return {{std::move(list)}};
@@ -43,7 +43,7 @@ class ListCommand : public Subcommand {
 
  private:
   /// Going by one round of each case beside itself.
-  static CaseList costs_of(const ProbedSide& side, const Experiment& experiment) {
+  static CaseList costs_of(const Side& side, const Experiment& experiment) {
     const std::vector<Run> runs = measure({side, side}, select_cases({side}, experiment.selection),
                                           experiment, after_rounds(0, {}));
     CaseList list{{}, true};

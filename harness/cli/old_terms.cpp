@@ -47,7 +47,7 @@ std::optional<Experiment> with_rules_of(const std::string& commit, const Reposit
     if (!repository.ask({"ls-files", "--error-unmatch", "--", name})) return std::nullopt;
     return today.load_with("", worker);
   }
-  const CacheDraft draft;
+  const TempDir draft;
   const fs::path copy = draft.path() / earlier->filename();
   write_file(
       copy,

@@ -2,10 +2,10 @@
 
 #include "cli/command.hpp"
 #include "cli/experiment_flags.hpp"
-#include "study/record_sources.hpp"
 #include "cli/side_flags.hpp"
 #include "report/report.hpp"
 #include "side/gpu_kernels.hpp"
+#include "study/record_sources.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -34,7 +34,7 @@ class RecordCommand : public Subcommand {
     const Experiment experiment = experiment_.load(side_.worker);
     const BaselineFolder baselines(baselines_.folder, baselines_.label);
     if (experiment_.resources_only) {
-      const Side side = side_.only_side();
+      const LaunchSpec side = side_.only_side();
       const Run kernels = kernels_of(side);
       const Recording made = record(recordable_kernels(kernels, side, baselines_.hints, baselines),
                                     request_, baselines);
@@ -49,7 +49,7 @@ class RecordCommand : public Subcommand {
               made.summary + "\n" + note_lines(results.notes),
               false};
     }
-    const ProbedSide side = probe(side_.only_side());
+    const Side side = probe(side_.only_side());
     const auto [measured, summary] =
         record(recordable_side(side, baselines_.hints, request_, baselines, experiment), request_,
                baselines);

@@ -4,9 +4,9 @@
 #include "cli/command.hpp"
 #include "cli/experiment_flags.hpp"
 #include "cli/flag_types.hpp"
-#include "study/history/writer.hpp"
 #include "cli/side_flags.hpp"
 #include "measure/alone.hpp"
+#include "study/history/writer.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -27,7 +27,7 @@ class RunCommand : public Subcommand {
 
   CommandResult run() override {
     const Experiment experiment = experiment_.load(side_.worker);
-    const Side side = side_.only_side();
+    const LaunchSpec side = side_.only_side();
     require_runnable(side);
     const HistoryWriter history(history_, label_, side, {}, measuring_arguments(app_));
     const Run measured = run_alone(probe(side), experiment);

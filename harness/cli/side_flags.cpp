@@ -157,16 +157,16 @@ bool SideFlags::names_results() const {
   return !worker.empty() && readers::holds_results(worker);
 }
 
-Side SideFlags::only_side(const std::string& name, const StartFlags& own) const {
+LaunchSpec SideFlags::only_side(const std::string& name, const StartFlags& own) const {
   require_one_side();
   const std::string noun = worker.empty() ? "the command" : "the worker";
   return side(name.empty() ? noun : name, worker + command, worker.empty(), own);
 }
 
-Side SideFlags::side(const std::string& name, const std::string& program, bool is_command,
-                     const StartFlags& own) const {
+LaunchSpec SideFlags::side(const std::string& name, const std::string& program, bool is_command,
+                           const StartFlags& own) const {
   const Setup started = setup({}, own);
-  Side side{name, program, parse_words("--launcher", started.launcher), started.env, {}};
+  LaunchSpec side{name, program, parse_words("--launcher", started.launcher), started.env, {}};
   side.options = options();
   if (!is_command) return side;
   refuse_if(trim(program).empty(), "the command of " + name + " is empty");

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "build/recipe.hpp"
-#include "side/launch_spec.hpp"
 #include "model/selection.hpp"
 #include "model/setup.hpp"
+#include "side/launch_spec.hpp"
 
 /// The flags that say what a side is, and how it is built and started.
 namespace lockstep::commands {
@@ -48,10 +48,10 @@ class SideFlags {
   bool names_results() const;
 
   /// The side of a command that takes one. With no name, it is "the worker" or "the command".
-  Side only_side(const std::string& name = "", const StartFlags& own = {}) const;
+  LaunchSpec only_side(const std::string& name = "", const StartFlags& own = {}) const;
 
-  Side side(const std::string& name, const std::string& program, bool is_command,
-            const StartFlags& own) const;
+  LaunchSpec side(const std::string& name, const std::string& program, bool is_command,
+                  const StartFlags& own) const;
 
   /// `project`, for a side that may have to be built, with the launcher and the settings.
   Setup setup(Setup project, const StartFlags& own = {}) const;
@@ -78,7 +78,7 @@ void add_project_flags(CLI::App& app, Setup& project);
 struct BaselineFlags {
   std::string folder = "baselines";
   std::string label;
-  BuildHints hints;
+  BuildFlags hints;
 
   void add_to(CLI::App& app);
 };

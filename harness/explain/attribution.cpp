@@ -138,8 +138,8 @@ bool is_called_from(const Part& callee, const Part& caller) {
 }
 
 Attribution attribute(const Breakdown& breakdown, const CostRatio& measured) {
-  constexpr double least_share = 0.08;
-  constexpr std::size_t most_contributors = 4;
+  constexpr double min_share = 0.08;
+  constexpr std::size_t max_contributors = 4;
   const stats::Estimate total = breakdown.estimate(breakdown.log_ratios);
   Attribution attribution{change_to_explain(total, measured)};
   const bool saw_more = total.center / attribution.change > 1 &&
@@ -152,13 +152,13 @@ Attribution attribute(const Breakdown& breakdown, const CostRatio& measured) {
 
   // Only these could have been found by chance.
   const auto tests = std::ranges::count_if(breakdown.parts, [&](const Part& part) {
-    return std::max(part.uses[0].share, part.uses[1].share) > least_share * size / (1 + size);
+    return std::max(part.uses[0].share, part.uses[1].share) > min_share * size / (1 + size);
   });
   double explained = 0;
   double doubt = 0;
   for (const Contributor& group : grouping.groups()) {
-    if (grouping.gain(group) < least_share * size ||
-        attribution.contributors.size() == most_contributors)
+    if (grouping.gain(group) < min_share * size ||
+        attribution.contributors.size() == max_contributors)
       break;
     if (!grouping.has_gained(group,
                              one_sided / static_cast<double>(std::max<std::ptrdiff_t>(tests, 1))))

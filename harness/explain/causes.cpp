@@ -10,9 +10,9 @@
 #include "base/text.hpp"
 #include "explain/counts.hpp"
 #include "explain/function_change.hpp"
-#include "stats/kernel_resources.hpp"
-#include "report/figures.hpp"
 #include "model/ranks.hpp"
+#include "report/figures.hpp"
+#include "stats/kernel_resources.hpp"
 
 namespace lockstep::explain {
 namespace {
@@ -42,7 +42,7 @@ std::string describe_resources(const KernelResources& before, const KernelResour
 class Describer {
  public:
   Describer(const Breakdown& breakdown, const Attribution& attribution, const Subject& subject,
-            const std::vector<ProbedSide>& pair, Profile& profile, Clock::time_point deadline)
+            const std::vector<Side>& pair, Profile& profile, Clock::time_point deadline)
       : breakdown_(breakdown),
         attribution_(attribution),
         subject_(subject),
@@ -80,16 +80,16 @@ class Describer {
 
   /// Those that moved most, either way.
   std::vector<TimeRow> rows_of(const std::vector<Part>& parts) const {
-    constexpr std::size_t most_rows = 10;
-    constexpr double least_share = 0.002;
+    constexpr std::size_t max_rows = 10;
+    constexpr double min_share = 0.002;
     std::vector<std::pair<const Part*, stats::Estimate>> all;
     for (const Part& part : parts) {
-      if (std::max(part.uses[0].share, part.uses[1].share) > least_share)
+      if (std::max(part.uses[0].share, part.uses[1].share) > min_share)
         all.emplace_back(&part, breakdown_.estimate(part.added));
     }
     std::ranges::stable_sort(all, std::greater(),
                              [](const auto& each) { return std::abs(each.second.center); });
-    all.resize(std::min(all.size(), most_rows));
+    all.resize(std::min(all.size(), max_rows));
     std::ranges::stable_sort(all, std::greater(), [&](const auto& each) {
       return each.second.center * attribution_.change;
     });
@@ -199,7 +199,7 @@ class Describer {
   const Breakdown& breakdown_;
   const Attribution& attribution_;
   const Subject& subject_;
-  const std::vector<ProbedSide>& pair_;
+  const std::vector<Side>& pair_;
   Profile& profile_;
   std::size_t slower_;
   CodeReader code_;
@@ -209,8 +209,7 @@ class Describer {
 }  // namespace
 
 void describe(Explanation& explanation, const Breakdown& breakdown, const Attribution& attribution,
-              const Subject& subject, const std::vector<ProbedSide>& pair,
-              Clock::time_point deadline) {
+              const Subject& subject, const std::vector<Side>& pair, Clock::time_point deadline) {
   Profile& profile = explanation.profile.value();
   Describer describer(breakdown, attribution, subject, pair, profile, deadline);
   profile.unexplained = profile.change = describer.seconds_of(attribution.whole);

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "explain/attribution.hpp"
-#include "side/probe.hpp"
 #include "model/explanation.hpp"
+#include "side/probe.hpp"
 
 namespace lockstep::explain {
 
@@ -22,7 +22,6 @@ struct Subject {
 /// Puts an attribution in words and seconds, with what the two sides' machine code or GPU resources
 /// add to them.
 void describe(Explanation& explanation, const Breakdown& breakdown, const Attribution& attribution,
-              const Subject& subject, const std::vector<ProbedSide>& pair,
-              Clock::time_point deadline);
+              const Subject& subject, const std::vector<Side>& pair, Clock::time_point deadline);
 
 }  // namespace lockstep::explain

@@ -50,7 +50,7 @@ CountedLaunches counted_in(std::span<const Pair<LaunchProfile>> launches) {
 /// It has changed only by more than `least`, and by more than it varies between launches.
 CountRow count_row(const CountedLaunches& launches, const std::string& tally, double Tally::*part,
                    double least) {
-  constexpr double least_share = 0.01;
+  constexpr double min_share = 0.01;
   Pair<std::vector<double>> values;
   std::vector<double> differences;
   for (const Pair<Tallies>& launch : launches) {
@@ -60,8 +60,7 @@ CountRow count_row(const CountedLaunches& launches, const std::string& tally, do
   }
   CountRow row{"", stats::median(values[0]), stats::median(values[1])};
   const double noise = launches.size() > 1 ? stats::trimmed_mean(differences).margin(0.001) : 0;
-  row.changed =
-      std::abs(row.after - row.before) > std::max({least, noise, least_share * row.before});
+  row.changed = std::abs(row.after - row.before) > std::max({least, noise, min_share * row.before});
   return row;
 }
 

@@ -10,17 +10,17 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "store/locks.hpp"
 #include "explain/counts.hpp"
 #include "explain/profiling.hpp"
-#include "stats/waivers.hpp"
 #include "model/headline.hpp"
+#include "stats/waivers.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep::explain {
 namespace {
 
 constexpr Seconds time_for_binutils{1.5};
-constexpr Seconds least_time_for_another{5};
+constexpr Seconds min_time_for_another{5};
 constexpr std::size_t fewest_launches = 3;
 
 Clock::time_point earlier_by(Seconds time, Clock::time_point deadline) {
@@ -42,7 +42,7 @@ Subject as_profiled(Subject subject, const Profiles& profiles, bool is_command) 
   return subject;
 }
 
-void fill_in(Explanation& explanation, const Subject& measured, const std::vector<ProbedSide>& pair,
+void fill_in(Explanation& explanation, const Subject& measured, const std::vector<Side>& pair,
              const Experiment& experiment, Clock::time_point deadline) {
   const bool is_command = pair[1].side.is_command();
   const auto analyse = [&](const Profiles& profiles) {
@@ -84,9 +84,8 @@ Seconds launch_time(const CaseVerdict& row, const Comparison& comparison) {
   return Seconds(2 * (rounds.front().set_up + 4 * rounds.front().mean));
 }
 
-void explain_row(CaseVerdict& row, const Comparison& comparison,
-                 const std::vector<ProbedSide>& pair, Experiment experiment,
-                 Clock::time_point deadline) {
+void explain_row(CaseVerdict& row, const Comparison& comparison, const std::vector<Side>& pair,
+                 Experiment experiment, Clock::time_point deadline) {
   if (from_now(launch_time(row, comparison) + time_for_binutils) > deadline) {
     row.explanation.profile =
         Profile{.obstacle = "a launch takes too long; lockstep explain has more time"};
@@ -99,7 +98,7 @@ void explain_row(CaseVerdict& row, const Comparison& comparison,
                                  pair, experiment, deadline);
 }
 
-void explain_slowdowns(Comparison& comparison, const std::vector<ProbedSide>& pair,
+void explain_slowdowns(Comparison& comparison, const std::vector<Side>& pair,
                        const Experiment& experiment, Clock::time_point deadline) {
   if (from_now(time_for_binutils) > deadline) return;
   Comparison judged = comparison;
@@ -114,11 +113,11 @@ void explain_slowdowns(Comparison& comparison, const std::vector<ProbedSide>& pa
       continue;
     explain_row(row, comparison, pair, experiment, deadline);
     const bool has_failed = row.explanation.profile && !row.explanation.profile->obstacle.empty();
-    if (--left == 0 || has_failed || from_now(least_time_for_another) > deadline) return;
+    if (--left == 0 || has_failed || from_now(min_time_for_another) > deadline) return;
   }
 }
 
-void explain_all(Comparison& comparison, const std::vector<ProbedSide>& pair,
+void explain_all(Comparison& comparison, const std::vector<Side>& pair,
                  const Experiment& experiment) {
   std::vector<CaseVerdict*> rows;
   for (CaseVerdict& row : comparison.cases) {
@@ -132,7 +131,7 @@ void explain_all(Comparison& comparison, const std::vector<ProbedSide>& pair,
   const Clock::time_point deadline =
       from_now(std::max(experiment.method.budget, experiment.method.time_to_explain));
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (i > 0 && from_now(least_time_for_another) > deadline) {
+    if (i > 0 && from_now(min_time_for_another) > deadline) {
       comparison.notes.emplace_back(
           fmt::format("The budget did not reach the profiles of {}. --filter can pick them.",
                       counted(rows.size() - i, "case")));
@@ -147,12 +146,12 @@ void explain_all(Comparison& comparison, const std::vector<ProbedSide>& pair,
 
 }  // namespace
 
-Explanation explain_case(const Subject& subject, const std::vector<ProbedSide>& pair,
+Explanation explain_case(const Subject& subject, const std::vector<Side>& pair,
                          const Experiment& experiment, Clock::time_point deadline) {
   const Clock::time_point start = Clock::now();
   Explanation explanation{{}, Profile{pair[1].side.is_command() ? "launch" : "step"}};
   try {
-    const auto host = reserve_host_for(lockstep::Activity::measuring);
+    const auto host = reserve_host_for(HostUse::measuring);
     fill_in(explanation, subject, pair, experiment, deadline);
   } catch (const std::exception& failure) {
     const std::string text = failure.what();
@@ -163,7 +162,7 @@ Explanation explain_case(const Subject& subject, const std::vector<ProbedSide>& 
   return explanation;
 }
 
-void add_explanations(Comparison& comparison, const std::vector<ProbedSide>& pair,
+void add_explanations(Comparison& comparison, const std::vector<Side>& pair,
                       const Experiment& experiment, std::optional<Clock::time_point> deadline) {
   if (experiment.method.explains_all) {
     explain_all(comparison, pair, experiment);

@@ -14,7 +14,7 @@ namespace lockstep::explain {
 /// Looks at the sides' functions as they were built.
 class CodeReader {
  public:
-  CodeReader(const std::vector<ProbedSide>& pair, const Breakdown& breakdown, std::size_t slower,
+  CodeReader(const std::vector<Side>& pair, const Breakdown& breakdown, std::size_t slower,
              Clock::time_point deadline)
       : pair_(pair), breakdown_(breakdown), slower_(slower), deadline_(deadline) {}
 
@@ -37,7 +37,7 @@ class CodeReader {
   std::optional<std::pair<CodeChange, CodeDifference>> change_of_call(
       const Contributor& contributor, const Listing& callee) const;
 
-  const std::vector<ProbedSide>& pair_;
+  const std::vector<Side>& pair_;
   const Breakdown& breakdown_;
   std::size_t slower_;
   Clock::time_point deadline_;

@@ -10,10 +10,10 @@
 #include "base/process/time_slices.hpp"
 #include "base/seed.hpp"
 #include "base/text.hpp"
-#include "store/cache.hpp"
 #include "build/libraries.hpp"
 #include "measure/engine.hpp"
 #include "side/layouts.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep::explain {
 namespace {
@@ -25,9 +25,9 @@ Seconds time_left(Clock::time_point deadline) {
   return deadline - Clock::now();
 }
 
-std::vector<ProbedSide> with_profiler(std::vector<ProbedSide> pair, bool with_kokkos_hooks) {
-  for (ProbedSide& probed : pair) {
-    Side& side = probed.side;
+std::vector<Side> with_profiler(std::vector<Side> pair, bool with_kokkos_hooks) {
+  for (Side& probed : pair) {
+    LaunchSpec& side = probed.side;
     const auto after = [&](const std::string& first, const char* name) {
       const std::string own =
           side.environment.contains(name) ? side.environment.at(name) : environment_value(name);
@@ -62,48 +62,47 @@ void leave_out_profiler(LaunchProfile& launch) {
 /// Gives a case launches under the profiler.
 class ProfilingRunner {
  public:
-  ProfilingRunner(std::vector<ProbedSide> pair, const std::string& name,
-                  const Experiment& experiment, Clock::time_point deadline)
+  ProfilingRunner(std::vector<Side> pair, const std::string& name, const Experiment& experiment,
+                  Clock::time_point deadline)
       : pair_(within(std::move(pair), deadline)),
-        runner_(runner_for(pair_, 1, experiment, next_seed())),
-        assignment_{name, Job::profile},
+        driver_(driver_for(pair_, 1, experiment, next_seed())),
+        job_{name, JobKind::profile},
         alternates_(experiment.method.alternate) {}
 
   Pair<LaunchProfile> launch(std::optional<std::size_t> number, Seconds length) {
     Placement placement;
     if (number) {
       if (!pair_[0].layouts.empty() && !pair_[1].layouts.empty()) placement.layout = number;
-      placement.data_offset = data_offset_for(*number, runner_->random());
+      placement.data_offset = data_offset_for(*number, driver_->random());
     }
-    assignment_.profile_length = length;
-    assignment_.attempts = {{0, {}}, {1, {}}};
+    job_.profile_length = length;
+    job_.results = {{0, {}}, {1, {}}};
     using Groups = std::vector<std::vector<std::size_t>>;
     for (const auto& sides : alternates_ ? Groups{{0}, {1}} : Groups{{0, 1}}) {
-      runner_->run(sides, placement, {&assignment_},
-                   [](const Assignment& /*next*/) { return true; });
-      for (const auto& [side, attempt] : assignment_.attempts) {
-        if (attempt.status > Status::measured)
-          throw Error(ExitCode::failed, "under the profiler, " + attempt.reason);
+      driver_->run(sides, placement, {&job_}, [](const CaseJob& /*next*/) { return true; });
+      for (const auto& [side, result] : job_.results) {
+        if (result.status > Status::measured)
+          throw Error(ExitCode::failed, "under the profiler, " + result.reason);
       }
     }
     return {profile_of(0), profile_of(1)};
   }
 
  private:
-  static std::vector<ProbedSide> within(std::vector<ProbedSide> pair, Clock::time_point deadline) {
-    for (ProbedSide& probed : pair)
+  static std::vector<Side> within(std::vector<Side> pair, Clock::time_point deadline) {
+    for (Side& probed : pair)
       probed.side.options.timeout = std::min(probed.side.options.timeout, time_left(deadline) / 2);
     return pair;
   }
 
   LaunchProfile profile_of(std::size_t side) const {
-    constexpr double least_sampled = 0.1;
-    const Attempt& attempt = assignment_.attempts.at(side);
-    const Turns& turns = attempt.turns.first;
+    constexpr double min_sampled = 0.1;
+    const SideResult& result = job_.results.at(side);
+    const Turns& turns = result.turns.first;
     const Cost cost =
-        stats::round_cost(alternates_ ? turns : assignment_.attempts.at(0).turns.first, turns);
+        stats::round_cost(alternates_ ? turns : job_.results.at(0).turns.first, turns);
     LaunchProfile launch{cost.typical, cost.mean};
-    for (const protocol::RankReport& report : attempt.profiles) {
+    for (const protocol::RankReport& report : result.profiles) {
       launch.ranks.push_back(
           read_profile(report.rank, static_cast<double>(report.counted_steps), report.profile));
     }
@@ -113,20 +112,20 @@ class ProfilingRunner {
     leave_out_profiler(launch);
     double timed = 0;
     for (const Turn& turn : turns) timed += total_of(turn).seconds;
-    if (sampled_seconds(launch) < least_sampled * timed)
+    if (sampled_seconds(launch) < min_sampled * timed)
       throw Error(ExitCode::failed, "the time that it reports is not spent in its loop");
     return launch;
   }
 
-  std::vector<ProbedSide> pair_;
-  std::unique_ptr<Runner> runner_;
-  Assignment assignment_;
+  std::vector<Side> pair_;
+  std::unique_ptr<Driver> driver_;
+  CaseJob job_;
   bool alternates_;
 };
 
 /// Nothing if it does not load the library.
-std::optional<LaunchProfile> profile_command(Side side, Clock::time_point deadline) {
-  const CacheDraft folder;
+std::optional<LaunchProfile> profile_command(LaunchSpec side, Clock::time_point deadline) {
+  const TempDir folder;
   for (const auto& [name, value] : kernel_timer_settings(folder.path()))
     side.environment[name] = value;
   const TimedProcess run = run_timed(command_for(side), time_left(deadline));
@@ -144,10 +143,10 @@ std::optional<LaunchProfile> profile_command(Side side, Clock::time_point deadli
 
 }  // namespace
 
-Profiles profile_workers(std::vector<ProbedSide> pair, const std::string& name,
+Profiles profile_workers(std::vector<Side> pair, const std::string& name,
                          const Experiment& experiment, Clock::time_point deadline,
                          const IsClear& is_clear) {
-  for (const ProbedSide& probed : pair) {
+  for (const Side& probed : pair) {
     if (!probed.profiles)
       throw Error(ExitCode::failed, "an earlier Lockstep built " + probed.side.name +
                                         ", so build and record it again");
@@ -184,7 +183,7 @@ Profiles profile_workers(std::vector<ProbedSide> pair, const std::string& name,
   return profiles;
 }
 
-Profiles profile_commands(const std::vector<ProbedSide>& pair, Clock::time_point deadline,
+Profiles profile_commands(const std::vector<Side>& pair, Clock::time_point deadline,
                           const IsClear& is_clear) {
   constexpr std::size_t fewest_to_judge = 6;
   Profiles profiles;

@@ -32,11 +32,11 @@ void add_row(const BenchmarkRow& row, const std::string& name, RunBuilder& build
   const std::string family = row.family.empty() ? "" : "family:" + row.family;
   const Entry entry{row.line, name, family};
   if (row.error && row.iterations > 0) {
-    builder.add_lack(entry, Status::failed, row.message);
+    builder.add_missing(entry, Status::failed, row.message);
   } else if (row.error || row.skipped) {
-    builder.add_lack(entry, Status::skipped, row.error ? no_result(row.message) : row.message);
+    builder.add_missing(entry, Status::skipped, row.error ? no_result(row.message) : row.message);
   } else if (!row.real_time) {
-    builder.add_lack(entry, Status::skipped, no_result("real_time is not a number"));
+    builder.add_missing(entry, Status::skipped, no_result("real_time is not a number"));
   } else {
     static const std::map<std::string, double> units = {
         {"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};

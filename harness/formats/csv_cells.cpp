@@ -11,20 +11,19 @@ namespace lockstep::readers {
 
 namespace {
 
-struct Record {
+struct CsvLine {
   std::vector<std::string>& cells;
   bool is_ended = false;
 };
 
 void on_cell(void* text, std::size_t size, void* data) {
-  constexpr std::size_t most_cells = 10'000;
-  std::vector<std::string>& cells = static_cast<Record*>(data)->cells;
-  if (cells.size() < most_cells)
-    cells.emplace_back(trimmed({static_cast<const char*>(text), size}));
+  constexpr std::size_t max_cells = 10'000;
+  std::vector<std::string>& cells = static_cast<CsvLine*>(data)->cells;
+  if (cells.size() < max_cells) cells.emplace_back(trimmed({static_cast<const char*>(text), size}));
 }
 
 void on_end(int /*character*/, void* data) {
-  static_cast<Record*>(data)->is_ended = true;
+  static_cast<CsvLine*>(data)->is_ended = true;
 }
 
 }  // namespace
@@ -36,7 +35,7 @@ bool Records::next() {
     csv_set_delim(&parser, static_cast<unsigned char>(separator_));
     csv_set_space_func(&parser, [](unsigned char c) { return c == ' ' ? 1 : 0; });
     cells_.clear();
-    Record record{cells_};
+    CsvLine record{cells_};
     // Line by line, since the library does not count them.
     for (line_ = next_line_; !record.is_ended && !rest_.empty(); ++next_line_) {
       const std::string_view line = rest_.substr(0, rest_.find('\n'));

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "model/dates.hpp"
 #include "formats/lines.hpp"
+#include "model/dates.hpp"
 
 namespace lockstep::readers {
 
@@ -156,7 +156,7 @@ void CsvTable::add(const Entry& entry, std::size_t column, const Unit& unit, dou
   if (const std::optional<double> figure = number(column)) {
     builder_->add(entry, unit, {*figure, 0, spread});
   } else {
-    builder_->add_lack(entry, Status::skipped, no_result("the cell has no number"));
+    builder_->add_missing(entry, Status::skipped, no_result("the cell has no number"));
   }
 }
 

@@ -66,9 +66,9 @@ bool Lines::next() {
     ++number_;
     if (text_.empty()) continue;
 
-    constexpr std::size_t most_words = 256;
+    constexpr std::size_t max_words = 256;
     words_.clear();
-    for (std::string_view left = text_; !left.empty() && words_.size() < most_words;) {
+    for (std::string_view left = text_; !left.empty() && words_.size() < max_words;) {
       words_.push_back(first_word(left));
       left = trimmed(left.substr(words_.back().size()));
     }

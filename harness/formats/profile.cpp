@@ -9,7 +9,8 @@
 
 namespace lockstep::readers {
 
-void Profile::add(std::size_t line, std::string_view kind, std::string_view name, Printed seconds) {
+void ProfileTable::add(std::size_t line, std::string_view kind, std::string_view name,
+                       Printed seconds) {
   // The name of a kernel's template may be pages long.
   constexpr std::size_t longest = 1000;
   std::string whole = std::string(kind).append("/").append(name.substr(0, longest));
@@ -17,18 +18,19 @@ void Profile::add(std::size_t line, std::string_view kind, std::string_view name
   add_named(line, std::move(whole), seconds);
 }
 
-void Profile::add_total(std::size_t line, std::string_view name, Printed seconds) {
+void ProfileTable::add_total(std::size_t line, std::string_view name, Printed seconds) {
   add_named(line, std::string(name), seconds);
   has_total_ = has_total_ || seconds.value > 0;
 }
 
-void Profile::add_kernel(std::size_t line, std::string_view name, Printed seconds, double percent) {
+void ProfileTable::add_kernel(std::size_t line, std::string_view name, Printed seconds,
+                              double percent) {
   constexpr double rounding = 0.051;
   add(line, "kernel", name, seconds);
   percent_ += percent + rounding;
 }
 
-void Profile::add_named(std::size_t line, std::string name, Printed seconds) {
+void ProfileTable::add_named(std::size_t line, std::string name, Printed seconds) {
   if (seconds.value == 0) return;  // It is below the last digit.
   const auto [place, is_new] = places_.try_emplace(name, parts_.size());
   if (is_new) parts_.push_back({line, std::move(name), {}});
@@ -36,8 +38,8 @@ void Profile::add_named(std::size_t line, std::string name, Printed seconds) {
   sum = {sum.value + seconds.value, std::hypot(sum.step, seconds.step)};
 }
 
-void Profile::close(RunBuilder& builder) {
-  constexpr double least_share = 0.005;
+void ProfileTable::close(RunBuilder& builder) {
+  constexpr double min_share = 0.005;
   if (percent_ >= 100 && parts_.size() > 1) {
     Printed sum;
     for (const Part& part : parts_) sum.value += part.seconds.value;
@@ -51,7 +53,7 @@ void Profile::close(RunBuilder& builder) {
     part.seconds.timed_seconds = part.seconds.value;
     Workload* first = builder.add({part.line, part.name}, {"time", "s"}, part.seconds);
     // A kernel of microseconds may double by chance, and it would not matter.
-    const double threshold = least_share * whole / part.seconds.value;
+    const double threshold = min_share * whole / part.seconds.value;
     if (first != nullptr && threshold > own_threshold(part.name, *first))
       first->threshold = std::min(threshold, 1e6);
   }

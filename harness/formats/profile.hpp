@@ -10,7 +10,7 @@
 namespace lockstep::readers {
 
 /// The times of one run's kernels, regions or timers.
-class Profile {
+class ProfileTable {
  public:
   /// Times under one name are summed. `kind` starts the name: "kernel".
   void add(std::size_t line, std::string_view kind, std::string_view name, Printed seconds);

@@ -4,10 +4,10 @@
 #include <fstream>
 
 #include "base/plain_text.hpp"
-#include "model/dates.hpp"
 #include "formats/formats.hpp"
 #include "formats/lines.hpp"
 #include "formats/matching.hpp"
+#include "model/dates.hpp"
 
 namespace lockstep::readers {
 namespace {
@@ -90,13 +90,13 @@ Run read_results(const fs::path& path, const FigureHints& hints) {
       throw Error(ExitCode::usage, path.string() + " is a program, not a file of results",
                   "To run two workers, use lockstep compare.");
     }
-    add_file(read_plain_text(path, most_mebibytes), path, hints, builder, false);
+    add_file(read_plain_text(path, max_mebibytes), path, hints, builder, false);
     return only_run(builder, path);
   }
   for (const fs::path& file : folder_entries(path)) {
     if (file.filename().string().starts_with('.')) continue;
     if (fs::is_regular_file(file)) {
-      add_file(read_plain_text(file, most_mebibytes), file, hints, builder, true);
+      add_file(read_plain_text(file, max_mebibytes), file, hints, builder, true);
     } else {
       builder.note(warning(file.string() + " is no file, and was left out."));
     }
@@ -114,13 +114,13 @@ Run read_results(std::string bytes, const std::string& source, const FigureHints
 }
 
 std::vector<DatedRun> read_dated_runs(const fs::path& file, const FigureHints& hints) {
-  std::string text = read_plain_text(file, most_mebibytes);
+  std::string text = read_plain_text(file, max_mebibytes);
   const std::string time = printed_time(text);
   RunBuilder builder(RunBuilder::Occasions::apart);
   add_file(std::move(text), file, hints, builder, false);
   std::vector<DatedRun> runs = std::move(builder).finish(file);
   for (DatedRun& each : runs) {
-    if (each.occasion.time.empty()) each.occasion.time = time;
+    if (each.metadata.time.empty()) each.metadata.time = time;
   }
   return runs;
 }

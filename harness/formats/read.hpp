@@ -6,13 +6,13 @@
 
 #include "base/files.hpp"
 #include "formats/hints.hpp"
-#include "formats/occasion.hpp"
+#include "formats/run_metadata.hpp"
 #include "model/run.hpp"
 
 /// Results in any known format, recognised by content.
 namespace lockstep::readers {
 
-inline constexpr std::size_t most_mebibytes = 1024;
+inline constexpr std::size_t max_mebibytes = 1024;
 
 /// A file, a pipe, or a folder of repeated runs. Throws, with the file, line and cause, for what is
 /// unknown, ambiguous or cut off.

@@ -18,10 +18,10 @@ bool is_plausible(double cost) {
 }
 
 void shorten(Notes& notes, const std::string& source) {
-  constexpr std::size_t most_notes = 10;
-  if (notes.size() <= most_notes) return;
-  const std::size_t left_out = notes.size() - most_notes;
-  notes.resize(most_notes);
+  constexpr std::size_t max_notes = 10;
+  if (notes.size() <= max_notes) return;
+  const std::size_t left_out = notes.size() - max_notes;
+  notes.resize(max_notes);
   notes.emplace_back(counted(left_out, "more warning") + " on " + source + " left out.");
 }
 
@@ -34,12 +34,12 @@ void RunBuilder::begin_file(const std::string& name) {
   begin_run();
 }
 
-void RunBuilder::begin_occasion(Occasion occasion) {
+void RunBuilder::begin_occasion(RunMetadata metadata) {
   if (!keeps_occasions_apart()) return;
-  for (std::string* text : {&occasion.subject, &occasion.host, &occasion.suite})
+  for (std::string* text : {&metadata.subject, &metadata.host, &metadata.suite})
     *text = printable(*text);
-  for (auto& fact : occasion.hardware) fact.second = printable(fact.second);
-  current_ = &gathered_[std::move(occasion)];
+  for (auto& fact : metadata.hardware) fact.second = printable(fact.second);
+  current_ = &gathered_[std::move(metadata)];
 }
 
 void RunBuilder::begin_run(bool is_surely_a_repeat) {
@@ -56,7 +56,7 @@ Workload* RunBuilder::add(const Entry& entry, const Unit& unit, Printed figure,
                           const Phases& shares) {
   const double cost = unit.cost(figure.value);
   if (!is_plausible(cost)) {
-    add_lack(entry, Status::skipped, no_result(fmt::format("the figure is {:g}", figure.value)));
+    add_missing(entry, Status::skipped, no_result(fmt::format("the figure is {:g}", figure.value)));
     return nullptr;
   }
   Account& account = account_of(entry);
@@ -84,7 +84,7 @@ Workload* RunBuilder::add(const Entry& entry, const Unit& unit, Printed figure,
   return is_first ? &found.series.workload : nullptr;
 }
 
-void RunBuilder::add_lack(const Entry& entry, Status status, const std::string& reason) {
+void RunBuilder::add_missing(const Entry& entry, Status status, const std::string& reason) {
   CaseRun& found = account_of(entry).found;
   if (found.series.status == Status::failed) return;
   found.series.status = status;
@@ -103,11 +103,11 @@ void RunBuilder::add_table(const Entry& entry, bool has_rows) {
 }
 
 void RunBuilder::add_fact(const std::string& name, std::string_view value) {
-  constexpr std::size_t most_facts = 1000;
-  constexpr std::size_t most_values = 4;
-  if (value.empty() || current_->facts.size() == most_facts) return;
+  constexpr std::size_t max_facts = 1000;
+  constexpr std::size_t max_values = 4;
+  if (value.empty() || current_->facts.size() == max_facts) return;
   std::set<std::string>& values = current_->facts[printable(name)];
-  if (values.size() < most_values) values.insert(printable(value));
+  if (values.size() < max_values) values.insert(printable(value));
 }
 
 void RunBuilder::warn(std::size_t line, const std::string& doubt) {
@@ -127,7 +127,7 @@ void RunBuilder::refuse(std::size_t line, const std::string& cause,
 std::vector<DatedRun> RunBuilder::finish(const std::string& source) && {
   settle_empty_tables();
   std::vector<DatedRun> runs;
-  for (auto& [occasion, gathered] : gathered_) {
+  for (auto& [metadata, gathered] : gathered_) {
     if (gathered.accounts.size() == 0) continue;
     Run run{source, Source::files};
     run.fingerprint.shape = Shape::of_files(join({formats_.begin(), formats_.end()}, " and "));
@@ -139,7 +139,7 @@ std::vector<DatedRun> RunBuilder::finish(const std::string& source) && {
       run.fingerprint.software[name] =
           hide_secrets(name, join({values.begin(), values.end()}, ", "));
     }
-    runs.push_back({occasion, std::move(run)});
+    runs.push_back({metadata, std::move(run)});
   }
   return runs;
 }
@@ -151,8 +151,8 @@ void RunBuilder::settle_empty_tables() {
     if (whole_tables_.contains(key)) {
       warn(place.second, "the table of " + name + " has no rows, so it was cut off");
     } else {
-      add_lack({place.second, name, setting, options}, Status::failed,
-               "its table is missing or has no rows, so the run was cut off");
+      add_missing({place.second, name, setting, options}, Status::failed,
+                  "its table is missing or has no rows, so the run was cut off");
     }
   }
 }
@@ -164,8 +164,8 @@ Account& RunBuilder::account_of(const Entry& entry) {
   ++entries_;
   Account& account = current_->accounts.of(entry);
   if (!account.first_place.empty()) return account;
-  if (current_->accounts.size() > most_cases) {
-    refuse(entry.line, fmt::format("there are over {} cases", most_cases), "Split the input.");
+  if (current_->accounts.size() > max_cases) {
+    refuse(entry.line, fmt::format("there are over {} cases", max_cases), "Split the input.");
   }
   account.first_place = fmt::format("{}:{}", file_name_, entry.line);
   account.first_run = run_;

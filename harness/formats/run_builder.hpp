@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "formats/case_accounts.hpp"
+#include "formats/case_table.hpp"
 #include "formats/hints.hpp"
-#include "formats/occasion.hpp"
+#include "formats/run_metadata.hpp"
 
 namespace lockstep::readers {
 
@@ -27,7 +27,7 @@ class RunBuilder {
   void begin_file(const std::string& name);
 
   /// Of all that is added up to the next call.
-  void begin_occasion(Occasion occasion);
+  void begin_occasion(RunMetadata metadata);
 
   bool keeps_occasions_apart() const { return occasions_ == Occasions::apart; }
 
@@ -45,7 +45,7 @@ class RunBuilder {
   Workload* add(const Entry& entry, const Unit& unit, Printed figure, const Phases& shares = {});
 
   /// The case failed, or was skipped.
-  void add_lack(const Entry& entry, Status status, const std::string& reason);
+  void add_missing(const Entry& entry, Status status, const std::string& reason);
 
   /// A table by the name that its cases start with. One without rows becomes a failed case, unless
   /// it has a repeat with some.
@@ -68,7 +68,7 @@ class RunBuilder {
 
  private:
   struct Gathered {
-    CaseAccounts accounts;
+    CaseTable accounts;
     std::map<std::string, std::set<std::string>> facts;
   };
 
@@ -79,7 +79,7 @@ class RunBuilder {
 
   Occasions occasions_;
 
-  std::map<Occasion, Gathered> gathered_;
+  std::map<RunMetadata, Gathered> gathered_;
   Gathered* current_ = &gathered_[{}];
   std::string file_name_;
   bool knows_file_ = false;

@@ -28,9 +28,9 @@ class ByteReader {
     return taken;
   }
 
-  template <class Record>
-  Record take() {
-    Record record{};
+  template <class CaptureRecord>
+  CaptureRecord take() {
+    CaptureRecord record{};
     const std::string_view bytes = take(sizeof record);
     std::memcpy(&record, bytes.data(), bytes.size());
     return record;

@@ -27,7 +27,7 @@ int largest_block(const CompiledKernel& kernel) {
 int blocks_by_kokkos(const CompiledKernel& kernel, int block_size, int kokkos_version) {
   constexpr int register_file = 65536;
   if (kokkos_version >= 40000) return residency(kernel, block_size).blocks;
-  return std::min({register_file / (std::max(kernel.registers, 1) * block_size), kernel.most_blocks,
+  return std::min({register_file / (std::max(kernel.registers, 1) * block_size), kernel.max_blocks,
                    kernel.threads_per_multiprocessor / block_size});
 }
 

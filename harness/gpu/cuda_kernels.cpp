@@ -13,20 +13,20 @@
 namespace lockstep::resources {
 namespace {
 
-constexpr int most_registers = 255;
+constexpr int max_registers = 255;
 
 /// The warps of a multiprocessor are shared among four schedulers, with 16,384 registers each. A
 /// thread gets them in eights.
 int cap_from(const std::optional<LaunchBounds>& bounds) {
-  if (!bounds) return most_registers;
+  if (!bounds) return max_registers;
   const int warps = (bounds->threads + capture::warp_size - 1) / capture::warp_size;
   const int warps_a_scheduler = (warps * std::max(bounds->blocks, 1) + 3) / 4;
-  return std::min(most_registers, 16384 / (warps_a_scheduler * capture::warp_size) / 8 * 8);
+  return std::min(max_registers, 16384 / (warps_a_scheduler * capture::warp_size) / 8 * 8);
 }
 
 void add_cap(KernelResources& kernel, const capture::CompiledKernel& compiled,
              const Signature& signature) {
-  int cap = most_registers;
+  int cap = max_registers;
   const auto lower_to = [&](int limit, bool asked, const std::string& cause) {
     if (limit == 0 || limit >= cap) return;
     cap = limit;
@@ -60,10 +60,10 @@ KernelResources describe(const capture::CompiledKernel& compiled, const Signatur
   return kernel;
 }
 
-void add_toolchain(Resources& resources, const std::vector<capture::Record>& records) {
+void add_toolchain(Resources& resources, const std::vector<capture::CaptureRecord>& records) {
   std::map<std::string, std::set<std::string>> facts;
   std::set<std::string> notes;
-  for (const capture::Record& record : records) {
+  for (const capture::CaptureRecord& record : records) {
     if (record.kernels.empty()) continue;
     facts["cuda.toolkit"].insert(record.toolkit);
     if (const int version = record.kokkos_version; version > 0) {
@@ -82,9 +82,9 @@ void add_toolchain(Resources& resources, const std::vector<capture::Record>& rec
 
 }  // namespace
 
-Resources cuda_kernels(const std::vector<capture::Record>& records) {
+Resources cuda_kernels(const std::vector<capture::CaptureRecord>& records) {
   std::vector<KernelCopy> copies;
-  for (const capture::Record& record : records) {
+  for (const capture::CaptureRecord& record : records) {
     for (const capture::CompiledKernel& compiled : record.kernels) {
       const Signature signature = parse_signature(compiled.symbol, record.source);
       copies.push_back({signature.identity, describe(compiled, signature, record.kokkos_version)});

@@ -9,6 +9,6 @@ namespace lockstep::resources {
 
 /// One entry for each name and architecture. Where a kernel was compiled several times, the worst
 /// copy stands for all.
-Resources cuda_kernels(const std::vector<capture::Record>& records);
+Resources cuda_kernels(const std::vector<capture::CaptureRecord>& records);
 
 }  // namespace lockstep::resources

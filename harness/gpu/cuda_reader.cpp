@@ -14,10 +14,10 @@
 namespace lockstep::resources {
 namespace {
 
-std::vector<capture::Record> records_in(const fs::path& file) {
+std::vector<capture::CaptureRecord> records_in(const fs::path& file) {
   const std::string section = read_elf_section(file, capture::section_name).value_or("");
-  std::vector<capture::Record> records = capture::decode_records(section, file);
-  for (const capture::Record& record : records) {
+  std::vector<capture::CaptureRecord> records = capture::decode_records(section, file);
+  for (const capture::CaptureRecord& record : records) {
     if (record.fault.empty()) continue;
     throw Error(ExitCode::failed, fmt::format("{} lacks the GPU figures of {}: {}", file.string(),
                                               record.source, record.fault));
@@ -28,14 +28,14 @@ std::vector<capture::Record> records_in(const fs::path& file) {
 /// The names of a file's kernels that no record has, less Kokkos's own. Host code registers each
 /// kernel with the runtime by its mangled name, so those are among its strings, even if stripped.
 std::set<std::string> uncaptured_kernels(const fs::path& file,
-                                         const std::vector<capture::Record>& records) {
+                                         const std::vector<capture::CaptureRecord>& records) {
   std::vector<std::string> symbols = split(read_elf_section(file, ".rodata").value_or(""), '\0');
   std::erase_if(symbols, [](const std::string& text) { return !text.starts_with("_Z"); });
   std::set<std::string> names;
   for (const std::string& symbol : demangle_all(symbols)) {
     if (symbol.ends_with(')')) names.insert(parse_signature(symbol, "").name);
   }
-  for (const capture::Record& record : records) {
+  for (const capture::CaptureRecord& record : records) {
     for (const auto& kernel : record.kernels) names.erase(parse_signature(kernel.symbol, "").name);
   }
   std::erase_if(names, is_part_of_kokkos);
@@ -50,10 +50,10 @@ std::set<std::string> uncaptured_kernels(const fs::path& file,
 }  // namespace
 
 Resources read_cuda_resources(const std::vector<fs::path>& files) {
-  std::vector<capture::Record> all;
+  std::vector<capture::CaptureRecord> all;
   Notes left_out;
   for (const fs::path& file : files) {
-    const std::vector<capture::Record> records = records_in(file);
+    const std::vector<capture::CaptureRecord> records = records_in(file);
     all.insert(all.end(), records.begin(), records.end());
     const bool is_program = file == files.front();
     if (!has_cuda_code(file) || (!is_program && is_vendors(file.filename()))) continue;

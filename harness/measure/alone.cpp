@@ -7,24 +7,24 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "stats/sequential.hpp"
 #include "measure/configurations.hpp"
 #include "measure/network.hpp"
 #include "side/selection.hpp"
+#include "stats/sequential.hpp"
 
 namespace lockstep {
 namespace {
 
-Run run_copies(const ProbedSide& side, std::size_t copies, const Experiment& experiment,
+Run run_copies(const Side& side, std::size_t copies, const Experiment& experiment,
                bool a_round_for_each = true) {
   constexpr std::size_t rounds_to_rank = 2UL * placements_a_cycle;
-  const std::vector<ProbedSide> sides(copies, side);
+  const std::vector<Side> sides(copies, side);
   const std::vector<std::string> names = select_cases(sides, experiment.selection);
   const auto need = [&](const CaseSeries& series) {
     const bool ranked = copies == 1 && has_rivals(series.name, names);
     const std::size_t rounds =
         ranked ? rounds_to_rank : stats::looks(series.schedule.placements).front();
-    return rounds_of(series) < rounds ? std::optional(Need()) : std::nullopt;
+    return rounds_of(series) < rounds ? std::optional(NextJob()) : std::nullopt;
   };
   const std::vector<Run> runs = measure(
       sides, names, experiment, {need, {experiment.method.budget.count(), 0, a_round_for_each}});
@@ -37,25 +37,25 @@ Run run_copies(const ProbedSide& side, std::size_t copies, const Experiment& exp
   return run;
 }
 
-std::size_t copies_for_storing(const Side& side) {
+std::size_t copies_for_storing(const LaunchSpec& side) {
   return !side.is_command() || side.options.time_slice ? 2 : 1;
 }
 
 }  // namespace
 
-Run run_alone(const ProbedSide& side, const Experiment& experiment) {
+Run run_alone(const Side& side, const Experiment& experiment) {
   Run run = run_copies(side, 1, experiment);
   rank_configurations(run, side, experiment.rules);
   if (exit_code(run) == ExitCode::pass) add_traffic(run, side, 1, experiment.method);
   return run;
 }
 
-Run run_beside_itself(const ProbedSide& side, const Experiment& experiment) {
+Run run_beside_itself(const Side& side, const Experiment& experiment) {
   return run_copies(side, copies_for_storing(side.side), experiment);
 }
 
-Run run_within_budget(const ProbedSide& side, const Experiment& experiment) {
-  constexpr std::size_t most_named = 10;
+Run run_within_budget(const Side& side, const Experiment& experiment) {
+  constexpr std::size_t max_named = 10;
   Run run = run_copies(side, copies_for_storing(side.side), experiment, false);
   std::vector<std::string> unreached;
   std::erase_if(run.cases, [&](const CaseRun& row) {
@@ -64,8 +64,8 @@ Run run_within_budget(const ProbedSide& side, const Experiment& experiment) {
   });
   if (unreached.empty()) return run;
   const std::string count = counted(unreached.size(), "case");
-  if (unreached.size() > most_named) {
-    unreached.resize(most_named);
+  if (unreached.size() > max_named) {
+    unreached.resize(max_named);
     unreached.emplace_back("and more");
   }
   run.notes.emplace_back(fmt::format(

@@ -27,20 +27,20 @@ std::string toml_string(const std::string& text) {
 
 }  // namespace
 
-Seconds budget_for(const std::vector<ProbedSide>& sides, std::size_t cases, const Method& method) {
+Seconds budget_for(const std::vector<Side>& sides, std::size_t cases, const Method& method) {
   constexpr double untimed_share = 1.3;
   constexpr double rounds_a_side = 0.25;
   constexpr double room_for_noise = 2.5;
-  constexpr double most_by_default = 600;
+  constexpr double max_by_default = 600;
   if (!method.budget_may_grow || (!sides.back().accounts && sides.back().is_linked))
     return method.budget;
-  const double stretch = untimed_share * protocol::min_time_overshoot * sides.back().min_time;
-  const double need = static_cast<double>(cases * sides.size()) * (stretch + rounds_a_side);
+  const double long_run = untimed_share * protocol::min_time_overshoot * sides.back().min_time;
+  const double need = static_cast<double>(cases * sides.size()) * (long_run + rounds_a_side);
   if (room_for_noise * need <= method.budget.count()) return method.budget;
 
   const std::string outlook =
       fmt::format("{} should take about {}", counted(cases, "case"), as_duration(need));
-  if (need > most_by_default) {
+  if (need > max_by_default) {
     announce(
         fmt::format("{} to clear. In {}, only slowdowns will be decided, and the other cases "
                     "will fail as not verified; --budget gives more",
@@ -53,12 +53,12 @@ Seconds budget_for(const std::vector<ProbedSide>& sides, std::size_t cases, cons
 
 double seconds_for_a_verdict(const Schedule& schedule) {
   return stats::looks(schedule.placements).front() * schedule.quickest_round +
-         (schedule.needs_stretch ? schedule.stretch_seconds : 0);
+         (schedule.needs_long_run ? schedule.long_run_seconds : 0);
 }
 
 Notes note_on_costly_cases(const Run& run, const Comparison& comparison) {
   const Seconds budget(comparison.budget);
-  constexpr std::size_t most_named = 10;
+  constexpr std::size_t max_named = 10;
   constexpr double times_the_usual = 5;
   std::vector<double> all;
   all.reserve(run.cases.size());
@@ -81,10 +81,10 @@ Notes note_on_costly_cases(const Run& run, const Comparison& comparison) {
   std::vector<std::string> named;
   std::vector<std::string> patterns;
   for (const auto& [seconds, name] : costly) {
-    if (named.size() < most_named) named.push_back(name + " needs " + as_duration(seconds));
+    if (named.size() < max_named) named.push_back(name + " needs " + as_duration(seconds));
     patterns.push_back(pattern_for(name));
   }
-  if (costly.size() > most_named) named.push_back(counted(costly.size() - most_named, "more case"));
+  if (costly.size() > max_named) named.push_back(counted(costly.size() - max_named, "more case"));
   return {fmt::format(
       "Too costly for a budget of {}: {}. Raise --budget, or add this to lockstep.toml:\n"
       "[[exclude]]\ncases = {}\nreason = \"too costly for the gate\"",

@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "measure/engine.hpp"
-#include "model/experiment.hpp"
 #include "model/comparison.hpp"
+#include "model/experiment.hpp"
 
 namespace lockstep {
 
 /// The budget for comparing `cases`. Unless the user named one, it grows to fit a suite that can
 /// be decided in minutes. Whenever the usual one is too short, the user is told beforehand.
-Seconds budget_for(const std::vector<ProbedSide>& sides, std::size_t cases, const Method& method);
+Seconds budget_for(const std::vector<Side>& sides, std::size_t cases, const Method& method);
 
 /// The least that a verdict on the case takes, on all its sides.
 double seconds_for_a_verdict(const Schedule& schedule);

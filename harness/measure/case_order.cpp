@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "measure/measure.hpp"
+#include "side/programs/launch.hpp"
 #include "stats/curves.hpp"
 #include "stats/paired.hpp"
 #include "stats/round_cost.hpp"
-#include "measure/measure.hpp"
-#include "side/programs/launch.hpp"
 
 namespace lockstep {
 namespace {
@@ -68,7 +68,7 @@ bool would_pass(const CaseVerdict& row) {
 /// An unlinked program has a launch for each case, which would have to run all those before it.
 /// So one launch of the whole suite first shows which cases take another time in it.
 void keep_those_that_differ(std::vector<std::string>& names, const Comparison& comparison,
-                            const std::vector<ProbedSide>& pair, const Method& method) {
+                            const std::vector<Side>& pair, const Method& method) {
   const std::map<std::string, double> before =
       seconds_in_one_launch(pair[0].side, method.run_order);
   const std::map<std::string, double> after = seconds_in_one_launch(pair[1].side, method.run_order);
@@ -82,7 +82,7 @@ void keep_those_that_differ(std::vector<std::string>& names, const Comparison& c
 
 }  // namespace
 
-void confirm_in_order(Comparison& comparison, const std::vector<ProbedSide>& pair,
+void confirm_in_order(Comparison& comparison, const std::vector<Side>& pair,
                       const std::vector<std::string>& names, Experiment experiment,
                       const judge::Pairing& pairing) {
   if (overall_verdict(comparison) == Verdict::failed) return;
@@ -99,7 +99,7 @@ void confirm_in_order(Comparison& comparison, const std::vector<ProbedSide>& pai
   if (unconfirmed.empty()) return;
 
   std::set<std::string> dependent;
-  const auto need = [&](const CaseSeries& series) -> std::optional<Need> {
+  const auto need = [&](const CaseSeries& series) -> std::optional<NextJob> {
     if (!dependent.contains(series.name)) {
       if (behaves_as_before(series, *find_row(comparison, series.name, Basis::live)))
         return std::nullopt;

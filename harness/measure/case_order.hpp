@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "stats/compare.hpp"
 #include "model/experiment.hpp"
 #include "side/probe.hpp"
+#include "stats/compare.hpp"
 
 namespace lockstep {
 
@@ -13,7 +13,7 @@ namespace lockstep {
 /// program runs alone. If it then behaves otherwise, it is measured that way, and its row replaced.
 ///
 /// `names` are the selected cases, in the program's order.
-void confirm_in_order(Comparison& comparison, const std::vector<ProbedSide>& pair,
+void confirm_in_order(Comparison& comparison, const std::vector<Side>& pair,
                       const std::vector<std::string>& names, Experiment experiment,
                       const judge::Pairing& pairing);
 

@@ -19,11 +19,11 @@ constexpr std::size_t as_built_kind = placements_a_cycle;
 constexpr std::size_t first_cycle_to_shift = 2;
 constexpr std::size_t last_cycle_to_shift = 4;
 
-std::size_t stretches_of(const CaseSeries& series) {
-  std::size_t stretches = 0;
+std::size_t long_runs_of(const CaseSeries& series) {
+  std::size_t long_runs = 0;
   for (const SideSeries& side : series.sides)
-    stretches = std::max(stretches, side.stretches.size());
-  return stretches;
+    long_runs = std::max(long_runs, side.long_runs.size());
+  return long_runs;
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ CaseProgress::CaseProgress(CaseSeries series, std::set<std::size_t> sides, bool 
       told_to_alternate_(alternate),
       alternates_(alternate),
       stop_(stop),
-      assignment_{series_.name},
+      job_{series_.name},
       profile_(series_.sides.size()) {
   if (sides_.empty()) need_.reset();
 }
@@ -44,15 +44,15 @@ std::optional<std::size_t> CaseProgress::placement_of(std::size_t launch_kind) {
   return launch_kind == as_built_kind ? std::nullopt : std::optional(launch_kind);
 }
 
-Claim CaseProgress::claim(double usual_round) const {
-  const Need& need = need_.value();
-  const bool is_as_built = need.job == Job::as_built || series_.schedule.placements == 1;
+CaseRequest CaseProgress::request(double usual_round) const {
+  const NextJob& need = need_.value();
+  const bool is_as_built = need.kind == JobKind::as_built || series_.schedule.placements == 1;
   LaunchKinds kinds;
   if (is_as_built) {
     kinds.set(as_built_kind);
-  } else if (need.job == Job::stretch) {
+  } else if (need.kind == JobKind::long_run) {
     kinds = steady_placements();
-    if ((kinds & ~stretched_in_).any()) kinds &= ~stretched_in_;
+    if ((kinds & ~had_long_run_in_).any()) kinds &= ~had_long_run_in_;
   } else {
     kinds = (1U << static_cast<unsigned>(placements_a_cycle)) - 1;
     for (const std::size_t done : placements_) kinds.reset(done);
@@ -61,8 +61,8 @@ Claim CaseProgress::claim(double usual_round) const {
       series_.schedule.round_seconds > 0 ? series_.schedule.round_seconds : usual_round;
   return {kinds,
           spent_,
-          need.job == Job::stretch ? series_.schedule.stretch_seconds : round,
-          need.suspicion,
+          need.kind == JobKind::long_run ? series_.schedule.long_run_seconds : round,
+          need.excess_over_threshold,
           rounds_of(series_) > 0,
           2 * (is_as_built ? 0 : shift_) + (alternates_ ? 1 : 0),
           need.is_unverified};
@@ -72,27 +72,27 @@ LaunchKinds CaseProgress::steady_placements() const {
   return profile_.steady_placements(shift_).to_ulong();
 }
 
-Assignment& CaseProgress::begin_job(bool others_wait) {
-  assignment_.job = need_.value().job;
-  assignment_.rounds = rounds_of(series_);
-  assignment_.may_postpone = others_wait && spent_ == 0 && !alternates_;
-  assignment_.postponed = false;
-  assignment_.seconds = 0;
-  assignment_.attempts.clear();
-  for (const std::size_t side : sides_) assignment_.attempts[side] = {};
-  return assignment_;
+CaseJob& CaseProgress::begin_job(bool others_wait) {
+  job_.kind = need_.value().kind;
+  job_.rounds = rounds_of(series_);
+  job_.may_postpone = others_wait && spent_ == 0 && !alternates_;
+  job_.postponed = false;
+  job_.seconds = 0;
+  job_.results.clear();
+  for (const std::size_t side : sides_) job_.results[side] = {};
+  return job_;
 }
 
 void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
-  const auto& attempts = assignment_.attempts;
+  const auto& results = job_.results;
   const auto with_status = [&](Status status) {
-    return std::ranges::find(attempts, status, [](const auto& each) { return each.second.status; });
+    return std::ranges::find(results, status, [](const auto& each) { return each.second.status; });
   };
-  for (const auto& [side, attempt] : attempts) {
-    series_.sides[side].throttled_turns += attempt.throttled_turns;
+  for (const auto& [side, result] : results) {
+    series_.sides[side].throttled_turns += result.throttled_turns;
   }
-  if (assignment_.seconds > 0) spent_ += assignment_.seconds + launch_share;
-  if (const auto failed = with_status(Status::failed); failed != attempts.end()) {
+  if (job_.seconds > 0) spent_ += job_.seconds + launch_share;
+  if (const auto failed = with_status(Status::failed); failed != results.end()) {
     if (failed->second.throttled_out && rounds_of(series_) > 0) return;  // It may pass.
     if (!failed->second.maybe_crowded || rounds_of(series_) > 0) {
       fail(failed->first, failed->second.reason);
@@ -100,70 +100,70 @@ void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
     }
     alternates_ = crowding_.has_value();
     crowding_ = {failed->first, failed->second.reason};
-  } else if (assignment_.postponed) {  // A set-up holds a step, and a round at least one more.
-    series_.schedule.round_seconds = 2 * assignment_.seconds * static_cast<double>(attempts.size());
-  } else if (with_status(Status::absent) != attempts.end()) {
+  } else if (job_.postponed) {  // A set-up holds a step, and a round at least one more.
+    series_.schedule.round_seconds = 2 * job_.seconds * static_cast<double>(results.size());
+  } else if (with_status(Status::absent) != results.end()) {
     return;  // The launch ended before its turn.
   } else if (crowding_ && !alternates_) {
     fail(crowding_->first, crowding_->second);
   } else {
-    book_time(launch_share);
-    book_figures();
-    if (const auto placement = placement_of(launch_kind)) book_placement(*placement);
+    record_time(launch_share);
+    record_figures();
+    if (const auto placement = placement_of(launch_kind)) record_placement(*placement);
     ask_stop_rule();
   }
 }
 
-void CaseProgress::book_time(double launch_share) {
-  const double seconds = assignment_.seconds + launch_share;
-  (assignment_.job == Job::stretch ? series_.schedule.stretch_seconds
-                                   : series_.schedule.round_seconds) = seconds;
-  if (assignment_.job == Job::stretch) return;
-  if (rounds_of(series_) == 0 || assignment_.seconds < series_.schedule.quickest_round) {
-    series_.schedule.quickest_round = assignment_.seconds;
+void CaseProgress::record_time(double launch_share) {
+  const double seconds = job_.seconds + launch_share;
+  (job_.kind == JobKind::long_run ? series_.schedule.long_run_seconds
+                                  : series_.schedule.round_seconds) = seconds;
+  if (job_.kind == JobKind::long_run) return;
+  if (rounds_of(series_) == 0 || job_.seconds < series_.schedule.quickest_round) {
+    series_.schedule.quickest_round = job_.seconds;
   }
-  if (stretches_of(series_) > 0) return;
-  series_.schedule.needs_stretch = assignment_.stretch_seconds > 0;
-  series_.schedule.only_new_side_stretches = assignment_.only_new_side_stretches;
-  series_.schedule.stretch_seconds =
-      seconds + assignment_.stretch_seconds * static_cast<double>(assignment_.attempts.size());
+  if (long_runs_of(series_) > 0) return;
+  series_.schedule.needs_long_run = job_.long_run_seconds > 0;
+  series_.schedule.only_new_side_long_runs = job_.only_new_side_long_runs;
+  series_.schedule.long_run_seconds =
+      seconds + job_.long_run_seconds * static_cast<double>(job_.results.size());
 }
 
-void CaseProgress::book_figures() {
-  const stats::LongRun* reference = nullptr;
-  for (const auto& [side, attempt] : assignment_.attempts) {
+void CaseProgress::record_figures() {
+  const stats::LongRunTurns* reference = nullptr;
+  for (const auto& [side, result] : job_.results) {
     SideSeries& own = series_.sides[side];
-    own.status = attempt.status;
-    own.reason = attempt.reason;
-    own.workload = attempt.workload;
-    if (attempt.status != Status::measured) continue;
-    if (reference == nullptr) reference = &attempt.turns;
-    if (assignment_.job == Job::stretch) {
-      own.stretches.push_back(stats::stretch_of(*reference, attempt.turns));
+    own.status = result.status;
+    own.reason = result.reason;
+    own.workload = result.workload;
+    if (result.status != Status::measured) continue;
+    if (reference == nullptr) reference = &result.turns;
+    if (job_.kind == JobKind::long_run) {
+      own.long_runs.push_back(stats::long_run_of(*reference, result.turns));
       continue;
     }
-    Cost cost = stats::round_cost(reference->first, attempt.turns.first);
-    if (own.counters.empty()) own.counters = attempt.counters;
-    stats::count_work(own.work, attempt.turns.first);
-    stats::count_work(own.work, attempt.other_runs);
-    if (const Sample first = total_of(attempt.first_run); first.iterations > 0)
+    Cost cost = stats::round_cost(reference->first, result.turns.first);
+    if (own.counters.empty()) own.counters = result.counters;
+    stats::count_work(own.work, result.turns.first);
+    stats::count_work(own.work, result.other_runs);
+    if (const Sample first = total_of(result.first_run); first.iterations > 0)
       cost.first_run = first.seconds / static_cast<double>(first.iterations);
-    cost.is_in_order = assignment_.cases_before == series_.schedule.earlier_cases;
-    cost.set_up = attempt.set_up;
-    cost.background = attempt.background;
-    (assignment_.job == Job::round ? own.rounds : own.as_built).push_back(cost);
-    if (own.by_rank.size() < rounds_kept_by_rank) own.by_rank.push_back(attempt.by_rank);
+    cost.is_in_order = job_.cases_before == series_.schedule.earlier_cases;
+    cost.set_up = result.set_up;
+    cost.background = result.background;
+    (job_.kind == JobKind::round ? own.rounds : own.as_built).push_back(cost);
+    if (own.by_rank.size() < rounds_kept_by_rank) own.by_rank.push_back(result.by_rank);
   }
 }
 
-void CaseProgress::book_placement(std::size_t placement) {
-  for (const auto& [side, attempt] : assignment_.attempts) {
-    if (attempt.status != Status::measured) continue;
-    profile_.add(side, placement, shift_, attempt.turns.first);
+void CaseProgress::record_placement(std::size_t placement) {
+  for (const auto& [side, result] : job_.results) {
+    if (result.status != Status::measured) continue;
+    profile_.add(side, placement, shift_, result.turns.first);
   }
-  if (assignment_.job == Job::stretch) {
-    if ((steady_placements() & ~stretched_in_).none()) stretched_in_.reset();
-    stretched_in_.set(placement);
+  if (job_.kind == JobKind::long_run) {
+    if ((steady_placements() & ~had_long_run_in_).none()) had_long_run_in_.reset();
+    had_long_run_in_.set(placement);
     return;
   }
   placements_.push_back(placement);
@@ -210,11 +210,12 @@ void CaseProgress::ask_stop_rule() {
     if (all.size() > 2) pair.sides = {all.front(), all[side]};
     const bool skipped =
         all.front().status == Status::skipped || all[side].status == Status::skipped;
-    const std::optional<Need> need = skipped ? std::nullopt : stop_.need(pair);
+    const std::optional<NextJob> need = skipped ? std::nullopt : stop_.need(pair);
     if (!need) {
       sides_.erase(side);
     } else if (need_) {
-      need_ = {std::min(need_->job, need->job), std::max(need_->suspicion, need->suspicion),
+      need_ = {std::min(need_->kind, need->kind),
+               std::max(need_->excess_over_threshold, need->excess_over_threshold),
                need_->is_unverified || need->is_unverified};
     } else {
       need_ = need;

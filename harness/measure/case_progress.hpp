@@ -31,11 +31,11 @@ class CaseProgress {
   std::size_t shift() const { return shift_; }
 
   /// `usual_round` stands in for a round's seconds until it has had one.
-  Claim claim(double usual_round) const;
+  CaseRequest request(double usual_round) const;
 
   /// With an absent attempt for each side that takes part.
-  Assignment& begin_job(bool others_wait);
-  Assignment& assignment() { return assignment_; }
+  CaseJob& begin_job(bool others_wait);
+  CaseJob& job() { return job_; }
 
   /// Takes in the assignment's attempts. `launch_share` is its part of the launch's own seconds.
   void end_job(std::size_t launch_kind, double launch_share);
@@ -46,9 +46,9 @@ class CaseProgress {
   CaseSeries final_series() const;
 
  private:
-  void book_time(double launch_share);
-  void book_figures();
-  void book_placement(std::size_t placement);
+  void record_time(double launch_share);
+  void record_figures();
+  void record_placement(std::size_t placement);
   void end_cycle();
   LaunchKinds steady_placements() const;
   void ask_stop_rule();
@@ -59,13 +59,13 @@ class CaseProgress {
   bool told_to_alternate_;
   bool alternates_;
   const StopRule& stop_;
-  Assignment assignment_;
-  std::optional<Need> need_ = Need();
+  CaseJob job_;
+  std::optional<NextJob> need_ = NextJob();
   double spent_ = 0;
 
   /// Those of this cycle's rounds so far. They come in any order, so that cases can share launches.
   std::vector<std::size_t> placements_;
-  LaunchKinds stretched_in_;  ///< Since it was last through all the steady placements.
+  LaunchKinds had_long_run_in_;  ///< Since it was last through all the steady placements.
   PlacementProfile profile_;
   std::size_t cycles_ = 0;
   std::size_t shift_ = 0;

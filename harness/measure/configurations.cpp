@@ -22,7 +22,7 @@ std::string workload_of(const std::string& name) {
 }
 
 /// The attribute may leave out the namespaces. It is compiled for this GPU, if not for one only.
-std::optional<KernelResources> kernel_of(const CaseRun& row, const ProbedSide& side) {
+std::optional<KernelResources> kernel_of(const CaseRun& row, const Side& side) {
   const auto named = row.series.workload.attributes.find("kernel");
   if (named == row.series.workload.attributes.end()) return std::nullopt;
   std::optional<KernelResources> found;
@@ -77,7 +77,7 @@ bool has_rivals(const std::string& name, const std::vector<std::string>& names) 
   return !workload.empty() && std::ranges::count(names, workload, workload_of) > 1;
 }
 
-void rank_configurations(Run& run, const ProbedSide& side, const Rules& rules) {
+void rank_configurations(Run& run, const Side& side, const Rules& rules) {
   std::map<std::string, std::vector<std::size_t>> workloads;
   for (std::size_t row = 0; row < run.cases.size(); ++row) {
     CaseRun& each = run.cases[row];

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "model/experiment.hpp"
-#include "side/probe.hpp"
-#include "side/driver.hpp"
 #include "measure/scheduler.hpp"
+#include "model/experiment.hpp"
 #include "model/next_job.hpp"
 #include "model/run.hpp"
+#include "side/driver.hpp"
+#include "side/probe.hpp"
 
 namespace lockstep {
 
@@ -27,17 +27,17 @@ struct Measurement {
 struct StopRule {
   /// Asked after each of a case's jobs, of one side or of two. Of more, each is paired with the
   /// first, and leaves the case when it fails or that pair has had enough: when this gives nothing.
-  std::function<std::optional<Need>(const CaseSeries&)> need;
+  std::function<std::optional<NextJob>(const CaseSeries&)> need;
   Budget budget;
 };
 
 /// Measures the named cases on any number of sides, until each case has had enough or has failed,
 /// or the budget is spent. The code moves from round to round if every side has layouts.
-Measurement run_engine(const std::vector<ProbedSide>& sides, const std::vector<std::string>& names,
+Measurement run_engine(const std::vector<Side>& sides, const std::vector<std::string>& names,
                        const Experiment& experiment, const StopRule& stop, std::uint64_t seed);
 
 /// The one that suits the sides, which must outlive it.
-std::unique_ptr<Runner> runner_for(const std::vector<ProbedSide>& sides, std::size_t cases,
+std::unique_ptr<Driver> driver_for(const std::vector<Side>& sides, std::size_t cases,
                                    const Experiment& experiment, std::uint64_t seed);
 
 /// How many rounds the case has had.

@@ -4,17 +4,17 @@
 #include <random>
 
 #include "base/seed.hpp"
-#include "store/locks.hpp"
-#include "stats/memory.hpp"
-#include "stats/round_cost.hpp"
 #include "side/layouts.hpp"
 #include "side/selection.hpp"
 #include "side/setting_names.hpp"
+#include "stats/memory.hpp"
+#include "stats/round_cost.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep {
 namespace {
 
-Run run_of(const Measurement& measurement, std::size_t side, const ProbedSide& probed) {
+Run run_of(const Measurement& measurement, std::size_t side, const Side& probed) {
   Run run{probed.side.title(), probed.side.is_command() ? Source::commands : Source::workers,
           probed.fingerprint,  {},
           measurement.notes,   probed.resources};
@@ -39,11 +39,11 @@ Run run_of(const Measurement& measurement, std::size_t side, const ProbedSide& p
 
 }  // namespace
 
-std::vector<Run> measure(std::vector<ProbedSide> sides, const std::vector<std::string>& names,
+std::vector<Run> measure(std::vector<Side> sides, const std::vector<std::string>& names,
                          const Experiment& experiment, const StopRule& stop) {
   Notes notes = vet_settings(sides, experiment.method.trust_settings);
   const Notes on_layouts = experiment.method.as_built ? Notes() : lay_out(sides);
-  const auto host = reserve_host_for(Activity::measuring);
+  const auto host = reserve_host_for(HostUse::measuring);
   Measurement measurement = run_engine(sides, names, experiment, stop, next_seed());
   for (const Notes& more :
        {measurement.notes, note_on_minor_cases(sides, experiment.selection), on_layouts})
@@ -59,7 +59,7 @@ std::vector<Run> measure(std::vector<ProbedSide> sides, const std::vector<std::s
 
 StopRule after_rounds(std::size_t rounds, const Budget& budget) {
   return {[rounds](const CaseSeries& series) {
-            return rounds_of(series) < rounds ? std::optional(Need()) : std::nullopt;
+            return rounds_of(series) < rounds ? std::optional(NextJob()) : std::nullopt;
           },
           budget};
 }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "stats/balance.hpp"
 #include "side/workers/rank_group.hpp"
 #include "side/workers/traffic.hpp"
+#include "stats/balance.hpp"
 
 namespace lockstep {
 namespace {
@@ -48,7 +48,7 @@ void judge_until_sure(Comparison& comparison, const std::function<Traffic(std::s
 
 }  // namespace
 
-void add_traffic(Run& run, const ProbedSide& side, std::size_t surveys, const Method& method) {
+void add_traffic(Run& run, const Side& side, std::size_t surveys, const Method& method) {
   const std::vector<const CaseRun*> cases = measured_cases(run);
   if (!side.uses_network || cases.empty()) return;
   std::vector<Traffic> all(surveys);
@@ -56,7 +56,7 @@ void add_traffic(Run& run, const ProbedSide& side, std::size_t surveys, const Me
   run.traffic = stats::least_of(all);
 }
 
-void TrafficJudge::add_verdicts(Comparison& comparison, const ProbedSide& side) {
+void TrafficJudge::add_verdicts(Comparison& comparison, const Side& side) {
   if (!reference_.uses_network || !side.uses_network) return;
   std::vector<const CaseRun*> cases = measured_cases(run_);
   std::erase_if(cases, [&](const CaseRun* each) {
@@ -74,7 +74,7 @@ void TrafficJudge::add_verdicts(Comparison& comparison, const ProbedSide& side) 
       true);
 }
 
-void add_stored_traffic(Comparison& comparison, const Baseline& baseline, const ProbedSide& side,
+void add_stored_traffic(Comparison& comparison, const Baseline& baseline, const Side& side,
                         const Run& today, bool gates, const Method& method) {
   if (baseline.run.traffic.empty() || !side.uses_network) return;
   std::set<std::string> stored_names;

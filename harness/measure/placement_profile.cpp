@@ -22,7 +22,7 @@ void PlacementProfile::add(std::size_t side, std::size_t placement, std::size_t 
   }
   const double typical = stats::median(log_costs);
   Seen& seen = sides_[side].at(own_placement(side, placement, shift));
-  seen.least_log_cost = std::min(seen.least_log_cost, typical);  // Noise only ever adds time.
+  seen.min_log_cost = std::min(seen.min_log_cost, typical);  // Noise only ever adds time.
   for (const double log_cost : log_costs) seen.squares += std::pow(log_cost - typical, 2);
   seen.degrees_of_freedom += static_cast<double>(turns.size() - 1);
 }
@@ -32,8 +32,8 @@ double PlacementProfile::mismatch(std::size_t shift) const {
   double sum = 0;
   double squares = 0;
   for (std::size_t placement = 0; placement < placements_a_cycle; ++placement) {
-    const double ratio = sides_[1].at(own_placement(1, placement, shift)).least_log_cost -
-                         sides_[0].at(placement).least_log_cost;
+    const double ratio = sides_[1].at(own_placement(1, placement, shift)).min_log_cost -
+                         sides_[0].at(placement).min_log_cost;
     sum += ratio;
     squares += ratio * ratio;
   }
@@ -42,14 +42,14 @@ double PlacementProfile::mismatch(std::size_t shift) const {
 
 std::size_t PlacementProfile::best_shift(std::size_t current) const {
   // A shift costs a case its rounds so far, and the launches that it shared with others.
-  constexpr double least_mismatch = 0.08;
-  constexpr double least_gain = 2.5;
-  if (sides_.size() != 2 || mismatch(current) < least_mismatch) return current;
+  constexpr double min_mismatch = 0.08;
+  constexpr double min_gain = 2.5;
+  if (sides_.size() != 2 || mismatch(current) < min_mismatch) return current;
   std::size_t best = current;
   for (std::size_t shift = 0; shift < placements_a_cycle; ++shift) {
     if (mismatch(shift) < mismatch(best)) best = shift;
   }
-  return least_gain * mismatch(best) < mismatch(current) ? best : current;
+  return min_gain * mismatch(best) < mismatch(current) ? best : current;
 }
 
 std::bitset<placements_a_cycle> PlacementProfile::steady_placements(std::size_t shift) const {

@@ -24,13 +24,13 @@ class PlacementProfile {
   /// that lines them up again on two sides, or `current` unless another is far better.
   std::size_t best_shift(std::size_t current) const;
 
-  /// At some placements a loop flips between two speeds, which would drown what a stretch looks
+  /// At some placements a loop flips between two speeds, which would drown what a long run looks
   /// for. These are the first side's placements at which all sides are about their steadiest.
   std::bitset<placements_a_cycle> steady_placements(std::size_t shift) const;
 
  private:
   struct Seen {
-    double least_log_cost = std::numeric_limits<double>::infinity();  ///< Of a median turn.
+    double min_log_cost = std::numeric_limits<double>::infinity();  ///< Of a median turn.
     double squares = 0;  ///< Of the turns' log costs, about the median of their launch.
     double degrees_of_freedom = 0;
   };

@@ -8,28 +8,30 @@ namespace {
 /// A launch holds this many times its own cost in work, but no more, so that suspects come back
 /// soon.
 constexpr double work_for_a_launch = 12;
-constexpr double least_work = 0.3;
+constexpr double min_work = 0.3;
 
 /// A job may end this share of the budget after it.
 constexpr double allowed_overrun = 0.1;
 
 /// The one priority: whoever would have had the least time, once its job is done, goes first. A
 /// suspect's time counts for less. One at twice the cost gets about as much as all others together.
-double virtual_finish(const Claim& claim, std::size_t open) {
-  const double weight = claim.suspicion > 0 ? 2 + static_cast<double>(open) * claim.suspicion : 1;
-  return (claim.spent + claim.next) / weight;
+double virtual_finish(const CaseRequest& request, std::size_t open) {
+  const double weight = request.excess_over_threshold > 0
+                            ? 2 + static_cast<double>(open) * request.excess_over_threshold
+                            : 1;
+  return (request.spent + request.next) / weight;
 }
 
-std::vector<std::size_t> fill_launch(std::span<const Claim> claims,
+std::vector<std::size_t> fill_launch(std::span<const CaseRequest> requests,
                                      const std::vector<std::size_t>& queue, std::size_t kind,
                                      double room) {
-  std::vector<std::size_t> riders;
+  std::vector<std::size_t> batch;
   for (const std::size_t i : queue) {
-    if (!claims[i].kinds[kind] || (!riders.empty() && claims[i].next > room)) continue;
-    riders.push_back(i);
-    room -= claims[i].next;
+    if (!requests[i].kinds[kind] || (!batch.empty() && requests[i].next > room)) continue;
+    batch.push_back(i);
+    room -= requests[i].next;
   }
-  return riders;
+  return batch;
 }
 
 }  // namespace
@@ -38,37 +40,38 @@ double overtime_for(double budget) {
   return std::max(std::min(budget, 60.0), budget / 4);
 }
 
-bool Scheduler::admits(const Claim& claim, double elapsed) const {
-  if (!claim.has_round && (budget_.a_round_for_each || launches_ == 0)) return true;
+bool Scheduler::admits(const CaseRequest& request, double elapsed) const {
+  if (!request.has_round && (budget_.a_round_for_each || launches_ == 0)) return true;
   const double end =
-      budget_.seconds + (claim.suspicion > 0 || claim.is_unverified ? budget_.overtime : 0);
-  return elapsed < end && elapsed + claim.next < end * (1 + allowed_overrun);
+      budget_.seconds +
+      (request.excess_over_threshold > 0 || request.is_unverified ? budget_.overtime : 0);
+  return elapsed < end && elapsed + request.next < end * (1 + allowed_overrun);
 }
 
-LaunchPlan Scheduler::next_launch(std::span<const Claim> claims, double elapsed,
+LaunchPlan Scheduler::next_launch(std::span<const CaseRequest> requests, double elapsed,
                                   double launch_seconds) {
   std::vector<std::size_t> queue;
-  for (std::size_t i = 0; i < claims.size(); ++i) {
-    if (admits(claims[i], elapsed)) queue.push_back(i);
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    if (admits(requests[i], elapsed)) queue.push_back(i);
   }
   std::ranges::shuffle(queue, random_);
-  std::ranges::stable_sort(queue, {},
-                           [&](std::size_t i) { return virtual_finish(claims[i], claims.size()); });
+  std::ranges::stable_sort(
+      queue, {}, [&](std::size_t i) { return virtual_finish(requests[i], requests.size()); });
 
   if (queue.empty()) return {};
 
   // Others fill the first one's launch, unless that would take them far ahead of their turn.
-  const Claim& first = claims[queue.front()];
-  const double work = std::max(least_work, work_for_a_launch * launch_seconds);
+  const CaseRequest& first = requests[queue.front()];
+  const double work = std::max(min_work, work_for_a_launch * launch_seconds);
   std::erase_if(queue, [&](std::size_t i) {
-    return claims[i].group != first.group ||
-           virtual_finish(claims[i], claims.size()) > virtual_finish(first, claims.size()) + work;
+    return requests[i].group != first.group || virtual_finish(requests[i], requests.size()) >
+                                                   virtual_finish(first, requests.size()) + work;
   });
   LaunchPlan launch;
   for (std::size_t kind = 0; kind < first.kinds.size(); ++kind) {
     if (!first.kinds[kind]) continue;
-    std::vector<std::size_t> riders = fill_launch(claims, queue, kind, work);
-    if (riders.size() > launch.claims.size()) launch = {kind, std::move(riders)};
+    std::vector<std::size_t> batch = fill_launch(requests, queue, kind, work);
+    if (batch.size() > launch.requests.size()) launch = {kind, std::move(batch)};
   }
   ++launches_;
   return launch;

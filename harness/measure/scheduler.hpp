@@ -12,11 +12,11 @@ namespace lockstep {
 using LaunchKinds = std::bitset<16>;
 
 /// An open case's claim on the budget.
-struct Claim {
+struct CaseRequest {
   LaunchKinds kinds = 1;  ///< Of launch, in any of which its next job can be done.
   double spent = 0;       ///< Seconds so far.
   double next = 0;        ///< Seconds that its next job should take.
-  double suspicion = 0;
+  double excess_over_threshold = 0;
   bool has_round = false;
   std::size_t group = 0;  ///< Claims of different groups never share a launch.
   bool is_unverified = false;
@@ -24,7 +24,7 @@ struct Claim {
 
 struct LaunchPlan {
   std::size_t kind = 0;
-  std::vector<std::size_t> claims;  ///< Their indices, the most urgent first; none ends the run.
+  std::vector<std::size_t> requests;  ///< Their indices, the most urgent first; none ends the run.
 };
 
 struct Budget {
@@ -43,10 +43,11 @@ class Scheduler {
   Scheduler(const Budget& budget, std::uint64_t seed) : budget_(budget), random_(seed) {}
 
   /// Whether the claim's job may start, `elapsed` seconds into the run.
-  bool admits(const Claim& claim, double elapsed) const;
+  bool admits(const CaseRequest& request, double elapsed) const;
 
   /// `launch_seconds` is what starting and ending the sides takes.
-  LaunchPlan next_launch(std::span<const Claim> claims, double elapsed, double launch_seconds);
+  LaunchPlan next_launch(std::span<const CaseRequest> requests, double elapsed,
+                         double launch_seconds);
 
  private:
   Budget budget_;

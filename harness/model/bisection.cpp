@@ -6,7 +6,7 @@
 
 namespace lockstep {
 
-std::string_view to_string(Question::Purpose purpose) {
+std::string_view to_string(Query::Purpose purpose) {
   constexpr std::array names = {"ends", "half", "confirmation", "remainder"};
   return names.at(static_cast<std::size_t>(purpose));
 }

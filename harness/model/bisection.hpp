@@ -40,7 +40,7 @@ struct CaseChange {
   bool is_measured() const { return verdict > Verdict::failed && verdict <= Verdict::same; }
 };
 
-struct Question {
+struct Query {
   /// `half` only asks on which side of `boundary` one case's change lies. The others want verdicts.
   enum class Purpose { ends, half, confirmation, remainder };
 
@@ -55,14 +55,14 @@ struct Question {
   int sharing() const { return purpose == Purpose::ends ? 1 : 10; }
 };
 
-struct Reading {
+struct QueryResult {
   std::vector<CaseChange> changes;  ///< The worst first.
   double budget = 0;                ///< One that was left open is taken again once there is more.
   bool open = false;
 };
 
 /// One revision, measured alone, for a bisect whose revisions cannot be alive together.
-struct Visit {
+struct SoloRun {
   std::string id;
   Run run;  ///< Of its fingerprint, only a digest of each half is kept.
 };
@@ -72,37 +72,37 @@ struct Visit {
 struct BisectState {
   std::string identity;  ///< Of the command that it belongs to.
   bool finished = false;
-  Properties troubles;  ///< By revision; empty for one that builds and starts.
+  Properties problems;  ///< By revision; empty for one that builds and starts.
   Properties middles;   ///< Where each range was cut.
-  std::map<std::string, Reading> readings;
-  std::vector<Visit> visits;
+  std::map<std::string, QueryResult> readings;
+  std::vector<SoloRun> solo_runs;
   std::vector<std::string> wanted;  ///< What has to be built or installed before it can go on.
 };
 
 struct Suspect {
   std::string id;
   bool undone = false;
-  std::string trouble{};  ///< Why it could not be measured.
+  std::string problem{};  ///< Why it could not be measured.
   std::string subject{};
   std::string author{};
   std::vector<std::string> files{};  ///< That it changes.
   std::string typed{};               ///< What the user called an end, such as a tag.
 };
 
-struct Finding {
+struct Culprit {
   enum class Kind {
-    step,         ///< Confirmed. With several suspects, those before the last cannot be measured.
-    creep,        ///< Confirmed, and no one suspect holds as much as `least_step`.
+    jump,         ///< Confirmed. With several suspects, those before the last cannot be measured.
+    creep,        ///< Confirmed, and no one suspect holds as much as `min_jump`.
     unconfirmed,  ///< The noise was too much for the budget.
     unbuilt       ///< Confirmed, but more builds would narrow it.
   };
 
-  Kind kind = Kind::step;
+  Kind kind = Kind::jump;
   std::string from;
   std::string to;
   std::vector<Suspect> suspects;
   std::vector<CaseChange> changes;  ///< The case that led here first.
-  double least_step = 0;
+  double min_jump = 0;
   std::string merge{};  ///< The one that brought it in from a branch.
   std::vector<CaseVerdict> kernels{};
   Explanation explanation{};  ///< Of its first case.
@@ -111,8 +111,8 @@ struct Finding {
 };
 
 /// One comparison on a bisect's way.
-struct SearchStep {
-  Question question;
+struct SearchMove {
+  Query query;
   CaseChange change;                  ///< Of the worst case.
   std::optional<std::size_t> from{};  ///< Places between the ends; nothing on a side branch.
   std::optional<std::size_t> to{};
@@ -126,8 +126,8 @@ struct Bisection {
   Suspect good;
   Suspect bad;
   std::vector<CaseChange> ends;
-  std::vector<Finding> findings;
-  std::vector<SearchStep> path;
+  std::vector<Culprit> findings;
+  std::vector<SearchMove> path;
   std::vector<std::string> wanted;
   std::string to_install;  ///< In step mode.
   Notes notes;
@@ -137,7 +137,7 @@ struct Bisection {
   Fingerprint fingerprint{{}, {"", 0, 0, 0}, {}};  ///< Of the bad end.
 };
 
-std::string_view to_string(Question::Purpose purpose);
+std::string_view to_string(Query::Purpose purpose);
 
 /// New cost over old cost. Nothing unless it was timed.
 std::optional<CostRatio> cost_ratio_of(const CaseChange& change, const Bisection& bisection);

@@ -12,7 +12,7 @@ namespace lockstep {
 /// How well one case can be compared on this machine.
 struct Sensitivity {
   std::string name;
-  std::string trouble;  ///< Why it was not measured.
+  std::string problem;  ///< Why it was not measured.
   std::size_t rounds = 0;
   double noise = 0;                  ///< Of one round's log ratio, as an sd.
   std::optional<double> detectable;  ///< Nothing if the budget is too short for any verdict.

@@ -31,7 +31,7 @@ Verdict overall_verdict(const History& history) {
   }
   if (!moves.empty()) return std::ranges::min(moves | std::views::transform(verdict_of));
   const auto is_short = [](const MachineHistory& machine) {
-    return machine.runs.size() < runs_to_show_a_step;
+    return machine.runs.size() < runs_to_show_a_jump;
   };
   return std::ranges::any_of(history.machines, is_short) ? Verdict::undecided : Verdict::same;
 }

@@ -89,7 +89,7 @@ struct History {
 };
 
 /// With fewer, only a very large one shows.
-inline constexpr std::size_t runs_to_show_a_step = 10;
+inline constexpr std::size_t runs_to_show_a_jump = 10;
 
 inline Verdict verdict_of(const Movement& moved) {
   return moved.cost_ratio > 1 ? Verdict::slower : Verdict::faster;

@@ -34,8 +34,8 @@ struct Sample {
   std::int64_t iterations = 0;
   double seconds = 0;
   Phases phases;
-  double delay = 0;     ///< Of the seconds, those in which other programs had its CPU.
-  double crowding = 0;  ///< Those in which its own other threads had.
+  double delay = 0;            ///< Of the seconds, those in which other programs had its CPU.
+  double self_contention = 0;  ///< Those in which its own other threads had.
   CounterValues counters{};
   CounterValues work{};  ///< How many of each "item" and "byte" the case says that it processed.
 };
@@ -50,20 +50,20 @@ inline Sample total_of(const Turn& turn) {
     total.iterations += sample.iterations;
     total.seconds += sample.seconds;
     total.delay += sample.delay;
-    total.crowding += sample.crowding;
+    total.self_contention += sample.self_contention;
   }
   return total;
 }
 
 /// What one iteration cost one side in one round.
 struct Cost {
-  double typical = 0;     ///< Seconds, in the median turn.
-  double mean = 0;        ///< All seconds over all iterations.
-  Phases phases;          ///< Typical seconds.
-  double set_up = 0;      ///< Seconds before the first timed step; not for each iteration.
-  double background = 0;  ///< Cores that it used outside its turns, for each of its threads.
-  double crowding = 0;    ///< The share of its turns that its own other threads took from it.
-  double first_run = 0;   ///< Seconds in the launch's first run, if the case fixes its Iterations.
+  double typical = 0;          ///< Seconds, in the median turn.
+  double mean = 0;             ///< All seconds over all iterations.
+  Phases phases;               ///< Typical seconds.
+  double set_up = 0;           ///< Seconds before the first timed step; not for each iteration.
+  double background = 0;       ///< Cores that it used outside its turns, for each of its threads.
+  double self_contention = 0;  ///< The share of its turns that its own other threads took from it.
+  double first_run = 0;  ///< Seconds in the launch's first run, if the case fixes its Iterations.
   bool is_in_order = false;  ///< Every selected case before it had run in the same launch.
 };
 
@@ -84,10 +84,10 @@ struct WorkCount {
   Extremes each_run;
 };
 
-/// One side's part in a stretch: a launch in which a case runs for as long as it would alone.
-struct Stretch {
+/// One side's part in a long run: a launch in which a case runs for as long as it would alone.
+struct LongRun {
   double typical = 0;  ///< Seconds an iteration in the first turns, as in a round.
-  double total = 0;    ///< Seconds an iteration over the whole stretch.
+  double total = 0;    ///< Seconds an iteration over the whole long run.
   double seconds = 0;
   std::int64_t iterations = 0;
   double error = 0;  ///< Of log(total / typical), less the same of the first side.
@@ -122,7 +122,7 @@ struct SideSeries {
   Workload workload;
   std::vector<Cost> rounds;
   std::vector<Cost> as_built{};  ///< Further rounds, of the executable as it is.
-  std::vector<Stretch> stretches{};
+  std::vector<LongRun> long_runs{};
   std::int64_t throttled_turns = 0;    ///< Dropped, and in no round.
   std::vector<RankFigures> by_rank{};  ///< Of the first few rounds.
   std::optional<Spread> spread{};      ///< If several ranks take part.
@@ -140,19 +140,19 @@ inline bool is_in_seconds(const SideSeries& series) {
   return !series.workload.unit || series.workload.unit->cost_unit == "s";
 }
 
-/// How a case's rounds and stretches were laid out, for all sides alike.
+/// How a case's rounds and long runs were laid out, for all sides alike.
 struct Schedule {
-  int placements = 1;          ///< Round r has placement r % placements.
-  bool code_moves = false;     ///< With the placement, as the data does.
-  bool needs_stretch = false;  ///< A round is shorter than the case's run alone.
-  double round_seconds = 0;    ///< What one more round would take, for all sides.
-  double stretch_seconds = 0;
+  int placements = 1;           ///< Round r has placement r % placements.
+  bool code_moves = false;      ///< With the placement, as the data does.
+  bool needs_long_run = false;  ///< A round is shorter than the case's run alone.
+  double round_seconds = 0;     ///< What one more round would take, for all sides.
+  double long_run_seconds = 0;
   double quickest_round = 0;      ///< The least that one has taken, without the launch.
   std::size_t earlier_cases = 0;  ///< This many selected cases come before it.
 
   /// The old side is a worker of the first release, as a baseline may keep. Its plain loops run
   /// short turns only.
-  bool only_new_side_stretches = false;
+  bool only_new_side_long_runs = false;
 };
 
 /// Sides that were measured have the same number of rounds, paired by index.

@@ -27,10 +27,10 @@ struct CostRatio {
 };
 
 /// The longest run of steps that was timed as a whole, on the new side.
-struct Coverage {
+struct LongRunSize {
   double seconds = 0;
   std::int64_t iterations = 0;
-  std::size_t launches = 0;  ///< That ran a stretch.
+  std::size_t launches = 0;  ///< That ran a long run.
 };
 
 struct CaseVerdict {
@@ -47,7 +47,7 @@ struct CaseVerdict {
   std::optional<CostRatio> ratio;
   std::optional<double> as_built_ratio;  ///< Nothing unless the code's placement was varied.
   std::string work_unit;  ///< "item" or "byte" if their count changed. The ratio is then for one.
-  std::optional<Coverage> stretch;
+  std::optional<LongRunSize> long_run;
   std::vector<std::string> remarks;  ///< What the ratio alone does not tell.
   std::optional<double> seconds_to_settle;
   Phases old_phases;

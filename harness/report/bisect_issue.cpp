@@ -21,21 +21,20 @@ std::string in_backticks(const std::string& text) {
   return "`" + replace_all(replace_all(text, "`", "'"), "\n", " ") + "`";
 }
 
-std::string table_for_issue(const Finding& finding, const Bisection& bisection) {
-  constexpr int most_rows = 10;
+std::string table_for_issue(const Culprit& finding, const Bisection& bisection) {
+  constexpr int max_rows = 10;
   std::string table =
       "| case | before | after | change | 95% interval |\n| --- | --: | --: | --: | --: |\n";
   int rows = 0;
   for (const CaseChange& change : finding.changes) {
-    if (change.verdict != finding.changes.front().verdict || ++rows > most_rows) continue;
+    if (change.verdict != finding.changes.front().verdict || ++rows > max_rows) continue;
     const auto [before, after] = step_times(change, bisection);
     const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection);
     table += fmt::format("| {} | {} | {} | {} | {} |\n",
                          replace_all(in_backticks(change.name), "|", "\\|"), before, after,
                          format_change(ratio), format_interval(ratio));
   }
-  return rows > most_rows ? table + "\nAnd " + counted(rows - most_rows, "more case") + ".\n"
-                          : table;
+  return rows > max_rows ? table + "\nAnd " + counted(rows - max_rows, "more case") + ".\n" : table;
 }
 
 std::string describe_machine(const Fingerprint& print) {
@@ -47,7 +46,7 @@ std::string describe_machine(const Fingerprint& print) {
   return join(parts, "; ");
 }
 
-std::string issue_text(const Finding& finding, const Bisection& bisection,
+std::string issue_text(const Culprit& finding, const Bisection& bisection,
                        const std::string& command) {
   std::vector<std::string> suspects;
   suspects.reserve(finding.suspects.size());
@@ -76,8 +75,8 @@ std::string issue_text(const Finding& finding, const Bisection& bisection,
 
 Section issue_section(const Bisection& bisection, const std::string& command) {
   Section section{"issue", "To paste into an issue", "", Section::Place::advice};
-  for (const Finding& finding : bisection.findings) {
-    if (finding.kind != Finding::Kind::step || !bisection.timed) continue;
+  for (const Culprit& finding : bisection.findings) {
+    if (finding.kind != Culprit::Kind::jump || !bisection.timed) continue;
     section.add(
         CodeBlock{issue_text(finding, bisection, command), Detail::summary, false, "markdown"});
   }

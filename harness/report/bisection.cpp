@@ -19,9 +19,9 @@
 namespace lockstep::report {
 namespace {
 
-using Kind = Finding::Kind;
+using Kind = Culprit::Kind;
 
-constexpr std::size_t most_shown = 12;
+constexpr std::size_t max_shown = 12;
 
 std::string title_of(const Suspect& suspect) {
   const std::string name = suspect.typed.empty()
@@ -48,8 +48,7 @@ void add_changes(Section& section, const std::vector<CaseChange>& changes,
   std::size_t same = 0;
   for (const CaseChange& change : changes) {
     same += change.verdict == Verdict::same ? 1 : 0;
-    const bool is_shown =
-        change.verdict != Verdict::same && (bisection.timed || shown < most_shown);
+    const bool is_shown = change.verdict != Verdict::same && (bisection.timed || shown < max_shown);
     shown += is_shown ? 1 : 0;
     const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection);
     const Verdict verdict = plain_verdict(change.verdict, bisection);
@@ -65,23 +64,23 @@ void add_changes(Section& section, const std::vector<CaseChange>& changes,
   if (same > 0) section.add_item(counted(same, noun) + " did not move.");
 }
 
-std::string range_of(const Finding& finding, const Bisection& bisection) {
+std::string range_of(const Culprit& finding, const Bisection& bisection) {
   return fmt::format("the {} after {}, up to {}", counted(finding.suspects.size(), bisection.noun),
                      short_name(finding.from), short_name(finding.to));
 }
 
-std::string heading_of(const Finding& finding, const Bisection& bisection) {
+std::string heading_of(const Culprit& finding, const Bisection& bisection) {
   const std::string range = range_of(finding, bisection);
   switch (finding.kind) {
-    case Kind::step:
+    case Kind::jump:
       if (finding.suspects.size() == 1)
         return "Culprit: " + short_name(finding.suspects.front().id);
       return "Culprit: one of " + range + ". Those between cannot be measured.";
     case Kind::creep:
-      if (finding.least_step == 0) return "A slow creep over " + range + ".";
+      if (finding.min_jump == 0) return "A slow creep over " + range + ".";
       return fmt::format("A slow creep over {}. No one of them adds {}.", range,
                          bisection.timed
-                             ? fmt::format("{:.1f}%", 100 * std::expm1(finding.least_step))
+                             ? fmt::format("{:.1f}%", 100 * std::expm1(finding.min_jump))
                              : "enough to count");
     case Kind::unconfirmed:
       return "Not settled: the signs point to " + range + ", but the noise leaves it open.";
@@ -92,24 +91,24 @@ std::string heading_of(const Finding& finding, const Bisection& bisection) {
 }
 
 std::string describe_files(const std::vector<std::string>& files) {
-  constexpr std::size_t most_named = 6;
-  const std::size_t named = std::min(files.size(), most_named);
+  constexpr std::size_t max_named = 6;
+  const std::size_t named = std::min(files.size(), max_named);
   return fmt::format(
       "changes {}{}", fmt::join(std::span(files).first(named), ", "),
       named < files.size() ? " and " + counted(files.size() - named, "more file") : "");
 }
 
-void add_suspects(Section& section, const Finding& finding) {
-  if (finding.kind != Kind::step && finding.suspects.size() > 1) return;
+void add_suspects(Section& section, const Culprit& finding) {
+  if (finding.kind != Kind::jump && finding.suspects.size() > 1) return;
   for (const Suspect& suspect : finding.suspects) {
     std::vector<std::string> lines = {title_of(suspect)};
     if (!suspect.author.empty()) lines.push_back("by " + suspect.author);
     if (!suspect.files.empty()) lines.push_back(describe_files(suspect.files));
     if (suspect.undone)
       lines.emplace_back("The good end has it and the bad end lacks it: the change is its loss.");
-    const std::vector<std::string> trouble = split(suspect.trouble, '\n');
-    for (std::size_t i = 0; i < trouble.size(); ++i) {
-      if (i < 2 || i + 1 == trouble.size()) lines.push_back(trouble[i]);  // The cause, and its log.
+    const std::vector<std::string> problem = split(suspect.problem, '\n');
+    for (std::size_t i = 0; i < problem.size(); ++i) {
+      if (i < 2 || i + 1 == problem.size()) lines.push_back(problem[i]);  // The cause, and its log.
     }
     if (&suspect == &finding.suspects.back() && !finding.merge.empty())
       lines.push_back("brought in by the merge " + short_name(finding.merge));
@@ -117,7 +116,7 @@ void add_suspects(Section& section, const Finding& finding) {
   }
 }
 
-Section finding_section(const Finding& finding, const Bisection& bisection) {
+Section finding_section(const Culprit& finding, const Bisection& bisection) {
   Section section{"culprits", heading_of(finding, bisection), "", Section::Place::cause};
   add_suspects(section, finding);
   if (bisection.timed || finding.kernels.empty()) {
@@ -142,11 +141,11 @@ Section path_section(const Bisection& bisection) {
       {"", "to learn", "compared", "from the good end to the bad", "time", "95% interval", ""},
       "comparison"};
   double last = 1;
-  for (const SearchStep& step : bisection.path)
+  for (const SearchMove& step : bisection.path)
     last = std::max(last, static_cast<double>(step.to.value_or(0)));
-  for (const auto& [question, change, from, to] : bisection.path) {
+  for (const auto& [query, change, from, to] : bisection.path) {
     // Halving stops as soon as it knows the side, so its verdict is not one to show.
-    const bool steers = question.purpose == Question::Purpose::half;
+    const bool steers = query.purpose == Query::Purpose::half;
     const Verdict verdict = plain_verdict(change.verdict, bisection);
     TableCell place = from && to ? "" : "on a branch";
     if (from && to) {
@@ -155,19 +154,18 @@ Section path_section(const Bisection& bisection) {
                         steers ? "old" : std::string(to_string(verdict))}}};
     }
     const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection);
-    table.add(
-        {std::to_string(table.rows.size() + 1),
-         steers ? "which half" : std::string(to_string(question.purpose)),
-         short_name(question.from) + " → " + short_name(question.to), place, format_change(ratio),
-         format_interval(ratio), steers ? TableCell() : TableCell::of(verdict)},
-        Detail::page);
+    table.add({std::to_string(table.rows.size() + 1),
+               steers ? "which half" : std::string(to_string(query.purpose)),
+               short_name(query.from) + " → " + short_name(query.to), place, format_change(ratio),
+               format_interval(ratio), steers ? TableCell() : TableCell::of(verdict)},
+              Detail::page);
   }
   Section section{"path", "The search", "", Section::Place::picture};
   section.add(std::move(table));
   return section;
 }
 
-std::string blame_for(const Finding& finding, const Bisection& bisection) {
+std::string blame_for(const Culprit& finding, const Bisection& bisection) {
   const CaseChange& change = finding.changes.front();
   std::string who = "one of " + range_of(finding, bisection) + ",";
   if (finding.kind == Kind::creep) {
@@ -212,8 +210,8 @@ std::string verdict_in_words(const Bisection& bisection) {
   if (bisection.verdict != Verdict::slower)
     return "the ends could not be compared; their cases say why.";
   std::vector<std::string> blames;
-  for (const Finding& finding : bisection.findings) {
-    if (finding.kind == Kind::step || finding.kind == Kind::creep)
+  for (const Culprit& finding : bisection.findings) {
+    if (finding.kind == Kind::jump || finding.kind == Kind::creep)
       blames.push_back(blame_for(finding, bisection));
   }
   return join(blames, "\n  and ");
@@ -223,7 +221,7 @@ std::string verdict_in_words(const Bisection& bisection) {
 
 std::string conclusion(const Bisection& bisection) {
   std::string text = verdict_in_words(bisection);
-  for (const Finding& finding : bisection.findings) {
+  for (const Culprit& finding : bisection.findings) {
     const std::string which = bisection.findings.size() > 1 ? " at " + short_name(finding.to) : "";
     for (const std::string& cause : cause_sentences(finding.explanation))
       text += fmt::format("\nLikely cause{}: {}", which, cause);
@@ -235,8 +233,8 @@ std::string conclusion(const Bisection& bisection) {
 
 Headline headline_of(const Bisection& bisection) {
   Headline headline{replace_all(verdict_in_words(bisection), ".\n  and ", ", and ")};
-  for (const Finding& finding : bisection.findings) {
-    if (finding.kind != Kind::step) continue;
+  for (const Culprit& finding : bisection.findings) {
+    if (finding.kind != Kind::jump) continue;
     for (const Suspect& suspect : finding.suspects) {
       headline.causes.push_back(bisection.noun + " " + title_of(suspect));
     }
@@ -261,7 +259,7 @@ Sections sections_of(const Bisection& bisection) {
                                     counted(bisection.comparisons, "comparison"),
                                     bisection.timed ? "" : "; nothing was timed")});
   Sections sections = {opening, ends};
-  for (const Finding& finding : bisection.findings) {
+  for (const Culprit& finding : bisection.findings) {
     sections.push_back(finding_section(finding, bisection));
     if (finding.explanation.profile)
       sections.push_back(causes_section(finding.changes.at(0).name, finding.explanation));

@@ -44,12 +44,12 @@ class CaseTables {
 
   /// Among many, all but the worst of the rows that do not stand out give way to a line.
   void add_lone(const Rows& rows) {
-    constexpr int most_uneventful = 10;
+    constexpr int max_uneventful = 10;
     Table table = table_of(rows);
     int shown = 0;
     std::vector<double> ratios;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (!among_many_ || !is_within_noise(rows[i]) || ++shown <= most_uneventful) continue;
+      if (!among_many_ || !is_within_noise(rows[i]) || ++shown <= max_uneventful) continue;
       table.rows[i].detail = Detail::folded;
       ratios.push_back(rows[i]->ratio.value().estimate);
     }
@@ -89,10 +89,10 @@ class CaseTables {
 
  private:
   Detail detail_of(const CaseVerdict& row) {
-    constexpr int most_undecided = 5;
+    constexpr int max_undecided = 5;
     if (is_aside(row)) return Detail::page;
     const bool is_open =
-        row.gates && row.verdict == Verdict::undecided && ++undecided_ <= most_undecided;
+        row.gates && row.verdict == Verdict::undecided && ++undecided_ <= max_undecided;
     return has_moved(row.verdict) || is_open || !row.remarks.empty() ? Detail::summary
                                                                      : Detail::normal;
   }

@@ -14,18 +14,18 @@ std::string in_percent(double fraction) {
 }
 
 std::string summary_of(const Checkup& checkup) {
-  const Sensitivity& least_sensitive = checkup.cases.front();
-  if (!least_sensitive.trouble.empty()) return "No case could be measured.";
-  if (!least_sensitive.detectable) {
+  const Sensitivity& min_sensitive = checkup.cases.front();
+  if (!min_sensitive.problem.empty()) return "No case could be measured.";
+  if (!min_sensitive.detectable) {
     return fmt::format(
         "In {:g} s, {} gets too few rounds for any verdict. Raise --budget, or narrow --filter.",
-        checkup.budget, least_sensitive.name);
+        checkup.budget, min_sensitive.name);
   }
   const auto blunt = std::ranges::count_if(
       checkup.cases, [](const Sensitivity& each) { return each.detectable > each.threshold; });
   return fmt::format(
       "In {:g} s, this machine detects a slowdown of {}{}, 9 times in 10.\n{}", checkup.budget,
-      in_percent(*least_sensitive.detectable), checkup.cases.size() > 1 ? " in any one case" : "",
+      in_percent(*min_sensitive.detectable), checkup.cases.size() > 1 ? " in any one case" : "",
       blunt == 0 ? "That is within the threshold, so a lower --threshold would work too."
                  : "In " + counted(blunt, "case") +
                        ", that is past the threshold. Four times the --budget about halves it.");
@@ -36,11 +36,11 @@ std::string summary_of(const Checkup& checkup) {
 Sections sections_of(const Checkup& checkup) {
   Table table{"`>>>>", {"case", "rounds", "noise of a round", "detects", "threshold"}};
   for (const Sensitivity& each : checkup.cases) {
-    const bool is_known = each.trouble.empty() && each.rounds > 1;
+    const bool is_known = each.problem.empty() && each.rounds > 1;
     table.add({each.name, std::to_string(each.rounds), is_known ? in_percent(each.noise) : "-",
                each.detectable ? in_percent(*each.detectable) : "-",
                fmt::format("{:g}%", 100 * each.threshold)});
-    table.add_remark(each.trouble);
+    table.add_remark(each.problem);
   }
   Section cases{"cases", ""};
   cases.add(table);

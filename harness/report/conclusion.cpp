@@ -44,19 +44,19 @@ std::string what_would_settle(const Comparison& comparison, const Rows& undecide
                      std::ceil(whole - comparison.budget), std::ceil(whole));
 }
 
-/// What `same` is a claim about. Empty where no case needed a stretch.
-std::vector<std::string> describe_stretches(const Rows& rows) {
+/// What `same` is a claim about. Empty where no case needed a long run.
+std::vector<std::string> describe_long_runs(const Rows& rows) {
   std::vector<double> seconds;
   for (const CaseVerdict* row : rows) {
-    if (row->stretch) seconds.push_back(row->stretch->seconds);
+    if (row->long_run) seconds.push_back(row->long_run->seconds);
   }
   if (seconds.empty()) return {};
   const std::string least = format_duration(std::ranges::min(seconds));
   if (rows.size() == 1) {
-    return {fmt::format("That is in total time, over a stretch of {} ({}).",
-                        counted(rows.front()->stretch->iterations, "iteration"), least)};
+    return {fmt::format("That is in total time, over a long run of {} ({}).",
+                        counted(rows.front()->long_run->iterations, "iteration"), least)};
   }
-  return {fmt::format("That is in total time, over a stretch of {} or more of each.", least)};
+  return {fmt::format("That is in total time, over a long run of {} or more of each.", least)};
 }
 
 std::string describe_change(const CaseVerdict& row) {
@@ -85,12 +85,12 @@ std::vector<std::string> likely_slowdowns(Rows rows) {
 /// "a, b, c and 4 more"
 template <class Range, class Name>
 std::string first_names(const Range& all, const Name& name_of) {
-  constexpr std::size_t most_named = 3;
+  constexpr std::size_t max_named = 3;
   std::vector<std::string> names;
-  for (const auto& each : all | std::views::take(most_named))
+  for (const auto& each : all | std::views::take(max_named))
     names.push_back(std::invoke(name_of, each));
   return join(names, ", ") +
-         (all.size() > most_named ? fmt::format(" and {} more", all.size() - most_named) : "");
+         (all.size() > max_named ? fmt::format(" and {} more", all.size() - max_named) : "");
 }
 
 /// Leads with the case that is least well known, as that one decides whether the run may pass.
@@ -223,7 +223,7 @@ Headline timed_conclusion(const Comparison& comparison, const Rows& rows, Verdic
       return undecided_conclusion(comparison, rows);
     case Verdict::same:
       return {"a slowdown as large as the threshold is ruled out for " + count + ".",
-              describe_stretches(rows)};
+              describe_long_runs(rows)};
     case Verdict::new_case:
       if (comparison.against.empty()) break;
       return {"the old side has no case to compare with. " + count +
@@ -420,17 +420,17 @@ Headline headline_of(const Comparison& comparison) {
 }
 
 std::string describe_differences(std::vector<Difference> changes) {
-  constexpr std::size_t most_named = 3;
+  constexpr std::size_t max_named = 3;
   // A user's own setting says more than the libraries that come and go with it.
   std::ranges::stable_sort(changes, {}, [](const Difference& change) {
     return std::pair(!change.name.starts_with("env."), change.name.starts_with("library."));
   });
   std::vector<std::string> parts;
-  for (const Difference& change : changes | std::views::take(most_named)) {
+  for (const Difference& change : changes | std::views::take(max_named)) {
     parts.push_back(describe_difference(change));
   }
-  if (changes.size() > most_named)
-    parts.push_back(counted(changes.size() - most_named, "more difference"));
+  if (changes.size() > max_named)
+    parts.push_back(counted(changes.size() - max_named, "more difference"));
   return join(parts, "; ");
 }
 

@@ -50,7 +50,7 @@ std::pair<double, Chart> chart_of(const Curve& curve, const std::string& cell,
 }  // namespace
 
 Section curves_section(const std::vector<std::pair<std::string, const Comparison*>>& comparisons) {
-  constexpr std::size_t most_open = 3;
+  constexpr std::size_t max_open = 3;
   std::vector<std::pair<double, Chart>> charts;
   for (const auto& [cell, comparison] : comparisons) {
     RowsByName rows;
@@ -72,7 +72,7 @@ Section curves_section(const std::vector<std::pair<std::string, const Comparison
 
   Section section{"curves", "By size", "", Section::Place::picture};
   for (auto& [weight, chart] : charts) {
-    const bool is_open = (weight > 0 && section.blocks.size() < most_open) || charts.size() == 1;
+    const bool is_open = (weight > 0 && section.blocks.size() < max_open) || charts.size() == 1;
     chart.detail = is_open ? Detail::page : Detail::folded;
     section.add(std::move(chart));
   }

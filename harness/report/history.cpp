@@ -16,9 +16,9 @@
 namespace lockstep::report {
 namespace {
 
-constexpr std::size_t most_listed = 15;
-constexpr std::size_t most_detailed = 3;
-constexpr std::size_t most_on_page = 60;
+constexpr std::size_t max_listed = 15;
+constexpr std::size_t max_detailed = 3;
+constexpr std::size_t max_on_page = 60;
 
 struct PlacedChange {
   const MachineHistory* machine;
@@ -95,7 +95,7 @@ Section overview_section(const std::vector<PlacedChange>& changes, const History
   for (const auto& [machine, point, worst] : changes) {
     table.add({format_change(worst->cost_ratio), state_of(*worst, history),
                day_of(*machine, worst->from), day_of(*machine, worst->to), worst->name},
-              table.rows.size() < most_listed ? Detail::summary : Detail::folded);
+              table.rows.size() < max_listed ? Detail::summary : Detail::folded);
     std::vector<std::string> remarks;
     if (point->is_drift) remarks.emplace_back("as slow drift");
     if (point->cases.size() > 1)
@@ -104,15 +104,15 @@ Section overview_section(const std::vector<PlacedChange>& changes, const History
     table.add_remark(join(remarks, ", "));
   }
   section.add(std::move(table));
-  if (changes.size() > most_listed)
-    section.add_item("and " + counted(changes.size() - most_listed, "more change") +
+  if (changes.size() > max_listed)
+    section.add_item("and " + counted(changes.size() - max_listed, "more change") +
                          "; --html and --json have them all.",
                      Detail::summary);
   return section;
 }
 
 Section change_section(const PlacedChange& change, const History& history, Detail detail) {
-  constexpr std::size_t most_movements = 6;
+  constexpr std::size_t max_movements = 6;
   const ChangePoint& point = *change.point;
   Section section{"change", point.title};
   if (history.machines.size() > 1)
@@ -124,11 +124,11 @@ Section change_section(const PlacedChange& change, const History& history, Detai
   Table table{"`><", {"case", "time", ""}};
   for (const Movement& moved : point.cases) {
     table.add({moved.name, format_change(moved.cost_ratio), state_of(moved, history)},
-              table.rows.size() < most_movements ? detail : Detail::folded);
+              table.rows.size() < max_movements ? detail : Detail::folded);
   }
   section.add(std::move(table));
-  if (point.cases.size() > most_movements)
-    section.add_item("and " + counted(point.cases.size() - most_movements, "more case") +
+  if (point.cases.size() > max_movements)
+    section.add_item("and " + counted(point.cases.size() - max_movements, "more case") +
                          ", which --html and --json list.",
                      detail);
   if (!point.subject.empty())
@@ -168,18 +168,18 @@ Section stopped_section(const History& history) {
                std::to_string(stopped->missed),
                TableCell::in_color(stopped->reason, stopped->is_new ? std::optional(Verdict::failed)
                                                                     : std::nullopt)},
-              table.rows.size() < most_listed ? Detail::summary : Detail::folded);
+              table.rows.size() < max_listed ? Detail::summary : Detail::folded);
     if (!stopped->cases.empty() && history.machines.size() > 1)
       table.add_remark("in " + short_name_of(*machine, history));
   }
   if (!all.empty()) section.add(std::move(table));
-  if (all.size() > most_listed)
-    section.add_item(fmt::format("and {} more.", all.size() - most_listed), Detail::summary);
+  if (all.size() > max_listed)
+    section.add_item(fmt::format("and {} more.", all.size() - max_listed), Detail::summary);
   return section;
 }
 
 Section machine_section(const MachineHistory& machine, bool is_among_many) {
-  constexpr std::size_t most_open = 3;
+  constexpr std::size_t max_open = 3;
   Section section{"history", is_among_many ? whole_name(machine) : "History", "",
                   Section::Place::appendix, false};
   std::string size = counted(machine.runs.size(), "run") +
@@ -191,7 +191,7 @@ Section machine_section(const MachineHistory& machine, bool is_among_many) {
                             : Paragraph{whole_name(machine) + "\n" + size});
   for (std::size_t i = 0; i < machine.timelines.size(); ++i) {
     Chart chart = chart_of(machine.timelines[i], machine);
-    chart.detail = i < most_open && !is_among_many ? Detail::page : Detail::folded;
+    chart.detail = i < max_open && !is_among_many ? Detail::page : Detail::folded;
     section.add(std::move(chart));
   }
   return section;
@@ -236,9 +236,9 @@ Sections sections_of(const History& history) {
   const std::vector<PlacedChange> changes = largest_first(history);
   Sections sections;
   if (changes.size() > 1) sections.push_back(overview_section(changes, history));
-  for (std::size_t i = 0; i < std::min(changes.size(), most_on_page); ++i) {
+  for (std::size_t i = 0; i < std::min(changes.size(), max_on_page); ++i) {
     sections.push_back(
-        change_section(changes[i], history, i < most_detailed ? Detail::summary : Detail::page));
+        change_section(changes[i], history, i < max_detailed ? Detail::summary : Detail::page));
   }
   sections.push_back(stopped_section(history));
   const bool are_many = history.machines.size() > few_machines;
@@ -273,7 +273,7 @@ Headline headline_of(const History& history) {
   return {verdict == Verdict::same
               ? "no step and no drift stands out from the noise."
               : fmt::format("no step shows yet, but it takes at least {} runs to show a small one.",
-                            runs_to_show_a_step)};
+                            runs_to_show_a_jump)};
 }
 
 }  // namespace lockstep::report

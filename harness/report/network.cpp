@@ -14,7 +14,7 @@
 namespace lockstep::report {
 namespace {
 
-constexpr std::size_t most_adapter_rows = 32;
+constexpr std::size_t max_adapter_rows = 32;
 
 std::string name_of(const AdapterTraffic& port) {
   return port.host.empty() ? port.name : port.name + " on " + port.host;
@@ -39,10 +39,10 @@ TableCell bytes_cell(const std::optional<double>& bytes, double busiest, const s
 
 void add_adapters(Section& section, Table table) {
   const std::size_t rows = table.rows.size();
-  for (std::size_t i = most_adapter_rows; i < rows; ++i) table.rows[i].detail = Detail::folded;
+  for (std::size_t i = max_adapter_rows; i < rows; ++i) table.rows[i].detail = Detail::folded;
   section.add(std::move(table));
-  if (rows > most_adapter_rows)
-    section.add_item(fmt::format("The other {} are in the --json file.", rows - most_adapter_rows));
+  if (rows > max_adapter_rows)
+    section.add_item(fmt::format("The other {} are in the --json file.", rows - max_adapter_rows));
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ Section adapters_section(const Comparison& comparison, Basis basis) {
 }
 
 std::string idle_adapters(const Comparison& comparison) {
-  constexpr std::size_t most_named = 8;
+  constexpr std::size_t max_named = 8;
   std::vector<const AdapterVerdict*> idle;
   for (const AdapterVerdict& row : comparison.adapters) {
     if (row.gates && row.verdict == Verdict::slower) idle.push_back(&row);
@@ -107,10 +107,10 @@ std::string idle_adapters(const Comparison& comparison) {
       fmt::format("adapter {} has gone idle, from {} of the bytes {} to {}", name_of(first.before),
                   format_share(first.old_share), first.reason, format_share(first.new_share));
   std::vector<std::string> others;
-  for (std::size_t i = 1; i < std::min(idle.size(), most_named); ++i) {
+  for (std::size_t i = 1; i < std::min(idle.size(), max_named); ++i) {
     others.push_back(name_of(idle[i]->before));
   }
-  if (idle.size() > most_named) others.push_back(fmt::format("{} more", idle.size() - most_named));
+  if (idle.size() > max_named) others.push_back(fmt::format("{} more", idle.size() - max_named));
   return text + (others.empty() ? "" : "; likewise " + join(others, ", ")) + ".";
 }
 

@@ -16,13 +16,13 @@ namespace lockstep::report {
 namespace {
 
 /// One change in Kokkos can touch hundreds of kernels.
-constexpr std::size_t most_changes_shown = 8;
+constexpr std::size_t max_changes_shown = 8;
 
 std::string percent(double share) {
   return fmt::format("{:.0f}%", 100 * share);
 }
 
-constexpr double most_registers = 255;
+constexpr double max_registers = 255;
 
 void add_footnotes(Section& section, const std::vector<KernelResources>& kernels) {
   std::set<std::string> lines;
@@ -78,7 +78,7 @@ void add_change(Table& table, const CaseVerdict& row, Detail detail) {
   TableCell occupancy = change_in(row, [](Kernel k) { return percent(k.occupancy); });
   const auto add_bars = [&](const std::optional<KernelResources>& kernel, const char* style) {
     if (!kernel) return;
-    registers = registers.with_bar(kernel->registers / most_registers, style);
+    registers = registers.with_bar(kernel->registers / max_registers, style);
     occupancy = occupancy.with_bar(kernel->occupancy, style);
   };
   add_bars(row.old_kernel, "old");
@@ -164,7 +164,7 @@ void add_kernel_changes(Section& section, const std::vector<const CaseVerdict*>&
   std::vector<const CaseVerdict*> left_out;
   for (const CaseVerdict* row : rows) {
     const bool has_changed = row->old_kernel != row->new_kernel;
-    const bool is_shown = has_changed && ++changed <= most_changes_shown;
+    const bool is_shown = has_changed && ++changed <= max_changes_shown;
     if (has_changed && !is_shown) left_out.push_back(row);
     const Detail shown = has_moved(row->verdict) ? Detail::summary : Detail::normal;
     add_change(table, *row, is_shown ? shown : Detail::folded);
@@ -179,7 +179,7 @@ void add_kernel_changes(Section& section, const std::vector<const CaseVerdict*>&
 
 TableCell registers_cell(const KernelResources& kernel) {
   return TableCell(std::to_string(kernel.registers))
-      .with_bar(kernel.registers / most_registers, "old");
+      .with_bar(kernel.registers / max_registers, "old");
 }
 
 TableCell occupancy_cell(const KernelResources& kernel) {

@@ -24,7 +24,7 @@ std::string kernel_of(const std::string& name) {
 
 }  // namespace
 
-std::string kernels_for_cases(const std::vector<std::string>& cases) {
+std::string builtin_benchmarks_for(const std::vector<std::string>& cases) {
   std::set<std::string> kernels;
   for (const std::string& name : cases) kernels.insert(kernel_of(name));
   return kernels.contains("") ? "" : join({kernels.begin(), kernels.end()}, ";");

@@ -9,6 +9,6 @@ namespace lockstep {
 
 /// The value of LOCKSTEP_KERNELS that builds the least of Lockstep's kernels that has these cases.
 /// Empty for all.
-std::string kernels_for_cases(const std::vector<std::string>& cases);
+std::string builtin_benchmarks_for(const std::vector<std::string>& cases);
 
 }  // namespace lockstep

@@ -6,7 +6,7 @@
 
 #include "base/elf.hpp"
 #include "base/text.hpp"
-#include "build/build_steps.hpp"
+#include "build/build_actions.hpp"
 #include "build/dependencies.hpp"
 #include "build/libraries.hpp"
 #include "side/project_files.hpp"
@@ -25,12 +25,12 @@ bool has_hidden_part(const fs::path& path) {
 }
 
 /// The side gets it as if it came with its environment, and not from the user's word.
-void set_unasked(Side& side, const std::string& name, const std::string& value) {
+void set_unasked(LaunchSpec& side, const std::string& name, const std::string& value) {
   if (!side.environment.contains(name)) side.from_modules.insert(name);
   side.environment[name] = value;
 }
 
-void translate_environment(Side& side, const TreeMap& map) {
+void translate_environment(LaunchSpec& side, const TreeMap& map) {
   for (auto& setting : side.environment) setting.second = map.translate(setting.second);
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string setting = *entry;
@@ -45,7 +45,7 @@ void translate_environment(Side& side, const TreeMap& map) {
 }
 
 /// LD_LIBRARY_PATH goes before a RUNPATH, and may lead to where today's build is installed.
-void put_own_libraries_first(Side& side) {
+void put_own_libraries_first(LaunchSpec& side) {
   const std::string others = EnvironmentChange{side.environment, {}, {}}.value("LD_LIBRARY_PATH");
   if (others.empty()) return;
   std::set<std::string> folders;
@@ -57,7 +57,7 @@ void put_own_libraries_first(Side& side) {
 
 }  // namespace
 
-CommitTree::CommitTree(Origin today, BuildOrder order, const BuildPolicy& policy)
+CommitTree::CommitTree(ProjectTree today, BuildRequest order, const BuildPolicy& policy)
     : today_(std::move(today)), order_(std::move(order)) {
   const Repository& repository = today_.repository.value();
   order_.submodules = Submodules::as_here;
@@ -71,7 +71,7 @@ CommitTree::CommitTree(Origin today, BuildOrder order, const BuildPolicy& policy
                                        "build: see to it with add_dependencies."
                                      : "";
     }
-    throw Error(ExitCode::failed, job_.description + " " + build_.trouble, next_step);
+    throw Error(ExitCode::failed, job_.description + " " + build_.problem, next_step);
   }
   build_.checkout = fs::canonical(build_.checkout);
   lease_.emplace(build_.checkout);
@@ -91,7 +91,7 @@ fs::path CommitTree::build_folder() const {
              : fs::path();
 }
 
-Side CommitTree::side_like(Side like) const {
+LaunchSpec CommitTree::side_like(LaunchSpec like) const {
   like.worker = worker();
   like.command = map_.translate(like.command);
   for (std::string& word : like.launcher) {
@@ -192,7 +192,7 @@ bool CommitTree::holds_any_of(const UsedFiles& used) const {
 }
 
 Properties CommitTree::dependencies() const {
-  std::set<fs::path> inputs = inputs_of(steps_behind(worker()));
+  std::set<fs::path> inputs = inputs_of(actions_behind(worker()));
   if (inputs.empty()) {
     for (const BuildInput& input : build_.inputs) inputs.insert(input.path);
   }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "build/checkout_lease.hpp"
+#include "build/file_trace.hpp"
 #include "build/rebuild.hpp"
 #include "build/recipe.hpp"
-#include "build/file_trace.hpp"
 #include "side/probe.hpp"
 
 namespace lockstep {
@@ -12,10 +12,10 @@ namespace lockstep {
 class CommitTree {
  public:
   /// Takes the build from the cache, or makes it. Throws if it can do neither.
-  CommitTree(Origin today, BuildOrder order, const BuildPolicy& policy);
+  CommitTree(ProjectTree today, BuildRequest order, const BuildPolicy& policy);
 
   const Repository& repository() const { return today_.repository.value(); }
-  const BuildOrder& order() const { return order_; }
+  const BuildRequest& order() const { return order_; }
 
   /// Where its worker is, or would be if the commit had one.
   fs::path worker() const;
@@ -24,7 +24,7 @@ class CommitTree {
   fs::path build_folder() const;
 
   /// `like`, with this tree's worker and folder, and with each path into today's tree led into it.
-  Side side_like(Side like) const;
+  LaunchSpec side_like(LaunchSpec like) const;
 
   /// Whether today's side uses something of its build folder that a build of all targets may add.
   bool lacks_build_output(const UsedFiles& today) const;
@@ -56,8 +56,8 @@ class CommitTree {
   /// The key is where the copy goes.
   std::map<fs::path, fs::path> inputs_to_copy(const UsedFiles& today) const;
 
-  Origin today_;
-  BuildOrder order_;
+  ProjectTree today_;
+  BuildRequest order_;
   BuildJob job_;
   Build build_;
   TreeMap map_;

@@ -12,7 +12,7 @@
 namespace lockstep {
 namespace {
 
-void refuse_borrowed(const Side& side, const std::set<fs::path>& files, const TreeMap& to_own,
+void refuse_borrowed(const LaunchSpec& side, const std::set<fs::path>& files, const TreeMap& to_own,
                      const std::string& next_step) {
   for (const fs::path& file : files) {
     const std::optional<fs::path> own = to_own.counterpart(file);
@@ -25,7 +25,7 @@ void refuse_borrowed(const Side& side, const std::set<fs::path>& files, const Tr
   }
 }
 
-void require_own_build(const ProbedSide& probed, const fs::path& build, const fs::path& other_build,
+void require_own_build(const Side& probed, const fs::path& build, const fs::path& other_build,
                        const Selection& selection) {
   const auto source_of = [](const fs::path& folder) {
     return fs::weakly_canonical(cmake_cache_value(folder, "CMAKE_HOME_DIRECTORY"));
@@ -44,8 +44,7 @@ void require_own_build(const ProbedSide& probed, const fs::path& build, const fs
 
 }  // namespace
 
-void require_distinct_workers(const ProbedSide& first, const ProbedSide& second,
-                              const Selection& selection) {
+void require_distinct_workers(const Side& first, const Side& second, const Selection& selection) {
   if (first.side.is_command()) return;
   const std::optional<fs::path> one = cmake_build_folder(first.side.worker);
   const std::optional<fs::path> other = cmake_build_folder(second.side.worker);
@@ -54,8 +53,8 @@ void require_distinct_workers(const ProbedSide& first, const ProbedSide& second,
   require_own_build(second, *other, *one, selection);
 }
 
-void require_own_code(const ProbedSide& probed, const fs::path& checkout,
-                      const fs::path& users_tree, const Selection& selection) {
+void require_own_code(const Side& probed, const fs::path& checkout, const fs::path& users_tree,
+                      const Selection& selection) {
   const fs::path real = fs::canonical(checkout);
   const UsedFiles used = files_used_by(probed, selection);
   const std::string next_step =

@@ -8,22 +8,22 @@
 #include <vector>
 
 #include "base/process/interrupt.hpp"
-#include "stats/round_cost.hpp"
-#include "side/fair_order.hpp"
 #include "model/next_job.hpp"
 #include "model/run.hpp"
+#include "side/fair_order.hpp"
+#include "stats/round_cost.hpp"
 #include "worker/protocol/messages.hpp"
 
 namespace lockstep {
 
 /// What one side did with one case in one launch.
-struct Attempt {
+struct SideResult {
   Status status = Status::absent;
   std::string reason;
   Workload workload;
-  stats::LongRun turns;  ///< A round has only the first.
-  Turn first_run;        ///< Empty unless the case fixes its Iterations.
-  Turns other_runs;      ///< They only tell of its count of items or bytes.
+  stats::LongRunTurns turns;  ///< A round has only the first.
+  Turn first_run;             ///< Empty unless the case fixes its Iterations.
+  Turns other_runs;           ///< They only tell of its count of items or bytes.
   RankFigures by_rank;
   Counters counters;
   double set_up = 0;
@@ -31,26 +31,26 @@ struct Attempt {
   std::vector<protocol::RankReport> profiles;
   bool maybe_crowded = false;  ///< It failed in a way that another side's presence can cause.
   bool throttled_out = false;  ///< It failed only because the GPU stayed throttled.
-  bool dooms_side = false;     ///< It failed as every other case of this side would.
+  bool is_fatal = false;       ///< It failed as every other case of this side would.
   std::int64_t throttled_turns = 0;
 };
 
 /// One case, as a runner knows it from launch to launch.
-struct Assignment {
+struct CaseJob {
   std::string name;
-  Job job = Job::round;
-  std::size_t rounds = 0;                     ///< That it has had.
-  bool may_postpone = false;                  ///< Others should not wait if it proves slow.
-  std::map<std::size_t, Attempt> attempts{};  ///< An entry for each side that has the case.
+  JobKind kind = JobKind::round;
+  std::size_t rounds = 0;                       ///< That it has had.
+  bool may_postpone = false;                    ///< Others should not wait if it proves slow.
+  std::map<std::size_t, SideResult> results{};  ///< An entry for each side that has the case.
 
   Seconds profile_length{0};  ///< For each side.
 
   // What the runner finds out:
-  std::int64_t steps = 0;      ///< In a turn. Calibrated on first use.
-  double seconds = 0;          ///< That the job took.
-  bool postponed = false;      ///< After one side's set-up, which took those seconds.
-  double stretch_seconds = 0;  ///< For one side; 0 if a turn is as long as the case runs alone.
-  bool only_new_side_stretches = false;
+  std::int64_t steps = 0;       ///< In a turn. Calibrated on first use.
+  double seconds = 0;           ///< That the job took.
+  bool postponed = false;       ///< After one side's set-up, which took those seconds.
+  double long_run_seconds = 0;  ///< For one side; 0 if a turn is as long as the case runs alone.
+  bool only_new_side_long_runs = false;
   std::size_t cases_before = 0;  ///< This many others had run in the same launch.
   FairOrder set_up_order{};
 };
@@ -80,16 +80,16 @@ inline int data_offset_for(std::size_t placement, std::mt19937_64& random) {
 }
 
 /// Does the engine's launches.
-class Runner {
+class Driver {
  public:
-  explicit Runner(std::uint64_t seed) : random_(seed) {}
-  virtual ~Runner() = default;
+  explicit Driver(std::uint64_t seed) : random_(seed) {}
+  virtual ~Driver() = default;
 
   /// Launches the `alive` sides, and fills in their attempts in order, while `proceed` allows. A
   /// failure ends the launches, and leaves the remaining attempts absent.
   virtual void run(std::vector<std::size_t> alive, const Placement& placement,
-                   const std::vector<Assignment*>& assignments,
-                   const std::function<bool(const Assignment&)>& proceed) = 0;
+                   const std::vector<CaseJob*>& jobs,
+                   const std::function<bool(const CaseJob&)>& proceed) = 0;
 
   virtual Notes notes() const { return {}; }
 

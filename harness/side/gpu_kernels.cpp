@@ -28,7 +28,7 @@ void keep_selected(std::vector<Row>& rows, const std::string& worker, const Sele
 
 }  // namespace
 
-Run kernels_of(const Side& side) {
+Run kernels_of(const LaunchSpec& side) {
   require_readable(side);
   return run_of_kernels(
       side.worker,

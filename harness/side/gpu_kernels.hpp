@@ -1,15 +1,15 @@
 #pragma once
 
-#include "side/launch_spec.hpp"
 #include "model/comparison.hpp"
 #include "model/selection.hpp"
+#include "side/launch_spec.hpp"
 
 /// Sides under --resources-only. Their workers are read and never run, so they need neither a GPU
 /// nor its driver.
 namespace lockstep {
 
 /// Throws if the worker has no kernels, or lacks their figures.
-Run kernels_of(const Side& side);
+Run kernels_of(const LaunchSpec& side);
 
 /// Those that the selection's filter matches, by kernel name. Throws if that is none.
 Resources selected_kernels(const Run& run, const Selection& selection);

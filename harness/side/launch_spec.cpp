@@ -19,18 +19,18 @@ bool is_program(const fs::path& path) {
   return ::access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path);
 }
 
-std::string value_for(const Side& side, const char* variable) {
+std::string value_for(const LaunchSpec& side, const char* variable) {
   const auto own = side.environment.find(variable);
   return own == side.environment.end() ? environment_value(variable) : own->second;
 }
 
-bool can_be_found(const Side& side, const std::string& program) {
+bool can_be_found(const LaunchSpec& side, const std::string& program) {
   if (program.find('/') != std::string::npos) return is_program(program);
   return std::ranges::any_of(split(value_for(side, "PATH"), ':'),
                              [&](const fs::path& folder) { return is_program(folder / program); });
 }
 
-void require_existing(const Side& side) {
+void require_existing(const LaunchSpec& side) {
   std::error_code ignored;
   if (!fs::exists(side.worker, ignored)) {
     throw Error(ExitCode::usage, fmt::format("the worker {} does not exist", side.worker.string()),
@@ -57,7 +57,7 @@ std::string script_for(const Environment& settings, const std::vector<std::strin
   return script;
 }
 
-Command launch_of(const Side& side, const std::vector<std::string>& program) {
+Command launch_of(const LaunchSpec& side, const std::vector<std::string>& program) {
   Environment settings = settings_of(side);
   if (side.launcher.empty()) {
     for (auto& setting : settings) setting.second = value_for_local_rank(setting.second, 0);
@@ -90,17 +90,17 @@ Command launch_of(const Side& side, const std::vector<std::string>& program) {
 
 }  // namespace
 
-std::string Side::title() const {
+std::string LaunchSpec::title() const {
   return command.empty() ? worker.string() : hide_secrets(command);
 }
 
-Side laid_out(Side side, const Layout& layout) {
+LaunchSpec laid_out(LaunchSpec side, const Layout& layout) {
   side.worker = layout.executable;
   side.layout_libraries = layout.library_folder;
   return side;
 }
 
-void require_readable(const Side& side) {
+void require_readable(const LaunchSpec& side) {
   require_existing(side);
   if (::access(side.worker.c_str(), R_OK) != 0 || !fs::is_regular_file(side.worker)) {
     throw Error(ExitCode::usage,
@@ -108,7 +108,7 @@ void require_readable(const Side& side) {
   }
 }
 
-void require_runnable(const Side& side) {
+void require_runnable(const LaunchSpec& side) {
   if (!side.is_command()) require_existing(side);
   if (!side.is_command() && !is_program(side.worker)) {
     throw Error(ExitCode::usage,
@@ -122,7 +122,7 @@ void require_runnable(const Side& side) {
   }
 }
 
-Environment settings_of(const Side& side) {
+Environment settings_of(const LaunchSpec& side) {
   Environment settings = side.rank_environment;
   settings.insert(side.environment.begin(), side.environment.end());
   std::vector<std::string> folders = {side.layout_libraries, side.library_folder};
@@ -134,7 +134,7 @@ Environment settings_of(const Side& side) {
   return settings;
 }
 
-Command command_for(const Side& side) {
+Command command_for(const LaunchSpec& side) {
   if (!side.is_command()) {
     std::vector<std::string> program = side.options.arguments;
     program.insert(program.begin(), fs::absolute(side.worker));

@@ -31,7 +31,7 @@ struct LaunchOptions {
 };
 
 /// One way to run a worker, or an unmodified program.
-struct Side {
+struct LaunchSpec {
   std::string name;  ///< For messages: "the new side".
   fs::path worker;
   std::vector<std::string> launcher;
@@ -56,18 +56,18 @@ struct Side {
 };
 
 /// The same side, as one of its layouts.
-Side laid_out(Side side, const Layout& layout);
+LaunchSpec laid_out(LaunchSpec side, const Layout& layout);
 
 /// Throws, with the cause, unless the worker is a file that can be read.
-void require_readable(const Side& side);
+void require_readable(const LaunchSpec& side);
 
 /// Throws, with the cause, unless the worker is an executable file and the launcher exists.
-void require_runnable(const Side& side);
+void require_runnable(const LaunchSpec& side);
 
 /// The side's settings, with its own libraries first on the library path.
-Environment settings_of(const Side& side);
+Environment settings_of(const LaunchSpec& side);
 
 /// Starts the side's command or worker, with its settings on every rank.
-Command command_for(const Side& side);
+Command command_for(const LaunchSpec& side);
 
 }  // namespace lockstep

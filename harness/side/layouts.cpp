@@ -8,13 +8,13 @@
 #include "base/text.hpp"
 #include "build/layouts.hpp"
 #include "build/libraries.hpp"
-#include "store/locks.hpp"
 #include "side/workers/launch.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep {
 namespace {
 
-Layouts layouts_that_start(const ProbedSide& probed) {
+Layouts layouts_that_start(const Side& probed) {
   std::error_code elsewhere;
   if (!fs::equivalent(probed.side.worker, probed.executable, elsewhere)) {
     return {{}, "it only starts the real worker, so put it in --launcher"};
@@ -26,7 +26,7 @@ Layouts layouts_that_start(const ProbedSide& probed) {
     Launch launch(laid_out(probed.side, layouts.all.front()), probed.listen_address,
                   probed.side.options.timeout);
     launch.await_ranks();
-    launch.dismiss();
+    launch.quit();
     launch.await_end();
   } catch (const SideFailure& failure) {
     return {{}, std::string("when it was linked again, ") + failure.what()};
@@ -34,13 +34,13 @@ Layouts layouts_that_start(const ProbedSide& probed) {
   return layouts;
 }
 
-bool is_launched_alike(const Side& first, const Side& second) {
+bool is_launched_alike(const LaunchSpec& first, const LaunchSpec& second) {
   return first.worker == second.worker && first.launcher == second.launcher &&
          settings_of(first) == settings_of(second);
 }
 
 /// The names of the side's own libraries that differ from those of `other`.
-std::vector<std::string> changed_libraries(const ProbedSide& side, const ProbedSide& other) {
+std::vector<std::string> changed_libraries(const Side& side, const Side& other) {
   const auto is_library = [](const Difference& each) { return each.name.starts_with("library."); };
   if (std::ranges::none_of(differences(side.fingerprint, other.fingerprint), is_library)) return {};
   const Properties theirs = own_libraries(other.executable, settings_of(other.side));
@@ -53,8 +53,7 @@ std::vector<std::string> changed_libraries(const ProbedSide& side, const ProbedS
 }
 
 /// Empty if all the code that differs between `side` and `other` moves.
-std::string why_fixed(const ProbedSide& side, const ProbedSide& other,
-                      const std::string& obstacle) {
+std::string why_fixed(const Side& side, const Side& other, const std::string& obstacle) {
   std::vector<std::string> libraries = changed_libraries(side, other);
   if (!obstacle.empty()) {
     const bool is_one_program =
@@ -68,8 +67,8 @@ std::string why_fixed(const ProbedSide& side, const ProbedSide& other,
   return libraries.empty() ? "" : "no CMake build folder links its " + join(libraries, " or ");
 }
 
-Notes note_on_linking(const std::vector<ProbedSide>& sides) {
-  const ProbedSide& first = sides.front();
+Notes note_on_linking(const std::vector<Side>& sides) {
+  const Side& first = sides.front();
   if (changed_libraries(sides.back(), first).empty() &&
       read_file(first.executable) == read_file(sides.back().executable))
     return {};
@@ -84,18 +83,18 @@ Notes note_on_linking(const std::vector<ProbedSide>& sides) {
 
 }  // namespace
 
-Layouts layouts_for(const Side& side) {
+Layouts layouts_for(const LaunchSpec& side) {
   std::shared_ptr<const CacheLock> host;
   return layouts_of(side.worker, settings_of(side), [&] {
     if (!side.options.may_build) return false;
-    host = reserve_host_for(Activity::building);
+    host = reserve_host_for(HostUse::building);
     show_status("linking the layouts of " + side.name);
     return true;
   });
 }
 
-Notes lay_out(std::vector<ProbedSide>& sides) {
-  const auto is_command = [](const ProbedSide& each) { return each.side.is_command(); };
+Notes lay_out(std::vector<Side>& sides) {
+  const auto is_command = [](const Side& each) { return each.side.is_command(); };
   if (std::ranges::any_of(sides, is_command)) return {};
   if (any_is_unlinked(sides)) return note_on_linking(sides);
   std::vector<Layouts> found;

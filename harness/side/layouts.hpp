@@ -8,10 +8,10 @@
 namespace lockstep {
 
 /// The side's layouts, linked if need be while no run on this host measures.
-Layouts layouts_for(const Side& side);
+Layouts layouts_for(const LaunchSpec& side);
 
 /// Gives each worker its layouts, if they start. Returns what a report must say of those that
 /// have none.
-Notes lay_out(std::vector<ProbedSide>& sides);
+Notes lay_out(std::vector<Side>& sides);
 
 }  // namespace lockstep

@@ -43,8 +43,8 @@ std::string choose_commit(const CommitRequest& request, const Repository& reposi
   return *parent;
 }
 
-void require_recipe(const Side& today, const Origin& origin) {
-  if (!origin.recipe.empty()) return;
+void require_recipe(const LaunchSpec& today, const ProjectTree& project) {
+  if (!project.recipe.empty()) return;
   if (today.is_command()) {
     throw Error(ExitCode::usage, "with a command, --against needs --build",
                 "Say how to build a checkout. If there is nothing to build: --build true.");
@@ -54,17 +54,19 @@ void require_recipe(const Side& today, const Origin& origin) {
               "Say how to build a checkout with --build 'COMMAND'.");
 }
 
-BuildOrder order_for(const std::string& commit, const Side& today, const Origin& origin) {
-  BuildOrder order{commit, origin.recipe};
-  if (!origin.recipe.command.empty()) return order;
-  const Repository& repository = origin.repository.value();
-  order.recipe.cmake_options = with_presets_of(commit, repository, origin.recipe);
+BuildRequest order_for(const std::string& commit, const LaunchSpec& today,
+                       const ProjectTree& project) {
+  BuildRequest order{commit, project.recipe};
+  if (!project.recipe.command.empty()) return order;
+  const Repository& repository = project.repository.value();
+  order.recipe.cmake_options = with_presets_of(commit, repository, project.recipe);
   order.own_defaults = may_have_other_defaults(repository, commit);
   // CMake lists only what it links itself, and only for one configuration here.
   order.may_lack_worker =
       find_link_command(today.worker).has_value() &&
-      cmake_cache_value(origin.build_folder, "CMAKE_GENERATOR") != "Ninja Multi-Config";
-  const fs::path lists = (fs::path(origin.recipe.source_dir) / "CMakeLists.txt").lexically_normal();
+      cmake_cache_value(project.build_folder, "CMAKE_GENERATOR") != "Ninja Multi-Config";
+  const fs::path lists =
+      (fs::path(project.recipe.source_dir) / "CMakeLists.txt").lexically_normal();
   if (const auto earlier = repository.path_at(commit, lists); earlier && *earlier != lists)
     order.old_source_dir = earlier->parent_path();
   return order;
@@ -96,25 +98,25 @@ std::optional<fs::path> program_like(const fs::path& todays, const fs::path& old
 
 }  // namespace
 
-OldCommit build_old_commit(const CommitRequest& request, const Side& today, const Origin& origin,
-                           const Properties& toolchain) {
-  if (!origin.repository) {
+OldCommit build_old_commit(const CommitRequest& request, const LaunchSpec& today,
+                           const ProjectTree& project, const Properties& toolchain) {
+  if (!project.repository) {
     throw Error(ExitCode::usage,
                 "--against needs a git repository, and none was found" + why_no_repository(),
                 "Run it inside the checkout that the worker was built from.");
   }
   OldCommit old;
-  const std::string commit = choose_commit(request, *origin.repository, old);
+  const std::string commit = choose_commit(request, *project.repository, old);
   old.description += fmt::format(", built from commit {:.12}", commit);
-  require_recipe(today, origin);
-  BuildOrder order = order_for(commit, today, origin);
+  require_recipe(today, project);
+  BuildRequest order = order_for(commit, today, project);
   order.context = toolchain;
   const BuildPolicy policy{today.options.may_build};
-  old.tree = std::make_shared<CommitTree>(origin, order, policy);
+  old.tree = std::make_shared<CommitTree>(project, order, policy);
   const fs::path build = old.tree->build_folder();
 
   const auto read_gates = [&] {
-    const std::vector<CTestGate> todays = gates_in(origin.build_folder);
+    const std::vector<CTestGate> todays = gates_in(project.build_folder);
     old.has_known_gates =
         !build.empty() && std::ranges::count(todays, request.gate, &CTestGate::name) > 0;
     if (!old.has_known_gates) return;
@@ -129,7 +131,7 @@ OldCommit build_old_commit(const CommitRequest& request, const Side& today, cons
   if (old.gate && is_inside(old.gate->worker, build)) {
     program = old.gate->worker.lexically_relative(build);
   } else {
-    program = program_like(order.recipe.worker, build, origin.build_folder);
+    program = program_like(order.recipe.worker, build, project.build_folder);
     // Where gates are known, they have been paired, so a program that is gone is not this one.
     if (program && old.has_known_gates && program->filename() != today.worker.filename())
       program.reset();
@@ -137,7 +139,7 @@ OldCommit build_old_commit(const CommitRequest& request, const Side& today, cons
   if (program && *program != order.recipe.worker) {
     order.recipe.worker = *program;
     old.description += ", where it is " + order.recipe.worker;
-    old.tree = std::make_shared<CommitTree>(origin, order, policy);
+    old.tree = std::make_shared<CommitTree>(project, order, policy);
     read_gates();  // Their paths lead into the new checkout.
   }
   old.has_program = program && fs::is_regular_file(old.tree->worker());

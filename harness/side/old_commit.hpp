@@ -31,7 +31,7 @@ struct OldCommit {
 
 /// `today` is the side that the commit should have one like. A build in the cache is used only if
 /// it has today's `toolchain`.
-OldCommit build_old_commit(const CommitRequest& request, const Side& today, const Origin& origin,
-                           const Properties& toolchain);
+OldCommit build_old_commit(const CommitRequest& request, const LaunchSpec& today,
+                           const ProjectTree& project, const Properties& toolchain);
 
 }  // namespace lockstep

@@ -2,9 +2,9 @@
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
-#include "store/locks.hpp"
 #include "side/old_side.hpp"
 #include "side/setups.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep {
 
@@ -40,11 +40,11 @@ std::string build_old_sides(OldSideSpec spec, const BaselineFolder& baselines,
 
 void bring_up_to_date(const fs::path& worker, const BuildPolicy& policy) {
   if (const auto folder = cmake_build_folder(worker); folder && policy.allowed) {
-    const auto host = reserve_host_for(Activity::building);
+    const auto host = reserve_host_for(HostUse::building);
     announce("building " + worker.string());
     try {
-      BuildSite("drafts", {}).build_with_cmake(*folder, fs::absolute(worker));
-    } catch (const StepFailed& failure) {
+      BuildSandbox("drafts", {}).build_with_cmake(*folder, fs::absolute(worker));
+    } catch (const BuildFailed& failure) {
       throw Error(ExitCode::failed, worker.string() + " " + failure.what);
     }
   }

@@ -11,10 +11,10 @@
 #include "base/text.hpp"
 #include "gpu/read.hpp"
 #include "side/programs/command_probe.hpp"
-#include "side/workers/launch.hpp"
+#include "side/programs/probe.hpp"
 #include "side/setting_delivery.hpp"
 #include "side/setting_names.hpp"
-#include "side/programs/probe.hpp"
+#include "side/workers/launch.hpp"
 #include "worker/machine/device.hpp"
 
 namespace lockstep {
@@ -31,7 +31,7 @@ Shape shape_of(const std::vector<protocol::Hello>& ranks) {
   return shape;
 }
 
-[[noreturn]] void fail_without_gpu(const Side& side, const Device& device,
+[[noreturn]] void fail_without_gpu(const LaunchSpec& side, const Device& device,
                                    const MissingGpu& missing) {
   const Device::Names& names = device.names();
   if (missing.broken_driver) {
@@ -48,19 +48,18 @@ Shape shape_of(const std::vector<protocol::Hello>& ranks) {
 }
 
 /// A worker may need the driver to be loaded at all, or start Kokkos before it calls Lockstep.
-void explain_death_without_gpu(const Side& side, const std::string& output) {
+void explain_death_without_gpu(const LaunchSpec& side, const std::string& output) {
   for (Device* device : devices()) {
     if (const auto missing = device->explain_death(side.worker, output))
       fail_without_gpu(side, *device, *missing);
   }
 }
 
-ProbedSide describe(const Side& side, const std::string& address,
-                    const std::vector<protocol::Hello>& ranks) {
+Side describe(const LaunchSpec& side, const std::string& address,
+              const std::vector<protocol::Hello>& ranks) {
   const protocol::Hello& first = ranks.front();
-  ProbedSide probed{
-      side,        address,          {first.hardware, shape_of(ranks), first.software},
-      first.cases, first.executable, first.library_paths};
+  Side probed{side,        address,          {first.hardware, shape_of(ranks), first.software},
+              first.cases, first.executable, first.library_paths};
   probed.gpu_arch = first.gpu_arch;
   probed.accounts = first.accounts;
   probed.profiles = first.profiles;
@@ -97,7 +96,7 @@ bool needs_endpoint_flag(const fs::path& worker) {
 }
 
 /// A script does not show which release its worker is of.
-bool calls_with_flag(const std::string& address, Side side) {
+bool calls_with_flag(const std::string& address, LaunchSpec side) {
   side.needs_endpoint_flag = true;
   Launch launch(side, address, side.options.timeout);
   try {
@@ -109,8 +108,8 @@ bool calls_with_flag(const std::string& address, Side side) {
 }
 
 /// Nothing if a rank cannot use loopback, and `address` is only that.
-std::optional<ProbedSide> probe_at(const std::string& address,
-                                   Side side) {  // NOLINT(misc-no-recursion): once.
+std::optional<Side> probe_at(const std::string& address,
+                             LaunchSpec side) {  // NOLINT(misc-no-recursion): once.
 
   Launch launch(side, address, side.options.timeout);
   std::vector<protocol::Hello> ranks;
@@ -131,21 +130,21 @@ std::optional<ProbedSide> probe_at(const std::string& address,
   questions.settings = settings_to_confirm(side);
   questions.list_tunables = has_mpi_settings(side);
   const std::vector<protocol::Reply> answers = launch.inspect(questions);
-  launch.dismiss();
+  launch.quit();
   launch.await_end();
 
   // PALS and srun --bcast start a copy, which is gone by now.
   if (answers.front().executable_digest == digest_of_file(side.worker)) {
     ranks.front().executable = fs::canonical(side.worker);
   }
-  ProbedSide probed = describe(side, address, ranks);
+  Side probed = describe(side, address, ranks);
   probed.warnings = confirm_settings(side, probed.hosts, answers);
   check_spelling(probed, answers.front().tunables);
   return probed;
 }
 
 /// Reports and baselines must show these whole, whatever a setting's value has in common with them.
-ProbedSide with_public_names(ProbedSide probed) {
+Side with_public_names(Side probed) {
   learn_public_name(probed.side.worker.filename().string());
   learn_public_name(probed.fingerprint.shape.backend);
   for (const protocol::CaseEntry& entry : probed.cases) learn_public_name(entry.name);
@@ -156,15 +155,15 @@ ProbedSide with_public_names(ProbedSide probed) {
 
 }  // namespace
 
-bool ProbedSide::has_case(const std::string& name) const {
+bool Side::has_case(const std::string& name) const {
   return std::ranges::find(cases, name, &protocol::CaseEntry::name) != cases.end();
 }
 
-bool any_is_unlinked(const std::vector<ProbedSide>& sides) {
-  return !std::ranges::all_of(sides, &ProbedSide::is_linked);
+bool any_is_unlinked(const std::vector<Side>& sides) {
+  return !std::ranges::all_of(sides, &Side::is_linked);
 }
 
-ProbedSide introduce(Side side) {
+Side query(LaunchSpec side) {
   require_runnable(side);
   show_status("starting " + side.name);
   if (side.is_command()) return with_public_names(probe_command(side));
@@ -177,7 +176,7 @@ ProbedSide introduce(Side side) {
   if (!side.options.listen.empty()) addresses = {side.options.listen};
   side.needs_endpoint_flag = needs_endpoint_flag(side.worker);
   for (const std::string& address : addresses) {
-    std::optional<ProbedSide> probed = probe_at(address, side);
+    std::optional<Side> probed = probe_at(address, side);
     if (!probed) continue;
     if (!side.options.arguments.empty())
       probed->fingerprint.software["arguments"] = hide_secrets(join(side.options.arguments, " "));
@@ -187,8 +186,8 @@ ProbedSide introduce(Side side) {
               "Name an IPv4 address that they can reach with --listen.");
 }
 
-ProbedSide probe(const Side& side) {
-  ProbedSide probed = introduce(side);
+Side probe(const LaunchSpec& side) {
+  Side probed = query(side);
   if (probed.missing_gpu) fail_without_gpu(side, device_of(probed.gpu_vendor), *probed.missing_gpu);
   if (side.options.cold_cache) {
     if (!probed.is_linked)

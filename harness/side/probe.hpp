@@ -4,16 +4,16 @@
 #include <vector>
 
 #include "build/layout.hpp"
-#include "side/launch_spec.hpp"
 #include "model/run.hpp"
+#include "side/launch_spec.hpp"
 #include "worker/machine/device.hpp"
 #include "worker/protocol/messages.hpp"
 
 namespace lockstep {
 
 /// A side that is known to start, with what it says of itself.
-struct ProbedSide {
-  Side side;
+struct Side {
+  LaunchSpec side;
   std::string listen_address;  ///< One that all its ranks can reach.
   Fingerprint fingerprint;
   std::vector<protocol::CaseEntry> cases;
@@ -41,12 +41,12 @@ struct ProbedSide {
 };
 
 /// Then all are measured as if none were, which a worker allows.
-bool any_is_unlinked(const std::vector<ProbedSide>& sides);
+bool any_is_unlinked(const std::vector<Side>& sides);
 
 /// Launches a side once, alone, to ask what it is and has.
-ProbedSide introduce(Side side);
+Side query(LaunchSpec side);
 
 /// The same, for a side that is to be timed. Throws if it lacks the hardware for that.
-ProbedSide probe(const Side& side);
+Side probe(const LaunchSpec& side);
 
 }  // namespace lockstep

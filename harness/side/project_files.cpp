@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-std::map<std::string, fs::path> project_files(const UsedFiles& used, const Origin& origin) {
+std::map<std::string, fs::path> project_files(const UsedFiles& used, const ProjectTree& project) {
   std::map<std::string, fs::path> files;
   std::optional<std::multimap<fs::path, fs::path>> built;
   // Beside an MPI or a driver of the user's own, a plug-in may be a part of that, and so the
@@ -18,12 +18,12 @@ std::map<std::string, fs::path> project_files(const UsedFiles& used, const Origi
   });
   for (const fs::path& file : used.read) {
     if (is_in_cache(file)) continue;
-    if (is_inside(file, origin.build_folder)) {
-      files["{build}/" + file.lexically_relative(origin.build_folder).string()] = file;
-    } else if (is_inside(file, origin.root)) {
-      files[file.lexically_relative(origin.root)] = file;
+    if (is_inside(file, project.build_folder)) {
+      files["{build}/" + file.lexically_relative(project.build_folder).string()] = file;
+    } else if (is_inside(file, project.root)) {
+      files[file.lexically_relative(project.root)] = file;
     } else if (is_users_binary(file)) {
-      if (has_own_stack && !built) built = binaries_in(origin.build_folder);
+      if (has_own_stack && !built) built = binaries_in(project.build_folder);
       if (!has_own_stack || built->contains(file.filename()))
         files["{installed}/" + file.filename().string()] = file;
     }
@@ -31,16 +31,16 @@ std::map<std::string, fs::path> project_files(const UsedFiles& used, const Origi
   return files;
 }
 
-Properties project_outputs(const UsedFiles& used, const Origin& origin) {
+Properties project_outputs(const UsedFiles& used, const ProjectTree& project) {
   Properties digests;
-  for (const auto& [name, file] : project_files({used.written, {}, {}}, origin)) {
+  for (const auto& [name, file] : project_files({used.written, {}, {}}, project)) {
     if (fs::exists(file)) digests[name] = digest_of_file(file);
   }
   return digests;
 }
 
-fs::path project_file(const std::string& name, const Origin& origin) {
-  return origin.root / replace_all(name, "{build}", origin.build_folder.string());
+fs::path project_file(const std::string& name, const ProjectTree& project) {
+  return project.root / replace_all(name, "{build}", project.build_folder.string());
 }
 
 std::multimap<fs::path, fs::path> binaries_in(const fs::path& folder) {

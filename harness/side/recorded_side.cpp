@@ -8,7 +8,7 @@
 #include "base/elf.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "build/build_steps.hpp"
+#include "build/build_actions.hpp"
 #include "build/dependencies.hpp"
 #include "build/libraries.hpp"
 #include "build/withheld.hpp"
@@ -17,10 +17,10 @@
 namespace lockstep {
 namespace {
 
-std::string with_checkout(const std::string& value, const Origin& origin) {
-  if (!origin.repository) return value;
-  return value == origin.root ? "{checkout}"
-                              : replace_all(value, origin.root.string() + "/", "{checkout}/");
+std::string with_checkout(const std::string& value, const ProjectTree& project) {
+  if (!project.repository) return value;
+  return value == project.root ? "{checkout}"
+                               : replace_all(value, project.root.string() + "/", "{checkout}/");
 }
 
 /// The change time, as a copy or an unpacked archive may keep an older file's own.
@@ -58,9 +58,9 @@ std::string difference_from(const Baseline& baseline, const CommitTree& tree,
 
 }  // namespace
 
-void require_up_to_date(const fs::path& program, const std::vector<BuildStep>& steps,
-                        const Origin& origin) {
-  if (const auto changed = changed_since_built(steps, origin.root)) {
+void require_up_to_date(const fs::path& program, const std::vector<BuildAction>& steps,
+                        const ProjectTree& project) {
+  if (const auto changed = changed_since_built(steps, project.root)) {
     throw Error(
         ExitCode::failed,
         fmt::format("{} is older than {}, so it is not of the sources that are checked out",
@@ -69,9 +69,9 @@ void require_up_to_date(const fs::path& program, const std::vector<BuildStep>& s
   }
 }
 
-void require_up_to_date(const UsedFiles& used, const Origin& origin) {
+void require_up_to_date(const UsedFiles& used, const ProjectTree& project) {
   std::vector<fs::path> binaries;
-  for (const auto& [name, file] : project_files(used, origin)) {
+  for (const auto& [name, file] : project_files(used, project)) {
     if (is_elf(file)) binaries.push_back(file);
   }
   // A program's steps hold those of its libraries, and each reading of a build takes time.
@@ -81,39 +81,39 @@ void require_up_to_date(const UsedFiles& used, const Origin& origin) {
   std::set<fs::path> covered;
   for (const fs::path& file : binaries) {
     if (covered.contains(file)) continue;
-    const std::vector<BuildStep> steps = steps_behind(file);
-    require_up_to_date(file, steps, origin);
-    for (const BuildStep& step : steps) covered.insert(step.output);
+    const std::vector<BuildAction> steps = actions_behind(file);
+    require_up_to_date(file, steps, project);
+    for (const BuildAction& step : steps) covered.insert(step.output);
   }
 }
 
-SideIdentity identify(const ProbedSide& probed, const Origin& origin, const std::string& commit,
+SideIdentity identify(const Side& probed, const ProjectTree& project, const std::string& commit,
                       const UsedFiles& used) {
-  const Side& side = probed.side;
+  const LaunchSpec& side = probed.side;
   SideIdentity identity;
   for (const auto& [name, value] : side.environment) {
     identity.settings[name] =
-        value_for_storing(name, with_checkout(value, origin), origin.repository);
+        value_for_storing(name, with_checkout(value, project), project.repository);
   }
   if (side.is_command() && commit.empty()) return identity;
 
-  const std::vector<BuildStep> steps = steps_behind(side.worker);
-  if (!commit.empty()) require_up_to_date(side.worker, steps, origin);
+  const std::vector<BuildAction> steps = actions_behind(side.worker);
+  if (!commit.empty()) require_up_to_date(side.worker, steps, project);
   const UsedFiles others = without_linked(used, probed);
-  if (!commit.empty()) require_up_to_date(others, origin);
-  for (const auto& [name, file] : project_files(others, origin)) {
+  if (!commit.empty()) require_up_to_date(others, project);
+  for (const auto& [name, file] : project_files(others, project)) {
     if (!side.is_command() || !is_elf(file)) identity.files[name] = digest_of_file(file);
   }
   if (commit.empty()) return identity;
   // Only CMake keeps an account of a build. Any other has to be made once more, to see.
   identity.dependencies =
       steps.empty()
-          ? CommitTree(origin, {commit, origin.recipe}, {side.options.may_build}).dependencies()
-          : dependencies_among(inputs_of(steps), origin.repository.value(), origin.build_folder);
+          ? CommitTree(project, {commit, project.recipe}, {side.options.may_build}).dependencies()
+          : dependencies_among(inputs_of(steps), project.repository.value(), project.build_folder);
   return identity;
 }
 
-UsedFiles without_linked(UsedFiles used, const ProbedSide& probed) {
+UsedFiles without_linked(UsedFiles used, const Side& probed) {
   if (probed.side.is_command()) return used;
   const fs::path worker = fs::canonical(probed.side.worker);
   used.read.erase(worker);
@@ -124,15 +124,15 @@ UsedFiles without_linked(UsedFiles used, const ProbedSide& probed) {
 }
 
 Environment recorded_settings(const Baseline& baseline, const Properties& today,
-                              const Properties& own, const Origin& origin) {
+                              const Properties& own, const ProjectTree& project) {
   if (!baseline.identity) return today;
   Environment settings = own;
   for (const auto& [name, stored] : baseline.identity->settings) {
     if (own.contains(name)) continue;
     const std::string value = EnvironmentChange{today, {}, {}}.value(name);
     if (!is_withheld(stored)) {
-      settings[name] = expand(stored, origin.root);
-    } else if (matches_withheld(stored, with_checkout(value, origin))) {
+      settings[name] = expand(stored, project.root);
+    } else if (matches_withheld(stored, with_checkout(value, project))) {
       settings[name] = value;
     } else {
       throw Error(
@@ -154,8 +154,8 @@ bool are_as_recorded(const Environment& own, const Baseline& baseline) {
   });
 }
 
-BuildOrder recorded_order(const Baseline& baseline, const Origin& origin) {
-  BuildOrder order{baseline.commit, baseline.recipe};
+BuildRequest recorded_order(const Baseline& baseline, const ProjectTree& project) {
+  BuildRequest order{baseline.commit, baseline.recipe};
   if (is_withheld(order.recipe.command)) {
     throw Error(
         ExitCode::failed, "the baseline's build command has a secret, which it does not hold",
@@ -163,9 +163,9 @@ BuildOrder recorded_order(const Baseline& baseline, const Origin& origin) {
   }
   for (const auto& [name, stored] : baseline.recipe.cmake_options) {
     if (!is_withheld(stored)) continue;
-    const auto today = origin.recipe.cmake_options.find(name);
+    const auto today = project.recipe.cmake_options.find(name);
     const bool fits =
-        today != origin.recipe.cmake_options.end() && matches_withheld(stored, today->second);
+        today != project.recipe.cmake_options.end() && matches_withheld(stored, today->second);
     if (fits && !baseline.identity && is_plain_value(today->second)) {
       throw Error(ExitCode::failed,
                   "the baseline took " + name + " for a secret, and lacks its value",
@@ -178,17 +178,17 @@ BuildOrder recorded_order(const Baseline& baseline, const Origin& origin) {
   for (const auto& [name, content] : baseline.identity->dependencies) {
     const fs::path file =
         fs::path(name.substr(std::min(name.size(), untracked_mark.size()))).lexically_normal();
-    if (name.starts_with(untracked_mark) && is_inside(origin.root / file, origin.root))
+    if (name.starts_with(untracked_mark) && is_inside(project.root / file, project.root))
       order.untracked[file] = content;
   }
   return order;
 }
 
 std::optional<fs::path> changed_since_recorded(const Baseline& baseline, const UsedFiles& used,
-                                               const Origin& origin, bool can_rebuild) {
+                                               const ProjectTree& project, bool can_rebuild) {
   const Properties recorded = baseline.identity.value_or(SideIdentity()).files;
   const bool goes_by_age = !baseline.identity || !can_rebuild;
-  for (const auto& [name, file] : project_files(used, origin)) {
+  for (const auto& [name, file] : project_files(used, project)) {
     std::error_code gone;
     if (!recorded.contains(name) && fs::is_empty(file, gone)) continue;  // Such as a lock.
     const bool is_as_it_was =

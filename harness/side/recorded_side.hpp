@@ -1,6 +1,6 @@
 #pragma once
 
-#include "build/build_steps.hpp"
+#include "build/build_actions.hpp"
 #include "model/selection.hpp"
 #include "side/commit_tree.hpp"
 
@@ -9,33 +9,33 @@ namespace lockstep {
 
 /// Throws if the side is older than its sources, and so is not of the commit that is checked out.
 /// `commit` is empty if it cannot be rebuilt.
-SideIdentity identify(const ProbedSide& probed, const Origin& origin, const std::string& commit,
+SideIdentity identify(const Side& probed, const ProjectTree& project, const std::string& commit,
                       const UsedFiles& used);
 
 /// Throws if a source of the program has changed since `steps` built it.
-void require_up_to_date(const fs::path& program, const std::vector<BuildStep>& steps,
-                        const Origin& origin);
+void require_up_to_date(const fs::path& program, const std::vector<BuildAction>& steps,
+                        const ProjectTree& project);
 
 /// Does that for each program and plug-in of the project that a side has used.
-void require_up_to_date(const UsedFiles& used, const Origin& origin);
+void require_up_to_date(const UsedFiles& used, const ProjectTree& project);
 
 /// Less the executable and the libraries that it is linked to, which are kept or built with it.
-UsedFiles without_linked(UsedFiles used, const ProbedSide& probed);
+UsedFiles without_linked(UsedFiles used, const Side& probed);
 
 /// The settings that it was recorded with, and `own` on top. Withheld values come from `today`.
 Environment recorded_settings(const Baseline& baseline, const Properties& today,
-                              const Properties& own, const Origin& origin);
+                              const Properties& own, const ProjectTree& project);
 
 /// False if the user has given the old side other settings, under which its stored figures need not
 /// hold.
 bool are_as_recorded(const Environment& own, const Baseline& baseline);
 
 /// How to build it as it was built. Withheld values come from today's build.
-BuildOrder recorded_order(const Baseline& baseline, const Origin& origin);
+BuildRequest recorded_order(const Baseline& baseline, const ProjectTree& project);
 
 /// One of the project's files that the kept worker used, and that is not known to be as it was.
 std::optional<fs::path> changed_since_recorded(const Baseline& baseline, const UsedFiles& used,
-                                               const Origin& origin, bool can_rebuild);
+                                               const ProjectTree& project, bool can_rebuild);
 
 /// Throws unless the rebuild was made of what the recorded build was. One against today's Kokkos
 /// would measure the same as today's worker, whatever Kokkos did.

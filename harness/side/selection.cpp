@@ -12,7 +12,7 @@ namespace lockstep {
 namespace {
 
 /// Only one of them could be measured.
-void refuse_shared_names(const ProbedSide& side, const std::vector<std::string>& selected) {
+void refuse_shared_names(const Side& side, const std::vector<std::string>& selected) {
   for (const protocol::CaseEntry& entry : side.cases) {
     if (!entry.ambiguous || std::ranges::count(selected, entry.name) == 0) continue;
     throw Error(ExitCode::usage,
@@ -23,10 +23,10 @@ void refuse_shared_names(const ProbedSide& side, const std::vector<std::string>&
 
 }  // namespace
 
-Notes note_on_minor_cases(const std::vector<ProbedSide>& sides, const Selection& selection) {
+Notes note_on_minor_cases(const std::vector<Side>& sides, const Selection& selection) {
   const auto left_out =
       std::ranges::count_if(sides.front().minor_cases, [&](const std::string& name) {
-        return std::ranges::all_of(sides, [&](const ProbedSide& side) {
+        return std::ranges::all_of(sides, [&](const Side& side) {
           return side.minor_cases.contains(name) || !side.has_case(name);
         });
       });
@@ -35,13 +35,12 @@ Notes note_on_minor_cases(const std::vector<ProbedSide>& sides, const Selection&
                counted(left_out, "label") + ". A --filter can select any.")};
 }
 
-std::vector<std::string> select_cases(const std::vector<ProbedSide>& sides,
-                                      const Selection& selection) {
+std::vector<std::string> select_cases(const std::vector<Side>& sides, const Selection& selection) {
   const auto matches = selection.matcher();
   std::set<std::string> seen;
   std::vector<std::string> selected;
   bool large_match = false;
-  for (const ProbedSide& side : sides) {
+  for (const Side& side : sides) {
     for (const protocol::CaseEntry& entry : side.cases) {
       const bool is_minor = selection.filter.empty() && side.minor_cases.contains(entry.name);
       if (is_minor && !selection.also.contains(entry.name)) continue;

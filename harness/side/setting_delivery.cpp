@@ -15,12 +15,12 @@
 namespace lockstep {
 namespace {
 
-bool is_own(const Side& side, const std::string& name) {
+bool is_own(const LaunchSpec& side, const std::string& name) {
   return side.environment.contains(name) || std::ranges::count(side.unset, name) > 0;
 }
 
 /// Launchers and wrappers may change what they pass on of the harness's own environment.
-bool has_as_meant(const Side& side, const std::string& name, int local_rank,
+bool has_as_meant(const LaunchSpec& side, const std::string& name, int local_rank,
                   const Properties& seen) {
   const auto found = seen.find(name);
   const auto own = side.environment.find(name);
@@ -31,7 +31,7 @@ bool has_as_meant(const Side& side, const std::string& name, int local_rank,
 
 }  // namespace
 
-std::vector<std::string> settings_to_confirm(const Side& side) {
+std::vector<std::string> settings_to_confirm(const LaunchSpec& side) {
   std::vector<std::string> names = side.unset;
   for (const auto& [name, value] : side.environment) {
     // Wrappers rightly add to search paths.
@@ -46,7 +46,7 @@ std::vector<std::string> settings_to_confirm(const Side& side) {
   return names;
 }
 
-Notes confirm_settings(const Side& side, const Hosts& hosts,
+Notes confirm_settings(const LaunchSpec& side, const Hosts& hosts,
                        const std::vector<protocol::Reply>& seen) {
   Notes warnings;
   for (const std::string& name : settings_to_confirm(side)) {

@@ -38,7 +38,7 @@ bool is_for_mpi(const std::string& name) {
          name.starts_with("MPICH_");
 }
 
-Names own_settings(const Side& side) {
+Names own_settings(const LaunchSpec& side) {
   Names names;
   for (const auto& setting : side.environment) {
     if (!side.from_modules.contains(setting.first)) names.push_back(setting.first);
@@ -73,14 +73,14 @@ Names variables_in(const std::string& listing, const std::string& prefix) {
   return names;
 }
 
-Properties search_paths_of(const Side& side) {
+Properties search_paths_of(const LaunchSpec& side) {
   Properties paths = side.environment;
   std::erase_if(paths, [](const auto& setting) { return !setting.first.ends_with("PATH"); });
   return paths;
 }
 
 /// None if the tool cannot be run. It is the one on the side's own search paths.
-const Names& variables_of(const Transport& transport, const Side& side) {
+const Names& variables_of(const Transport& transport, const LaunchSpec& side) {
   static std::map<std::pair<std::string, Properties>, Names> known;
   const Properties paths = search_paths_of(side);
   const auto [entry, is_new] = known.try_emplace({transport.tool, paths});
@@ -93,7 +93,7 @@ const Names& variables_of(const Transport& transport, const Side& side) {
 
 /// A component that loses Open MPI's selection is closed, and the ranks then forget its variables,
 /// also the one that made it lose.
-bool steers_selection(const std::string& name, const Side& side) {
+bool steers_selection(const std::string& name, const LaunchSpec& side) {
   if (!name.starts_with("OMPI_MCA_pml_") &&
       !(name.starts_with("OMPI_MCA_") && name.ends_with("_priority"))) {
     return false;
@@ -106,15 +106,14 @@ bool steers_selection(const std::string& name, const Side& side) {
   return listing.output.find(":param:" + variable + ":") != std::string::npos;
 }
 
-void look_up(const std::string& name, const Names& known, const std::string& doubt,
-             ProbedSide& probed) {
+void look_up(const std::string& name, const Names& known, const std::string& doubt, Side& probed) {
   if (std::ranges::count(known, name) > 0) return;
-  constexpr std::size_t most_slips = 3;
-  const std::string meant = nearest(name, known, most_slips);
+  constexpr std::size_t max_slips = 3;
+  const std::string meant = nearest(name, known, max_slips);
   probed.unknown_settings[name] = doubt + (meant.empty() ? "" : ". Did you mean " + meant + "?");
 }
 
-void check_for_transport(const std::string& name, const Transport& transport, ProbedSide& probed) {
+void check_for_transport(const std::string& name, const Transport& transport, Side& probed) {
   const Names& known = variables_of(transport, probed.side);
   if (known.empty()) {
     probed.warnings.emplace_back(
@@ -133,9 +132,9 @@ void check_for_transport(const std::string& name, const Transport& transport, Pr
 }
 
 /// Whether the setting is not the same on all sides, and no side that has it knows it.
-bool is_tested_in_vain(const std::string& name, const std::vector<ProbedSide>& sides) {
+bool is_tested_in_vain(const std::string& name, const std::vector<Side>& sides) {
   bool differs = false;
-  for (const ProbedSide& probed : sides) {
+  for (const Side& probed : sides) {
     const Properties& own = probed.side.environment;
     const Properties& first = sides.front().side.environment;
     if (own.contains(name) && !probed.unknown_settings.contains(name)) return false;
@@ -147,11 +146,11 @@ bool is_tested_in_vain(const std::string& name, const std::vector<ProbedSide>& s
 
 }  // namespace
 
-bool has_mpi_settings(const Side& side) {
+bool has_mpi_settings(const LaunchSpec& side) {
   return std::ranges::any_of(own_settings(side), is_for_mpi);
 }
 
-void check_spelling(ProbedSide& probed, const std::vector<std::string>& mpi_tunables) {
+void check_spelling(Side& probed, const std::vector<std::string>& mpi_tunables) {
   const Properties& software = probed.fingerprint.software;
   if (!software.contains("mpi")) return;
   const std::string& mpi = software.at("mpi");
@@ -172,9 +171,9 @@ void check_spelling(ProbedSide& probed, const std::vector<std::string>& mpi_tuna
   }
 }
 
-Notes vet_settings(const std::vector<ProbedSide>& sides, bool trust_settings) {
+Notes vet_settings(const std::vector<Side>& sides, bool trust_settings) {
   Notes warnings;
-  for (const ProbedSide& probed : sides) {
+  for (const Side& probed : sides) {
     add_notes(warnings, probed.warnings);
     for (const auto& [name, doubt] : probed.unknown_settings) {
       const std::string cause = fmt::format("{} has no effect: {}", name, doubt);

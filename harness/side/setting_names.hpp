@@ -9,12 +9,12 @@
 namespace lockstep {
 
 /// Whether any of the side's settings has to be looked up among MPI's control variables.
-bool has_mpi_settings(const Side& side);
+bool has_mpi_settings(const LaunchSpec& side);
 
 /// Fills in the side's unknown settings, and warns of those that cannot be checked or have no use.
-void check_spelling(ProbedSide& probed, const std::vector<std::string>& mpi_tunables);
+void check_spelling(Side& probed, const std::vector<std::string>& mpi_tunables);
 
 /// Throws if the sides differ in a setting that none of them knows. Returns all their warnings.
-Notes vet_settings(const std::vector<ProbedSide>& sides, bool trust_settings);
+Notes vet_settings(const std::vector<Side>& sides, bool trust_settings);
 
 }  // namespace lockstep

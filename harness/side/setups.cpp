@@ -14,7 +14,7 @@ namespace {
 
 /// A case's name starts with its kernel's folder. So a filter that starts with a folder's name, and
 /// has no alternative outside brackets, needs that folder alone. Empty for any other.
-std::string folder_of_kernels(const std::string& filter) {
+std::string builtin_benchmarks_matching(const std::string& filter) {
   static const auto names_folder =
       searcher_for("a filter", R"(^\^?\w+/(([^|?*{(]|\([^()]*\))([^|()]|\([^()]*\))*)?$)");
   if (!names_folder(filter)) return "";
@@ -29,7 +29,7 @@ ProjectBuild project_of(const Setup& setup, const std::string& filter) {
     project.compiler = resolve_path(setup.compiler, setup.folder);
   }
   if (setup.project.empty()) {
-    const std::string kernels = folder_of_kernels(filter);
+    const std::string kernels = builtin_benchmarks_matching(filter);
     if (!kernels.empty()) project.options.emplace("LOCKSTEP_KERNELS", kernels);
     return project;
   }
@@ -79,7 +79,7 @@ PreparedSide prepare_side(const Setup& setup, const KokkosSource& kokkos,
   return prepared;
 }
 
-Side side_for(const Setup& setup, const fs::path& worker, const LaunchOptions& options) {
+LaunchSpec side_for(const Setup& setup, const fs::path& worker, const LaunchOptions& options) {
   EnvironmentChange environment = modules_of(setup);
   for (const auto& [name, value] : setup.cmake) learn_secret_setting(name, value);
   for (const auto& [name, value] : setup.env) {
@@ -96,8 +96,8 @@ Side side_for(const Setup& setup, const fs::path& worker, const LaunchOptions& o
         resolve_path(setup.libraries, setup.folder).string() + (others.empty() ? "" : ":") + others;
   }
 
-  Side side{setup.name,      worker, parse_words("launcher", setup.launcher),
-            environment.set, {},     environment.unset};
+  LaunchSpec side{setup.name,      worker, parse_words("launcher", setup.launcher),
+                  environment.set, {},     environment.unset};
   for (const auto& setting : modules_of(setup).set) {
     if (!setup.env.contains(setting.first)) side.from_modules.insert(setting.first);
   }
@@ -108,8 +108,8 @@ Side side_for(const Setup& setup, const fs::path& worker, const LaunchOptions& o
   return side;
 }
 
-ProbedSide probe_kept(const Side& side, const std::optional<KeptWorker>& kept) {
-  ProbedSide probed = probe(side);
+Side probe_kept(const LaunchSpec& side, const std::optional<KeptWorker>& kept) {
+  Side probed = probe(side);
   if (const auto stray = kept ? stray_library(*kept, probed.library_paths) : std::nullopt) {
     throw Error(ExitCode::failed,
                 fmt::format("{} loads {} instead of its own copy", side.name, stray->string()),
@@ -142,7 +142,7 @@ Notes unused_option_warnings(const Setup& setup, const Build& build) {
   return warnings;
 }
 
-void require_use_of_libraries(const Setup& setup, const ProbedSide& probed) {
+void require_use_of_libraries(const Setup& setup, const Side& probed) {
   if (setup.libraries.empty() || !setup.command.empty()) return;
   const fs::path folder = fs::weakly_canonical(resolve_path(setup.libraries, setup.folder));
   if (std::ranges::any_of(probed.library_paths, [&](const auto& library) {

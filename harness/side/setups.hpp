@@ -3,15 +3,15 @@
 #include <optional>
 
 #include "build/project.hpp"
-#include "side/probe.hpp"
 #include "model/setup.hpp"
+#include "side/probe.hpp"
 
 /// From a setup to a side that runs.
 namespace lockstep {
 
 struct PreparedSide {
   Build build;  ///< `built` for a ready worker, too.
-  Side side;
+  LaunchSpec side;
 };
 
 const EnvironmentChange& modules_of(const Setup& setup);
@@ -25,10 +25,10 @@ PreparedSide prepare_side(const Setup& setup, const KokkosSource& kokkos,
                           const LaunchOptions& options, const std::string& filter);
 
 /// The side that runs `worker` as the setup says.
-Side side_for(const Setup& setup, const fs::path& worker, const LaunchOptions& options);
+LaunchSpec side_for(const Setup& setup, const fs::path& worker, const LaunchOptions& options);
 
 /// Like `probe`, but throws if a kept worker does not load its own libraries.
-ProbedSide probe_kept(const Side& side, const std::optional<KeptWorker>& kept);
+Side probe_kept(const LaunchSpec& side, const std::optional<KeptWorker>& kept);
 
 /// Throws if none of the builds that were given a CMake option made use of it. A misspelt one would
 /// measure as `same`, while one that only some versions of Kokkos know is no mistake.
@@ -37,6 +37,6 @@ void require_use_of_options(const std::vector<std::pair<Setup, Build>>& builds);
 Notes unused_option_warnings(const Setup& setup, const Build& build);
 
 /// Throws if a worker takes nothing from the setup's folder of libraries.
-void require_use_of_libraries(const Setup& setup, const ProbedSide& probed);
+void require_use_of_libraries(const Setup& setup, const Side& probed);
 
 }  // namespace lockstep

@@ -7,14 +7,14 @@
 #include "base/process/progress.hpp"
 #include "base/process/time_slices.hpp"
 #include "base/text.hpp"
-#include "side/workers/launch.hpp"
 #include "side/programs/launch.hpp"
+#include "side/workers/launch.hpp"
 
 namespace lockstep {
 namespace {
 
 /// GPU drivers keep the kernels that they have compiled. Those are no input of the program.
-bool is_in_a_drivers_cache(const fs::path& file, const Side& side) {
+bool is_in_a_drivers_cache(const fs::path& file, const LaunchSpec& side) {
   constexpr std::array variables = {"SYCL_CACHE_DIR", "NEO_CACHE_DIR", "CUDA_CACHE_PATH",
                                     "AMD_COMGR_CACHE_DIR"};
   constexpr std::array usual_folders = {"/libsycl_cache/", "/neo_compiler_cache/",
@@ -32,7 +32,7 @@ bool is_in_a_drivers_cache(const fs::path& file, const Side& side) {
 }
 
 /// A failure is left for the measurement to report.
-void set_up_cases(const Side& side, const ProbedSide& probed, const Selection& selection,
+void set_up_cases(const LaunchSpec& side, const Side& probed, const Selection& selection,
                   Clock::time_point deadline) {
   const auto is_selected = selection.matcher();
   for (auto next = probed.cases.begin(); next != probed.cases.end();) {
@@ -47,7 +47,7 @@ void set_up_cases(const Side& side, const ProbedSide& probed, const Selection& s
           continue;
         if (launch.open({{}, entry.name}).kind == protocol::Reply::Kind::ready) launch.close();
       }
-      launch.dismiss();
+      launch.quit();
       launch.await_end();
     } catch (const SideFailure& failure) {
       if (failure.hung() || next == first) return;
@@ -55,11 +55,11 @@ void set_up_cases(const Side& side, const ProbedSide& probed, const Selection& s
   }
 }
 
-void run_cases_once(const Side& side, const ProbedSide& probed, const Selection& selection) {
+void run_cases_once(const LaunchSpec& side, const Side& probed, const Selection& selection) {
   const auto is_selected = selection.matcher();
   for (const protocol::CaseEntry& entry : probed.cases) {
     if (!is_selected(entry.name)) continue;
-    const Side once = with_benchmark_flags(
+    const LaunchSpec once = with_benchmark_flags(
         side, {{"FILTER", pattern_for(entry.name)}, {"MIN_TIME", "0"}, {"REPETITIONS", "1"}});
     if (!run_timed(command_for(once), side.options.timeout).process->ending()) return;
   }
@@ -67,11 +67,11 @@ void run_cases_once(const Side& side, const ProbedSide& probed, const Selection&
 
 }  // namespace
 
-UsedFiles files_used_by(const ProbedSide& probed, const Selection& selection,
+UsedFiles files_used_by(const Side& probed, const Selection& selection,
                         Clock::time_point deadline) {
   show_status("seeing which files " + probed.side.name + " uses");
   const FileTrace trace;
-  Side side = probed.side;
+  LaunchSpec side = probed.side;
   side.rank_environment = trace.settings(side.environment);
   if (!probed.is_linked) {
     run_cases_once(side, probed, selection);

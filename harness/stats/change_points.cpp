@@ -153,24 +153,24 @@ class Segmenter {
   std::optional<std::size_t> unmistakable_step(std::size_t begin, std::size_t end) const {
     constexpr std::size_t shortest_plateau = 3;
     constexpr std::size_t runs_for_a_return = 20;
-    const double least_size = std::max(std::log(1.5), 8 * sd_);
+    const double min_size = std::max(std::log(1.5), 8 * sd_);
     std::optional<std::size_t> found;
     std::optional<double> level;
     std::vector<double> levels_left;
     std::size_t returns = 0;
     for (std::size_t first = begin, next = begin + 1; first < end; first = next++) {
-      while (next < end && std::abs(values_[next] - values_[next - 1]) < least_size / 2) ++next;
+      while (next < end && std::abs(values_[next] - values_[next - 1]) < min_size / 2) ++next;
       const Values plateau = between(first, next);
       const double middle = median_of(plateau);
       if (std::ranges::any_of(
-              levels_left, [&](double left) { return std::abs(middle - left) < least_size / 2; })) {
+              levels_left, [&](double left) { return std::abs(middle - left) < min_size / 2; })) {
         ++returns;
       } else {
         levels_left.push_back(middle);
       }
       if (plateau.size() < shortest_plateau) continue;
       const double start = median_of(plateau.first(shortest_plateau));
-      if (level && !found && std::abs(start - *level) >= least_size) found = first;
+      if (level && !found && std::abs(start - *level) >= min_size) found = first;
       level = median_of(plateau.last(shortest_plateau));
     }
     return returns <= (end - begin) / runs_for_a_return ? found : std::nullopt;

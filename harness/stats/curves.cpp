@@ -43,8 +43,8 @@ bool follows_power(std::span<const Loss> losses, double power) {
 
 /// A fixed cost shows at the small end of a range, and a lost rate at the large one.
 void explain(SizeRange& range, std::span<const Loss> losses) {
-  constexpr std::size_t most_points = 64;  // The work grows as their cube.
-  if (losses.size() > most_points) return;
+  constexpr std::size_t max_points = 64;  // The work grows as their cube.
+  if (losses.size() > max_points) return;
   std::span<const Loss> head = losses;
   while (!head.empty() && !follows_power(head, 0)) head = head.first(head.size() - 1);
   if (!head.empty()) {

@@ -7,7 +7,7 @@
 namespace lockstep::stats {
 namespace {
 
-constexpr double least_drift = 0.005;  // A few runs can agree by luck.
+constexpr double min_drift = 0.005;  // A few runs can agree by luck.
 constexpr double as_good_as_normal = 1e6;
 
 /// Of one run, in place of a standard error. It has no degrees of freedom if the runs are too few.
@@ -16,7 +16,7 @@ Estimate scatter_of(std::vector<double> costs) {
   for (double& cost : costs) cost = std::log(cost);
   Estimate scatter = trimmed_mean(costs);
   scatter.standard_error =
-      std::max(least_drift, scatter.standard_error * std::sqrt(static_cast<double>(costs.size())));
+      std::max(min_drift, scatter.standard_error * std::sqrt(static_cast<double>(costs.size())));
   return scatter;
 }
 
@@ -33,7 +33,7 @@ Change change_between(const std::vector<double>& old_costs, const std::vector<do
   Estimate before = scatter_of(old_costs);
   Estimate after = scatter_of(new_costs);
   if (known.degrees_of_freedom > before.degrees_of_freedom) {
-    before = {0, std::max(least_drift, known.standard_error), known.degrees_of_freedom};
+    before = {0, std::max(min_drift, known.standard_error), known.degrees_of_freedom};
   }
   const double seen = std::hypot(before.standard_error, after.standard_error);
   const bool has_both = before.degrees_of_freedom > 0 && after.degrees_of_freedom > 0;
@@ -62,8 +62,7 @@ Estimate change_since(const std::vector<double>& stored_seconds, double today_se
   const double change = std::log(today_seconds) - mean;
   const double widening = std::sqrt(1 + 1 / runs);
   if (known.degrees_of_freedom >= runs) {
-    return {change, std::max(least_drift, known.standard_error) * widening,
-            known.degrees_of_freedom};
+    return {change, std::max(min_drift, known.standard_error) * widening, known.degrees_of_freedom};
   }
   if (stored_seconds.size() < runs_to_learn_drift) {
     return {change, assumed_drift * widening, as_good_as_normal};
@@ -71,7 +70,7 @@ Estimate change_since(const std::vector<double>& stored_seconds, double today_se
 
   double squares = 0;
   for (const double seconds : stored_seconds) squares += std::pow(std::log(seconds) - mean, 2);
-  return {change, std::max(least_drift, std::sqrt(squares / (runs - 1))) * widening, runs - 1};
+  return {change, std::max(min_drift, std::sqrt(squares / (runs - 1))) * widening, runs - 1};
 }
 
 }  // namespace lockstep::stats

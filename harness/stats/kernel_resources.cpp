@@ -25,13 +25,13 @@ bool has_tighter_imposed_cap(const KernelResources& kernel, const KernelResource
 /// The bytes by which `kernel` keeps more in accumulator registers than `other`, for want of vector
 /// registers. One that has those to spare uses accumulators for matrix instructions.
 int accumulator_spill_gain(const KernelResources& kernel, const KernelResources& other) {
-  constexpr int most_vector_registers = 256;
+  constexpr int max_vector_registers = 256;
   constexpr int reserved = 8;
   constexpr int register_bytes = 4;
   if (!kernel.amd || !other.amd) return 0;
-  const int cap = kernel.register_cap.value_or(2 * most_vector_registers);
+  const int cap = kernel.register_cap.value_or(2 * max_vector_registers);
   const bool is_full =
-      kernel.registers + reserved >= std::min(cap, most_vector_registers) ||
+      kernel.registers + reserved >= std::min(cap, max_vector_registers) ||
       (kernel.arch != "gfx908" && kernel.registers + kernel.amd->accumulator + reserved >= cap);
   return is_full ? register_bytes * (kernel.amd->accumulator - other.amd->accumulator) : 0;
 }

@@ -16,21 +16,21 @@
 namespace lockstep::judge {
 namespace {
 
-/// The numbers of stretches after which a recurring cost is judged.
-constexpr std::array stretch_looks = {4, 6, 8, 12, 16, 24, 32, 48};
+/// The numbers of long runs after which a recurring cost is judged.
+constexpr std::array long_run_looks = {4, 6, 8, 12, 16, 24, 32, 48};
 
-/// The chance that a stretch's bound on the excess is too low.
+/// The chance that a long run's bound on the excess is too low.
 constexpr double excess_tail = 0.025;
 
-/// A case that is still open by then gets a stretch, in case that shows what its rounds cannot.
-constexpr int rounds_before_a_stretch = 24;
+/// A case that is still open by then gets a long run, in case that shows what its rounds cannot.
+constexpr int rounds_before_a_long_run = 24;
 
 /// One side's turns are longer than the other's, by the ratio, so they do not meet interrupts and
 /// cold caches alike. No number of rounds removes that.
 constexpr double bias_of_unequal_turns = 0.025;
 
 /// The executables as they are get a round in the first cycle, and one more to confirm a change.
-bool owes_as_built(const CaseSeries& pair, double threshold) {
+bool needs_as_built(const CaseSeries& pair, double threshold) {
   const SideSeries& after = pair.sides[1];
   if (!pair.schedule.code_moves || std::ssize(after.rounds) < pair.schedule.placements / 2)
     return false;
@@ -48,32 +48,33 @@ CaseVerdict row_for(const CaseSeries& pair) {
 }
 
 /// All that is known of a pair that can be compared.
-class Evidence {
+class PairedTest {
  public:
-  Evidence(const CaseSeries& pair, const Criteria& criteria)
+  PairedTest(const CaseSeries& pair, const Criteria& criteria)
       : pair_(pair),
         rule_{criteria.threshold, criteria.tests, pair.schedule.placements, bias_of_unequal_turns},
         limit_(std::log1p(criteria.threshold)),
         ceiling_(criteria.ceiling),
-        charge_(background_charge(pair.sides[0], pair.sides[1])),
+        background_cost_(background_cost_of(pair.sides[0], pair.sides[1])),
         ratios_(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds)),
         excess_(pair) {
     const std::optional<stats::WorkChange> work = stats::work_change(pair.sides[0], pair.sides[1]);
-    for (double& ratio : ratios_) ratio += std::log1p(charge_) - std::log(work ? work->ratio() : 1);
+    for (double& ratio : ratios_)
+      ratio += std::log1p(background_cost_) - std::log(work ? work->ratio() : 1);
     typical_ = stats::mean_of_rounds(ratios_, rule_);
   }
 
-  double charge() const { return charge_; }
+  double background_cost() const { return background_cost_; }
 
   stats::Judgement judgement() const {
-    if (pair_.schedule.only_new_side_stretches) return judge_by_rounds();
+    if (pair_.schedule.only_new_side_long_runs) return judge_by_rounds();
     if (const auto recurring = excess_.recurring(limit_ / 2)) {
       return judge_with(*recurring);
     }
     stats::Judgement judgement = stats::judge(ratios_, rule_);
-    if (!pair_.schedule.needs_stretch || !judgement.ratio.high) return judgement;
+    if (!pair_.schedule.needs_long_run || !judgement.ratio.high) return judgement;
     double high = HUGE_VAL;
-    if (excess_.stretches() > 0) {
+    if (excess_.long_runs() > 0) {
       const double center = std::log(judgement.ratio.estimate);
       high = center + excess_.best().center +
              std::hypot(std::log(*judgement.ratio.high) - center, excess_margin());
@@ -87,57 +88,59 @@ class Evidence {
 
   /// The upper end of the interval, once that covers total time.
   std::optional<double> at_most() const {
-    const bool lacks_stretch = pair_.schedule.needs_stretch && excess_.stretches() == 0;
-    return lacks_stretch || has_unmatched_excess() ? std::nullopt : judgement().ratio.high;
+    const bool lacks_long_run = pair_.schedule.needs_long_run && excess_.long_runs() == 0;
+    return lacks_long_run || has_unmatched_excess() ? std::nullopt : judgement().ratio.high;
   }
 
   bool is_below_ceiling() const { return at_most().value_or(HUGE_VAL) < 1 + ceiling_; }
 
-  std::optional<Job> next_job() const {
+  std::optional<JobKind> next_job() const {
     const auto& looks = stats::looks(pair_.schedule.placements);
     const bool has_rounds_left = rounds() < looks.back();
-    if (has_rounds_left && !std::ranges::binary_search(looks, rounds())) return Job::round;
+    if (has_rounds_left && !std::ranges::binary_search(looks, rounds())) return JobKind::round;
     const bool is_settled = stats::is_settled(ratios_, rule_);
-    if (!pair_.schedule.needs_stretch) return is_settled ? std::nullopt : std::optional(Job::round);
-    if (pair_.schedule.only_new_side_stretches) {
-      if (!is_settled) return Job::round;
-      const bool may_tell = excess_.stretches() < stretch_looks.front();
-      return may_tell && has_unmatched_excess() ? std::optional(Job::stretch) : std::nullopt;
+    if (!pair_.schedule.needs_long_run)
+      return is_settled ? std::nullopt : std::optional(JobKind::round);
+    if (pair_.schedule.only_new_side_long_runs) {
+      if (!is_settled) return JobKind::round;
+      const bool may_tell = excess_.long_runs() < long_run_looks.front();
+      return may_tell && has_unmatched_excess() ? std::optional(JobKind::long_run) : std::nullopt;
     }
-    if (excess_.stretches() == 0) {
-      // Once the rounds lie below the ceiling, only a stretch stands between the case and a pass.
+    if (excess_.long_runs() == 0) {
+      // Once the rounds lie below the ceiling, only a long run stands between the case and a pass.
       const bool may_pass =
           stats::judge(ratios_, rule_).ratio.high.value_or(HUGE_VAL) < 1 + ceiling_;
-      return is_settled || may_pass || rounds() >= rounds_before_a_stretch ? Job::stretch
-                                                                           : Job::round;
+      return is_settled || may_pass || rounds() >= rounds_before_a_long_run ? JobKind::long_run
+                                                                            : JobKind::round;
     }
-    if (is_between_stretch_looks()) return Job::stretch;
+    if (is_between_long_run_looks()) return JobKind::long_run;
 
     if (judgement().verdict != Verdict::undecided) {
-      return is_settled || excess_.recurring(limit_ / 2) ? std::nullopt : std::optional(Job::round);
+      return is_settled || excess_.recurring(limit_ / 2) ? std::nullopt
+                                                         : std::optional(JobKind::round);
     }
-    const bool stretch_may_help = is_settled || excess_.best().center > limit_ / 2;
-    if (excess_.stretches() < stretch_looks.back() && stretch_may_help &&
+    const bool long_run_may_help = is_settled || excess_.best().center > limit_ / 2;
+    if (excess_.long_runs() < long_run_looks.back() && long_run_may_help &&
         !(has_rounds_left && rounds_are_the_better_buy())) {
-      return Job::stretch;
+      return JobKind::long_run;
     }
-    return has_rounds_left ? std::optional(Job::round) : std::nullopt;
+    return has_rounds_left ? std::optional(JobKind::round) : std::nullopt;
   }
 
   /// Whether the new side may have rare or late costs, which the old side cannot be asked about.
   bool has_unmatched_excess() const {
-    if (!pair_.schedule.only_new_side_stretches || !pair_.schedule.needs_stretch) return false;
-    if (excess_.stretches() >= stretch_looks.front()) {
+    if (!pair_.schedule.only_new_side_long_runs || !pair_.schedule.needs_long_run) return false;
+    if (excess_.long_runs() >= long_run_looks.front()) {
       return excess_.recurring(limit_).value_or(stats::Estimate()).center > 0;
     }
-    return excess_.stretches() == 0 || excess_.best().center > limit_;
+    return excess_.long_runs() == 0 || excess_.best().center > limit_;
   }
 
   bool is_placed(double boundary) const {
     return stats::is_placed(ratios_, boundary, pair_.schedule.placements);
   }
 
-  double suspicion() const {
+  double excess_over_threshold() const {
     return std::max(0.0, typical_.center + std::max(0.0, excess_.best().center) - limit_);
   }
 
@@ -149,7 +152,7 @@ class Evidence {
             : rounds();
     if (!more_rounds || !next_job()) return std::nullopt;
     return *more_rounds * pair_.schedule.round_seconds +
-           stretches_to_settle() * pair_.schedule.stretch_seconds;
+           long_runs_to_settle() * pair_.schedule.long_run_seconds;
   }
 
  private:
@@ -164,7 +167,7 @@ class Evidence {
     return judgement;
   }
 
-  /// A few stretches can agree by chance, and the rounds' degrees of freedom must not vouch for
+  /// A few long runs can agree by chance, and the rounds' degrees of freedom must not vouch for
   /// them.
   stats::Judgement judge_with(const stats::Estimate& excess) const {
     constexpr double share = 1.0 / stats::look_total;
@@ -178,7 +181,7 @@ class Evidence {
     return total;
   }
 
-  /// Rounds are far cheaper than stretches. So they go first if twice as many would do, or if they
+  /// Rounds are far cheaper than long runs. So they go first if twice as many would do, or if they
   /// take up a good part of the threshold and have had little of the time.
   bool rounds_are_the_better_buy() const {
     const double margin =
@@ -186,36 +189,36 @@ class Evidence {
     const double then = typical_.center + excess_.best().center +
                         std::hypot(margin / std::numbers::sqrt2, excess_margin());
     const bool are_behind = 2 * rounds() * pair_.schedule.round_seconds <
-                            excess_.stretches() * pair_.schedule.stretch_seconds;
+                            excess_.long_runs() * pair_.schedule.long_run_seconds;
     return then < limit_ || (are_behind && typical_.center + margin > limit_ / 4);
   }
 
   /// An excess that would matter, whatever the verdict, is followed until it can recur.
-  bool is_between_stretch_looks() const {
-    const int count = excess_.stretches();
-    if (count < stretch_looks.front()) {
+  bool is_between_long_run_looks() const {
+    const int count = excess_.long_runs();
+    if (count < long_run_looks.front()) {
       return std::abs(excess_.best().center) >
              std::max({limit_, std::abs(typical_.center) / 10, 2 * excess_margin()});
     }
-    return count < stretch_looks.back() && !std::ranges::binary_search(stretch_looks, count) &&
+    return count < long_run_looks.back() && !std::ranges::binary_search(long_run_looks, count) &&
            excess_.recurring(limit_ / 2);
   }
 
-  double stretches_to_settle() const {
-    if (!pair_.schedule.needs_stretch) return 0;
-    if (excess_.stretches() == 0) return 2;
+  double long_runs_to_settle() const {
+    if (!pair_.schedule.needs_long_run) return 0;
+    if (excess_.long_runs() == 0) return 2;
     const double room = std::abs(limit_ - typical_.center - excess_.best().center) / 2;
-    const double needed = excess_.stretches() * std::pow(excess_margin() / room, 2);
-    return std::clamp<double>(needed, stretch_looks.front(), stretch_looks.back());
+    const double needed = excess_.long_runs() * std::pow(excess_margin() / room, 2);
+    return std::clamp<double>(needed, long_run_looks.front(), long_run_looks.back());
   }
 
   const CaseSeries& pair_;
-  stats::Rule rule_;
+  stats::TestPlan rule_;
   double limit_;
   double ceiling_;
-  double charge_;
+  double background_cost_;
   std::vector<double> ratios_;
-  Excess excess_;
+  LongRunDelta excess_;
   stats::Estimate typical_;
 };
 
@@ -224,10 +227,10 @@ bool can_be_compared(const CaseSeries& pair) {
   return !judge_incomparable(row);
 }
 
-std::optional<Coverage> coverage_of(const SideSeries& side) {
-  if (side.stretches.empty()) return std::nullopt;
-  const Stretch longest = std::ranges::max(side.stretches, {}, &Stretch::iterations);
-  return Coverage{longest.seconds, longest.iterations, side.stretches.size()};
+std::optional<LongRunSize> long_run_size_of(const SideSeries& side) {
+  if (side.long_runs.empty()) return std::nullopt;
+  const LongRun longest = std::ranges::max(side.long_runs, {}, &LongRun::iterations);
+  return LongRunSize{longest.seconds, longest.iterations, side.long_runs.size()};
 }
 
 /// A case that fixes its Iterations makes one run when it is alone, first calls and all. This gives
@@ -245,7 +248,7 @@ std::optional<CaseSeries> by_first_runs(const CaseSeries& pair, const Criteria& 
     matters = matters || (!ratios.empty() && stats::median(ratios) > much_slower);
   }
   if (!matters || !can_be_compared(pair) ||
-      Evidence(pair, criteria).judgement().verdict == Verdict::slower)
+      PairedTest(pair, criteria).judgement().verdict == Verdict::slower)
     return std::nullopt;
   CaseSeries first = pair;
   for (SideSeries& side : first.sides) {
@@ -280,22 +283,22 @@ CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
   fill(row.new_side, row.new_seconds, row.new_phases);
   if (judge_incomparable(row)) return row;
 
-  const Evidence evidence(pair, criteria);
+  const PairedTest evidence(pair, criteria);
   const stats::Judgement judgement = evidence.judgement();
   row.verdict = judgement.verdict;
   row.ratio = judgement.ratio;
   row.at_most = evidence.at_most();
   const std::optional<stats::WorkChange> work = stats::work_change(row.old_side, row.new_side);
-  row.stretch = coverage_of(row.new_side);
+  row.long_run = long_run_size_of(row.new_side);
   row.as_built_ratio = as_built_ratio(pair);
-  row.remarks = remarks_on(pair, row, evidence.charge());
+  row.remarks = remarks_on(pair, row, evidence.background_cost());
   if (work) {
     row.work_unit = work->unit;
     row.remarks = {fmt::format(
         "an iteration went from {0:g} to {1:g} {2}s, so the time for each {2} is judged",
         work->before, work->after, work->unit)};
   }
-  if (row.verdict == Verdict::undecided && row.stretch && evidence.has_unmatched_excess()) {
+  if (row.verdict == Verdict::undecided && row.long_run && evidence.has_unmatched_excess()) {
     row.reason =
         "has rare or late costs, and the old worker cannot run long enough to show its own: build "
         "and record that again with this release";
@@ -313,26 +316,27 @@ CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
   return row;
 }
 
-std::optional<Need> need_of(const CaseSeries& pair, const Criteria& criteria) {
+std::optional<NextJob> need_of(const CaseSeries& pair, const Criteria& criteria) {
   if (!can_be_compared(pair)) return std::nullopt;
   if (const auto first = by_first_runs(pair, criteria)) return need_of(*first, criteria);
-  const Evidence evidence(pair, criteria);
-  const std::optional<Job> job =
-      owes_as_built(pair, criteria.threshold) ? Job::as_built : evidence.next_job();
+  const PairedTest evidence(pair, criteria);
+  const std::optional<JobKind> job =
+      needs_as_built(pair, criteria.threshold) ? JobKind::as_built : evidence.next_job();
   if (!job) return std::nullopt;
-  return Need{*job, evidence.suspicion(), !evidence.is_below_ceiling()};
+  return NextJob{*job, evidence.excess_over_threshold(), !evidence.is_below_ceiling()};
 }
 
-std::optional<Need> need_to_place(const CaseSeries& pair, double boundary) {
+std::optional<NextJob> need_to_place(const CaseSeries& pair, double boundary) {
   if (!can_be_compared(pair)) return std::nullopt;
   const Criteria criteria{boundary, 1, 0};
   if (const auto first = by_first_runs(pair, criteria)) return need_to_place(*first, boundary);
-  const Evidence evidence(pair, criteria);
-  const std::optional<Job> job = evidence.next_job();
-  // That it lies below takes a stretch to tell, but not that it lies above.
-  const bool is_placed = evidence.is_placed(boundary) &&
-                         (job != Job::stretch || evidence.judgement().ratio.low > 1 + boundary);
-  return !job || is_placed ? std::nullopt : std::optional(Need{*job});
+  const PairedTest evidence(pair, criteria);
+  const std::optional<JobKind> job = evidence.next_job();
+  // That it lies below takes a long run to tell, but not that it lies above.
+  const bool is_placed =
+      evidence.is_placed(boundary) &&
+      (job != JobKind::long_run || evidence.judgement().ratio.low > 1 + boundary);
+  return !job || is_placed ? std::nullopt : std::optional(NextJob{*job});
 }
 
 bool judge_incomparable(CaseVerdict& row) {

@@ -2,11 +2,11 @@
 
 #include <optional>
 
-#include "stats/sequential.hpp"
 #include "model/next_job.hpp"
 #include "model/rules.hpp"
+#include "stats/sequential.hpp"
 
-/// From a case's rounds and stretches on two sides, measured at the same time, to its verdict.
+/// From a case's rounds and long runs on two sides, measured at the same time, to its verdict.
 namespace lockstep::judge {
 
 struct Criteria {
@@ -20,10 +20,10 @@ Criteria criteria_for(const CaseSeries& pair, const Rules& rules, int tests);
 CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria);
 
 /// Nothing once the verdict stands, or no more measuring can give one.
-std::optional<Need> need_of(const CaseSeries& pair, const Criteria& criteria);
+std::optional<NextJob> need_of(const CaseSeries& pair, const Criteria& criteria);
 
 /// The same, for one who asks only on which side of `boundary`, a fraction, the ratio lies.
-std::optional<Need> need_to_place(const CaseSeries& pair, double boundary);
+std::optional<NextJob> need_to_place(const CaseSeries& pair, double boundary);
 
 /// Gives `row` its verdict if its two sides cannot be compared, and says whether it did.
 bool judge_incomparable(CaseVerdict& row);

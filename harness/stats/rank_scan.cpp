@@ -67,14 +67,14 @@ struct Candidate {
 
 /// The best for each length of the shorter side, roughly. A score means more the shorter that is.
 std::map<int, Candidate> candidates_in(std::span<const double> values, double damping) {
-  constexpr double least_score = 6;  // None below could pass.
+  constexpr double min_score = 6;  // None below could pass.
   const std::vector<double> ranks = centred_ranks(values);
   std::map<int, Candidate> best;
   double sum = 0;
   for (std::size_t before = 1; before + shortest_side <= values.size(); ++before) {
     sum += damping * ranks[before - 1];
     const double score = sum * sum / rank_sum_variance(before, values.size());
-    if (before < shortest_side || score < least_score) continue;
+    if (before < shortest_side || score < min_score) continue;
     const std::size_t fewer = std::min({before, values.size() - before, long_side});
     Candidate& known = best[static_cast<int>(3 * std::log2(fewer))];
     if (score > known.score) known = {before, std::abs(sum), score};
@@ -99,8 +99,8 @@ std::optional<std::size_t> split_by_rank(std::span<const double> values, double 
   for (const auto& [length, each] : candidates_in(values, damping)) {
     const std::size_t fewer = std::min(each.before, count - each.before);
     // The tail is slow to compute, and no smaller than this share of the least.
-    const double most_excess = static_cast<double>(fewer) * static_cast<double>(count - fewer) / 2;
-    if (log_least_chance(fewer, count) * std::pow(each.excess / most_excess, 2) > needed) continue;
+    const double max_excess = static_cast<double>(fewer) * static_cast<double>(count - fewer) / 2;
+    if (log_least_chance(fewer, count) * std::pow(each.excess / max_excess, 2) > needed) continue;
     const double tail =
         fewer < long_side ? log_tail(each.excess, fewer, count - fewer) : -each.score / 2;
     if (tail > needed) continue;

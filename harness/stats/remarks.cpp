@@ -38,16 +38,16 @@ std::string on_placement(const CaseSeries& pair, const CaseVerdict& row) {
 std::string on_total_time(const CaseSeries& pair, const CaseVerdict& row, double background) {
   const double typical = std::exp(typical_turn(pair, row).center) * (1 + background);
   const double total = row.ratio.value().estimate;
-  if (!row.stretch || std::abs(std::log(total / typical)) < std::log1p(row.threshold)) return "";
+  if (!row.long_run || std::abs(std::log(total / typical)) < std::log1p(row.threshold)) return "";
   return fmt::format(
       "a typical early step {}; all {} iterations {}, so the rest is in rare or late steps",
-      as_percent(typical), row.stretch->iterations, as_percent(total));
+      as_percent(typical), row.long_run->iterations, as_percent(total));
 }
 
 /// The set-up holds a first run of the case, whose change the ratio tells already.
 std::string on_set_up(const CaseVerdict& row) {
-  constexpr double least_factor = 2;
-  constexpr double least_seconds = 0.05;
+  constexpr double min_factor = 2;
+  constexpr double min_seconds = 0.05;
   const auto set_up_of = [](const SideSeries& side) {
     std::vector<double> seconds;
     seconds.reserve(side.rounds.size());
@@ -57,7 +57,7 @@ std::string on_set_up(const CaseVerdict& row) {
   const double before = set_up_of(row.old_side);
   const double after = set_up_of(row.new_side);
   const double expected = before * std::max(1.0, row.ratio.value().estimate);
-  if (after < std::max(least_factor * expected, expected + least_seconds)) return "";
+  if (after < std::max(min_factor * expected, expected + min_seconds)) return "";
   return fmt::format("its set-up and first call went from {:.3f} s to {:.3f} s, which is not gated",
                      before, after);
 }

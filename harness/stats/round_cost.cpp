@@ -9,17 +9,17 @@
 namespace lockstep::stats {
 namespace {
 
-using Part = std::function<double(const Sample&)>;
+using SampleField = std::function<double(const Sample&)>;
 
 /// Seconds an iteration; 0 if the turn has none of the stratum.
-double per_iteration(const Turn& turn, const std::string& stratum, const Part& part) {
+double per_iteration(const Turn& turn, const std::string& stratum, const SampleField& part) {
   const auto sample = turn.find(stratum);
   if (sample == turn.end()) return 0;
   return part(sample->second) / static_cast<double>(sample->second.iterations);
 }
 
 double typical(const Turns& reference, const Turns& turns, const std::string& stratum,
-               const Part& part) {
+               const SampleField& part) {
   std::vector<double> own;
   std::vector<double> others;
   std::vector<double> ratios;
@@ -42,7 +42,7 @@ Sample sum_of_turns(const Turns& turns) {
   for (const Turn& turn : turns) {
     sum.iterations += total_of(turn).iterations;
     sum.seconds += total_of(turn).seconds;
-    sum.crowding += total_of(turn).crowding;
+    sum.self_contention += total_of(turn).self_contention;
   }
   return sum;
 }
@@ -93,14 +93,14 @@ Cost round_cost(const Turns& reference, const Turns& turns) {
     cost.mean += total.seconds / iterations;
     cost.typical += frequency * typical(reference, turns, stratum, &Sample::seconds);
     for (const auto& phase : total.phases) {
-      const Part part = [&name = phase.first](const Sample& sample) {
+      const SampleField part = [&name = phase.first](const Sample& sample) {
         return sample.phases.contains(name) ? sample.phases.at(name) : 0;
       };
       cost.phases[phase.first] += frequency * typical(reference, turns, stratum, part);
     }
   }
   const Sample sum = sum_of_turns(turns);
-  cost.crowding = sum.crowding / sum.seconds;
+  cost.self_contention = sum.self_contention / sum.seconds;
   return cost;
 }
 
@@ -112,7 +112,7 @@ double error_of_typical(const Turns& reference, const Turns& turns) {
   return standard_error_of_median(ratios);
 }
 
-Stretch stretch_of(const LongRun& reference, const LongRun& run) {
+LongRun long_run_of(const LongRunTurns& reference, const LongRunTurns& run) {
   const double first_error = error_of_typical(reference.first, run.first);
   const Sample sum = sum_of_turns(run.whole);
   double whole_error = error_of_sums(reference.whole, run.whole);

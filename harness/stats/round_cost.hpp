@@ -15,14 +15,14 @@ Cost round_cost(const Turns& reference, const Turns& turns);
 /// The standard error of the median of the paired turns' log ratios.
 double error_of_typical(const Turns& reference, const Turns& turns);
 
-/// The turns of a stretch.
-struct LongRun {
+/// The turns of a long run.
+struct LongRunTurns {
   Turns first;              ///< As those of a round.
   Turns whole;              ///< All of them; or, for a plain loop, one long turn more.
   bool interleaved = true;  ///< False if the sides took that turn one after the other.
 };
 
-Stretch stretch_of(const LongRun& reference, const LongRun& run);
+LongRun long_run_of(const LongRunTurns& reference, const LongRunTurns& run);
 
 /// The mean over placements of each part of the rounds' costs.
 Cost overall_cost(const std::vector<Cost>& rounds, int placements);

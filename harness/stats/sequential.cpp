@@ -15,7 +15,7 @@ constexpr int cycles_to_trust_one_placement = 4;
 
 /// A change that under five rounds in eight show rests on a few placements. Trimming may have
 /// dropped the slow launches at one of them and kept those at another, so it must hold without.
-bool is_real(const std::vector<double>& log_ratios, double center, const Rule& rule) {
+bool is_real(const std::vector<double>& log_ratios, double center, const TestPlan& rule) {
   const int count = static_cast<int>(log_ratios.size());
   const auto showing =
       std::ranges::count_if(log_ratios, [&](double ratio) { return ratio / center > 0.5; });
@@ -47,7 +47,7 @@ bool may_trim_a_placement(const std::vector<double>& log_ratios, int placements)
   return false;
 }
 
-Judgement judge_first(int count, const std::vector<double>& log_ratios, const Rule& rule) {
+Judgement judge_first(int count, const std::vector<double>& log_ratios, const TestPlan& rule) {
   const std::vector<double> first(log_ratios.begin(), log_ratios.begin() + count);
   const Estimate estimate = mean_of_rounds(first, rule);
   Judgement judgement = judge(estimate, rule, share_of_look(count, rule.placements));
@@ -75,7 +75,7 @@ const std::array<int, look_total>& looks(int placements) {
   return placements > 1 ? in_cycles : plain;
 }
 
-Estimate mean_of_rounds(const std::vector<double>& log_ratios, const Rule& rule) {
+Estimate mean_of_rounds(const std::vector<double>& log_ratios, const TestPlan& rule) {
   const Estimate stratified = stratified_mean(log_ratios, rule.placements);
   if (std::ssize(log_ratios) < rule.placements) return stratified;
   // Most cases do not mind their placement, and one outlier costs a mean of few rounds dearly.
@@ -97,7 +97,7 @@ double share_of_look(int rounds, int placements) {
   return look < early.size() ? early.at(look) : late;
 }
 
-Judgement judge(const Estimate& estimate, const Rule& rule, double share) {
+Judgement judge(const Estimate& estimate, const TestPlan& rule, double share) {
   Judgement judgement;
   judgement.ratio.estimate = std::exp(estimate.center);
   if (estimate.degrees_of_freedom < 1) return judgement;
@@ -116,7 +116,7 @@ Judgement judge(const Estimate& estimate, const Rule& rule, double share) {
   return judgement;
 }
 
-Judgement judge(const std::vector<double>& log_ratios, const Rule& rule) {
+Judgement judge(const std::vector<double>& log_ratios, const TestPlan& rule) {
   const int count = static_cast<int>(log_ratios.size());
   if (count < rounds_for_an_interval) {
     return {Verdict::undecided, {std::exp(trimmed_mean(log_ratios).center), {}, {}}};
@@ -140,7 +140,7 @@ bool is_placed(const std::vector<double>& log_ratios, double boundary, int place
   return ratio.low > 1 + boundary || ratio.high < 1 + boundary;
 }
 
-bool is_settled(const std::vector<double>& log_ratios, const Rule& rule) {
+bool is_settled(const std::vector<double>& log_ratios, const TestPlan& rule) {
   const int count = static_cast<int>(log_ratios.size());
   if (count >= looks(rule.placements).back()) return true;
   if (!std::ranges::binary_search(looks(rule.placements), count)) return false;
@@ -149,7 +149,7 @@ bool is_settled(const std::vector<double>& log_ratios, const Rule& rule) {
   return now.verdict == Verdict::same ? !likely_gain : now.verdict != Verdict::undecided;
 }
 
-std::optional<double> detectable_slowdown(double noise, double rounds, const Rule& rule) {
+std::optional<double> detectable_slowdown(double noise, double rounds, const TestPlan& rule) {
   constexpr double missed = 0.1;
   const int count = static_cast<int>(std::min<double>(rounds, looks(rule.placements).back()));
   if (count < looks(rule.placements).front()) return std::nullopt;
@@ -159,7 +159,7 @@ std::optional<double> detectable_slowdown(double noise, double rounds, const Rul
       then.margin(missed));
 }
 
-std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const Rule& rule) {
+std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const TestPlan& rule) {
   const int count = static_cast<int>(log_ratios.size());
   const std::array<int, look_total>& all = looks(rule.placements);
   if (count < all.front()) return all[1] - count;  // The noise is unknown, so allow for some.

@@ -29,7 +29,7 @@ std::optional<Peers> peers_of(const std::vector<double>& log_ratios) {
 }
 
 double without_stall(const Estimate& change, const CaseRun& before, const CaseRun& after,
-                     const Peers& peers, const Rule& rule) {
+                     const Peers& peers, const TestPlan& rule) {
   constexpr double seconds_for_scatter = 10;  // So cases that scatter by 1% allow for 0.1 s.
   constexpr double longest_stall = 0.5;
   const CaseRun& slower = change.center > 0 ? after : before;
@@ -45,14 +45,14 @@ double without_stall(const Estimate& change, const CaseRun& before, const CaseRu
 std::optional<SingleRunNoise> noise_shown(double change, const CaseRun& before,
                                           const CaseRun& after, const std::optional<Peers>& peers,
                                           double assumed) {
-  constexpr double least_share = 0.4;
+  constexpr double min_share = 0.4;
   const double spread = std::numbers::sqrt2 * std::max(before.spread, after.spread);
   if (!peers && spread == 0) return std::nullopt;
   // Without peers, nothing tells a case's own change from that of the machine.
   const Peers known = peers.value_or(Peers{change});
   const double rounding = std::hypot(before.rounding_error, after.rounding_error);
   const double typical = std::hypot(std::hypot(known.scatter, known.shift), spread);
-  const double tail = std::max({least_share * assumed, 3 * spread, 6 * known.scatter,
+  const double tail = std::max({min_share * assumed, 3 * spread, 6 * known.scatter,
                                 known.largest_gain, peers ? std::abs(known.shift) : 0});
   return SingleRunNoise{std::hypot(std::max(std::min(typical, assumed), spread), rounding),
                         std::hypot(std::max(std::min(tail, assumed), 1.5 * spread), rounding)};

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "stats/sequential.hpp"
 #include "model/run.hpp"
+#include "stats/sequential.hpp"
 
 // What two runs show of their own noise. docs/statistics.md gives the method.
 namespace lockstep::stats {
@@ -23,7 +23,7 @@ std::optional<Peers> peers_of(const std::vector<double>& log_ratios);
 /// The change, less what one interruption of the slower side may have added. It is all that is left
 /// of a case that was timed for milliseconds on a restless machine.
 double without_stall(const Estimate& change, const CaseRun& before, const CaseRun& after,
-                     const Peers& peers, const Rule& rule);
+                     const Peers& peers, const TestPlan& rule);
 
 /// The sd of a change between single runs. Its tails are long, so an alarm needs a far larger one
 /// than the bulk of the cases have.

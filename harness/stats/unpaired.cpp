@@ -46,7 +46,7 @@ class UnpairedJudge {
     const auto known = pairing_.drifts.find(row.name);
     const stats::Estimate drift =
         known == pairing_.drifts.end() ? stats::Estimate() : known->second;
-    const stats::Rule rule{row.threshold, pairing_.tests};
+    const stats::TestPlan rule{row.threshold, pairing_.tests};
     const stats::Judgement judgement =
         since_baseline
             ? stats::judge(stats::change_since(before.repeats, after.cost.typical, drift), rule, 1)
@@ -66,7 +66,7 @@ class UnpairedJudge {
   std::string describe_noise() const {
     std::vector<std::string> sentences;
     const std::size_t learnt = learnt_errors_.size();
-    const std::string runs = fmt::format("{} old and {} new runs", most_old_runs_, most_new_runs_);
+    const std::string runs = fmt::format("{} old and {} new runs", max_old_runs_, max_new_runs_);
     if (learnt > 0) {
       sentences.push_back(
           fmt::format("The noise was learnt from {}{}: typically {:.1f}% (sd) of a change. Runs "
@@ -84,7 +84,7 @@ class UnpairedJudge {
           counted(pairing_.tests, "case"), needed(stats::median(shown_errors_))));
     }
     if (assumed_ == 0) return join(sentences, " ");
-    if (most_old_runs_ == 1 && most_new_runs_ == 1 && shown_errors_.empty()) {
+    if (max_old_runs_ == 1 && max_new_runs_ == 1 && shown_errors_.empty()) {
       sentences.emplace_back("One run a side carries no noise estimate.");
     } else if (learnt + shown_errors_.size() == 0) {
       sentences.push_back(runs + " are too few to learn the noise from.");
@@ -107,7 +107,7 @@ class UnpairedJudge {
   }
 
   stats::Judgement judge_separate(const CaseRun& before, const CaseRun& after,
-                                  const stats::Estimate& drift, const stats::Rule& rule,
+                                  const stats::Estimate& drift, const stats::TestPlan& rule,
                                   std::vector<std::string>& remarks) {
     constexpr double fine_rounding = 0.001;
     const double rounding = std::hypot(before.rounding_error, after.rounding_error);
@@ -115,8 +115,8 @@ class UnpairedJudge {
         stats::change_between(before.repeats, after.repeats, rounding, assumed_noise_,
                               stats::false_alarm_rate / pairing_.tests, drift);
     has_history_ = has_history_ || drift.degrees_of_freedom > 0;
-    most_old_runs_ = std::max(most_old_runs_, before.repeats.size());
-    most_new_runs_ = std::max(most_new_runs_, after.repeats.size());
+    max_old_runs_ = std::max(max_old_runs_, before.repeats.size());
+    max_new_runs_ = std::max(max_new_runs_, after.repeats.size());
     // Noise does not hide a slowdown to the last of so many digits.
     if (change.center == 0 && (are_all_equal_ || (!is_learnt && rounding < fine_rounding)))
       return {Verdict::same, {1, 1, 1}};
@@ -165,8 +165,8 @@ class UnpairedJudge {
   bool has_history_ = false;
   std::size_t assumed_ = 0;
   std::vector<double> learnt_errors_;
-  std::size_t most_old_runs_ = 0;
-  std::size_t most_new_runs_ = 0;
+  std::size_t max_old_runs_ = 0;
+  std::size_t max_new_runs_ = 0;
 };
 
 std::map<std::string_view, const CaseRun*> by_name(const Run& run) {

@@ -44,10 +44,10 @@ void map_fields(JsonMapping& io, Checkup& checkup) {
   io("seconds", checkup.seconds);
   io.list("cases", checkup.cases, [](JsonMapping& each, Sensitivity& row) {
     each("name", row.name);
-    each("reason", row.trouble);
+    each("reason", row.problem);
     each("rounds", row.rounds);
     each.derived("noise", [&] {
-      return row.trouble.empty() && row.rounds > 1 ? std::optional(row.noise) : std::nullopt;
+      return row.problem.empty() && row.rounds > 1 ? std::optional(row.noise) : std::nullopt;
     });
     each("detectable", row.detectable);
     each("threshold", row.threshold);

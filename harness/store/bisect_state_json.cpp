@@ -11,11 +11,11 @@ namespace {
 
 constexpr const char* state_format = "lockstep-bisect-state";
 
-using NamedReading = std::pair<std::string, Reading>;
+using NamedReading = std::pair<std::string, QueryResult>;
 
 void map_reading(JsonMapping& io, NamedReading& named) {
-  auto& [question, reading] = named;
-  io("question", question);
+  auto& [query, reading] = named;
+  io("question", query);
   io("budget", reading.budget);
   io("open", reading.open);
   io.list("shifts", reading.changes, [](JsonMapping& each, CaseChange& change) {
@@ -32,7 +32,7 @@ void map_reading(JsonMapping& io, NamedReading& named) {
   io.require(!io.is_reading() || !reading.changes.empty(), "has no shifts");
 }
 
-void map_visit(JsonMapping& io, Visit& visit) {
+void map_visit(JsonMapping& io, SoloRun& visit) {
   io("id", visit.id);
   io("hardware", visit.run.fingerprint.hardware["digest"]);
   io("software", visit.run.fingerprint.software["digest"]);
@@ -51,13 +51,13 @@ void map_visit(JsonMapping& io, Visit& visit) {
 void map_fields(JsonMapping& io, BisectState& state) {
   io("identity", state.identity);
   io("finished", state.finished);
-  io("troubles", state.troubles);
+  io("troubles", state.problems);
   io("middles", state.middles);
   io("wanted", state.wanted);
   std::vector<NamedReading> readings(state.readings.begin(), state.readings.end());
   io.list("readings", readings, map_reading);
   state.readings = {readings.begin(), readings.end()};
-  io.list("visits", state.visits, map_visit);
+  io.list("visits", state.solo_runs, map_visit);
 }
 
 std::string bisect_state_to_json(const BisectState& state) {

@@ -65,7 +65,7 @@ bool has_cache_name(const fs::path& entry) {
   return is_own(entry.filename());
 }
 
-CacheDraft::CacheDraft(const std::string& area) {
+TempDir::TempDir(const std::string& area) {
   hold_cache();
   const fs::path drafts = cache_folder() / area;
   std::error_code error;
@@ -79,12 +79,12 @@ CacheDraft::CacheDraft(const std::string& area) {
   fs::permissions(path_, fs::status(drafts).permissions(), error);  // A team may share a cache.
 }
 
-CacheDraft::~CacheDraft() {
+TempDir::~TempDir() {
   std::error_code ignored;
   if (!kept_) fs::remove_all(path_, ignored);
 }
 
-void CacheDraft::publish(const fs::path& destination) const {
+void TempDir::publish(const fs::path& destination) const {
   fs::create_directories(destination.parent_path());
   std::error_code error;
   fs::rename(path_, destination, error);

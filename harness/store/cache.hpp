@@ -20,12 +20,12 @@ bool has_cache_name(const fs::path& entry);
 
 /// A private folder in an area of the cache that is removed with this object. Those that a killed
 /// run left in "drafts" are removed two days later, and any others by pruning.
-class CacheDraft {
+class TempDir {
  public:
-  explicit CacheDraft(const std::string& area = "drafts");
-  CacheDraft(const CacheDraft&) = delete;
-  CacheDraft& operator=(const CacheDraft&) = delete;
-  ~CacheDraft();
+  explicit TempDir(const std::string& area = "drafts");
+  TempDir(const TempDir&) = delete;
+  TempDir& operator=(const TempDir&) = delete;
+  ~TempDir();
 
   const fs::path& path() const { return path_; }
 

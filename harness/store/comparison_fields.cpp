@@ -13,10 +13,10 @@
 
 namespace lockstep {
 
-void map_fields(JsonMapping& io, Coverage& stretch) {
-  io("seconds", stretch.seconds);
-  io("iterations", stretch.iterations);
-  io("launches", stretch.launches);
+void map_fields(JsonMapping& io, LongRunSize& long_run) {
+  io("seconds", long_run.seconds);
+  io("iterations", long_run.iterations);
+  io("launches", long_run.launches);
 }
 
 void map_fields(JsonMapping& io, FixedCost& cost) {
@@ -290,7 +290,7 @@ void map_fields(JsonMapping& io, CaseVerdict& row) {
   io.derived("not_verified", [&] { return is_unverified(row); });
   io("judged_for_each", row.work_unit);
   io("as_built_ratio", row.as_built_ratio);
-  io("stretch", row.stretch);
+  io("stretch", row.long_run);
   io("seconds_to_settle", row.seconds_to_settle);
   map_side_of_row(io, "old", row, row.old_side, row.old_seconds, row.old_phases);
   map_side_of_row(io, "new", row, row.new_side, row.new_seconds, row.new_phases);

@@ -43,7 +43,7 @@ std::set<std::string> imported_ids(const fs::path& folder) {
 
 Notes read_history(const fs::path& folder, const std::function<void(HistoryEntry)>& take) {
   constexpr std::size_t largest_run_mebibytes = 64;
-  constexpr std::size_t most_named = 5;
+  constexpr std::size_t max_named = 5;
   Notes notes;
   std::size_t left_out = 0;
   for (const fs::path& file : folder_entries(folder)) {
@@ -51,12 +51,12 @@ Notes read_history(const fs::path& folder, const std::function<void(HistoryEntry
     try {
       take(history_entry_from_json(read_plain_text(file, largest_run_mebibytes), file));
     } catch (const Error& error) {
-      if (++left_out <= most_named)
+      if (++left_out <= max_named)
         notes.push_back(warning(error.what() + std::string(". It was left out.")));
     }
   }
-  if (left_out > most_named)
-    notes.push_back(warning("so were " + counted(left_out - most_named, "more file") + "."));
+  if (left_out > max_named)
+    notes.push_back(warning("so were " + counted(left_out - max_named, "more file") + "."));
   return notes;
 }
 

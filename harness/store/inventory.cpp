@@ -15,7 +15,7 @@ namespace {
 
 constexpr const char* unfinished = "of a build that is under way, or was cut short";
 
-struct Holding {
+struct CacheEntry {
   CacheItem item;
   std::vector<fs::path> paths;  ///< Two builds may have made the same worker.
 };
@@ -41,18 +41,18 @@ std::uintmax_t bytes_in(const fs::path& path) {
 }
 
 /// The first path names it, and `stamp` is a file that is written at each use.
-Holding holding(const std::string& kind, const std::string& description,
-                const std::vector<fs::path>& paths, const fs::path& stamp = {}) {
+CacheEntry holding(const std::string& kind, const std::string& description,
+                   const std::vector<fs::path>& paths, const fs::path& stamp = {}) {
   std::error_code gone;
   const auto used = fs::last_write_time(fs::exists(stamp, gone) ? stamp : paths.front(), gone);
   const std::chrono::duration<double> idle = fs::file_time_type::clock::now() - used;
-  Holding held{{kind, paths.front().stem(), description, 0, gone ? 0 : std::max(0.0, idle.count())},
-               paths};
+  CacheEntry held{
+      {kind, paths.front().stem(), description, 0, gone ? 0 : std::max(0.0, idle.count())}, paths};
   for (const fs::path& path : paths) held.item.bytes += bytes_in(path);
   return held;
 }
 
-void add_builds(std::vector<Holding>& all) {
+void add_builds(std::vector<CacheEntry>& all) {
   for (const fs::path& file : entries_of("builds")) {
     const auto record = build_from_json(read_file(file).value_or(""));
     if (!record) continue;
@@ -65,7 +65,7 @@ void add_builds(std::vector<Holding>& all) {
   }
 }
 
-void add_kokkos(std::vector<Holding>& all) {
+void add_kokkos(std::vector<CacheEntry>& all) {
   for (const fs::path& path : entries_of("kokkos")) {
     if (fs::exists(path / "complete")) {
       all.push_back(holding("kokkos", "a Kokkos that was built here", {path}, path / "complete"));
@@ -87,11 +87,11 @@ void add_kokkos(std::vector<Holding>& all) {
   }
 }
 
-std::vector<Holding> holdings() {
-  std::vector<Holding> all;
+std::vector<CacheEntry> cache_entries() {
+  std::vector<CacheEntry> all;
   add_builds(all);
   std::set<fs::path> claimed;
-  for (const Holding& build : all) claimed.insert(build.paths.begin(), build.paths.end());
+  for (const CacheEntry& build : all) claimed.insert(build.paths.begin(), build.paths.end());
   const auto add_others = [&](const char* area, const char* kind, const char* description) {
     for (const fs::path& path : entries_of(area)) {
       if (!claimed.contains(path)) all.push_back(holding(kind, description, {path}));
@@ -104,7 +104,7 @@ std::vector<Holding> holdings() {
     add_others(area, "draft", unfinished);
   }
   add_kokkos(all);
-  std::ranges::sort(all, {}, [](const Holding& held) { return held.item.idle_seconds; });
+  std::ranges::sort(all, {}, [](const CacheEntry& held) { return held.item.idle_seconds; });
   return all;
 }
 
@@ -112,7 +112,7 @@ std::vector<Holding> holdings() {
 
 std::vector<CacheItem> list_cache() {
   std::vector<CacheItem> items;
-  for (const Holding& held : holdings()) items.push_back(held.item);
+  for (const CacheEntry& held : cache_entries()) items.push_back(held.item);
   return items;
 }
 
@@ -124,7 +124,7 @@ std::vector<CacheItem> prune_cache(double idle_seconds, bool workers_too) {
   }
   std::vector<CacheItem> removed;
   std::set<fs::path> still_needed;
-  for (const Holding& held : holdings()) {
+  for (const CacheEntry& held : cache_entries()) {
     const CacheItem& item = held.item;
     if (item.idle_seconds < idle_seconds || item.kind == "bisect" ||
         (item.kind == "worker" && !workers_too)) {

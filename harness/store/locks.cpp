@@ -57,17 +57,17 @@ std::optional<CacheLock> try_lock_whole_cache() {
   return CacheLock::try_take(whole_cache, CacheLock::Kind::exclusive);
 }
 
-std::shared_ptr<const CacheLock> reserve_host_for(Activity activity) {
+std::shared_ptr<const CacheLock> reserve_host_for(HostUse use) {
   static std::weak_ptr<const CacheLock> latest;
   if (!latest.expired() || !environment_value(inside_build_variable).empty()) return nullptr;
   utsname system{};
   ::uname(&system);
   const std::string host = system.nodename;
-  const std::string own = activity == Activity::building ? "building" : "measuring";
-  const std::string other = activity == Activity::building ? "measuring" : "building";
+  const std::string own = use == HostUse::building ? "building" : "measuring";
+  const std::string other = use == HostUse::building ? "measuring" : "building";
 
   // Whoever waits holds the door, so that a stream of the other activity cannot starve it.
-  const CacheLock door = CacheLock::take(host + ".door", CacheLock::Kind::exclusive, [&] {
+  const CacheLock turnstile = CacheLock::take(host + ".door", CacheLock::Kind::exclusive, [&] {
     announce("waiting in line behind another run on this host");
   });
   CacheLock::take(host + "." + other, CacheLock::Kind::exclusive,

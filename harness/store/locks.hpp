@@ -38,10 +38,10 @@ std::optional<CacheLock> try_lock_whole_cache();
 /// Set during a build. A gate that the build runs would otherwise wait for that build to end.
 inline constexpr const char* inside_build_variable = "LOCKSTEP_INSIDE_BUILD";
 
-enum class Activity { building, measuring };
+enum class HostUse { building, measuring };
 
 /// Waits until no run on this host does the other thing, and keeps it so while the lock lives.
 /// Empty if this run has reserved the host already, as it would then wait for itself.
-std::shared_ptr<const CacheLock> reserve_host_for(Activity activity);
+std::shared_ptr<const CacheLock> reserve_host_for(HostUse use);
 
 }  // namespace lockstep

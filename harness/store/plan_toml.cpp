@@ -15,7 +15,7 @@ namespace {
 
 using Entry = TomlFile::Entry;
 
-constexpr std::size_t most_cells = 4096;
+constexpr std::size_t max_cells = 4096;
 
 struct Choice {
   std::string label;
@@ -119,9 +119,8 @@ bool holds(const Choices& selection, const Picks& picks) {
 std::vector<Picks> all_combinations(const TomlFile& file, const std::vector<Axis>& axes) {
   std::vector<Picks> cells(1);
   for (const Axis& axis : axes) {
-    if (cells.size() * axis.choices.size() > most_cells) {
-      file.fail(axis.line,
-                fmt::format("with {}, the plan has over {} cells", axis.key, most_cells));
+    if (cells.size() * axis.choices.size() > max_cells) {
+      file.fail(axis.line, fmt::format("with {}, the plan has over {} cells", axis.key, max_cells));
     }
     std::vector<Picks> longer;
     for (const Picks& picks : cells) {

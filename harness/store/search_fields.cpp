@@ -38,7 +38,7 @@ void map_changes(JsonMapping& io, std::vector<CaseChange>& changes, const Bisect
           [&](JsonMapping& each, CaseChange& change) { map_change(each, change, bisection); });
 }
 
-void map_finding(JsonMapping& io, Finding& finding, const Bisection& bisection) {
+void map_finding(JsonMapping& io, Culprit& finding, const Bisection& bisection) {
   io.derived("commits", [&] {
     std::vector<std::string> ids(finding.suspects.size());
     std::ranges::transform(finding.suspects, ids.begin(), &Suspect::id);
@@ -51,16 +51,16 @@ void map_finding(JsonMapping& io, Finding& finding, const Bisection& bisection) 
   io("from", finding.from);
   io("to", finding.to);
   finding.merge = map_text_or_null(io, "merge", finding.merge);
-  io("least_step", finding.least_step);
-  if (io.exchange("needs_builds", finding.kind == Finding::Kind::unbuilt))
-    finding.kind = Finding::Kind::unbuilt;
+  io("least_step", finding.min_jump);
+  if (io.exchange("needs_builds", finding.kind == Culprit::Kind::unbuilt))
+    finding.kind = Culprit::Kind::unbuilt;
   io.list("details", finding.suspects, [](JsonMapping& each, Suspect& suspect) {
     each("commit", suspect.id);
     each("subject", suspect.subject);
     each("author", suspect.author);
     each("files", suspect.files);
     each("undone", suspect.undone);
-    each("trouble", suspect.trouble);
+    each("trouble", suspect.problem);
   });
   map_changes(io, finding.changes, bisection);
   std::erase_if(finding.kernels,
@@ -71,12 +71,12 @@ void map_finding(JsonMapping& io, Finding& finding, const Bisection& bisection) 
   io("new_executable", finding.new_executable);
 }
 
-void map_findings(JsonMapping& io, const char* name, Finding::Kind kind, Bisection& bisection) {
-  std::vector<Finding> own;
-  std::ranges::copy_if(bisection.findings, std::back_inserter(own), [&](const Finding& each) {
-    return !io.is_reading() && std::min(each.kind, Finding::Kind::unconfirmed) == kind;
+void map_findings(JsonMapping& io, const char* name, Culprit::Kind kind, Bisection& bisection) {
+  std::vector<Culprit> own;
+  std::ranges::copy_if(bisection.findings, std::back_inserter(own), [&](const Culprit& each) {
+    return !io.is_reading() && std::min(each.kind, Culprit::Kind::unconfirmed) == kind;
   });
-  io.list(name, own, [&](JsonMapping& each, Finding& finding) {
+  io.list(name, own, [&](JsonMapping& each, Culprit& finding) {
     if (io.is_reading()) finding.kind = kind;
     map_finding(each, finding, bisection);
     if (io.is_reading()) bisection.findings.push_back(finding);
@@ -135,14 +135,14 @@ void map_machine(JsonMapping& io, MachineHistory& machine) {
 void map_fields(JsonMapping& io, Bisection& bisection) {
   io("timed", bisection.timed);
   io("searched", bisection.noun);
-  map_findings(io, "culprits", Finding::Kind::step, bisection);
-  map_findings(io, "creeps", Finding::Kind::creep, bisection);
-  map_findings(io, "unsettled", Finding::Kind::unconfirmed, bisection);
-  io.list("path", bisection.path, [&](JsonMapping& each, SearchStep& step) {
+  map_findings(io, "culprits", Culprit::Kind::jump, bisection);
+  map_findings(io, "creeps", Culprit::Kind::creep, bisection);
+  map_findings(io, "unsettled", Culprit::Kind::unconfirmed, bisection);
+  io.list("path", bisection.path, [&](JsonMapping& each, SearchMove& step) {
     map_change(each, step.change, bisection);
-    each("purpose", step.question.purpose);
-    each("from", step.question.from);
-    each("to", step.question.to);
+    each("purpose", step.query.purpose);
+    each("from", step.query.from);
+    each("to", step.query.to);
     each("from_place", step.from);
     each("to_place", step.to);
   });

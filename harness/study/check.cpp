@@ -5,15 +5,15 @@
 #include <optional>
 #include <vector>
 
-#include "study/stored_figures.hpp"
-#include "study/gate_terms.hpp"
 #include "cli/old_terms.hpp"
 #include "explain/explain.hpp"
 #include "measure/alone.hpp"
 #include "measure/network.hpp"
-#include "study/compare_sides.hpp"
 #include "side/gpu_kernels.hpp"
 #include "side/recorded_side.hpp"
+#include "study/compare_sides.hpp"
+#include "study/gate_terms.hpp"
+#include "study/stored_figures.hpp"
 
 namespace lockstep {
 namespace {
@@ -22,7 +22,7 @@ using commands::terms_of_baseline;
 using commands::terms_of_commit;
 
 Comparison check_stored_alone(const CheckRequest& request, const Experiment& experiment,
-                              const ProbedSide& new_side, const StoredBaseline& stored) {
+                              const Side& new_side, const StoredBaseline& stored) {
   Run today = run_beside_itself(new_side, experiment);
   const auto is_selected = experiment.selection.matcher();
   for (const CaseRun& old_case : stored.baseline.run.cases) {
@@ -43,7 +43,7 @@ Comparison check_stored_alone(const CheckRequest& request, const Experiment& exp
 }
 
 Comparison check_both_questions(const CheckRequest& request, const Experiment& experiment,
-                                const ProbedSide& old_side, const ProbedSide& new_side,
+                                const Side& old_side, const Side& new_side,
                                 const Baseline& baseline) {
   // The worker is the one that was recorded, so whatever differs now is the system's doing.
   const std::vector<Difference> system_changes =
@@ -75,8 +75,8 @@ Comparison compare_kernels_under(const std::optional<Experiment>& old_terms, con
 }
 
 /// The program still runs once, so that a case which fails is not merged.
-Comparison check_new_program(const ProbedSide& new_side, Experiment experiment) {
-  ProbedSide nothing = new_side;
+Comparison check_new_program(const Side& new_side, Experiment experiment) {
+  Side nothing = new_side;
   nothing.cases.clear();
   experiment.method.as_built = true;
   experiment.method.survey_network = false;
@@ -89,7 +89,7 @@ Comparison check_new_program(const ProbedSide& new_side, Experiment experiment) 
 /// Adds what a comparison with a commit has to say of that commit.
 Comparison with_commit(Comparison comparison, const OldCommit& old, const CheckRequest& request,
                        const Notes& notes) {
-  const Side& like = request.old_side.like;
+  const LaunchSpec& like = request.old_side.like;
   comparison.old_side.name =
       old.description + (old.has_program ? "" : ", which lacks this program");
   comparison.against = old.tree->order().commit;
@@ -116,7 +116,7 @@ void fail_without_baseline(const BaselineFolder& baselines, const Fingerprint& p
 }
 
 Comparison check_baseline(const CheckRequest& request, const BaselineFolder& baselines) {
-  const ProbedSide new_side = probe(request.new_side);
+  const Side new_side = probe(request.new_side);
   // The key is the old side's, in case the new one's launcher or settings are what is under test.
   OldSideSpec spec = request.old_side;
   const bool launched_alike = spec.like.launcher == request.new_side.launcher &&
@@ -161,7 +161,7 @@ Comparison check_baseline(const CheckRequest& request, const BaselineFolder& bas
 }
 
 Comparison check_commit(const CheckRequest& request) {
-  const ProbedSide new_side = probe(request.new_side);
+  const Side new_side = probe(request.new_side);
   const OldCommit old = build_old_commit(request.old_side, new_side.fingerprint);
   Notes notes = old.notes;
   if (!old.has_program)

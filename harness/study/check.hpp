@@ -4,15 +4,15 @@
 #include <string>
 
 #include "cli/experiment_flags.hpp"
-#include "stats/compare.hpp"
 #include "model/experiment.hpp"
 #include "side/old_side.hpp"
+#include "stats/compare.hpp"
 
 namespace lockstep {
 
 struct CheckRequest {
   OldSideSpec old_side;
-  Side new_side;
+  LaunchSpec new_side;
   Experiment experiment;
   bool gate_system = false;
   std::string record_command;  ///< For the message when there is no baseline.

@@ -6,12 +6,12 @@
 #include <set>
 
 #include "base/process/progress.hpp"
-#include "stats/compare.hpp"
-#include "stats/paired.hpp"
 #include "measure/budget.hpp"
 #include "measure/case_order.hpp"
 #include "measure/network.hpp"
 #include "side/selection.hpp"
+#include "stats/compare.hpp"
+#include "stats/paired.hpp"
 
 namespace lockstep {
 namespace {
@@ -38,7 +38,7 @@ class EarlyReport {
 };
 
 /// A peak is the whole launch's, so with new cases, the others are run again without them.
-void measure_memory_again(Comparison& comparison, const std::vector<ProbedSide>& pair,
+void measure_memory_again(Comparison& comparison, const std::vector<Side>& pair,
                           const Experiment& experiment) {
   constexpr std::size_t rounds = 3;
   std::vector<std::string> common;
@@ -56,7 +56,7 @@ void measure_memory_again(Comparison& comparison, const std::vector<ProbedSide>&
 }
 
 /// Less the cases that neither of two sides has, and only a third one brought.
-Run cases_of_pair(Run run, const ProbedSide& first, const ProbedSide& second) {
+Run cases_of_pair(Run run, const Side& first, const Side& second) {
   std::erase_if(run.cases, [&](const CaseRun& each) {
     return !first.has_case(each.name) && !second.has_case(each.name);
   });
@@ -65,10 +65,10 @@ Run cases_of_pair(Run run, const ProbedSide& first, const ProbedSide& second) {
 
 }  // namespace
 
-std::vector<LiveComparison> compare_live(const std::vector<ProbedSide>& sides,
+std::vector<LiveComparison> compare_live(const std::vector<Side>& sides,
                                          const std::vector<std::string>& names,
                                          const Experiment& experiment, int questions) {
-  const ProbedSide& old_side = sides.front();
+  const Side& old_side = sides.front();
   const Pairing pairing{Pairing::Kind::lock_step,
                         questions * static_cast<int>(names.size() * (sides.size() - 1))};
   const double budget = budget_for(sides, names.size(), experiment.method).count();
@@ -102,14 +102,14 @@ std::vector<LiveComparison> compare_live(const std::vector<ProbedSide>& sides,
   return all;
 }
 
-LiveComparison compare_live(const ProbedSide& old_side, const ProbedSide& new_side,
+LiveComparison compare_live(const Side& old_side, const Side& new_side,
                             const Experiment& experiment, int questions) {
-  const std::vector<ProbedSide> sides = {old_side, new_side};
+  const std::vector<Side> sides = {old_side, new_side};
   return compare_live(sides, select_cases(sides, experiment.selection), experiment, questions)
       .front();
 }
 
-CaseVerdict screen(const std::vector<ProbedSide>& pair, const std::string& name, double boundary,
+CaseVerdict screen(const std::vector<Side>& pair, const std::string& name, double boundary,
                    const Experiment& experiment) {
   const auto need = [&](const CaseSeries& series) {
     return judge::need_to_place(series, boundary);

@@ -17,17 +17,17 @@ struct LiveComparison {
 /// Measures all sides in lock step until the named cases are decided, and compares each of the
 /// others with the first. `questions` is the number of verdicts on each case that can fail the
 /// gate, this one included.
-std::vector<LiveComparison> compare_live(const std::vector<ProbedSide>& sides,
+std::vector<LiveComparison> compare_live(const std::vector<Side>& sides,
                                          const std::vector<std::string>& names,
                                          const Experiment& experiment, int questions = 1);
 
 /// The same for two sides, on the selected cases.
-LiveComparison compare_live(const ProbedSide& old_side, const ProbedSide& new_side,
+LiveComparison compare_live(const Side& old_side, const Side& new_side,
                             const Experiment& experiment, int questions = 1);
 
 /// Measures one case only until its interval lies to one side of `boundary`, a fraction. That is
 /// enough to steer a search, but its verdict is not one to report.
-CaseVerdict screen(const std::vector<ProbedSide>& pair, const std::string& name, double boundary,
+CaseVerdict screen(const std::vector<Side>& pair, const std::string& name, double boundary,
                    const Experiment& experiment);
 
 }  // namespace lockstep

@@ -5,30 +5,30 @@
 #include <algorithm>
 #include <cmath>
 
-#include "study/doctor_diagnoses.hpp"
-#include "stats/round_cost.hpp"
-#include "stats/sequential.hpp"
 #include "measure/measure.hpp"
 #include "side/selection.hpp"
+#include "stats/round_cost.hpp"
+#include "stats/sequential.hpp"
+#include "study/doctor_diagnoses.hpp"
 
 namespace lockstep {
 namespace {
 
 constexpr std::size_t enough_rounds = 32;
 
-Sensitivity sensitivity_of(const CaseSeries& series, double scale, const stats::Rule& rule,
+Sensitivity sensitivity_of(const CaseSeries& series, double scale, const stats::TestPlan& rule,
                            std::vector<Diagnosis>& diagnoses) {
   Sensitivity sensitivity{series.name, "", rounds_of(series), 0, {}, rule.threshold};
   // The side that fails first is either one, and leaves the other with no status or reason.
   for (const SideSeries& side : series.sides) {
     if (side.status == Status::measured) continue;
     if (!side.reason.empty()) {
-      sensitivity.trouble = side.reason;
+      sensitivity.problem = side.reason;
       break;
     }
-    sensitivity.trouble = "it was not measured";
+    sensitivity.problem = "it was not measured";
   }
-  if (!sensitivity.trouble.empty()) return sensitivity;
+  if (!sensitivity.problem.empty()) return sensitivity;
 
   const std::vector<double> ratios =
       stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds);
@@ -51,7 +51,7 @@ Sensitivity sensitivity_of(const CaseSeries& series, double scale, const stats::
 
 }  // namespace
 
-Checkup diagnose(const ProbedSide& side, const Experiment& experiment) {
+Checkup diagnose(const Side& side, const Experiment& experiment) {
   Checkup checkup{side.side.title(),
                   side.fingerprint,
                   experiment.method.budget.count(),
@@ -61,7 +61,7 @@ Checkup diagnose(const ProbedSide& side, const Experiment& experiment) {
                   {}};
   if (const auto load = other_work()) checkup.diagnoses.push_back(*load);
 
-  const std::vector<ProbedSide> sides = {side, side};
+  const std::vector<Side> sides = {side, side};
   const std::vector<std::string> names = select_cases(sides, experiment.selection);
   const std::vector<Run> runs =
       measure(sides, names, experiment, after_rounds(enough_rounds, {checkup.budget}));
@@ -70,12 +70,12 @@ Checkup diagnose(const ProbedSide& side, const Experiment& experiment) {
   for (std::size_t i = 0; i < names.size(); ++i) {
     const CaseSeries series{
         names[i], {runs[0].cases[i].series, runs[1].cases[i].series}, runs[0].cases[i].schedule};
-    const stats::Rule rule{experiment.rules.threshold_for(series), static_cast<int>(names.size()),
-                           series.schedule.placements};
+    const stats::TestPlan rule{experiment.rules.threshold_for(series),
+                               static_cast<int>(names.size()), series.schedule.placements};
     checkup.cases.push_back(sensitivity_of(series, scale, rule, checkup.diagnoses));
   }
   std::ranges::stable_sort(checkup.cases, std::greater(), [](const Sensitivity& each) {
-    return each.trouble.empty() ? each.detectable.value_or(HUGE_VAL) : -1;
+    return each.problem.empty() ? each.detectable.value_or(HUGE_VAL) : -1;
   });
   for (const Note& note : runs[0].notes) {
     if (note.disturbs_gpu) {

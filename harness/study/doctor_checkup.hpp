@@ -1,13 +1,13 @@
 #pragma once
 
+#include "model/checkup.hpp"
 #include "model/experiment.hpp"
 #include "side/probe.hpp"
-#include "model/checkup.hpp"
 
 namespace lockstep {
 
 /// Compares a side with itself for a while, and reckons what a comparison with the whole
 /// budget could detect.
-Checkup diagnose(const ProbedSide& side, const Experiment& experiment);
+Checkup diagnose(const Side& side, const Experiment& experiment);
 
 }  // namespace lockstep

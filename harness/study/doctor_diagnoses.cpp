@@ -16,12 +16,12 @@ namespace {
 
 using Found = std::vector<Diagnosis>;
 
-std::string fact(const ProbedSide& side, const std::string& name) {
+std::string fact(const Side& side, const std::string& name) {
   const Properties& software = side.fingerprint.software;
   return software.contains(name) ? software.at(name) : "";
 }
 
-void check_governor(const ProbedSide& side, const fs::path& root, Found& found) {
+void check_governor(const Side& side, const fs::path& root, Found& found) {
   for (std::size_t rank = 0; rank < side.cpus.size(); ++rank) {
     for (const int cpu : side.hosts[rank] == host_name() ? side.cpus[rank] : std::vector<int>()) {
       const fs::path file =
@@ -45,7 +45,7 @@ double cpu_quota(const fs::path& root) {
   return limit >> quota >> period && period > 0 ? quota / period : 0;
 }
 
-void check_placement(const ProbedSide& side, const fs::path& root, Found& found) {
+void check_binding(const Side& side, const fs::path& root, Found& found) {
   const int threads = side.fingerprint.shape.threads;
   std::map<std::string, std::vector<const std::vector<int>*>> by_host;
   for (std::size_t rank = 0; rank < side.cpus.size(); ++rank)
@@ -87,7 +87,7 @@ void check_placement(const ProbedSide& side, const fs::path& root, Found& found)
   }
 }
 
-void check_build(const ProbedSide& side, Found& found) {
+void check_build(const Side& side, Found& found) {
   std::string level = "-O0";
   std::string fault;
   for (const std::string& flag :
@@ -118,10 +118,10 @@ std::pair<double, double> cpu_ticks() {
 
 }  // namespace
 
-std::vector<Diagnosis> diagnoses_of(const ProbedSide& side, const fs::path& root) {
+std::vector<Diagnosis> diagnoses_of(const Side& side, const fs::path& root) {
   Found found;
   check_build(side, found);
-  check_placement(side, root, found);
+  check_binding(side, root, found);
   check_governor(side, root, found);
   return found;
 }

@@ -2,13 +2,13 @@
 
 #include <vector>
 
-#include "side/probe.hpp"
 #include "model/checkup.hpp"
+#include "side/probe.hpp"
 
 namespace lockstep {
 
 /// What is wrong with how a worker was built and is placed. `root` holds this host's proc and sys.
-std::vector<Diagnosis> diagnoses_of(const ProbedSide& side, const fs::path& root = "/");
+std::vector<Diagnosis> diagnoses_of(const Side& side, const fs::path& root = "/");
 
 /// Watches this host for a moment, which should be idle.
 std::optional<Diagnosis> other_work();

@@ -62,7 +62,7 @@ std::string how_loosened(const CaseVerdict& row, const Rules& today) {
 }
 
 /// A case ends at its first failure, which may be the new side's though the old side fails too.
-bool runs_on(const ProbedSide& side, const std::string& name, Experiment experiment) {
+bool runs_on(const Side& side, const std::string& name, Experiment experiment) {
   experiment.method.as_built = true;
   return measure({side}, {name}, experiment, after_rounds(1, {}))
       .front()
@@ -101,7 +101,7 @@ void GateTerms::learn_old_cases(const std::vector<protocol::CaseEntry>& cases) {
   }
 }
 
-void GateTerms::report(Comparison& comparison, const ProbedSide* old_side) const {
+void GateTerms::report(Comparison& comparison, const Side* old_side) const {
   comparison.loosened = loosened_limits_;
   for (const std::string& name : removed_)
     comparison.excused.push_back({name, "it is gone, and " + how_deselected(name)});
@@ -128,7 +128,7 @@ void GateTerms::report(Comparison& comparison, const ProbedSide* old_side) const
 /// No waiver covers a case that the new side skips or the old side cannot run. So a change may
 /// leave those out at once.
 void GateTerms::report_deselected(CaseVerdict& row, Comparison& comparison,
-                                  const ProbedSide* old_side) const {
+                                  const Side* old_side) const {
   const bool cannot_be_compared =
       old_side != nullptr && !row.ratio &&
       (row.new_side.status != Status::failed || !runs_on(*old_side, row.name, joint_));

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "model/experiment.hpp"
-#include "side/probe.hpp"
 #include "model/comparison.hpp"
+#include "model/experiment.hpp"
 #include "side/old_commit.hpp"
+#include "side/probe.hpp"
 
 namespace lockstep {
 
@@ -33,11 +33,10 @@ class GateTerms {
 
   /// Lists what the change loosens, and what it may leave out. `old_side` is null if nothing was
   /// timed.
-  void report(Comparison& comparison, const ProbedSide* old_side) const;
+  void report(Comparison& comparison, const Side* old_side) const;
 
  private:
-  void report_deselected(CaseVerdict& row, Comparison& comparison,
-                         const ProbedSide* old_side) const;
+  void report_deselected(CaseVerdict& row, Comparison& comparison, const Side* old_side) const;
   std::string how_deselected(const std::string& name) const;
 
   Experiment today_;

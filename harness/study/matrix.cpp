@@ -4,13 +4,13 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "study/matrix_tuning.hpp"
 #include "explain/explain.hpp"
 #include "measure/alone.hpp"
-#include "side/selection.hpp"
-#include "study/compare_sides.hpp"
 #include "side/gpu_kernels.hpp"
+#include "side/selection.hpp"
 #include "side/setups.hpp"
+#include "study/compare_sides.hpp"
+#include "study/matrix_tuning.hpp"
 
 namespace lockstep {
 namespace {
@@ -52,7 +52,7 @@ class MatrixRun {
       const Build& made = prepared_[i].build;
       matrix_.builds += made.fresh ? 1 : 0;
       cell.log = made.log;
-      if (made.state != Build::State::built) throw Error(ExitCode::failed, made.trouble);
+      if (made.state != Build::State::built) throw Error(ExitCode::failed, made.problem);
       cell.status = Cell::Status::built;
       builds.emplace_back(cell.setup, made);
       std::ranges::copy(unused_option_warnings(cell.setup, made),
@@ -77,10 +77,10 @@ class MatrixRun {
   }
 
   void measure() {
-    std::vector<ProbedSide> sides;
-    std::map<std::size_t, ProbedSide> by_cell;
+    std::vector<Side> sides;
+    std::map<std::size_t, Side> by_cell;
     for_each_cell(Cell::Status::built, [&](Cell& cell, std::size_t i) {
-      ProbedSide probed = probe_kept(prepared_[i].side, prepared_[i].build.worker);
+      Side probed = probe_kept(prepared_[i].side, prepared_[i].build.worker);
       require_use_of_libraries(cell.setup, probed);
       sides.push_back(std::move(probed));
       cell.fingerprint = sides.back().fingerprint;

@@ -35,7 +35,7 @@ void confirm(Advice& advice, const Comparison& fresh) {
 
 }  // namespace
 
-void add_advice(Matrix& matrix, const std::map<std::size_t, ProbedSide>& sides,
+void add_advice(Matrix& matrix, const std::map<std::size_t, Side>& sides,
                 const Experiment& experiment) {
   if (std::ranges::none_of(matrix.cells.front().setup.axes,
                            [](const auto& axis) { return axis.first.starts_with("env."); })) {

@@ -10,8 +10,8 @@
 
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "stats/balance.hpp"
 #include "model/headline.hpp"
+#include "stats/balance.hpp"
 
 namespace lockstep {
 namespace {
@@ -101,15 +101,15 @@ Recording record(const Recordable& source, const RecordRequest& request,
 
 std::string account_for_loss(const StoredBaseline& existing, const std::vector<std::string>& names,
                              const RecordRequest& request) {
-  constexpr std::size_t most_named = 10;
+  constexpr std::size_t max_named = 10;
   const std::set<std::string> kept(names.begin(), names.end());
   std::vector<std::string> lost = existing.baseline.run.case_names();
   std::erase_if(lost, [&](const std::string& name) { return kept.contains(name); });
   const std::size_t added_runs = existing.baseline.recorded.size() - 1;
   const bool is_accepted = !request.reason.empty() || (request.drop_others && added_runs == 0);
-  if (lost.size() > most_named) {
-    lost[most_named] = counted(lost.size() - most_named, "more case");
-    lost.resize(most_named + 1);
+  if (lost.size() > max_named) {
+    lost[max_named] = counted(lost.size() - max_named, "more case");
+    lost.resize(max_named + 1);
   }
   if (added_runs > 0) lost.push_back(counted(added_runs, "added run"));
   if (lost.empty()) return "";

@@ -10,19 +10,19 @@
 
 #include "build/kept_worker.hpp"
 #include "measure/alone.hpp"
-#include "side/layouts.hpp"
 #include "measure/network.hpp"
-#include "side/selection.hpp"
-#include "side/used_files.hpp"
+#include "side/layouts.hpp"
 #include "side/old_side.hpp"
 #include "side/project_files.hpp"
 #include "side/recorded_side.hpp"
+#include "side/selection.hpp"
+#include "side/used_files.hpp"
 
 namespace lockstep {
 namespace {
 
 /// A copy of a wrapper would start tomorrow's build, and find it the same as itself.
-void refuse_wrapper(const ProbedSide& probed) {
+void refuse_wrapper(const Side& probed) {
   std::error_code elsewhere;
   if (fs::equivalent(probed.side.worker, probed.executable, elsewhere)) return;
   throw Error(ExitCode::usage,
@@ -31,31 +31,31 @@ void refuse_wrapper(const ProbedSide& probed) {
               "Record that one, and put the wrapper in --launcher.");
 }
 
-void describe_origin(Baseline& baseline, const Side& side, const Origin& origin,
+void describe_origin(Baseline& baseline, const LaunchSpec& side, const ProjectTree& project,
                      const BaselineFolder& baselines) {
   baseline.worker_name = side.worker.filename();
-  baseline.recipe = for_storing(origin);
-  if (!origin.repository) return;
-  baseline.commit = origin.repository->find_commit("HEAD").value_or("");
-  baseline.dirty = origin.repository->is_dirty(baselines.path());
+  baseline.recipe = for_storing(project);
+  if (!project.repository) return;
+  baseline.commit = project.repository->find_commit("HEAD").value_or("");
+  baseline.dirty = project.repository->is_dirty(baselines.path());
 }
 
 /// Notes all that is known before measuring, and keeps the worker. A command may need any file, so
 /// none is kept.
-void describe_side(Baseline& baseline, const ProbedSide& probed, const BuildHints& hints,
+void describe_side(Baseline& baseline, const Side& probed, const BuildFlags& hints,
                    const BaselineFolder& baselines, const Selection& selection) {
-  const Side& side = probed.side;
+  const LaunchSpec& side = probed.side;
   if (!side.is_command()) refuse_wrapper(probed);
-  const Origin origin = trace_origin(side.worker, hints, baselines.path());
-  describe_origin(baseline, side, origin, baselines);
+  const ProjectTree project = project_of_program(side.worker, hints, baselines.path());
+  describe_origin(baseline, side, project, baselines);
   const std::string commit = rebuild_obstacle(baseline) ? "" : baseline.commit;
   const UsedFiles used =
       side.is_command() && commit.empty() ? UsedFiles() : files_used_by(probed, selection);
-  baseline.identity = identify(probed, origin, commit, used);
+  baseline.identity = identify(probed, project, commit, used);
   if (side.is_command()) return;
   baseline.worker_id =
       keep_worker(side.worker, side.environment, probed.is_linked ? layouts_for(side) : Layouts(),
-                  KeptFor::baseline, project_outputs(used, origin))
+                  KeptFor::baseline, project_outputs(used, project))
           .id;
 }
 
@@ -74,7 +74,7 @@ std::string note_on_rebuilding(const Baseline& baseline) {
 }
 
 /// Or the change's effect would be learnt as drift, and never be reported.
-void require_same_system(const Baseline& baseline, const ProbedSide& side) {
+void require_same_system(const Baseline& baseline, const Side& side) {
   const std::vector<Difference> changes = differences(baseline.run.fingerprint, side.fingerprint);
   if (changes.empty()) return;
   throw Error(
@@ -96,9 +96,8 @@ Run without_failures(Run results) {
 
 }  // namespace
 
-Recordable recordable_side(const ProbedSide& side, const BuildHints& hints,
-                           const RecordRequest& request, const BaselineFolder& baselines,
-                           const Experiment& experiment) {
+Recordable recordable_side(const Side& side, const BuildFlags& hints, const RecordRequest& request,
+                           const BaselineFolder& baselines, const Experiment& experiment) {
   const auto first_run = [&](Baseline& baseline, const std::optional<StoredBaseline>& existing) {
     constexpr std::size_t surveys = 3;  // So that no other job's burst is stored as a share.
     if (existing) account_for_loss(*existing, select_cases({side}, experiment.selection), request);
@@ -147,11 +146,12 @@ Recordable recordable_files(const Run& results, const RecordRequest& request,
           }};
 }
 
-Recordable recordable_kernels(const Run& kernels, const Side& side, const BuildHints& hints,
+Recordable recordable_kernels(const Run& kernels, const LaunchSpec& side, const BuildFlags& hints,
                               const BaselineFolder& baselines) {
   const auto first_run = [&](Baseline& baseline,
                              const std::optional<StoredBaseline>& /*existing*/) {
-    describe_origin(baseline, side, trace_origin(side.worker, hints, baselines.path()), baselines);
+    describe_origin(baseline, side, project_of_program(side.worker, hints, baselines.path()),
+                    baselines);
     baseline.recipe = {};  // Nothing is ever rebuilt from it.
     return kernels;
   };

@@ -8,9 +8,9 @@
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
+#include "measure/alone.hpp"
 #include "stats/curves.hpp"
 #include "stats/sequential.hpp"
-#include "measure/alone.hpp"
 #include "worker/machine/cpu_share.hpp"
 
 namespace lockstep {
@@ -37,7 +37,7 @@ void StoredFigures::add_verdicts(Comparison& comparison, const Run& today, Store
   comparison.curves = stats::curves_of(comparison.cases);
 }
 
-void StoredFigures::confirm_slowdowns(Comparison& comparison, const ProbedSide& old_side) const {
+void StoredFigures::confirm_slowdowns(Comparison& comparison, const Side& old_side) const {
   Experiment again = experiment_;
   again.selection.filter = "^$";
   std::vector<CaseVerdict*> suspects;

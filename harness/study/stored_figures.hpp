@@ -3,10 +3,10 @@
 #include <string>
 #include <utility>
 
-#include "stats/compare.hpp"
+#include "model/baseline.hpp"
 #include "model/experiment.hpp"
 #include "side/probe.hpp"
-#include "model/baseline.hpp"
+#include "stats/compare.hpp"
 
 namespace lockstep {
 
@@ -35,7 +35,7 @@ class StoredFigures {
 
   /// For rows that are remarks. Those that are slower by far more than any machine drifts are
   /// measured again, and count if that holds: something that both sides share has changed, unseen.
-  void confirm_slowdowns(Comparison& comparison, const ProbedSide& old_side) const;
+  void confirm_slowdowns(Comparison& comparison, const Side& old_side) const;
 
  private:
   Comparison compare(const Run& today) const;

@@ -182,11 +182,11 @@ void run_benchmarks_silently() {
 }
 
 void finish_benchmark(benchmark::State& state, const std::string& name) {
-  constexpr benchmark::IterationCount most_that_it_runs = 1'000'000'000'000;
+  constexpr benchmark::IterationCount max_that_it_runs = 1'000'000'000'000;
   // The case may go on to multiply its items by this, so it is large only where it has to be.
   const bool would_run_again =
       has_own_warm_up(name) || (!can_count_iterations() && own_min_time(name));
-  while (state.KeepRunningBatch(would_run_again ? most_that_it_runs : state.max_iterations))
+  while (state.KeepRunningBatch(would_run_again ? max_that_it_runs : state.max_iterations))
     state.SetIterationTime(1);  // With no time, its rates could not be turned back into counts.
 }
 

@@ -20,7 +20,7 @@ constexpr std::size_t header = sizeof(std::size_t);
 constexpr std::size_t largest_cached = 1032;
 
 /// Filling more would cost the case memory.
-constexpr std::size_t most_filled = 16 << 20;
+constexpr std::size_t max_filled = 16 << 20;
 
 std::uintptr_t address_of(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
@@ -34,7 +34,7 @@ std::uintptr_t top_of_heap() {
   const auto heap = ::mallinfo();
 #endif
   const auto unused = static_cast<std::size_t>(heap.keepcost);
-  if (unused == 0 || static_cast<std::size_t>(heap.fordblks) > unused + most_filled) return 0;
+  if (unused == 0 || static_cast<std::size_t>(heap.fordblks) > unused + max_filled) return 0;
   return address_of(::sbrk(0)) - unused;
 }
 
@@ -59,7 +59,7 @@ class HeapPadding {
 
  private:
   void fill_holes(std::size_t size, std::uintptr_t top) {
-    for (std::size_t filled = 0; filled < most_filled && hold(size) < top;) filled += size;
+    for (std::size_t filled = 0; filled < max_filled && hold(size) < top;) filled += size;
   }
 
   /// The blocks form a list, as a container of them would itself use the heap.

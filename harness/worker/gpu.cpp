@@ -102,7 +102,7 @@ std::optional<MissingGpu> missing_gpu(const WorkerOptions& options) {
   return missing;
 }
 
-void Gpu::introduce(protocol::Hello& hello) const {
+void Gpu::query(protocol::Hello& hello) const {
   const Device::Description& gpu = device_.describe(current());
   hello.gpu = gpu.address;
   hello.gpu_arch = gpu.arch;

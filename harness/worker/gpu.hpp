@@ -22,7 +22,7 @@ class Gpu {
  public:
   explicit Gpu(Device& device) : device_(device) {}
 
-  void introduce(protocol::Hello& hello) const;
+  void query(protocol::Hello& hello) const;
 
   int processes() const { return device_.processes(current()).value_or(-1); }
 

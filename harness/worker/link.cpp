@@ -92,7 +92,7 @@ Link::Link(protocol::Endpoint endpoint)
       lifeline_(connect_to(endpoint_, token_, "the harness")),
       watchdog_(std::in_place, lifeline_, idle_, false) {}
 
-protocol::Request Link::introduce(const protocol::Hello& hello) {
+protocol::Request Link::query(const protocol::Hello& hello) {
   rank_ = hello.rank;
   lifeline_.send(encode(hello));
   return next_request();

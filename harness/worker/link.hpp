@@ -10,14 +10,14 @@
 
 namespace lockstep::worker {
 
-/// A rank's connections: its lifeline to the harness and, once it has joined the tree, those to its
-/// parent and its children.
+/// A rank's connections: its control socket to the harness and, once it has joined the tree, those
+/// to its parent and its children.
 class Link {
  public:
   explicit Link(protocol::Endpoint endpoint);
 
   /// Each sends, and then blocks for the next request that is not about the tree.
-  protocol::Request introduce(const protocol::Hello& hello);
+  protocol::Request query(const protocol::Hello& hello);
   protocol::Request answer(protocol::Reply reply);
 
   /// The request with which it joined the tree; the default one until then.

@@ -109,7 +109,7 @@ class Stepper {
       // What was lost just outside the clock must not be taken off it.
       const double lost = std::max(0.0, use.queued - (use.wall - elapsed.count()));
       sample.delay += use.outside_part(lost);
-      sample.crowding += lost - use.outside_part(lost);
+      sample.self_contention += lost - use.outside_part(lost);
     }
     if (options_.phases == nullptr) return;
     for (const auto& [phase, seconds] : options_.phases->totals()) {

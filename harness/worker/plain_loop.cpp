@@ -60,7 +60,7 @@ bool PlainLoop::add_delays(Metered& metered) const {
     lost = manual_delay.value_or(use.queued - (use.wall - sample.seconds));
   lost = std::clamp(lost, 0.0, std::max(use.queued, 0.0));
   sample.delay = use.outside_part(lost);
-  sample.crowding = lost - sample.delay;
+  sample.self_contention = lost - sample.delay;
   return true;
 }
 

@@ -10,10 +10,10 @@
 #include "worker/benchmark_runner.hpp"
 #include "worker/data_shift.hpp"
 #include "worker/idle.hpp"
+#include "worker/machine/cpu_binding.hpp"
 #include "worker/machine/cuda_device.hpp"
 #include "worker/machine/hardware.hpp"
 #include "worker/machine/network.hpp"
-#include "worker/machine/cpu_binding.hpp"
 #include "worker/machine/software.hpp"
 #include "worker/machine/this_process.hpp"
 #include "worker/plain_loop.hpp"
@@ -69,7 +69,7 @@ void Session::serve() {
     throw Error(ExitCode::failed, "this rank has no GPU: " + introduction.missing_gpu);
   }
   Request request;
-  idle_during([&] { request = link_.introduce(introduction); }, 0);
+  idle_during([&] { request = link_.query(introduction); }, 0);
   while (true) {
     if (request.kind == Request::Kind::open) {
       opening_ = request;
@@ -137,7 +137,7 @@ protocol::Hello Session::hello() {
   for (protocol::CaseEntry& entry : hello.cases) {
     entry.ambiguous = benchmark_names_.count(entry.name) > 1;
   }
-  if (gpu_) gpu_->introduce(hello);  // Before the probes, which then find its monitor loaded.
+  if (gpu_) gpu_->query(hello);  // Before the probes, which then find its monitor loaded.
   if (const Device* device = needed_device(options_)) hello.gpu_vendor = device->names().vendor;
   if (const auto missing = missing_gpu(options_)) {
     hello.missing_gpu = missing->reason;
@@ -249,9 +249,9 @@ Reply Session::closed() {
   std::ranges::sort(step_seconds_);
   if (!step_seconds_.empty()) report.seconds = step_seconds_[step_seconds_.size() / 2];
   report.peak_bytes = peak_resident_bytes();
-  constexpr int most_profiled_ranks = 32;
+  constexpr int max_profiled_ranks = 32;
   if (opening_.profiled &&
-      options_.ranks.rank % (1 + (options_.ranks.size - 1) / most_profiled_ranks) == 0) {
+      options_.ranks.rank % (1 + (options_.ranks.size - 1) / max_profiled_ranks) == 0) {
     report.profile = profiler_.take_report();
     report.counted_steps = counted_steps_;
   }

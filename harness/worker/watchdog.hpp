@@ -15,9 +15,9 @@ namespace lockstep::worker {
 /// of an MPI call.
 class Watchdog {
  public:
-  /// `idle` says that the calling thread waits for a request. A roll call is answered with what
-  /// that thread is doing. If the lifeline is that thread's own, the roll call is that the harness
-  /// stops writing to it.
+  /// `idle` says that the calling thread waits for a request. A status request is answered with
+  /// what that thread is doing. If the control socket is that thread's own, the status request is
+  /// that the harness stops writing to it.
   Watchdog(protocol::Channel& lifeline, const std::atomic<bool>& idle, bool takes_roll_calls);
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;

@@ -45,7 +45,7 @@ TEST_F(TotalTime, ACostThatGrowsCounts) {
 TEST_F(TotalTime, SameNamesItsStretchAndASlowFirstCall) {
   EXPECT_THAT(
       compare("--filter cached --b-env SET_UP=100 --markdown out.md"),
-      AllOf(Exits(0), Says("in total time, over a stretch of"), Says("set-up and first call")));
+      AllOf(Exits(0), Says("in total time, over a long run of"), Says("set-up and first call")));
   EXPECT_GE(row("cached").at("stretch").at("seconds"), 0.4);
   EXPECT_THAT(scratch_.read("out.md"), HasSubstr("first call"));
 }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cli/diff.hpp"
+#include "formats/read.hpp"
 #include "helpers/scratch.hpp"
 #include "report/report.hpp"
 #include "store/answer_json.hpp"
@@ -10,7 +11,6 @@
 #include "store/bisect_state_json.hpp"
 #include "store/history_entry_json.hpp"
 #include "store/plan_toml.hpp"
-#include "formats/read.hpp"
 #include "store/rules_toml.hpp"
 #include "tersoff/potential.hpp"
 
@@ -46,7 +46,7 @@ fs::path as_file(const std::string& bytes) {
 }
 
 void feed_archive(const std::string& bytes) {
-  for (const auto& [occasion, run] : readers::read_dated_runs(as_file(bytes), {}))
+  for (const auto& [metadata, run] : readers::read_dated_runs(as_file(bytes), {}))
     diff_with_itself(run);
 }
 

@@ -19,7 +19,7 @@ class Carried : public Gpu {
     kernel.spill_store_bytes = spills;
     kernel.threads_per_multiprocessor = 1536;
     kernel.residency = {{12, "registers"}, {6, "registers"}, {4, "registers"}, {3, "registers"}};
-    capture::Record record;
+    capture::CaptureRecord record;
     record.toolkit = "13.0.88";
     record.kokkos_version = 40701;
     record.kernels = {kernel};

@@ -25,7 +25,7 @@ inline capture::CompiledKernel compiled(int registers, const std::string& patter
   kernel.max_threads = bounds.threads;
   kernel.min_blocks = bounds.blocks;
   kernel.threads_per_multiprocessor = 2048;
-  kernel.most_blocks = 32;
+  kernel.max_blocks = 32;
   const int warps = std::min(64, 4 * (16384 / ((registers + 7) / 8 * 256)));
   for (int each = 1; each <= 32; ++each)
     kernel.residency.push_back({std::min(32, warps / each), ""});

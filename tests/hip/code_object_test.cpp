@@ -47,7 +47,7 @@ class CodeObjects : public ResourcesTest {
 };
 
 TEST_F(CodeObjects, EveryFigureIsTheCompilersOwn) {
-  for (const auto& [arch, most_waves] : {std::pair("gfx908", 10), {"gfx90a", 8}, {"gfx942", 8}}) {
+  for (const auto& [arch, max_waves] : {std::pair("gfx908", 10), {"gfx90a", 8}, {"gfx942", 8}}) {
     const Finished compiled =
         compile("all.o", std::string("-Rpass-analysis=kernel-resource-usage --offload-arch=") +
                              arch + " 2>&1 | c++filt");
@@ -70,7 +70,7 @@ TEST_F(CodeObjects, EveryFigureIsTheCompilersOwn) {
           {"LDS Size", read.at("shared_bytes")},
           {"SGPRs Spill", read.at("scalar_spills")},
           {"VGPRs Spill", read.at("spill_store_bytes").get<double>() / 4},
-          {"Occupancy", read.at("occupancy").get<double>() * most_waves}};
+          {"Occupancy", read.at("occupancy").get<double>() * max_waves}};
       if (!ours.contains(figure)) continue;
       EXPECT_NEAR(ours.at(figure), std::stod(at->str(3)), rounding + 0.01)
           << figure << " of " << read;

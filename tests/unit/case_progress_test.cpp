@@ -7,8 +7,8 @@
 #include <cmath>
 #include <functional>
 
-#include "stats/round_cost.hpp"
 #include "side/workers/turns.hpp"
+#include "stats/round_cost.hpp"
 
 namespace lockstep {
 namespace {
@@ -25,14 +25,14 @@ class Ledger : public ::testing::Test {
  protected:
   void play_rounds(int count, const CostAt& cost_at) {
     for (int round = 0; round < count; ++round) {
-      const LaunchKinds kinds = ledger_.claim(1).kinds;
+      const LaunchKinds kinds = ledger_.request(1).kinds;
       std::size_t kind = placements_a_cycle - 1;
       while (!kinds[kind]) --kind;
       const Placement placement{kind, 0, ledger_.shift()};
-      for (auto& [side, attempt] : ledger_.begin_job(false).attempts) {
-        attempt.status = Status::measured;
+      for (auto& [side, result] : ledger_.begin_job(false).results) {
+        result.status = Status::measured;
         for (int turn = 0; turn < 5; ++turn) {
-          attempt.turns.first.push_back(
+          result.turns.first.push_back(
               {{"step", {1, cost_at(side, placement.layout_of(side), turn), {}}}});
         }
       }
@@ -45,8 +45,8 @@ class Ledger : public ::testing::Test {
     return stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds);
   }
 
-  Job job_ = Job::round;
-  StopRule stop_{[this](const CaseSeries& /*pair*/) { return Need{job_}; }, {}};
+  JobKind job_ = JobKind::round;
+  StopRule stop_{[this](const CaseSeries& /*pair*/) { return NextJob{job_}; }, {}};
   CaseProgress ledger_{
       {"case", std::vector<SideSeries>(2), {placements_a_cycle, true}}, {0, 1}, false, stop_};
 };
@@ -57,12 +57,12 @@ double moved_loop(std::size_t side, std::size_t placement, int /*turn*/) {
 }
 
 TEST_F(Ledger, LinesUpALoopThatHasMovedAndStartsAfresh) {
-  const std::size_t group = ledger_.claim(1).group;
+  const std::size_t group = ledger_.request(1).group;
   play_rounds(8, moved_loop);
   EXPECT_EQ(ledger_.shift(), 0U);
   play_rounds(8, moved_loop);
   EXPECT_EQ(ledger_.shift(), 3U);
-  EXPECT_NE(ledger_.claim(1).group, group);
+  EXPECT_NE(ledger_.request(1).group, group);
 
   play_rounds(7, moved_loop);  // A budget that ends here keeps the rounds from before.
   ASSERT_THAT(log_ratios(), SizeIs(16));
@@ -91,16 +91,16 @@ TEST_F(Ledger, StretchesWhereNeitherSideFlipsBetweenSpeeds) {
     return turn == 2 && (side == 0 ? placement < 3 : placement > 4) ? 2.0 : 1.0;
   };
   play_rounds(7, flips);
-  job_ = Job::stretch;
+  job_ = JobKind::long_run;
   play_rounds(1, flips);
-  EXPECT_EQ(ledger_.claim(1).kinds, LaunchKinds(0b11000));
+  EXPECT_EQ(ledger_.request(1).kinds, LaunchKinds(0b11000));
 }
 
 TEST(Delays, AreTakenOffAHostsTurnButNotOffAGpus) {
   protocol::Reply reply;
   reply.turn["step"] = {1, 0.004, {}, 0.003};
   ActiveSides active;
-  active.forgives_delays = true;
+  active.subtracts_run_queue_delay = true;
   EXPECT_NEAR(total_of(turn_in(reply, active)).seconds, 0.001, 1e-9);
   active.on_gpu = true;
   EXPECT_EQ(total_of(turn_in(reply, active)).seconds, 0.004);

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <random>
 
-#include "study/doctor_diagnoses.hpp"
 #include "helpers/scratch.hpp"
 #include "stats/sequential.hpp"
+#include "study/doctor_diagnoses.hpp"
 #include "worker/machine/cpu_binding.hpp"
 
 namespace lockstep {
@@ -15,7 +15,7 @@ class Ailments : public ::testing::Test {
  protected:
   std::vector<std::string> kinds(const std::vector<std::vector<int>>& cpus, int threads,
                                  const Properties& software = {}) const {
-    ProbedSide side;
+    Side side;
     side.cpus = cpus;
     side.hosts.assign(cpus.size(), host_name());
     side.fingerprint.shape.threads = threads;

@@ -132,8 +132,8 @@ TEST_F(Attributions, AGpusKernelHasItsResourcesBesideItsTime) {
   Profiles profiles;
   profiles.by_label = true;
   for (int i = 0; i < 64; ++i) profiles.launches.push_back({timed(1), timed(1.5)});
-  std::vector<ProbedSide> pair(2);
-  for (ProbedSide& side : pair) {
+  std::vector<Side> pair(2);
+  for (Side& side : pair) {
     KernelResources& kernel = side.resources.kernels.emplace_back();
     kernel.name = "md::PairForce";
     kernel.arch = side.gpu_arch = "sm_90";

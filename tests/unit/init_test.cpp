@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "study/init/gate_files.hpp"
 #include "helpers/scratch.hpp"
-#include "store/rules_toml.hpp"
 #include "side/builtin_benchmarks.hpp"
+#include "store/rules_toml.hpp"
+#include "study/init/gate_files.hpp"
 
 namespace lockstep::init {
 namespace {
@@ -67,12 +67,12 @@ TEST(GateFiles, EachGateGetsItsCostAndAnEqualShareOfTheSpareTime) {
 }
 
 TEST(KernelFamilies, AreTheLeastThatHoldTheCases) {
-  EXPECT_EQ(kernels_for_cases({"primitives/atomic_add/size:1024"}), "atomics");
-  EXPECT_EQ(kernels_for_cases({"primitives/launch", "primitives/view_copy/size:1",
-                               "primitives/fence", "halo/cells:16"}),
+  EXPECT_EQ(builtin_benchmarks_for({"primitives/atomic_add/size:1024"}), "atomics");
+  EXPECT_EQ(builtin_benchmarks_for({"primitives/launch", "primitives/view_copy/size:1",
+                                    "primitives/fence", "halo/cells:16"}),
             "dispatch;halo;views");
-  EXPECT_EQ(kernels_for_cases({"primitives/unheard_of"}), "primitives");
-  EXPECT_EQ(kernels_for_cases({"halo/cells:16", "mine"}), "");
+  EXPECT_EQ(builtin_benchmarks_for({"primitives/unheard_of"}), "primitives");
+  EXPECT_EQ(builtin_benchmarks_for({"halo/cells:16", "mine"}), "");
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ struct Truth {
   double total = 1;    ///< A further factor in its total time.
   double cliff = 1;    ///< Each side is this much slower at one placement, but not at the same one.
   double noise = 0.002;
-  double stretch_noise = 0.003;
+  double long_run_noise = 0.003;
   double background = 0;
   double set_up = 0;
   double slow_launches = 0;  ///< Their share, on the old side at even placements, else on the new.
@@ -30,12 +30,12 @@ class SimulatedPair {
  public:
   SimulatedPair(const Truth& truth, std::mt19937_64& random) : truth_(truth), random_(random) {
     for (SideSeries& side : pair_.sides) side.status = Status::measured;
-    pair_.schedule.only_new_side_stretches = !truth.old_runs_long;
+    pair_.schedule.only_new_side_long_runs = !truth.old_runs_long;
   }
 
-  CaseVerdict judged(int tests = 20, int most_jobs = 100) {
-    for (std::optional<Need> need = Need(); need && most_jobs-- > 0;) {
-      run(need->job);
+  CaseVerdict judged(int tests = 20, int max_jobs = 100) {
+    for (std::optional<NextJob> need = NextJob(); need && max_jobs-- > 0;) {
+      run(need->kind);
       need = need_of(pair_, {0.02, tests});
     }
     return verdict_of(pair_, {0.02, tests});
@@ -44,18 +44,19 @@ class SimulatedPair {
  private:
   double noisy(double sd) { return std::exp(sd * std::student_t_distribution(3.0)(random_)); }
 
-  void run(Job job) {
+  void run(JobKind kind) {
     SideSeries& before = pair_.sides[0];
     SideSeries& after = pair_.sides[1];
-    if (job == Job::stretch) {
-      before.stretches.push_back({1, 1, 0.7, 700});
-      after.stretches.push_back({truth_.typical,
-                                 truth_.typical * truth_.total * noisy(truth_.stretch_noise), 0.7,
-                                 700, truth_.stretch_noise});
+    if (kind == JobKind::long_run) {
+      before.long_runs.push_back({1, 1, 0.7, 700});
+      after.long_runs.push_back({truth_.typical,
+                                 truth_.typical * truth_.total * noisy(truth_.long_run_noise), 0.7,
+                                 700, truth_.long_run_noise});
       return;
     }
-    const std::size_t placement = job == Job::round ? before.rounds.size() % placements_a_cycle : 5;
-    const auto rounds = job == Job::round ? &SideSeries::rounds : &SideSeries::as_built;
+    const std::size_t placement =
+        kind == JobKind::round ? before.rounds.size() % placements_a_cycle : 5;
+    const auto rounds = kind == JobKind::round ? &SideSeries::rounds : &SideSeries::as_built;
     double old_cost = placement == 2 ? truth_.cliff : 1;
     double new_cost = truth_.typical * (placement == 5 ? truth_.cliff : 1) * noisy(truth_.noise);
     if (truth_.slow_launches > 0 && std::bernoulli_distribution(truth_.slow_launches)(random_)) {
@@ -70,9 +71,9 @@ class SimulatedPair {
   CaseSeries pair_{"case", std::vector<SideSeries>(2), {placements_a_cycle, true, true, 0.1, 2}};
 };
 
-CaseVerdict judged(const Truth& truth, int most_jobs = 100) {
+CaseVerdict judged(const Truth& truth, int max_jobs = 100) {
   std::mt19937_64 random(1);
-  return SimulatedPair(truth, random).judged(20, most_jobs);
+  return SimulatedPair(truth, random).judged(20, max_jobs);
 }
 
 TEST(Paired, ACliffThatOnlyMovedIsSameAndIsRemarkedOn) {
@@ -93,7 +94,7 @@ TEST(Paired, SameTakesAStretch) {
   EXPECT_EQ(judged({}, 9).verdict, Verdict::undecided);  // 8 rounds, and 1 as built.
   EXPECT_GT(judged({}, 9).seconds_to_settle, 2);
   EXPECT_EQ(judged({}, 10).verdict, Verdict::same);
-  EXPECT_EQ(judged({}, 10).stretch.value().iterations, 700);
+  EXPECT_EQ(judged({}, 10).long_run.value().iterations, 700);
 }
 
 TEST(Paired, ARecurringExcessDecidesInBothDirections) {
@@ -126,7 +127,7 @@ TEST(Paired, ARareCostIsNotPassedBesideAnOldWorkerThatCannotRunLong) {
 
 TEST(Paired, TheIntervalOfALargeRatioAllowsForUnequalTurns) {
   const CostRatio ratio =
-      judged({.typical = 4, .noise = 1e-4, .stretch_noise = 1e-4}).ratio.value();
+      judged({.typical = 4, .noise = 1e-4, .long_run_noise = 1e-4}).ratio.value();
   EXPECT_NEAR(ratio.low.value(), 3.86, 0.01);
   EXPECT_NEAR(ratio.high.value(), 4.14, 0.01);
 }
@@ -147,8 +148,8 @@ int count_of(Verdict verdict, const Truth& truth, int cases, int suites) {
 }
 
 TEST(Promise, HoldsOverPlacementsAndStretches) {
-  for (const Truth& truth : {Truth{.cliff = 1.88, .noise = 0.01, .stretch_noise = 0.02},
-                             Truth{.cliff = 1.88, .noise = 0.2, .stretch_noise = 0.2}}) {
+  for (const Truth& truth : {Truth{.cliff = 1.88, .noise = 0.01, .long_run_noise = 0.02},
+                             Truth{.cliff = 1.88, .noise = 0.2, .long_run_noise = 0.2}}) {
     EXPECT_LE(count_of(Verdict::slower, truth, 1, 1000), 10);
     EXPECT_LE(count_of(Verdict::slower, truth, 20, 300), 3);
   }
@@ -156,7 +157,7 @@ TEST(Promise, HoldsOverPlacementsAndStretches) {
   for (const double share : {0.25, 0.5}) {
     EXPECT_LE(count_of(Verdict::slower, {.slow_launches = share}, 20, 300), 3);
   }
-  EXPECT_EQ(count_of(Verdict::same, {.total = 1.1, .stretch_noise = 0.005}, 1, 300), 0);
+  EXPECT_EQ(count_of(Verdict::same, {.total = 1.1, .long_run_noise = 0.005}, 1, 300), 0);
 }
 
 TEST(Paired, AnUndecidedCaseHasNoBoundUntilItHasHadAStretch) {

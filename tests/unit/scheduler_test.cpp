@@ -11,107 +11,107 @@ using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
 /// Plays launches out, each job taking just what it claimed, and gives the time at the end.
-double play_out(Scheduler& scheduler, std::vector<Claim>& claims, double until) {
+double play_out(Scheduler& scheduler, std::vector<CaseRequest>& requests, double until) {
   double elapsed = 0;
   while (elapsed < until) {
-    const std::vector<std::size_t> launch = scheduler.next_launch(claims, elapsed, 0.01).claims;
+    const std::vector<std::size_t> launch = scheduler.next_launch(requests, elapsed, 0.01).requests;
     if (launch.empty()) break;
     for (const std::size_t i : launch) {
-      elapsed += claims[i].next;
-      claims[i].spent += claims[i].next;
-      claims[i].has_round = true;
+      elapsed += requests[i].next;
+      requests[i].spent += requests[i].next;
+      requests[i].has_round = true;
     }
   }
   return elapsed;
 }
 
 TEST(Scheduler, ASeedFixesTheOrder) {
-  const std::vector<Claim> claims(50, {1, 0, 0.02});
+  const std::vector<CaseRequest> requests(50, {1, 0, 0.02});
   const auto first_launch = [&](std::uint64_t seed) {
-    return Scheduler({}, seed).next_launch(claims, 0, 0).claims;
+    return Scheduler({}, seed).next_launch(requests, 0, 0).requests;
   };
   EXPECT_EQ(first_launch(1), first_launch(1));
   EXPECT_NE(first_launch(1), first_launch(2));
 }
 
 TEST(Scheduler, SharesTimeAndNotRounds) {
-  std::vector<Claim> claims = {{1, 0, 0.01}, {1, 0, 0.1}, {1, 0, 2}};
+  std::vector<CaseRequest> requests = {{1, 0, 0.01}, {1, 0, 0.1}, {1, 0, 2}};
   Scheduler scheduler({60}, 1);
-  EXPECT_NEAR(play_out(scheduler, claims, 1000), 60, 2);
-  for (const Claim& claim : claims) EXPECT_NEAR(claim.spent, 20, 2.5);
+  EXPECT_NEAR(play_out(scheduler, requests, 1000), 60, 2);
+  for (const CaseRequest& request : requests) EXPECT_NEAR(request.spent, 20, 2.5);
 }
 
 TEST(Scheduler, ADearCaseWaitsForTheCheapOnes) {
-  std::vector<Claim> claims(6, {1, 0, 0.1});
-  claims.push_back({1, 3, 12});
+  std::vector<CaseRequest> requests(6, {1, 0, 0.1});
+  requests.push_back({1, 3, 12});
   Scheduler scheduler({60}, 1);
-  play_out(scheduler, claims, 15);
-  EXPECT_FALSE(claims.back().has_round);
-  play_out(scheduler, claims, 1000);
-  EXPECT_TRUE(claims.back().has_round);
+  play_out(scheduler, requests, 15);
+  EXPECT_FALSE(requests.back().has_round);
+  play_out(scheduler, requests, 1000);
+  EXPECT_TRUE(requests.back().has_round);
 }
 
 TEST(Scheduler, AGlaringSuspectGoesBeforeThousandsThatHaveHadNothing) {
-  std::vector<Claim> claims(2000, {1, 0, 0.02});
-  claims[1333] = {2, 0.16, 0.02, 0.67, true};
-  EXPECT_THAT(Scheduler({}, 1).next_launch(claims, 10, 0.01).claims, ElementsAre(1333));
+  std::vector<CaseRequest> requests(2000, {1, 0, 0.02});
+  requests[1333] = {2, 0.16, 0.02, 0.67, true};
+  EXPECT_THAT(Scheduler({}, 1).next_launch(requests, 10, 0.01).requests, ElementsAre(1333));
 }
 
 TEST(Scheduler, ASuspectDoesNotStarveTheRest) {
-  std::vector<Claim> claims(20, {1, 0, 0.02});
-  claims[0].suspicion = 0.67;
+  std::vector<CaseRequest> requests(20, {1, 0, 0.02});
+  requests[0].excess_over_threshold = 0.67;
   Scheduler scheduler({60}, 1);
-  play_out(scheduler, claims, 60);
-  EXPECT_GT(claims[0].spent, 10 * claims[1].spent);
-  EXPECT_LT(claims[0].spent, 30);
+  play_out(scheduler, requests, 60);
+  EXPECT_GT(requests[0].spent, 10 * requests[1].spent);
+  EXPECT_LT(requests[0].spent, 30);
 }
 
 TEST(Scheduler, OnlySuspectsGetOvertime) {
-  const std::vector<Claim> claims = {{1, 5, 0.1, 0, true}, {1, 5, 0.1, 0.01, true}};
+  const std::vector<CaseRequest> requests = {{1, 5, 0.1, 0, true}, {1, 5, 0.1, 0.01, true}};
   Scheduler scheduler({10, overtime_for(10)}, 1);
-  EXPECT_TRUE(scheduler.admits(claims[0], 9));
-  EXPECT_FALSE(scheduler.admits(claims[0], 11));
-  EXPECT_THAT(scheduler.next_launch(claims, 11, 0).claims, ElementsAre(1));
-  EXPECT_THAT(scheduler.next_launch(claims, 21, 0).claims, IsEmpty());
+  EXPECT_TRUE(scheduler.admits(requests[0], 9));
+  EXPECT_FALSE(scheduler.admits(requests[0], 11));
+  EXPECT_THAT(scheduler.next_launch(requests, 11, 0).requests, ElementsAre(1));
+  EXPECT_THAT(scheduler.next_launch(requests, 21, 0).requests, IsEmpty());
 }
 
 TEST(Scheduler, StartsNoJobThatWouldEndFarPastTheBudget) {
-  const std::vector<Claim> claims = {{1, 12, 12, 0, true}};
-  EXPECT_THAT(Scheduler({60}, 1).next_launch(claims, 50, 0).claims, ElementsAre(0));
-  EXPECT_THAT(Scheduler({60}, 1).next_launch(claims, 58, 0).claims, IsEmpty());
+  const std::vector<CaseRequest> requests = {{1, 12, 12, 0, true}};
+  EXPECT_THAT(Scheduler({60}, 1).next_launch(requests, 50, 0).requests, ElementsAre(0));
+  EXPECT_THAT(Scheduler({60}, 1).next_launch(requests, 58, 0).requests, IsEmpty());
 }
 
 TEST(Scheduler, AFirstRoundIsOwedUnlessTheBudgetIsStrict) {
-  const std::vector<Claim> claims = {{1, 0, 0.1}};
+  const std::vector<CaseRequest> requests = {{1, 0, 0.1}};
   Scheduler lenient({1}, 1);
   Scheduler strict({1, 0, false}, 1);
   for (Scheduler* each : {&lenient, &strict}) {
-    EXPECT_THAT(each->next_launch(claims, 2, 0).claims,
+    EXPECT_THAT(each->next_launch(requests, 2, 0).requests,
                 ElementsAre(0));  // Or nothing would be measured.
   }
-  EXPECT_THAT(lenient.next_launch(claims, 2, 0).claims, ElementsAre(0));
-  EXPECT_THAT(strict.next_launch(claims, 2, 0).claims, IsEmpty());
+  EXPECT_THAT(lenient.next_launch(requests, 2, 0).requests, ElementsAre(0));
+  EXPECT_THAT(strict.next_launch(requests, 2, 0).requests, IsEmpty());
 }
 
 TEST(Scheduler, ADearLaunchHoldsMoreCasesButOnlyOfOneKind) {
-  std::vector<Claim> claims(100, {1, 0, 0.125});
-  EXPECT_EQ(Scheduler({}, 1).next_launch(claims, 0, 0).claims.size(), 2U);
-  EXPECT_EQ(Scheduler({}, 1).next_launch(claims, 0, 0.5).claims.size(), 48U);
-  for (std::size_t i = 0; i < claims.size(); ++i) claims[i].kinds = 1U << (i % 10);
-  EXPECT_EQ(Scheduler({}, 1).next_launch(claims, 0, 1).claims.size(), 10U);
+  std::vector<CaseRequest> requests(100, {1, 0, 0.125});
+  EXPECT_EQ(Scheduler({}, 1).next_launch(requests, 0, 0).requests.size(), 2U);
+  EXPECT_EQ(Scheduler({}, 1).next_launch(requests, 0, 0.5).requests.size(), 48U);
+  for (std::size_t i = 0; i < requests.size(); ++i) requests[i].kinds = 1U << (i % 10);
+  EXPECT_EQ(Scheduler({}, 1).next_launch(requests, 0, 1).requests.size(), 10U);
 }
 
 TEST(Scheduler, ChoosesTheKindOfLaunchThatMostCanShare) {
-  const std::vector<Claim> claims = {{0b111, 0, 0.01}, {0b010, 0, 0.02}, {0b110, 0, 0.03}};
-  const LaunchPlan plan = Scheduler({}, 1).next_launch(claims, 0, 0);
+  const std::vector<CaseRequest> requests = {{0b111, 0, 0.01}, {0b010, 0, 0.02}, {0b110, 0, 0.03}};
+  const LaunchPlan plan = Scheduler({}, 1).next_launch(requests, 0, 0);
   EXPECT_EQ(plan.kind, 1U);
-  EXPECT_THAT(plan.claims, ElementsAre(0, 1, 2));
+  EXPECT_THAT(plan.requests, ElementsAre(0, 1, 2));
 }
 
 TEST(Scheduler, KeepsGroupsApart) {
-  std::vector<Claim> claims = {{1, 0, 0.01}, {1, 0, 0.02}, {1, 0, 0.03}};
-  claims[1].group = 1;
-  EXPECT_THAT(Scheduler({}, 1).next_launch(claims, 0, 0).claims, ElementsAre(0, 2));
+  std::vector<CaseRequest> requests = {{1, 0, 0.01}, {1, 0, 0.02}, {1, 0, 0.03}};
+  requests[1].group = 1;
+  EXPECT_THAT(Scheduler({}, 1).next_launch(requests, 0, 0).requests, ElementsAre(0, 2));
 }
 
 TEST(Timeouts, IsShortWithASideThatHasHungAndEndsAfterThreeInARow) {
@@ -129,11 +129,11 @@ TEST(Timeouts, IsShortWithASideThatHasHungAndEndsAfterThreeInARow) {
 
 TEST(Scheduler, AnUnverifiedCaseGetsTheOvertime) {
   const Scheduler scheduler({10, 10}, 1);
-  Claim claim{1, 0, 0.1, 0, true};
-  EXPECT_FALSE(scheduler.admits(claim, 15));
-  claim.is_unverified = true;
-  EXPECT_TRUE(scheduler.admits(claim, 15));
-  EXPECT_FALSE(scheduler.admits(claim, 20));
+  CaseRequest request{1, 0, 0.1, 0, true};
+  EXPECT_FALSE(scheduler.admits(request, 15));
+  request.is_unverified = true;
+  EXPECT_TRUE(scheduler.admits(request, 15));
+  EXPECT_FALSE(scheduler.admits(request, 20));
 }
 
 }  // namespace

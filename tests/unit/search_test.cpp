@@ -23,7 +23,7 @@ class Simulation : public RevisionComparer {
   std::set<int> broken;
   std::set<int> built;
   double noise = 0.01;
-  std::size_t most_rounds = 113;
+  std::size_t max_rounds = 113;
 
   explicit Simulation(unsigned seed) : random_(seed) {}
 
@@ -32,16 +32,16 @@ class Simulation : public RevisionComparer {
     return broken.contains(std::stoi(id)) ? "did not build" : "";
   }
 
-  Reading answer(const Question& question) override {
-    Reading reading;
+  QueryResult answer(const Query& query) override {
+    QueryResult reading;
     for (const auto& [name, own] : steps) {
-      if (!question.cases.empty() && std::ranges::count(question.cases, name) == 0) continue;
+      if (!query.cases.empty() && std::ranges::count(query.cases, name) == 0) continue;
       double truth = 0;
       for (const auto& [commit, ratio] : own) {
-        if (commit > std::stoi(question.from) && commit <= std::stoi(question.to))
+        if (commit > std::stoi(query.from) && commit <= std::stoi(query.to))
           truth += std::log(ratio);
       }
-      reading.changes.push_back(sample(name, truth, question));
+      reading.changes.push_back(sample(name, truth, query));
     }
     return reading;
   }
@@ -59,15 +59,15 @@ class Simulation : public RevisionComparer {
   }
 
  private:
-  CaseChange sample(const std::string& name, double truth, const Question& question) {
+  CaseChange sample(const std::string& name, double truth, const Query& query) {
     std::student_t_distribution heavy_tails(3.0);
-    const stats::Rule rule{0.02, question.sharing() * static_cast<int>(steps.size())};
+    const stats::TestPlan rule{0.02, query.sharing() * static_cast<int>(steps.size())};
     std::vector<double> rounds;
     do {
       rounds.push_back(truth + noise * heavy_tails(random_));
-    } while (rounds.size() < most_rounds &&
-             !(question.purpose == Question::Purpose::half
-                   ? stats::is_placed(rounds, std::expm1(question.boundary), 1)
+    } while (rounds.size() < max_rounds &&
+             !(query.purpose == Query::Purpose::half
+                   ? stats::is_placed(rounds, std::expm1(query.boundary), 1)
                    : stats::is_settled(rounds, rule)));
     const auto [verdict, ratio] = stats::judge(rounds, rule);
     return {name,
@@ -82,9 +82,9 @@ class Simulation : public RevisionComparer {
 };
 
 /// "FROM-TO" of each finding of a kind, sorted.
-std::set<std::string> found(const Bisection& bisection, Finding::Kind kind = Finding::Kind::step) {
+std::set<std::string> found(const Bisection& bisection, Culprit::Kind kind = Culprit::Kind::jump) {
   std::set<std::string> ranges;
-  for (const Finding& finding : bisection.findings) {
+  for (const Culprit& finding : bisection.findings) {
     if (finding.kind == kind) ranges.insert(finding.from + "-" + finding.to);
   }
   return ranges;
@@ -111,10 +111,10 @@ TEST(Search, TooMuchNoiseLeavesItOpenAndKeepsThePromise) {
     Simulation history(seed);
     history.steps["a"][100] = 1.05;
     history.noise = 0.05;
-    history.most_rounds = 40;
+    history.max_rounds = 40;
     const Bisection bisection = history.bisect();
     const bool named = found(bisection) == std::set{step_at(100)} &&
-                       found(bisection, Finding::Kind::creep).empty();
+                       found(bisection, Culprit::Kind::creep).empty();
     if (bisection.verdict == Verdict::undecided) {
       ++open;
     } else {
@@ -151,7 +151,7 @@ TEST(Search, ACulpritIsShownByTheCaseThatItCostsMost) {
   std::vector<std::string> leads;
   const Bisection bisection = history.bisect();
   leads.reserve(bisection.findings.size());
-  for (const Finding& finding : bisection.findings)
+  for (const Culprit& finding : bisection.findings)
     leads.push_back(finding.to + " " + finding.changes.front().name);
   EXPECT_THAT(leads, ElementsAre("30 a", "200 b"));
 }
@@ -163,15 +163,15 @@ TEST(Search, TellsACreepFromTheStepBesideIt) {
   history.steps["a"][40] = 1.1;
   const Bisection bisection = history.bisect();
   EXPECT_THAT(found(bisection), ElementsAre(step_at(40)));
-  EXPECT_THAT(found(bisection, Finding::Kind::creep), ElementsAre("128-192"));
+  EXPECT_THAT(found(bisection, Culprit::Kind::creep), ElementsAre("128-192"));
 }
 
 // That file is as a release wrote it, and is never edited.
 TEST(BisectState, Format1OpensWhole) {
   const std::string text = read_file(SOURCE_DIR "/tests/unit/bisect_state_format_1.json").value();
   const BisectState state = bisect_state_from_json(text, "old");
-  EXPECT_EQ(state.visits.size(), 4);
-  EXPECT_EQ(state.troubles.at("v2"), "was skipped");
+  EXPECT_EQ(state.solo_runs.size(), 4);
+  EXPECT_EQ(state.problems.at("v2"), "was skipped");
   EXPECT_EQ(bisect_state_to_json(state), text);
   EXPECT_THROW(bisect_state_from_json(replace_all(text, "version\": 1", "version\": 2"), "new"),
                Error);

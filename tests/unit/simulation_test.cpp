@@ -45,7 +45,7 @@ double overwhelming(Random& random, int /*round*/) {
 }
 
 Judgement run_case(const Noise& noise, Random& random, double slowdown, int cases, int budget) {
-  const Rule rule{0.02, cases};
+  const TestPlan rule{0.02, cases};
   std::vector<double> ratios;
   do {
     ratios.push_back(std::log1p(slowdown) + noise(random, static_cast<int>(ratios.size())));

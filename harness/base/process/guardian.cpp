@@ -94,7 +94,7 @@ class OutputCap {
     ::fstat(STDOUT_FILENO, &file);
     is_growing_ = file.st_size > size_ + mebibyte;
     size_ = file.st_size;
-    if (size_ <= most_output_mebibytes * mebibyte || ::ftruncate(STDOUT_FILENO, 0) != 0) return;
+    if (size_ <= max_output_mebibytes * mebibyte || ::ftruncate(STDOUT_FILENO, 0) != 0) return;
     size_ = 0;
     has_cut_ = true;
   }

@@ -14,7 +14,7 @@ struct Ending {
 };
 
 /// Each time a command's output has grown past this, what there is of it is dropped.
-inline constexpr int most_output_mebibytes = 64;
+inline constexpr int max_output_mebibytes = 64;
 
 /// The whole life of a forked process that stands between Lockstep and a command.
 ///

@@ -26,7 +26,7 @@ namespace lockstep::profiler::sampler {
 namespace {
 
 constexpr std::size_t most_threads = 8;
-constexpr std::size_t most_samples = 1U << 16U;
+constexpr std::size_t max_samples = 1U << 16U;
 constexpr int deepest_stack = 32;
 
 struct Module {
@@ -57,7 +57,7 @@ struct State {
   std::vector<Module> modules;
   std::map<int, std::int64_t> cpu_times;  ///< By thread id, when the case was set up.
   std::vector<Thread> threads;
-  std::vector<std::pair<Stack, std::int64_t>> samples{most_samples};
+  std::vector<std::pair<Stack, std::int64_t>> samples{max_samples};
   std::atomic<std::size_t> taken = 0;
   const std::atomic<const char*>* label = nullptr;
   std::mt19937_64 random{std::random_device()()};
@@ -169,7 +169,7 @@ void take_sample(int /*signal*/, siginfo_t* signal, void* context) {
   const std::int64_t now = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
   const std::int64_t ticks = std::clamp<std::int64_t>(
       (now - std::exchange(thread.cpu_time, now)) / state->period, 1, 1 + signal->si_overrun);
-  if (const std::size_t index = state->taken++; index < most_samples)
+  if (const std::size_t index = state->taken++; index < max_samples)
     state->samples[index] = {walk.stack, ticks * state->period};
   errno = error;
 }
@@ -287,7 +287,7 @@ void record(bool on) {
 std::string report() {
   std::map<Stack, std::int64_t> totals;
   for (const auto& [stack, nanoseconds] :
-       std::span(state->samples).first(std::min<std::size_t>(state->taken, most_samples)))
+       std::span(state->samples).first(std::min<std::size_t>(state->taken, max_samples)))
     totals[stack] += nanoseconds;
   Namer namer;
   std::string lines;

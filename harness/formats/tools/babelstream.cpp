@@ -72,8 +72,8 @@ void read_babelstream_text(std::string_view log, RunBuilder& builder) {
       builder.begin_run();
     } else if ((text.starts_with("Validation failed") || text.starts_with("FAILED validation")) &&
                (unit || title_line > 0)) {
-      builder.add_lack({line.number(), "babelstream/validation"}, Status::failed,
-                       "its answer is wrong");
+      builder.add_missing({line.number(), "babelstream/validation"}, Status::failed,
+                          "its answer is wrong");
     } else if (unit && is_among(words[0], " Copy Mul Add Triad Dot Nstream ")) {
       builder.add({line.number(), "babelstream/" + std::string(words[0]), "", options}, *unit,
                   bandwidth_in(line, builder));

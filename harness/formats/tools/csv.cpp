@@ -43,10 +43,10 @@ Fit fit_of(const Records& header, const FigureHints& hints) {
 /// Under the first header that fits best, below any title.
 std::optional<CsvTable> find_table(std::string_view text, const FigureHints& hints,
                                    RunBuilder& builder) {
-  constexpr std::size_t most_lines = 100;
+  constexpr std::size_t max_lines = 100;
   constexpr std::size_t longest_header = 100'000;
   std::optional<CsvTable> unclear;
-  for (std::size_t line = 1; line <= most_lines && !text.empty(); ++line) {
+  for (std::size_t line = 1; line <= max_lines && !text.empty(); ++line) {
     const std::string_view first = text.substr(0, text.find('\n'));
     for (const char separator : {'\t', ';', ','}) {
       if (first.size() > longest_header || first.find(separator) == std::string_view::npos)
@@ -152,7 +152,7 @@ class CsvReader {
         name_.append(name_.empty() ? "" : "/").append(table_.slugs()[measure.column]);
       const Entry entry{table_.line(), name_};
       if (status.starts_with("fail") || status.starts_with("error")) {
-        builder_.add_lack(entry, Status::failed, "its status is " + status);
+        builder_.add_missing(entry, Status::failed, "its status is " + status);
       } else {
         static const Unit none;
         const bool needs_unit = measure.unit || table_.number(measure.column);

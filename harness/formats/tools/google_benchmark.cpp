@@ -5,39 +5,39 @@
 #include <string_view>
 
 #include "base/text.hpp"
-#include "model/dates.hpp"
 #include "formats/csv_table.hpp"
 #include "formats/formats.hpp"
 #include "formats/json_outline.hpp"
 #include "formats/lines.hpp"
 #include "formats/matching.hpp"
+#include "model/dates.hpp"
 
 namespace lockstep::readers {
 namespace {
 
 /// Kokkos adds its commit and its GPU to the context, and others use like names.
-Occasion take_occasion(Properties& context, bool takes_commit) {
+RunMetadata take_occasion(Properties& context, bool takes_commit) {
   const auto take = [&](const std::string& name) {
     auto fact = context.extract(name);
     return fact ? fact.mapped() : "";
   };
-  Occasion occasion{find_time(take("date")), "", "", take("host_name")};
+  RunMetadata metadata{find_time(take("date")), "", "", take("host_name")};
   take("executable");
   const std::string caches = take("caches");
-  if (!takes_commit) return occasion;
+  if (!takes_commit) return metadata;
   for (const auto& [name, value] : Properties(context)) {
     const std::string slug = to_slug(name);
     if (is_among(slug,
                  " git-commit-hash git-commit git-hash git-sha git-revision commit commit-hash "
                  "commit-sha "))
-      occasion.commit = take(name);
-    if (slug == "git-commit-description") occasion.subject = take(name);
+      metadata.commit = take(name);
+    if (slug == "git-commit-description") metadata.subject = take(name);
     if (slug == "git-commit-date") take(name);
-    if (slug == "gpu-architecture" && value != "none") occasion.hardware["gpu"] = value;
+    if (slug == "gpu-architecture" && value != "none") metadata.hardware["gpu"] = value;
   }
-  if (context.contains("num_cpus")) occasion.hardware["cpus"] = take("num_cpus");
-  if (!caches.empty()) occasion.hardware["caches"] = caches + " KiB of cache";
-  return occasion;
+  if (context.contains("num_cpus")) metadata.hardware["cpus"] = take("num_cpus");
+  if (!caches.empty()) metadata.hardware["caches"] = caches + " KiB of cache";
+  return metadata;
 }
 
 void read_benchmark_csv(CsvTable& table, RunBuilder& builder) {

@@ -27,7 +27,7 @@ void read_hyperfine_console(std::string_view log, RunBuilder& builder) {
     std::string deviation;
     if (matches(line.text(), title, &command) || command.empty()) continue;
     if (contains(line.text(), "Ignoring non-zero exit code"))
-      builder.add_lack({line.number(), command}, Status::failed, "it exited with an error");
+      builder.add_missing({line.number(), command}, Status::failed, "it exited with an error");
     if (!line.text().starts_with("Time (")) continue;
     builder.saw_format("hyperfine");
     std::optional<Printed> figure =
@@ -72,7 +72,7 @@ void read_hyperfine_json(const nlohmann::json& document, std::size_t line, RunBu
     builder.begin_run();
     if (!std::ranges::all_of(result.value("exit_codes", nlohmann::json::array()),
                              [](const nlohmann::json& code) { return code == 0; })) {
-      builder.add_lack(entry, Status::failed, "it exited with an error");
+      builder.add_missing(entry, Status::failed, "it exited with an error");
       continue;
     }
     const double mean = result.at("mean");

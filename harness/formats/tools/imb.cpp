@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "formats/caption.hpp"
+#include "formats/command_line_context.hpp"
 #include "formats/formats.hpp"
 #include "formats/size_table.hpp"
 #include "formats/units.hpp"
@@ -130,13 +130,13 @@ class ImbReader {
     const Words& words = line.words();
     for (const char* excuse : {"out-of-mem", "time-out", "int-overflow"}) {
       if (words.size() < 2 || !words[1].starts_with(excuse)) continue;
-      builder_.add_lack(table.entry(line), Status::skipped, no_result(excuse));
+      builder_.add_missing(table.entry(line), Status::skipped, no_result(excuse));
       return;
     }
     table.require_whole(line, builder_);
     const std::size_t defects = column_of("defects");
     if (defects < headings_.size() && to_number(words[defects]).value_or(Printed()).value != 0) {
-      builder_.add_lack(table.entry(line), Status::failed, "its answer has defects");
+      builder_.add_missing(table.entry(line), Status::failed, "its answer has defects");
     } else if (table.size() != 0 || !unit_.more_is_better) {
       table.add(line, column_, unit_, shown_, builder_);
     } else if (const std::size_t rate = column_of("Msg/sec"); rate < headings_.size()) {
@@ -146,7 +146,7 @@ class ImbReader {
   }
 
   RunBuilder& builder_;
-  Caption caption_{[](std::string_view file) { return file.starts_with("IMB-"); }};
+  CommandLineContext caption_{[](std::string_view file) { return file.starts_with("IMB-"); }};
   std::string name_ = "imb/table";
   std::size_t title_line_ = 0;  ///< Of a benchmark whose table is still to come.
   std::vector<std::string> headings_;

@@ -19,7 +19,7 @@ void read_kernel_timer(std::string_view log, RunBuilder& builder) {
   // The name is on the line above. --delimiter may put anything between the figures.
   static const RE2 figures(
       R"(\((Par\w+|REGION|Region)\)[^\d]*([\d.]+)[^\d.]+\d+[^\d.]+[\d.]+[^\d.]+\S.*)");
-  Profile profile;
+  ProfileTable profile;
   std::string name;
   for (Lines line(log); line.next();) {
     const std::string_view text = line.text();
@@ -52,7 +52,7 @@ void read_kernel_timer_json(const nlohmann::json& document, std::size_t line, Ru
   builder.saw_format("Kokkos Tools");
   const bool is_the_tools = document.contains("kokkos-kernel-data");
   const nlohmann::json& data = is_the_tools ? document.at("kokkos-kernel-data") : document;
-  Profile profile;
+  ProfileTable profile;
   double kernels = 0;
   for (const std::string kind : {"region", "kernel"}) {
     for (const nlohmann::json& row :

@@ -101,11 +101,11 @@ class LammpsReader {
     } else if (words[0] == "Minimization") {
       loop_->minimizes = true;
     } else if (words.size() > 2 && (words[1] == "|" || words[2] == "(%)") && !line.is_unended()) {
-      constexpr std::size_t most_phases = 16;
+      constexpr std::size_t max_phases = 16;
       std::string_view percent = words.back();
       if (percent.size() > 2 && percent[0] == '(') percent = percent.substr(1, percent.size() - 2);
       const double share = to_number(percent).value_or(Printed()).value / 100;
-      if (share > 0 && share <= 1 && loop_->shares.size() < most_phases) {
+      if (share > 0 && share <= 1 && loop_->shares.size() < max_phases) {
         loop_->shares[to_slug(words[0])] = share;
       }
     } else if (words[0] == "Nlocal:" || words[0] == "Cells:") {

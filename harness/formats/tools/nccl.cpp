@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "formats/caption.hpp"
+#include "formats/command_line_context.hpp"
 #include "formats/formats.hpp"
 #include "formats/matching.hpp"
 #include "formats/size_table.hpp"
@@ -93,8 +93,8 @@ class NcclReader {
     const std::string_view first = word_after(words, "#");
     if (first == "Out" && words.back() == "FAILED") {
       for (const std::string& name : names_) {
-        builder_.add_lack({line.number(), name, title_.setting, title_.options}, Status::failed,
-                          "values are out of bounds");
+        builder_.add_missing({line.number(), name, title_.setting, title_.options}, Status::failed,
+                             "values are out of bounds");
       }
     }
     if (first == "Out" || first == "Avg") {
@@ -197,7 +197,7 @@ class NcclReader {
       const std::string place = &half == halves_.data() ? "/out-of-place" : "/in-place";
       const std::string variant = kind_ + (halves_.size() == 1 ? first_half_ : place);
       if (half.wrong > 0 && to_number(words[half.wrong]).value_or(Printed()).value != 0) {
-        builder_.add_lack(table_->entry(line, variant), Status::failed, "some values are wrong");
+        builder_.add_missing(table_->entry(line, variant), Status::failed, "some values are wrong");
       } else {
         table_->add(line, half.time, {"time", "us", false, 1e-6}, half.shown, builder_, variant);
       }
@@ -212,7 +212,7 @@ class NcclReader {
   int unnamed_ = 0;
   std::set<std::string> hosts_;
   std::size_t start_line_ = 0;  ///< Of a run whose table is still to come.
-  Caption caption_{[](std::string_view file) { return file.ends_with("_perf"); }};
+  CommandLineContext caption_{[](std::string_view file) { return file.ends_with("_perf"); }};
   SizeTable::Title title_;
   std::string first_half_ = "/in-place";
   std::string kind_;

@@ -32,7 +32,7 @@ void read_nsys_csv(CsvTable& table, RunBuilder& builder) {
       nsys_scale(total->substr(std::min<std::size_t>(11, total->size())), table.line(), builder);
   const std::size_t column = table.find(*total).value();
   const std::size_t share = table.find("time").value();
-  Profile profile;
+  ProfileTable profile;
   for (table.expect_numbers_in({column, share}); table.next();) {
     profile.add_kernel(table.line(), table.under("name"), {table.required_number(column) * scale},
                        table.number(share).value_or(0));
@@ -44,7 +44,7 @@ void read_nsys_text(std::string_view log, RunBuilder& builder) {
   static const RE2 header(R"(Time ?\(%\)\s+Total Time(?: \((\S+)\))?\s+Instances\s.*\sName)");
   static const RE2 row(R"((\d+\.\d)\s+([\d,.]+)(?:\s+[\d,.]+){3,}\s+([^\d\s].*))");
   static const RE2 begun(R"(\d+\.\d\s+[\d,.]+(?:\s.*)?)");
-  Profile profile;
+  ProfileTable profile;
   double scale = 0;  // Outside such a table.
   for (Lines line(log); line.next();) {
     const std::string_view text = line.text();

@@ -37,7 +37,7 @@ std::optional<double> summary_value(const nlohmann::json& state, const std::stri
 
 void add_state(const nlohmann::json& state, const Entry& entry, RunBuilder& builder) {
   if (state.value("is_skipped", false)) {
-    builder.add_lack(entry, Status::skipped, state.value("skip_reason", "skipped"));
+    builder.add_missing(entry, Status::skipped, state.value("skip_reason", "skipped"));
     return;
   }
   for (const std::string time :
@@ -48,7 +48,7 @@ void add_state(const nlohmann::json& state, const Entry& entry, RunBuilder& buil
       return;
     }
   }
-  builder.add_lack(entry, Status::failed, "it has no time");
+  builder.add_missing(entry, Status::failed, "it has no time");
 }
 
 /// The axes of later benchmarks stand among the summaries of earlier ones.
@@ -83,8 +83,9 @@ void read_nvbench_csv(CsvTable& table, RunBuilder& builder) {
         times, [&](std::size_t column) { return !table.cell(column).empty(); });
     if (time == times.end()) {
       const bool is_skipped = table.under("skipped") == "Yes";
-      builder.add_lack({table.line(), name, device}, is_skipped ? Status::skipped : Status::failed,
-                       is_skipped ? "skipped" : "it has no time");
+      builder.add_missing({table.line(), name, device},
+                          is_skipped ? Status::skipped : Status::failed,
+                          is_skipped ? "skipped" : "it has no time");
       continue;
     }
     const bool has_noise = *time + 1 < table.slugs().size() && table.slugs()[*time + 1] == "noise";
@@ -122,7 +123,7 @@ void add_markdown_row(const Words& headings, const Lines& line, const std::strin
     builder.add({line.number(), name, device}, *unit, *time);
     return;
   }
-  builder.add_lack({line.number(), name, device}, Status::failed, "it has no time");
+  builder.add_missing({line.number(), name, device}, Status::failed, "it has no time");
 }
 
 void read_nvbench_markdown(std::string_view log, RunBuilder& builder) {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "formats/caption.hpp"
+#include "formats/command_line_context.hpp"
 #include "formats/formats.hpp"
 #include "formats/size_table.hpp"
 #include "formats/units.hpp"
@@ -185,7 +185,7 @@ class OsuReader {
     table_->require_whole(line, builder_);
     if (std::ranges::any_of(line.words(),
                             [](auto word) { return word == "Fail" || word == "failed"; })) {
-      builder_.add_lack(table_->entry(line), Status::failed, "its validation failed");
+      builder_.add_missing(table_->entry(line), Status::failed, "its validation failed");
     } else if (windows_.empty()) {
       table_->add(line, column_, unit_, shown_, builder_);
     } else {
@@ -212,7 +212,7 @@ class OsuReader {
   }
 
   RunBuilder& builder_;
-  Caption caption_{[](std::string_view file) { return file.starts_with("osu_"); }};
+  CommandLineContext caption_{[](std::string_view file) { return file.starts_with("osu_"); }};
   std::string name_;
   std::string type_;
   std::map<std::string, std::string> counts_;  ///< Of threads or processes, for the next title.

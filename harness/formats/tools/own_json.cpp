@@ -1,6 +1,6 @@
+#include "formats/formats.hpp"
 #include "store/answer_json.hpp"
 #include "store/baseline_json.hpp"
-#include "formats/formats.hpp"
 
 namespace lockstep::readers {
 namespace {
@@ -34,7 +34,7 @@ void add_run(const Run& run, RunBuilder& builder) {
       add_cost({1, each.name, setting}, each.series.workload, cost, builder);
     }
     if (each.series.status == Status::skipped || each.series.status == Status::failed) {
-      builder.add_lack({1, each.name, setting}, each.series.status, each.series.reason);
+      builder.add_missing({1, each.name, setting}, each.series.status, each.series.reason);
     }
   }
 }

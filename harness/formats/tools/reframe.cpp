@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "model/dates.hpp"
 #include "formats/csv_table.hpp"
 #include "formats/formats.hpp"
 #include "formats/lines.hpp"
 #include "formats/matching.hpp"
 #include "formats/units.hpp"
+#include "model/dates.hpp"
 
 namespace lockstep::readers {
 namespace {
@@ -92,13 +92,13 @@ void add_record(const PerfRecord& record, RunBuilder& builder) {
   builder.begin_run(true);
   const std::optional<Unit> unit = unit_of(record);
   if (!record.value) {
-    builder.add_lack(entry, Status::failed, "the test gave no value");
+    builder.add_missing(entry, Status::failed, "the test gave no value");
   } else if (unit) {
     builder.add(entry, *unit, {*record.value});
   } else {
-    builder.add_lack(entry, Status::failed,
-                     "it is not plain whether more or less " + excerpt(record.unit) +
-                         " is better; leave it out with --filter");
+    builder.add_missing(entry, Status::failed,
+                        "it is not plain whether more or less " + excerpt(record.unit) +
+                            " is better; leave it out with --filter");
   }
 }
 

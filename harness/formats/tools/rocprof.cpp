@@ -21,7 +21,7 @@ std::string_view without_descriptor(std::string_view name) {
 }
 
 void read_rocprof_summary(std::string_view log, RunBuilder& builder) {
-  Profile profile;
+  ProfileTable profile;
   std::size_t columns = 0;
   for (Lines line(log); line.next();) {
     const Words cells = cells_between_bars(line.text());
@@ -53,7 +53,7 @@ void read_rocprof(std::string_view log, RunBuilder& builder) {
        CsvTable::all_in(log, "TotalDurationNs", {"name", "calls", "totaldurationns"}, builder)) {
     builder.saw_format("rocprof");
     const std::size_t column = table.find("totaldurationns").value();
-    Profile profile;
+    ProfileTable profile;
     for (table.expect_numbers_in({column, table.find("percentage").value_or(column)});
          table.next();) {
       profile.add_kernel(table.line(), without_descriptor(table.under("name")),

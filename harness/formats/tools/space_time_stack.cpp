@@ -15,7 +15,7 @@ void read_space_time_stack(std::string_view log, RunBuilder& builder) {
   // Then come shares, a region's rate of kernels, and the number of calls.
   static const RE2 node(
       R"([|\s]*\|->\s+(\S+) sec(?:\s+\S*%)+(?:\s+(?:-+|\S+e[-+]\d+|-?nan|inf))?\s+\d+\s(.*)\s\[(\w+)\])");
-  Profile profile;
+  ProfileTable profile;
   std::size_t tree_line = 0;
   for (Lines line(log); line.next();) {
     const std::string_view text = line.text();

@@ -47,7 +47,7 @@ std::optional<StackedRow> stacked_row_in(std::string_view text) {
 void read_stacked_timer(std::string_view log, RunBuilder& builder) {
   const bool is_announced = contains(log, "Teuchos::StackedTimer");
   if (!is_announced && !contains(log, "Remainder:")) return;
-  Profile profile;
+  ProfileTable profile;
   std::vector<std::string> path;
   bool has_children = false;
   const auto close = [&] {

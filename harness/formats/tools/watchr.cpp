@@ -8,11 +8,11 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "model/dates.hpp"
 #include "formats/formats.hpp"
 #include "formats/lines.hpp"
 #include "formats/profile.hpp"
 #include "formats/units.hpp"
+#include "model/dates.hpp"
 
 namespace lockstep::readers {
 namespace {
@@ -37,11 +37,11 @@ class WatchrReader {
     if (!unit || unit->more_is_better)
       builder_.refuse(line_, excerpt(unit_name) + " is no unit of time");
     scale_ = unit->scale;
-    Occasion occasion{find_time(report.attribute("date").value())};
-    occasion.commit = report.find_child_by_attribute("metadata", "key", "Trilinos Version")
+    RunMetadata metadata{find_time(report.attribute("date").value())};
+    metadata.commit = report.find_child_by_attribute("metadata", "key", "Trilinos Version")
                           .attribute("value")
                           .value();
-    builder_.begin_occasion(std::move(occasion));
+    builder_.begin_occasion(std::move(metadata));
     add_timings(report, "", 0);
     profile_.close(builder_);
   }
@@ -84,7 +84,7 @@ class WatchrReader {
   std::size_t counted_ = 0;
   RunBuilder& builder_;
   double scale_ = 1;
-  Profile profile_;
+  ProfileTable profile_;
 };
 
 }  // namespace

@@ -53,10 +53,10 @@ int kokkos_version(const ScratchFolder& scratch) {
   return 0;
 }
 
-Record record_of(const Words& command, const std::string& report, const ScratchFolder& scratch,
-                 const Calculator& calculator) {
+CaptureRecord record_of(const Words& command, const std::string& report,
+                        const ScratchFolder& scratch, const Calculator& calculator) {
   const fs::path object = value_of(command, "-o");
-  Record record;
+  CaptureRecord record;
   record.source = object.stem();
   record.relocatable = has_elf_section(object, "__nv_relfatbin");
   try {

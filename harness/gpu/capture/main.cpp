@@ -77,7 +77,7 @@ void calculate(CompiledKernel& kernel) {
         CUDA_OCC_SUCCESS) {
       throw std::runtime_error("the toolkit's occupancy calculator does not know " + kernel.arch);
     }
-    kernel.most_blocks = std::min(result.blockLimitBlocks, result.blockLimitSharedMem);
+    kernel.max_blocks = std::min(result.blockLimitBlocks, result.blockLimitSharedMem);
     kernel.residency.push_back(
         {result.activeBlocksPerMultiprocessor, limit_in(result.limitingFactors)});
   }

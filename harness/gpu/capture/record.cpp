@@ -12,16 +12,17 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Residency, blocks, limited_by)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompiledKernel, symbol, arch, registers, spill_store_bytes,
                                    spill_load_bytes, stack_bytes, shared_bytes, barriers,
                                    max_threads, min_blocks, max_registers, flag_max_registers,
-                                   threads_per_multiprocessor, most_blocks, residency)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, format_version, source, toolkit, kokkos_version,
+                                   threads_per_multiprocessor, max_blocks, residency)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaptureRecord, format_version, source, toolkit, kokkos_version,
                                    relocatable, fault, kernels)
 
-std::string encode(const Record& record) {
+std::string encode(const CaptureRecord& record) {
   return nlohmann::json(record).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) +
          "\n";
 }
 
-std::vector<Record> decode_records(const std::string& section, const std::string& file_name) {
+std::vector<CaptureRecord> decode_records(const std::string& section,
+                                          const std::string& file_name) {
   const auto damaged = [&](const std::string& fault) {
     return Error(ExitCode::failed, "the GPU figures in " + file_name + " are damaged: " + fault,
                  "Build it again.");
@@ -29,7 +30,7 @@ std::vector<Record> decode_records(const std::string& section, const std::string
   const auto is_whole = [](const CompiledKernel& kernel) {
     return kernel.threads_per_multiprocessor > 0 && !kernel.residency.empty();
   };
-  std::vector<Record> records;
+  std::vector<CaptureRecord> records;
   for (const std::string& line : split(section, '\n')) {
     try {
       const nlohmann::json json = nlohmann::json::parse(line);
@@ -37,7 +38,7 @@ std::vector<Record> decode_records(const std::string& section, const std::string
         throw Error(ExitCode::usage, file_name + " was built with a newer Lockstep",
                     "Use that release's lockstep command.");
       }
-      records.push_back(json.get<Record>());
+      records.push_back(json.get<CaptureRecord>());
     } catch (const nlohmann::json::exception& error) {
       throw damaged(error.what());
     }

@@ -39,11 +39,11 @@ struct CompiledKernel {
   int flag_max_registers = 0;  ///< From -maxrregcount.
 
   int threads_per_multiprocessor = 0;
-  int most_blocks = 0;               ///< On one multiprocessor, registers and threads aside.
+  int max_blocks = 0;                ///< On one multiprocessor, registers and threads aside.
   std::vector<Residency> residency;  ///< For blocks of 1, 2, ... warps.
 };
 
-struct Record {
+struct CaptureRecord {
   int format_version = record_version;
   std::string source;   ///< The file's name, without its folder.
   std::string toolkit;  ///< "13.0.88"
@@ -54,9 +54,9 @@ struct Record {
 };
 
 /// One line of JSON.
-std::string encode(const Record& record);
+std::string encode(const CaptureRecord& record);
 
 /// The records in a section. Throws an Error that names `file_name` if one is damaged or too new.
-std::vector<Record> decode_records(const std::string& section, const std::string& file_name);
+std::vector<CaptureRecord> decode_records(const std::string& section, const std::string& file_name);
 
 }  // namespace lockstep::capture

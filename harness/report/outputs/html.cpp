@@ -127,7 +127,7 @@ class SectionWriter {
   }
 
  private:
-  static constexpr std::size_t most_open = 30;
+  static constexpr std::size_t max_open = 30;
 
   void write(const Paragraph& paragraph) {
     const Markup lead = paragraph.lead.empty() ? Markup() : tag("b", paragraph.lead);
@@ -166,10 +166,10 @@ class SectionWriter {
     std::size_t others = 0;
     for (const TableRow& row : table.rows) {
       const std::size_t room =
-          row.detail == Detail::normal && rows_ > most_open ? most_open / 3 : most_open;
+          row.detail == Detail::normal && rows_ > max_open ? max_open / 3 : max_open;
       // What decides is never folded away for the sake of rows that do not.
       const bool is_open = row.detail == Detail::summary
-                               ? ++deciding_rows_ <= most_open
+                               ? ++deciding_rows_ <= max_open
                                : row.detail != Detail::folded && open_rows_ < room;
       (is_open ? open : rest) += row_of(table, row, "td");
       ++(is_open ? open_rows_ : others);

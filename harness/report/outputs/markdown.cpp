@@ -83,13 +83,13 @@ class MarkdownWriter {
   std::string rest() const {
     std::vector<std::string> counts;
     for (const auto& [noun, rows] : rows_) {
-      if (rows > most_rows) counts.push_back(counted(rows - most_rows, "more " + noun));
+      if (rows > max_rows) counts.push_back(counted(rows - max_rows, "more " + noun));
     }
     return counts.empty() ? "" : "\nAnd " + join(counts, ", ") + ".\n";
   }
 
  private:
-  static constexpr int most_rows = 15;
+  static constexpr int max_rows = 15;
 
   void add_item(const std::string& item) {
     if (--paragraphs_left_ < 0) return;
@@ -117,7 +117,7 @@ class MarkdownWriter {
     std::string lines;
     std::vector<std::string> remarks;
     for (const TableRow& row : table.rows) {
-      if (row.detail != Detail::summary || ++rows_[table.noun] > most_rows) continue;
+      if (row.detail != Detail::summary || ++rows_[table.noun] > max_rows) continue;
       lines += line_of(table, [&](std::size_t i) {
         const TableCell& cell = row.cells[i];
         return table.columns[i] == '`'
@@ -169,7 +169,7 @@ std::string count_of_verdicts(const Document& document) {
 }  // namespace
 
 std::string to_markdown(const Document& document) {
-  constexpr std::size_t most_lines = 8;
+  constexpr std::size_t max_lines = 8;
   const Headline& headline = document.headline;
   std::string all = fmt::format("### Lockstep: {}\n\n**{}**\n", verdict_word(document),
                                 trim(prose(headline.what)));
@@ -178,7 +178,7 @@ std::string to_markdown(const Document& document) {
   for (const std::string& cause : headline.causes)
     lines.push_back("- Likely cause: " + prose(cause));
   for (const std::string& detail : headline.details) lines.push_back("- " + prose(detail));
-  lines.resize(std::min(lines.size(), most_lines));
+  lines.resize(std::min(lines.size(), max_lines));
   if (!lines.empty()) all += "\n" + join(lines, "\n") + "\n";
   all += count_of_verdicts(document);
 

@@ -111,7 +111,7 @@ void Plot::shade(double first, double last, const std::string& verdict,
 }
 
 void Plot::plot(const std::vector<double>& figures, const std::string& style) {
-  constexpr std::size_t most_marks = 40;
+  constexpr std::size_t max_marks = 40;
   std::string line;
   std::string marks;
   bool joined = false;
@@ -125,7 +125,7 @@ void Plot::plot(const std::vector<double>& figures, const std::string& style) {
     joined = is_shown;
   }
   if (style != "dots") plots_ += element("path", {{"class", "line " + style}, {"d", line}});
-  if (style == "dots" || (style != "level" && figures.size() <= most_marks)) {
+  if (style == "dots" || (style != "level" && figures.size() <= max_marks)) {
     plots_ += element("path", {{"class", "marks " + style}, {"d", marks}});
   }
 }
@@ -137,8 +137,8 @@ Markup Plot::axes() const {
         "path", {{"class", "grid"}, {"d", fmt::format("M{} {}H{}", left, px(y_of(tick)), right)}});
     all += label(left - 8, y_of(tick) + 4, "end", fmt::format("{:.6g}", tick));
   }
-  constexpr std::size_t most_labels = 12;
-  const std::size_t stride = (labels_.size() + most_labels - 1) / most_labels;
+  constexpr std::size_t max_labels = 12;
+  const std::size_t stride = (labels_.size() + max_labels - 1) / max_labels;
   for (std::size_t i = stride / 2 * (stride > 3 ? 1 : 0); i < labels_.size(); i += stride) {
     all += label(x_of(static_cast<double>(i)), bottom + 19, "middle", labels_[i]);
   }

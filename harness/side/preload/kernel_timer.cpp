@@ -117,8 +117,8 @@ bool repeats_last_fence(std::string_view name, std::uint32_t device) {
   return false;
 }
 
-template <class Visit>
-void for_each_entry(const Visit& visit) {
+template <class SoloRun>
+void for_each_entry(const SoloRun& visit) {
   const std::scoped_lock lock(timer().mutex);
   for (Entries* entries : {&timer().kernels, &timer().regions}) {
     for (auto& entry : *entries) visit(entry.second);

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "side/kernel_times.hpp"
 #include "formats/read.hpp"
+#include "side/kernel_times.hpp"
 
 namespace lockstep {
 namespace {
@@ -24,12 +24,12 @@ CaseRun timed_case(const std::string& name, const std::string& metric, double se
 
 }  // namespace
 
-CommandLaunch::CommandLaunch(const Side& side, Figure figure) : side_(side), figure_(figure) {
+CommandLaunch::CommandLaunch(const LaunchSpec& side, Figure figure) : side_(side), figure_(figure) {
   if (figure == Figure::kernels) kernel_times_.emplace();
 }
 
 Command CommandLaunch::command() const {
-  Side side = side_;
+  LaunchSpec side = side_;
   if (kernel_times_) {
     for (const auto& [name, value] : kernel_timer_settings(kernel_times_->path())) {
       side.environment[name] = value;
@@ -46,7 +46,7 @@ Run CommandLaunch::read(const TimedProcess& run) {
     if (printed && process.ending()->output_cut) {
       throw Error(ExitCode::failed,
                   fmt::format("{} printed over {} MiB, so some of its figures may be lost",
-                              side_.name, most_output_mebibytes),
+                              side_.name, max_output_mebibytes),
                   "Have it print less, or add --figure wall.");
     }
 
@@ -91,7 +91,7 @@ void CommandLaunch::require_success(const Process& process) const {
 
 std::optional<Run> CommandLaunch::read_output(const Process& process) const {
   const std::string source = "the output of " + side_.name;
-  std::string output = process.output(std::int64_t{readers::most_mebibytes} << 20);
+  std::string output = process.output(std::int64_t{readers::max_mebibytes} << 20);
   std::ranges::replace(output, '\0', ' ');  // A program may print anything beside its figures.
   try {
     if (figure_ == Figure::automatic) return readers::read_if_known(std::move(output), source);

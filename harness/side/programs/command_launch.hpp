@@ -3,16 +3,16 @@
 #include <optional>
 
 #include "base/process/time_slices.hpp"
-#include "store/cache.hpp"
-#include "side/launch_spec.hpp"
 #include "model/run.hpp"
+#include "side/launch_spec.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep {
 
 /// One launch of a side's command: how to start it, and what its figures were.
 class CommandLaunch {
  public:
-  CommandLaunch(const Side& side, Figure figure);
+  CommandLaunch(const LaunchSpec& side, Figure figure);
 
   Command command() const;
 
@@ -26,10 +26,10 @@ class CommandLaunch {
   void require_success(const Process& process) const;
   std::optional<Run> read_output(const Process& process) const;
 
-  const Side& side_;
+  const LaunchSpec& side_;
   Figure figure_;
 
-  std::optional<CacheDraft> kernel_times_;
+  std::optional<TempDir> kernel_times_;
 };
 
 }  // namespace lockstep

@@ -12,8 +12,8 @@ namespace lockstep {
 namespace {
 
 /// Sleep, input and output, a GPU and other hosts all go on while a process is stopped.
-void require_busy(const Side& side, const Ending& ending, Notes& warnings) {
-  constexpr double least_share = 1.0 / 3;
+void require_busy(const LaunchSpec& side, const Ending& ending, Notes& warnings) {
+  constexpr double min_share = 1.0 / 3;
   constexpr double sound_share = 0.8;
   const double share = ending.cpu / ending.wall;
   if (share >= sound_share) return;
@@ -21,7 +21,7 @@ void require_busy(const Side& side, const Ending& ending, Notes& warnings) {
       "{} kept a CPU of this host busy for only {:.0f}% of its time, and --time-slice cannot stop "
       "what it waits for",
       side.name, 100 * share);
-  if (share < least_share) throw Error(ExitCode::usage, cause, "Leave --time-slice out.");
+  if (share < min_share) throw Error(ExitCode::usage, cause, "Leave --time-slice out.");
   warnings.push_back(warning(cause + "."));
 }
 
@@ -40,7 +40,7 @@ std::set<std::string> minor_kernels(const Run& reported) {
 
 }  // namespace
 
-Properties facts_of_command(const Side& side) {
+Properties facts_of_command(const LaunchSpec& side) {
   Properties software;
   const std::string home = environment_value("HOME") + "/";
   const auto portable = [&](const std::string& text) {
@@ -56,7 +56,7 @@ Properties facts_of_command(const Side& side) {
   return software;
 }
 
-Properties software_seen_from_outside(const Side& side) {
+Properties software_seen_from_outside(const LaunchSpec& side) {
   Properties software = probe_software();
   std::erase_if(software, [](const auto& fact) { return fact.first.starts_with("library."); });
   for (const std::string& name : side.unset) software.erase("env." + name);
@@ -64,14 +64,14 @@ Properties software_seen_from_outside(const Side& side) {
   return software;
 }
 
-ProbedSide probe_command(const Side& side) {
+Side probe_command(const LaunchSpec& side) {
   CommandLaunch launch(side, side.options.figure);
   const TimedProcess run = run_timed(launch.command(), side.options.command_timeout);
   const Run reported = launch.read(run);
 
   Properties software = software_seen_from_outside(side);
   software.merge(Properties(reported.fingerprint.software));
-  ProbedSide probed{side, "", {probe_hardware(), Shape::of_command(), software}, {}, {}, {}};
+  Side probed{side, "", {probe_hardware(), Shape::of_command(), software}, {}, {}, {}};
   probed.figure = launch.figure();
   probed.warnings = reported.notes;
   probed.last_words = quote_last_lines(run.process->output(), 5);

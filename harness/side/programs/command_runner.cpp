@@ -8,41 +8,41 @@
 namespace lockstep {
 namespace {
 
-Attempt attempt_from(const CaseRun& reported) {
-  Attempt attempt;
-  attempt.status = reported.series.status;
-  attempt.reason = reported.series.reason;
-  attempt.workload = reported.series.workload;
-  if (reported.series.status != Status::measured) return attempt;
-  attempt.turns.first = {{{"step", {1, reported.cost.typical, reported.cost.phases}}}};
-  return attempt;
+SideResult attempt_from(const CaseRun& reported) {
+  SideResult result;
+  result.status = reported.series.status;
+  result.reason = reported.series.reason;
+  result.workload = reported.series.workload;
+  if (reported.series.status != Status::measured) return result;
+  result.turns.first = {{{"step", {1, reported.cost.typical, reported.cost.phases}}}};
+  return result;
 }
 
 void fill_in(std::size_t side, CommandLaunch& launch, const TimedProcess& run,
-             const std::vector<Assignment*>& assignments) {
-  Attempt failure;
+             const std::vector<CaseJob*>& jobs) {
+  SideResult failure;
   failure.status = Status::failed;
   failure.reason = "one launch did not report this case";
-  std::map<std::string, Attempt> attempts;
+  std::map<std::string, SideResult> results;
   try {
-    for (const CaseRun& each : launch.read(run).cases) attempts[each.name] = attempt_from(each);
+    for (const CaseRun& each : launch.read(run).cases) results[each.name] = attempt_from(each);
   } catch (const Error& error) {
     failure.reason = error.full_text();
   }
-  for (Assignment* assignment : assignments) {
-    if (!assignment->attempts.contains(side)) continue;
-    const auto found = attempts.find(assignment->name);
-    assignment->attempts[side] = found == attempts.end() ? failure : found->second;
+  for (CaseJob* job : jobs) {
+    if (!job->results.contains(side)) continue;
+    const auto found = results.find(job->name);
+    job->results[side] = found == results.end() ? failure : found->second;
   }
 }
 
 }  // namespace
 
 void CommandRunner::run(std::vector<std::size_t> alive, const Placement& /*placement*/,
-                        const std::vector<Assignment*>& assignments,
-                        const std::function<bool(const Assignment&)>& proceed) {
-  std::vector<Assignment*> due = assignments;
-  std::erase_if(due, [&](const Assignment* assignment) { return !proceed(*assignment); });
+                        const std::vector<CaseJob*>& jobs,
+                        const std::function<bool(const CaseJob&)>& proceed) {
+  std::vector<CaseJob*> due = jobs;
+  std::erase_if(due, [&](const CaseJob* job) { return !proceed(*job); });
   if (due.empty()) return;
 
   const Clock::time_point start = Clock::now();
@@ -62,7 +62,7 @@ void CommandRunner::run(std::vector<std::size_t> alive, const Placement& /*place
         sliced.empty() ? run_timed(commands[i], timeout) : std::move(sliced[i]);
     fill_in(alive[i], launches[i], run, due);
   }
-  for (Assignment* assignment : due) assignment->seconds = Seconds(Clock::now() - start).count();
+  for (CaseJob* job : due) job->seconds = Seconds(Clock::now() - start).count();
 }
 
 }  // namespace lockstep

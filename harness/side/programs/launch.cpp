@@ -12,7 +12,7 @@
 
 namespace lockstep {
 
-UnlinkedLaunch::UnlinkedLaunch(Side side, const BenchmarkOrder& order,
+UnlinkedLaunch::UnlinkedLaunch(LaunchSpec side, const BenchmarkOrder& order,
                                std::vector<std::string> names)
     : names_(std::move(names)) {
   std::vector<std::string> patterns(names_.size());
@@ -64,7 +64,7 @@ std::vector<std::string> UnlinkedLaunch::profiles() const {
   return texts;
 }
 
-Side with_benchmark_flags(Side side, const Properties& flags) {
+LaunchSpec with_benchmark_flags(LaunchSpec side, const Properties& flags) {
   Properties all = flags;
   all.insert({{"LIST_TESTS", "false"},
               {"DRY_RUN", "false"},
@@ -76,7 +76,7 @@ Side with_benchmark_flags(Side side, const Properties& flags) {
   return side;
 }
 
-std::map<std::string, double> seconds_in_one_launch(const Side& side,
+std::map<std::string, double> seconds_in_one_launch(const LaunchSpec& side,
                                                     const std::vector<std::string>& names) {
   constexpr double min_time = 0.005;
   const UnlinkedLaunch launch(side, {"", min_time, 1}, names);

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/process/time_slices.hpp"
-#include "store/cache.hpp"
-#include "side/launch_spec.hpp"
 #include "formats/repetitions.hpp"
+#include "side/launch_spec.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep {
 
@@ -23,7 +23,7 @@ struct BenchmarkOrder {
 class UnlinkedLaunch {
  public:
   /// `names` are those that the case may go by.
-  UnlinkedLaunch(Side side, const BenchmarkOrder& order, std::vector<std::string> names);
+  UnlinkedLaunch(LaunchSpec side, const BenchmarkOrder& order, std::vector<std::string> names);
 
   Command command() const { return command_for(side_); }
 
@@ -35,16 +35,16 @@ class UnlinkedLaunch {
   std::vector<std::string> profiles() const;
 
  private:
-  Side side_;
+  LaunchSpec side_;
   std::vector<std::string> names_;
-  CacheDraft folder_;
+  TempDir folder_;
 };
 
 /// The side with these of Google Benchmark's flags, such as {"FILTER", "sum"}, and no others.
-Side with_benchmark_flags(Side side, const Properties& flags);
+LaunchSpec with_benchmark_flags(LaunchSpec side, const Properties& flags);
 
 /// Runs the cases briefly, all in one launch. Gives the seconds of an iteration of each that ran.
-std::map<std::string, double> seconds_in_one_launch(const Side& side,
+std::map<std::string, double> seconds_in_one_launch(const LaunchSpec& side,
                                                     const std::vector<std::string>& names);
 
 }  // namespace lockstep

@@ -25,13 +25,13 @@ namespace {
 constexpr std::string_view no_match = "Failed to match any benchmarks";
 
 /// Nothing if the program fails.
-std::optional<std::vector<std::string>> lines_of_listing(const Side& side,
+std::optional<std::vector<std::string>> lines_of_listing(const LaunchSpec& side,
                                                          const std::string& filter) {
   const TimedProcess run = run_timed(
       command_for(with_benchmark_flags(side, {{"LIST_TESTS", "true"}, {"FILTER", filter}})),
       side.options.timeout);
   if (!run.process->ending()) return std::nullopt;
-  return split(run.process->output(std::int64_t{most_output_mebibytes} << 20), '\n');
+  return split(run.process->output(std::int64_t{max_output_mebibytes} << 20), '\n');
 }
 
 /// Times and process numbers differ from launch to launch.
@@ -71,7 +71,7 @@ std::string compiler_of(const fs::path& program) {
 
 }  // namespace
 
-std::optional<ProbedSide> probe_unlinked(const Side& side) {
+std::optional<Side> probe_unlinked(const LaunchSpec& side) {
   const auto chatter = lines_of_listing(side, "^$");
   const auto is_answer = [](const std::string& line) {
     return line.find(no_match) != std::string::npos;
@@ -90,12 +90,12 @@ std::optional<ProbedSide> probe_unlinked(const Side& side) {
 
   Properties software = software_seen_from_outside(side);
   software.erase("command");
-  ProbedSide probed{side,
-                    "",
-                    {probe_hardware(), Shape::of_unlinked(), software},
-                    cases_in(*listing, *chatter, copies),
-                    fs::canonical(side.worker),
-                    {}};
+  Side probed{side,
+              "",
+              {probe_hardware(), Shape::of_unlinked(), software},
+              cases_in(*listing, *chatter, copies),
+              fs::canonical(side.worker),
+              {}};
   probed.is_linked = false;
   probed.profiles = true;
   const std::string given =

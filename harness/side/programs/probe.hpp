@@ -8,6 +8,6 @@ namespace lockstep {
 
 /// Lists the cases of a Google Benchmark program that is not linked to Lockstep. Nothing if it is
 /// no such program.
-std::optional<ProbedSide> probe_unlinked(const Side& side);
+std::optional<Side> probe_unlinked(const LaunchSpec& side);
 
 }  // namespace lockstep

@@ -17,13 +17,13 @@ namespace {
 constexpr double repetition_time = protocol::turn_seconds / 2;
 constexpr Seconds short_slice{protocol::turn_seconds};
 constexpr Seconds round_time{0.08};
-constexpr int most_repetitions = 40;
+constexpr int max_repetitions = 40;
 
 /// A repetition of this many slices has had its fair share of them.
 constexpr double many_slices = 25;
 
 /// A GPU and other hosts work on while a process is stopped.
-bool can_be_stopped(const ProbedSide& probed) {
+bool can_be_stopped(const Side& probed) {
   std::vector<fs::path> files = {probed.executable};
   for (const auto& library : probed.library_paths) files.emplace_back(library.second);
   return probed.side.launcher.empty() && std::ranges::none_of(devices(), [&](const Device* device) {
@@ -77,39 +77,38 @@ std::string lines_of_kind(const std::string& profile, bool samples) {
 
 }  // namespace
 
-UnlinkedRunner::UnlinkedRunner(const std::vector<ProbedSide>& sides, const Experiment& experiment,
+UnlinkedRunner::UnlinkedRunner(const std::vector<Side>& sides, const Experiment& experiment,
                                std::uint64_t seed)
-    : Runner(seed),
+    : Driver(seed),
       sides_(sides),
       method_(experiment.method),
       may_slice_(!experiment.method.alternate && std::ranges::all_of(sides, can_be_stopped)),
       min_time_(sides.back().min_time) {}
 
 void UnlinkedRunner::run(std::vector<std::size_t> alive, const Placement& /*placement*/,
-                         const std::vector<Assignment*>& assignments,
-                         const std::function<bool(const Assignment&)>& proceed) {
-  for (Assignment* assignment : assignments) {
-    if (!proceed(*assignment)) continue;
+                         const std::vector<CaseJob*>& jobs,
+                         const std::function<bool(const CaseJob&)>& proceed) {
+  for (CaseJob* job : jobs) {
+    if (!proceed(*job)) continue;
     std::vector<std::size_t> sides = alive;
-    std::erase_if(sides, [&](std::size_t side) { return !assignment->attempts.contains(side); });
-    if (!paces_.contains(assignment->name)) {
+    std::erase_if(sides, [&](std::size_t side) { return !job->results.contains(side); });
+    if (!paces_.contains(job->name)) {
       const Clock::time_point start = Clock::now();
-      const std::optional<Pace> pace = find_pace(sides, *assignment);
-      assignment->seconds = Seconds(Clock::now() - start).count();
+      const std::optional<Pace> pace = find_pace(sides, *job);
+      job->seconds = Seconds(Clock::now() - start).count();
       if (!pace) continue;
-      paces_[assignment->name] = *pace;
+      paces_[job->name] = *pace;
     }
     const Clock::time_point start = Clock::now();
-    Pace& pace = paces_.at(assignment->name);
-    take_round(sides, pace, *assignment);
-    const bool is_fine = std::ranges::all_of(sides, [&](std::size_t side) {
-      return assignment->attempts.at(side).status == Status::measured;
-    });
-    if (is_fine && assignment->job == Job::stretch) add_stretch(sides, pace, *assignment);
-    if (is_fine && assignment->job == Job::profile) add_counts(sides, *assignment);
-    const bool is_whole_run = has_own_length(assignment->name) || pace.longest >= min_time_;
-    assignment->stretch_seconds = is_whole_run ? 0 : protocol::min_time_overshoot * min_time_;
-    assignment->seconds = Seconds(Clock::now() - start).count();
+    Pace& pace = paces_.at(job->name);
+    take_round(sides, pace, *job);
+    const bool is_fine = std::ranges::all_of(
+        sides, [&](std::size_t side) { return job->results.at(side).status == Status::measured; });
+    if (is_fine && job->kind == JobKind::long_run) add_long_run(sides, pace, *job);
+    if (is_fine && job->kind == JobKind::profile) add_counts(sides, *job);
+    const bool is_whole_run = has_own_length(job->name) || pace.longest >= min_time_;
+    job->long_run_seconds = is_whole_run ? 0 : protocol::min_time_overshoot * min_time_;
+    job->seconds = Seconds(Clock::now() - start).count();
   }
 }
 
@@ -121,7 +120,7 @@ UnlinkedRunner::Launches UnlinkedRunner::launch(std::vector<std::size_t> sides,
   std::deque<UnlinkedLaunch> launches;
   std::vector<Command> commands;
   for (const std::size_t number : sides) {
-    Side side = sides_[number].side;
+    LaunchSpec side = sides_[number].side;
     if (with_counts) side.rank_environment[worker::Profiler::counts_variable] = "1";
     std::vector<std::string> names = {order.name};
     if (sides_[number].is_linked) names.push_back(order.name + "/manual_time");  // From add_case.
@@ -143,30 +142,30 @@ UnlinkedRunner::Launches UnlinkedRunner::launch(std::vector<std::size_t> sides,
 }
 
 /// True if any side has no figures. The others then have theirs as they are.
-bool UnlinkedRunner::book_lacks(const Launches& launches, Assignment& assignment) {
+bool UnlinkedRunner::record_lacks(const Launches& launches, CaseJob& job) {
   if (std::ranges::all_of(launches, [](const auto& each) {
         return each.second.repetitions.status == Status::measured;
       }))
     return false;
   for (const auto& [side, launched] : launches) {
-    Attempt& attempt = assignment.attempts.at(side);
-    attempt.status = launched.repetitions.status;
-    attempt.reason = launched.repetitions.reason;
-    attempt.turns.first = attempt.turns.whole = turns_of(launched.repetitions);
+    SideResult& result = job.results.at(side);
+    result.status = launched.repetitions.status;
+    result.reason = launched.repetitions.reason;
+    result.turns.first = result.turns.whole = turns_of(launched.repetitions);
   }
   return true;
 }
 
 std::optional<UnlinkedRunner::Pace> UnlinkedRunner::find_pace(const std::vector<std::size_t>& sides,
-                                                              Assignment& assignment) {
+                                                              CaseJob& job) {
   constexpr int repetitions = 5;
-  Launches launches = launch(sides, {assignment.name, repetition_time, 1}, std::nullopt);
-  if (book_lacks(launches, assignment)) return std::nullopt;
+  Launches launches = launch(sides, {job.name, repetition_time, 1}, std::nullopt);
+  if (record_lacks(launches, job)) return std::nullopt;
   const auto is_quick = [](const auto& each) { return each.second.ran < Seconds(0.3); };
   Pace pace{0, 0, 1};
   if (std::ranges::all_of(launches, is_quick)) {
-    launches = launch(sides, {assignment.name, repetition_time, repetitions}, std::nullopt);
-    if (book_lacks(launches, assignment)) return std::nullopt;
+    launches = launch(sides, {job.name, repetition_time, repetitions}, std::nullopt);
+    if (record_lacks(launches, job)) return std::nullopt;
     pace.repetitions = repetitions;
   }
   for (const auto& [side, launched] : launches) {
@@ -187,12 +186,11 @@ std::optional<UnlinkedRunner::Pace> UnlinkedRunner::find_pace(const std::vector<
       std::clamp(pace.repetitions * pace.longest / launch_time.count(), 1.0 / 3, 1.0);
   pace.repetitions =
       static_cast<int>(std::clamp<double>(timed_share * round_time.count() / pace.longest,
-                                          std::min(pace.repetitions, 3), most_repetitions));
+                                          std::min(pace.repetitions, 3), max_repetitions));
   return pace;
 }
 
-void UnlinkedRunner::take_round(const std::vector<std::size_t>& sides, Pace& pace,
-                                Assignment& assignment) {
+void UnlinkedRunner::take_round(const std::vector<std::size_t>& sides, Pace& pace, CaseJob& job) {
   constexpr double cpu_tolerance = 0.01;
   constexpr Seconds longest_slice{0.1};
   const bool by_cpu = pace.off_cpu < cpu_tolerance;
@@ -200,14 +198,14 @@ void UnlinkedRunner::take_round(const std::vector<std::size_t>& sides, Pace& pac
       by_cpu ? short_slice : std::max(3 * short_slice, Seconds(4 * pace.longest));
   if (!may_slice_ || sides.size() < 2 || slice > longest_slice || (!by_cpu && pace.repetitions < 3))
     slice.reset();
-  BenchmarkOrder order{assignment.name, repetition_time, pace.repetitions};
+  BenchmarkOrder order{job.name, repetition_time, pace.repetitions};
   if (own_iterations(order.name) == 1) {  // A second repetition would not be the first call.
     order.repetitions = 1;
     if (!by_cpu) slice.reset();
   }
-  if (assignment.job == Job::profile)
-    order.repetitions = 1 + static_cast<int>(pace.repetitions *
-                                             std::max(1.0, assignment.profile_length / round_time));
+  if (job.kind == JobKind::profile)
+    order.repetitions =
+        1 + static_cast<int>(pace.repetitions * std::max(1.0, job.profile_length / round_time));
 
   Launches launches = launch(sides, order, slice);
   for (int retries = 0;
@@ -218,43 +216,43 @@ void UnlinkedRunner::take_round(const std::vector<std::size_t>& sides, Pace& pac
     *slice *= 1.5;
     launches = launch(sides, order, slice);
   }
-  if (book_lacks(launches, assignment)) return;
+  if (record_lacks(launches, job)) return;
   for (auto& [side, launched] : launches) {
     if (slice && by_cpu) go_by_cpu(launched.repetitions, launched.running_share);
-    Attempt& attempt = assignment.attempts.at(side);
+    SideResult& result = job.results.at(side);
     if (slice && !by_cpu) {
       drop_interrupted(launched.repetitions, *slice);
     } else if (own_iterations(order.name) && !launched.repetitions.all.empty()) {
-      attempt.first_run = turns_of(launched.repetitions).front();
+      result.first_run = turns_of(launched.repetitions).front();
     }
-    attempt.status = launched.repetitions.all.empty() ? Status::absent : Status::measured;
-    attempt.turns.first = turns_of(launched.repetitions);
-    attempt.counters = pace.counters[side];
+    result.status = launched.repetitions.all.empty() ? Status::absent : Status::measured;
+    result.turns.first = turns_of(launched.repetitions);
+    result.counters = pace.counters[side];
     for (const std::string& profile : launched.profiles) {
-      attempt.profiles.push_back({static_cast<int>(attempt.profiles.size())});
-      attempt.profiles.back().profile = lines_of_kind(profile, true);
+      result.profiles.push_back({static_cast<int>(result.profiles.size())});
+      result.profiles.back().profile = lines_of_kind(profile, true);
     }
   }
 }
 
 /// A loop that is timed throughout is stopped for a known share of its time. Any other has to run
 /// alone.
-void UnlinkedRunner::add_stretch(const std::vector<std::size_t>& sides, const Pace& pace,
-                                 Assignment& assignment) {
+void UnlinkedRunner::add_long_run(const std::vector<std::size_t>& sides, const Pace& pace,
+                                  CaseJob& job) {
   constexpr double cpu_tolerance = 0.1;
   const bool is_sliced = may_slice_ && sides.size() > 1 && pace.off_cpu < cpu_tolerance;
   const double slowed =
-      is_sliced && !is_timed_by_cpu(assignment.name) ? static_cast<double>(sides.size()) : 1;
-  const Launches launches = launch(sides, {assignment.name, slowed * min_time_, 1},
+      is_sliced && !is_timed_by_cpu(job.name) ? static_cast<double>(sides.size()) : 1;
+  const Launches launches = launch(sides, {job.name, slowed * min_time_, 1},
                                    is_sliced ? std::optional(short_slice) : std::nullopt);
-  if (book_lacks(launches, assignment)) return;
+  if (record_lacks(launches, job)) return;
   for (const auto& [side, launched] : launches) {
     Sample whole;
     for (const auto& one : launched.repetitions.all) {
       whole.iterations += one.sample.iterations;
       whole.seconds += one.sample.seconds * (is_sliced ? launched.running_share : 1);
     }
-    stats::LongRun& turns = assignment.attempts.at(side).turns;
+    stats::LongRunTurns& turns = job.results.at(side).turns;
     turns.whole = {{{"step", whole}}};
     turns.interleaved = is_sliced;
   }
@@ -262,12 +260,12 @@ void UnlinkedRunner::add_stretch(const std::vector<std::size_t>& sides, const Pa
 
 /// On its way to a least time, Google Benchmark runs steps that it does not report. So what is
 /// counted has a launch without one.
-void UnlinkedRunner::add_counts(const std::vector<std::size_t>& sides, Assignment& assignment) {
+void UnlinkedRunner::add_counts(const std::vector<std::size_t>& sides, CaseJob& job) {
   if (!sides_.front().side.rank_environment.contains("KOKKOS_TOOLS_LIBS") ||
-      assignment.name.find("/min_") != std::string::npos)
+      job.name.find("/min_") != std::string::npos)
     return;
-  for (const auto& [side, launched] : launch(sides, {assignment.name, 0, 2}, std::nullopt, true)) {
-    std::vector<protocol::RankReport>& reports = assignment.attempts.at(side).profiles;
+  for (const auto& [side, launched] : launch(sides, {job.name, 0, 2}, std::nullopt, true)) {
+    std::vector<protocol::RankReport>& reports = job.results.at(side).profiles;
     for (std::size_t i = 0; i < reports.size() && i < launched.profiles.size(); ++i) {
       reports[i].profile += lines_of_kind(launched.profiles[i], false);
       for (const auto& one : launched.repetitions.all)

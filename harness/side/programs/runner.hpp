@@ -8,22 +8,21 @@
 #include <vector>
 
 #include "model/experiment.hpp"
-#include "side/probe.hpp"
 #include "side/driver.hpp"
+#include "side/probe.hpp"
 #include "side/programs/launch.hpp"
 
 namespace lockstep {
 
 /// Measures Google Benchmark programs from outside. A launch runs one case, and its repetitions are
 /// the turns. The sides run in slices of time, so that they meet the same noise.
-class UnlinkedRunner : public Runner {
+class UnlinkedRunner : public Driver {
  public:
-  UnlinkedRunner(const std::vector<ProbedSide>& sides, const Experiment& experiment,
-                 std::uint64_t seed);
+  UnlinkedRunner(const std::vector<Side>& sides, const Experiment& experiment, std::uint64_t seed);
 
   void run(std::vector<std::size_t> alive, const Placement& placement,
-           const std::vector<Assignment*>& assignments,
-           const std::function<bool(const Assignment&)>& proceed) override;
+           const std::vector<CaseJob*>& jobs,
+           const std::function<bool(const CaseJob&)>& proceed) override;
 
  private:
   /// What a first launch of each side, alone, has shown of a case.
@@ -45,13 +44,13 @@ class UnlinkedRunner : public Runner {
 
   Launches launch(std::vector<std::size_t> sides, BenchmarkOrder order,
                   std::optional<Seconds> slice, bool with_counts = false);
-  std::optional<Pace> find_pace(const std::vector<std::size_t>& sides, Assignment& assignment);
-  void take_round(const std::vector<std::size_t>& sides, Pace& pace, Assignment& assignment);
-  void add_stretch(const std::vector<std::size_t>& sides, const Pace& pace, Assignment& assignment);
-  void add_counts(const std::vector<std::size_t>& sides, Assignment& assignment);
-  static bool book_lacks(const Launches& launches, Assignment& assignment);
+  std::optional<Pace> find_pace(const std::vector<std::size_t>& sides, CaseJob& job);
+  void take_round(const std::vector<std::size_t>& sides, Pace& pace, CaseJob& job);
+  void add_long_run(const std::vector<std::size_t>& sides, const Pace& pace, CaseJob& job);
+  void add_counts(const std::vector<std::size_t>& sides, CaseJob& job);
+  static bool record_lacks(const Launches& launches, CaseJob& job);
 
-  const std::vector<ProbedSide>& sides_;
+  const std::vector<Side>& sides_;
   const Method& method_;
   bool may_slice_;
   double min_time_;

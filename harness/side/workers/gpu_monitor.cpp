@@ -15,7 +15,7 @@ void GpuMonitor::add_side(std::size_t side, const std::vector<protocol::Hello>& 
     const std::string& gpu =
         gpus_[side].emplace_back(rank.gpu.empty() ? "" : rank.gpu + " of " + rank.host);
     if (gpu.empty()) continue;
-    most_ranks_a_gpu_ = std::max(most_ranks_a_gpu_, ++users[gpu]);
+    max_ranks_a_gpu_ = std::max(max_ranks_a_gpu_, ++users[gpu]);
     vendor_ = rank.gpu_vendor;
     unwatched_ = unwatched_ || !rank.sees_throttling;
   }
@@ -31,7 +31,7 @@ void GpuMonitor::count_processes(std::size_t side, const protocol::Reply& reply)
     const std::string& gpu = gpus_.at(side).at(static_cast<std::size_t>(report.rank));
     uncounted_ = uncounted_ || (report.gpu_processes < 0 && !gpu.empty());
     const int strangers = report.gpu_processes - ours[gpu];
-    if (strangers > 0) most_strangers_[gpu] = std::max(most_strangers_[gpu], strangers);
+    if (strangers > 0) max_strangers_[gpu] = std::max(max_strangers_[gpu], strangers);
   }
 }
 
@@ -48,17 +48,17 @@ Notes GpuMonitor::notes() const {
                                    dropped_, counted(turns_, "turn"),
                                    join({throttling_.begin(), throttling_.end()}, "; ")));
   }
-  if (!most_strangers_.empty()) {
-    const auto& [gpu, count] = *most_strangers_.begin();
-    const std::size_t more = most_strangers_.size() - 1;
+  if (!max_strangers_.empty()) {
+    const auto& [gpu, count] = *max_strangers_.begin();
+    const std::size_t more = max_strangers_.size() - 1;
     notes.push_back(warning(
         fmt::format("{} other {} used GPU {}{}. Their work adds to the times; {} lists them.",
                     count, count == 1 ? "process" : "processes", gpu,
                     more == 0 ? "" : ", and others used " + counted(more, "more GPU"),
                     device_of(vendor_).names().tool)));
   }
-  if (most_ranks_a_gpu_ > 1) {
-    notes.emplace_back(fmt::format("Up to {} ranks share one GPU.", most_ranks_a_gpu_));
+  if (max_ranks_a_gpu_ > 1) {
+    notes.emplace_back(fmt::format("Up to {} ranks share one GPU.", max_ranks_a_gpu_));
   }
   for (Note& note : notes) note.disturbs_gpu = true;
   if (!unwatched_ && !uncounted_) return notes;

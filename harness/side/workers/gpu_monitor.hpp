@@ -27,8 +27,8 @@ class GpuMonitor {
 
  private:
   std::map<std::size_t, std::vector<std::string>> gpus_;  ///< Each rank's, by side.
-  std::map<std::string, int> most_strangers_;             ///< By GPU.
-  int most_ranks_a_gpu_ = 0;
+  std::map<std::string, int> max_strangers_;              ///< By GPU.
+  int max_ranks_a_gpu_ = 0;
   std::string vendor_;
   bool unwatched_ = false;
   bool uncounted_ = false;

@@ -99,7 +99,7 @@ std::vector<protocol::RankReport> Launch::count_traffic() {
   return ask({Request::Kind::count}, "while reading its network's counters").reports;
 }
 
-void Launch::dismiss() {
+void Launch::quit() {
   tell({Request::Kind::quit});
 }
 

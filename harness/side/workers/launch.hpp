@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "side/workers/rank_group.hpp"
 #include "model/run.hpp"
+#include "side/workers/rank_group.hpp"
 
 namespace lockstep {
 
@@ -13,7 +13,7 @@ namespace lockstep {
 class Launch {
  public:
   /// `timeout` is the longest wait for any one answer.
-  Launch(const Side& side, const std::string& listen_address, Seconds timeout)
+  Launch(const LaunchSpec& side, const std::string& listen_address, Seconds timeout)
       : group_(side, listen_address, timeout) {}
 
   /// Waits until every rank has called. The Hellos are in the order of the ranks.
@@ -49,7 +49,7 @@ class Launch {
   std::vector<protocol::RankReport> count_traffic();
 
   /// Sides can all be told to quit before any is waited for.
-  void dismiss();
+  void quit();
   void await_end() { group_.await_end("while shutting down"); }
 
   const RankGroup& group() const { return group_; }

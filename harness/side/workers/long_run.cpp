@@ -12,10 +12,10 @@ namespace {
 using protocol::Sharing;
 
 /// These stand for a round, and tell what the launch's placement does to the ratio.
-constexpr std::size_t most_first_turns = 12;
-constexpr std::size_t least_first_turns = 3;
+constexpr std::size_t max_first_turns = 12;
+constexpr std::size_t min_first_turns = 3;
 
-/// How much of a stretch is done, given each side's seconds. Alone, a side would run for its least
+/// How much of a long run is done, given each side's seconds. Alone, a side would run for its least
 /// time or a little more. A side that is many times slower does not wait for the other to get
 /// there.
 double progress_of(const std::vector<double>& seconds, double min_time) {
@@ -32,7 +32,8 @@ std::vector<double> seconds_of(const Turns& turns) {
   return seconds;
 }
 
-Sampled stretch_in_turns(const ActiveSides& active, const TurnPlan& plan, std::mt19937_64& random) {
+Sampled long_run_in_turns(const ActiveSides& active, const TurnPlan& plan,
+                          std::mt19937_64& random) {
   std::vector<double> seconds(active.launches.size());
   std::int64_t steps = 0;
   std::size_t counted = 0;
@@ -48,7 +49,7 @@ Sampled stretch_in_turns(const ActiveSides& active, const TurnPlan& plan, std::m
   };
   Sampled sampled{take_turns(active, plan, enough, random), {}};
   const std::size_t replay = sampled.sampling.turns_a_replay;
-  const std::size_t wanted = std::clamp(counted / 4, least_first_turns, most_first_turns);
+  const std::size_t wanted = std::clamp(counted / 4, min_first_turns, max_first_turns);
   const auto first =
       static_cast<std::ptrdiff_t>(std::min(counted, (wanted + replay - 1) / replay * replay));
   for (const Turns& turns : sampled.sampling.turns) {
@@ -90,7 +91,7 @@ std::vector<Turn> take_long_turn(const ActiveSides& active, std::int64_t iterati
 std::int64_t iterations_of_a_run(const ActiveSides& active, const Sampling& first,
                                  std::mt19937_64& random) {
   constexpr double trial_factor = 6;
-  constexpr double least_growth = 1.15;
+  constexpr double min_growth = 1.15;
   if (!active.counts_steps) return 0;
   std::vector<double> seconds;
   seconds.reserve(first.turns.size());
@@ -103,16 +104,16 @@ std::int64_t iterations_of_a_run(const ActiveSides& active, const Sampling& firs
       take_long_turn(active, std::llround(trial_factor * iterations), Sharing::none, random);
   const double then = progress_of(seconds_of(trial), active.min_time);
   const double power = std::log(then / progress) / std::log(trial_factor);
-  if (power < least_growth) return std::llround(std::ceil(iterations / progress));
+  if (power < min_growth) return std::llround(std::ceil(iterations / progress));
   return std::llround(std::ceil(trial_factor * iterations * std::pow(1 / then, 1 / power)));
 }
 
-/// A plain loop starts afresh in every turn, so its stretch is one turn.
-Sampled stretch_in_one_run(const ActiveSides& active, const TurnPlan& plan,
-                           std::mt19937_64& random) {
+/// A plain loop starts afresh in every turn, so its long run is one turn.
+Sampled long_run_in_one_run(const ActiveSides& active, const TurnPlan& plan,
+                            std::mt19937_64& random) {
   // Short turns are cheap beside the long one, so noise gets more.
   constexpr double sharp_enough = 0.003;
-  const Enough enough = round_to_within(sharp_enough, most_first_turns * plan.turn,
+  const Enough enough = round_to_within(sharp_enough, max_first_turns * plan.turn,
                                         Seconds(active.min_time / 2), plan.turn);
   Sampled sampled{take_turns(active, plan, enough, random), {}};
   const Sampling& first = sampled.sampling;
@@ -136,17 +137,17 @@ Sampled stretch_in_one_run(const ActiveSides& active, const TurnPlan& plan,
 
 }  // namespace
 
-double stretch_seconds(const ActiveSides& active, std::int64_t steps, Seconds turn) {
+double long_run_seconds(const ActiveSides& active, std::int64_t steps, Seconds turn) {
   if (active.fixed_steps > 0) {
     return turn.count() * static_cast<double>(active.fixed_steps) / static_cast<double>(steps);
   }
   return turn.count() < active.min_time ? protocol::min_time_overshoot * active.min_time : 0;
 }
 
-Sampled take_stretch(const ActiveSides& active, TurnPlan plan, std::mt19937_64& random) {
+Sampled take_long_run(const ActiveSides& active, TurnPlan plan, std::mt19937_64& random) {
   plan.warms_up = false;  // An untimed step could be the rare one.
-  return active.plain_loop ? stretch_in_one_run(active, plan, random)
-                           : stretch_in_turns(active, plan, random);
+  return active.plain_loop ? long_run_in_one_run(active, plan, random)
+                           : long_run_in_turns(active, plan, random);
 }
 
 }  // namespace lockstep

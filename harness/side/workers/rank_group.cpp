@@ -16,10 +16,10 @@ constexpr std::size_t shown_output_lines = 15;
 
 /// A launcher takes a moment to notice that a rank has died, and to say how.
 constexpr Seconds time_to_report_a_death{5};
-constexpr Seconds time_to_answer_a_roll_call{2};
+constexpr Seconds time_to_report_status{2};
 constexpr Seconds quiet_time{0.5};
 
-Command command_with_endpoint(const Side& side, const protocol::Listener& listener) {
+Command command_with_endpoint(const LaunchSpec& side, const protocol::Listener& listener) {
   const std::string endpoint = to_argument(listener.endpoint());
   Command command = command_for(side);
   if (side.needs_endpoint_flag) command.arguments.push_back(endpoint);
@@ -45,7 +45,7 @@ Command command_with_endpoint(const Side& side, const protocol::Listener& listen
 
 }  // namespace
 
-RankGroup::RankGroup(const Side& side, const std::string& listen_address, Seconds timeout)
+RankGroup::RankGroup(const LaunchSpec& side, const std::string& listen_address, Seconds timeout)
     : name_(side.name),
       timeout_(timeout),
       listener_(listen_address),
@@ -65,7 +65,7 @@ const std::vector<protocol::Hello>& RankGroup::assemble() {
 }
 
 void RankGroup::send_to_rank(std::size_t rank, const protocol::Request& request) {
-  sockets_.send(lifelines_[rank].value(), encode(request));
+  sockets_.send(control_sockets_[rank].value(), encode(request));
 }
 
 void RankGroup::send_to_branches(const protocol::Request& request) {
@@ -123,7 +123,7 @@ void RankGroup::take(const SocketSet::Received& call, const std::string& activit
   const bool is_branch = branches_ > 0 && !rank;
   if (!call.message) {
     if (!is_branch)
-      fail_with_ending(activity, rank);  // A branch's lifeline will tell whose it was.
+      fail_with_ending(activity, rank);  // A branch's control socket will tell whose it was.
     return;
   }
   if (!rank && !is_branch) {
@@ -148,11 +148,11 @@ void RankGroup::greet(std::size_t line, protocol::Hello hello) {
   if (hellos_.empty()) {
     hellos_.resize(static_cast<std::size_t>(std::max(hello.ranks, 1)));
     hosts_.resize(hellos_.size());
-    lifelines_.resize(hellos_.size());
+    control_sockets_.resize(hellos_.size());
   }
   const auto rank = static_cast<std::size_t>(hello.rank);
-  if (rank >= hellos_.size() || lifelines_[rank]) refuse_copies(name_);
-  lifelines_[rank] = line;
+  if (rank >= hellos_.size() || control_sockets_[rank]) refuse_copies(name_);
+  control_sockets_[rank] = line;
   ranks_by_line_[line] = hello.rank;
   hosts_[rank] = hello.host;
   hellos_[rank] = std::move(hello);
@@ -165,22 +165,22 @@ std::optional<int> RankGroup::rank_on(std::size_t line) const {
 
 std::string RankGroup::who_holds_it_up() {
   std::vector<int> absent;
-  for (std::size_t rank = 0; rank < lifelines_.size(); ++rank) {
-    if (!lifelines_[rank]) absent.push_back(static_cast<int>(rank));
+  for (std::size_t rank = 0; rank < control_sockets_.size(); ++rank) {
+    if (!control_sockets_[rank]) absent.push_back(static_cast<int>(rank));
   }
   if (!absent.empty()) return ": " + name_ranks(absent, {}) + " never called";
   if (hellos_.empty() || (branches_ == 0 && hellos_.size() > 1)) return "";
 
   for (std::size_t rank = 0; rank < hellos_.size(); ++rank) {
     if (branches_ == 0) {
-      sockets_.stop_sending(lifelines_[rank].value());
+      sockets_.stop_sending(control_sockets_[rank].value());
     } else {
-      send_to_rank(rank, {protocol::Request::Kind::roll_call});
+      send_to_rank(rank, {protocol::Request::Kind::status_request});
     }
   }
   std::vector<protocol::Reply> answers(hellos_.size());
   std::vector<pollfd> watched = {{sockets_.fd(), POLLIN, 0}};
-  const Clock::time_point deadline = from_now(time_to_answer_a_roll_call);
+  const Clock::time_point deadline = from_now(time_to_report_status);
   for (std::size_t heard = 0; heard < answers.size() && wait_readable(watched, deadline);) {
     for (const auto& [line, message] : sockets_.receive()) {
       const std::optional<int> rank = rank_on(line);

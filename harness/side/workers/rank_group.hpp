@@ -34,7 +34,7 @@ class SideFailure : public Error {
 class RankGroup {
  public:
   /// `timeout` is the longest wait for any one answer.
-  RankGroup(const Side& side, const std::string& listen_address, Seconds timeout);
+  RankGroup(const LaunchSpec& side, const std::string& listen_address, Seconds timeout);
 
   /// Waits until every rank has called. The Hellos are in the order of the ranks.
   const std::vector<protocol::Hello>& assemble();
@@ -46,7 +46,7 @@ class RankGroup {
   /// Whether it came to a good end without ever calling.
   bool has_ignored_harness() const { return hellos_.empty() && process_.succeeded(); }
 
-  /// On the rank's lifeline.
+  /// On the rank's control socket.
   void send_to_rank(std::size_t rank, const protocol::Request& request);
 
   /// Says that the ranks are joining a tree, of which so many will call the harness again.
@@ -83,7 +83,7 @@ class RankGroup {
 
   std::vector<protocol::Hello> hellos_;  ///< By rank, as are the next two.
   Hosts hosts_;
-  std::vector<std::optional<std::size_t>> lifelines_;
+  std::vector<std::optional<std::size_t>> control_sockets_;
   std::map<std::size_t, int> ranks_by_line_;
   std::size_t branches_ = 0;
   std::vector<protocol::Reply> replies_;

@@ -37,12 +37,12 @@ std::string describe_rank_status(const std::vector<protocol::Reply>& answers, co
 }
 
 std::string describe_stuck_stack(const std::vector<protocol::Reply>& answers, const Hosts& hosts) {
-  constexpr std::size_t most_frames = 20;
-  const auto suspicion = [&](const protocol::Reply& answer) {
+  constexpr std::size_t max_frames = 20;
+  const auto excess_over_threshold = [&](const protocol::Reply& answer) {
     return std::tuple(answer.stack.empty(), order_and_state(answer).first,
                       std::ranges::count(answers, answer.reason, &protocol::Reply::reason));
   };
-  const auto stuck = std::ranges::min_element(answers, {}, suspicion);
+  const auto stuck = std::ranges::min_element(answers, {}, excess_over_threshold);
   if (stuck->stack.empty()) return "";
   std::string text =
       "\nThe stack" +
@@ -50,7 +50,7 @@ std::string describe_stuck_stack(const std::vector<protocol::Reply>& answers, co
            ? ""
            : " of " + name_ranks({static_cast<int>(stuck - answers.begin())}, hosts)) +
       ":";
-  for (const std::string& frame : stuck->stack | std::views::take(most_frames))
+  for (const std::string& frame : stuck->stack | std::views::take(max_frames))
     text += "\n  " + frame;
   return text;
 }

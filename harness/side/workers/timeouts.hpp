@@ -26,9 +26,9 @@ class Timeouts {
   }
 
   /// Returns whether to give the side up.
-  bool hung(std::size_t side) { return ++hangs_in_a_row_[side] >= most_hangs_in_a_row; }
+  bool hung(std::size_t side) { return ++hangs_in_a_row_[side] >= max_hangs_in_a_row; }
 
-  static constexpr int most_hangs_in_a_row = 3;
+  static constexpr int max_hangs_in_a_row = 3;
 
  private:
   Seconds timeout_;

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/process/progress.hpp"
-#include "stats/balance.hpp"
 #include "side/workers/launch.hpp"
+#include "stats/balance.hpp"
 
 namespace lockstep {
 namespace {
@@ -24,7 +24,7 @@ void run_untimed(Launch& launch, const CaseRun& row, Seconds length) {
 
 }  // namespace
 
-Traffic survey_traffic(const ProbedSide& side, const std::vector<const CaseRun*>& cases,
+Traffic survey_traffic(const Side& side, const std::vector<const CaseRun*>& cases,
                        const Method& method) {
   show_status("counting the network traffic of " + side.side.name);
   const Seconds each = std::max(Seconds(0.1) / cases.size(), Seconds(0.002));
@@ -33,7 +33,7 @@ Traffic survey_traffic(const ProbedSide& side, const std::vector<const CaseRun*>
   const std::vector<protocol::RankReport> before = launch.count_traffic();
   for (const CaseRun* row : cases) run_untimed(launch, *row, each);
   const std::vector<protocol::RankReport> after = launch.count_traffic();
-  launch.dismiss();
+  launch.quit();
   launch.await_end();
 
   Traffic traffic;

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "model/experiment.hpp"
-#include "side/probe.hpp"
 #include "model/run.hpp"
+#include "side/probe.hpp"
 
 namespace lockstep {
 
@@ -12,7 +12,7 @@ namespace lockstep {
 /// counter is the whole host's and may lag, so turns in lock step could not be told apart.
 ///
 /// The cases' costs set the number of steps, so that sides given the same ones do the same work.
-Traffic survey_traffic(const ProbedSide& side, const std::vector<const CaseRun*>& cases,
+Traffic survey_traffic(const Side& side, const std::vector<const CaseRun*>& cases,
                        const Method& method);
 
 }  // namespace lockstep

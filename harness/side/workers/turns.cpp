@@ -140,12 +140,12 @@ class TurnScheduler {
 }  // namespace
 
 std::int64_t calibrate(const ActiveSides& active, Seconds turn) {
-  constexpr int most_tries = 12;
+  constexpr int max_tries = 12;
   constexpr double fastest_growth = 10;
   if (!active.counts_steps) return 1;
   Calibration calibration(active);
   std::int64_t iterations = 1;
-  for (int tries = 1; tries <= most_tries; ++tries) {
+  for (int tries = 1; tries <= max_tries; ++tries) {
     const auto tried = static_cast<double>(iterations);
     const double fitting = turn.count() / calibration.slowest_iteration(iterations);
     if (!calibration.any_obeys() && active.replay_steps == 0) break;
@@ -175,11 +175,11 @@ Enough round_to_within(double error, Seconds length, Seconds longest, Seconds tu
 }
 
 Turn turn_in(protocol::Reply reply, const ActiveSides& active) {
-  constexpr double least_kept = 0.01;
+  constexpr double min_kept = 0.01;
   // A GPU works on while the thread that waits for it has no CPU.
-  if (!active.forgives_delays || active.on_gpu) return std::move(reply.turn);
+  if (!active.subtracts_run_queue_delay || active.on_gpu) return std::move(reply.turn);
   for (auto& [stratum, sample] : reply.turn) {
-    const double kept = std::max(least_kept, 1 - sample.delay / sample.seconds);
+    const double kept = std::max(min_kept, 1 - sample.delay / sample.seconds);
     sample.seconds *= kept;
     for (auto& phase : sample.phases) phase.second *= kept;
   }

@@ -17,8 +17,9 @@ struct ActiveSides {
   bool on_gpu = false;
   bool plain_loop = false;  ///< On some side, each turn starts the case afresh.
   bool counts_steps = true;
-  bool is_one_call = true;       ///< On every side, the first call is the figure.
-  bool forgives_delays = false;  ///< The time that other programs took is left out of each turn.
+  bool is_one_call = true;  ///< On every side, the first call is the figure.
+  bool subtracts_run_queue_delay =
+      false;  ///< The time that other programs took is left out of each turn.
   protocol::Sharing sharing = protocol::Sharing::none;  ///< The most that their places allow.
   double min_time = 0;  ///< How long the case runs alone, and in how many steps if it says so.
   std::int64_t fixed_steps = 0;

@@ -10,8 +10,8 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "stats/counters.hpp"
 #include "model/case_defaults.hpp"
+#include "stats/counters.hpp"
 
 namespace lockstep {
 namespace {
@@ -21,7 +21,7 @@ constexpr Seconds slow_set_up{1};
 
 Seconds turn_for(std::size_t cases, const ActiveSides& active) {
   if (active.turn_seconds > 0) return Seconds(active.turn_seconds);
-  // Short turns give a round a firm median. But a stretch that is made of turns pays for each.
+  // Short turns give a round a firm median. But a long run that is made of turns pays for each.
   const int turns_a_round = active.plain_loop ? 12 : 6;
   const Seconds shortest{active.plain_loop ? 0.001 : 0.002};
   return std::clamp(round_length(cases) / turns_a_round, shortest, Seconds(protocol::turn_seconds));
@@ -46,12 +46,12 @@ bool shares_cpus(const std::vector<protocol::Hello>& ranks) {
          });
 }
 
-std::string describe_placement(const protocol::Hello& rank) {
+std::string describe_binding(const protocol::Hello& rank) {
   return fmt::format("CPU {}{} of {}", fmt::join(rank.cpus, ","),
                      rank.gpu.empty() ? "" : " and GPU " + rank.gpu, rank.host);
 }
 
-void add_active_side(ActiveSides& active, Launch& launch, const ProbedSide& side,
+void add_active_side(ActiveSides& active, Launch& launch, const Side& side,
                      const protocol::Reply& ready) {
   active.launches.push_back(&launch);
   if (ready.replay_steps > 0) {
@@ -72,29 +72,29 @@ void add_active_side(ActiveSides& active, Launch& launch, const ProbedSide& side
 }
 
 /// Until here, all that was counted is steps.
-void count_iterations(Attempt& attempt, std::int64_t iterations_per_step) {
+void count_iterations(SideResult& result, std::int64_t iterations_per_step) {
   const auto count = [&](Turn& turn) {
     for (auto& stratum : turn) stratum.second.iterations *= iterations_per_step;
   };
-  for (Turns* turns : {&attempt.turns.first, &attempt.turns.whole, &attempt.other_runs})
+  for (Turns* turns : {&result.turns.first, &result.turns.whole, &result.other_runs})
     std::ranges::for_each(*turns, count);
-  count(attempt.first_run);
-  for (protocol::RankReport& report : attempt.profiles) report.counted_steps *= iterations_per_step;
-  for (double& seconds : attempt.by_rank.seconds) {
+  count(result.first_run);
+  for (protocol::RankReport& report : result.profiles) report.counted_steps *= iterations_per_step;
+  for (double& seconds : result.by_rank.seconds) {
     seconds /= static_cast<double>(iterations_per_step);
   }
 }
 
-void take_share(Attempt& attempt, Sampled& sampled, std::size_t index) {
-  attempt.throttled_turns = sampled.sampling.dropped;
-  attempt.throttled_out = sampled.runs.empty();
-  attempt.status = attempt.throttled_out ? Status::failed : Status::measured;
-  if (attempt.throttled_out) {
-    attempt.reason = fmt::format(
+void take_share(SideResult& result, Sampled& sampled, std::size_t index) {
+  result.throttled_turns = sampled.sampling.dropped;
+  result.throttled_out = sampled.runs.empty();
+  result.status = result.throttled_out ? Status::failed : Status::measured;
+  if (result.throttled_out) {
+    result.reason = fmt::format(
         "the GPU stayed throttled ({}) for {:g} s\nTo time it as it is, add --keep-throttled.",
         sampled.sampling.throttling, throttling_patience.count());
   } else {
-    attempt.turns = std::move(sampled.runs[index]);
+    result.turns = std::move(sampled.runs[index]);
   }
 }
 
@@ -121,7 +121,7 @@ Seconds round_length(std::size_t cases) {
 }
 
 /// The launches of one call to run, and how far they have come.
-struct RoundRunner::Running {
+struct WorkerDriver::Running {
   enum class Stage { starting, opening, sampling, ending };
 
   Placement placement;
@@ -135,43 +135,43 @@ struct RoundRunner::Running {
   std::set<std::string> opened{};  ///< The cases that these launches have set up.
 };
 
-RoundRunner::RoundRunner(const std::vector<ProbedSide>& sides, std::size_t cases,
-                         const Experiment& experiment, std::uint64_t seed)
-    : Runner(seed),
+WorkerDriver::WorkerDriver(const std::vector<Side>& sides, std::size_t cases,
+                           const Experiment& experiment, std::uint64_t seed)
+    : Driver(seed),
       sides_(sides),
       cases_(cases),
       experiment_(experiment),
       timeouts_(sides.front().side.options.timeout) {}
 
-void RoundRunner::run(std::vector<std::size_t> alive, const Placement& placement,
-                      const std::vector<Assignment*>& assignments,
-                      const std::function<bool(const Assignment&)>& proceed) {
-  if (assignments.empty()) return;
+void WorkerDriver::run(std::vector<std::size_t> alive, const Placement& placement,
+                       const std::vector<CaseJob*>& jobs,
+                       const std::function<bool(const CaseJob&)>& proceed) {
+  if (jobs.empty()) return;
   // Who starts first may get the better memory.
-  (assignments.front()->job == Job::round ? launch_order_ : other_launch_order_)
+  (jobs.front()->kind == JobKind::round ? launch_order_ : other_launch_order_)
       .arrange(alive, random_);
   Running running{placement};
-  std::vector<Assignment*> at_stake = assignments;
+  std::vector<CaseJob*> at_stake = jobs;
   try {
     const Clock::time_point starting = Clock::now();
     start(running, alive);
     const double start_seconds = Seconds(Clock::now() - starting).count();
-    running.launch_share = start_seconds / static_cast<double>(assignments.size());
-    std::vector<Assignment*> sampled;
-    for (Assignment* assignment : assignments) {
-      if (!proceed(*assignment)) continue;
-      at_stake = {assignment};
+    running.launch_share = start_seconds / static_cast<double>(jobs.size());
+    std::vector<CaseJob*> sampled;
+    for (CaseJob* job : jobs) {
+      if (!proceed(*job)) continue;
+      at_stake = {job};
       const Clock::time_point begin = Clock::now();
-      sample(running, *assignment);
-      assignment->seconds += Seconds(Clock::now() - begin).count();
-      sampled.push_back(assignment);
+      sample(running, *job);
+      job->seconds += Seconds(Clock::now() - begin).count();
+      sampled.push_back(job);
     }
     at_stake = sampled;
     running.stage = Running::Stage::ending;
     const Clock::time_point ending = Clock::now();
     for (const auto& [side, launch] : running.launches) {
       overhead_ += launch->overhead();
-      launch->dismiss();
+      launch->quit();
     }
     for (const auto& [side, launch] : running.launches) launch->await_end();
     launch_seconds_ = start_seconds + Seconds(Clock::now() - ending).count();
@@ -181,38 +181,38 @@ void RoundRunner::run(std::vector<std::size_t> alive, const Placement& placement
   }
 }
 
-void RoundRunner::blame(const Running& running, const SideFailure& failure,
-                        const std::vector<Assignment*>& at_stake) {
+void WorkerDriver::blame(const Running& running, const SideFailure& failure,
+                         const std::vector<CaseJob*>& at_stake) {
   using Stage = Running::Stage;
   for (const auto& [side, launch] : running.launches) {
     if (!failure.is_of(launch->group())) continue;
-    Attempt attempt;
-    attempt.status = Status::failed;
-    attempt.reason = failure.full_text();
-    attempt.maybe_crowded =
+    SideResult result;
+    result.status = Status::failed;
+    result.reason = failure.full_text();
+    result.maybe_crowded =
         running.launches.size() > 1 &&
         (running.stage == Stage::starting || (running.stage == Stage::opening && !failure.hung()));
-    attempt.dooms_side =
+    result.is_fatal =
         running.stage == Stage::starting || (running.stage == Stage::ending && failure.hung());
     if (failure.hung()) {
       lost_seconds_ += launch->group().timeout().count();
-      if (timeouts_.hung(side) && !attempt.dooms_side) {
-        attempt.dooms_side = true;
-        attempt.reason = fmt::format("{} hung in {} cases in a row, so no more were tried\n{}",
-                                     sides_[side].side.name, Timeouts::most_hangs_in_a_row,
-                                     "Mend the first of them, or raise --timeout.");
+      if (timeouts_.hung(side) && !result.is_fatal) {
+        result.is_fatal = true;
+        result.reason = fmt::format("{} hung in {} cases in a row, so no more were tried\n{}",
+                                    sides_[side].side.name, Timeouts::max_hangs_in_a_row,
+                                    "Mend the first of them, or raise --timeout.");
       }
     }
-    for (Assignment* assignment : at_stake) {
-      if (assignment->attempts.contains(side)) assignment->attempts[side] = attempt;
+    for (CaseJob* job : at_stake) {
+      if (job->results.contains(side)) job->results[side] = result;
     }
   }
 }
 
-Notes RoundRunner::notes() const {
+Notes WorkerDriver::notes() const {
   Notes notes = gpus_.notes();
   if (!start_up_.note().empty()) notes.emplace_back(start_up_.note());
-  if (!placement_note_.empty()) notes.emplace_back(placement_note_);
+  if (!binding_note_.empty()) notes.emplace_back(binding_note_);
   const auto is_costly = [](const auto& votes) { return votes.second > 0; };
   if (const auto first = std::ranges::find_if(set_up_votes_, is_costly);
       first != set_up_votes_.end()) {
@@ -226,11 +226,11 @@ Notes RoundRunner::notes() const {
   return notes;
 }
 
-void RoundRunner::start(Running& running, const std::vector<std::size_t>& alive) {
+void WorkerDriver::start(Running& running, const std::vector<std::size_t>& alive) {
   gpus_.begin_round();
   const auto spawn = [&, &placement = running.placement](std::size_t side) {
-    const ProbedSide& probed = sides_[side];
-    Side launched =
+    const Side& probed = sides_[side];
+    LaunchSpec launched =
         placement.layout
             ? laid_out(probed.side,
                        probed.layouts[placement.layout_of(side) % probed.layouts.size()])
@@ -245,23 +245,23 @@ void RoundRunner::start(Running& running, const std::vector<std::size_t>& alive)
     gpus_.add_side(side, ranks);
     hosts_[side].clear();
     for (const protocol::Hello& rank : ranks) hosts_[side].insert(rank.host);
-    placements_[side].resize(ranks.size());
-    std::ranges::transform(ranks, placements_[side].begin(), describe_placement);
+    bindings_[side].resize(ranks.size());
+    std::ranges::transform(ranks, bindings_[side].begin(), describe_binding);
   }
-  for (const std::size_t side : alive) check_placement(side);
+  for (const std::size_t side : alive) check_binding(side);
 }
 
-void RoundRunner::check_placement(std::size_t side) {
-  if (!placements_.contains(0) || placements_[side] == placements_[0]) return;
-  const auto [theirs, ours] = std::ranges::mismatch(placements_[0], placements_[side]);
-  const Side& first = sides_.front().side;
-  const Side& other = sides_[side].side;
+void WorkerDriver::check_binding(std::size_t side) {
+  if (!bindings_.contains(0) || bindings_[side] == bindings_[0]) return;
+  const auto [theirs, ours] = std::ranges::mismatch(bindings_[0], bindings_[side]);
+  const LaunchSpec& first = sides_.front().side;
+  const LaunchSpec& other = sides_[side].side;
   const std::string difference =
-      placements_[0].size() != placements_[side].size()
-          ? fmt::format("{} has {} ranks and {} has {}", first.name, placements_[0].size(),
-                        other.name, placements_[side].size())
+      bindings_[0].size() != bindings_[side].size()
+          ? fmt::format("{} has {} ranks and {} has {}", first.name, bindings_[0].size(),
+                        other.name, bindings_[side].size())
           : fmt::format("rank {} runs on {} for {}, but on {} for {}",
-                        theirs - placements_[0].begin(), *theirs, first.name, *ours, other.name);
+                        theirs - bindings_[0].begin(), *theirs, first.name, *ours, other.name);
   const bool has_same_settings =
       first.environment == other.environment && first.unset == other.unset;
   // A setting can bind ranks otherwise, or spread them over more hosts, but it picks no other
@@ -272,90 +272,86 @@ void RoundRunner::check_placement(std::size_t side) {
                 "Bind the ranks to fixed CPUs. To compare two placements, "
                 "give each side its own launcher or setting.");
   }
-  placement_note_ = "The sides are placed differently: " + difference + ".";
+  binding_note_ = "The sides are placed differently: " + difference + ".";
 }
 
-ActiveSides RoundRunner::open(Running& running, Assignment& assignment) {
+ActiveSides WorkerDriver::open(Running& running, CaseJob& job) {
   std::vector<std::size_t> order;
-  for (const auto& entry : assignment.attempts) {
+  for (const auto& entry : job.results) {
     if (running.launches.contains(entry.first)) order.push_back(entry.first);
   }
-  if (assignment.job == Job::round) {
-    assignment.set_up_order.arrange(order, random_);
+  if (job.kind == JobKind::round) {
+    job.set_up_order.arrange(order, random_);
   } else {
     std::ranges::shuffle(order, random_);
   }
 
   protocol::Request opening;
-  opening.case_name = assignment.name;
+  opening.case_name = job.name;
   opening.first_cpu = std::uniform_int_distribution(0, CPU_SETSIZE - 1)(random_);
   opening.cold_cache = sides_.front().side.options.cold_cache;
   opening.data_offset = running.placement.data_offset;
-  opening.profiled = assignment.job == Job::profile;
+  opening.profiled = job.kind == JobKind::profile;
   ActiveSides active;
-  active.forgives_delays =
-      std::ranges::all_of(sides_, &ProbedSide::accounts) && !running.shares_cpus;
-  if (active.forgives_delays) active.sharing = protocol::Sharing::one_cpu;
+  active.subtracts_run_queue_delay =
+      std::ranges::all_of(sides_, &Side::accounts) && !running.shares_cpus;
+  if (active.subtracts_run_queue_delay) active.sharing = protocol::Sharing::one_cpu;
   running.active.clear();
   for (const std::size_t side : order) {
     Launch& launch = *running.launches.at(side);
-    Attempt& attempt = assignment.attempts.at(side);
+    SideResult& result = job.results.at(side);
     const Clock::time_point begin = Clock::now();
     const protocol::Reply reply = launch.open(opening);
-    attempt.set_up = Seconds(Clock::now() - begin).count();
+    result.set_up = Seconds(Clock::now() - begin).count();
     gpus_.count_processes(side, reply);
     if (reply.kind == protocol::Reply::Kind::skipped) {
-      attempt.status = Status::skipped;
-      attempt.reason = reply.reason;
+      result.status = Status::skipped;
+      result.reason = reply.reason;
       continue;
     }
-    attempt.workload = reply.workload;
+    result.workload = reply.workload;
     running.active.emplace_back(side, reply);
     add_active_side(active, launch, sides_[side], reply);
-    active.threshold = std::min(active.threshold,
-                                experiment_.rules.threshold_for(assignment.name, reply.workload));
-    active.turn_seconds =
-        std::max(active.turn_seconds, own_turn_seconds(assignment.name, reply.workload));
-    assignment.postponed = assignment.may_postpone && Seconds(attempt.set_up) > slow_set_up;
-    if (assignment.postponed) break;
+    active.threshold =
+        std::min(active.threshold, experiment_.rules.threshold_for(job.name, reply.workload));
+    active.turn_seconds = std::max(active.turn_seconds, own_turn_seconds(job.name, reply.workload));
+    job.postponed = job.may_postpone && Seconds(result.set_up) > slow_set_up;
+    if (job.postponed) break;
   }
-  assignment.only_new_side_stretches =
-      active.plain_loop && !std::ranges::all_of(sides_, &ProbedSide::accounts);
+  job.only_new_side_long_runs = active.plain_loop && !std::ranges::all_of(sides_, &Side::accounts);
   return active;
 }
 
-Sampled RoundRunner::take_job(const Running& running, const ActiveSides& active,
-                              Assignment& assignment) {
-  if (active.is_one_call && assignment.job != Job::profile) {
+Sampled WorkerDriver::take_job(const Running& running, const ActiveSides& active, CaseJob& job) {
+  if (active.is_one_call && job.kind != JobKind::profile) {
     Sampling first_calls;
     for (const auto& [side, ready] : running.active)
       first_calls.turns.push_back({turn_in(ready, active)});
     return as_runs(std::move(first_calls));
   }
   const Seconds turn = turn_for(cases_, active);
-  if (assignment.steps == 0) assignment.steps = calibrate(active, turn);
-  const TurnPlan plan{assignment.steps, turn, experiment_.method.keep_throttled};
-  if (assignment.job == Job::stretch) return take_stretch(active, plan, random_);
-  if (assignment.job == Job::profile)
-    return as_runs(take_profiled_turns(active, plan, assignment.profile_length, random_));
+  if (job.steps == 0) job.steps = calibrate(active, turn);
+  const TurnPlan plan{job.steps, turn, experiment_.method.keep_throttled};
+  if (job.kind == JobKind::long_run) return take_long_run(active, plan, random_);
+  if (job.kind == JobKind::profile)
+    return as_runs(take_profiled_turns(active, plan, job.profile_length, random_));
 
   // Where launches or set-ups are costly, a short round would be mostly those.
   double untimed = running.launch_share;
-  for (const auto& attempt : assignment.attempts) untimed += attempt.second.set_up;
+  for (const auto& result : job.results) untimed += result.second.set_up;
   const Seconds worth{std::min(0.5, untimed / 2 / static_cast<double>(active.launches.size()))};
   const Seconds length = std::max(round_length(cases_), worth);
   const Enough enough =
-      round_to_within(active.threshold / 2, length, longest_round(length, assignment.rounds), turn);
+      round_to_within(active.threshold / 2, length, longest_round(length, job.rounds), turn);
   Sampled sampled = as_runs(take_turns(active, plan, enough, random_));
   if (!sampled.runs.empty()) {
-    assignment.stretch_seconds =
-        stretch_seconds(active, assignment.steps, timed_turn(sampled.sampling));
+    job.long_run_seconds = long_run_seconds(active, job.steps, timed_turn(sampled.sampling));
   }
   return sampled;
 }
 
 /// Each takes one step, which leaves behind whatever a later case may rely on.
-void RoundRunner::run_earlier_cases(Running& running, const std::string& name) {
+void WorkerDriver::run_earlier_cases(Running& running, const std::string& name) {
   for (const std::string& earlier : experiment_.method.cases_before(name)) {
     if (!running.opened.insert(earlier).second) continue;
     for (const auto& [side, launch] : running.launches) {
@@ -366,36 +362,36 @@ void RoundRunner::run_earlier_cases(Running& running, const std::string& name) {
   }
 }
 
-void RoundRunner::sample(Running& running, Assignment& assignment) {
+void WorkerDriver::sample(Running& running, CaseJob& job) {
   running.stage = Running::Stage::opening;
-  run_earlier_cases(running, assignment.name);
-  assignment.cases_before = running.opened.size();
-  running.opened.insert(assignment.name);
-  const ActiveSides active = open(running, assignment);
+  run_earlier_cases(running, job.name);
+  job.cases_before = running.opened.size();
+  running.opened.insert(job.name);
+  const ActiveSides active = open(running, job);
   running.stage = Running::Stage::sampling;
-  if (assignment.postponed) {
+  if (job.postponed) {
     for (Launch* launch : active.launches) launch->close();
     return;
   }
   if (active.launches.empty()) return;
 
-  Sampled sampled = take_job(running, active, assignment);
+  Sampled sampled = take_job(running, active, job);
   gpus_.count_turns(sampled.sampling);
-  set_up_votes_[assignment.name] += sampled.sampling.mostly_set_up ? 1 : -1;
+  set_up_votes_[job.name] += sampled.sampling.mostly_set_up ? 1 : -1;
   for (std::size_t i = 0; i < active.launches.size(); ++i) {
     const auto& [side, ready] = running.active[i];
-    Attempt& attempt = assignment.attempts.at(side);
+    SideResult& result = job.results.at(side);
     Launch::Closing closing = active.launches[i]->close();
-    attempt.by_rank = std::move(closing.by_rank);
-    attempt.profiles = std::move(closing.profiles);
-    attempt.background = active.forgives_delays ? closing.background : 0;
-    take_share(attempt, sampled, i);
-    attempt.other_runs = {ready.turn};
-    if (ready.fixes_iterations) attempt.first_run = turn_in(ready, active);
-    if (active.is_one_call) attempt.set_up -= total_of(ready.turn).seconds;
-    count_iterations(attempt, ready.iterations_per_step);
-    attempt.other_runs.push_back(closing.run);
-    attempt.counters = stats::counters_in(attempt.turns.first);
+    result.by_rank = std::move(closing.by_rank);
+    result.profiles = std::move(closing.profiles);
+    result.background = active.subtracts_run_queue_delay ? closing.background : 0;
+    take_share(result, sampled, i);
+    result.other_runs = {ready.turn};
+    if (ready.fixes_iterations) result.first_run = turn_in(ready, active);
+    if (active.is_one_call) result.set_up -= total_of(ready.turn).seconds;
+    count_iterations(result, ready.iterations_per_step);
+    result.other_runs.push_back(closing.run);
+    result.counters = stats::counters_in(result.turns.first);
     timeouts_.answered(side, active.launches[i]->longest_wait());
   }
 }

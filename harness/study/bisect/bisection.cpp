@@ -7,10 +7,10 @@
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
+#include "store/bisect_state_file.hpp"
 #include "study/bisect/live_comparer.hpp"
 #include "study/bisect/order.hpp"
 #include "study/bisect/solo_run_comparer.hpp"
-#include "store/bisect_state_file.hpp"
 
 namespace lockstep {
 namespace {
@@ -42,7 +42,7 @@ constexpr const char* skipped_by_user = "was skipped";
 
 /// They may have been the machine's, so each run tries again.
 void forget_failures(BisectState& state) {
-  std::erase_if(state.troubles, [](const auto& revision) {
+  std::erase_if(state.problems, [](const auto& revision) {
     return !revision.second.empty() && revision.second != skipped_by_user;
   });
   std::erase_if(state.readings, [](const auto& reading) {
@@ -52,23 +52,23 @@ void forget_failures(BisectState& state) {
 
 void add_details(const SearchSpace& space, search::RevisionComparer& comparer,
                  Bisection& bisection) {
-  for (Finding& finding : bisection.findings) {
-    if (finding.kind == Finding::Kind::creep || finding.kind == Finding::Kind::unbuilt) continue;
+  for (Culprit& finding : bisection.findings) {
+    if (finding.kind == Culprit::Kind::creep || finding.kind == Culprit::Kind::unbuilt) continue;
     std::ranges::for_each(finding.suspects, space.describe);
     finding.kernels = comparer.compare_kernels(finding);
-    if (finding.kind == Finding::Kind::step) comparer.explain(finding);
+    if (finding.kind == Culprit::Kind::jump) comparer.explain(finding);
   }
 }
 
-std::vector<SearchStep> placed_on(const RevisionList& line, std::vector<SearchStep> path) {
+std::vector<SearchMove> placed_on(const RevisionList& line, std::vector<SearchMove> path) {
   const auto place_of = [&](const std::string& id) -> std::optional<std::size_t> {
     const auto revision = std::ranges::find(line, id, &Revision::id);
     if (revision == line.end()) return std::nullopt;
     return static_cast<std::size_t>(revision - line.begin());
   };
-  for (SearchStep& step : path) {
-    step.from = place_of(step.question.from);
-    step.to = place_of(step.question.to);
+  for (SearchMove& step : path) {
+    step.from = place_of(step.query.from);
+    step.to = place_of(step.query.to);
   }
   return path;
 }
@@ -109,7 +109,7 @@ Bisection bisect(const BisectRequest& request) {
   }
   if (!request.stepping) forget_failures(state);
   for (const std::string& typed : request.skipped)
-    state.troubles[space.resolve(typed)] = skipped_by_user;
+    state.problems[space.resolve(typed)] = skipped_by_user;
 
   Bisection bisection;
   bisection.faster = request.faster;
@@ -132,7 +132,7 @@ Bisection bisect(const BisectRequest& request) {
     visit(space.resolve(request.installed), space, request, state, bisection.notes);
     file.save(state);
   }
-  const auto comparer = request.stepping ? make_step_comparer(state, request)
+  const auto comparer = request.stepping ? make_solo_run_comparer(state, request)
                                          : make_live_comparer(space, request, bisection);
   search::ComparisonCache cache(
       *comparer, state, [&] { file.save(state); }, request.experiment.method.budget.count());
@@ -165,11 +165,11 @@ Prebuilt build_for_bisect(const BisectRequest& request) {
   Prebuilt tally{0, 0, ids.size()};
   std::size_t made = 0;
   for (const std::string& id : ids) {
-    if (request.most_builds > 0 && made >= request.most_builds) break;
+    if (request.max_builds > 0 && made >= request.max_builds) break;
     const Build build = space.prepare(id).build;
     const bool built = build.state == Build::State::built;
     if (!built && (id == whole.front().id || id == whole.back().id)) {
-      throw Error(ExitCode::failed, "an end, " + short_name(id) + ", " + build.trouble);
+      throw Error(ExitCode::failed, "an end, " + short_name(id) + ", " + build.problem);
     }
     made += built && build.fresh ? 1 : 0;  // Or the same broken ones could use up each run.
     ++(built ? tally.built : tally.broken);

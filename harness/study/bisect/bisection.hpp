@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "model/experiment.hpp"
-#include "side/launch_spec.hpp"
 #include "model/bisection.hpp"
+#include "model/experiment.hpp"
 #include "model/setup.hpp"
+#include "side/launch_spec.hpp"
 
 namespace lockstep {
 
@@ -28,7 +28,7 @@ struct BisectRequest {
 
   std::string state_file;
   bool restart = false;
-  std::size_t most_builds = 0;  ///< For build_for_bisect; 0 for no limit.
+  std::size_t max_builds = 0;  ///< For build_for_bisect; 0 for no limit.
 
   bool stepping = false;
   std::string installed;

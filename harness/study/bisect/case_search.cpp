@@ -8,14 +8,14 @@
 namespace lockstep::search {
 namespace {
 
-using Purpose = Question::Purpose;
-using Kind = Finding::Kind;
+using Purpose = Query::Purpose;
+using Kind = Culprit::Kind;
 
 /// Beside a large change, far smaller ones are mostly code layout, and each would cost many builds.
-constexpr double least_share = 0.05;
+constexpr double min_share = 0.05;
 
 /// How far to step inwards from a broken end of a branch before giving the branch up.
-constexpr std::size_t most_broken_at_end = 4;
+constexpr std::size_t max_broken_at_end = 4;
 
 }  // namespace
 
@@ -26,10 +26,10 @@ CaseSearch::CaseSearch(const SearchRoutes& paths, ComparisonCache& cache, Bisect
       bisection_(bisection),
       moved_(moved),
       total_(total),
-      least_step_(std::max({total.threshold, least_share * total.size, cache.resolution()})) {}
+      min_jump_(std::max({total.threshold, min_share * total.size, cache.resolution()})) {}
 
-Finding led_by_largest(Finding finding) {
-  if (finding.kind != Kind::step) return finding;
+Culprit led_by_largest(Culprit finding) {
+  if (finding.kind != Kind::jump) return finding;
   const auto largest = std::ranges::max_element(finding.changes, {}, [](const CaseChange& change) {
     return change.verdict == Verdict::slower ? change.low : -HUGE_VAL;
   });
@@ -41,7 +41,7 @@ Finding led_by_largest(Finding finding) {
 bool CaseSearch::is_explained() const {
   double size = 0;
   double high = 0;
-  for (const Finding& finding : bisection_.findings) {
+  for (const Culprit& finding : bisection_.findings) {
     const auto change = std::ranges::find(finding.changes, total_.name, &CaseChange::name);
     const bool led_there = change == finding.changes.begin();
     if (change == finding.changes.end() || (!led_there && change->verdict != Verdict::slower))
@@ -49,7 +49,7 @@ bool CaseSearch::is_explained() const {
     size += change->size;
     high += change->high;
   }
-  return size > 0 && (total_.size - size < least_step_ || total_.low < high);
+  return size > 0 && (total_.size - size < min_jump_ || total_.low < high);
 }
 
 double CaseSearch::explore(const RevisionList& line, const std::string& merge) {
@@ -64,10 +64,10 @@ double CaseSearch::explore(const RevisionList& line, const std::string& merge) {
 
   Walk walk{merge, {}};
   narrow(*range, change.size, walk);
-  std::ranges::sort(walk.parts, {}, [](const Part& part) { return part.range.data(); });
+  std::ranges::sort(walk.parts, {}, [](const Segment& part) { return part.range.data(); });
   double found = 0;
   for (auto first = walk.parts.begin(); first != walk.parts.end();) {
-    const auto step = std::ranges::find_if(first, walk.parts.end(), &Part::found);
+    const auto step = std::ranges::find_if(first, walk.parts.end(), &Segment::found);
     found += weigh_remainder({first, step}, merge);
     if (step == walk.parts.end()) break;
     found += step->change.size;
@@ -78,9 +78,9 @@ double CaseSearch::explore(const RevisionList& line, const std::string& merge) {
 
 std::optional<CaseSearch::Range> CaseSearch::usable_part(const RevisionList& line) {
   Range range = line;
-  while (range.size() > 1 && line.size() - range.size() <= most_broken_at_end) {
-    const auto first = cache_.trouble_with(range.front().id);
-    const auto last = cache_.trouble_with(range.back().id);
+  while (range.size() > 1 && line.size() - range.size() <= max_broken_at_end) {
+    const auto first = cache_.problem_with(range.front().id);
+    const auto last = cache_.problem_with(range.back().id);
     if (!first || !last) {
       for (const Revision& end : {range.front(), range.back()}) bisection_.wanted.push_back(end.id);
       want_unbuilt(range);
@@ -94,14 +94,14 @@ std::optional<CaseSearch::Range> CaseSearch::usable_part(const RevisionList& lin
 
 bool CaseSearch::narrow(Range range, double size, Walk& walk) {
   // A step near the threshold must not be lost because one reading of it falls just short.
-  const double boundary = std::clamp(size * 2 / 3, least_step_ * 2 / 3, least_step_);
+  const double boundary = std::clamp(size * 2 / 3, min_jump_ * 2 / 3, min_jump_);
   if (range.size() > 2) cache_.comparer().tell_range(range.size() - 1);
   auto halves = halve(range, boundary);
   if (!halves) return confirm(range, walk);
 
-  std::ranges::sort(*halves, {}, [](const Part& half) { return -half.change.size; });
+  std::ranges::sort(*halves, {}, [](const Segment& half) { return -half.change.size; });
   bool found = false;
-  for (const Part& half : *halves) {
+  for (const Segment& half : *halves) {
     const bool may_hold_it = half.change.high >= boundary && !found;
     if (half.change.size >= boundary || may_hold_it) {
       found = narrow(half.range, half.change.size, walk) || found;
@@ -112,7 +112,7 @@ bool CaseSearch::narrow(Range range, double size, Walk& walk) {
   return found;
 }
 
-std::optional<std::array<CaseSearch::Part, 2>> CaseSearch::halve(Range range, double boundary) {
+std::optional<std::array<CaseSearch::Segment, 2>> CaseSearch::halve(Range range, double boundary) {
   const std::string& low = range.front().id;
   const std::string& high = range.back().id;
   const std::string key = low + " " + high + " " + total_.name;
@@ -123,14 +123,14 @@ std::optional<std::array<CaseSearch::Part, 2>> CaseSearch::halve(Range range, do
 
   for (const std::size_t place : places) {
     const std::string& middle = range[place].id;
-    if (failures_.contains(middle) || cache_.trouble_with(middle) != "") continue;
+    if (failures_.contains(middle) || cache_.problem_with(middle) != "") continue;
     cache_.note_middle(key, middle);
     // Both halves are measured, so that two steps show as two, and one bad reading cannot mislead.
-    std::array<Part, 2> halves = {{{range.first(place + 1), {}}, {range.subspan(place), {}}}};
-    const auto measured = [&](Part& half) {
-      const Question question{
+    std::array<Segment, 2> halves = {{{range.first(place + 1), {}}, {range.subspan(place), {}}}};
+    const auto measured = [&](Segment& half) {
+      const Query query{
           Purpose::half, half.range.front().id, half.range.back().id, {total_.name}, boundary};
-      half.change = cache_.ask(question, {low, high}).front();
+      half.change = cache_.ask(query, {low, high}).front();
       if (!half.change.is_measured()) failures_[middle] = "does not run: " + half.change.reason;
       return half.change.is_measured();
     };
@@ -151,7 +151,7 @@ bool CaseSearch::confirm(Range range, Walk& walk) {
   } else if (change.verdict != Verdict::slower) {
     report(Kind::unconfirmed, range, changes, walk.merge);
   } else if (range.size() > 2 || !lies_in_branches(range, change.size)) {
-    report(Kind::step, range, changes, walk.merge);
+    report(Kind::jump, range, changes, walk.merge);
   }
   return true;
 }
@@ -166,46 +166,46 @@ bool CaseSearch::lies_in_branches(Range step, double size) {
   const auto inside = std::span(bisection_.findings).subspan(known);
   const bool only_doubts =
       !inside.empty() &&
-      std::ranges::count(inside, Kind::unconfirmed, &Finding::kind) == std::ssize(inside);
+      std::ranges::count(inside, Kind::unconfirmed, &Culprit::kind) == std::ssize(inside);
   return found > size / 2 && !only_doubts;
 }
 
 /// `parts` lie side by side, and none holds a step.
-double CaseSearch::weigh_remainder(std::span<const Part> parts, const std::string& merge) {
+double CaseSearch::weigh_remainder(std::span<const Segment> parts, const std::string& merge) {
   double sum = 0;
-  for (const Part& part : parts) sum += part.change.size;
-  if (sum < least_step_ * 2 / 3) return 0;
+  for (const Segment& part : parts) sum += part.change.size;
+  if (sum < min_jump_ * 2 / 3) return 0;
 
-  const auto is_flat = [&](const Part& part) { return part.change.size < least_step_ / 8; };
+  const auto is_flat = [&](const Segment& part) { return part.change.size < min_jump_ / 8; };
   while (parts.size() > 1 && is_flat(parts.front())) parts = parts.subspan(1);
   while (parts.size() > 1 && is_flat(parts.back())) parts = parts.first(parts.size() - 1);
   const Range range(parts.front().range.data(), &parts.back().range.back() + 1);
   const std::vector<CaseChange> changes = ask(Purpose::remainder, range);
-  if (changes.front().verdict != Verdict::slower || changes.front().size < least_step_) return 0;
+  if (changes.front().verdict != Verdict::slower || changes.front().size < min_jump_) return 0;
 
-  const bool steps_ruled_out =
+  const bool jumps_ruled_out =
       range.size() > 2 &&
-      std::ranges::all_of(parts, [&](const Part& part) { return part.change.high < least_step_; });
-  report(steps_ruled_out ? Kind::creep : Kind::unconfirmed, range, changes, merge);
+      std::ranges::all_of(parts, [&](const Segment& part) { return part.change.high < min_jump_; });
+  report(jumps_ruled_out ? Kind::creep : Kind::unconfirmed, range, changes, merge);
   return changes.front().size;
 }
 
 void CaseSearch::report(Kind kind, Range range, std::vector<CaseChange> changes,
                         const std::string& merge) {
-  Finding finding{kind, range.front().id, range.back().id, {}, std::move(changes), least_step_,
+  Culprit finding{kind, range.front().id, range.back().id, {}, std::move(changes), min_jump_,
                   merge};
   for (const Revision& revision : range.subspan(1)) {
     Suspect& suspect = finding.suspects.emplace_back(Suspect{revision.change, revision.undone});
-    if (kind != Kind::step) continue;
-    suspect.trouble = failures_.contains(revision.id)
+    if (kind != Kind::jump) continue;
+    suspect.problem = failures_.contains(revision.id)
                           ? failures_.at(revision.id)
-                          : cache_.trouble_with(revision.id).value_or("");
+                          : cache_.problem_with(revision.id).value_or("");
   }
-  const auto same = std::ranges::find_if(bisection_.findings, [&](const Finding& other) {
+  const auto same = std::ranges::find_if(bisection_.findings, [&](const Culprit& other) {
     return other.from == finding.from && other.to == finding.to;
   });
   const bool is_news = same == bisection_.findings.end() || same->kind == Kind::unconfirmed;
-  if (kind == Kind::step && is_news) cache_.comparer().tell_culprit(led_by_largest(finding));
+  if (kind == Kind::jump && is_news) cache_.comparer().tell_culprit(led_by_largest(finding));
   if (same == bisection_.findings.end()) {
     bisection_.findings.push_back(std::move(finding));
   } else if (same->kind == Kind::unconfirmed) {
@@ -218,7 +218,7 @@ bool CaseSearch::want_unbuilt(Range range) {
   bool any = false;
   for (const std::size_t place : coarse_to_fine(0, range.size() - 1)) {
     const std::string& id = range[place].id;
-    if (cache_.trouble_with(id)) continue;
+    if (cache_.problem_with(id)) continue;
     any = true;
     if (std::ranges::count(bisection_.wanted, id) == 0) bisection_.wanted.push_back(id);
   }

@@ -24,7 +24,7 @@ class CaseSearch {
   /// A part of a line, both ends included.
   using Range = std::span<const Revision>;
 
-  struct Part {
+  struct Segment {
     Range range;
     CaseChange change;
     bool found = false;  ///< If not, it is too small to follow, but such parts can add up.
@@ -32,31 +32,31 @@ class CaseSearch {
 
   struct Walk {
     std::string merge;
-    std::vector<Part> parts;  ///< They tile the line.
+    std::vector<Segment> parts;  ///< They tile the line.
   };
 
   std::optional<Range> usable_part(const RevisionList& line);
   bool narrow(Range range, double size, Walk& walk);
-  std::optional<std::array<Part, 2>> halve(Range range, double boundary);
+  std::optional<std::array<Segment, 2>> halve(Range range, double boundary);
   bool confirm(Range range, Walk& walk);
   bool lies_in_branches(Range step, double size);
-  double weigh_remainder(std::span<const Part> parts, const std::string& merge);
-  void report(Finding::Kind kind, Range range, std::vector<CaseChange> changes,
+  double weigh_remainder(std::span<const Segment> parts, const std::string& merge);
+  void report(Culprit::Kind kind, Range range, std::vector<CaseChange> changes,
               const std::string& merge);
   bool want_unbuilt(Range range);
-  std::vector<CaseChange> ask(Question::Purpose purpose, Range range);
+  std::vector<CaseChange> ask(Query::Purpose purpose, Range range);
 
   const SearchRoutes& paths_;
   ComparisonCache& cache_;
   Bisection& bisection_;
   const std::vector<std::string>& moved_;
   const CaseChange& total_;
-  double least_step_;
+  double min_jump_;
   Properties failures_;  ///< Stops that start, but cannot run this case.
 };
 
 /// A step may cost another case far more than the one that led the search to it. That one then
 /// comes first, as it is what the report and the profile are about.
-Finding led_by_largest(Finding finding);
+Culprit led_by_largest(Culprit finding);
 
 }  // namespace lockstep::search

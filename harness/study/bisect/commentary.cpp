@@ -8,8 +8,8 @@
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
-#include "stats/trimmed.hpp"
 #include "report/figures.hpp"
+#include "stats/trimmed.hpp"
 
 namespace lockstep {
 namespace {
@@ -22,17 +22,16 @@ std::string rough_duration(double seconds) {
 
 }  // namespace
 
-void Commentary::tell_answer(const Question& question,
-                             const std::vector<CaseChange>& changes) const {
+void Commentary::tell_answer(const Query& query, const std::vector<CaseChange>& changes) const {
   if (changes.empty()) return;
   const CaseChange& worst = changes.front();
   const std::optional<CostRatio> ratio = cost_ratio_of(worst, bisection_);
   const auto moved = std::ranges::count(changes, Verdict::slower, &CaseChange::verdict);
   const std::string word(to_string(plain_verdict(worst.verdict, bisection_)));
   announce(fmt::format(
-      "  {} to {}: {} {}{}", short_name(question.from), short_name(question.to), worst.name,
+      "  {} to {}: {} {}{}", short_name(query.from), short_name(query.to), worst.name,
       ratio ? report::format_change(ratio) + " time" : word,
-      question.purpose == Question::Purpose::half
+      query.purpose == Query::Purpose::half
           ? ""
           : fmt::format("; {} of {} moved", moved,
                         counted(changes.size(), bisection_.timed ? "case" : "kernel"))));
@@ -54,7 +53,7 @@ void Commentary::tell_range(const std::string& case_name, std::size_t suspects) 
                        counted(steps, "more step"), time));
 }
 
-void Commentary::tell_culprit(const Finding& finding) const {
+void Commentary::tell_culprit(const Culprit& finding) const {
   std::vector<std::string> titles;
   titles.reserve(finding.suspects.size());
   for (const Suspect& suspect : finding.suspects)

@@ -14,12 +14,12 @@ class Commentary {
  public:
   explicit Commentary(const Bisection& bisection) : bisection_(bisection) {}
 
-  void tell_answer(const Question& question, const std::vector<CaseChange>& changes) const;
+  void tell_answer(const Query& query, const std::vector<CaseChange>& changes) const;
 
   /// Before a range of so many suspects is halved.
   void tell_range(const std::string& case_name, std::size_t suspects);
 
-  void tell_culprit(const Finding& finding) const;
+  void tell_culprit(const Culprit& finding) const;
 
  private:
   const Bisection& bisection_;

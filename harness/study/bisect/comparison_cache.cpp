@@ -7,44 +7,44 @@
 namespace lockstep::search {
 namespace {
 
-std::string key_of(const Question& question) {
-  return join({std::string(to_string(question.purpose)), question.from, question.to,
-               digest(join(question.cases, "\n"))},
+std::string key_of(const Query& query) {
+  return join({std::string(to_string(query.purpose)), query.from, query.to,
+               digest(join(query.cases, "\n"))},
               " ");
 }
 
 }  // namespace
 
-std::optional<std::string> ComparisonCache::trouble_with(const std::string& id) {
-  if (state_.troubles.contains(id)) return state_.troubles.at(id);
-  std::optional<std::string> trouble = comparer_.prepare(id);
-  if (trouble) {
-    state_.troubles[id] = *trouble;
+std::optional<std::string> ComparisonCache::problem_with(const std::string& id) {
+  if (state_.problems.contains(id)) return state_.problems.at(id);
+  std::optional<std::string> problem = comparer_.prepare(id);
+  if (problem) {
+    state_.problems[id] = *problem;
     save_();
   }
-  return trouble;
+  return problem;
 }
 
-std::optional<std::string> ComparisonCache::trouble_with_end(const std::string& id) {
-  std::optional<std::string> trouble = trouble_with(id);
-  if (trouble && !trouble->empty()) {
-    state_.troubles.erase(id);
+std::optional<std::string> ComparisonCache::problem_with_end(const std::string& id) {
+  std::optional<std::string> problem = problem_with(id);
+  if (problem && !problem->empty()) {
+    state_.problems.erase(id);
     save_();
   }
-  return trouble;
+  return problem;
 }
 
-std::vector<CaseChange> ComparisonCache::ask(const Question& question,
+std::vector<CaseChange> ComparisonCache::ask(const Query& query,
                                              const std::vector<std::string>& proven) {
   const std::string key =
-      key_of(question) + comparer_.identity(question.from) + comparer_.identity(question.to);
+      key_of(query) + comparer_.identity(query.from) + comparer_.identity(query.to);
   const auto known = state_.readings.find(key);
   if (known != state_.readings.end() && (!known->second.open || budget_ <= known->second.budget)) {
-    note_step(question, known->second.changes);
+    note_move(query, known->second.changes);
     return known->second.changes;
   }
 
-  Reading reading = comparer_.answer(question);
+  QueryResult reading = comparer_.answer(query);
   reading.budget = budget_;
   ++comparisons_;
   for (const CaseChange& change : reading.changes) {
@@ -56,16 +56,14 @@ std::vector<CaseChange> ComparisonCache::ask(const Question& question,
   }
   state_.readings[key] = reading;
   save_();
-  note_step(question, reading.changes);
+  note_move(query, reading.changes);
   return reading.changes;
 }
 
-void ComparisonCache::note_step(const Question& question, const std::vector<CaseChange>& changes) {
-  const auto is_same = [&](const SearchStep& step) {
-    return key_of(step.question) == key_of(question);
-  };
+void ComparisonCache::note_move(const Query& query, const std::vector<CaseChange>& changes) {
+  const auto is_same = [&](const SearchMove& step) { return key_of(step.query) == key_of(query); };
   if (!changes.empty() && std::ranges::none_of(path_, is_same))
-    path_.push_back({question, changes.front()});
+    path_.push_back({query, changes.front()});
 }
 
 std::string ComparisonCache::middle_of(const std::string& range) const {

@@ -14,14 +14,13 @@ class ComparisonCache {
       : comparer_(comparer), state_(state), save_(std::move(save)), budget_(budget) {}
 
   /// See RevisionComparer::prepare.
-  std::optional<std::string> trouble_with(const std::string& id);
+  std::optional<std::string> problem_with(const std::string& id);
 
   /// The same for an end of the search. It is not written off, as the user must mend it.
-  std::optional<std::string> trouble_with_end(const std::string& id);
+  std::optional<std::string> problem_with_end(const std::string& id);
 
   /// Throws if a revision of `proven`, which has run before, fails now.
-  std::vector<CaseChange> ask(const Question& question,
-                              const std::vector<std::string>& proven = {});
+  std::vector<CaseChange> ask(const Query& query, const std::vector<std::string>& proven = {});
 
   /// Where a range was cut before; empty if it was not. More builds must not move that.
   std::string middle_of(const std::string& range) const;
@@ -32,12 +31,12 @@ class ComparisonCache {
   int comparisons() const { return comparisons_; }
 
   /// All that was asked, in order, whether or not the state had the answer.
-  const std::vector<SearchStep>& path() const { return path_; }
+  const std::vector<SearchMove>& path() const { return path_; }
 
  private:
-  void note_step(const Question& question, const std::vector<CaseChange>& changes);
+  void note_move(const Query& query, const std::vector<CaseChange>& changes);
 
-  std::vector<SearchStep> path_;
+  std::vector<SearchMove> path_;
   RevisionComparer& comparer_;
   BisectState& state_;
   std::function<void()> save_;

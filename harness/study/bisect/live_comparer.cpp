@@ -8,14 +8,14 @@
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
-#include "study/bisect/commentary.hpp"
-#include "study/bisect/revision_sides.hpp"
 #include "explain/explain.hpp"
 #include "gpu/signature.hpp"
-#include "stats/kernel_resources.hpp"
-#include "side/selection.hpp"
-#include "study/compare_sides.hpp"
 #include "side/gpu_kernels.hpp"
+#include "side/selection.hpp"
+#include "stats/kernel_resources.hpp"
+#include "study/bisect/commentary.hpp"
+#include "study/bisect/revision_sides.hpp"
+#include "study/compare_sides.hpp"
 
 namespace lockstep {
 namespace {
@@ -37,45 +37,45 @@ class LiveComparer : public search::RevisionComparer {
 
   void tell_range(std::size_t suspects) override { commentary_.tell_range(followed_, suspects); }
 
-  void tell_culprit(const Finding& step) override {
-    Finding described = step;
+  void tell_culprit(const Culprit& step) override {
+    Culprit described = step;
     std::ranges::for_each(described.suspects, space_.describe);
     commentary_.tell_culprit(described);
   }
 
-  Reading answer(const Question& question) override {
-    const bool is_half = question.purpose == Question::Purpose::half;
+  QueryResult answer(const Query& query) override {
+    const bool is_half = query.purpose == Query::Purpose::half;
     constexpr std::array doings = {"comparing the ends", "comparing", "confirming",
                                    "comparing the rest,"};
     (is_half ? show_status : announce)(
-        fmt::format("{} {} to {}", doings.at(static_cast<std::size_t>(question.purpose)),
-                    short_name(question.from), short_name(question.to)));
+        fmt::format("{} {} to {}", doings.at(static_cast<std::size_t>(query.purpose)),
+                    short_name(query.from), short_name(query.to)));
     // Swapping the sides makes a gain a loss, which is what the statistics are strict about.
-    const std::string& old_id = bisection_.faster ? question.to : question.from;
-    const std::string& new_id = bisection_.faster ? question.from : question.to;
+    const std::string& old_id = bisection_.faster ? query.to : query.from;
+    const std::string& new_id = bisection_.faster ? query.from : query.to;
     const auto pair =
-        sides_.pair(old_id, new_id, is_half ? std::vector<std::string>() : question.cases);
+        sides_.pair(old_id, new_id, is_half ? std::vector<std::string>() : query.cases);
     if (!pair)
       return {{{followed_, Verdict::failed, 0, 0, 0, 0, "its kernel cannot be built"}}, 0, true};
-    const std::vector<ProbedSide>& sides = *pair;
+    const std::vector<Side>& sides = *pair;
 
-    Reading reading;
+    QueryResult reading;
     for (const CaseVerdict& row :
-         request_.resources_only ? read(sides, question) : time(sides, question)) {
+         request_.resources_only ? read(sides, query) : time(sides, query)) {
       if (row.basis == Basis::compiled && !request_.resources_only) continue;
       CaseChange& change = reading.changes.emplace_back(change_of(row, old_id, new_id));
       if (row.ratio && !row.new_side.workload.unit)
         change.from_seconds = bisection_.faster ? row.new_seconds : row.old_seconds;
-      const bool straddles = change.low < question.boundary && change.high >= question.boundary;
+      const bool straddles = change.low < query.boundary && change.high >= query.boundary;
       reading.open = reading.open || (is_half ? change.is_measured() && straddles
                                               : change.verdict == Verdict::undecided ||
                                                     change.verdict == Verdict::failed);
     }
-    commentary_.tell_answer(question, reading.changes);
+    commentary_.tell_answer(query, reading.changes);
     return reading;
   }
 
-  std::vector<CaseVerdict> compare_kernels(const Finding& finding) override {
+  std::vector<CaseVerdict> compare_kernels(const Culprit& finding) override {
     follow(finding.changes.front().name);
     const auto pair = sides_.pair(finding.from, finding.to, {});
     if (!pair) return {};
@@ -88,13 +88,13 @@ class LiveComparer : public search::RevisionComparer {
     return rows;
   }
 
-  void explain(Finding& step) override {
+  void explain(Culprit& step) override {
     const CaseChange& change = step.changes.front();
     const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection_);
     if (!ratio) return;
     follow(change.name);
-    const std::vector<ProbedSide> pair =
-        sides_.pair(step.from, step.to, {}).value_or(std::vector<ProbedSide>());
+    const std::vector<Side> pair =
+        sides_.pair(step.from, step.to, {}).value_or(std::vector<Side>());
     if (pair.empty()) return;
     step.old_executable = pair[0].executable;
     step.new_executable = pair[1].executable;
@@ -105,32 +105,30 @@ class LiveComparer : public search::RevisionComparer {
   }
 
  private:
-  std::vector<CaseVerdict> time(const std::vector<ProbedSide>& sides,
-                                const Question& question) const {
-    if (question.purpose == Question::Purpose::half) {
-      return {screen(sides, question.cases.front(), std::expm1(question.boundary), experiment_)};
+  std::vector<CaseVerdict> time(const std::vector<Side>& sides, const Query& query) const {
+    if (query.purpose == Query::Purpose::half) {
+      return {screen(sides, query.cases.front(), std::expm1(query.boundary), experiment_)};
     }
     std::vector<std::string> names =
-        question.cases.empty() ? select_cases(sides, experiment_.selection) : question.cases;
+        query.cases.empty() ? select_cases(sides, experiment_.selection) : query.cases;
     if (space_.prepare_part) {
       std::erase_if(names, [&](const std::string& name) {
         return name != followed_ && !(sides[0].has_case(name) && sides[1].has_case(name)) &&
-               !question.cases.empty();
+               !query.cases.empty();
       });
     }
-    return compare_live(sides, names, experiment_, question.sharing()).front().comparison.cases;
+    return compare_live(sides, names, experiment_, query.sharing()).front().comparison.cases;
   }
 
-  std::vector<CaseVerdict> read(const std::vector<ProbedSide>& sides,
-                                const Question& question) const {
-    if (question.cases.empty())
+  std::vector<CaseVerdict> read(const std::vector<Side>& sides, const Query& query) const {
+    if (query.cases.empty())
       return lockstep::compare_kernels(kernels_of(sides[0].side), kernels_of(sides[1].side),
                                        experiment_.selection, experiment_.rules)
           .cases;
     const std::vector<CaseVerdict> all = resources::judge(
         sides[0].resources.kernels, sides[1].resources.kernels, experiment_.rules.limits);
     std::vector<CaseVerdict> rows;
-    for (const std::string& name : question.cases) {
+    for (const std::string& name : query.cases) {
       // A kernel's name holds the bounds that its source sets, which may be what changed.
       const auto row = std::ranges::find_if(all, [&](const CaseVerdict& each) {
         return resources::without_bounds(each.name) == resources::without_bounds(name) &&

@@ -5,8 +5,8 @@
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
-#include "side/distinct_sides.hpp"
 #include "side/builtin_benchmarks.hpp"
+#include "side/distinct_sides.hpp"
 #include "side/gpu_kernels.hpp"
 
 namespace lockstep {
@@ -15,12 +15,11 @@ std::optional<std::string> RevisionSides::prepare(const std::string& id) {
   if (with_followed(id) != nullptr) return "";
   const bool may_be_part = space_.prepare_part && !followed_.empty() && !is_end(id) &&
                            space_.prepare_part(id, "").build.state != Build::State::built;
-  return prepare(id, may_be_part ? kernels_for_cases({followed_}) : "");
+  return prepare(id, may_be_part ? builtin_benchmarks_for({followed_}) : "");
 }
 
-std::optional<std::vector<ProbedSide>> RevisionSides::pair(const std::string& from,
-                                                           const std::string& to,
-                                                           const std::vector<std::string>& cases) {
+std::optional<std::vector<Side>> RevisionSides::pair(const std::string& from, const std::string& to,
+                                                     const std::vector<std::string>& cases) {
   for (const std::string& id : {from, to}) {
     first(id);
     if (prepare(id) != "") return std::nullopt;
@@ -31,7 +30,7 @@ std::optional<std::vector<ProbedSide>> RevisionSides::pair(const std::string& fr
   if (find(from, "") != nullptr && find(to, "") != nullptr)
     return both(find(from, ""), find(to, ""));
   if (!cases.empty()) {
-    const std::string kernels = kernels_for_cases(cases);
+    const std::string kernels = builtin_benchmarks_for(cases);
     const auto has_them = [&](const std::string& id) {
       return find(id, kernels) != nullptr || prepare(id, kernels) == "";
     };
@@ -57,25 +56,25 @@ PreparedSide RevisionSides::build(const std::string& id, const std::string& kern
 
 std::optional<std::string> RevisionSides::prepare(const std::string& id,
                                                   const std::string& kernels) {
-  std::optional<std::string> trouble;
+  std::optional<std::string> problem;
   try {
-    trouble = start(id, kernels);
+    problem = start(id, kernels);
   } catch (const Error& error) {
     // A module that will not load is one environment's fault. For a commit, it is nobody's.
     if (space_.is_of_commits || error.code() != ExitCode::usage) throw;
-    trouble = "cannot be set up: " + error.full_text();
+    problem = "cannot be set up: " + error.full_text();
   }
-  if (trouble && !trouble->empty())
-    announce(short_name(id) + " " + trouble->substr(0, trouble->find('\n')));
-  return trouble;
+  if (problem && !problem->empty())
+    announce(short_name(id) + " " + problem->substr(0, problem->find('\n')));
+  return problem;
 }
 
 std::optional<std::string> RevisionSides::start(const std::string& id, const std::string& kernels) {
   const auto [made, side] = build(id, kernels);
   bisection_.builds += made.fresh ? 1 : 0;
   if (made.state == Build::State::missing) return std::nullopt;
-  if (made.state == Build::State::broken) return made.trouble;
-  ProbedSide probed;
+  if (made.state == Build::State::broken) return made.problem;
+  Side probed;
   try {
     if (request_.resources_only) {
       probed.side = side;
@@ -113,19 +112,19 @@ const RevisionSides::Ready* RevisionSides::find(const std::string& id, const std
 const RevisionSides::Ready* RevisionSides::with_followed(const std::string& id) {
   const auto found = std::ranges::find_if(ready_[id], [&](const Ready& each) {
     return each.kernels.empty() || each.probed.has_case(followed_) ||
-           each.kernels == kernels_for_cases({followed_});
+           each.kernels == builtin_benchmarks_for({followed_});
   });
   return found == ready_[id].end() ? nullptr : &*found;
 }
 
 /// After a restart, the state knows that a revision is fine before this run has seen it.
 const RevisionSides::Ready& RevisionSides::first(const std::string& id) {
-  const std::string trouble =
+  const std::string problem =
       !ready_[id].empty()
           ? ""
           : prepare(id).value_or("is no longer in the cache, and --no-build is set");
-  if (trouble.empty()) return ready_[id].front();
-  throw Error(ExitCode::failed, short_name(id) + " was fine earlier, but " + trouble,
+  if (problem.empty()) return ready_[id].front();
+  throw Error(ExitCode::failed, short_name(id) + " was fine earlier, but " + problem,
               "Mend that and run the same command again, or add --restart.");
 }
 

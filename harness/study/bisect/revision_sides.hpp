@@ -26,15 +26,15 @@ class RevisionSides {
 
   /// Two sides that have the case that is followed; nothing if either cannot be had. Where that can
   /// be, they have all of `cases`, and are built alike.
-  std::optional<std::vector<ProbedSide>> pair(const std::string& from, const std::string& to,
-                                              const std::vector<std::string>& cases);
+  std::optional<std::vector<Side>> pair(const std::string& from, const std::string& to,
+                                        const std::vector<std::string>& cases);
 
   /// See RevisionComparer::identity.
   std::string identity(const std::string& id);
 
  private:
   struct Ready {
-    ProbedSide probed;
+    Side probed;
     Build build;
     std::string kernels;  ///< Empty for all.
   };

@@ -8,16 +8,16 @@ namespace lockstep::search {
 namespace {
 
 void require_usable(ComparisonCache& cache, const std::string& which, const Revision& end) {
-  const std::string trouble = cache.trouble_with_end(end.id).value_or(
+  const std::string problem = cache.problem_with_end(end.id).value_or(
       "is not in the cache, and --no-build is set\n"
       "Run the same command with --build-only where there are compilers.");
-  if (trouble.empty()) return;
-  throw Error(ExitCode::failed, "the " + which + " end, " + short_name(end.id) + ", " + trouble);
+  if (problem.empty()) return;
+  throw Error(ExitCode::failed, "the " + which + " end, " + short_name(end.id) + ", " + problem);
 }
 
 Verdict verdict_of(const Bisection& bisection) {
-  const bool confirmed = std::ranges::any_of(bisection.findings, [](const Finding& finding) {
-    return finding.kind == Finding::Kind::step || finding.kind == Finding::Kind::creep;
+  const bool confirmed = std::ranges::any_of(bisection.findings, [](const Culprit& finding) {
+    return finding.kind == Culprit::Kind::jump || finding.kind == Culprit::Kind::creep;
   });
   return confirmed && bisection.wanted.empty() ? Verdict::slower : Verdict::undecided;
 }
@@ -28,7 +28,7 @@ void find_culprits(const SearchRoutes& paths, ComparisonCache& cache, Bisection&
   const RevisionList& whole = paths.routes.back();
   require_usable(cache, "good", whole.front());
   require_usable(cache, "bad", whole.back());
-  bisection.ends = cache.ask({Question::Purpose::ends, whole.front().id, whole.back().id, {}});
+  bisection.ends = cache.ask({Query::Purpose::ends, whole.front().id, whole.back().id, {}});
 
   std::vector<std::string> moved;
   Verdict worst = Verdict::skipped;
@@ -50,7 +50,7 @@ void find_culprits(const SearchRoutes& paths, ComparisonCache& cache, Bisection&
       case_search.explore(route);
     }
   }
-  for (Finding& finding : bisection.findings) finding = led_by_largest(std::move(finding));
+  for (Culprit& finding : bisection.findings) finding = led_by_largest(std::move(finding));
   bisection.verdict = verdict_of(bisection);
 }
 

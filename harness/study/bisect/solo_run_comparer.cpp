@@ -7,9 +7,9 @@
 #include <numbers>
 
 #include "base/text.hpp"
-#include "study/bisect/live_comparer.hpp"
-#include "stats/compare.hpp"
 #include "measure/alone.hpp"
+#include "stats/compare.hpp"
+#include "study/bisect/live_comparer.hpp"
 
 namespace lockstep {
 namespace {
@@ -20,34 +20,34 @@ Properties digest_of(const Properties& facts) {
   return {{"digest", digest(text)}};
 }
 
-class StepComparer : public search::RevisionComparer {
+class SoloRunComparer : public search::RevisionComparer {
  public:
-  StepComparer(const BisectState& state, const BisectRequest& request)
+  SoloRunComparer(const BisectState& state, const BisectRequest& request)
       : state_(state), error_(request.drift * std::numbers::sqrt2), request_(request) {}
 
   std::optional<std::string> prepare(const std::string& /*id*/) override { return ""; }
 
   double resolution() const override { return 3 * error_; }
 
-  Reading answer(const Question& question) override {
+  QueryResult answer(const Query& query) override {
     // The figures that led to a suspect cannot also confirm it.
-    const std::size_t number = question.purpose == Question::Purpose::confirmation ? 1 : 0;
-    if (!state_.visits.empty() && state_.visits.back().id == question.from) {
-      visit_to(question.to, number);  // An install in between makes the visits more separate.
+    const std::size_t number = query.purpose == Query::Purpose::confirmation ? 1 : 0;
+    if (!state_.solo_runs.empty() && state_.solo_runs.back().id == query.from) {
+      solo_run_of(query.to, number);  // An install in between makes the visits more separate.
     }
-    const Visit& from = visit_to(question.from, number);
-    const Visit& to = visit_to(question.to, number);
+    const SoloRun& from = solo_run_of(query.from, number);
+    const SoloRun& to = solo_run_of(query.to, number);
     const std::vector<std::string> names =
-        question.cases.empty() ? from.run.case_names() : question.cases;
+        query.cases.empty() ? from.run.case_names() : query.cases;
     const judge::Pairing pairing{judge::Pairing::Kind::separate_runs,
-                                 question.sharing() * static_cast<int>(names.size()),
+                                 query.sharing() * static_cast<int>(names.size()),
                                  {},
                                  error_};
     const Comparison comparison =
         judge::compare((request_.faster ? to : from).run, (request_.faster ? from : to).run,
                        pairing, request_.experiment.rules);
 
-    Reading reading;
+    QueryResult reading;
     for (const std::string& name : names) {
       const CaseVerdict* row = find_row(comparison, name, Basis::stored);
       if (row != nullptr && row->ratio) {
@@ -64,8 +64,8 @@ class StepComparer : public search::RevisionComparer {
   }
 
  private:
-  const Visit& visit_to(const std::string& id, std::size_t number) const {
-    for (const Visit& visit : state_.visits) {
+  const SoloRun& solo_run_of(const std::string& id, std::size_t number) const {
+    for (const SoloRun& visit : state_.solo_runs) {
       if (visit.id == id && number-- == 0) return visit;
     }
     throw NeedsInstall{id};
@@ -82,7 +82,7 @@ void visit(const std::string& id, const SearchSpace& space, const BisectRequest&
            BisectState& state, Notes& notes) {
   const std::string remedy = "If it cannot be mended, leave it out with --skip " + shell_quote(id);
   const auto [build, side] = space.prepare(id);
-  if (build.state != Build::State::built) throw Error(ExitCode::failed, id + " " + build.trouble);
+  if (build.state != Build::State::built) throw Error(ExitCode::failed, id + " " + build.problem);
   Run run;
   try {
     run = run_beside_itself(probe_kept(side, build.worker), request.experiment);
@@ -90,7 +90,7 @@ void visit(const std::string& id, const SearchSpace& space, const BisectRequest&
     throw Error(error.code(), error.full_text(), remedy);
   }
 
-  Visit made{id, {}};
+  SoloRun made{id, {}};
   const Fingerprint& print = made.run.fingerprint = {
       digest_of(run.fingerprint.hardware), {}, digest_of(run.fingerprint.software)};
   for (const CaseRun& each : run.cases) {
@@ -100,7 +100,7 @@ void visit(const std::string& id, const SearchSpace& space, const BisectRequest&
     throw Error(ExitCode::failed, "no case ran in " + id + ": " + run.cases.front().series.reason,
                 remedy);
   }
-  for (const Visit& earlier : state.visits) {
+  for (const SoloRun& earlier : state.solo_runs) {
     if (earlier.run.fingerprint.hardware != print.hardware) {
       throw Error(ExitCode::usage, "this is other hardware than " + earlier.id + " was measured on",
                   "Stored figures hold for one machine. Go back to that, or add --restart.");
@@ -113,15 +113,16 @@ void visit(const std::string& id, const SearchSpace& space, const BisectRequest&
     break;
   }
   // Unless it was asked for, a second run in a row corrects the first, and is no second visit.
-  if (!state.visits.empty() && state.visits.back().id == id && state.wanted != std::vector{id}) {
-    state.visits.pop_back();
+  if (!state.solo_runs.empty() && state.solo_runs.back().id == id &&
+      state.wanted != std::vector{id}) {
+    state.solo_runs.pop_back();
   }
-  state.visits.push_back(std::move(made));
+  state.solo_runs.push_back(std::move(made));
 }
 
-std::unique_ptr<search::RevisionComparer> make_step_comparer(const BisectState& state,
-                                                             const BisectRequest& request) {
-  return std::make_unique<StepComparer>(state, request);
+std::unique_ptr<search::RevisionComparer> make_solo_run_comparer(const BisectState& state,
+                                                                 const BisectRequest& request) {
+  return std::make_unique<SoloRunComparer>(state, request);
 }
 
 }  // namespace lockstep

@@ -18,7 +18,7 @@ void visit(const std::string& id, const SearchSpace& space, const BisectRequest&
            BisectState& state, Notes& notes);
 
 /// Answers from the state's visits.
-std::unique_ptr<search::RevisionComparer> make_step_comparer(const BisectState& state,
-                                                             const BisectRequest& request);
+std::unique_ptr<search::RevisionComparer> make_solo_run_comparer(const BisectState& state,
+                                                                 const BisectRequest& request);
 
 }  // namespace lockstep

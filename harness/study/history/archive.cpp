@@ -15,14 +15,14 @@
 
 #include "base/text.hpp"
 #include "build/git.hpp"
-#include "study/history/paths.hpp"
-#include "study/history/writer.hpp"
+#include "formats/lines.hpp"
+#include "formats/read.hpp"
 #include "model/dates.hpp"
 #include "model/headline.hpp"
 #include "store/history_entry_json.hpp"
 #include "store/history_folder.hpp"
-#include "formats/lines.hpp"
-#include "formats/read.hpp"
+#include "study/history/paths.hpp"
+#include "study/history/writer.hpp"
 
 namespace lockstep {
 namespace {
@@ -60,7 +60,7 @@ std::vector<fs::path> files_of(const Archive& archive, const fs::path& history) 
 
 /// Enough to tell its machine, suite and date, and no more of this computer's folders.
 std::string shortened(const fs::path& file) {
-  constexpr std::ptrdiff_t most_parts = 6;
+  constexpr std::ptrdiff_t max_parts = 6;
   const fs::path whole = file.lexically_normal();
   const fs::path home = environment_value("HOME");
   const fs::path path = whole.is_absolute() && !home.empty() && is_inside(whole, home)
@@ -68,7 +68,7 @@ std::string shortened(const fs::path& file) {
                             : whole.relative_path();
   fs::path kept;
   for (const fs::path& part : path | std::views::drop(std::max<std::ptrdiff_t>(
-                                         0, std::ranges::distance(path) - most_parts))) {
+                                         0, std::ranges::distance(path) - max_parts))) {
     if (part != "..") kept /= part;
   }
   return readers::printable(kept.string());
@@ -102,10 +102,10 @@ class ArchiveReader {
   /// Those that no file or path gives a time have none yet.
   std::vector<HistoryEntry> entries_of(const fs::path& file) const {
     std::vector<HistoryEntry> entries;
-    for (auto& [occasion, run] : readers::read_dated_runs(file, archive_.hints)) {
-      HistoryEntry& entry = entries.emplace_back(entry_for(file, occasion));
+    for (auto& [metadata, run] : readers::read_dated_runs(file, archive_.hints)) {
+      HistoryEntry& entry = entries.emplace_back(entry_for(file, metadata));
       entry.run = std::move(run);
-      entry.run.fingerprint.hardware = occasion.hardware;
+      entry.run.fingerprint.hardware = metadata.hardware;
       if (std::ranges::none_of(entry.run.cases, &CaseRun::is_measured))
         entry.file->fault = "no case has a figure: " + entry.run.cases.front().series.reason;
       identify(entry, file);
@@ -124,13 +124,13 @@ class ArchiveReader {
     return entry;
   }
 
-  HistoryEntry entry_for(const fs::path& file, const readers::Occasion& occasion) const {
+  HistoryEntry entry_for(const fs::path& file, const readers::RunMetadata& metadata) const {
     HistoryEntry entry;
     entry.label = archive_.label;
     entry.file = ResultFile{
-        shortened(file), occasion.host, occasion.suite, occasion.subject, "", added_, ""};
-    entry.time = occasion.time.empty() ? time_in_path(entry.file->path) : occasion.time;
-    const std::string own = lower_case(occasion.commit);
+        shortened(file), metadata.host, metadata.suite, metadata.subject, "", added_, ""};
+    entry.time = metadata.time.empty() ? time_in_path(entry.file->path) : metadata.time;
+    const std::string own = lower_case(metadata.commit);
     const bool is_hash = own.size() >= 7 && own.size() <= 64 &&
                          own.find_first_not_of("0123456789abcdef") == std::string::npos;
     const fs::path path = entry.file->path;

@@ -23,16 +23,16 @@ std::string machine_of(const HistoryEntry& entry) {
 }
 
 /// Where a series of files comes from.
-struct Lineage {
+struct SeriesKey {
   std::string path;
   std::string host;
   std::string suite;
   bool is_vague = false;  ///< Its files have no name in common.
 
-  auto operator<=>(const Lineage&) const = default;
+  auto operator<=>(const SeriesKey&) const = default;
 };
 
-using Lineages = std::map<const StoredRun*, Lineage>;
+using Lineages = std::map<const StoredRun*, SeriesKey>;
 
 /// Its folder and name, wherever the archive was cloned to.
 std::string tail_of(const fs::path& path) {
@@ -62,7 +62,7 @@ Lineages lineages_of(RunList runs) {
   Lineages found;
   constexpr int levels = 5;
   for (int level = 0; level < levels; ++level) {
-    std::map<Lineage, RunList> alike;
+    std::map<SeriesKey, RunList> alike;
     for (const StoredRun* run : runs) {
       const ResultFile& file = *run->entry.file;
       const fs::path path = lasting_part(file.path);
@@ -84,8 +84,8 @@ Lineages lineages_of(RunList runs) {
 }
 
 /// Runs that surely belong together.
-struct Strand {
-  Lineage lineage;
+struct Series {
+  SeriesKey lineage;
   RunList runs{};
   std::set<std::uint32_t> cases{};
   std::string first{};  ///< These two times are of its lineage on any hardware.
@@ -95,36 +95,36 @@ struct Strand {
   fs::path path() const { return sample().file ? lasting_part(sample().file->path) : ""; }
 };
 
-std::vector<Strand> strands_of(const RunList& runs) {
+std::vector<Series> strands_of(const RunList& runs) {
   RunList from_files = runs;
   std::erase_if(from_files, [](const StoredRun* run) { return !run->entry.file; });
   Lineages lineages = lineages_of(from_files);
-  std::map<std::pair<std::string, Lineage>, Strand> strands;
-  std::map<Lineage, std::set<std::string>> times;
+  std::map<std::pair<std::string, SeriesKey>, Series> strands;
+  std::map<SeriesKey, std::set<std::string>> times;
   for (const StoredRun* run : runs) {
-    const Lineage lineage = run->entry.file ? lineages[run] : Lineage{"", "", "", true};
-    Strand& strand =
-        strands.try_emplace({machine_of(run->entry), lineage}, Strand{lineage}).first->second;
+    const SeriesKey lineage = run->entry.file ? lineages[run] : SeriesKey{"", "", "", true};
+    Series& strand =
+        strands.try_emplace({machine_of(run->entry), lineage}, Series{lineage}).first->second;
     strand.runs.push_back(run);
     for (const StoredRun::Figure& figure : run->figures) strand.cases.insert(figure.key);
     times[lineage].insert(run->entry.time);
   }
-  std::vector<Strand> all;
-  for (Strand& strand : strands | std::views::values) {
+  std::vector<Series> all;
+  for (Series& strand : strands | std::views::values) {
     std::ranges::stable_sort(strand.runs, {}, [](const StoredRun* run) { return run->entry.time; });
     const std::set<std::string>& own = times[strand.lineage];
     strand.first = strand.lineage.is_vague ? strand.runs.front()->entry.time : *own.begin();
     strand.last = strand.lineage.is_vague ? strand.sample().time : *own.rbegin();
     all.push_back(std::move(strand));
   }
-  std::ranges::stable_sort(all, {}, [](const Strand& strand) {
+  std::ranges::stable_sort(all, {}, [](const Series& strand) {
     return std::pair(strand.first, strand.lineage.is_vague);
   });
   return all;
 }
 
 /// How surely `later` carries `earlier` on, as after a folder was moved; 0 if it does not.
-int kinship(const Strand& earlier, const Strand& later) {
+int match_score(const Series& earlier, const Series& later) {
   const HistoryEntry& old_run = earlier.sample();
   const HistoryEntry& new_run = later.sample();
   const bool has_hardware = !old_run.run.fingerprint.hardware.empty();
@@ -144,18 +144,18 @@ int kinship(const Strand& earlier, const Strand& later) {
   return earlier.path().parent_path() == later.path().parent_path() ? 2 : 1;
 }
 
-std::vector<Strand> joined(std::vector<Strand> strands) {
-  std::vector<Strand> series;
-  for (Strand& strand : strands) {
+std::vector<Series> joined(std::vector<Series> strands) {
+  std::vector<Series> series;
+  for (Series& strand : strands) {
     std::vector<int> kinships(series.size());
     std::ranges::transform(series, kinships.begin(),
-                           [&](const Strand& earlier) { return kinship(earlier, strand); });
+                           [&](const Series& earlier) { return match_score(earlier, strand); });
     const auto best = std::ranges::max_element(kinships);
     if (best == kinships.end() || *best == 0 || std::ranges::count(kinships, *best) > 1) {
       series.push_back(std::move(strand));
       continue;
     }
-    Strand& earlier = series[static_cast<std::size_t>(best - kinships.begin())];
+    Series& earlier = series[static_cast<std::size_t>(best - kinships.begin())];
     earlier.runs.insert(earlier.runs.end(), strand.runs.begin(), strand.runs.end());
     earlier.cases.merge(strand.cases);
     earlier.last = std::max(earlier.last, strand.last);
@@ -165,18 +165,19 @@ std::vector<Strand> joined(std::vector<Strand> strands) {
 }
 
 /// As short as tells it from the others.
-std::string suite_of(const Strand& strand, const std::vector<Strand>& all) {
-  const Lineage& lineage = strand.lineage;
+std::string suite_of(const Series& strand, const std::vector<Series>& all) {
+  const SeriesKey& lineage = strand.lineage;
   const auto has_namesake = [&](const auto& differs) {
-    return std::ranges::any_of(all, [&](const Strand& other) {
+    return std::ranges::any_of(all, [&](const Series& other) {
       return tail_of(other.lineage.path) == tail_of(lineage.path) && differs(other.lineage);
     });
   };
-  std::string suite = has_namesake([&](const Lineage& other) { return other.path != lineage.path; })
-                          ? lineage.path
-                          : tail_of(lineage.path);
+  std::string suite =
+      has_namesake([&](const SeriesKey& other) { return other.path != lineage.path; })
+          ? lineage.path
+          : tail_of(lineage.path);
   if (!lineage.suite.empty()) suite = lineage.suite;
-  if (has_namesake([&](const Lineage& other) { return other.host != lineage.host; }) &&
+  if (has_namesake([&](const SeriesKey& other) { return other.host != lineage.host; }) &&
       strand.sample().file)
     suite += " on " + strand.sample().file->host;
   return trim(suite);
@@ -206,8 +207,8 @@ std::vector<RunGroup> group_runs(const StoredRuns& stored) {
     (run.entry.file && !run.entry.file->fault.empty() ? faults : runs).push_back(&run);
   std::vector<RunGroup> groups;
   std::map<std::string, std::map<std::string, std::size_t>> groups_by_path;
-  const std::vector<Strand> series = joined(strands_of(runs));
-  for (const Strand& strand : series) {
+  const std::vector<Series> series = joined(strands_of(runs));
+  for (const Series& strand : series) {
     for (const StoredRun* run : strand.runs) {
       const HistoryEntry& entry = run->entry;
       if (entry.file && !faults.empty())

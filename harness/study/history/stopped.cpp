@@ -10,13 +10,13 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "study/history/paths.hpp"
 #include "model/dates.hpp"
+#include "study/history/paths.hpp"
 
 namespace lockstep {
 namespace {
 
-constexpr std::size_t least_missed = 3;
+constexpr std::size_t min_missed = 3;
 
 std::string latest_time(const RunList& runs) {
   std::string latest;
@@ -35,7 +35,7 @@ std::optional<Stopped> by_faults(const RunGroup& group) {
 
 /// No more files come, while those of its neighbours do.
 std::optional<Stopped> by_silence(const RunGroup& group, const std::vector<RunGroup>& all) {
-  if (group.runs.size() < least_missed || !group.runs.back()->entry.file) return std::nullopt;
+  if (group.runs.size() < min_missed || !group.runs.back()->entry.file) return std::nullopt;
   const auto folder_of = [](const RunGroup& each) {
     return lasting_part(each.runs.back()->entry.file->path).parent_path().filename();
   };
@@ -50,13 +50,13 @@ std::optional<Stopped> by_silence(const RunGroup& group, const std::vector<RunGr
         later_days.insert(run->entry.time.substr(0, 10));
     }
   }
-  if (later_days.size() < least_missed) return std::nullopt;
+  if (later_days.size() < min_missed) return std::nullopt;
   // A weekly suite is not late after three days.
   const std::int64_t end = seconds_since_1970(last);
   const std::int64_t usual_gap =
       (end - seconds_since_1970(group.runs.front()->entry.time)) / (std::ssize(group.runs) - 1);
   if (seconds_since_1970(*later_days.rbegin() + "T23:59:59") - end <
-      std::int64_t{least_missed} * usual_gap)
+      std::int64_t{min_missed} * usual_gap)
     return std::nullopt;
   return Stopped{{}, last, later_days.size(), "no more files came, though others did"};
 }
@@ -81,7 +81,7 @@ std::vector<Stopped> by_absence(const RunGroup& group, const StoredRuns& stored,
   std::map<std::size_t, Stopped, std::greater<>> by_last_run;
   for (const auto& [name, seen] : presences) {
     const std::size_t missed = group.runs.size() - 1 - seen.last;
-    if (seen.runs < 2 || missed < std::max(least_missed, 2 * seen.longest_gap) ||
+    if (seen.runs < 2 || missed < std::max(min_missed, 2 * seen.longest_gap) ||
         !is_selected(std::string(name)))
       continue;
     by_last_run

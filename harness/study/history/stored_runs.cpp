@@ -59,10 +59,10 @@ void StoredRuns::learn_ancestry() {
   if (!repository) return;
   std::set<std::size_t> lengths;  // Files give their commits abbreviated.
   for (const std::string& commit : commits) lengths.insert(commit.size());
-  std::vector<std::string> question = {"rev-list", "--date-order", "--reverse", "--ignore-missing"};
-  question.insert(question.end(), commits.begin(), commits.end());
+  std::vector<std::string> query = {"rev-list", "--date-order", "--reverse", "--ignore-missing"};
+  query.insert(query.end(), commits.begin(), commits.end());
   std::size_t place = 0;
-  for (const std::string& commit : repository->ask(question).value_or(std::vector<std::string>())) {
+  for (const std::string& commit : repository->ask(query).value_or(std::vector<std::string>())) {
     ++place;
     for (const std::size_t length : lengths) {
       if (commits.contains(commit.substr(0, length)))

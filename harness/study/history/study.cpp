@@ -12,17 +12,17 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "stats/change_points.hpp"
 #include "study/history/changes.hpp"
 #include "study/history/stopped.hpp"
-#include "stats/change_points.hpp"
 
 namespace lockstep {
 namespace {
 
-constexpr double least_freedom_to_learn = 4;
+constexpr double min_freedom_to_learn = 4;
 
 /// One case at one revision.
-struct Series {
+struct CaseHistory {
   std::string name;
   Workload workload;  ///< As the latest run has it.
   std::vector<std::size_t> runs{};
@@ -30,9 +30,9 @@ struct Series {
   stats::Segmentation found{};
 };
 
-std::vector<Series> series_of(const RunList& runs, const StoredRuns& stored,
-                              const std::function<bool(const std::string&)>& is_selected) {
-  std::map<std::uint32_t, std::pair<const StoredRun::Figure*, Series>> by_key;
+std::vector<CaseHistory> series_of(const RunList& runs, const StoredRuns& stored,
+                                   const std::function<bool(const std::string&)>& is_selected) {
+  std::map<std::uint32_t, std::pair<const StoredRun::Figure*, CaseHistory>> by_key;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     for (const StoredRun::Figure& figure : runs[i]->figures) {
       auto& [latest, series] = by_key[figure.key];
@@ -41,19 +41,20 @@ std::vector<Series> series_of(const RunList& runs, const StoredRuns& stored,
       series.log_costs.push_back(figure.log_cost);
     }
   }
-  std::vector<Series> selected;
+  std::vector<CaseHistory> selected;
   for (auto& [latest, series] : by_key | std::views::values) {
     const auto& [name, revision] = stored.cases[latest->key];
     series.name = name;
     series.workload = {revision, {}, stored.units[latest->unit], latest->threshold};
     if (is_selected(name)) selected.push_back(std::move(series));
   }
-  std::ranges::sort(selected, {},
-                    [](const Series& each) { return std::tie(each.name, each.workload.revision); });
+  std::ranges::sort(selected, {}, [](const CaseHistory& each) {
+    return std::tie(each.name, each.workload.revision);
+  });
   return selected;
 }
 
-void find_changes(std::vector<Series>& all, double rate, const Rules& rules) {
+void find_changes(std::vector<CaseHistory>& all, double rate, const Rules& rules) {
   std::vector<stats::CaseRuns> cases(all.size());
   for (std::size_t i = 0; i < all.size(); ++i)
     cases[i] = {all[i].log_costs, rules.threshold_for(all[i].name, all[i].workload)};
@@ -61,7 +62,7 @@ void find_changes(std::vector<Series>& all, double rate, const Rules& rules) {
   for (std::size_t i = 0; i < all.size(); ++i) all[i].found = std::move(found[i]);
 }
 
-Timeline timeline_of(const Series& series, std::size_t runs) {
+Timeline timeline_of(const CaseHistory& series, std::size_t runs) {
   const Unit& unit = series.workload.unit.value();
   Timeline line{series.name, unit.name, {}, {}};
   line.figures.resize(runs);
@@ -73,7 +74,7 @@ Timeline timeline_of(const Series& series, std::size_t runs) {
   return line;
 }
 
-double largest_change(const Series& series) {
+double largest_change(const CaseHistory& series) {
   double largest = 0;
   for (const stats::LevelChange& change : series.found.changes)
     largest = std::max(largest, std::abs(change.size));
@@ -81,7 +82,7 @@ double largest_change(const Series& series) {
 }
 
 /// Two runs that are back are too few for a step of their own, but enough to doubt this one.
-bool lasts(const Series& series, std::size_t from, double size) {
+bool lasts(const CaseHistory& series, std::size_t from, double size) {
   const auto has_it = [&](double log_cost) {
     return (log_cost - series.found.levels[from]) / size > 0.5;
   };
@@ -91,13 +92,13 @@ bool lasts(const Series& series, std::size_t from, double size) {
          (!is_sharp || std::ranges::any_of(std::span(series.log_costs).last(2), has_it));
 }
 
-void study_machine(MachineHistory& machine, std::vector<Series>& all, double rate,
+void study_machine(MachineHistory& machine, std::vector<CaseHistory>& all, double rate,
                    const Rules& rules) {
-  constexpr std::size_t most_timelines = 24;
+  constexpr std::size_t max_timelines = 24;
   std::vector<ChangePoint> moves;
   std::vector<double> drifts;
   find_changes(all, rate, rules);
-  for (const Series& series : all) {
+  for (const CaseHistory& series : all) {
     const std::string& name = series.name;
     for (const auto& [is_drift, from, to, size] : series.found.changes) {
       moves.push_back(
@@ -108,14 +109,14 @@ void study_machine(MachineHistory& machine, std::vector<Series>& all, double rat
            ""});
     }
     const stats::Estimate& scatter = series.found.scatter;
-    if (scatter.degrees_of_freedom >= least_freedom_to_learn)
+    if (scatter.degrees_of_freedom >= min_freedom_to_learn)
       drifts.push_back(scatter.standard_error);
   }
   machine.cases = all.size();
   if (!drifts.empty()) machine.drift = stats::median(drifts);
   machine.change_points = change_points_of(std::move(moves), machine.runs);
   std::ranges::stable_sort(all, std::greater(), largest_change);
-  for (const Series& series : all | std::views::take(most_timelines)) {
+  for (const CaseHistory& series : all | std::views::take(max_timelines)) {
     machine.timelines.push_back(timeline_of(series, machine.runs.size()));
   }
 }
@@ -125,7 +126,7 @@ void study_machine(MachineHistory& machine, std::vector<Series>& all, double rat
 History study_history(const StoredRuns& stored, const std::vector<RunGroup>& groups,
                       const Selection& selection, const Rules& rules) {
   const auto is_selected = selection.matcher();
-  std::vector<std::vector<Series>> series;
+  std::vector<std::vector<CaseHistory>> series;
   std::size_t tests = 0;
   for (const RunGroup& group : groups)
     tests += series.emplace_back(series_of(group.runs, stored, is_selected)).size();
@@ -152,7 +153,7 @@ History study_history(const StoredRuns& stored, const std::vector<RunGroup>& gro
 }
 
 judge::Drifts learn_drifts(const fs::path& folder, HistoryEntry today) {
-  constexpr std::ptrdiff_t most_runs = 200;  // A machine changes.
+  constexpr std::ptrdiff_t max_runs = 200;  // A machine changes.
   StoredRuns stored(folder, today.label);
   if (today.file) today.file->id.clear();  // It may have been added before.
   stored.add(std::move(today));
@@ -160,13 +161,13 @@ judge::Drifts learn_drifts(const fs::path& folder, HistoryEntry today) {
   for (RunGroup& group : group_runs(stored)) {
     if (std::erase(group.runs, &stored.runs.back()) > 0) runs = std::move(group.runs);
   }
-  runs.erase(runs.begin(), runs.end() - std::min(std::ssize(runs), most_runs));
+  runs.erase(runs.begin(), runs.end() - std::min(std::ssize(runs), max_runs));
 
-  std::vector<Series> all = series_of(runs, stored, [](const std::string&) { return true; });
+  std::vector<CaseHistory> all = series_of(runs, stored, [](const std::string&) { return true; });
   find_changes(all, stats::false_change_rate, {});
   judge::Drifts drifts;
-  for (const Series& series : all) {
-    if (series.found.scatter.degrees_of_freedom >= least_freedom_to_learn)
+  for (const CaseHistory& series : all) {
+    if (series.found.scatter.degrees_of_freedom >= min_freedom_to_learn)
       drifts[series.name] = series.found.scatter;
   }
   return drifts;

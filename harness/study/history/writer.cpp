@@ -7,7 +7,7 @@
 
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "build/build_steps.hpp"
+#include "build/build_actions.hpp"
 #include "build/withheld.hpp"
 #include "model/headline.hpp"
 #include "store/history_folder.hpp"
@@ -28,7 +28,7 @@ std::string build_command(const Recipe& recipe) {
   return command + " && cmake --build " + bisect_build_folder + " --parallel $(nproc)";
 }
 
-std::string flags_for(const Side& side, const Recipe& recipe) {
+std::string flags_for(const LaunchSpec& side, const Recipe& recipe) {
   std::string worker = recipe.worker.empty() ? "WORKER" : recipe.worker;
   if (recipe.command.empty() && !recipe.empty()) worker = fs::path(bisect_build_folder) / worker;
   std::string flags = !side.is_command() ? "--worker " + shell_quote(worker)
@@ -42,11 +42,11 @@ std::string flags_for(const Side& side, const Recipe& recipe) {
   return flags;
 }
 
-HistoryEntry entry_at(const Origin& origin, const fs::path& history) {
-  HistoryEntry entry{time_stamp(), "", false, "", build_command(for_storing(origin)), "", {}};
-  if (origin.repository) {
-    entry.commit = origin.repository->find_commit("HEAD").value_or("");
-    entry.dirty = origin.repository->is_dirty(history);
+HistoryEntry entry_at(const ProjectTree& project, const fs::path& history) {
+  HistoryEntry entry{time_stamp(), "", false, "", build_command(for_storing(project)), "", {}};
+  if (project.repository) {
+    entry.commit = project.repository->find_commit("HEAD").value_or("");
+    entry.dirty = project.repository->is_dirty(history);
   }
   return entry;
 }
@@ -59,17 +59,17 @@ void add_history_flag(CLI::App& app, std::string& folder) {
       ->type_name("DIR");
 }
 
-HistoryWriter::HistoryWriter(fs::path folder, const std::string& label, const Side& side,
-                             const BuildHints& hints, const std::string& measuring_arguments)
+HistoryWriter::HistoryWriter(fs::path folder, const std::string& label, const LaunchSpec& side,
+                             const BuildFlags& hints, const std::string& measuring_arguments)
     : folder_(std::move(folder)) {
   if (folder_.empty()) return;
   prepare_history(folder_);
-  const Origin origin = trace_origin(side.worker, hints, ".");
-  entry_ = entry_at(origin, folder_);
+  const ProjectTree project = project_of_program(side.worker, hints, ".");
+  entry_ = entry_at(project, folder_);
   entry_.label = label;
-  entry_.flags = flags_for(side, for_storing(origin)) + measuring_arguments;
-  entry_.dirty = entry_.dirty ||
-                 (origin.repository && changed_since_built(steps_behind(side.worker), origin.root));
+  entry_.flags = flags_for(side, for_storing(project)) + measuring_arguments;
+  entry_.dirty = entry_.dirty || (project.repository &&
+                                  changed_since_built(actions_behind(side.worker), project.root));
 }
 
 void HistoryWriter::add(const Run& run) const {
@@ -80,7 +80,7 @@ void HistoryWriter::add(const Run& run) const {
 }
 
 HistoryEntry entry_of_checkout(const fs::path& history) {
-  return entry_at(trace_origin("", {}, "."), history);
+  return entry_at(project_of_program("", {}, "."), history);
 }
 
 Run new_run_of(const Comparison& comparison) {

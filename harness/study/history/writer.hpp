@@ -5,9 +5,9 @@
 #include <string>
 
 #include "build/recipe.hpp"
-#include "side/launch_spec.hpp"
 #include "model/comparison.hpp"
 #include "model/history.hpp"
+#include "side/launch_spec.hpp"
 
 namespace lockstep {
 
@@ -18,8 +18,8 @@ void add_history_flag(CLI::App& app, std::string& folder);
 class HistoryWriter {
  public:
   /// With the commit that the side was built from, and how a bisect would build and run another.
-  HistoryWriter(fs::path folder, const std::string& label, const Side& side,
-                const BuildHints& hints, const std::string& measuring_arguments);
+  HistoryWriter(fs::path folder, const std::string& label, const LaunchSpec& side,
+                const BuildFlags& hints, const std::string& measuring_arguments);
 
   void add(const Run& run) const;
 

@@ -7,9 +7,9 @@
 #include "base/error.hpp"
 #include "base/process/process.hpp"
 #include "base/text.hpp"
-#include "store/locks.hpp"
 #include "build/option_defaults.hpp"
 #include "build/withheld.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep::init {
 namespace {
@@ -73,16 +73,17 @@ std::vector<CMakeProgram> benchmark_targets(const fs::path& build) {
 }
 
 void configure_release(const fs::path& worker, const fs::path& folder) {
-  const Origin origin = trace_origin(worker, {}, ".");
-  std::vector<std::string> arguments = {"-S", origin.root / origin.recipe.source_dir, "-B", folder};
-  for (const auto& [name, value] : origin.recipe.cmake_options)
-    arguments.push_back(fmt::format("-D{}={}", name, expand(value, origin.root)));
+  const ProjectTree project = project_of_program(worker, {}, ".");
+  std::vector<std::string> arguments = {"-S", project.root / project.recipe.source_dir, "-B",
+                                        folder};
+  for (const auto& [name, value] : project.recipe.cmake_options)
+    arguments.push_back(fmt::format("-D{}={}", name, expand(value, project.root)));
   arguments.emplace_back("-DCMAKE_BUILD_TYPE=Release");
   run_cmake(arguments, "CMake cannot configure a Release build");
 }
 
 void build_targets(const fs::path& build, const std::vector<std::string>& targets) {
-  const auto host = reserve_host_for(Activity::building);
+  const auto host = reserve_host_for(HostUse::building);
   std::vector<std::string> arguments = {"--build", build,        "--config",
                                         "Release", "--parallel", std::to_string(usable_cpus()),
                                         "--target"};
@@ -108,16 +109,16 @@ void unlink_from_lockstep(const fs::path& build, const std::vector<std::string>&
 }
 
 Properties chosen_options(const fs::path& worker) {
-  const Origin origin = trace_origin(worker, {}, ".");
-  Properties options = for_storing(origin).cmake_options;
-  Properties here = origin.recipe.cmake_options;
-  for (auto& option : here) option.second = expand(option.second, origin.root);
+  const ProjectTree project = project_of_program(worker, {}, ".");
+  Properties options = for_storing(project).cmake_options;
+  Properties here = project.recipe.cmake_options;
+  for (auto& option : here) option.second = expand(option.second, project.root);
   try {
-    BuildSite site("drafts", {});
+    BuildSandbox sandbox("drafts", {});
     for (const std::string& name :
-         options_at_default(site, origin.root / origin.recipe.source_dir, here))
+         options_at_default(sandbox, project.root / project.recipe.source_dir, here))
       options.erase(name);
-  } catch (const StepFailed&) {  // NOLINT(bugprone-empty-catch): then all are kept.
+  } catch (const BuildFailed&) {  // NOLINT(bugprone-empty-catch): then all are kept.
   }
   std::erase_if(options, [](const auto& option) {
     const auto& [name, value] = option;

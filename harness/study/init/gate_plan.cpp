@@ -18,13 +18,13 @@ constexpr std::array thresholds = {0.02, 0.03, 0.05, 0.1, 0.2};
 
 double CaseCost::seconds_to_clear(double at_threshold, std::size_t cases) const {
   constexpr double sure = 2.5;  // Standard errors: those of the bound, and a little room.
-  constexpr double most_stretches = 24;
-  const double stretches = std::ceil(std::pow(sure * stretch_noise / at_threshold, 2));
-  if (stretches > most_stretches) return HUGE_VAL;
-  const stats::Rule rule{at_threshold, static_cast<int>(cases), placements_a_cycle};
+  constexpr double max_long_runs = 24;
+  const double long_runs = std::ceil(std::pow(sure * long_run_noise / at_threshold, 2));
+  if (long_runs > max_long_runs) return HUGE_VAL;
+  const stats::TestPlan rule{at_threshold, static_cast<int>(cases), placements_a_cycle};
   for (const int rounds : stats::looks(placements_a_cycle)) {
     if (stats::detectable_slowdown(noise, rounds, rule).value_or(HUGE_VAL) <= at_threshold)
-      return rounds * round_seconds + std::max(1.0, stretches) * stretch_seconds;
+      return rounds * round_seconds + std::max(1.0, long_runs) * long_run_seconds;
   }
   return HUGE_VAL;
 }
@@ -69,7 +69,7 @@ void fit_into(std::vector<CaseCost>& cases, double seconds) {
   const auto count = static_cast<std::size_t>(std::ranges::count(cases, "", &CaseCost::exclusion));
   std::vector<CaseCost*> gated;
   std::map<const CaseCost*, double> planned;
-  double least_for_all = 0;
+  double min_for_all = 0;
   for (CaseCost& each : cases) {
     if (!each.exclusion.empty()) continue;
     const double least = each.seconds_to_clear(std::max(each.threshold, thresholds.back()), count);
@@ -77,7 +77,7 @@ void fit_into(std::vector<CaseCost>& cases, double seconds) {
       each.exclusion = "too noisy on this machine";
     } else {
       gated.push_back(&each);
-      least_for_all += least;
+      min_for_all += least;
       // If some must go anyway, the others keep room to be sharper than the highest threshold.
       constexpr double useful_threshold = 0.05;
       planned[&each] = std::min(
@@ -85,7 +85,7 @@ void fit_into(std::vector<CaseCost>& cases, double seconds) {
     }
   }
   std::ranges::stable_sort(gated, {}, [&](const CaseCost* each) { return planned[each]; });
-  for (; least_for_all > seconds && total_of(planned) > seconds; gated.pop_back()) {
+  for (; min_for_all > seconds && total_of(planned) > seconds; gated.pop_back()) {
     gated.back()->exclusion = too_costly;
     planned.erase(gated.back());
   }

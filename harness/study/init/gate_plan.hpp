@@ -14,8 +14,8 @@ struct CaseCost {
   std::string exclusion{};  ///< Why it is left out; empty if it is gated.
   double noise = 0;         ///< Of a round's log ratio, as an sd.
   double round_seconds = 0;
-  double stretch_noise = 0;
-  double stretch_seconds = 0;  ///< 0 if it needs none.
+  double long_run_noise = 0;
+  double long_run_seconds = 0;  ///< 0 if it needs none.
   double threshold = 0;
 
   /// To clear unchanged code at that threshold, as one of so many cases. Infinite if no time would

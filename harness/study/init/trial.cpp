@@ -10,9 +10,9 @@
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
+#include "measure/measure.hpp"
 #include "stats/round_cost.hpp"
 #include "stats/trimmed.hpp"
-#include "measure/measure.hpp"
 
 namespace lockstep::init {
 namespace {
@@ -22,7 +22,7 @@ std::string first_clause(const std::string& text) {
 }
 
 /// One round of one side, for as many cases as the time allows.
-void add_costs(const ProbedSide& program, const Experiment& experiment, double seconds,
+void add_costs(const Side& program, const Experiment& experiment, double seconds,
                std::vector<CaseCost>& cases) {
   const auto is_selected = experiment.selection.matcher();
   std::vector<std::string> names;
@@ -41,7 +41,7 @@ void add_costs(const ProbedSide& program, const Experiment& experiment, double s
     CaseCost& cost = cases.emplace_back(CaseCost{program.side.name, run.name});
     cost.threshold = experiment.rules.threshold_for(run.name, run.series.workload);
     cost.round_seconds = 2 * run.schedule.round_seconds;
-    cost.stretch_seconds = run.schedule.needs_stretch ? 2 * run.schedule.stretch_seconds : 0;
+    cost.long_run_seconds = run.schedule.needs_long_run ? 2 * run.schedule.long_run_seconds : 0;
     if (run.series.status == Status::absent) {
       cost.exclusion = "the trial had no time for it";
     } else if (!run.is_measured()) {
@@ -50,7 +50,7 @@ void add_costs(const ProbedSide& program, const Experiment& experiment, double s
   }
 }
 
-void add_noise(const ProbedSide& program, const Experiment& experiment, double seconds,
+void add_noise(const Side& program, const Experiment& experiment, double seconds,
                std::vector<CaseCost>& cases) {
   constexpr std::size_t fewest_rounds = 4;
   constexpr std::size_t enough_rounds = 2UL * placements_a_cycle;
@@ -62,10 +62,11 @@ void add_noise(const ProbedSide& program, const Experiment& experiment, double s
     names.push_back(each.name);
   }
   if (names.empty()) return;
-  const auto need = [](const CaseSeries& series) -> std::optional<Need> {
-    const bool owes_stretch = series.schedule.needs_stretch && series.sides[1].stretches.empty();
-    if (owes_stretch && rounds_of(series) >= placements_a_cycle) return Need{Job::stretch};
-    return rounds_of(series) < enough_rounds ? std::optional(Need()) : std::nullopt;
+  const auto need = [](const CaseSeries& series) -> std::optional<NextJob> {
+    const bool needs_long_run = series.schedule.needs_long_run && series.sides[1].long_runs.empty();
+    if (needs_long_run && rounds_of(series) >= placements_a_cycle)
+      return NextJob{JobKind::long_run};
+    return rounds_of(series) < enough_rounds ? std::optional(NextJob()) : std::nullopt;
   };
   const std::vector<Run> runs = measure({program, program}, names, experiment, {need, {seconds}});
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -80,15 +81,15 @@ void add_noise(const ProbedSide& program, const Experiment& experiment, double s
     }
     cost.noise = stats::trimmed_mean(ratios).standard_error * std::sqrt(ratios.size());
     cost.round_seconds = after.schedule.round_seconds;
-    cost.stretch_seconds = after.schedule.needs_stretch ? after.schedule.stretch_seconds : 0;
-    if (!after.series.stretches.empty()) cost.stretch_noise = after.series.stretches.front().error;
+    cost.long_run_seconds = after.schedule.needs_long_run ? after.schedule.long_run_seconds : 0;
+    if (!after.series.long_runs.empty()) cost.long_run_noise = after.series.long_runs.front().error;
   }
 }
 
 }  // namespace
 
-std::vector<CaseCost> try_cases(const std::vector<ProbedSide>& programs,
-                                const Experiment& experiment, double seconds) {
+std::vector<CaseCost> try_cases(const std::vector<Side>& programs, const Experiment& experiment,
+                                double seconds) {
   std::vector<CaseCost> cases;
   const Clock::time_point start = Clock::now();
   for (std::size_t i = 0; i < programs.size(); ++i) {
@@ -106,7 +107,7 @@ std::vector<CaseCost> try_cases(const std::vector<ProbedSide>& programs,
     shares[each.target] += cost;
     whole += cost;
   }
-  for (const ProbedSide& program : programs) {
+  for (const Side& program : programs) {
     if (shares[program.side.name] == 0) continue;
     announce("comparing " + program.side.name + " with itself");
     add_noise(program, experiment, 2 * seconds * shares[program.side.name] / whole, cases);

@@ -2,15 +2,15 @@
 
 #include <vector>
 
-#include "study/init/gate_plan.hpp"
 #include "model/experiment.hpp"
 #include "side/probe.hpp"
+#include "study/init/gate_plan.hpp"
 
 namespace lockstep::init {
 
 /// Finds what each case of the programs costs, and compares as many as fit into `seconds` with
 /// themselves, for their noise. A side's name is its target's.
-std::vector<CaseCost> try_cases(const std::vector<ProbedSide>& programs,
-                                const Experiment& experiment, double seconds);
+std::vector<CaseCost> try_cases(const std::vector<Side>& programs, const Experiment& experiment,
+                                double seconds);
 
 }  // namespace lockstep::init

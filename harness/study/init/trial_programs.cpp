@@ -6,8 +6,8 @@
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
 #include "build/libraries.hpp"
-#include "study/init/cmake_project.hpp"
 #include "side/used_files.hpp"
+#include "study/init/cmake_project.hpp"
 #include "worker/protocol/endpoint.hpp"
 
 namespace lockstep::init {
@@ -21,9 +21,9 @@ std::vector<std::string> names_of(const std::vector<CMakeProgram>& targets) {
 
 /// CTest runs a gate in the build folder. But a program may name its inputs from the current one,
 /// where its user has run it. It stays there if it finds a file there that it otherwise does not.
-ProbedSide probe_where_it_works(Side side, const fs::path& build,
-                                const TrialPrograms::Request& request) {
-  const auto probe_in = [&](const fs::path& folder) -> std::optional<ProbedSide> {
+Side probe_where_it_works(LaunchSpec side, const fs::path& build,
+                          const TrialPrograms::Request& request) {
+  const auto probe_in = [&](const fs::path& folder) -> std::optional<Side> {
     side.directory = folder;
     try {
       return probe(side);
@@ -31,7 +31,7 @@ ProbedSide probe_where_it_works(Side side, const fs::path& build,
       return std::nullopt;
     }
   };
-  const auto inputs_of = [&](const ProbedSide& probed) {
+  const auto inputs_of = [&](const Side& probed) {
     const UsedFiles used = files_used_by(probed, request.selection, from_now(side.options.timeout));
     std::set<fs::path> inputs = used.read;
     std::erase_if(inputs, [&](const fs::path& file) {
@@ -39,8 +39,8 @@ ProbedSide probe_where_it_works(Side side, const fs::path& build,
     });
     return inputs;
   };
-  const std::optional<ProbedSide> here = probe_in(fs::current_path());
-  const std::optional<ProbedSide> in_build = probe_in(build);
+  const std::optional<Side> here = probe_in(fs::current_path());
+  const std::optional<Side> in_build = probe_in(build);
   if (!here) return in_build ? *in_build : probe(side);  // That throws with the cause.
   if (!in_build) return *here;
   const std::set<fs::path> inputs = inputs_of(*here);
@@ -84,7 +84,7 @@ TrialPrograms::~TrialPrograms() {
   restore();
 }
 
-bool TrialPrograms::runs_here(const ProbedSide& program) const {
+bool TrialPrograms::runs_here(const Side& program) const {
   return program.side.directory != build_;
 }
 

@@ -3,10 +3,10 @@
 #include <functional>
 #include <optional>
 
-#include "store/cache.hpp"
 #include "build/cmake_targets.hpp"
 #include "model/experiment.hpp"
 #include "side/probe.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep::init {
 
@@ -19,7 +19,7 @@ class TrialPrograms {
     std::vector<CMakeProgram> targets;  ///< Each of them is built.
     bool needs_all = false;             ///< The user has named them, so none may be left out.
     bool takes_release = false;         ///< They are built anew for Release, in a private folder.
-    std::function<Side(const std::string& target, const fs::path& file)> side_of;
+    std::function<LaunchSpec(const std::string& target, const fs::path& file)> side_of;
     Selection selection;
   };
 
@@ -29,19 +29,19 @@ class TrialPrograms {
   ~TrialPrograms();
 
   /// A side's name is its target's.
-  const std::vector<ProbedSide>& all() const { return programs_; }
+  const std::vector<Side>& all() const { return programs_; }
 
   /// Whether the program has to run in the current folder, and not in the build folder.
-  bool runs_here(const ProbedSide& program) const;
+  bool runs_here(const Side& program) const;
 
  private:
   void start_all(const Request& request, const std::vector<CMakeProgram>& targets);
   void restore() noexcept;
 
-  std::optional<CacheDraft> release_;
+  std::optional<TempDir> release_;
   fs::path build_;
   std::vector<std::string> relinked_;  ///< These targets of the user's build were not linked.
-  std::vector<ProbedSide> programs_;
+  std::vector<Side> programs_;
 };
 
 }  // namespace lockstep::init

@@ -30,7 +30,7 @@
 
 namespace {
 
-using Device = Kokkos::DefaultExecutionSpace;
+using ExecutionSpace = Kokkos::DefaultExecutionSpace;
 
 void note_build() {
   lockstep::note_kokkos(KOKKOS_VERSION);
@@ -43,7 +43,7 @@ int run_worker(int argc, char** argv, const lockstep::Ranks& ranks, bool has_dev
   std::optional<Kokkos::ScopeGuard> kokkos;  // Without its device, it would abort.
   if (has_device) kokkos.emplace(argc, argv);
   note_build();
-  lockstep::WorkerOptions options{ranks, Device::name()};
+  lockstep::WorkerOptions options{ranks, ExecutionSpace::name()};
 #ifdef LOCKSTEP_MIN_TIME
   options.min_time = LOCKSTEP_MIN_TIME;
 #endif
@@ -55,9 +55,9 @@ int run_worker(int argc, char** argv, const lockstep::Ranks& ranks, bool has_dev
 /// False if the user's setting for it makes no sense.
 bool note_gpu_awareness() {
   try {
-    const auto [aware, reason] =
-        lockstep::mpi_gpu_awareness(Device::name(), lockstep::mpi_library(), lockstep::mpi_switch);
-    if (!Kokkos::SpaceAccessibility<Device, Kokkos::HostSpace>::accessible) {
+    const auto [aware, reason] = lockstep::mpi_gpu_awareness(
+        ExecutionSpace::name(), lockstep::mpi_library(), lockstep::mpi_switch);
+    if (!Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible) {
       lockstep::note("mpi.gpu_aware", (aware ? "yes: " : "no: ") + reason);
     }
     return true;
@@ -71,14 +71,14 @@ int run(int argc, char** argv) {
   // UCX and PSM2 pick the adapter that is near the GPU, so that comes before MPI_Init.
   const std::optional<int> told = lockstep::launchers_rank_on_node();
   std::optional<int> gpu;
-  if (told || Device::name() == std::string("SYCL")) {
+  if (told || ExecutionSpace::name() == std::string("SYCL")) {
     // And Open MPI would load the system's OpenCL loader, in place of SYCL's own.
-    gpu = lockstep::choose_gpu(Device::name(), told.value_or(0));
+    gpu = lockstep::choose_gpu(ExecutionSpace::name(), told.value_or(0));
   }
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   if (const int rank = lockstep::mpi_rank_on_node(); rank != told) {
-    gpu = lockstep::choose_gpu(Device::name(), rank);
+    gpu = lockstep::choose_gpu(ExecutionSpace::name(), rank);
   }
   const int code =
       note_gpu_awareness() ? run_worker(argc, argv, lockstep::mpi_ranks(), gpu.has_value()) : 2;
@@ -89,7 +89,7 @@ int run(int argc, char** argv) {
 #else
 
 int run(int argc, char** argv) {
-  return run_worker(argc, argv, {}, lockstep::choose_gpu(Device::name(), 0).has_value());
+  return run_worker(argc, argv, {}, lockstep::choose_gpu(ExecutionSpace::name(), 0).has_value());
 }
 
 #endif

@@ -173,7 +173,7 @@ class CudaDevice : public Device {
  private:
   struct Known {
     Description description;
-    nvml::Device monitor;
+    nvml::GpuHandle monitor;
   };
 
   std::optional<MissingGpu> start_driver() {
@@ -201,7 +201,7 @@ class CudaDevice : public Device {
                             text_from("cuDeviceGetPCIBusId", handle),
                             "sm_" + std::to_string(capability),
                             static_cast<std::size_t>(attribute(l2_cache_size, handle))};
-    nvml::Device monitor(description.address);
+    nvml::GpuHandle monitor(description.address);
     if (monitor.is_divided()) {  // MIG slices share the card's address.
       const std::string slice = "MIG-" + uuid_of(handle);
       monitor.narrow_to(slice);

@@ -164,7 +164,7 @@ class HipDevice : public Device {
  private:
   struct Known {
     Description description;
-    rocm_smi::Device monitor;
+    rocm_smi::GpuHandle monitor;
   };
 
   std::optional<MissingGpu> start_runtime() const {
@@ -189,7 +189,7 @@ class HipDevice : public Device {
     const Description description{trim(text_from_hip("hipDeviceGetName", gpu) + " " + arch),
                                   text_from_hip("hipDeviceGetPCIBusId", gpu), arch,
                                   static_cast<std::size_t>(cache_bytes)};
-    return known_.emplace(gpu, Known{description, rocm_smi::Device(description.address)})
+    return known_.emplace(gpu, Known{description, rocm_smi::GpuHandle(description.address)})
         .first->second;
   }
 

@@ -32,23 +32,23 @@ std::optional<std::string> driver_version() {
   return version.data();
 }
 
-Device::Device(const std::string& pci_address) {
+GpuHandle::GpuHandle(const std::string& pci_address) {
   if (!call({"nvmlDeviceGetHandleByPciBusId_v2"}, pci_address.c_str(), &handle_)) handle_ = nullptr;
   slice_ = handle_;
 }
 
-bool Device::is_divided() const {
+bool GpuHandle::is_divided() const {
   unsigned mode = 0;
   unsigned pending = 0;
   return handle_ != nullptr && call({"nvmlDeviceGetMigMode"}, handle_, &mode, &pending) &&
          mode != 0;
 }
 
-void Device::narrow_to(const std::string& uuid) {
+void GpuHandle::narrow_to(const std::string& uuid) {
   if (!call({"nvmlDeviceGetHandleByUUID"}, uuid.c_str(), &slice_)) slice_ = nullptr;
 }
 
-std::optional<std::string> Device::throttling() const {
+std::optional<std::string> GpuHandle::throttling() const {
   // The other bits mean an idle GPU, or clocks that somebody set on purpose.
   constexpr std::array<std::pair<unsigned, const char*>, 4> causes = {
       {{0x4, "power cap"}, {0x8, "hardware slowdown"}, {0x60, "heat"}, {0x80, "power brake"}}};
@@ -65,7 +65,7 @@ std::optional<std::string> Device::throttling() const {
   return join(reasons, ", ");
 }
 
-std::optional<int> Device::processes() const {
+std::optional<int> GpuHandle::processes() const {
   // Only the count is read. In a container, the process ids are the host's and match none of ours.
   using RoomForOne = std::array<std::uint64_t, 4>;
   unsigned count = 1024;

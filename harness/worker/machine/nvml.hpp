@@ -10,9 +10,9 @@ namespace lockstep::nvml {
 /// In full, such as "580.95.05".
 std::optional<std::string> driver_version();
 
-class Device {
+class GpuHandle {
  public:
-  explicit Device(const std::string& pci_address);
+  explicit GpuHandle(const std::string& pci_address);
 
   /// Whether it is split into MIG slices.
   bool is_divided() const;

@@ -43,7 +43,7 @@ std::optional<std::string> driver_version() {
   return version.data();
 }
 
-Device::Device(const std::string& pci_address) {
+GpuHandle::GpuHandle(const std::string& pci_address) {
   unsigned count = 0;
   if (!call("rsmi_num_monitor_devices", &count)) return;
   for (unsigned index = 0; index < count && !index_; ++index) {
@@ -52,7 +52,7 @@ Device::Device(const std::string& pci_address) {
   }
 }
 
-std::optional<std::string> Device::throttling() const {
+std::optional<std::string> GpuHandle::throttling() const {
   // Releases add to the end of rsmi_gpu_metrics_t. A GPU that has no such field gives all ones.
   constexpr std::size_t throttle_status = 68 / sizeof(std::uint32_t);
   alignas(std::uint64_t) std::array<std::uint32_t, 4096> metrics{};
@@ -67,7 +67,7 @@ std::optional<std::string> Device::throttling() const {
   return reason.str();
 }
 
-std::optional<int> Device::processes() const {
+std::optional<int> GpuHandle::processes() const {
   struct Process {
     std::uint32_t id;
     std::array<std::uint64_t, 3> rest;

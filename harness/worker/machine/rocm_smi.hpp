@@ -9,9 +9,9 @@ namespace lockstep::rocm_smi {
 
 std::optional<std::string> driver_version();
 
-class Device {
+class GpuHandle {
  public:
-  explicit Device(const std::string& pci_address);
+  explicit GpuHandle(const std::string& pci_address);
 
   /// Why the clocks are held down just now; empty if they are not.
   std::optional<std::string> throttling() const;

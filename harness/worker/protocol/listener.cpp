@@ -16,7 +16,7 @@ namespace lockstep::protocol {
 namespace {
 
 /// Beyond this many, the caller that has been silent for longest is dropped.
-constexpr std::size_t most_unproven_callers = 512;
+constexpr std::size_t max_unproven_callers = 512;
 
 std::string random_word() {
   std::string word(32, '0');
@@ -104,7 +104,7 @@ std::vector<Channel> Listener::admit() {
   // One at a time, so that the ranks of a large job are heard before the next ones crowd them out.
   if (Descriptor socket{::accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
     callers_.emplace_back(std::move(socket)).send(endpoint_.greeting);
-    if (callers_.size() > most_unproven_callers) callers_.pop_front();
+    if (callers_.size() > max_unproven_callers) callers_.pop_front();
   } else if (errno == EMFILE) {
     throw Error(ExitCode::failed, "there are more ranks than this process may open files",
                 "Raise the limit with ulimit -n.");

@@ -15,7 +15,7 @@ void keep_slowest(Sample& kept, const Sample& other) {
   const Sample& fast = is_slower ? kept : other;
   const double lead = fast.iterations == slow.iterations ? slow.seconds - fast.seconds : fast.delay;
   kept.delay = std::max(slow.delay, fast.delay - lead);
-  kept.crowding = std::max(slow.crowding, fast.crowding);
+  kept.self_contention = std::max(slow.self_contention, fast.self_contention);
   kept.iterations = slow.iterations;
   kept.seconds = slow.seconds;
 }

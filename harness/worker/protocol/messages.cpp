@@ -6,8 +6,28 @@
 
 namespace lockstep {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sample, iterations, seconds, phases, delay,
-                                                crowding, counters, work)
+// NOLINTBEGIN(misc-use-internal-linkage): nlohmann finds these by their argument.
+void to_json(nlohmann::json& json, const Sample& sample) {
+  json = {{"iterations", sample.iterations},
+          {"seconds", sample.seconds},
+          {"phases", sample.phases},
+          {"delay", sample.delay},
+          {"crowding", sample.self_contention},
+          {"counters", sample.counters},
+          {"work", sample.work}};
+}
+
+void from_json(const nlohmann::json& json, Sample& sample) {
+  sample = {json.at("iterations"),
+            json.at("seconds"),
+            json.at("phases"),
+            json.at("delay"),
+            json.at("crowding"),
+            json.value("counters", CounterValues()),
+            json.value("work", CounterValues())};
+}
+// NOLINTEND(misc-use-internal-linkage)
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Workload, revision, attributes, threshold,
                                                 turn_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AdapterCounters, name, fabric, up, default_route,
@@ -24,7 +44,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Request::Kind, {{Request::Kind::unknown, nullptr},
                                              {Request::Kind::listen, "listen"},
                                              {Request::Kind::join, "join"},
                                              {Request::Kind::count, "count"},
-                                             {Request::Kind::roll_call, "roll_call"}})
+                                             {Request::Kind::status_request, "roll_call"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Reply::Kind, {{Reply::Kind::unknown, nullptr},
                                            {Reply::Kind::ready, "ready"},
                                            {Reply::Kind::sampled, "sampled"},

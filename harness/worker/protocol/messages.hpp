@@ -7,9 +7,9 @@
 #include "model/adapter.hpp"
 #include "model/samples.hpp"
 
-/// Each message is one line of JSON. Every rank calls the harness, which is its lifeline. Several
-/// ranks then form a tree: each Request is passed down it, and the Replies are merged on the way
-/// up.
+/// Each message is one line of JSON. Every rank calls the harness, which is its control socket.
+/// Several ranks then form a tree: each Request is passed down it, and the Replies are merged on
+/// the way up.
 ///
 /// Baselines keep their workers, so a harness meets workers of all earlier releases. Readers ignore
 /// unknown fields and default missing ones: add fields freely, and raise `version` only for what
@@ -72,11 +72,11 @@ struct Request {
     turn,
     close,
     quit,
-    inspect,   ///< Before the tree: which settings the rank has.
-    listen,    ///< Before the tree: get ready for children.
-    join,      ///< Take a place in the tree.
-    count,     ///< Between cases: read the network's counters.
-    roll_call  ///< On the lifeline, after a time-out: what the rank is doing.
+    inspect,        ///< Before the tree: which settings the rank has.
+    listen,         ///< Before the tree: get ready for children.
+    join,           ///< Take a place in the tree.
+    count,          ///< Between cases: read the network's counters.
+    status_request  ///< On the control socket, after a time-out: what the rank is doing.
   };
   Kind kind = Kind::unknown;
   // open:
@@ -116,7 +116,7 @@ struct RankReport {
 };
 
 struct Reply {
-  /// `divided` is for ranks that gave different kinds. `idle` and `busy` answer a roll call.
+  /// `divided` is for ranks that gave different kinds. `idle` and `busy` answer a status request.
   enum class Kind { unknown, ready, sampled, closed, skipped, failed, divided, idle, busy };
   Kind kind = Kind::unknown;
   std::string reason{};  ///< When busy: the MPI function that the rank is in, if any.
@@ -148,7 +148,7 @@ struct Reply {
   Environment settings{};               ///< A digest of each value.
   std::vector<std::string> tunables{};  ///< The names of MPI's control variables.
   std::string executable_digest{};      ///< From rank 0.
-  std::string invitation{};             ///< Its endpoint, under the name that kept workers use.
+  std::string invitation{};             ///< This is the endpoint at which its children call it.
 };
 
 /// For Hello, Request and Reply. `decode` throws an Error for anything else.

@@ -1,4 +1,4 @@
-#include "formats/caption.hpp"
+#include "formats/command_line_context.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -69,7 +69,8 @@ bool starts_command(std::string_view word) {
 
 }  // namespace
 
-void Caption::Launch::add(const std::string& key, const std::vector<std::string>& values) {
+void CommandLineContext::Launch::add(const std::string& key,
+                                     const std::vector<std::string>& values) {
   constexpr std::size_t longest = 200;
   if (key.empty() && values.empty()) return;
   if (is_among(key, " output error job-name jobid output-filename ")) return;
@@ -83,7 +84,7 @@ void Caption::Launch::add(const std::string& key, const std::vector<std::string>
   if (std::ranges::count(list, text) == 0) list.push_back(text.substr(0, longest));
 }
 
-void Caption::take(const Words& words) {
+void CommandLineContext::take(const Words& words) {
   if (std::optional<Launch> command = command_in(words)) {
     command_ = std::move(*command);
     // Its own count of ranks outdates any other.
@@ -99,16 +100,16 @@ void Caption::take(const Words& words) {
   }
 }
 
-void Caption::take_arguments(const Words& words) {
+void CommandLineContext::take_arguments(const Words& words) {
   if (std::optional<Launch> command = command_in(words)) arguments_ = std::move(*command);
 }
 
-void Caption::set(const std::string& key, std::string_view value) {
+void CommandLineContext::set(const std::string& key, std::string_view value) {
   constexpr std::size_t most = 32;
   if (!value.empty() && header_.size() < most) header_[key] = value.substr(0, 100);
 }
 
-std::string Caption::options() const {
+std::string CommandLineContext::options() const {
   std::vector<std::string> all;
   const auto add = [&](const std::string& option) {
     if (std::ranges::count(all, option) == 0) all.push_back(option);
@@ -121,7 +122,7 @@ std::string Caption::options() const {
   return join(all, "\n");
 }
 
-std::string Caption::place_of(const std::string& table) {
+std::string CommandLineContext::place_of(const std::string& table) {
   std::vector<std::string> all;
   for (const Launch* launch : {&command_, &remark_, &arguments_})
     all.insert(all.end(), launch->places.begin(), launch->places.end());
@@ -129,7 +130,7 @@ std::string Caption::place_of(const std::string& table) {
   return first_places_.try_emplace(table + options(), place).first->second == place ? "" : place;
 }
 
-std::optional<Caption::Launch> Caption::command_in(const Words& words) const {
+std::optional<CommandLineContext::Launch> CommandLineContext::command_in(const Words& words) const {
   const auto program = std::ranges::find_if(
       words, [&](std::string_view word) { return is_program_(file_name_in(word)); });
   if (program == words.end()) return std::nullopt;
@@ -166,7 +167,7 @@ std::optional<Caption::Launch> Caption::command_in(const Words& words) const {
   return launch;
 }
 
-Caption::Launch Caption::remark_in(const Words& words) {
+CommandLineContext::Launch CommandLineContext::remark_in(const Words& words) {
   Launch launch;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::size_t dashes = std::min(words[i].find_first_not_of('-'), words[i].size());

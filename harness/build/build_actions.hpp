@@ -8,7 +8,7 @@
 namespace lockstep {
 
 /// One link, compilation or run of CMake, by real paths.
-struct BuildStep {
+struct BuildAction {
   enum class Kind { configure, compile, link };
   Kind kind;
   fs::path output;
@@ -17,13 +17,13 @@ struct BuildStep {
 
 /// The steps that made a program and the libraries of its own build, from the files that CMake,
 /// Make and Ninja keep. None if it is of no CMake build.
-std::vector<BuildStep> steps_behind(const fs::path& program);
+std::vector<BuildAction> actions_behind(const fs::path& program);
 
 /// The sources, headers and libraries that the steps took, and did not make.
-std::set<fs::path> inputs_of(const std::vector<BuildStep>& steps);
+std::set<fs::path> inputs_of(const std::vector<BuildAction>& steps);
 
 /// A file of the project in `root` that has changed since it was last built with, if there is one.
-std::optional<fs::path> changed_since_built(const std::vector<BuildStep>& steps,
+std::optional<fs::path> changed_since_built(const std::vector<BuildAction>& steps,
                                             const fs::path& root);
 
 }  // namespace lockstep

@@ -9,7 +9,7 @@
 
 namespace lockstep::readers {
 
-inline constexpr std::size_t most_cases = 100'000;
+inline constexpr std::size_t max_cases = 100'000;
 inline constexpr std::size_t longest_name = 4096;
 
 /// A number as a program printed it, and what the program said of it.
@@ -49,7 +49,7 @@ struct Account {
 };
 
 /// Keeps figures apart by name, setting and options, and then makes cases of them.
-class CaseAccounts {
+class CaseTable {
  public:
   /// A new one has no first place.
   Account& of(const Entry& entry);

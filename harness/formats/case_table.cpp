@@ -1,4 +1,4 @@
-#include "formats/case_accounts.hpp"
+#include "formats/case_table.hpp"
 
 #include <fmt/format.h>
 
@@ -61,7 +61,7 @@ void Account::close_run() {
   repetitions.clear();
 }
 
-Account& CaseAccounts::of(const Entry& entry) {
+Account& CaseTable::of(const Entry& entry) {
   // Repeats come in the same order, so most need no looking up.
   if (++latest_ < accounts_.size() && accounts_[latest_].found.name == entry.name &&
       accounts_[latest_].setting == entry.setting && accounts_[latest_].options == entry.options) {
@@ -82,7 +82,7 @@ Account& CaseAccounts::of(const Entry& entry) {
   return accounts_[latest_];
 }
 
-std::vector<CaseRun> CaseAccounts::finish(const std::string& source, Notes& notes) && {
+std::vector<CaseRun> CaseTable::finish(const std::string& source, Notes& notes) && {
   for (Account& account : accounts_) account.close_run();
   refuse_unlike_repeats();
   tell_names_apart();
@@ -104,7 +104,7 @@ std::vector<CaseRun> CaseAccounts::finish(const std::string& source, Notes& note
 }
 
 /// One size of a long table may jump by itself. A quarter of them do not.
-void CaseAccounts::refuse_unlike_repeats() const {
+void CaseTable::refuse_unlike_repeats() const {
   std::map<std::size_t, std::pair<std::size_t, std::vector<const Account*>>> tables;
   for (const Account& account : accounts_) {
     auto& [size, unlike] = tables[account.first_run];
@@ -125,7 +125,7 @@ void CaseAccounts::refuse_unlike_repeats() const {
   }
 }
 
-void CaseAccounts::tell_names_apart() {
+void CaseTable::tell_names_apart() {
   std::unordered_map<std::string, std::vector<Account*>> namesakes;
   for (Account& account : accounts_) namesakes[account.found.name].push_back(&account);
   for (const auto& group : namesakes | std::views::values) {

@@ -12,10 +12,10 @@ namespace lockstep::readers {
 
 /// What the lines above a table say of how it was made: a job script's command, the variables that
 /// it exports, a remark such as "on nodes a1 a2", and the program's own header.
-class Caption {
+class CommandLineContext {
  public:
   /// `is_program` knows the benchmark by its file's name.
-  explicit Caption(bool (*is_program)(std::string_view)) : is_program_(is_program) {}
+  explicit CommandLineContext(bool (*is_program)(std::string_view)) : is_program_(is_program) {}
 
   /// A line that is no part of a table.
   void take(const Words& words);

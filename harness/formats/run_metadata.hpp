@@ -8,7 +8,7 @@
 namespace lockstep::readers {
 
 /// When and where some figures were taken, as far as their file says.
-struct Occasion {
+struct RunMetadata {
   std::string time{};  ///< As `find_time` gives it.
   std::string commit{};
   std::string subject{};  ///< Of that commit.
@@ -16,11 +16,11 @@ struct Occasion {
   Properties hardware{};
   std::string suite{};  ///< Where one file holds several, each at its own times.
 
-  auto operator<=>(const Occasion&) const = default;
+  auto operator<=>(const RunMetadata&) const = default;
 };
 
 struct DatedRun {
-  Occasion occasion;
+  RunMetadata metadata;
   Run run;
 };
 

@@ -1,4 +1,4 @@
-#include "build/build_steps.hpp"
+#include "build/build_actions.hpp"
 
 #include <algorithm>
 #include <map>
@@ -11,15 +11,15 @@
 namespace lockstep {
 namespace {
 
-class StepReader {
+class ActionReader {
  public:
-  explicit StepReader(fs::path build)
+  explicit ActionReader(fs::path build)
       : build_(std::move(build)),
         is_ninja_(cmake_cache_value(build_, "CMAKE_GENERATOR").starts_with("Ninja")) {
     if (is_ninja_) read_ninja_dependencies();
   }
 
-  std::vector<BuildStep> read(const fs::path& program) && {
+  std::vector<BuildAction> read(const fs::path& program) && {
     add_link(program);
     if (!steps_.empty()) add_configuration();
     return std::move(steps_);
@@ -34,9 +34,9 @@ class StepReader {
     return known->second;
   }
 
-  std::vector<std::string> ask_ninja(const std::vector<std::string>& question) const {
+  std::vector<std::string> ask_ninja(const std::vector<std::string>& query) const {
     Command command{{cmake_cache_value(build_, "CMAKE_MAKE_PROGRAM"), "-t"}, {}, build_};
-    command.arguments.insert(command.arguments.end(), question.begin(), question.end());
+    command.arguments.insert(command.arguments.end(), query.begin(), query.end());
     return split(run_to_end(command).output, '\n');
   }
 
@@ -99,18 +99,18 @@ class StepReader {
     if (!link) return;
     std::set<fs::path> inputs = files_in(*link);
     inputs.erase(file);
-    steps_.push_back({BuildStep::Kind::link, file, inputs});
+    steps_.push_back({BuildAction::Kind::link, file, inputs});
     for (const fs::path& input : inputs) {
       if (input.extension() != ".o") {
         add_link(input);
       } else if (is_inside(input, build_) && seen_.insert(input).second) {
-        steps_.push_back({BuildStep::Kind::compile, input, sources_of(input)});
+        steps_.push_back({BuildAction::Kind::compile, input, sources_of(input)});
       }
     }
   }
 
   void add_configuration() {
-    BuildStep step{BuildStep::Kind::configure, build_ / "CMakeFiles/cmake.check_cache", {}};
+    BuildAction step{BuildAction::Kind::configure, build_ / "CMakeFiles/cmake.check_cache", {}};
     const std::vector<std::string> lines =
         is_ninja_ ? ask_ninja({"query", "build.ninja"})
                   : split(read_file(build_ / "CMakeFiles/Makefile.cmake").value_or(""), '\n');
@@ -126,38 +126,38 @@ class StepReader {
   std::map<std::string, fs::path> real_paths_;
   std::map<fs::path, std::set<fs::path>> ninja_dependencies_;
   std::set<fs::path> seen_;
-  std::vector<BuildStep> steps_;
+  std::vector<BuildAction> steps_;
 };
 
 }  // namespace
 
-std::vector<BuildStep> steps_behind(const fs::path& program) {
+std::vector<BuildAction> actions_behind(const fs::path& program) {
   if (!fs::is_regular_file(program)) return {};
   const fs::path real = fs::canonical(program);
   const std::optional<fs::path> build = build_folder_for(real);
-  return build ? StepReader(*build).read(real) : std::vector<BuildStep>();
+  return build ? ActionReader(*build).read(real) : std::vector<BuildAction>();
 }
 
-std::set<fs::path> inputs_of(const std::vector<BuildStep>& steps) {
+std::set<fs::path> inputs_of(const std::vector<BuildAction>& steps) {
   std::set<fs::path> inputs;
-  for (const BuildStep& step : steps) {
-    if (step.kind != BuildStep::Kind::configure)
+  for (const BuildAction& step : steps) {
+    if (step.kind != BuildAction::Kind::configure)
       inputs.insert(step.inputs.begin(), step.inputs.end());
   }
-  for (const BuildStep& step : steps) inputs.erase(step.output);
+  for (const BuildAction& step : steps) inputs.erase(step.output);
   return inputs;
 }
 
-std::optional<fs::path> changed_since_built(const std::vector<BuildStep>& steps,
+std::optional<fs::path> changed_since_built(const std::vector<BuildAction>& steps,
                                             const fs::path& root) {
   const std::set<fs::path> taken = inputs_of(steps);
-  for (const BuildStep& step : steps) {
+  for (const BuildAction& step : steps) {
     std::error_code gone;
     const fs::file_time_type made = fs::last_write_time(step.output, gone);
     for (const fs::path& input : gone ? std::set<fs::path>() : step.inputs) {
       // A program need not be linked again for a shared library, or one that is not of its build.
       const bool counts =
-          step.kind == BuildStep::Kind::link
+          step.kind == BuildAction::Kind::link
               ? !taken.contains(input) && (input.extension() == ".o" || input.extension() == ".a")
               : is_inside(input, root);
       if (counts && (fs::last_write_time(input, gone) > made || gone)) return input;
