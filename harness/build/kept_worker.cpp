@@ -84,8 +84,7 @@ std::optional<Layouts> kept_layouts(const fs::path& executable) {
   for (const KeptFor purpose : {KeptFor::baseline, KeptFor::build}) {
     std::error_code elsewhere;
     if (!fs::equivalent(folder, folder_of(folder.filename(), purpose), elsewhere)) continue;
-    return read_layouts(folder / "layouts", executable.filename())
-        .value_or(Layouts{{}, "an earlier Lockstep kept it, so record the baseline again"});
+    return read_layouts(folder / "layouts", executable.filename());
   }
   return std::nullopt;
 }

@@ -194,7 +194,7 @@ BuildJob project_job(const ProjectBuild& project, const KokkosSource& kokkos,
   if (!choices.empty()) job.description += " (" + join(choices, ", ") + ")";
   job.inputs = {own ? "" : digest_at_start(project.source),
                 own || !kokkos.identity.empty() ? digest_at_start({}) : "",
-                "with layouts",
+
                 project.worker,
                 project.preset,
                 kokkos.identity,

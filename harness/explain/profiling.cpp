@@ -146,11 +146,6 @@ std::optional<LaunchProfile> profile_command(LaunchSpec side, Clock::time_point 
 Profiles profile_workers(std::vector<Side> pair, const std::string& name,
                          const Experiment& experiment, Clock::time_point deadline,
                          const IsClear& is_clear) {
-  for (const Side& probed : pair) {
-    if (!probed.profiles)
-      throw Error(ExitCode::failed, "an earlier Lockstep built " + probed.side.name +
-                                        ", so build and record it again");
-  }
   show_status("profiling " + name);
   Clock::time_point start = Clock::now();
   Profiles profiles{ProfilingRunner(with_profiler(pair, true), name, experiment, deadline)

@@ -124,7 +124,7 @@ void CaseProgress::record_time(double launch_share) {
   }
   if (long_runs_of(series_) > 0) return;
   series_.schedule.needs_long_run = job_.long_run_seconds > 0;
-  series_.schedule.only_new_side_long_runs = job_.only_new_side_long_runs;
+
   series_.schedule.long_run_seconds =
       seconds + job_.long_run_seconds * static_cast<double>(job_.results.size());
 }

@@ -32,7 +32,7 @@ class Engine {
         scheduler_(stop.budget, driver_->random()()),
         usual_round_(round_length(names.size()).count() * static_cast<double>(sides.size())) {
     CaseSeries blank{"", std::vector<SideSeries>(sides.size())};
-    if (!experiment.method.as_built && std::ranges::all_of(sides, &Side::accounts)) {
+    if (!experiment.method.as_built && !are_commands(sides) && !any_is_unlinked(sides)) {
       blank.schedule.placements = placements_a_cycle;
       blank.schedule.code_moves =
           std::ranges::none_of(sides, [](const Side& side) { return side.layouts.empty(); });

@@ -149,10 +149,6 @@ struct Schedule {
   double long_run_seconds = 0;
   double quickest_round = 0;      ///< The least that one has taken, without the launch.
   std::size_t earlier_cases = 0;  ///< This many selected cases come before it.
-
-  /// The old side is a worker of the first release, as a baseline may keep. Its plain loops run
-  /// short turns only.
-  bool only_new_side_long_runs = false;
 };
 
 /// Sides that were measured have the same number of rounds, paired by index.

@@ -50,7 +50,7 @@ struct CaseJob {
   double seconds = 0;           ///< That the job took.
   bool postponed = false;       ///< After one side's set-up, which took those seconds.
   double long_run_seconds = 0;  ///< For one side; 0 if a turn is as long as the case runs alone.
-  bool only_new_side_long_runs = false;
+
   std::size_t cases_before = 0;  ///< This many others had run in the same launch.
   FairOrder set_up_order{};
 };

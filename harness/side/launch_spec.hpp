@@ -47,7 +47,6 @@ struct LaunchSpec {
 
   LaunchOptions options{};
   bool is_software_known = false;
-  bool needs_endpoint_flag = false;  ///< See protocol::endpoint_flag.
 
   bool is_command() const { return !command.empty(); }
 

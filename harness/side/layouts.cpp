@@ -19,7 +19,7 @@ Layouts layouts_that_start(const Side& probed) {
   if (!fs::equivalent(probed.side.worker, probed.executable, elsewhere)) {
     return {{}, "it only starts the real worker, so put it in --launcher"};
   }
-  if (!probed.accounts) return {{}, "an earlier Lockstep built it, so build and record it again"};
+
   Layouts layouts = layouts_for(probed.side);
   if (layouts.all.empty()) return layouts;
   try {

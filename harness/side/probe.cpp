@@ -61,8 +61,7 @@ Side describe(const LaunchSpec& side, const std::string& address,
   Side probed{side,        address,          {first.hardware, shape_of(ranks), first.software},
               first.cases, first.executable, first.library_paths};
   probed.gpu_arch = first.gpu_arch;
-  probed.accounts = first.accounts;
-  probed.profiles = first.profiles;
+
   probed.min_time = first.min_time;
   for (const protocol::Hello& rank : ranks) {
     if (!rank.missing_gpu.empty() && (!probed.missing_gpu || rank.broken_driver)) {
@@ -84,33 +83,8 @@ Side describe(const LaunchSpec& side, const std::string& address,
   return probed;
 }
 
-/// Only a worker of the first release gets the flag, which would upset a program that reads its own
-/// arguments.
-bool needs_endpoint_flag(const fs::path& worker) {
-  const MappedFile file(worker);
-  const auto has = [&](std::string_view text) {
-    return file.bytes().find(text) != std::string::npos;
-  };
-  return !has(protocol::endpoint_variable) &&
-         (has(protocol::endpoint_flag) || has("_ZN8lockstep11worker_main"));
-}
-
-/// A script does not show which release its worker is of.
-bool calls_with_flag(const std::string& address, LaunchSpec side) {
-  side.needs_endpoint_flag = true;
-  Launch launch(side, address, side.options.timeout);
-  try {
-    launch.await_ranks();
-    return true;
-  } catch (const SideFailure&) {
-    return launch.group().output().find(protocol::remote_rank_notice) != std::string::npos;
-  }
-}
-
 /// Nothing if a rank cannot use loopback, and `address` is only that.
-std::optional<Side> probe_at(const std::string& address,
-                             LaunchSpec side) {  // NOLINT(misc-no-recursion): once.
-
+std::optional<Side> probe_at(const std::string& address, const LaunchSpec& side) {
   Launch launch(side, address, side.options.timeout);
   std::vector<protocol::Hello> ranks;
   try {
@@ -118,9 +92,7 @@ std::optional<Side> probe_at(const std::string& address,
   } catch (const SideFailure&) {
     if (launch.group().output().find(protocol::remote_rank_notice) != std::string::npos)
       return std::nullopt;
-    if (launch.group().has_ignored_harness() && !side.needs_endpoint_flag) {
-      side.needs_endpoint_flag = !is_elf(side.worker) && calls_with_flag(address, side);
-      if (side.needs_endpoint_flag) return probe_at(address, side);
+    if (launch.group().cannot_be_driven()) {
       if (auto unlinked = probe_unlinked(side)) return unlinked;
     }
     explain_death_without_gpu(side, launch.group().output());
@@ -174,7 +146,7 @@ Side query(LaunchSpec side) {
   std::vector<std::string> addresses = {protocol::Listener::loopback,
                                         protocol::Listener::every_address};
   if (!side.options.listen.empty()) addresses = {side.options.listen};
-  side.needs_endpoint_flag = needs_endpoint_flag(side.worker);
+
   for (const std::string& address : addresses) {
     std::optional<Side> probed = probe_at(address, side);
     if (!probed) continue;

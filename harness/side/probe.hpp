@@ -31,8 +31,7 @@ struct Side {
   Figure figure = Figure::automatic;    ///< What a command is measured by.
   std::set<std::string> minor_cases{};  ///< Left out unless a filter asks for them.
   bool is_linked = true;  ///< False for a Google Benchmark program that knows nothing of Lockstep.
-  bool accounts = false;  ///< As in its Hello.
-  bool profiles = false;  ///< Likewise.
+
   double min_time = protocol::usual_min_time;
   std::vector<Layout> layouts{};
   std::string last_words{};  ///< Of a command, quoted.

@@ -67,7 +67,6 @@ class PairedTest {
   double background_cost() const { return background_cost_; }
 
   stats::Judgement judgement() const {
-    if (pair_.schedule.only_new_side_long_runs) return judge_by_rounds();
     if (const auto recurring = excess_.recurring(limit_ / 2)) {
       return judge_with(*recurring);
     }
@@ -89,7 +88,7 @@ class PairedTest {
   /// The upper end of the interval, once that covers total time.
   std::optional<double> at_most() const {
     const bool lacks_long_run = pair_.schedule.needs_long_run && excess_.long_runs() == 0;
-    return lacks_long_run || has_unmatched_excess() ? std::nullopt : judgement().ratio.high;
+    return lacks_long_run ? std::nullopt : judgement().ratio.high;
   }
 
   bool is_below_ceiling() const { return at_most().value_or(HUGE_VAL) < 1 + ceiling_; }
@@ -101,11 +100,7 @@ class PairedTest {
     const bool is_settled = stats::is_settled(ratios_, rule_);
     if (!pair_.schedule.needs_long_run)
       return is_settled ? std::nullopt : std::optional(JobKind::round);
-    if (pair_.schedule.only_new_side_long_runs) {
-      if (!is_settled) return JobKind::round;
-      const bool may_tell = excess_.long_runs() < long_run_looks.front();
-      return may_tell && has_unmatched_excess() ? std::optional(JobKind::long_run) : std::nullopt;
-    }
+
     if (excess_.long_runs() == 0) {
       // Once the rounds lie below the ceiling, only a long run stands between the case and a pass.
       const bool may_pass =
@@ -125,15 +120,6 @@ class PairedTest {
       return JobKind::long_run;
     }
     return has_rounds_left ? std::optional(JobKind::round) : std::nullopt;
-  }
-
-  /// Whether the new side may have rare or late costs, which the old side cannot be asked about.
-  bool has_unmatched_excess() const {
-    if (!pair_.schedule.only_new_side_long_runs || !pair_.schedule.needs_long_run) return false;
-    if (excess_.long_runs() >= long_run_looks.front()) {
-      return excess_.recurring(limit_).value_or(stats::Estimate()).center > 0;
-    }
-    return excess_.long_runs() == 0 || excess_.best().center > limit_;
   }
 
   bool is_placed(double boundary) const {
@@ -158,14 +144,6 @@ class PairedTest {
  private:
   int rounds() const { return static_cast<int>(ratios_.size()); }
   double excess_margin() const { return excess_.best().margin(excess_tail); }
-
-  stats::Judgement judge_by_rounds() const {
-    stats::Judgement judgement = stats::judge(ratios_, rule_);
-    if (judgement.verdict != Verdict::slower && has_unmatched_excess()) {
-      judgement.verdict = Verdict::undecided;
-    }
-    return judgement;
-  }
 
   /// A few long runs can agree by chance, and the rounds' degrees of freedom must not vouch for
   /// them.
@@ -298,11 +276,7 @@ CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
         "an iteration went from {0:g} to {1:g} {2}s, so the time for each {2} is judged",
         work->before, work->after, work->unit)};
   }
-  if (row.verdict == Verdict::undecided && row.long_run && evidence.has_unmatched_excess()) {
-    row.reason =
-        "has rare or late costs, and the old worker cannot run long enough to show its own: build "
-        "and record that again with this release";
-  }
+
   // The ratio is known far better than either time, so the figures shown follow it.
   const double shown =
       row.old_seconds.value() * judgement.ratio.estimate * (work ? work->ratio() : 1);

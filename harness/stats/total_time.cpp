@@ -23,8 +23,7 @@ LongRunDelta::LongRunDelta(const CaseSeries& pair) {
   for (std::size_t i = 0; i < before.long_runs.size() && i < after.long_runs.size(); ++i) {
     const LongRun& old_run = before.long_runs[i];
     const LongRun& new_run = after.long_runs[i];
-    const double old_excess =
-        pair.schedule.only_new_side_long_runs ? 0 : std::log(old_run.total / old_run.typical);
+    const double old_excess = std::log(old_run.total / old_run.typical);
     values_.push_back(std::log(new_run.total / new_run.typical) - old_excess);
     errors_.push_back(std::max(new_run.error, min_error));
   }

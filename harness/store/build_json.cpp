@@ -21,14 +21,13 @@ void map_fields(JsonMapping& io, BuildRecord& record) {
   // Pruning removes what these name.
   io.require((record.worker_id + record.checkout).find_first_of("/.") == std::string::npos,
              "names another folder");
-  if (!io.is_reading() || io.has("inputs")) {
-    io.list("inputs", record.inputs, [](JsonMapping& each, BuildInput& input) {
-      std::vector parts = {input.path, input.stamp, input.digest};
-      each.map(parts);
-      each.require(parts.size() == 3, "is no input");
-      input = {parts[0], parts[1], parts[2]};
-    });
-  }
+
+  io.list("inputs", record.inputs, [](JsonMapping& each, BuildInput& input) {
+    std::vector parts = {input.path, input.stamp, input.digest};
+    each.map(parts);
+    each.require(parts.size() == 3, "is no input");
+    input = {parts[0], parts[1], parts[2]};
+  });
   io("context", record.context);
   io("unused_options", record.unused_options);
 }

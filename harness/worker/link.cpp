@@ -132,7 +132,7 @@ protocol::Reply Link::listen() {
     address = protocol::Listener::every_address;
   }
   protocol::Reply reply{protocol::Reply::Kind::ready};
-  reply.invitation = to_argument(listener_.emplace(address, token_).endpoint());
+  reply.invitation = to_text(listener_.emplace(address, token_).endpoint());
   return reply;
 }
 

@@ -9,7 +9,7 @@ namespace lockstep::worker {
 /// that it profiles.
 class Profiler {
  public:
-  /// Workers are kept, so these keep their numbers.
+  /// These numbers are a part of the protocol, since the worker and the profiler are built apart.
   enum Command : int {
     prepare = 0,  ///< The case is set up.
     begin_turn = 1,

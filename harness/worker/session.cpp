@@ -125,8 +125,7 @@ protocol::Hello Session::hello() {
   hello.threads = team_size();
   hello.host = host_name();
   hello.cpus = allowed_cpus();
-  hello.accounts = true;
-  hello.profiles = true;
+
   hello.min_time = min_time_of(options_);
   hello.has_fabric = has_fabric_adapters();
   for (const std::string& name : list_benchmarks(filter_)) {

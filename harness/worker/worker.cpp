@@ -67,10 +67,7 @@ int worker_main(int argc, char** argv) {
 int worker_main(int argc, char** argv, const WorkerOptions& options) {
   const std::vector<char*> arguments(argv, argv + argc);
   worker::take_control(options);
-  std::string endpoint = worker::take_endpoint();
-  for (const std::string_view argument : arguments) {
-    if (argument.starts_with(protocol::endpoint_flag)) endpoint = argument;
-  }
+  const std::string endpoint = worker::take_endpoint();
   if (endpoint.empty()) return run_alone(arguments, options);
   worker::serve_harness(endpoint, options, worker::own_filter());
   return 0;

@@ -54,7 +54,7 @@ TEST(Listener, AdmitsOnlyItsOwnLaunch) {
 
 TEST(Listener, KeepsTheTokenOffTheCommandLine) {
   const Listener listener(Listener::loopback);
-  const std::string argument = to_argument(listener.endpoint());
+  const std::string argument = to_text(listener.endpoint());
   EXPECT_EQ(argument.find(listener.token()), std::string::npos);
   EXPECT_EQ(protocol::parse_endpoint(argument).port, listener.endpoint().port);
   EXPECT_TRUE(protocol::parse_endpoint(argument).addresses.empty());

@@ -23,14 +23,12 @@ struct Truth {
   double background = 0;
   double set_up = 0;
   double slow_launches = 0;  ///< Their share, on the old side at even placements, else on the new.
-  bool old_runs_long = true;
 };
 
 class SimulatedPair {
  public:
   SimulatedPair(const Truth& truth, std::mt19937_64& random) : truth_(truth), random_(random) {
     for (SideSeries& side : pair_.sides) side.status = Status::measured;
-    pair_.schedule.only_new_side_long_runs = !truth.old_runs_long;
   }
 
   CaseVerdict judged(int tests = 20, int max_jobs = 100) {
@@ -115,14 +113,6 @@ TEST(Paired, BackgroundWorkIsChargedAndASetUpIsRemarkedOn) {
 TEST(Paired, AnOpenCaseWhollyPastItsThresholdIsLikelySlower) {
   EXPECT_TRUE(is_likely_slower(judged({.typical = 1.65}, 5)));
   EXPECT_FALSE(is_likely_slower(judged({}, 5)));
-}
-
-TEST(Paired, ARareCostIsNotPassedBesideAnOldWorkerThatCannotRunLong) {
-  EXPECT_EQ(judged({.old_runs_long = false}).verdict, Verdict::same);
-  EXPECT_EQ(judged({.typical = 1.05, .old_runs_long = false}).verdict, Verdict::slower);
-  const CaseVerdict row = judged({.total = 1.1, .old_runs_long = false});
-  EXPECT_EQ(row.verdict, Verdict::undecided);  // The old worker may have it too.
-  EXPECT_THAT(row.reason, HasSubstr("record that again"));
 }
 
 TEST(Paired, TheIntervalOfALargeRatioAllowsForUnequalTurns) {

@@ -97,7 +97,7 @@ std::optional<Side> probe_unlinked(const LaunchSpec& side) {
               fs::canonical(side.worker),
               {}};
   probed.is_linked = false;
-  probed.profiles = true;
+
   const std::string given =
       EnvironmentChange{side.environment, side.unset, {}}.value("BENCHMARK_MIN_TIME");
   const double min_time = given.ends_with('x') ? 0 : std::strtod(given.c_str(), nullptr);

@@ -20,9 +20,9 @@ constexpr Seconds time_to_report_status{2};
 constexpr Seconds quiet_time{0.5};
 
 Command command_with_endpoint(const LaunchSpec& side, const protocol::Listener& listener) {
-  const std::string endpoint = to_argument(listener.endpoint());
+  const std::string endpoint = to_text(listener.endpoint());
   Command command = command_for(side);
-  if (side.needs_endpoint_flag) command.arguments.push_back(endpoint);
+
   for (const std::string& name : forwarded_names(protocol::endpoint_variable))
     command.environment[name] = endpoint;
   // So that a program which is not linked to Lockstep ends at once. A worker takes no notice.
@@ -127,7 +127,12 @@ void RankGroup::take(const SocketSet::Received& call, const std::string& activit
     return;
   }
   if (!rank && !is_branch) {
-    greet(call.line, protocol::decode<protocol::Hello>(*call.message));
+    try {
+      greet(call.line, protocol::decode<protocol::Hello>(*call.message));
+    } catch (const protocol::MissingField&) {
+      is_too_old_ = true;
+      fail("is linked to a Lockstep that is too old", "Build it again.");
+    }
     return;
   }
   auto reply = protocol::decode<protocol::Reply>(*call.message);

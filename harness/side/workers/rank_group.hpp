@@ -43,8 +43,8 @@ class RankGroup {
   Seconds timeout() const { return timeout_; }
   const Hosts& hosts() const { return hosts_; }
 
-  /// Whether it came to a good end without ever calling.
-  bool has_ignored_harness() const { return hellos_.empty() && process_.succeeded(); }
+  /// Whether the program came to a good end without ever calling, or is too old to be understood.
+  bool cannot_be_driven() const { return is_too_old_ || (hellos_.empty() && process_.succeeded()); }
 
   /// On the rank's control socket.
   void send_to_rank(std::size_t rank, const protocol::Request& request);
@@ -86,6 +86,7 @@ class RankGroup {
   std::vector<std::optional<std::size_t>> control_sockets_;
   std::map<std::size_t, int> ranks_by_line_;
   std::size_t branches_ = 0;
+  bool is_too_old_ = false;
   std::vector<protocol::Reply> replies_;
 };
 

@@ -63,7 +63,7 @@ void add_active_side(ActiveSides& active, Launch& launch, const Side& side,
   active.counts_steps = active.counts_steps && ready.counts_steps;
   // A time of 0 is left for a turn to report.
   active.is_one_call = active.is_one_call && ready.is_one_call && total_of(ready.turn).seconds > 0;
-  if (side.accounts) active.min_time = std::max(active.min_time, ready.min_time);
+  active.min_time = std::max(active.min_time, ready.min_time);
   active.fixed_steps = std::max(active.fixed_steps, ready.fixed_steps / ready.iterations_per_step);
   // Slots of time follow one host's clock, and do not pause a GPU.
   const bool on_one_host =
@@ -293,8 +293,7 @@ ActiveSides WorkerDriver::open(Running& running, CaseJob& job) {
   opening.data_offset = running.placement.data_offset;
   opening.profiled = job.kind == JobKind::profile;
   ActiveSides active;
-  active.subtracts_run_queue_delay =
-      std::ranges::all_of(sides_, &Side::accounts) && !running.shares_cpus;
+  active.subtracts_run_queue_delay = !running.shares_cpus;
   if (active.subtracts_run_queue_delay) active.sharing = protocol::Sharing::one_cpu;
   running.active.clear();
   for (const std::size_t side : order) {
@@ -318,7 +317,7 @@ ActiveSides WorkerDriver::open(Running& running, CaseJob& job) {
     job.postponed = job.may_postpone && Seconds(result.set_up) > slow_set_up;
     if (job.postponed) break;
   }
-  job.only_new_side_long_runs = active.plain_loop && !std::ranges::all_of(sides_, &Side::accounts);
+
   return active;
 }
 

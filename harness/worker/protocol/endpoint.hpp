@@ -6,8 +6,8 @@
 
 namespace lockstep::protocol {
 
-/// Tells a rank where the harness listens. It can be on a command line, where anyone on the host
-/// can read it, so the token that admits a rank travels apart from it.
+/// Tells a rank where the harness listens. Ranks pass it on to each other, so the token that
+/// admits a rank travels apart from it.
 ///
 /// The harness greets each caller with `greeting`. A rank that hears the right one answers with
 /// the token, then a Hello.
@@ -18,9 +18,6 @@ struct Endpoint {
   std::vector<std::string> addresses;  ///< For the other ranks. Empty while none is expected.
 };
 
-/// The variable holds the whole flag. Only a worker of the first release, as a baseline may keep,
-/// needs it as an argument.
-inline constexpr std::string_view endpoint_flag = "--lockstep-harness=";
 inline constexpr const char* endpoint_variable = "LOCKSTEP_HARNESS";
 
 inline constexpr const char* token_variable = "LOCKSTEP_TOKEN";
@@ -35,7 +32,7 @@ inline constexpr std::string_view remote_rank_notice =
 /// Starts the last words of a rank that gives up.
 inline constexpr std::string_view rank_error_prefix = "lockstep worker: ";
 
-std::string to_argument(const Endpoint& endpoint);
+std::string to_text(const Endpoint& endpoint);
 Endpoint parse_endpoint(std::string_view argument);
 
 }  // namespace lockstep::protocol

@@ -55,11 +55,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Reply::Kind, {{Reply::Kind::unknown, nullptr},
                                            {Reply::Kind::idle, "idle"},
                                            {Reply::Kind::busy, "busy"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseEntry, name, large, ambiguous)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Hello, protocol, rank, ranks, threads, host, cpus,
-                                                gpu, gpu_arch, sees_throttling, missing_gpu,
-                                                broken_driver, gpu_vendor, has_fabric, accounts,
-                                                profiles, min_time, backend, executable, hardware,
-                                                software, library_paths, cases)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, protocol, rank, ranks, threads, host, cpus, gpu, gpu_arch,
+                                   sees_throttling, missing_gpu, broken_driver, gpu_vendor,
+                                   has_fabric, min_time, backend, executable, hardware, software,
+                                   library_paths, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, kind, case_name, first_cpu, cold_cache,
                                                 data_offset, profiled, iterations, warm_up, rewind,
                                                 seconds, sharing, slot, slots, settings,
@@ -83,6 +82,9 @@ template <class Message>
 Message decode(const std::string& line) {
   try {
     return nlohmann::json::parse(line).get<Message>();
+  } catch (const nlohmann::json::out_of_range& missing) {
+    throw MissingField(ExitCode::failed,
+                       std::string("a message was incomplete: ") + missing.what());
   } catch (const nlohmann::json::exception& error) {
     throw Error(ExitCode::failed, std::string("a message was unreadable: ") + error.what());
   }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "model/adapter.hpp"
 #include "model/samples.hpp"
 
@@ -11,12 +12,13 @@
 /// Several ranks then form a tree: each Request is passed down it, and the Replies are merged on
 /// the way up.
 ///
-/// Baselines keep their workers, so a harness meets workers of all earlier releases. Readers ignore
-/// unknown fields and default missing ones: add fields freely, and raise `version` only for what
-/// an older harness must refuse.
+/// Baselines keep their workers, so a harness meets workers of earlier releases. A reader ignores
+/// the fields that it does not know, and defaults those that a Request or a Reply lacks. But a
+/// Hello must have every field: a worker whose Hello lacks one is too old to be driven. `version`
+/// rises when an older harness must refuse a worker.
 namespace lockstep::protocol {
 
-inline constexpr int version = 1;
+inline constexpr int version = 2;
 
 struct CaseEntry {
   std::string name;
@@ -49,10 +51,8 @@ struct Hello {
   bool sees_throttling = false;
   std::string missing_gpu;     ///< Why it has no GPU, if it needs one. It cannot be timed then.
   bool broken_driver = false;  ///< That is for a fault, and not for the lack of one.
-  std::string gpu_vendor = "NVIDIA";  ///< Of the GPU that it has or lacks.
-  bool has_fabric = false;            ///< Its host has InfiniBand or Slingshot adapters.
-  bool accounts = false;              ///< It measures delays, shifts its data, and runs long loops.
-  bool profiles = false;              ///< It tells a profiler when its clock runs.
+  std::string gpu_vendor;      ///< Of the GPU that it has or lacks.
+  bool has_fabric = false;     ///< Its host has InfiniBand or Slingshot adapters.
 
   // From rank 0 only:
   double min_time = usual_min_time;
@@ -151,7 +151,11 @@ struct Reply {
   std::string invitation{};             ///< This is the endpoint at which its children call it.
 };
 
-/// For Hello, Request and Reply. `decode` throws an Error for anything else.
+struct MissingField : Error {
+  using Error::Error;
+};
+
+/// These take a Hello, a Request or a Reply. `decode` throws an Error for any other text.
 template <class Message>
 std::string encode(const Message& message);
 template <class Message>
