@@ -25,7 +25,7 @@ namespace lockstep::commands {
 namespace {
 
 /// A slowdown or a removed case, as against a crash or a wrong answer.
-bool can_be_accepted(const CaseVerdict& row) {
+bool can_be_accepted(const Finding& row) {
   if (row.basis == Basis::compiled) return row.gates && row.verdict <= Verdict::slower;
   const bool removed =
       (row.new_side.status == Status::absent || row.new_side.status == Status::skipped) &&

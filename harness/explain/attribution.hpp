@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "explain/breakdown.hpp"
-#include "model/verdict.hpp"
+#include "model/finding.hpp"
 
 namespace lockstep::explain {
 

@@ -130,7 +130,7 @@ class Describer {
     if (part.activity.kind != "kernel") return "";
     const std::string label = bare_name(part.activity.name);
     const bool is_main = part.uses[0].share > 0.5;
-    for (const CaseVerdict& row : kernels_) {
+    for (const Finding& row : kernels_) {
       if (!row.old_kernel || !row.new_kernel || row.new_kernel->arch != pair_[1].gpu_arch) continue;
       const std::string name = bare_name(row.name);
       const bool matches = is_main && !subject_.main_kernel.empty()
@@ -203,7 +203,7 @@ class Describer {
   Profile& profile_;
   std::size_t slower_;
   CodeReader code_;
-  std::vector<CaseVerdict> kernels_;
+  std::vector<Finding> kernels_;
 };
 
 }  // namespace

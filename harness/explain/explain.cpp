@@ -76,7 +76,7 @@ void fill_in(Explanation& explanation, const Subject& measured, const std::vecto
 }
 
 /// What one launch of both sides takes at the least.
-Seconds launch_time(const CaseVerdict& row, const Comparison& comparison) {
+Seconds launch_time(const Finding& row, const Comparison& comparison) {
   const std::vector<Cost>& rounds = row.new_side.rounds;
   if (rounds.empty()) return Seconds(0);
   if (comparison.source == Source::commands)
@@ -84,7 +84,7 @@ Seconds launch_time(const CaseVerdict& row, const Comparison& comparison) {
   return Seconds(2 * (rounds.front().set_up + 4 * rounds.front().mean));
 }
 
-void explain_row(CaseVerdict& row, const Comparison& comparison, const std::vector<Side>& pair,
+void explain_row(Finding& row, const Comparison& comparison, const std::vector<Side>& pair,
                  Experiment experiment, Clock::time_point deadline) {
   if (from_now(launch_time(row, comparison) + time_for_binutils) > deadline) {
     row.explanation.profile =
@@ -106,7 +106,7 @@ void explain_slowdowns(Comparison& comparison, const std::vector<Side>& pair,
   if (overall_verdict(judged) != Verdict::slower) return;
   std::size_t left =
       comparison.source == Source::commands ? 1 : 3;  // A command's cases share their launches.
-  for (CaseVerdict& row : comparison.cases) {
+  for (Finding& row : comparison.cases) {
     if (row.basis != Basis::live || row.verdict != Verdict::slower || !row.ratio ||
         !row.work_unit.empty() ||  // The profile compares steps, and these do other work.
         !find_row(judged, row.name, Basis::live)->gates)
@@ -119,11 +119,11 @@ void explain_slowdowns(Comparison& comparison, const std::vector<Side>& pair,
 
 void explain_all(Comparison& comparison, const std::vector<Side>& pair,
                  const Experiment& experiment) {
-  std::vector<CaseVerdict*> rows;
-  for (CaseVerdict& row : comparison.cases) {
+  std::vector<Finding*> rows;
+  for (Finding& row : comparison.cases) {
     if (row.basis == Basis::live && row.ratio) rows.push_back(&row);
   }
-  std::ranges::stable_sort(rows, std::greater(), [](const CaseVerdict* row) {
+  std::ranges::stable_sort(rows, std::greater(), [](const Finding* row) {
     return std::pair(has_changed(*row->ratio, row->threshold),
                      std::abs(std::log(row->ratio->estimate)));
   });

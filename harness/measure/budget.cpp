@@ -67,7 +67,7 @@ Notes note_on_costly_cases(const Run& run, const Comparison& comparison) {
       std::min(budget.count() / 2, std::max(share, times_the_usual * stats::median(all)));
 
   std::set<std::string> is_open;
-  for (const CaseVerdict& row : comparison.cases) {
+  for (const Finding& row : comparison.cases) {
     if (row.verdict == Verdict::undecided) is_open.insert(row.name);
   }
   std::multimap<double, std::string, std::greater<>> costly;

@@ -21,7 +21,7 @@ bool is_other_time(double seconds, const SideSeries& side) {
   return seconds > 2 * usual || seconds < usual / 2;
 }
 
-bool is_like_before(const CaseSeries& pair, std::size_t round, const CaseVerdict& row) {
+bool is_like_before(const CaseSeries& pair, std::size_t round, const Finding& row) {
   constexpr double deviations = 2.5;
   if (!row.ratio) return false;  // It had skipped, and now it runs.
   const double old_seconds = pair.sides[0].rounds.at(round).typical;
@@ -34,7 +34,7 @@ bool is_like_before(const CaseSeries& pair, std::size_t round, const CaseVerdict
              std::max(std::log1p(row.threshold), deviations * noise);
 }
 
-bool behaves_as_before(const CaseSeries& pair, const CaseVerdict& row) {
+bool behaves_as_before(const CaseSeries& pair, const Finding& row) {
   const std::size_t rounds = std::min(pair.sides[0].rounds.size(), pair.sides[1].rounds.size());
   for (std::size_t round = 0; round < std::min(rounds, rounds_to_differ); ++round) {
     if (is_like_before(pair, round, row)) return true;
@@ -43,7 +43,7 @@ bool behaves_as_before(const CaseSeries& pair, const CaseVerdict& row) {
 }
 
 /// In a small suite, most launches hold all the cases anyway.
-bool is_confirmed(const CaseVerdict& row) {
+bool is_confirmed(const Finding& row) {
   if (!row.ratio) return false;
   const CaseSeries pair{row.name, {row.old_side, row.new_side}};
   for (std::size_t round = 0; round < row.new_side.rounds.size(); ++round) {
@@ -53,14 +53,14 @@ bool is_confirmed(const CaseVerdict& row) {
 }
 
 /// Three rounds can also differ by their placements, which a whole measurement averages out.
-bool is_other_result(const CaseVerdict& again, const CaseVerdict& before) {
+bool is_other_result(const Finding& again, const Finding& before) {
   if (!again.ratio || !before.ratio) return true;
   return is_other_time(again.old_seconds.value(), before.old_side) ||
          std::abs(std::log(again.ratio->estimate / before.ratio->estimate)) >
              std::log1p(before.threshold);
 }
 
-bool would_pass(const CaseVerdict& row) {
+bool would_pass(const Finding& row) {
   return row.verdict == Verdict::skipped ||
          (row.ratio && row.verdict >= Verdict::undecided && !fails_undecided(row));
 }
@@ -73,7 +73,7 @@ void keep_those_that_differ(std::vector<std::string>& names, const Comparison& c
       seconds_in_one_launch(pair[0].side, method.run_order);
   const std::map<std::string, double> after = seconds_in_one_launch(pair[1].side, method.run_order);
   std::erase_if(names, [&](const std::string& name) {
-    const CaseVerdict& row = *find_row(comparison, name, Basis::live);
+    const Finding& row = *find_row(comparison, name, Basis::live);
     if (!before.contains(name) || !after.contains(name)) return true;
     return row.ratio && !is_other_time(before.at(name), row.old_side) &&
            !is_other_time(after.at(name), row.new_side);
@@ -89,7 +89,7 @@ void confirm_in_order(Comparison& comparison, const std::vector<Side>& pair,
   std::vector<std::string>& order = experiment.method.run_order;
   std::vector<std::string> unconfirmed;
   for (const std::string& name : names) {
-    const CaseVerdict* row = find_row(comparison, name, Basis::live);
+    const Finding* row = find_row(comparison, name, Basis::live);
     if (row == nullptr) continue;
     if (!order.empty() && would_pass(*row) && !is_confirmed(*row)) unconfirmed.push_back(name);
     order.push_back(name);
@@ -110,8 +110,8 @@ void confirm_in_order(Comparison& comparison, const std::vector<Side>& pair,
   const std::vector<Run> runs = measure(
       pair, unconfirmed, experiment, {need, {comparison.budget, overtime_for(comparison.budget)}});
   comparison.seconds += runs.back().seconds;
-  for (CaseVerdict& again : judge::compare(runs[0], runs[1], pairing, experiment.rules).cases) {
-    const auto row = std::ranges::find(comparison.cases, again.name, &CaseVerdict::name);
+  for (Finding& again : judge::compare(runs[0], runs[1], pairing, experiment.rules).cases) {
+    const auto row = std::ranges::find(comparison.cases, again.name, &Finding::name);
     const CaseSeries series{again.name, {again.old_side, again.new_side}};
     if (again.basis != Basis::live || again.verdict == Verdict::skipped ||
         (again.ratio && !dependent.contains(again.name) && behaves_as_before(series, *row)))

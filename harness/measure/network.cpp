@@ -23,25 +23,27 @@ void judge_until_sure(Comparison& comparison, const std::function<Traffic(std::s
                       const std::function<Traffic()>& new_survey, Basis basis, bool gates) {
   std::vector<Traffic> before;
   std::vector<Traffic> after;
-  std::vector<AdapterVerdict> rows;
+  std::vector<AdapterChange> rows;
+  const auto is_open = [](const AdapterChange& row) {
+    return row.finding.verdict == Verdict::undecided;
+  };
   try {
-    while (after.empty() ||
-           std::ranges::count(rows, Verdict::undecided, &AdapterVerdict::verdict) > 0) {
+    while (after.empty() || std::ranges::any_of(rows, is_open)) {
       before.push_back(old_survey(before.size()));
       after.push_back(new_survey());
       rows = stats::judge_balance(before, after);
     }
   } catch (const SideFailure& failure) {
-    CaseVerdict row;
+    Finding row;
     row.name = "network";
     row.verdict = Verdict::failed;
     row.reason = failure.full_text();
     comparison.cases.insert(comparison.cases.begin(), row);
     return;
   }
-  for (AdapterVerdict& row : rows) {
-    row.basis = basis;
-    row.gates = row.gates && gates;
+  for (AdapterChange& row : rows) {
+    row.finding.basis = basis;
+    row.finding.gates = row.finding.gates && gates;
     comparison.adapters.push_back(std::move(row));
   }
 }
@@ -60,7 +62,7 @@ void TrafficJudge::add_verdicts(Comparison& comparison, const Side& side) {
   if (!reference_.uses_network || !side.uses_network) return;
   std::vector<const CaseRun*> cases = measured_cases(run_);
   std::erase_if(cases, [&](const CaseRun* each) {
-    const CaseVerdict* row = find_row(comparison, each->name, Basis::live);
+    const Finding* row = find_row(comparison, each->name, Basis::live);
     return row == nullptr || !row->ratio;
   });
   if (cases.empty()) return;

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "model/finding.hpp"
 #include "model/run.hpp"
-#include "model/verdict.hpp"
 
 namespace lockstep {
 
@@ -104,7 +104,7 @@ struct Culprit {
   std::vector<CaseChange> changes;  ///< The case that led here first.
   double min_jump = 0;
   std::string merge{};  ///< The one that brought it in from a branch.
-  std::vector<CaseVerdict> kernels{};
+  std::vector<Finding> kernels{};
   Explanation explanation{};  ///< Of its first case.
   std::string old_executable{};
   std::string new_executable{};

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/note.hpp"
-#include "model/verdict.hpp"
+#include "model/finding.hpp"
 
 namespace lockstep {
 

@@ -6,32 +6,36 @@
 
 #include "model/adapter.hpp"
 #include "model/curve.hpp"
+#include "model/finding.hpp"
 #include "model/overhead.hpp"
 #include "model/rules.hpp"
 #include "model/run.hpp"
-#include "model/verdict.hpp"
 
 namespace lockstep {
 
-/// `slower` if it has lost its share of the traffic, and `skipped` if it cannot be judged.
-struct AdapterVerdict {
+/// What one network adapter carried on each side.
+struct AdapterChange {
+  AdapterChange() = default;
+  /// The shares are of the host's bytes: those sent, unless the adapter lost only those received.
+  AdapterChange(AdapterTraffic old_traffic, AdapterTraffic new_traffic, double old_share,
+                double new_share);
+
   AdapterTraffic before;
   AdapterTraffic after;
-  Verdict verdict = Verdict::same;
-  Basis basis = Basis::live;
-  bool gates = true;
-  std::string reason{};
-  double old_share = 0;  ///< Of its host's bytes: sent, unless it lost only those received.
-  double new_share = 0;
+  Finding finding;  ///< It is `slower` if the adapter has lost its share of the traffic.
 };
 
-struct MemoryVerdict {
-  std::vector<std::int64_t> old_bytes;  ///< By rank.  Empty for commands and files.
+/// The peak memory of each rank on each side.
+struct MemoryChange {
+  std::vector<std::int64_t> old_bytes;  ///< These are empty where the peaks cannot be measured.
   std::vector<std::int64_t> new_bytes;
-  int rank = 0;  ///< The one that grew most, which the next two are of.
+  int rank = 0;  ///< This rank grew most, and the next two figures are its own.
   double old_peak = 0;
   double new_peak = 0;
-  std::optional<Verdict> verdict{};  ///< Only if there is a limit.
+  std::optional<Finding> finding{};  ///< There is one only if the memory has a limit.
+
+  void set_verdict(Verdict verdict);
+  bool has_verdict(Verdict verdict) const { return finding && finding->verdict == verdict; }
 };
 
 struct ComparedSide {
@@ -45,10 +49,10 @@ struct Comparison {
   Source source = Source::workers;
   ComparedSide old_side;
   ComparedSide new_side;
-  std::vector<CaseVerdict> cases;
+  std::vector<Finding> cases;
   std::vector<Curve> curves;
-  std::vector<AdapterVerdict> adapters;
-  MemoryVerdict memory;
+  std::vector<AdapterChange> adapters;
+  MemoryChange memory;
   std::vector<Waived> waived;
   std::vector<GateChange> loosened;  ///< What the change relaxes, which holds once it is merged.
   std::vector<GateChange> excused;   ///< What the old side's gate covered, and is not compared.
@@ -64,28 +68,9 @@ struct Comparison {
   Overhead overhead;
 };
 
-/// What is judged by a figure other than a time, in the form of a case's row.
-struct FigureRow {
-  static constexpr const char* share_of_bytes = "share_of_bytes";
-  static constexpr const char* peak_memory = "peak_memory";
-
-  std::string name;
-  Verdict verdict = Verdict::undecided;
-  std::string metric;
-  std::string unit;
-  std::optional<double> before;
-  std::optional<double> after;
-  std::optional<CostRatio> ratio{};
-  Basis basis = Basis::live;
-  bool gates = true;
-  std::string reason{};
-};
-
-/// For each idle adapter and for a limit on memory, so that the verdict is always the worst row's.
-std::vector<FigureRow> figure_rows_of(const Comparison& comparison);
-
-/// By its spills if they changed, and its registers otherwise.
-FigureRow figure_row_of_kernel(const CaseVerdict& row);
+/// Gives all that the verdict rests on: the cases and GPU kernels, then each adapter that has gone
+/// idle, and then the memory if it has a limit.
+std::vector<const Finding*> findings_of(const Comparison& comparison);
 
 /// The worst of its cases'. An adapter or the memory can make it worse, but never a pass.
 Verdict overall_verdict(const Comparison& comparison);
@@ -94,10 +79,10 @@ Verdict overall_verdict(const Comparison& comparison);
 /// passes.
 ExitCode exit_code(const Comparison& comparison);
 
-using RowTest = bool (*)(const CaseVerdict&);
+using RowTest = bool (*)(const Finding&);
 bool has_row(const Comparison& comparison, RowTest test);
 
 /// Null if it has none.
-const CaseVerdict* find_row(const Comparison& comparison, const std::string& name, Basis basis);
+const Finding* find_row(const Comparison& comparison, const std::string& name, Basis basis);
 
 }  // namespace lockstep

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/verdict.hpp"
+#include "model/finding.hpp"
 
 namespace lockstep {
 

@@ -5,9 +5,9 @@
 #include <tuple>
 #include <vector>
 
+#include "model/finding.hpp"
 #include "model/fingerprint.hpp"
 #include "model/run.hpp"
-#include "model/verdict.hpp"
 
 namespace lockstep {
 

@@ -71,9 +71,9 @@ CodeBlock lines_to_paste(const Matrix& matrix, const Advice& first) {
                         describe_ratios(advice.best.least_ratio, advice.best.most_ratio));
   }
   const Comparison& comparison = matrix.cells.at(cell).comparison.value();
-  const auto losses = std::ranges::count(comparison.cases, Verdict::slower, &CaseVerdict::verdict);
+  const auto losses = std::ranges::count(comparison.cases, Verdict::slower, &Finding::verdict);
   if (losses > 0) {
-    const CaseVerdict& worst = comparison.cases.front();
+    const Finding& worst = comparison.cases.front();
     text +=
         fmt::format("# But it is slower in {}: {} by {}.\n", counted(losses, "case"), worst.name,
                     worst.ratio ? format_change(worst.ratio->estimate) : worst.reason);

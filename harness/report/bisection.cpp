@@ -127,9 +127,9 @@ Section finding_section(const Culprit& finding, const Bisection& bisection) {
   }
   add_executables(section, finding.old_executable, finding.new_executable);
   if (finding.kernels.empty()) return section;
-  std::vector<const CaseVerdict*> kernels;
+  std::vector<const Finding*> kernels;
   kernels.reserve(finding.kernels.size());
-  for (const CaseVerdict& row : finding.kernels) kernels.push_back(&row);
+  for (const Finding& row : finding.kernels) kernels.push_back(&row);
   section.add(Paragraph{"GPU resources:"});
   add_kernel_changes(section, kernels);
   return section;

@@ -16,7 +16,7 @@ namespace lockstep::report {
 namespace {
 
 /// Where a case's time went, as shares of the old whole.
-std::string phase_changes(const CaseVerdict& row) {
+std::string phase_changes(const Finding& row) {
   Phases added = row.new_phases;
   for (const auto& [name, seconds] : row.old_phases) added[name] -= seconds;
   std::vector<std::string> parts;
@@ -26,12 +26,12 @@ std::string phase_changes(const CaseVerdict& row) {
   return parts.empty() ? "" : "of which: " + join(parts, ", ");
 }
 
-bool is_within_noise(const CaseVerdict* row) {
+bool is_within_noise(const Finding* row) {
   return row->verdict == Verdict::undecided || row->verdict == Verdict::same;
 }
 
 /// A stored figure that is only a remark on the machine.
-bool is_aside(const CaseVerdict& row) {
+bool is_aside(const Finding& row) {
   return row.basis == Basis::stored && !row.gates && has_moved(row.verdict);
 }
 
@@ -39,7 +39,7 @@ class CaseTables {
  public:
   CaseTables(Section& section, const Rows& rows, bool among_many)
       : section_(section), among_many_(among_many) {
-    for (const CaseVerdict* row : rows) scale_.include(row->ratio);
+    for (const Finding* row : rows) scale_.include(row->ratio);
   }
 
   /// Among many, all but the worst of the rows that do not stand out give way to a line.
@@ -63,7 +63,7 @@ class CaseTables {
   /// A long curve on which nothing happened gets one line, and so does any among many stored ones.
   void add_curve(const Curve& curve, const Rows& rows) {
     constexpr std::size_t short_curve = 8;
-    const auto is_like_first = [&](const CaseVerdict* row) {
+    const auto is_like_first = [&](const Finding* row) {
       return row->verdict == rows.front()->verdict && row->reason == rows.front()->reason &&
              row->remarks.empty() &&
              (row->verdict >= Verdict::same || (row->verdict == Verdict::undecided && !row->gates));
@@ -88,7 +88,7 @@ class CaseTables {
   }
 
  private:
-  Detail detail_of(const CaseVerdict& row) {
+  Detail detail_of(const Finding& row) {
     constexpr int max_undecided = 5;
     if (is_aside(row)) return Detail::page;
     const bool is_open =
@@ -99,22 +99,22 @@ class CaseTables {
 
   Table table_of(const Rows& rows) {
     const std::string unit = own_unit(new_sides(rows));
-    const bool by_time = unit.empty() && std::ranges::all_of(rows, [](const CaseVerdict* row) {
+    const bool by_time = unit.empty() && std::ranges::all_of(rows, [](const Finding* row) {
                            return is_shown_by_time(*row);
                          });
     const std::string heading = unit.empty() ? "" : " " + unit;
     Table table{"`>>>>=<",
                 {"case", "old" + heading, "new" + heading, by_time ? "change" : "time",
                  "95% interval", "", "verdict"}};
-    const bool has_rates = by_time && std::ranges::any_of(rows, [](const CaseVerdict* row) {
+    const bool has_rates = by_time && std::ranges::any_of(rows, [](const Finding* row) {
                              return !main_rate(*row, "").empty();
                            });
     if (has_rates) {
       table.columns += '<';
       table.headings.emplace_back("rate");
     }
-    const CaseVerdict* previous = nullptr;
-    for (const CaseVerdict* row : rows) {
+    const Finding* previous = nullptr;
+    for (const Finding* row : rows) {
       const auto figure = [&](const std::optional<double>& seconds) {
         return by_time && seconds ? format_duration(*seconds)
                                   : format_figure(row->name, shown_side(*row), seconds, unit);
@@ -171,11 +171,11 @@ TableCell IntervalScale::cell(const std::optional<CostRatio>& ratio, Verdict ver
 
 std::vector<const SideSeries*> new_sides(const Rows& rows) {
   std::vector<const SideSeries*> sides;
-  for (const CaseVerdict* row : rows) sides.push_back(&row->new_side);
+  for (const Finding* row : rows) sides.push_back(&row->new_side);
   return sides;
 }
 
-std::string describe_bound(const CaseVerdict& row) {
+std::string describe_bound(const Finding& row) {
   const double ceiling = 100 * row.ceiling.value();
   if (!row.at_most) {
     return fmt::format(
@@ -203,8 +203,8 @@ std::string format_figure(const std::string& name, const SideSeries& series,
 
 void add_cases(Section& section, const Comparison& comparison, const Rows& rows) {
   constexpr std::size_t many = 40;
-  std::map<std::string_view, const CaseVerdict*> off_curves;
-  for (const CaseVerdict* row : rows) off_curves.emplace(row->name, row);
+  std::map<std::string_view, const Finding*> off_curves;
+  for (const Finding* row : rows) off_curves.emplace(row->name, row);
   std::vector<std::pair<const Curve*, Rows>> curves;
   for (const Curve& curve : comparison.curves) {
     if (curve.basis != rows.front()->basis) continue;
@@ -221,7 +221,7 @@ void add_cases(Section& section, const Comparison& comparison, const Rows& rows)
   for (const auto& [curve, points] : curves) tables.add_curve(*curve, points);
 }
 
-const Curve* curve_through(const Comparison& comparison, const CaseVerdict& row) {
+const Curve* curve_through(const Comparison& comparison, const Finding& row) {
   for (const Curve& curve : comparison.curves) {
     const auto& points = curve.sweep.points;
     if (curve.basis == row.basis && std::ranges::count(points, row.name, &Sweep::Point::name) > 0) {

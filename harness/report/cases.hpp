@@ -5,17 +5,17 @@
 #include <utility>
 #include <vector>
 
-#include "report/document.hpp"
 #include "model/comparison.hpp"
+#include "report/document.hpp"
 
 namespace lockstep::report {
 
-using Rows = std::vector<const CaseVerdict*>;
+using Rows = std::vector<const Finding*>;
 
 template <class Wanted>
 Rows rows_where(const Comparison& comparison, const Wanted& wanted) {
   Rows rows;
-  for (const CaseVerdict& row : comparison.cases) {
+  for (const Finding& row : comparison.cases) {
     if (wanted(row)) rows.push_back(&row);
   }
   return rows;
@@ -55,9 +55,9 @@ void add_cases(Section& section, const Comparison& comparison, const Rows& rows)
 Section curves_section(const std::vector<std::pair<std::string, const Comparison*>>& comparisons);
 
 /// Null if the row lies on none.
-const Curve* curve_through(const Comparison& comparison, const CaseVerdict& row);
+const Curve* curve_through(const Comparison& comparison, const Finding& row);
 
 /// For an undecided row with a ceiling: "at most 2.4% slower, and its threshold is 2%".
-std::string describe_bound(const CaseVerdict& row);
+std::string describe_bound(const Finding& row);
 
 }  // namespace lockstep::report

@@ -17,7 +17,7 @@ namespace {
 
 /// "The time of a timestep"; empty if the rows have units of their own.
 std::string what_is_shown(const Rows& rows) {
-  if (std::ranges::none_of(rows, [](const CaseVerdict* row) {
+  if (std::ranges::none_of(rows, [](const Finding* row) {
         return is_shown_by_time(*row) && own_unit(shown_side(*row)).empty();
       }))
     return "";
@@ -51,10 +51,10 @@ void set_aside(Section& section, const Comparison& comparison, const Rows& rows)
   section.title = "Not part of the verdict: this machine against its stored figures";
   section.lead.clear();
   section.place = Section::Place::aside;
-  const auto [least, most] = std::ranges::minmax(
-      rows, {}, [](const CaseVerdict* row) { return row->ratio.value().estimate; });
+  const auto [least, most] =
+      std::ranges::minmax(rows, {}, [](const Finding* row) { return row->ratio.value().estimate; });
   const auto moved =
-      std::ranges::count_if(rows, [](const CaseVerdict* row) { return has_moved(row->verdict); });
+      std::ranges::count_if(rows, [](const Finding* row) { return has_moved(row->verdict); });
   const std::string range = format_change(least->ratio) + " to " + format_change(most->ratio);
   if (moved == 0) {
     section.add_item("No case stands out from the machine's drift: " + range + " time.");
@@ -81,7 +81,7 @@ Section stored_section(const Comparison& comparison, const Rows& rows, bool alon
   Section section{alone ? "cases" : "stored",
                   alone ? "Did it get slower?" : "Did the system get slower?"};
   if (rows.empty()) return section;
-  const bool counts = alone || std::ranges::any_of(rows, [](const CaseVerdict* row) {
+  const bool counts = alone || std::ranges::any_of(rows, [](const Finding* row) {
                         return row->gates || !row->ratio;
                       });
   if (comparison.source != Source::files) {
@@ -106,9 +106,8 @@ Section kernels_section(const Comparison& comparison, const Rows& rows) {
   Section section{"kernels", "Did the GPU kernels get worse?",
                   comparison.timed ? "What changed in them is a likely cause of any change in time:"
                                    : "By the compiler's figures:"};
-  if (std::ranges::any_of(rows, [](const CaseVerdict* row) {
-        return row->gates && row->verdict <= Verdict::slower;
-      })) {
+  if (std::ranges::any_of(
+          rows, [](const Finding* row) { return row->gates && row->verdict <= Verdict::slower; })) {
     section.place = Section::Place::cause;
   }
   add_kernel_changes(section, rows);
@@ -118,7 +117,7 @@ Section kernels_section(const Comparison& comparison, const Rows& rows) {
 Section ranks_section(const Comparison& comparison, const Rows& live) {
   Section section{"ranks", "Ranks and memory", "", Section::Place::body, false};
   std::vector<const SideSeries*> old_sides;
-  for (const CaseVerdict* row : live) old_sides.push_back(&row->old_side);
+  for (const Finding* row : live) old_sides.push_back(&row->old_side);
   add_stragglers(section, old_sides, comparison.old_side.hosts, " on the old side");
   add_stragglers(section, new_sides(live), comparison.new_side.hosts, " on the new side");
   if (comparison.memory.old_peak > 0)
@@ -166,7 +165,7 @@ Section waived_section(const Comparison& comparison) {
 
 Sections sections_of(const Comparison& comparison) {
   const auto rows_with = [&](Basis basis) {
-    return rows_where(comparison, [&](const CaseVerdict& row) { return row.basis == basis; });
+    return rows_where(comparison, [&](const Finding& row) { return row.basis == basis; });
   };
   const Rows live = rows_with(Basis::live);
   const Rows stored = rows_with(Basis::stored);
@@ -200,7 +199,7 @@ Sections sections_of(const Comparison& comparison) {
   std::ranges::stable_partition(sections, [](const Section& each) {
     return each.place == Section::Place::opening || each.place == Section::Place::aside;
   });
-  for (const CaseVerdict* row : live) {
+  for (const Finding* row : live) {
     if (row->explanation.profile) sections.push_back(causes_section(row->name, row->explanation));
   }
   return sections;

@@ -24,7 +24,7 @@ namespace {
 std::string what_would_settle(const Comparison& comparison, const Rows& undecided) {
   constexpr double allowance = 1.5;
   double seconds = 0;
-  for (const CaseVerdict* row : undecided) {
+  for (const Finding* row : undecided) {
     if (row->basis == Basis::stored) {
       return "Stored figures cannot settle it through the machine's drift; more time will not "
              "help.";
@@ -47,7 +47,7 @@ std::string what_would_settle(const Comparison& comparison, const Rows& undecide
 /// What `same` is a claim about. Empty where no case needed a long run.
 std::vector<std::string> describe_long_runs(const Rows& rows) {
   std::vector<double> seconds;
-  for (const CaseVerdict* row : rows) {
+  for (const Finding* row : rows) {
     if (row->long_run) seconds.push_back(row->long_run->seconds);
   }
   if (seconds.empty()) return {};
@@ -59,7 +59,7 @@ std::vector<std::string> describe_long_runs(const Rows& rows) {
   return {fmt::format("That is in total time, over a long run of {} or more of each.", least)};
 }
 
-std::string describe_change(const CaseVerdict& row) {
+std::string describe_change(const Finding& row) {
   const std::optional<Unit>& unit = row.new_side.workload.unit;
   const auto figure = [&](const std::optional<double>& cost) {
     return unit ? format_rate(unit->figure(cost.value())) : format_duration(cost.value());
@@ -76,7 +76,7 @@ std::string describe_change(const CaseVerdict& row) {
 }
 
 std::vector<std::string> likely_slowdowns(Rows rows) {
-  std::erase_if(rows, [](const CaseVerdict* row) { return !is_likely_slower(*row); });
+  std::erase_if(rows, [](const Finding* row) { return !is_likely_slower(*row); });
   if (rows.empty()) return {};
   return {fmt::format("Likely slower, so this is no pass: {}{}.", describe_change(*rows.front()),
                       rows.size() > 1 ? ", the most of " + counted(rows.size(), "case") : "")};
@@ -99,11 +99,11 @@ Headline undecided_conclusion(const Comparison& comparison, Rows rows) {
   Headline headline{counted(rows.size(), "case") + " could not be told. " + advice,
                     likely_slowdowns(rows)};
   // An answer that an earlier release saved has no ceilings.
-  std::erase_if(rows, [](const CaseVerdict* row) { return !row->ceiling || !row->ratio; });
+  std::erase_if(rows, [](const Finding* row) { return !row->ceiling || !row->ratio; });
   if (rows.empty()) return headline;
-  if (std::ranges::any_of(rows, [](const CaseVerdict* row) { return is_unverified(*row); }))
-    std::erase_if(rows, [](const CaseVerdict* row) { return !is_unverified(*row); });
-  const CaseVerdict& worst = *std::ranges::max(rows, {}, [](const CaseVerdict* row) {
+  if (std::ranges::any_of(rows, [](const Finding* row) { return is_unverified(*row); }))
+    std::erase_if(rows, [](const Finding* row) { return !is_unverified(*row); });
+  const Finding& worst = *std::ranges::max(rows, {}, [](const Finding* row) {
     return std::pair(row->at_most.value_or(HUGE_VAL), row->ratio.value().estimate);
   });
   headline.what = fmt::format("{} is {}.", worst.name, describe_bound(worst));
@@ -129,20 +129,19 @@ void add_gaps(Headline& headline, const Comparison& comparison) {
   }
   if (!comparison.excused.empty())
     details.push_back("Excused: " + first_names(comparison.excused, &GateChange::name) + ".");
-  const Rows skipped = rows_where(comparison, [](const CaseVerdict& row) {
+  const Rows skipped = rows_where(comparison, [](const Finding& row) {
     return row.gates && row.verdict == Verdict::skipped && row.basis == Basis::live;
   });
   if (!skipped.empty())
-    details.push_back("Skipped, and so not gated: " + first_names(skipped, &CaseVerdict::name) +
-                      ".");
+    details.push_back("Skipped, and so not gated: " + first_names(skipped, &Finding::name) + ".");
 }
 
 /// Either way, whether or not it could be established.
 std::string what_moved_most(const Comparison& comparison) {
   const Rows rows =
-      rows_where(comparison, [](const CaseVerdict& row) { return row.gates && row.ratio; });
+      rows_where(comparison, [](const Finding& row) { return row.gates && row.ratio; });
   const auto [least, most] =
-      std::ranges::minmax(rows, {}, [](const CaseVerdict* row) { return row->ratio->estimate; });
+      std::ranges::minmax(rows, {}, [](const Finding* row) { return row->ratio->estimate; });
   std::vector<std::string> parts;
   if (most->ratio->estimate > 1.0005) parts.push_back(describe_change(*most));
   if (least->ratio->estimate < 0.9995) parts.push_back(describe_change(*least));
@@ -160,17 +159,17 @@ Headline within_noise(const Comparison& comparison, const Rows& undecided) {
   if (!unverified.empty()) {
     headline.details.insert(headline.details.begin(),
                             "Not verified, as the noise could hide a slowdown past the ceiling: " +
-                                first_names(unverified, &CaseVerdict::name) + ".");
+                                first_names(unverified, &Finding::name) + ".");
   }
   return headline;
 }
 
 /// Of the kernels that Kokkos Tools timed, the one that adds most. Empty if none is slower.
 std::string costliest_kernel(Rows slower) {
-  std::erase_if(slower, [](const CaseVerdict* row) { return !row->name.starts_with("kernel/"); });
+  std::erase_if(slower, [](const Finding* row) { return !row->name.starts_with("kernel/"); });
   if (slower.empty()) return "";
-  const auto added = [](const CaseVerdict* row) { return *row->new_seconds - *row->old_seconds; };
-  const CaseVerdict* worst = std::ranges::max(slower, {}, added);
+  const auto added = [](const Finding* row) { return *row->new_seconds - *row->old_seconds; };
+  const Finding* worst = std::ranges::max(slower, {}, added);
   return fmt::format("the kernel {}, which adds {} to each launch.",
                      worst->name.substr(worst->name.find('/') + 1), format_duration(added(worst)));
 }
@@ -190,7 +189,7 @@ Headline curve_conclusion(Curve curve, const Rows& rows) {
   headline.what = curve.sweep.name + " is " + describe_ranges(curve) + ".";
   std::set<std::string_view> points;
   for (const Sweep::Point& point : curve.sweep.points) points.insert(point.name);
-  const auto elsewhere = std::ranges::count_if(rows, [&](const CaseVerdict* row) {
+  const auto elsewhere = std::ranges::count_if(rows, [&](const Finding* row) {
     return row->basis != curve.basis || !points.contains(row->name);
   });
   if (elsewhere == 0) return headline;
@@ -208,12 +207,12 @@ Headline timed_conclusion(const Comparison& comparison, const Rows& rows, Verdic
                rows.front()->reason.substr(0, rows.front()->reason.find('\n'))}};
     case Verdict::slower:
     case Verdict::faster: {
-      const CaseVerdict& row = verdict == Verdict::slower ? *rows.front() : *rows.back();
+      const Finding& row = verdict == Verdict::slower ? *rows.front() : *rows.back();
       if (const Curve* curve = curve_through(comparison, row)) {
         return curve_conclusion(*curve, rows);
       }
       // A case may have a second row, against its stored figure.
-      const auto alike = std::ranges::count(rows, row.basis, &CaseVerdict::basis);
+      const auto alike = std::ranges::count(rows, row.basis, &Finding::basis);
       return {describe_change(row) + (alike > 1 ? ", the most of " + counted(alike, "case") : "") +
               "."};
     }
@@ -238,14 +237,14 @@ std::string compiled_conclusion(const Rows& rows, Verdict verdict) {
   const std::string count = counted(rows.size(), "kernel");
   if (verdict == Verdict::same) return "no new spills and no new register cap in " + count + ".";
   if (verdict > Verdict::same) return "no kernel could be compared.";
-  const CaseVerdict& row = verdict == Verdict::faster ? *rows.back() : *rows.front();
+  const Finding& row = verdict == Verdict::faster ? *rows.back() : *rows.front();
   return fmt::format("{} {}{}.", row.name, verdict == Verdict::failed ? "is gone" : row.reason,
                      rows.size() > 1 ? " (one of " + count + ")" : "");
 }
 
 Rows deciding(const Comparison& comparison, bool compiled) {
   const Verdict verdict = overall_verdict(comparison);
-  return rows_where(comparison, [&](const CaseVerdict& row) {
+  return rows_where(comparison, [&](const Finding& row) {
     return row.gates && row.verdict == verdict && (row.basis == Basis::compiled) == compiled;
   });
 }
@@ -267,20 +266,20 @@ std::vector<std::string> other_findings(const Comparison& comparison, const Rows
 
 /// Of those that have a profile, the first that the verdict is about, or else the first with a
 /// cause.
-const CaseVerdict* explained_row(const Comparison& comparison) {
+const Finding* explained_row(const Comparison& comparison) {
   const Verdict verdict = overall_verdict(comparison);
-  Rows rows = rows_where(
-      comparison, [](const CaseVerdict& row) { return row.explanation.profile.has_value(); });
+  Rows rows = rows_where(comparison,
+                         [](const Finding& row) { return row.explanation.profile.has_value(); });
   if (verdict == Verdict::faster) std::ranges::reverse(rows);
   if (rows.empty()) return nullptr;
-  return std::ranges::max(rows, {}, [&](const CaseVerdict* row) {
+  return std::ranges::max(rows, {}, [&](const Finding* row) {
     return std::pair(has_moved(verdict) && row->verdict == verdict,
                      !has_moved(verdict) && !row->explanation.causes.empty());
   });
 }
 
 /// Where placement could not be varied, and is all that is seen to differ, that comes first.
-void lead_with_placement(Headline& headline, const CaseVerdict* row) {
+void lead_with_placement(Headline& headline, const Finding* row) {
   if (row == nullptr || row->explanation.causes.empty()) return;
   const Cause& cause = row->explanation.causes.front();
   if (cause.kind != "moved" || cause.cost_share < 0.5) return;
@@ -292,7 +291,7 @@ void lead_with_placement(Headline& headline, const CaseVerdict* row) {
                               row->ratio.value().estimate > 1 ? "slower" : "faster", row->name);
 }
 
-void add_lack_of_cause(Headline& headline, const CaseVerdict* row) {
+void add_lack_of_cause(Headline& headline, const Finding* row) {
   if (row == nullptr || !row->explanation.causes.empty()) return;
   headline.details.push_back(without_cause(row->explanation));
   if (own_iterations(row->name))
@@ -301,11 +300,11 @@ void add_lack_of_cause(Headline& headline, const CaseVerdict* row) {
 }
 
 /// With only the causes that were measured.
-Headline findings_of(const Comparison& comparison) {
+Headline measured_headline(const Comparison& comparison) {
   const Verdict verdict = overall_verdict(comparison);
   const Rows cases = deciding(comparison, false);
   std::vector<std::string> others = other_findings(comparison, cases);
-  const bool by_memory = verdict <= Verdict::undecided && comparison.memory.verdict == verdict;
+  const bool by_memory = verdict <= Verdict::undecided && comparison.memory.has_verdict(verdict);
   Headline headline;
   if (!comparison.timed) {
     headline.what =
@@ -336,7 +335,7 @@ Headline findings_of(const Comparison& comparison) {
 }
 
 /// Empty unless one phase has most of what the row gained.
-std::string costliest_phase(const CaseVerdict& row) {
+std::string costliest_phase(const Finding& row) {
   if (!row.ratio || row.new_phases.size() < 2) return "";
   const double whole = row.new_seconds.value() - row.old_seconds.value();
   for (const auto& [name, seconds] : row.new_phases) {
@@ -367,7 +366,7 @@ std::string describe_difference(const Difference& change) {
 }  // namespace
 
 std::vector<std::string> profiled_causes(const Comparison& comparison) {
-  const CaseVerdict* row = explained_row(comparison);
+  const Finding* row = explained_row(comparison);
   if (row == nullptr) return {};
   std::vector<std::string> causes = cause_sentences(row->explanation);
   const bool is_named = has_moved(row->verdict) && curve_through(comparison, *row) == nullptr;
@@ -376,7 +375,7 @@ std::vector<std::string> profiled_causes(const Comparison& comparison) {
 }
 
 std::string conclusion(const Comparison& comparison) {
-  const Headline headline = findings_of(comparison);
+  const Headline headline = measured_headline(comparison);
   std::string text = headline.what;
   for (const std::string& detail : headline.details) text += "\n  " + detail;
   for (const std::string& cause : headline.causes)
@@ -385,7 +384,7 @@ std::string conclusion(const Comparison& comparison) {
 }
 
 Headline headline_of(const Comparison& comparison) {
-  Headline headline = findings_of(comparison);
+  Headline headline = measured_headline(comparison);
   const Verdict verdict = overall_verdict(comparison);
   if (verdict != Verdict::slower && verdict != Verdict::faster) return headline;
 

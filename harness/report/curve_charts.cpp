@@ -13,7 +13,7 @@
 namespace lockstep::report {
 namespace {
 
-using RowsByName = std::map<std::pair<Basis, std::string_view>, const CaseVerdict*>;
+using RowsByName = std::map<std::pair<Basis, std::string_view>, const Finding*>;
 
 /// With its weight: losses come first, and then gains, the largest first.
 std::pair<double, Chart> chart_of(const Curve& curve, const std::string& cell,
@@ -24,7 +24,7 @@ std::pair<double, Chart> chart_of(const Curve& curve, const std::string& cell,
   chart.series = {{{}, "old", cell.empty() ? "old" : "reference"},
                   {{}, "new", cell.empty() ? "new" : cell}};
   for (const auto& [size, name] : curve.sweep.points) {
-    const CaseVerdict& row = *rows.at({curve.basis, name});
+    const Finding& row = *rows.at({curve.basis, name});
     const Unit unit = shown_unit(name, shown_side(row).workload);
     if (row.ratio) chart.unit = unit.name;
     chart.labels.push_back(format_size(curve.sweep.key, size));
@@ -54,10 +54,10 @@ Section curves_section(const std::vector<std::pair<std::string, const Comparison
   std::vector<std::pair<double, Chart>> charts;
   for (const auto& [cell, comparison] : comparisons) {
     RowsByName rows;
-    for (const CaseVerdict& row : comparison->cases)
+    for (const Finding& row : comparison->cases)
       rows.emplace(std::pair(row.basis, std::string_view(row.name)), &row);
     const bool has_live_rows =
-        std::ranges::count(comparison->cases, Basis::live, &CaseVerdict::basis) > 0;
+        std::ranges::count(comparison->cases, Basis::live, &Finding::basis) > 0;
     for (const Curve& curve : comparison->curves) {
       const auto counts = [&](const Sweep::Point& point) {
         return rows.at({curve.basis, point.name})->gates;

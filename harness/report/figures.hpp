@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/explanation.hpp"
-#include "model/verdict.hpp"
+#include "model/finding.hpp"
 
 namespace lockstep::report {
 

@@ -58,14 +58,14 @@ Section legend_section(const Matrix& matrix) {
 }
 
 /// The worst, where a kernel is compiled for several architectures.
-const CaseVerdict* row_of(const Cell& cell, const std::string& name) {
+const Finding* row_of(const Cell& cell, const std::string& name) {
   const auto& rows = cell.comparison.value().cases;
-  const auto row = std::ranges::find(rows, name, &CaseVerdict::name);
+  const auto row = std::ranges::find(rows, name, &Finding::name);
   return row == rows.end() ? nullptr : &*row;
 }
 
 /// Only a change that is established has a colour, so that noise makes no pattern.
-TableCell change_cell(const CaseVerdict& row) {
+TableCell change_cell(const Finding& row) {
   TableCell cell = format_change(row.ratio);
   if (!row.ratio || !has_moved(row.verdict)) return cell;
   cell.tone = row.verdict;
@@ -79,7 +79,7 @@ void add_line(Table& table, std::vector<TableCell> cells, const Matrix& matrix,
   std::map<std::string, std::vector<std::string>> reasons;
   Detail detail = Detail::normal;
   for (const Cell* cell : compared) {
-    const CaseVerdict* row = row_of(*cell, cells.front().text);
+    const Finding* row = row_of(*cell, cells.front().text);
     if (row == nullptr) {
       cells.insert(cells.end(), {"", "-"});
       continue;
@@ -96,7 +96,7 @@ void add_line(Table& table, std::vector<TableCell> cells, const Matrix& matrix,
 std::vector<std::string> changed_kernels(const std::vector<const Cell*>& compared) {
   std::vector<std::string> names;
   for (const Cell* cell : compared) {
-    for (const CaseVerdict& row : cell->comparison.value().cases) {
+    for (const Finding& row : cell->comparison.value().cases) {
       const bool tells = row.basis == Basis::compiled && row.verdict < Verdict::same;
       if (tells && std::ranges::count(names, row.name) == 0) names.push_back(row.name);
     }
@@ -137,10 +137,10 @@ Section cases_by_cells(const Matrix& matrix, const std::vector<const Cell*>& com
 /// The matrix itself has no room for them.
 Section intervals_section(const Matrix& matrix, const std::vector<const Cell*>& compared) {
   constexpr std::size_t open_rows = 15;
-  std::vector<std::pair<const Cell*, const CaseVerdict*>> rows;
+  std::vector<std::pair<const Cell*, const Finding*>> rows;
   IntervalScale scale;
   for (const Cell* cell : compared) {
-    for (const CaseVerdict& row : cell->comparison.value().cases) {
+    for (const Finding& row : cell->comparison.value().cases) {
       if (row.basis == Basis::compiled) continue;
       rows.emplace_back(cell, &row);
       scale.include(row.ratio);
@@ -225,7 +225,7 @@ Headline headline_of(const Matrix& matrix) {
     if (cell.status == Cell::Status::failed)
       return {cell.setup.name + " did not build or start.", {cell.reason}};
     if (!cell.comparison || overall_verdict(*cell.comparison) != verdict) continue;
-    for (const CaseVerdict& row : cell.comparison->cases) {
+    for (const Finding& row : cell.comparison->cases) {
       const double size =
           row.ratio && row.verdict == verdict ? std::abs(std::log(row.ratio->estimate)) : 0;
       if (size > most) worst = &cell;
@@ -270,7 +270,7 @@ Sections sections_of(const Matrix& matrix) {
     Section adapters = adapters_section(*comparison, Basis::live);
     adapters.title += " In cell " + cell + ".";
     if (adapters.place == Section::Place::cause) sections.push_back(adapters);
-    for (const CaseVerdict& row : comparison->cases) {
+    for (const Finding& row : comparison->cases) {
       if (row.explanation.profile)
         sections.push_back(causes_section(row.name + " of cell " + cell, row.explanation));
     }

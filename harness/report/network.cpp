@@ -63,15 +63,16 @@ Section traffic_section(const Traffic& traffic) {
 }
 
 Section adapters_section(const Comparison& comparison, Basis basis) {
-  std::vector<const AdapterVerdict*> rows;
+  std::vector<const AdapterChange*> rows;
   double busiest = 1;
-  for (const AdapterVerdict& row : comparison.adapters) {
-    if (row.basis != basis || (!is_worth_a_row(row.before) && !is_worth_a_row(row.after))) continue;
+  for (const AdapterChange& row : comparison.adapters) {
+    if (row.finding.basis != basis || (!is_worth_a_row(row.before) && !is_worth_a_row(row.after)))
+      continue;
     rows.push_back(&row);
     busiest = busiest_of(busiest_of(busiest, row.before), row.after);
   }
-  std::ranges::stable_partition(rows,
-                                [](const auto* row) { return row->verdict == Verdict::slower; });
+  std::ranges::stable_partition(
+      rows, [](const auto* row) { return row->finding.verdict == Verdict::slower; });
 
   Section section{basis == Basis::live ? "adapters" : "stored-adapters",
                   "Has an adapter gone idle?",
@@ -79,12 +80,13 @@ Section adapters_section(const Comparison& comparison, Basis basis) {
                                        : "Today against the baseline, over all hosts:"};
   Table table{
       "`>>>><", {"adapter", "old sent", "new sent", "old received", "new received", ""}, "adapter"};
-  for (const AdapterVerdict* row : rows) {
-    const bool idle = row->verdict == Verdict::slower;
+  for (const AdapterChange* row : rows) {
+    const bool idle = row->finding.verdict == Verdict::slower;
     const std::string style = idle ? "slower" : "new";
-    TableCell state = idle ? TableCell::of(Verdict::slower, row->gates) : row->reason;
+    TableCell state =
+        idle ? TableCell::of(Verdict::slower, row->finding.gates) : row->finding.reason;
     if (idle) state.text = "has gone idle";
-    if (idle && row->gates) section.place = Section::Place::cause;
+    if (idle && row->finding.gates) section.place = Section::Place::cause;
     table.add({name_of(row->before), bytes_cell(row->before.sent, busiest, "old"),
                bytes_cell(row->after.sent, busiest, style),
                bytes_cell(row->before.received, busiest, "old"),
@@ -97,15 +99,16 @@ Section adapters_section(const Comparison& comparison, Basis basis) {
 
 std::string idle_adapters(const Comparison& comparison) {
   constexpr std::size_t max_named = 8;
-  std::vector<const AdapterVerdict*> idle;
-  for (const AdapterVerdict& row : comparison.adapters) {
-    if (row.gates && row.verdict == Verdict::slower) idle.push_back(&row);
+  std::vector<const AdapterChange*> idle;
+  for (const AdapterChange& row : comparison.adapters) {
+    if (row.finding.gates && row.finding.verdict == Verdict::slower) idle.push_back(&row);
   }
   if (idle.empty()) return "";
-  const AdapterVerdict& first = *idle.front();
-  std::string text =
-      fmt::format("adapter {} has gone idle, from {} of the bytes {} to {}", name_of(first.before),
-                  format_share(first.old_share), first.reason, format_share(first.new_share));
+  const AdapterChange& first = *idle.front();
+  const Quantity& shares = first.finding.quantity.value();
+  std::string text = fmt::format("adapter {} has gone idle, from {} of the bytes {} to {}",
+                                 name_of(first.before), format_share(shares.before.value()),
+                                 first.finding.reason, format_share(shares.after.value()));
   std::vector<std::string> others;
   for (std::size_t i = 1; i < std::min(idle.size(), max_named); ++i) {
     others.push_back(name_of(idle[i]->before));

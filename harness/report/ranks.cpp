@@ -26,7 +26,7 @@ void add_stragglers(Section& section, const std::vector<const SideSeries*>& case
 }
 
 std::string describe_memory(const Comparison& comparison) {
-  const MemoryVerdict& memory = comparison.memory;
+  const MemoryChange& memory = comparison.memory;
   if (memory.old_peak == 0) return "the peak memory of a side is not known.";
   const bool several = memory.new_bytes.size() > 1;
   return fmt::format(
@@ -34,7 +34,7 @@ std::string describe_memory(const Comparison& comparison) {
       several ? " of " + name_ranks({memory.rank}, comparison.new_side.hosts) : "",
       format_bytes(memory.old_peak), format_bytes(memory.new_peak),
       format_change(memory.new_peak / memory.old_peak),
-      memory.verdict == Verdict::undecided ? ", but not past its limit in every round" : "");
+      memory.has_verdict(Verdict::undecided) ? ", but not past its limit in every round" : "");
 }
 
 }  // namespace lockstep::report

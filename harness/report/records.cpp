@@ -32,29 +32,28 @@ void set_figures(Record& record, const Workload& workload, const std::optional<d
   if (before || after) record.unit = unit.name;
 }
 
-Record record_of(const FigureRow& row) {
+Record record_of(const Finding& row, const Quantity& quantity) {
+  const auto& [metric, unit, before, after] = quantity;
   Record record{row.name,
                 std::string(to_string(row.verdict)),
                 std::string(to_string(row.basis)),
                 row.gates,
                 row.reason,
                 row.ratio,
-                row.before || row.after ? row.unit : "",
-                row.before,
-                row.after};
-  if (row.metric != FigureRow::share_of_bytes) return record;
-  record.before = 100 * row.before.value_or(0);
-  record.after = 100 * row.after.value_or(0);
+                before || after ? unit : "",
+                before,
+                after};
+  if (const auto& kernel = row.new_kernel ? row.new_kernel : row.old_kernel)
+    record.arch = kernel->arch;
+  if (metric != Quantity::share_of_bytes) return record;
+  record.before = 100 * before.value_or(0);
+  record.after = 100 * after.value_or(0);
   record.unit = "% of bytes";
   return record;
 }
 
-Record record_of(const CaseVerdict& row) {
-  if (row.basis == Basis::compiled) {
-    Record record = record_of(figure_row_of_kernel(row));
-    record.arch = (row.new_kernel ? row.new_kernel : row.old_kernel).value().arch;
-    return record;
-  }
+Record record_of(const Finding& row) {
+  if (row.quantity) return record_of(row, *row.quantity);
   std::vector<std::string> reasons = row.remarks;
   if (row.verdict == Verdict::undecided && row.ceiling && row.gates)
     reasons.insert(reasons.begin(), describe_bound(row));
@@ -74,9 +73,8 @@ Record record_of(const CaseVerdict& row) {
 
 void add_records(Records& records, const Comparison& comparison,
                  std::optional<std::size_t> cell = {}) {
-  for (const CaseVerdict& row : comparison.cases) records.emplace_back(record_of(row)).cell = cell;
-  for (const FigureRow& row : figure_rows_of(comparison))
-    records.emplace_back(record_of(row)).cell = cell;
+  for (const Finding* row : findings_of(comparison))
+    records.emplace_back(record_of(*row)).cell = cell;
 }
 
 void add_records(Records& records, const Matrix& matrix) {

@@ -40,14 +40,14 @@ void add_footnotes(Section& section, const std::vector<KernelResources>& kernels
 
 /// "106 -> 64", or just "64" if it has not changed.
 template <class Show>
-std::string change_in(const CaseVerdict& row, const Show& show) {
+std::string change_in(const Finding& row, const Show& show) {
   const std::string before = show(row.old_kernel ? *row.old_kernel : row.new_kernel.value());
   const std::string after = row.new_kernel ? show(*row.new_kernel) : before;
   return before == after ? after : before + " -> " + after;
 }
 
 /// What the table has no column for.
-std::string other_changes(const CaseVerdict& row) {
+std::string other_changes(const Finding& row) {
   const auto bytes = [](int KernelResources::*field) {
     return [field](const KernelResources& k) { return std::to_string(k.*field) + " B"; };
   };
@@ -72,7 +72,7 @@ std::string other_changes(const CaseVerdict& row) {
   return join(changed, ", ");
 }
 
-void add_change(Table& table, const CaseVerdict& row, Detail detail) {
+void add_change(Table& table, const Finding& row, Detail detail) {
   using Kernel = const KernelResources&;
   TableCell registers = change_in(row, [](Kernel k) { return std::to_string(k.registers); });
   TableCell occupancy = change_in(row, [](Kernel k) { return percent(k.occupancy); });
@@ -109,9 +109,9 @@ Table amd_kernel_table(const std::vector<KernelResources>& kernels, Detail detai
   return table;
 }
 
-std::string count_verdicts(const std::vector<const CaseVerdict*>& rows) {
+std::string count_verdicts(const std::vector<const Finding*>& rows) {
   std::map<Verdict, int> counts;
-  for (const CaseVerdict* row : rows) ++counts[row->verdict];
+  for (const Finding* row : rows) ++counts[row->verdict];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts) {
@@ -155,14 +155,14 @@ Sections sections_of(const Resources& resources) {
   return sections;
 }
 
-void add_kernel_changes(Section& section, const std::vector<const CaseVerdict*>& rows) {
+void add_kernel_changes(Section& section, const std::vector<const Finding*>& rows) {
   Table table{
       "`<>>>>><",
       {"kernel", "for", "registers", "spill stores (B)", "bounds", "block", "occupancy", "verdict"},
       "kernel"};
   std::size_t changed = 0;
-  std::vector<const CaseVerdict*> left_out;
-  for (const CaseVerdict* row : rows) {
+  std::vector<const Finding*> left_out;
+  for (const Finding* row : rows) {
     const bool has_changed = row->old_kernel != row->new_kernel;
     const bool is_shown = has_changed && ++changed <= max_changes_shown;
     if (has_changed && !is_shown) left_out.push_back(row);

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "report/document.hpp"
 #include "model/answer.hpp"
+#include "report/document.hpp"
 
 /// Each kind of answer has its sections in a file of its own. A section with nothing to show is
 /// left out of every output.
@@ -82,7 +82,7 @@ std::string describe_memory(const Comparison& comparison);
 Table kernel_table(const std::vector<KernelResources>& kernels, Detail detail);
 
 /// The first of the kernels that changed, old beside new, and a count of the rest.
-void add_kernel_changes(Section& section, const std::vector<const CaseVerdict*>& rows);
+void add_kernel_changes(Section& section, const std::vector<const Finding*>& rows);
 
 /// "86", "25% (registers)", and "128" or "-" for a block size that is only known at run time.
 TableCell registers_cell(const KernelResources& kernel);

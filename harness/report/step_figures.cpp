@@ -13,7 +13,7 @@ bool is_rate(const std::string& name) {
   return name.ends_with("/s") || name.ends_with("per_second");
 }
 
-std::string describe_counter(const CaseVerdict& row, const std::string& name,
+std::string describe_counter(const Finding& row, const std::string& name,
                              const std::string& arrow) {
   const auto shown = [&](const CounterValues& counters) {
     return counters.contains(name) ? format_rate(counters.at(name)) : "-";
@@ -24,12 +24,12 @@ std::string describe_counter(const CaseVerdict& row, const std::string& name,
          (before == after && !is_rate(name) ? after : before + arrow + after);
 }
 
-bool counts_own_steps(const CaseVerdict& row) {
+bool counts_own_steps(const Finding& row) {
   return !attribute_of(row.new_side, "iteration").empty();
 }
 
 /// Empty if there is none.
-std::string main_counter(const CaseVerdict& row) {
+std::string main_counter(const Finding& row) {
   const CounterValues& all = row.new_counters;
   auto rate = std::ranges::find_if(all, [](const auto& each) { return is_rate(each.first); });
   if (rate == all.end()) {  // A constant is the same on both sides.
@@ -43,11 +43,11 @@ std::string main_counter(const CaseVerdict& row) {
 
 }  // namespace
 
-bool is_shown_by_time(const CaseVerdict& row) {
+bool is_shown_by_time(const Finding& row) {
   return !shown_side(row).workload.unit;
 }
 
-std::string main_rate(const CaseVerdict& row, const std::string& arrow) {
+std::string main_rate(const Finding& row, const std::string& arrow) {
   if (!row.ratio || !is_shown_by_time(row)) return "";
   if (const std::string counter = main_counter(row); !counter.empty())
     return describe_counter(row, counter, arrow);
@@ -56,7 +56,7 @@ std::string main_rate(const CaseVerdict& row, const std::string& arrow) {
          format_rate(1 / row.new_seconds.value());
 }
 
-std::string other_counters(const CaseVerdict& row) {
+std::string other_counters(const Finding& row) {
   std::vector<std::string> parts;
   for (const auto& counter : row.new_counters) {
     if (counter.first != main_counter(row))

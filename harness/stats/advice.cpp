@@ -18,8 +18,10 @@ std::vector<std::size_t> eligible_cells(const Matrix& matrix) {
   for (std::size_t i = 0; i < matrix.cells.size(); ++i) {
     const std::optional<Comparison>& comparison = matrix.cells[i].comparison;
     if (comparison && overall_verdict(*comparison) != Verdict::failed &&
-        comparison->memory.verdict != Verdict::slower &&
-        std::ranges::count(comparison->adapters, Verdict::slower, &AdapterVerdict::verdict) == 0) {
+        !comparison->memory.has_verdict(Verdict::slower) &&
+        std::ranges::none_of(comparison->adapters, [](const AdapterChange& adapter) {
+          return adapter.finding.verdict == Verdict::slower;
+        })) {
       cells.push_back(i);
     }
   }
@@ -50,7 +52,7 @@ class Adviser {
   }
 
  private:
-  const CaseVerdict* row_of(std::size_t cell, const std::string& name) const {
+  const Finding* row_of(std::size_t cell, const std::string& name) const {
     const std::optional<Comparison>& comparison = matrix_.cells[cell].comparison;
     return comparison ? find_row(*comparison, name, Basis::live) : nullptr;
   }
@@ -59,7 +61,7 @@ class Adviser {
     std::map<std::size_t, double> ratios;
     double best = 1;
     for (const std::size_t cell : cells_) {
-      const CaseVerdict* row = row_of(cell, name);
+      const Finding* row = row_of(cell, name);
       if (row == nullptr || row->verdict != Verdict::faster) continue;
       best = std::min(best, ratios[cell] = row->ratio.value().estimate);
     }
@@ -74,7 +76,7 @@ class Adviser {
   std::optional<CellScore> score(std::size_t cell, Points range) const {
     std::vector<double> ratios;
     for (const Sweep::Point& point : range) {
-      const CaseVerdict* row = row_of(cell, point.name);
+      const Finding* row = row_of(cell, point.name);
       if (cell != cells_.front() && (row == nullptr || !row->ratio)) return std::nullopt;
       ratios.push_back(row == nullptr ? 1 : row->ratio->estimate);
     }

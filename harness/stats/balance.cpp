@@ -90,16 +90,18 @@ Verdict judge_direction(const AdapterTraffic& like, Direction way,
   return 2 * idle > after.size() ? Verdict::slower : Verdict::skipped;
 }
 
-void excuse(AdapterVerdict& row, bool is_there) {
-  if (row.verdict == Verdict::skipped) row.reason = "its counters are stuck, reset or unreadable";
+void excuse(AdapterChange& row, bool is_there) {
+  Finding& finding = row.finding;
+  if (finding.verdict == Verdict::skipped)
+    finding.reason = "its counters are stuck, reset or unreadable";
   if (!is_there || !row.after.up || !row.before.up) {
-    row.verdict = Verdict::skipped;
-    row.reason = is_there ? "its port is down" : "it is gone";
+    finding.verdict = Verdict::skipped;
+    finding.reason = is_there ? "its port is down" : "it is gone";
   } else if (row.before.management || row.after.management) {
-    row.verdict = Verdict::skipped;
-    row.reason = "the management network";
+    finding.verdict = Verdict::skipped;
+    finding.reason = "the management network";
   }
-  row.gates = row.verdict != Verdict::skipped;
+  finding.gates = finding.verdict != Verdict::skipped;
 }
 
 }  // namespace
@@ -157,8 +159,8 @@ Traffic least_of(const std::vector<Traffic>& surveys) {
   return least;
 }
 
-std::vector<AdapterVerdict> judge_balance(const std::vector<Traffic>& before,
-                                          const std::vector<Traffic>& after) {
+std::vector<AdapterChange> judge_balance(const std::vector<Traffic>& before,
+                                         const std::vector<Traffic>& after) {
   const std::vector<Survey> old_surveys(before.begin(), before.end());
   const std::vector<Survey> new_surveys(after.begin(), after.end());
   const Traffic old_least = least_of(before);
@@ -166,18 +168,19 @@ std::vector<AdapterVerdict> judge_balance(const std::vector<Traffic>& before,
   const Survey old_shown(old_least);
   const Survey new_shown(new_least);
 
-  std::vector<AdapterVerdict> rows;
+  std::vector<AdapterChange> rows;
   for (const AdapterTraffic& was : old_least) {
     if (!new_shown.has_host(was.host)) continue;
     const AdapterTraffic* now = new_shown.find(was);
-    AdapterVerdict row{was, now == nullptr ? AdapterTraffic{was.host, was.name, was.fabric} : *now};
+    const AdapterTraffic after_or_none =
+        now == nullptr ? AdapterTraffic{was.host, was.name, was.fabric} : *now;
     const Verdict out = judge_direction(was, &AdapterTraffic::sent, old_surveys, new_surveys);
     const Verdict in = judge_direction(was, &AdapterTraffic::received, old_surveys, new_surveys);
     const Direction way = in < out ? &AdapterTraffic::received : &AdapterTraffic::sent;
-    row.verdict = std::min(in, out);
-    row.old_share = old_shown.share(row.before, way);
-    row.new_share = new_shown.share(row.after, way);
-    if (row.verdict == Verdict::slower) row.reason = in < out ? "received" : "sent";
+    AdapterChange row(was, after_or_none, old_shown.share(was, way),
+                      new_shown.share(after_or_none, way));
+    row.finding.verdict = std::min(in, out);
+    if (row.finding.verdict == Verdict::slower) row.finding.reason = in < out ? "received" : "sent";
     excuse(row, now != nullptr);
     rows.push_back(std::move(row));
   }

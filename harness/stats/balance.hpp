@@ -26,7 +26,7 @@ inline constexpr std::size_t surveys_to_confirm = 5;
 
 /// Surveys of the two sides are paired by index. An adapter is `undecided` while all of them so far
 /// say that it has gone idle, but they are too few.
-std::vector<AdapterVerdict> judge_balance(const std::vector<Traffic>& before,
-                                          const std::vector<Traffic>& after);
+std::vector<AdapterChange> judge_balance(const std::vector<Traffic>& before,
+                                         const std::vector<Traffic>& after);
 
 }  // namespace lockstep::stats

@@ -16,7 +16,7 @@ namespace lockstep::judge {
 namespace {
 
 /// Wall time does not tell work that was done from work that was given up, with exit code 0.
-void doubt_sudden_end(CaseVerdict& row, const Run& after) {
+void doubt_sudden_end(Finding& row, const Run& after) {
   constexpr double time_to_start_a_shell = 0.01;
   if (!row.new_side.workload.is_wall_time || !row.ratio) return;
   const bool ends_at_once = row.ratio->estimate < 0.2 && row.new_seconds < time_to_start_a_shell;
@@ -32,7 +32,7 @@ void doubt_sudden_end(CaseVerdict& row, const Run& after) {
 /// A side that stages its device buffers on the host does other work than one that does not.
 void warn_of_transports(Comparison& comparison) {
   std::map<std::pair<std::string, std::string>, int> changes;
-  for (const CaseVerdict& row : comparison.cases) {
+  for (const Finding& row : comparison.cases) {
     const std::string before = attribute_of(row.old_side, "transport");
     const std::string after = attribute_of(row.new_side, "transport");
     if (!before.empty() && !after.empty() && before != after) ++changes[{before, after}];
@@ -53,7 +53,7 @@ void judge_in_lock_step(const Run& before, const Run& after, int tests, const Ru
     const CaseRun& old_case = before.cases.at(i);
     const CaseRun& new_case = after.cases[i];
     const CaseSeries pair{new_case.name, {old_case.series, new_case.series}, new_case.schedule};
-    CaseVerdict& row =
+    Finding& row =
         comparison.cases.emplace_back(verdict_of(pair, criteria_for(pair, rules, tests)));
     doubt_sudden_end(row, after);
     if (!row.ratio) continue;

@@ -60,13 +60,13 @@ void explain(SizeRange& range, std::span<const Loss> losses) {
                      last.size / last.new_seconds};
 }
 
-Curve curve_of(const Sweep& sweep, const std::map<std::string, const CaseVerdict*>& rows) {
-  const CaseVerdict& first = *rows.at(sweep.points.front().name);
+Curve curve_of(const Sweep& sweep, const std::map<std::string, const Finding*>& rows) {
+  const Finding& first = *rows.at(sweep.points.front().name);
   const std::string iteration = attribute_of(first.new_side, "iteration");
   Curve curve{sweep, first.basis, iteration.empty() ? "iteration" : iteration};
   std::vector<std::vector<Loss>> losses;
   for (const auto& [size, name] : sweep.points) {
-    const CaseVerdict& row = *rows.at(name);
+    const Finding& row = *rows.at(name);
     if (curve.ranges.empty() || curve.ranges.back().verdict != row.verdict) {
       curve.ranges.push_back({size, size, row.verdict});
       losses.emplace_back();
@@ -98,12 +98,12 @@ Curve curve_of(const Sweep& sweep, const std::map<std::string, const CaseVerdict
 
 }  // namespace
 
-std::vector<Curve> curves_of(const std::vector<CaseVerdict>& rows) {
+std::vector<Curve> curves_of(const std::vector<Finding>& rows) {
   std::vector<Curve> curves;
   for (const Basis basis : {Basis::live, Basis::stored}) {
-    std::map<std::string, const CaseVerdict*> by_name;
+    std::map<std::string, const Finding*> by_name;
     std::vector<std::string> names;
-    for (const CaseVerdict& row : rows) {
+    for (const Finding& row : rows) {
       if (row.basis == basis && by_name.emplace(row.name, &row).second) names.push_back(row.name);
     }
     for (const Sweep& sweep : sweeps_in(names)) curves.push_back(curve_of(sweep, by_name));

@@ -7,6 +7,6 @@
 namespace lockstep::stats {
 
 /// Describes the timed rows that differ only in size. It changes no verdict.
-std::vector<Curve> curves_of(const std::vector<CaseVerdict>& rows);
+std::vector<Curve> curves_of(const std::vector<Finding>& rows);
 
 }  // namespace lockstep::stats

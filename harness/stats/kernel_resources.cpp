@@ -72,7 +72,7 @@ std::vector<std::string> faults_of(const KernelResources& before, const KernelRe
   return faults;
 }
 
-void judge_pair(CaseVerdict& row, const ResourceLimits& limits) {
+void judge_pair(Finding& row, const ResourceLimits& limits) {
   const KernelResources& before = row.old_kernel.value();
   const KernelResources& after = row.new_kernel.value();
   const std::vector<std::string> faults = faults_of(before, after, limits);
@@ -91,7 +91,7 @@ void judge_pair(CaseVerdict& row, const ResourceLimits& limits) {
   }
 }
 
-void judge_missing(CaseVerdict& row, const Kernels& new_kernels) {
+void judge_missing(Finding& row, const Kernels& new_kernels) {
   const std::string& arch = row.old_kernel.value().arch;
   row.verdict = Verdict::skipped;
   if (std::ranges::count(new_kernels, arch, &KernelResources::arch) == 0) {
@@ -105,11 +105,11 @@ void judge_missing(CaseVerdict& row, const Kernels& new_kernels) {
 
 /// Moves each spare kernel to the row that lacks one and has its key, if that is unambiguous.
 template <class Name>
-void pair_up(std::vector<CaseVerdict>& rows, Kernels& spare, const Name& name_of) {
+void pair_up(std::vector<Finding>& rows, Kernels& spare, const Name& name_of) {
   using Key = std::pair<std::string, std::string>;
-  std::map<Key, std::vector<CaseVerdict*>> lacking;
+  std::map<Key, std::vector<Finding*>> lacking;
   std::map<Key, int> offered;
-  for (CaseVerdict& row : rows) {
+  for (Finding& row : rows) {
     if (!row.new_kernel) lacking[{name_of(row.name), row.old_kernel.value().arch}].push_back(&row);
   }
   for (const KernelResources& kernel : spare) ++offered[{name_of(kernel.name), kernel.arch}];
@@ -122,15 +122,15 @@ void pair_up(std::vector<CaseVerdict>& rows, Kernels& spare, const Name& name_of
   });
 }
 
-CaseVerdict row_for(const KernelResources& kernel) {
-  CaseVerdict row;
+Finding row_for(const KernelResources& kernel) {
+  Finding row;
   row.name = kernel.name;
   row.basis = Basis::compiled;
   return row;
 }
 
 /// Lower is worse: by verdict, then by the spills gained, then by how far the registers moved.
-auto rank_of(const CaseVerdict& row) {
+auto rank_of(const Finding& row) {
   if (!row.old_kernel || !row.new_kernel) return std::tuple(row.verdict, 0, 0);
   return std::tuple(row.verdict,
                     row.old_kernel->spill_store_bytes - row.new_kernel->spill_store_bytes -
@@ -140,16 +140,16 @@ auto rank_of(const CaseVerdict& row) {
 
 }  // namespace
 
-std::vector<CaseVerdict> judge(const Kernels& old_kernels, const Kernels& new_kernels,
-                               const ResourceLimits& limits) {
-  std::vector<CaseVerdict> rows;
+std::vector<Finding> judge(const Kernels& old_kernels, const Kernels& new_kernels,
+                           const ResourceLimits& limits) {
+  std::vector<Finding> rows;
   for (const KernelResources& kernel : old_kernels) {
     rows.emplace_back(row_for(kernel)).old_kernel = kernel;
   }
   Kernels spare = new_kernels;
   pair_up(rows, spare, std::identity());
   pair_up(rows, spare, without_bounds);  // The source may have changed its bounds.
-  for (CaseVerdict& row : rows) {
+  for (Finding& row : rows) {
     if (row.new_kernel) {
       judge_pair(row, limits);
     } else {
@@ -157,11 +157,12 @@ std::vector<CaseVerdict> judge(const Kernels& old_kernels, const Kernels& new_ke
     }
   }
   for (const KernelResources& kernel : spare) {
-    CaseVerdict& row = rows.emplace_back(row_for(kernel));
+    Finding& row = rows.emplace_back(row_for(kernel));
     row.new_kernel = kernel;
     row.verdict = Verdict::new_case;
     row.reason = "the old side lacks this kernel";
   }
+  for (Finding& row : rows) row.quantity = quantity_of(row.old_kernel, row.new_kernel);
   std::ranges::stable_sort(rows, {}, rank_of);
   return rows;
 }
@@ -172,14 +173,14 @@ void add_to_timed(Comparison& comparison, const Resources& before, const Resourc
   const bool has_limit = limits.spill_gain != 0 || limits.register_gain || limits.block_size_change;
   if (before.kernels.empty() || after.kernels.empty()) {
     if (!has_limit && (before.kernels.empty() || after.notes.empty())) return;
-    CaseVerdict& row = comparison.cases.emplace_back();
+    Finding& row = comparison.cases.emplace_back();
     row.name = "registers and spills";
     row.verdict = Verdict::failed;
     row.reason = fmt::format("the {} side has no GPU figures to judge",
                              after.kernels.empty() ? "new" : "old");
     return;
   }
-  for (CaseVerdict& row : judge(before.kernels, after.kernels, limits)) {
+  for (Finding& row : judge(before.kernels, after.kernels, limits)) {
     if (row.verdict == Verdict::failed) row.verdict = Verdict::skipped;  // The timing covers it.
     row.gates = row.verdict == Verdict::slower;
     comparison.cases.push_back(std::move(row));

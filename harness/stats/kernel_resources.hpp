@@ -10,9 +10,9 @@ namespace lockstep::resources {
 ///
 /// Spills and a cap that the source did not ask for are slower. Other changes cost time in some
 /// kernels and not in others, so they count only past a limit that the user set.
-std::vector<CaseVerdict> judge(const std::vector<KernelResources>& old_kernels,
-                               const std::vector<KernelResources>& new_kernels,
-                               const ResourceLimits& limits);
+std::vector<Finding> judge(const std::vector<KernelResources>& old_kernels,
+                           const std::vector<KernelResources>& new_kernels,
+                           const ResourceLimits& limits);
 
 /// Adds those rows to a comparison that was timed, if both sides have kernels. They can fail it,
 /// but never pass it.

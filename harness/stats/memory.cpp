@@ -34,11 +34,11 @@ std::vector<std::int64_t> typical_peaks(const Peaks& peaks) {
   return typical;
 }
 
-MemoryVerdict judge_memory(const Peaks& before, const Peaks& after,
-                           const std::optional<MemoryLimit>& limit) {
-  MemoryVerdict memory{typical_peaks(before), typical_peaks(after)};
+MemoryChange judge_memory(const Peaks& before, const Peaks& after,
+                          const std::optional<MemoryLimit>& limit) {
+  MemoryChange memory{typical_peaks(before), typical_peaks(after)};
   if (memory.old_bytes.empty() || memory.new_bytes.empty()) {
-    if (limit) memory.verdict = Verdict::undecided;
+    if (limit) memory.set_verdict(Verdict::undecided);
     return memory;
   }
 
@@ -64,10 +64,10 @@ MemoryVerdict judge_memory(const Peaks& before, const Peaks& after,
   memory.new_peak = static_cast<double>(memory.new_bytes[worst]);
   if (!limit) return memory;
 
-  memory.verdict = typical_excess(worst) > 0 ? Verdict::slower : Verdict::same;
+  memory.set_verdict(typical_excess(worst) > 0 ? Verdict::slower : Verdict::same);
   for (std::size_t round = 0; round < std::min(before.size(), after.size()); ++round) {
-    if (memory.verdict == Verdict::slower && excess(before[round], after[round], worst) <= 0) {
-      memory.verdict = Verdict::undecided;
+    if (memory.has_verdict(Verdict::slower) && excess(before[round], after[round], worst) <= 0) {
+      memory.set_verdict(Verdict::undecided);
     }
   }
   return memory;

@@ -17,7 +17,7 @@ std::vector<std::int64_t> typical_peaks(const Peaks& peaks);
 
 /// Rank by rank or, if their numbers differ, the largest with the largest. It is `slower` if a rank
 /// is past the limit in every round, `same` if none typically is, and otherwise `undecided`.
-MemoryVerdict judge_memory(const Peaks& before, const Peaks& after,
-                           const std::optional<MemoryLimit>& limit);
+MemoryChange judge_memory(const Peaks& before, const Peaks& after,
+                          const std::optional<MemoryLimit>& limit);
 
 }  // namespace lockstep::stats

@@ -39,8 +39,8 @@ bool needs_as_built(const CaseSeries& pair, double threshold) {
           std::abs(std::log(as_built_ratio(pair).value())) > std::log1p(threshold));
 }
 
-CaseVerdict row_for(const CaseSeries& pair) {
-  CaseVerdict row;
+Finding row_for(const CaseSeries& pair) {
+  Finding row;
   row.name = pair.name;
   row.old_side = pair.sides[0];
   row.new_side = pair.sides[1];
@@ -201,7 +201,7 @@ class PairedTest {
 };
 
 bool can_be_compared(const CaseSeries& pair) {
-  CaseVerdict row = row_for(pair);
+  Finding row = row_for(pair);
   return !judge_incomparable(row);
 }
 
@@ -246,9 +246,9 @@ Criteria criteria_for(const CaseSeries& pair, const Rules& rules, int tests) {
   return {threshold, tests, rules.ceiling_for(pair.name, threshold)};
 }
 
-CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria) {
+Finding verdict_of(const CaseSeries& pair, const Criteria& criteria) {
   if (const auto first = by_first_runs(pair, criteria)) return verdict_of(*first, criteria);
-  CaseVerdict row = row_for(pair);
+  Finding row = row_for(pair);
   row.threshold = criteria.threshold;
   row.ceiling = criteria.ceiling;
   const auto fill = [&](const SideSeries& side, std::optional<double>& seconds, Phases& phases) {
@@ -313,7 +313,7 @@ std::optional<NextJob> need_to_place(const CaseSeries& pair, double boundary) {
   return !job || is_placed ? std::nullopt : std::optional(NextJob{*job});
 }
 
-bool judge_incomparable(CaseVerdict& row) {
+bool judge_incomparable(Finding& row) {
   const SideSeries& before = row.old_side;
   const SideSeries& after = row.new_side;
   const auto decide = [&](Verdict verdict, const std::string& reason) {

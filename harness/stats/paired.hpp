@@ -17,7 +17,7 @@ struct Criteria {
 
 Criteria criteria_for(const CaseSeries& pair, const Rules& rules, int tests);
 
-CaseVerdict verdict_of(const CaseSeries& pair, const Criteria& criteria);
+Finding verdict_of(const CaseSeries& pair, const Criteria& criteria);
 
 /// Nothing once the verdict stands, or no more measuring can give one.
 std::optional<NextJob> need_of(const CaseSeries& pair, const Criteria& criteria);
@@ -26,6 +26,6 @@ std::optional<NextJob> need_of(const CaseSeries& pair, const Criteria& criteria)
 std::optional<NextJob> need_to_place(const CaseSeries& pair, double boundary);
 
 /// Gives `row` its verdict if its two sides cannot be compared, and says whether it did.
-bool judge_incomparable(CaseVerdict& row);
+bool judge_incomparable(Finding& row);
 
 }  // namespace lockstep::judge

@@ -15,13 +15,13 @@ std::string as_percent(double ratio) {
   return fmt::format("{:+.1f}%", 100 * (ratio - 1));
 }
 
-stats::Estimate typical_turn(const CaseSeries& pair, const CaseVerdict& row) {
+stats::Estimate typical_turn(const CaseSeries& pair, const Finding& row) {
   return stats::mean_of_rounds(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds),
                                {row.threshold, 1, pair.schedule.placements});
 }
 
 /// Empty unless every round as built lies further from the mean than the threshold and the noise.
-std::string on_placement(const CaseSeries& pair, const CaseVerdict& row) {
+std::string on_placement(const CaseSeries& pair, const Finding& row) {
   const std::vector<double> ratios =
       stats::log_ratios(pair.sides[0].as_built, pair.sides[1].as_built);
   if (ratios.empty() || std::ssize(row.new_side.rounds) < pair.schedule.placements) return "";
@@ -35,7 +35,7 @@ std::string on_placement(const CaseSeries& pair, const CaseVerdict& row) {
                      as_percent(std::exp(typical.center)));
 }
 
-std::string on_total_time(const CaseSeries& pair, const CaseVerdict& row, double background) {
+std::string on_total_time(const CaseSeries& pair, const Finding& row, double background) {
   const double typical = std::exp(typical_turn(pair, row).center) * (1 + background);
   const double total = row.ratio.value().estimate;
   if (!row.long_run || std::abs(std::log(total / typical)) < std::log1p(row.threshold)) return "";
@@ -45,7 +45,7 @@ std::string on_total_time(const CaseSeries& pair, const CaseVerdict& row, double
 }
 
 /// The set-up holds a first run of the case, whose change the ratio tells already.
-std::string on_set_up(const CaseVerdict& row) {
+std::string on_set_up(const Finding& row) {
   constexpr double min_factor = 2;
   constexpr double min_seconds = 0.05;
   const auto set_up_of = [](const SideSeries& side) {
@@ -71,8 +71,7 @@ std::optional<double> as_built_ratio(const CaseSeries& pair) {
   return std::exp(stats::trimmed_mean(ratios).center);
 }
 
-std::vector<std::string> remarks_on(const CaseSeries& pair, const CaseVerdict& row,
-                                    double background) {
+std::vector<std::string> remarks_on(const CaseSeries& pair, const Finding& row, double background) {
   std::vector<std::string> remarks = {on_placement(pair, row), on_total_time(pair, row, background),
                                       on_set_up(row)};
   if (background > 0) {

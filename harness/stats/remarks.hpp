@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/verdict.hpp"
+#include "model/finding.hpp"
 
 namespace lockstep::judge {
 
@@ -12,7 +12,6 @@ namespace lockstep::judge {
 std::optional<double> as_built_ratio(const CaseSeries& pair);
 
 /// What a user should know of a case that `row` does not show. `background` is its charge.
-std::vector<std::string> remarks_on(const CaseSeries& pair, const CaseVerdict& row,
-                                    double background);
+std::vector<std::string> remarks_on(const CaseSeries& pair, const Finding& row, double background);
 
 }  // namespace lockstep::judge

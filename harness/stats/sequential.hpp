@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/verdict.hpp"
+#include "model/finding.hpp"
 #include "stats/trimmed.hpp"
 
 /// From the rounds' log cost ratios to a verdict. docs/statistics.md gives the reasoning.

@@ -25,9 +25,9 @@ class UnpairedJudge {
         peers_(stats::peers_of(changes)),
         are_all_equal_(std::ranges::count(changes, 0.0) == std::ssize(changes)) {}
 
-  CaseVerdict verdict_on(const CaseRun& before, const CaseRun& after) {
+  Finding verdict_on(const CaseRun& before, const CaseRun& after) {
     const bool since_baseline = pairing_.kind == Pairing::Kind::since_baseline;
-    CaseVerdict row;
+    Finding row;
     row.name = after.name;
     row.basis = Basis::stored;
     row.threshold = rules_.threshold_for(after.name, after.series.workload);
@@ -201,7 +201,7 @@ void judge_unpaired(const Run& before, const Run& after, const Pairing& pairing,
   const auto new_cases = by_name(after);
   for (const CaseRun& each : before.cases) {
     if (new_cases.contains(each.name)) continue;
-    CaseVerdict& row = comparison.cases.emplace_back(judge.verdict_on(each, {each.name}));
+    Finding& row = comparison.cases.emplace_back(judge.verdict_on(each, {each.name}));
     row.reason = each.series.status == Status::failed
                      ? "on the old side, " + each.series.reason
                      : after.name + " lacks this case, so it may be cut off";

@@ -19,7 +19,7 @@ void apply_rules(Comparison& comparison, const Rules& rules, const std::string& 
     notes.push_back(warning(fmt::format("the waiver for '{}' in {} expired on {}.", rule.pattern,
                                         rules.file, rule.expires)));
   }
-  for (CaseVerdict& row : comparison.cases) {
+  for (Finding& row : comparison.cases) {
     if (!row.gates || (row.verdict != Verdict::slower && row.verdict != Verdict::undecided))
       continue;
     const auto waiver = std::ranges::find_if(rules.waivers, [&](const Rule& rule) {

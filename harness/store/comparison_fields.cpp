@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 #include <utility>
-#include <variant>
+
 #include <vector>
 
 #include "store/json_fields.hpp"
@@ -60,18 +60,25 @@ void map_fields(JsonMapping& io, Curve& curve) {
   });
 }
 
-void map_fields(JsonMapping& io, AdapterVerdict& row) {
-  io("verdict", row.verdict);
-  io("basis", row.basis);
-  io("gates", row.gates);
-  io("reason", row.reason);
-  io("old_share", row.old_share);
-  io("new_share", row.new_share);
-  io("old", row.before);
-  io("new", row.after);
+void map_fields(JsonMapping& io, AdapterChange& adapter) {
+  Finding finding = adapter.finding;
+  Quantity shares = finding.quantity.value_or(Quantity());
+  io("verdict", finding.verdict);
+  io("basis", finding.basis);
+  io("gates", finding.gates);
+  io("reason", finding.reason);
+  io("old_share", shares.before);
+  io("new_share", shares.after);
+  io("old", adapter.before);
+  io("new", adapter.after);
+  if (!io.is_reading()) return;
+  adapter = {adapter.before, adapter.after, shares.before.value_or(0), shares.after.value_or(0)};
+  finding.name = adapter.finding.name;
+  finding.quantity = adapter.finding.quantity;
+  adapter.finding = finding;
 }
 
-void map_fields(JsonMapping& io, MemoryVerdict& memory) {
+void map_fields(JsonMapping& io, MemoryChange& memory) {
   io("old", memory.old_bytes);
   io("new", memory.new_bytes);
   io("rank", memory.rank);
@@ -98,19 +105,6 @@ void map_fields(JsonMapping& io, ComparedSide& side) {
   io("executable", side.executable);
 }
 
-void map_fields(JsonMapping& io, FigureRow& row) {
-  io("name", row.name);
-  io("verdict", row.verdict);
-  io("metric", row.metric);
-  io("unit", row.unit);
-  io("old", row.before);
-  io("new", row.after);
-  map_ratio(io, row.ratio);
-  io("basis", row.basis);
-  io("gates", row.gates);
-  io("reason", row.reason);
-}
-
 void map_fields(JsonMapping& io, CellScore& score) {
   io("cell", score.cell);
   io("least_ratio", score.least_ratio);
@@ -132,23 +126,38 @@ void map_fields(JsonMapping& io, Advice& advice) {
 
 namespace {
 
-void map_kernel_row(JsonMapping& io, CaseVerdict& row) {
-  if (!io.is_reading()) {
-    FigureRow figures = figure_row_of_kernel(row);
-    io.map(figures);
-    // Registers and bytes are written as whole numbers.
-    if (figures.before) io.exchange("old", std::llround(*figures.before));
-    if (figures.after) io.exchange("new", std::llround(*figures.after));
-  }
+/// An adapter's or a memory's row is known by its metric, and by having no unit of a case's.
+bool has_quantity(JsonMapping& io, const Finding& row) {
+  if (!io.is_reading()) return row.quantity.has_value();
+  const auto metric = io.has("gauge") ? "" : io.exchange<std::string>("metric", "");
+  return row.basis == Basis::compiled || metric == Quantity::share_of_bytes ||
+         metric == Quantity::peak_memory;
+}
+
+void map_quantity(JsonMapping& io, Finding& row) {
+  Quantity& quantity = row.quantity ? *row.quantity : row.quantity.emplace();
+  io("metric", quantity.metric);
+  io("unit", quantity.unit);
+  io("old", quantity.before);
+  io("new", quantity.after);
+  map_ratio(io, row.ratio);
+  if (row.basis != Basis::compiled) return;
+
+  // Registers and bytes are written as whole numbers.
+  if (quantity.before)
+    io.derived("old", [number = *quantity.before] { return std::llround(number); });
+  if (quantity.after)
+    io.derived("new", [number = *quantity.after] { return std::llround(number); });
   io("old_kernel", row.old_kernel);
   io("new_kernel", row.new_kernel);
   io.require(row.old_kernel || row.new_kernel, "has no kernel");
   io.derived("arch",
              [&] { return (row.new_kernel ? row.new_kernel : row.old_kernel).value().arch; });
+  quantity = quantity_of(row.old_kernel, row.new_kernel);
 }
 
 /// `which` is "old" or "new". `shown` says how the figures of both sides are shown.
-void map_side_of_row(JsonMapping& io, const std::string& which, const CaseVerdict& row,
+void map_side_of_row(JsonMapping& io, const std::string& which, const Finding& row,
                      SideSeries& side, std::optional<double>& cost, Phases& phases) {
   const SideSeries& shown = shown_side(row);
   const std::optional<Unit>& unit = shown.workload.unit;
@@ -163,42 +172,38 @@ void map_side_of_row(JsonMapping& io, const std::string& which, const CaseVerdic
   side.status = Status::measured;
 }
 
-/// A row of `cases`: a case or a kernel, or else an adapter or a rank's memory.
-struct AnyRow {
-  std::variant<CaseVerdict, FigureRow> row;
+/// A row of `cases`, which in a matrix also names its cell.
+struct CellRow {
+  Finding finding;
   std::optional<std::size_t> cell{};
 };
 
-void map_any_row(JsonMapping& io, AnyRow& any) {
-  if (io.is_reading() && !io.has("gauge")) {
-    const auto metric = io.exchange<std::string>("metric", "");
-    if (metric == FigureRow::share_of_bytes || metric == FigureRow::peak_memory)
-      any.row = FigureRow();
-  }
-  std::visit([&](auto& row) { io.map(row); }, any.row);
-  if (any.cell || io.has("cell")) io("cell", any.cell);
+void map_cell_row(JsonMapping& io, CellRow& row) {
+  io.map(row.finding);
+  if (row.cell || io.has("cell")) io("cell", row.cell);
 }
 
-void take_rows(Comparison& comparison, std::optional<std::size_t> cell, std::vector<AnyRow>& rows) {
-  const std::vector<FigureRow> others = figure_rows_of(comparison);
-  for (CaseVerdict& row : comparison.cases) rows.push_back({std::move(row), cell});
-  for (const FigureRow& row : others) rows.push_back({row, cell});
+void add_rows(const Comparison& comparison, std::optional<std::size_t> cell,
+              std::vector<CellRow>& rows) {
+  for (const Finding* finding : findings_of(comparison)) rows.push_back({*finding, cell});
 }
 
-void put_row(AnyRow& any, Comparison& comparison) {
-  if (auto* row = std::get_if<CaseVerdict>(&any.row)) {
-    comparison.cases.push_back(std::move(*row));
-  } else if (const auto& other = std::get<FigureRow>(any.row);
-             other.metric == FigureRow::peak_memory) {
-    comparison.memory.verdict = other.verdict;
-    const std::string rank = other.name.substr(other.name.rfind(':') + 1);
-    std::from_chars(rank.data(), rank.data() + rank.size(), comparison.memory.rank);
-    comparison.memory.old_peak = other.before.value_or(0);
-    comparison.memory.new_peak = other.after.value_or(0);
+/// An adapter's row is left out, since `adapters` has all that it says.
+void put_row(Finding finding, Comparison& comparison) {
+  const Quantity quantity = finding.quantity.value_or(Quantity());
+  if (quantity.metric == Quantity::peak_memory) {
+    MemoryChange& memory = comparison.memory;
+    const std::string rank = finding.name.substr(finding.name.rfind(':') + 1);
+    std::from_chars(rank.data(), rank.data() + rank.size(), memory.rank);
+    memory.old_peak = quantity.before.value_or(0);
+    memory.new_peak = quantity.after.value_or(0);
+    memory.finding = std::move(finding);
+  } else if (quantity.metric != Quantity::share_of_bytes) {
+    comparison.cases.push_back(std::move(finding));
   }
 }
 
-void map_findings(JsonMapping& io, Comparison& comparison) {
+void map_details(JsonMapping& io, Comparison& comparison) {
   io("curves", comparison.curves);
   io("adapters", comparison.adapters);
   io("memory", comparison.memory);
@@ -215,7 +220,7 @@ void map_cell(JsonMapping& io, Cell& cell) {
   io("executable", cell.executable);
   if (io.exchange("verdict", cell.comparison ? std::optional(overall_verdict(*cell.comparison))
                                              : std::nullopt)) {
-    map_findings(io, io.is_reading() ? cell.comparison.emplace() : *cell.comparison);
+    map_details(io, io.is_reading() ? cell.comparison.emplace() : *cell.comparison);
   } else {
     io.derived("notes", [] { return Notes(); });
   }
@@ -266,14 +271,14 @@ void map_ratio(JsonMapping& io, std::optional<CostRatio>& ratio) {
     ratio = {estimate.value(), ends->front(), ends->back()};
 }
 
-void map_fields(JsonMapping& io, CaseVerdict& row) {
+void map_fields(JsonMapping& io, Finding& row) {
   io("name", row.name);
   io("verdict", row.verdict);
   io("basis", row.basis);
   io("gates", row.gates);
   io("reason", row.reason);
-  if (row.basis == Basis::compiled) {
-    map_kernel_row(io, row);
+  if (has_quantity(io, row)) {
+    map_quantity(io, row);
     return;
   }
   const std::optional<Unit> unit = io.exchange("gauge", shown_side(row).workload.unit);
@@ -302,12 +307,12 @@ void map_fields(JsonMapping& io, CaseVerdict& row) {
 void map_fields(JsonMapping& io, Comparison& comparison) {
   io.derived("likely_slower", [&] { return has_row(comparison, is_likely_slower); });
   io.derived("not_verified", [&] { return has_row(comparison, is_unverified); });
-  std::vector<AnyRow> rows;
-  take_rows(comparison, {}, rows);
-  io.list("cases", rows, map_any_row);
-  map_findings(io, comparison);
+  std::vector<CellRow> rows;
+  add_rows(comparison, {}, rows);
+  io.list("cases", rows, map_cell_row);
+  map_details(io, comparison);
   comparison.cases.clear();
-  for (AnyRow& row : rows) put_row(row, comparison);
+  for (CellRow& row : rows) put_row(std::move(row.finding), comparison);
   io.derived("differences", [&] {
     return differences(comparison.old_side.fingerprint, comparison.new_side.fingerprint);
   });
@@ -334,18 +339,18 @@ void map_fields(JsonMapping& io, Matrix& matrix) {
   io.derived("not_verified", [&] { return has_row(matrix, is_unverified); });
   io("reference", matrix.reference);
   io.list("cells", matrix.cells, map_cell);
-  std::vector<AnyRow> rows;
+  std::vector<CellRow> rows;
   for (std::size_t i = 0; i < matrix.cells.size(); ++i) {
     if (!matrix.cells[i].comparison) continue;
-    take_rows(*matrix.cells[i].comparison, i, rows);
+    add_rows(*matrix.cells[i].comparison, i, rows);
     matrix.cells[i].comparison->cases.clear();
   }
-  io.list("cases", rows, map_any_row);
-  for (AnyRow& row : rows) {
+  io.list("cases", rows, map_cell_row);
+  for (CellRow& row : rows) {
     const std::size_t cell = row.cell.value_or(matrix.cells.size());
     io.require(cell < matrix.cells.size() && matrix.cells[cell].comparison,
                "/cases has a row of no cell that was compared");
-    put_row(row, *matrix.cells[cell].comparison);
+    put_row(std::move(row.finding), *matrix.cells[cell].comparison);
   }
   io("reference_cases", matrix.reference_run.cases);
   io("reference_memory", matrix.reference_run.peak_bytes);

@@ -24,7 +24,7 @@ void map_fields(JsonMapping& io, CaseRun& each);
 void map_fields(JsonMapping& io, Run& run);
 
 // comparison_fields.cpp
-void map_fields(JsonMapping& io, CaseVerdict& row);
+void map_fields(JsonMapping& io, Finding& row);
 void map_fields(JsonMapping& io, Comparison& comparison);
 void map_fields(JsonMapping& io, Matrix& matrix);
 

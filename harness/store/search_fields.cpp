@@ -64,7 +64,7 @@ void map_finding(JsonMapping& io, Culprit& finding, const Bisection& bisection) 
   });
   map_changes(io, finding.changes, bisection);
   std::erase_if(finding.kernels,
-                [](const CaseVerdict& row) { return row.old_kernel == row.new_kernel; });
+                [](const Finding& row) { return row.old_kernel == row.new_kernel; });
   io("kernels", finding.kernels);
   io.map(finding.explanation);
   io("old_executable", finding.old_executable);

@@ -35,7 +35,7 @@ Comparison check_stored_alone(const CheckRequest& request, const Experiment& exp
   Comparison comparison = figures.compare_alone(today);
   comparison.old_side.name = "the figures in " + stored.path.string();
   if (experiment.rules.memory_limit)
-    comparison.memory.verdict = Verdict::undecided;  // None is stored.
+    comparison.memory.set_verdict(Verdict::undecided);  // None is stored.
   comparison.notes.emplace_back(
       "The baseline's program could not be run: no --build says how to build it.\n"
       "To compare live, record with --build, from a clean git checkout.");

@@ -26,7 +26,7 @@ class EarlyReport {
     if (announced_.contains(pair.name) ||
         !std::ranges::binary_search(stats::looks(pair.schedule.placements), rounds))
       return;
-    const CaseVerdict row = judge::verdict_of(pair, criteria);
+    const Finding row = judge::verdict_of(pair, criteria);
     if (row.verdict != Verdict::slower) return;
     announced_.insert(pair.name);
     announce(fmt::format("{} costs {:.1f}% more; going on with the other cases", row.name,
@@ -43,7 +43,7 @@ void measure_memory_again(Comparison& comparison, const std::vector<Side>& pair,
   constexpr std::size_t rounds = 3;
   std::vector<std::string> common;
   bool same_work = true;
-  for (const CaseVerdict& row : comparison.cases) {
+  for (const Finding& row : comparison.cases) {
     same_work = same_work && (row.verdict != Verdict::new_case || row.basis != Basis::live);
     if (row.ratio) common.push_back(row.name);
   }
@@ -52,7 +52,7 @@ void measure_memory_again(Comparison& comparison, const std::vector<Side>& pair,
       measure(pair, common, experiment, after_rounds(rounds, {comparison.budget}));
   comparison.memory =
       judge::compare(runs[0], runs[1], {Pairing::Kind::lock_step}, experiment.rules).memory;
-  if (!comparison.memory.verdict) comparison.memory.verdict = Verdict::undecided;
+  if (!comparison.memory.finding) comparison.memory.set_verdict(Verdict::undecided);
 }
 
 /// Less the cases that neither of two sides has, and only a third one brought.
@@ -109,8 +109,8 @@ LiveComparison compare_live(const Side& old_side, const Side& new_side,
       .front();
 }
 
-CaseVerdict screen(const std::vector<Side>& pair, const std::string& name, double boundary,
-                   const Experiment& experiment) {
+Finding screen(const std::vector<Side>& pair, const std::string& name, double boundary,
+               const Experiment& experiment) {
   const auto need = [&](const CaseSeries& series) {
     return judge::need_to_place(series, boundary);
   };

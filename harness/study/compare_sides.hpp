@@ -27,7 +27,7 @@ LiveComparison compare_live(const Side& old_side, const Side& new_side,
 
 /// Measures one case only until its interval lies to one side of `boundary`, a fraction. That is
 /// enough to steer a search, but its verdict is not one to report.
-CaseVerdict screen(const std::vector<Side>& pair, const std::string& name, double boundary,
-                   const Experiment& experiment);
+Finding screen(const std::vector<Side>& pair, const std::string& name, double boundary,
+               const Experiment& experiment);
 
 }  // namespace lockstep

@@ -50,7 +50,7 @@ std::vector<GateChange> restore_limits(Rules& rules, const Rules& old) {
 
 /// Says how today's rules alone would have judged the row more mildly. It is empty if they would
 /// not.
-std::string how_loosened(const CaseVerdict& row, const Rules& today) {
+std::string how_loosened(const Finding& row, const Rules& today) {
   const double threshold = today.threshold_for(row.name, row.new_side.workload);
   const double ceiling = today.ceiling_for(row.name, row.threshold);
   if (threshold > row.threshold)
@@ -106,7 +106,7 @@ void GateTerms::report(Comparison& comparison, const Side* old_side) const {
   for (const std::string& name : removed_)
     comparison.excused.push_back({name, "it is gone, and " + how_deselected(name)});
   std::set<std::string> seen;  // A case may have a second row, against its stored figure.
-  for (CaseVerdict& row : comparison.cases) {
+  for (Finding& row : comparison.cases) {
     if ((row.basis == Basis::compiled) == comparison.timed || !seen.insert(row.name).second)
       continue;
     if (joint_.selection.required.contains(row.name)) {
@@ -127,7 +127,7 @@ void GateTerms::report(Comparison& comparison, const Side* old_side) const {
 
 /// No waiver covers a case that the new side skips or the old side cannot run. So a change may
 /// leave those out at once.
-void GateTerms::report_deselected(CaseVerdict& row, Comparison& comparison,
+void GateTerms::report_deselected(Finding& row, Comparison& comparison,
                                   const Side* old_side) const {
   const bool cannot_be_compared =
       old_side != nullptr && !row.ratio &&
@@ -152,7 +152,7 @@ void report_lost_gates(Comparison& comparison, const OldCommit& old, const Rules
       comparison.excused.push_back({gate.name, "this gate is removed: " + dropped->second});
       continue;
     }
-    CaseVerdict row;
+    Finding row;
     row.name = gate.name;
     row.verdict = Verdict::failed;
     row.reason = fmt::format(

@@ -36,7 +36,7 @@ class GateTerms {
   void report(Comparison& comparison, const Side* old_side) const;
 
  private:
-  void report_deselected(CaseVerdict& row, Comparison& comparison, const Side* old_side) const;
+  void report_deselected(Finding& row, Comparison& comparison, const Side* old_side) const;
   std::string how_deselected(const std::string& name) const;
 
   Experiment today_;

@@ -23,7 +23,7 @@ void confirm(Advice& advice, const Comparison& fresh) {
   std::vector<double> ratios;
   bool all_faster = true;
   for (const std::string& name : cases_of(advice)) {
-    const CaseVerdict* row = find_row(fresh, name, Basis::live);
+    const Finding* row = find_row(fresh, name, Basis::live);
     if (row != nullptr && row->ratio) ratios.push_back(row->ratio->estimate);
     all_faster = all_faster && row != nullptr && row->verdict == Verdict::faster;
   }

@@ -26,7 +26,7 @@ Comparison StoredFigures::compare_alone(const Run& today) const {
 }
 
 void StoredFigures::add_verdicts(Comparison& comparison, const Run& today, StoredRole role) const {
-  for (CaseVerdict& row : compare(today).cases) {
+  for (Finding& row : compare(today).cases) {
     if (!row.ratio) continue;  // The live row tells that story.
     row.gates =
         role == StoredRole::can_fail ? row.verdict == Verdict::slower : role != StoredRole::remark;
@@ -40,8 +40,8 @@ void StoredFigures::add_verdicts(Comparison& comparison, const Run& today, Store
 void StoredFigures::confirm_slowdowns(Comparison& comparison, const Side& old_side) const {
   Experiment again = experiment_;
   again.selection.filter = "^$";
-  std::vector<CaseVerdict*> suspects;
-  for (CaseVerdict& row : comparison.cases) {
+  std::vector<Finding*> suspects;
+  for (Finding& row : comparison.cases) {
     if (row.basis != Basis::stored || row.verdict != Verdict::slower || !is_far_slower(row, 1))
       continue;
     suspects.push_back(&row);
@@ -57,8 +57,8 @@ void StoredFigures::confirm_slowdowns(Comparison& comparison, const Side& old_si
   const Shape& shape = old_side.fingerprint.shape;
   const bool is_in_doubt = share < 0.8 && shape.nodes * shape.ranks_per_node * shape.threads != 1;
 
-  for (CaseVerdict* row : suspects) {
-    const CaseVerdict* repeated = find_row(second, row->name, Basis::stored);
+  for (Finding* row : suspects) {
+    const Finding* repeated = find_row(second, row->name, Basis::stored);
     if (repeated != nullptr && repeated->ratio && repeated->new_seconds < row->new_seconds)
       *row = *repeated;
     row->gates = row->verdict == Verdict::slower && is_far_slower(*row, share);
@@ -98,7 +98,7 @@ std::string StoredFigures::describe(StoredRole role, const Run& today) const {
 }
 
 /// Also with the drift that is assumed of any machine, as a few quiet runs may have taught less.
-bool StoredFigures::is_far_slower(const CaseVerdict& row, double cpu_share) const {
+bool StoredFigures::is_far_slower(const Finding& row, double cpu_share) const {
   const stats::Estimate change = stats::change_since({baseline_.run.find(row.name)->cost.typical},
                                                      cpu_share * row.new_seconds.value());
   return stats::judge(change, {row.threshold, pairing_.tests}, 1).verdict == Verdict::slower;

@@ -40,7 +40,7 @@ class StoredFigures {
  private:
   Comparison compare(const Run& today) const;
   std::string describe(StoredRole role, const Run& today) const;
-  bool is_far_slower(const CaseVerdict& row, double cpu_share) const;
+  bool is_far_slower(const Finding& row, double cpu_share) const;
 
   const Baseline& baseline_;
   const Experiment& experiment_;

@@ -19,7 +19,7 @@ namespace {
 
 void diff_with_itself(const Run& reported) {
   const Comparison comparison = diff(reported, reported);
-  for (const CaseVerdict& row : comparison.cases) {
+  for (const Finding& row : comparison.cases) {
     if (row.verdict == Verdict::slower || row.verdict == Verdict::faster ||
         (row.ratio && row.ratio->estimate != 1)) {
       throw std::logic_error(row.name + " differs from itself");

@@ -34,7 +34,7 @@ inline capture::CompiledKernel compiled(int registers, const std::string& patter
 
 inline KernelResources described(const capture::CompiledKernel& kernel,
                                  int kokkos_version = 40701) {
-  capture::Record record;
+  capture::CaptureRecord record;
   record.kokkos_version = kokkos_version;
   record.kernels = {kernel};
   return resources::cuda_kernels({record}).kernels.at(0);

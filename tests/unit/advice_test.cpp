@@ -26,7 +26,7 @@ class Advising : public ::testing::Test {
     Comparison& comparison = matrix_.cells.emplace_back().comparison.emplace();
     comparison.memory.new_bytes = {memory};
     for (const double ratio : ratios) {
-      CaseVerdict& row = comparison.cases.emplace_back();
+      Finding& row = comparison.cases.emplace_back();
       row.name = name_at(static_cast<int>(comparison.cases.size()));
       row.ratio = {ratio, ratio, ratio};
       row.verdict = ratio < 0.9 ? Verdict::faster : Verdict::same;
@@ -61,7 +61,7 @@ TEST_F(Advising, EachRangeOfSizesHasItsOwnBest) {
 }
 
 TEST_F(Advising, OnlyAnEstablishedGainBeatsTheReference) {
-  for (CaseVerdict& row : add_cell({0.5, 0.5, 0.5}).cases) row.verdict = Verdict::undecided;
+  for (Finding& row : add_cell({0.5, 0.5, 0.5}).cases) row.verdict = Verdict::undecided;
   EXPECT_THAT(best_cells(), ElementsAre("1-3: 0"));
 }
 
@@ -72,8 +72,8 @@ TEST_F(Advising, OfTwoThatAreAsFastTheLeanerWins) {
 }
 
 TEST_F(Advising, ACellThatBreaksALimitOrFailsACaseCannotWin) {
-  add_cell({0.5, 0.5, 0.5}).memory.verdict = Verdict::slower;
-  add_cell({0.5, 0.5, 0.5}).adapters.emplace_back().verdict = Verdict::slower;
+  add_cell({0.5, 0.5, 0.5}).memory.set_verdict(Verdict::slower);
+  add_cell({0.5, 0.5, 0.5}).adapters.emplace_back().finding.verdict = Verdict::slower;
   add_cell({0.5, 0.5, 0.5}).cases.back().verdict = Verdict::failed;
   EXPECT_THAT(best_cells(), ElementsAre("1-3: 0"));
 }

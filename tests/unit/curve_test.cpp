@@ -25,9 +25,9 @@ double plain_wire(double bytes) {
 
 /// From 1 B to 4 MiB, with a threshold of 10%.
 Curve curve_against_plain_wire(const TimeBySize& changed) {
-  std::vector<CaseVerdict> rows;
+  std::vector<Finding> rows;
   for (int bytes = 4 << 20; bytes > 0; bytes /= 2) {
-    CaseVerdict& row = rows.emplace_back();
+    Finding& row = rows.emplace_back();
     row.name = "mpi/latency/bytes:" + std::to_string(bytes);
     row.old_seconds = plain_wire(bytes);
     row.new_seconds = changed(bytes);

@@ -7,7 +7,7 @@
 namespace lockstep::test {
 namespace {
 
-CaseVerdict judged(const std::string& before, const std::string& after) {
+Finding judged(const std::string& before, const std::string& after) {
   return diff(reported(before), reported(after), {}).cases.at(0);
 }
 

@@ -67,15 +67,16 @@ class Sysfs : public ::testing::Test {
   test::Scratch root_;
 };
 
-std::vector<AdapterVerdict> balance_of(const Traffic& before, const Traffic& after) {
+std::vector<AdapterChange> balance_of(const Traffic& before, const Traffic& after) {
   return stats::judge_balance(std::vector(stats::surveys_to_confirm, before),
                               std::vector(stats::surveys_to_confirm, after));
 }
 
-std::vector<std::string> idle_in(const std::vector<AdapterVerdict>& rows) {
+std::vector<std::string> idle_in(const std::vector<AdapterChange>& rows) {
   std::vector<std::string> names;
-  for (const AdapterVerdict& row : rows) {
-    if (row.gates && row.verdict == Verdict::slower) names.push_back(row.before.name);
+  for (const AdapterChange& row : rows) {
+    if (row.finding.gates && row.finding.verdict == Verdict::slower)
+      names.push_back(row.before.name);
   }
   return names;
 }
@@ -177,13 +178,13 @@ TEST(Balance, WhatIsNoLossOfARealShareRaisesNoAlarm) {
 TEST(Balance, APortThatIsDownAndTheManagementNetworkRaiseNoAlarm) {
   Traffic after = two_rails(2e6, 0);
   after[1].up = false;
-  AdapterVerdict row = balance_of(two_rails(1e6, 1e6), after).at(1);
-  EXPECT_FALSE(row.gates);
-  EXPECT_EQ(row.reason, "its port is down");
+  AdapterChange row = balance_of(two_rails(1e6, 1e6), after).at(1);
+  EXPECT_FALSE(row.finding.gates);
+  EXPECT_EQ(row.finding.reason, "its port is down");
   after[1] = {"node", "b", "Ethernet", true, true, 0, 0};
   row = balance_of(two_rails(1e6, 1e6), after).at(1);
-  EXPECT_FALSE(row.gates);
-  EXPECT_EQ(row.reason, "the management network");
+  EXPECT_FALSE(row.finding.gates);
+  EXPECT_EQ(row.finding.reason, "the management network");
 }
 
 TEST(Balance, TheManagementNetworkIsGuessedUnlessItIsNamed) {
@@ -207,9 +208,9 @@ TEST(Balance, TheManagementNetworkIsGuessedUnlessItIsNamed) {
 TEST(Balance, AnotherJobsBurstInTheReferenceConvictsNobody) {
   const Traffic quiet = two_rails(1e6, 0);
   std::vector<Traffic> before = {two_rails(1e6, 1e6)};
-  EXPECT_EQ(stats::judge_balance(before, {quiet}).at(1).verdict, Verdict::undecided);
+  EXPECT_EQ(stats::judge_balance(before, {quiet}).at(1).finding.verdict, Verdict::undecided);
   before.push_back(quiet);
-  EXPECT_EQ(stats::judge_balance(before, {quiet, quiet}).at(1).verdict, Verdict::same);
+  EXPECT_EQ(stats::judge_balance(before, {quiet, quiet}).at(1).finding.verdict, Verdict::same);
 }
 
 TEST(Balance, StoredTrafficIsSummedOverTheHosts) {

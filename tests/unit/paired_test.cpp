@@ -31,7 +31,7 @@ class SimulatedPair {
     for (SideSeries& side : pair_.sides) side.status = Status::measured;
   }
 
-  CaseVerdict judged(int tests = 20, int max_jobs = 100) {
+  Finding judged(int tests = 20, int max_jobs = 100) {
     for (std::optional<NextJob> need = NextJob(); need && max_jobs-- > 0;) {
       run(need->kind);
       need = need_of(pair_, {0.02, tests});
@@ -69,13 +69,13 @@ class SimulatedPair {
   CaseSeries pair_{"case", std::vector<SideSeries>(2), {placements_a_cycle, true, true, 0.1, 2}};
 };
 
-CaseVerdict judged(const Truth& truth, int max_jobs = 100) {
+Finding judged(const Truth& truth, int max_jobs = 100) {
   std::mt19937_64 random(1);
   return SimulatedPair(truth, random).judged(20, max_jobs);
 }
 
 TEST(Paired, ACliffThatOnlyMovedIsSameAndIsRemarkedOn) {
-  const CaseVerdict row = judged({.cliff = 1.88});
+  const Finding row = judged({.cliff = 1.88});
   EXPECT_EQ(row.verdict, Verdict::same);
   EXPECT_NEAR(row.as_built_ratio.value(), 1.88, 0.02);
   EXPECT_THAT(row.remarks, Contains(HasSubstr("; over placements ")));
@@ -83,7 +83,7 @@ TEST(Paired, ACliffThatOnlyMovedIsSameAndIsRemarkedOn) {
 }
 
 TEST(Paired, ACliffDoesNotHideThreePercent) {
-  const CaseVerdict row = judged({.typical = 1.03, .cliff = 1.88});
+  const Finding row = judged({.typical = 1.03, .cliff = 1.88});
   EXPECT_EQ(row.verdict, Verdict::slower);
   EXPECT_NEAR(row.ratio.value().estimate, 1.03, 0.003);
 }
@@ -96,7 +96,7 @@ TEST(Paired, SameTakesAStretch) {
 }
 
 TEST(Paired, ARecurringExcessDecidesInBothDirections) {
-  const CaseVerdict rare = judged({.total = 1.1});
+  const Finding rare = judged({.total = 1.1});
   EXPECT_EQ(rare.verdict, Verdict::slower);
   EXPECT_NEAR(rare.ratio.value().estimate, 1.1, 0.01);
   // Each step does a little of what a rare one did at once.
@@ -105,7 +105,7 @@ TEST(Paired, ARecurringExcessDecidesInBothDirections) {
 
 TEST(Paired, BackgroundWorkIsChargedAndASetUpIsRemarkedOn) {
   EXPECT_NEAR(judged({.background = 1}).ratio.value().estimate, 2, 0.02);
-  const CaseVerdict row = judged({.set_up = 0.5});
+  const Finding row = judged({.set_up = 0.5});
   EXPECT_EQ(row.verdict, Verdict::same);
   EXPECT_THAT(row.remarks, Contains(HasSubstr("set-up and first call")));
 }
@@ -151,7 +151,7 @@ TEST(Promise, HoldsOverPlacementsAndStretches) {
 }
 
 TEST(Paired, AnUndecidedCaseHasNoBoundUntilItHasHadAStretch) {
-  const CaseVerdict by_rounds = judged({.total = 3}, 8);
+  const Finding by_rounds = judged({.total = 3}, 8);
   ASSERT_EQ(by_rounds.verdict, Verdict::undecided);
   EXPECT_LT(by_rounds.ratio.value().high.value(), 1.1);
   EXPECT_TRUE(is_unverified(by_rounds));

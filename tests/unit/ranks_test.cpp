@@ -5,10 +5,10 @@
 #include "base/error.hpp"
 #include "base/local_rank.hpp"
 #include "helpers/scratch.hpp"
-#include "stats/memory.hpp"
-#include "stats/spread.hpp"
 #include "side/workers/rank_status.hpp"
 #include "side/workers/tree.hpp"
+#include "stats/memory.hpp"
+#include "stats/spread.hpp"
 #include "worker/protocol/merge.hpp"
 
 namespace lockstep {
@@ -115,17 +115,20 @@ TEST(Spread, BystandersAndUnequalPartsMakeNoStraggler) {
 TEST(Memory, IsJudgedRankByRankAndOnlyWithALimit) {
   const stats::Peaks before(3, {900, 100});
   const stats::Peaks after(3, {900, 150});
-  const MemoryVerdict memory = stats::judge_memory(before, after, MemoryLimit{0.1});
-  EXPECT_EQ(memory.verdict, Verdict::slower);
+  const MemoryChange memory = stats::judge_memory(before, after, MemoryLimit{0.1});
+  EXPECT_EQ(memory.finding.value().verdict, Verdict::slower);
   EXPECT_EQ(memory.rank, 1);
   EXPECT_EQ(memory.new_peak, 150);
-  EXPECT_EQ(stats::judge_memory(before, after, MemoryLimit{0, 50}).verdict, Verdict::same);
-  EXPECT_EQ(stats::judge_memory(before, after, {}).verdict, std::nullopt);
+  EXPECT_EQ(stats::judge_memory(before, after, MemoryLimit{0, 50}).finding.value().verdict,
+            Verdict::same);
+  EXPECT_FALSE(stats::judge_memory(before, after, {}).finding);
 }
 
 TEST(Memory, IsSlowerOnlyIfEveryRoundSaysSo) {
   const auto judged = [](const stats::Peaks& after) {
-    return stats::judge_memory({{100}, {100}, {100}}, after, MemoryLimit{0.1}).verdict;
+    return stats::judge_memory({{100}, {100}, {100}}, after, MemoryLimit{0.1})
+        .finding.value()
+        .verdict;
   };
   EXPECT_EQ(judged({{200}, {100}, {100}}), Verdict::same);
   EXPECT_EQ(judged({{200}, {100}, {200}}), Verdict::undecided);

@@ -60,8 +60,7 @@ class LiveComparer : public search::RevisionComparer {
     const std::vector<Side>& sides = *pair;
 
     QueryResult reading;
-    for (const CaseVerdict& row :
-         request_.resources_only ? read(sides, query) : time(sides, query)) {
+    for (const Finding& row : request_.resources_only ? read(sides, query) : time(sides, query)) {
       if (row.basis == Basis::compiled && !request_.resources_only) continue;
       CaseChange& change = reading.changes.emplace_back(change_of(row, old_id, new_id));
       if (row.ratio && !row.new_side.workload.unit)
@@ -75,15 +74,14 @@ class LiveComparer : public search::RevisionComparer {
     return reading;
   }
 
-  std::vector<CaseVerdict> compare_kernels(const Culprit& finding) override {
+  std::vector<Finding> compare_kernels(const Culprit& finding) override {
     follow(finding.changes.front().name);
     const auto pair = sides_.pair(finding.from, finding.to, {});
     if (!pair) return {};
-    std::vector<CaseVerdict> rows = resources::judge(
+    std::vector<Finding> rows = resources::judge(
         pair->front().resources.kernels, pair->back().resources.kernels, experiment_.rules.limits);
     if (space_.prepare_part) {  // The two may not hold the same kernels.
-      std::erase_if(rows,
-                    [](const CaseVerdict& row) { return !row.old_kernel || !row.new_kernel; });
+      std::erase_if(rows, [](const Finding& row) { return !row.old_kernel || !row.new_kernel; });
     }
     return rows;
   }
@@ -105,7 +103,7 @@ class LiveComparer : public search::RevisionComparer {
   }
 
  private:
-  std::vector<CaseVerdict> time(const std::vector<Side>& sides, const Query& query) const {
+  std::vector<Finding> time(const std::vector<Side>& sides, const Query& query) const {
     if (query.purpose == Query::Purpose::half) {
       return {screen(sides, query.cases.front(), std::expm1(query.boundary), experiment_)};
     }
@@ -120,21 +118,21 @@ class LiveComparer : public search::RevisionComparer {
     return compare_live(sides, names, experiment_, query.sharing()).front().comparison.cases;
   }
 
-  std::vector<CaseVerdict> read(const std::vector<Side>& sides, const Query& query) const {
+  std::vector<Finding> read(const std::vector<Side>& sides, const Query& query) const {
     if (query.cases.empty())
       return lockstep::compare_kernels(kernels_of(sides[0].side), kernels_of(sides[1].side),
                                        experiment_.selection, experiment_.rules)
           .cases;
-    const std::vector<CaseVerdict> all = resources::judge(
+    const std::vector<Finding> all = resources::judge(
         sides[0].resources.kernels, sides[1].resources.kernels, experiment_.rules.limits);
-    std::vector<CaseVerdict> rows;
+    std::vector<Finding> rows;
     for (const std::string& name : query.cases) {
       // A kernel's name holds the bounds that its source sets, which may be what changed.
-      const auto row = std::ranges::find_if(all, [&](const CaseVerdict& each) {
+      const auto row = std::ranges::find_if(all, [&](const Finding& each) {
         return resources::without_bounds(each.name) == resources::without_bounds(name) &&
-               (each.name == name || std::ranges::count(all, name, &CaseVerdict::name) == 0);
+               (each.name == name || std::ranges::count(all, name, &Finding::name) == 0);
       });
-      CaseVerdict& own = rows.emplace_back(row == all.end() ? CaseVerdict() : *row);
+      Finding& own = rows.emplace_back(row == all.end() ? Finding() : *row);
       own.name = name;
       if (row != all.end()) continue;
       own.verdict = Verdict::failed;
@@ -154,7 +152,7 @@ class LiveComparer : public search::RevisionComparer {
 
 }  // namespace
 
-CaseChange change_of(const CaseVerdict& row, const std::string& old_id, const std::string& new_id) {
+CaseChange change_of(const Finding& row, const std::string& old_id, const std::string& new_id) {
   CaseChange change{row.name, row.verdict};
   change.reason = row.reason;
   if (row.basis == Basis::compiled) {  // It is worse or it is not, and there is no doubt.

@@ -13,6 +13,6 @@ std::unique_ptr<search::RevisionComparer> make_live_comparer(const SearchSpace& 
                                                              Bisection& bisection);
 
 /// `old_id` and `new_id` are the revisions of the row's sides.
-CaseChange change_of(const CaseVerdict& row, const std::string& old_id, const std::string& new_id);
+CaseChange change_of(const Finding& row, const std::string& old_id, const std::string& new_id);
 
 }  // namespace lockstep

@@ -36,7 +36,7 @@ class RevisionComparer {
   virtual double resolution() const { return 0; }
 
   /// The GPU kernels of both revisions, side by side.
-  virtual std::vector<CaseVerdict> compare_kernels(const Culprit& /*finding*/) { return {}; }
+  virtual std::vector<Finding> compare_kernels(const Culprit& /*finding*/) { return {}; }
 
   /// Adds why a confirmed step changes the time.
   virtual void explain(Culprit& /*step*/) {}

@@ -49,7 +49,7 @@ class SoloRunComparer : public search::RevisionComparer {
 
     QueryResult reading;
     for (const std::string& name : names) {
-      const CaseVerdict* row = find_row(comparison, name, Basis::stored);
+      const Finding* row = find_row(comparison, name, Basis::stored);
       if (row != nullptr && row->ratio) {
         reading.changes.push_back(change_of(*row, "", ""));
       } else {

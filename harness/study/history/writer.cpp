@@ -86,7 +86,7 @@ HistoryEntry entry_of_checkout(const fs::path& history) {
 Run new_run_of(const Comparison& comparison) {
   Run run{comparison.new_side.name, comparison.source, comparison.new_side.fingerprint};
   std::set<std::string> seen;  // Live rows come first, and a stored one is then of the old side.
-  for (const CaseVerdict& row : comparison.cases) {
+  for (const Finding& row : comparison.cases) {
     if (row.basis == Basis::compiled || !seen.insert(row.name).second) continue;
     if (row.new_side.status != Status::measured || !row.new_seconds) continue;
     run.cases.push_back(case_of_repeats(row.name, row.new_side.workload, {*row.new_seconds}));

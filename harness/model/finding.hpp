@@ -33,12 +33,25 @@ struct LongRunSize {
   std::size_t launches = 0;  ///< That ran a long run.
 };
 
-struct CaseVerdict {
+/// A figure that is judged in place of a time.
+struct Quantity {
+  static constexpr const char* share_of_bytes = "share_of_bytes";
+  static constexpr const char* peak_memory = "peak_memory";
+
+  std::string metric;
+  std::string unit;
+  std::optional<double> before;
+  std::optional<double> after;
+};
+
+/// The verdict on one thing: a case's time, a GPU kernel, a network adapter or a rank's memory.
+struct Finding {
   std::string name;
   Verdict verdict = Verdict::undecided;
   Basis basis = Basis::live;
   bool gates = true;  ///< False for a remark, which leaves the run's verdict alone.
   std::string reason;
+  std::optional<Quantity> quantity;  ///< Only a finding on a case's time has none.
   double threshold = 0;
   std::optional<double> ceiling;  ///< An undecided case must be known to lie below this fraction.
   std::optional<double> at_most;  ///< The cost ratio of total time is below this, at 95%.
@@ -62,21 +75,25 @@ struct CaseVerdict {
   std::vector<std::string> earlier_cases;  ///< It was measured after these, as it depends on them.
 };
 
+/// A kernel is shown by its spills if they changed, and otherwise by its registers.
+Quantity quantity_of(const std::optional<KernelResources>& before,
+                     const std::optional<KernelResources>& after);
+
 /// The side that says how the row's figures are to be shown.
-inline const SideSeries& shown_side(const CaseVerdict& row) {
+inline const SideSeries& shown_side(const Finding& row) {
   return row.new_side.status == Status::measured ? row.new_side : row.old_side;
 }
 
 /// Whether it counts and is undecided, although its whole interval lies past its threshold.
-bool is_likely_slower(const CaseVerdict& row);
+bool is_likely_slower(const Finding& row);
 
 /// Whether it counts and is undecided, and a slowdown as large as its ceiling is not ruled out.
-bool is_unverified(const CaseVerdict& row);
+bool is_unverified(const Finding& row);
 
 /// Whether it is either of those. Then no flag makes its run pass.
-bool fails_undecided(const CaseVerdict& row);
+bool fails_undecided(const Finding& row);
 
-void sort_worst_first(std::vector<CaseVerdict>& cases);
+void sort_worst_first(std::vector<Finding>& cases);
 ExitCode exit_code(Verdict verdict);
 
 std::string_view to_string(Verdict verdict);

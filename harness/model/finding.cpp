@@ -1,4 +1,4 @@
-#include "model/verdict.hpp"
+#include "model/finding.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,22 +7,22 @@
 
 namespace lockstep {
 
-bool is_likely_slower(const CaseVerdict& row) {
+bool is_likely_slower(const Finding& row) {
   return row.gates && row.verdict == Verdict::undecided && row.ratio &&
          row.ratio->low > 1 + row.threshold;
 }
 
-bool is_unverified(const CaseVerdict& row) {
+bool is_unverified(const Finding& row) {
   return row.gates && row.verdict == Verdict::undecided && row.ceiling &&
          row.at_most.value_or(HUGE_VAL) >= 1 + *row.ceiling;
 }
 
-bool fails_undecided(const CaseVerdict& row) {
+bool fails_undecided(const Finding& row) {
   return is_likely_slower(row) || is_unverified(row);
 }
 
-void sort_worst_first(std::vector<CaseVerdict>& cases) {
-  std::ranges::stable_sort(cases, {}, [](const CaseVerdict& row) {
+void sort_worst_first(std::vector<Finding>& cases) {
+  std::ranges::stable_sort(cases, {}, [](const Finding& row) {
     return std::tuple(row.basis, row.verdict, row.ratio ? -row.ratio->estimate : 0.0);
   });
 }
@@ -59,6 +59,17 @@ std::string_view to_string(Basis basis) {
 std::string_view to_string(Status status) {
   constexpr std::array names = {"absent", "measured", "skipped", "failed"};
   return names.at(static_cast<std::size_t>(status));
+}
+
+Quantity quantity_of(const std::optional<KernelResources>& before,
+                     const std::optional<KernelResources>& after) {
+  const bool spills = before && after && before->spill_store_bytes != after->spill_store_bytes;
+  const auto figure = [&](const std::optional<KernelResources>& kernel) -> std::optional<double> {
+    if (!kernel) return std::nullopt;
+    return spills ? kernel->spill_store_bytes : kernel->registers;
+  };
+  return {spills ? "spill_store_bytes" : "registers", spills ? "B" : "registers", figure(before),
+          figure(after)};
 }
 
 }  // namespace lockstep
