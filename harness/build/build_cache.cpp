@@ -17,7 +17,7 @@ namespace lockstep {
 namespace {
 
 std::string key_of(const BuildJob& job) {
-  constexpr int cache_version = 2;  // Raise it when earlier builds will no longer do.
+  constexpr int cache_version = 3;  // Raise it when earlier builds will no longer do.
   return digest(fmt::format("{}\n{}", cache_version, join(job.inputs, "\n")));
 }
 
@@ -59,6 +59,7 @@ std::optional<Build> open(const BuildRecord& record, const BuildJob& job) {
   build.log = file_of(job, ".log");
   build.unused_options = record.unused_options;
   build.inputs = record.inputs;
+  build.outputs = record.outputs;
   build.state = record.failure.empty() ? Build::State::built : Build::State::broken;
   if (!record.failure.empty()) {
     build.problem = record.failure + "\nThe whole log is " + build.log.string();
@@ -98,7 +99,9 @@ Build make(const BuildJob& job) {
   BuildSandbox sandbox(job.area, job.environment);
   try {
     job.build(sandbox, record);
-    for (const fs::path& file : sandbox.outside_inputs()) {
+    const UsedFiles outside = sandbox.outside_files();
+    record.outputs = {outside.written.begin(), outside.written.end()};
+    for (const fs::path& file : outside.read) {
       BuildInput& input =
           record.inputs.emplace_back(BuildInput{file, stamp_of(file), digest_of_file(file)});
       // The build may have read either content, so no later one counts as the same.

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <memory>
+#include "base/error.hpp"
 #include "build/kept_worker.hpp"
 #include "build/policy.hpp"
 #include "build/sandbox.hpp"
@@ -41,7 +43,17 @@ struct Build {
   fs::path log;
   std::vector<std::string> unused_options;
   std::vector<BuildInput> inputs;
-  bool fresh = false;  ///< This call made it.
+  std::vector<std::string> outputs;  ///< See BuildRecord.
+  bool fresh = false;                ///< This call made it.
+};
+
+/// A build has failed, or is not in the cache and may not be made.
+struct BuildError : Error {
+  BuildError(Build failed, const std::string& cause, const std::string& next_step = {})
+      : Error(ExitCode::failed, cause, next_step),
+        build(std::make_shared<Build>(std::move(failed))) {}
+
+  std::shared_ptr<const Build> build;
 };
 
 /// Takes a build from the cache, or makes it. Of two runs that want the same one, one waits for the

@@ -92,18 +92,12 @@ std::optional<Layouts> kept_layouts(const fs::path& executable) {
 std::optional<KeptWorker> find_kept_worker(const std::string& id, const std::string& name,
                                            KeptFor purpose) {
   hold_cache();
-  if (id.empty() || digest_of_folder(folder_of(id, purpose)) != id) return std::nullopt;
+  static std::set<fs::path> verified;  // Reading all its layouts once a run is enough.
+  const fs::path folder = folder_of(id, purpose);
+  if (id.empty() || (!verified.contains(folder) && digest_of_folder(folder) != id))
+    return std::nullopt;
+  verified.insert(folder);
   return kept_as(id, name, purpose);
-}
-
-std::optional<fs::path> stray_library(const KeptWorker& kept, const Properties& loaded_paths) {
-  if (kept.library_folder.empty()) return std::nullopt;
-  for (const auto& [name, path] : loaded_paths) {
-    const fs::path own = kept.library_folder / name;
-    std::error_code elsewhere;
-    if (fs::exists(own) && !fs::equivalent(own, path, elsewhere)) return path;
-  }
-  return std::nullopt;
 }
 
 }  // namespace lockstep

@@ -32,7 +32,4 @@ std::optional<Layouts> kept_layouts(const fs::path& executable);
 std::optional<KeptWorker> find_kept_worker(const std::string& id, const std::string& name,
                                            KeptFor purpose);
 
-/// A kept library that the running worker took from elsewhere all the same, if there is one.
-std::optional<fs::path> stray_library(const KeptWorker& kept, const Properties& loaded_paths);
-
 }  // namespace lockstep

@@ -159,4 +159,8 @@ fs::path worker_in(const fs::path& checkout, const Repository& repository,
              : checkout / expand(order.recipe.worker, checkout);
 }
 
+fs::path sandbox_of(const fs::path& checkout) {
+  return checkout.parent_path();
+}
+
 }  // namespace lockstep

@@ -26,6 +26,9 @@ struct BuildRequest {
 BuildJob commit_job(const Repository& repository, const BuildRequest& order,
                     const BuildPolicy& policy);
 
+/// Gives the folder in the cache that holds a checkout, and all that belongs to it.
+fs::path sandbox_of(const fs::path& checkout);
+
 /// It is where the user's is, if that is in the repository, so that relative paths lead into it.
 fs::path build_folder_in(const fs::path& checkout, const Repository& repository,
                          const BuildRequest& order);

@@ -112,7 +112,8 @@ ProjectTree project_of_program(const fs::path& worker, const BuildFlags& hints,
   ProjectTree project{Repository::holding({source, program.parent_path(), fallback, "."}),
                       {},
                       {},
-                      build ? build->folder : fs::path()};
+                      build ? build->folder : fs::path(),
+                      program};
   if (!project.repository) {
     std::error_code no_home;
     const bool is_home =

@@ -19,7 +19,8 @@ struct ProjectTree {
   std::optional<Repository> repository;
   Recipe recipe;  ///< Empty if that is unknown.
   fs::path root;  ///< Of the repository, or else the nearest thing to a project's folder, if any.
-  fs::path build_folder;  ///< CMake's; empty if there is none.
+  fs::path build_folder;  ///< This is CMake's, and is empty if there is none.
+  fs::path program{};     ///< This is today's worker, and is empty for a command.
 };
 
 /// Without hints, the recipe is read from the CMakeCache.txt above the worker. `fallback` is a

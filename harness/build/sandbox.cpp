@@ -31,17 +31,21 @@ BuildSandbox::BuildSandbox(const std::string& area, EnvironmentChange environmen
   std::ranges::copy(git_context_variables(), std::back_inserter(environment_.unset));
 }
 
-std::set<fs::path> BuildSandbox::outside_inputs() const {
+UsedFiles BuildSandbox::outside_files() const {
   UsedFiles used = trace_.files();
   used.read.insert(listed_inputs_.begin(), listed_inputs_.end());
   const std::string named = environment_.value("CCACHE_DIR");
   const fs::path compiler_cache = named.empty() ? folder() : fs::weakly_canonical(named);
-  std::erase_if(used.read, [&](const fs::path& file) {
+  const auto is_cached = [&](const fs::path& file) {
     return is_in_cache(file) || is_inside(file, compiler_cache) ||
-           file.string().find("ccache/") != std::string::npos ||
-           (used.run.contains(file) && is_in_system_folder(file));
+           file.string().find("ccache/") != std::string::npos;
+  };
+  std::erase_if(used.read, [&](const fs::path& file) {
+    return is_cached(file) || (used.run.contains(file) && is_in_system_folder(file));
   });
-  return used.read;
+  std::erase_if(used.written,
+                [&](const fs::path& file) { return is_cached(file) || !fs::exists(file); });
+  return used;
 }
 
 bool BuildSandbox::has_changed_meanwhile(const fs::path& file) const {

@@ -28,8 +28,8 @@ class BuildSandbox {
   /// Whether a file has been written since the build began.
   bool has_changed_meanwhile(const fs::path& file) const;
 
-  /// What the build has read that is neither its own nor the cache's.
-  std::set<fs::path> outside_inputs() const;
+  /// Gives what the build has read and written that is neither its own nor the cache's.
+  UsedFiles outside_files() const;
 
   /// Throws BuildFailed if it fails. It runs in `directory`, or else in the site's folder.
   void run(const std::vector<std::string>& arguments, const fs::path& directory = {});

@@ -25,7 +25,8 @@ std::optional<fs::path> TreeMap::translate_path(const fs::path& path) const {
     const std::optional<fs::path> other = counterpart(real);
     if (!other) continue;
     fs::path turned = start == path ? *other : *other / path.lexically_relative(start);
-    if (fs::exists(path, unreadable) && !fs::exists(turned, unreadable)) break;
+    const bool is_output = outputs_.contains(fs::weakly_canonical(path, unreadable));
+    if (!is_output && fs::exists(path, unreadable) && !fs::exists(turned, unreadable)) break;
     return turned;
   }
   return std::nullopt;

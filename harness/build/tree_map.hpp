@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include <set>
 #include "base/files.hpp"
 
 namespace lockstep {
@@ -12,6 +13,9 @@ class TreeMap {
  public:
   /// Both are real paths.
   void add(const fs::path& from, const fs::path& to) { folders_.emplace_back(from, to); }
+
+  /// A program writes this file, so it is translated although only the user's tree has it yet.
+  void add_output(const fs::path& real) { outputs_.insert(real); }
 
   /// Nothing for a path in none of the folders, or in the cache.
   std::optional<fs::path> counterpart(const fs::path& real) const;
@@ -24,6 +28,7 @@ class TreeMap {
   std::optional<fs::path> translate_path(const fs::path& path) const;
 
   std::vector<std::pair<fs::path, fs::path>> folders_;
+  std::set<fs::path> outputs_;
 };
 
 }  // namespace lockstep

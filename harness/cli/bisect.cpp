@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/experiment_flags.hpp"
 #include "cli/flag_types.hpp"
@@ -33,6 +34,29 @@ void require_sense(const BisectRequest& request) {
   }
 }
 
+/// The budget is left out, so that a search can go on with more.
+std::string identity_of_flags(const BisectRequest& request) {
+  const auto& [selection, method, rules] = request.experiment;
+  const LaunchOptions& launch = request.launch;
+  const ResourceLimits& limits = rules.limits;
+  const FigureHints& hints = launch.figure_hints;
+  const std::string figure =
+      launch.figure == Figure::automatic
+          ? ""
+          : fmt::format("{} {} {} {} {}", static_cast<int>(launch.figure), launch.time_slice,
+                        hints.regex + hints.column, hints.unit, hints.more_is_better == true);
+  std::string turns;  // Empty by default, so that a stored search goes on.
+  if (method.as_built) turns += " --as-built";
+  if (method.alternate) turns += " --alternate";
+  if (method.keep_throttled) turns += " --keep-throttled";
+  return fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}",
+                     figure + rules.digest + join(launch.arguments, " ") + turns, selection.filter,
+                     rules.threshold.value_or(0), selection.large, launch.cold_cache,
+                     request.use.resources_only, limits.spill_gain,
+                     limits.register_gain.value_or(-1), limits.block_size_change.value_or(-1),
+                     request.faster, request.stepping);
+}
+
 class BisectCommand : public Subcommand {
  public:
   explicit BisectCommand(CLI::App& app) {
@@ -53,9 +77,10 @@ class BisectCommand : public Subcommand {
   CommandResult run() override {
     request_.experiment = experiment_.load(request_.setup.worker);
     request_.experiment.method.survey_network = false;
-    request_.resources_only = experiment_.resources_only;
+    request_.use = experiment_.use_for(request_.experiment);
     request_.launch = sides_.options();
     request_.setup = sides_.setup(request_.setup);
+    request_.identity = identity_of_flags(request_);
     require_sense(request_);
     if (sides_.build_only) {
       const auto [built, broken, left] = build_for_bisect(request_);

@@ -6,20 +6,20 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/diff.hpp"
 #include "cli/experiment_flags.hpp"
 #include "cli/flag_types.hpp"
-#include "cli/old_terms.hpp"
 #include "cli/side_flags.hpp"
+#include "side/baselines.hpp"
 #include "side/layouts.hpp"
-#include "side/prebuild.hpp"
 #include "side/recorded_side.hpp"
+#include "stats/compare.hpp"
 #include "store/history_folder.hpp"
 #include "study/check.hpp"
 #include "study/gate_terms.hpp"
 #include "study/history/archive.hpp"
 #include "study/history/study.hpp"
 #include "study/history/writer.hpp"
+#include "study/old_terms.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -33,17 +33,19 @@ bool can_be_accepted(const Finding& row) {
   return row.gates && (row.verdict == Verdict::slower || removed);
 }
 
-/// Throws if the worker is stale, since it would then pass whatever its sources have become.
-Notes vet_build(const fs::path& worker, const BuildFlags& hints) {
-  if (!fs::is_regular_file(worker)) return {};
-  const ProjectTree project = project_of_program(worker, hints, ".");
-  require_up_to_date(worker, actions_behind(worker), project);
-  if (project.build_folder.empty() ||
-      lower_case(cmake_cache_value(project.build_folder, "CMAKE_BUILD_TYPE")) != "debug")
-    return {};
-  return {
-      warning("this is a Debug build, which is not optimised, so the verdict says little of a "
-              "Release build. Configure with -DCMAKE_BUILD_TYPE=Release.")};
+Experiment terms_of_gate(const CTestGate& gate) {
+  CLI::App app;
+  app.allow_extras();
+  ExperimentFlags flags;
+  flags.add_selection_to(app);
+  flags.add_large_to(app);
+  flags.add_limits_to(app);
+  flags.add_fail_skipped_to(app);
+  app.add_option("--command");  // The next flag refers to it.
+  flags.add_memory_to(app);
+  app.parse(std::vector(gate.flags.rbegin(), gate.flags.rend()));
+  const fs::path rules = gate.directory / flags.rules_file();
+  return flags.load_with(fs::exists(rules) ? rules : "", gate.worker);
 }
 
 class CheckCommand : public Subcommand {
@@ -81,34 +83,34 @@ class CheckCommand : public Subcommand {
   CommandResult run() override {
     Experiment experiment = experiment_.load(sides_.worker);
     if (git_bisect) experiment.method.time_to_explain = {};
-    if (!experiment_.resources_only && sides_.names_results()) return check_results(experiment);
-    if (git_bisect && !sides_.worker.empty())
-      bring_up_to_date(sides_.worker, {sides_.launch.may_build});
-    against_.dropped_gates = experiment.rules.dropped_gates;
-    const CheckRequest request{{sides_.only_side("the old side", sides_.old_only),
-                                in_this_checkout(sides_.old_only.environment),
-                                baselines_.hints,
-                                {},
-                                against_},
-                               sides_.only_side("the new side", sides_.new_only),
-                               experiment,
-                               gate_system_,
-                               record_command_line(),
-                               [this](const Fingerprint& print) { return drifts_of(print); },
-                               experiment_};
-    if (sides_.build_only) return build(request);
-    if (!experiment_.resources_only) {
-      require_runnable(request.old_side.like);
-      require_runnable(request.new_side);
+    const SideUse use = experiment_.use_for(experiment);
+    SideSpec new_side = sides_.only_spec(use, "the new side", sides_.new_only);
+    const bool is_of_results = std::holds_alternative<FromResults>(new_side.source);
+    if (is_of_results && (!against_.ref.empty() || sides_.build_only)) {
+      throw Error(ExitCode::usage,
+                  "--against and --build-only build something, which results are not",
+                  "To compare two files, use lockstep diff.");
     }
-    const Notes on_build = vet_build(sides_.worker, baselines_.hints);
+    if (git_bisect && !is_of_results) {
+      new_side.source = AtPath{true};
+      resolve(new_side, Stage::built);
+      new_side.source = AtPath();
+    }
+    CheckRequest request = request_for(experiment, use);
+    if (sides_.build_only) return build(new_side, request);
 
-    const HistoryWriter history(history_, baselines_.label, request.new_side, baselines_.hints,
-                                measuring_arguments(app_));
-    const bool is_timed = !experiment_.resources_only;
-    Comparison comparison = against_.ref.empty()
-                                ? (is_timed ? check_baseline : check_kernels)(request, baselines())
-                                : (is_timed ? check_commit : check_kernels_of_commit)(request);
+    if (!use.resources_only && !is_of_results) require_runnable(request.old_side.launch);
+    const Notes on_build = is_of_results ? Notes() : vet_build(sides_.worker, baselines_.hints);
+    HistoryWriter history(history_, baselines_.label, new_side.launch, baselines_.hints,
+                          measuring_arguments(app_));
+    const Side today = resolve(new_side);
+    if (is_of_results)
+      history.take_results(
+          {{sides_.worker}, sides_.launch.figure_hints, experiment.selection, baselines_.label},
+          today.figures.value());
+    request.scope.drifts = history.drifts_of(today.fingerprint);
+
+    Comparison comparison = check(today, request);
     add_notes(comparison.notes, on_build);
     if (git_bisect) comparison.against.clear();  // A commit with nothing to compare is not good.
     history.add(new_run_of(comparison));
@@ -117,54 +119,33 @@ class CheckCommand : public Subcommand {
   }
 
  private:
-  BaselineFolder baselines() const { return {baselines_.folder, baselines_.label}; }
-
-  judge::Drifts drifts_of(const Fingerprint& print) const {
-    return history_.empty() ? judge::Drifts()
-                            : learn_drifts(history_, {time_stamp(),
-                                                      "",
-                                                      false,
-                                                      baselines_.label,
-                                                      "",
-                                                      "",
-                                                      {"", Source::workers, print}});
-  }
-
-  CommandResult build(const CheckRequest& request) const {
-    if (!experiment_.resources_only && fs::is_regular_file(request.new_side.worker))
-      layouts_for(request.new_side);
-    return {{Summary{build_old_sides(request.old_side, baselines(), experiment_.resources_only)}}};
-  }
-
-  CommandResult check_results(const Experiment& typed) const {
-    if (!against_.ref.empty() || sides_.build_only) {
-      throw Error(ExitCode::usage,
-                  "--against and --build-only build something, which results are not",
-                  "To compare two files, use lockstep diff.");
+  CheckRequest request_for(const Experiment& experiment, const SideUse& use) const {
+    SideSpec old_side{sides_.only_side("the old side", sides_.old_only), use};
+    if (against_.ref.empty()) {
+      old_side.source = FromBaseline{
+          nullptr, baselines_.hints, {}, in_this_checkout(sides_.old_only.environment)};
+    } else {
+      old_side.source = FromCommit{nullptr,       baselines_.hints,
+                                   against_.ref,  against_.at_fork_point,
+                                   against_.gate, experiment.rules.dropped_gates};
     }
-    if (!history_.empty()) prepare_history(history_);
-    const Run all = results_in(sides_.worker, sides_.launch.figure_hints, {});
-    const std::optional<StoredBaseline> stored = baselines().find(all.fingerprint);
-    if (!stored) fail_without_baseline(baselines(), all.fingerprint, record_command_line());
-    Notes notes;
-    GateTerms terms(typed, terms_of_baseline(stored->baseline, experiment_, sides_.worker, notes),
-                    entries_of(all.cases));
-    terms.learn_old_cases(entries_of(stored->baseline.run.cases));
-    const Experiment& experiment = terms.experiment();
-    const Run today = selected(all, experiment.selection);
-    const Archive archive{
-        {sides_.worker}, sides_.launch.figure_hints, experiment.selection, baselines_.label};
-    const bool has_history =
-        !history_.empty() && std::ranges::any_of(today.cases, &CaseRun::is_measured);
-    const HistoryEntry entry =
-        has_history ? entry_for_today(history_, archive, today) : HistoryEntry();
-    const judge::Drifts drifts = has_history ? learn_drifts(history_, entry) : judge::Drifts();
-    Comparison comparison = diff(selected(stored->baseline.run, experiment.selection), today,
-                                 experiment.rules, noise_, drifts);
-    terms.report(comparison, nullptr);
-    add_notes(comparison.notes, notes);
-    if (has_history) add_to_history(history_, entry);
-    return with_way_to_accept(comparison, experiment.rules);
+    const auto with_rules = [this](const fs::path& file, const fs::path& worker) {
+      return experiment_.load_with(file, worker);
+    };
+    return {old_side,
+            experiment,
+            {experiment_.rules_file(), with_rules, terms_of_gate},
+            {baselines_.folder, baselines_.label},
+            gate_system_,
+            record_command_line(),
+            {.noise = noise_}};
+  }
+
+  CommandResult build(const SideSpec& new_side, const CheckRequest& request) const {
+    if (experiment_.resources_only && against_.ref.empty()) {
+      return {{Summary{"The baseline holds its kernels' figures, so nothing needs building.\n"}}};
+    }
+    return {{Summary{build_old_sides(resolve(new_side, Stage::built), request)}}};
   }
 
   CommandResult with_way_to_accept(const Comparison& comparison, const Rules& rules) const {
@@ -196,7 +177,7 @@ class CheckCommand : public Subcommand {
   SideFlags sides_;
   ExperimentFlags experiment_;
   BaselineFlags baselines_;
-  CommitRequest against_;
+  FromCommit against_;
   std::string history_;
   std::optional<double> noise_;
   bool gate_system_ = false;

@@ -8,9 +8,8 @@
 #include "cli/side_flags.hpp"
 #include "explain/explain.hpp"
 #include "formats/read.hpp"
-#include "side/distinct_sides.hpp"
-#include "side/gpu_kernels.hpp"
-#include "side/prebuild.hpp"
+#include "side/selection.hpp"
+#include "side/separation.hpp"
 #include "study/compare_sides.hpp"
 #include "study/matrix.hpp"
 
@@ -59,26 +58,20 @@ class CompareCommand : public Subcommand {
           ExitCode::usage, operands_[0] + " is not an executable file",
           "To compare results, use lockstep diff.  A worker is a Google Benchmark program.");
     }
-    const LaunchSpec old_side =
-        sides_.side("the old side", operands_[0], of_commands_, sides_.old_only);
-    const LaunchSpec new_side =
-        sides_.side("the new side", operands_[1], of_commands_, sides_.new_only);
-    if (is_timed) require_runnable(old_side);
-    if (git_bisect && !of_commands_)
-      bring_up_to_date(new_side.worker, {new_side.options.may_build});
-    if (!is_timed) {
-      const Run before = kernels_of(old_side);
-      return judged(
-          compare_kernels(before, kernels_of(new_side), experiment.selection, experiment.rules),
-          experiment.rules);
+    const SideUse use = experiment_.use_for(experiment);
+    const SideSpec old_spec{
+        sides_.side("the old side", operands_[0], of_commands_, sides_.old_only), use};
+    const SideSpec new_spec{
+        sides_.side("the new side", operands_[1], of_commands_, sides_.new_only), use,
+        AtPath{git_bisect}};
+    if (is_timed && !git_bisect) {  // A mistake in the second should not wait for the first to run.
+      require_runnable(old_spec.launch);
+      require_runnable(new_spec.launch);
     }
-    require_runnable(new_side);
-    const Side old_probed = probe(old_side);
-    const Side new_probed = probe(new_side);
-    require_distinct_workers(old_probed, new_probed, experiment.selection);
-    Comparison comparison = compare_live(old_probed, new_probed, experiment).comparison;
-    explain::add_explanations(comparison, {old_probed, new_probed}, experiment);
-    return judged(comparison, experiment.rules);
+    const Side old_side = resolve(old_spec);
+    const Side new_side = resolve(new_spec);
+    require_separate(old_side, new_side, experiment.selection);
+    return judged(compare_sides(old_side, new_side, experiment), experiment.rules);
   }
 
  private:
@@ -92,7 +85,7 @@ class CompareCommand : public Subcommand {
     }
     const Matrix matrix =
         run_matrix({cells, sides_.build_only ? MatrixStage::build : MatrixStage::measure,
-                    experiment_.resources_only, sides_.options(), experiment});
+                    experiment_.use_for(experiment), sides_.options(), experiment});
     for (const Cell& cell : matrix.cells) {
       if (cell.reason.empty()) continue;
       throw Error(cell.status == Cell::Status::skipped ? ExitCode::absent : ExitCode::failed,

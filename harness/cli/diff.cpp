@@ -1,4 +1,4 @@
-#include "cli/diff.hpp"
+#include "stats/compare.hpp"
 
 #include <fmt/format.h>
 
@@ -15,34 +15,9 @@
 #include "cli/experiment_flags.hpp"
 #include "cli/flag_types.hpp"
 #include "cli/side_flags.hpp"
+#include "study/compare_sides.hpp"
 
 namespace lockstep {
-
-Comparison diff(const Run& before, const Run& after, const Rules& rules,
-                std::optional<double> noise, judge::Drifts drifts) {
-  std::set<std::string_view> old_names;
-  for (const CaseRun& each : before.cases) old_names.insert(each.name);
-  const auto common = std::ranges::count_if(
-      after.cases, [&](const CaseRun& each) { return old_names.contains(each.name); });
-  if (common > 0) {
-    return judge::compare(
-        before, after,
-        {judge::Pairing::Kind::separate_runs, static_cast<int>(common), std::move(drifts), noise},
-        rules);
-  }
-  const auto sample = [](const Run& side) {
-    return fmt::format("\n  {} has {}, such as {}", side.name, counted(side.cases.size(), "case"),
-                       side.cases.front().name);
-  };
-  throw Error(ExitCode::usage, "the sides have no case in common:" + sample(before) + sample(after),
-              "Compare results of the same benchmark, run in the same shape.");
-}
-
-void add_noise_flag(CLI::App& app, std::optional<double>& noise) {
-  commands::add_percentage(
-      app, "--noise", noise,
-      "How much two runs in files differ by chance, as sd [what they show, or 10%]");
-}
 
 namespace commands {
 namespace {
@@ -63,9 +38,14 @@ class DiffCommand : public Subcommand {
 
   CommandResult run() override {
     const Experiment experiment = experiment_.load();
-    const Run before = results_in(paths_[0], hints_, experiment.selection);
-    const Run after = results_in(paths_[1], hints_, experiment.selection);
-    return judged(diff(before, after, experiment.rules, noise_), experiment.rules);
+    const auto results_in = [&](const std::string& path) {
+      SideSpec spec{{path, path, {}, {}, {}}, {}, FromResults()};
+      spec.launch.options.figure_hints = hints_;
+      return resolve(spec);
+    };
+    const Side before = results_in(paths_[0]);
+    return judged(compare_sides(before, results_in(paths_[1]), experiment, {.noise = noise_}),
+                  experiment.rules);
   }
 
  private:

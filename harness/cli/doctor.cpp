@@ -30,7 +30,8 @@ class DoctorCommand : public Subcommand {
       std::string& filter = experiment.selection.filter;
       if (filter.empty()) filter = "^tersoff/atoms:4096/bounds:default$";
     }
-    const Checkup checkup = diagnose(probe(side_.only_side()), experiment);
+    const Checkup checkup =
+        diagnose(resolve(side_.only_spec(experiment_.use_for(experiment))), experiment);
     return {{checkup}, checkup.cases.front().problem.empty() ? ExitCode::pass : ExitCode::failed};
   }
 

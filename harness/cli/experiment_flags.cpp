@@ -124,4 +124,15 @@ Experiment ExperimentFlags::load_with(const fs::path& file, const fs::path& work
   return experiment;
 }
 
+void add_noise_flag(CLI::App& app, std::optional<double>& noise) {
+  add_percentage(app, "--noise", noise,
+                 "How much two runs in files differ by chance, as sd [what they show, or 10%]");
+}
+
+void add_history_flag(CLI::App& app, std::string& folder) {
+  app.add_option("--history", folder,
+                 "Add the run to this folder, and learn the machine's drift from it")
+      ->type_name("DIR");
+}
+
 }  // namespace lockstep::commands

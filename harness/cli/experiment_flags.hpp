@@ -6,11 +6,14 @@
 #include "base/files.hpp"
 #include "model/experiment.hpp"
 #include "side/launch_spec.hpp"
+#include "side/resolve.hpp"
 
 namespace lockstep::commands {
 
 void add_filter_flag(CLI::App& app, Selection& selection);
 void add_seed_flag(CLI::App& app);
+void add_history_flag(CLI::App& app, std::string& folder);
+void add_noise_flag(CLI::App& app, std::optional<double>& noise);
 
 /// The flags that say what is measured, how, and what counts as slower. A command adds the groups
 /// that it has a use for.
@@ -42,6 +45,11 @@ class ExperimentFlags {
 
   /// The same with another file of rules, or with none if the path is empty.
   Experiment load_with(const fs::path& file, const fs::path& worker) const;
+
+  /// Says what the sides of this experiment are wanted for.
+  SideUse use_for(const Experiment& experiment) const {
+    return {experiment.selection, experiment.method.as_built, resources_only};
+  }
 
   bool resources_only = false;
 

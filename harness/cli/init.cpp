@@ -212,8 +212,8 @@ class InitCommand : public Subcommand {
                   "If they need arguments, give those with --args.");
     }
     for (const Side& program : programs.all()) {
-      init::GatedProgram& gated = gates_.programs[program.side.name];
-      gated.file_name = program.side.worker.filename();
+      init::GatedProgram& gated = gates_.programs[program.launch.name];
+      gated.file_name = program.launch.worker.filename();
       for (const protocol::CaseEntry& entry : program.cases) gated.cases.push_back(entry.name);
       if (programs.runs_here(program))
         gated.directory = fs::current_path().lexically_relative(fs::canonical(source));

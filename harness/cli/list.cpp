@@ -26,16 +26,15 @@ class ListCommand : public Subcommand {
 
   CommandResult run() override {
     const Experiment experiment = experiment_.load(side_.worker);
-    if (with_costs_ && (side_.names_results() || !side_.command.empty())) {
+    const SideSpec spec = side_.only_spec(experiment_.use_for(experiment));
+    if (with_costs_ &&
+        (std::holds_alternative<FromResults>(spec.source) || !side_.command.empty())) {
       throw Error(ExitCode::usage, "--cost is for workers, whose cases can be run one by one");
     }
-    if (with_costs_) return {{costs_of(probe(side_.only_side()), experiment)}};
+    if (with_costs_) return {{costs_of(resolve(spec), experiment)}};
     CaseList list;
     for (const std::string& name :
-         side_.names_results()
-             ? results_in(side_.worker, side_.launch.figure_hints, experiment.selection)
-                   .case_names()
-             : select_cases({query(side_.only_side())}, experiment.selection)) {
+         select_cases({resolve(spec, Stage::listed)}, experiment.selection)) {
       list.cases.push_back({name});
     }
     return {{std::move(list)}};

@@ -4,9 +4,9 @@
 
 #include "cli/command.hpp"
 #include "cli/experiment_flags.hpp"
-#include "study/matrix.hpp"
 #include "cli/side_flags.hpp"
 #include "store/plan_toml.hpp"
+#include "study/matrix.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -40,9 +40,9 @@ class MatrixCommand : public Subcommand {
 
     MatrixStage stage = sides_.build_only ? MatrixStage::build : MatrixStage::measure;
     if (dry_run_) stage = MatrixStage::list;
-    return judged(
-        run_matrix({plan.cells, stage, experiment_.resources_only, sides_.options(), experiment}),
-        experiment.rules);
+    return judged(run_matrix({plan.cells, stage, experiment_.use_for(experiment), sides_.options(),
+                              experiment}),
+                  experiment.rules);
   }
 
  private:

@@ -4,8 +4,8 @@
 #include "cli/experiment_flags.hpp"
 #include "cli/side_flags.hpp"
 #include "report/report.hpp"
-#include "side/gpu_kernels.hpp"
-#include "study/record_sources.hpp"
+#include "side/selection.hpp"
+#include "study/record.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -33,26 +33,16 @@ class RecordCommand : public Subcommand {
   CommandResult run() override {
     const Experiment experiment = experiment_.load(side_.worker);
     const BaselineFolder baselines(baselines_.folder, baselines_.label);
-    if (experiment_.resources_only) {
-      const LaunchSpec side = side_.only_side();
-      const Run kernels = kernels_of(side);
-      const Recording made = record(recordable_kernels(kernels, side, baselines_.hints, baselines),
-                                    request_, baselines);
-      return {{kernels.resources}, ExitCode::pass, made.summary + "\n", false};
-    }
-    if (side_.names_results()) {
-      const Run results = results_in(side_.worker, side_.launch.figure_hints, experiment.selection);
-      const Recording made =
-          record(recordable_files(results, request_, experiment.selection), request_, baselines);
-      return {{made.run.value_or(Run())},
+    const SideSpec spec = side_.only_spec(experiment_.use_for(experiment));
+    const Side side = resolve(spec);
+    request_.flags = baselines_.hints;
+    const auto [measured, summary] = record(side, request_, baselines, experiment);
+    if (spec.use.resources_only) return {{side.resources}, ExitCode::pass, summary + "\n", false};
+    if (side.figures)
+      return {{measured.value_or(Run())},
               ExitCode::pass,
-              made.summary + "\n" + note_lines(results.notes),
+              summary + "\n" + note_lines(side.figures->notes),
               false};
-    }
-    const Side side = probe(side_.only_side());
-    const auto [measured, summary] =
-        record(recordable_side(side, baselines_.hints, request_, baselines, experiment), request_,
-               baselines);
     if (!measured) return {{Run()}, ExitCode::pass, summary + "\n", false};
     return {{*measured}, exit_code(*measured), "\n" + summary + "\n"};
   }

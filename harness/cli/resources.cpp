@@ -3,7 +3,8 @@
 
 #include "cli/command.hpp"
 #include "cli/experiment_flags.hpp"
-#include "side/gpu_kernels.hpp"
+#include "side/resolve.hpp"
+#include "side/selection.hpp"
 
 namespace lockstep::commands {
 namespace {
@@ -17,7 +18,10 @@ class ResourcesCommand : public Subcommand {
   }
 
   CommandResult run() override {
-    return {{selected_kernels(kernels_of({"the worker", worker_, {}, {}, {}}), selection_)}};
+    Resources resources =
+        resolve({{"the worker", worker_, {}, {}, {}}, {.resources_only = true}}).resources;
+    keep_selected_kernels(resources.kernels, worker_, selection_);
+    return {{std::move(resources)}};
   }
 
  private:

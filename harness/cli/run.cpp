@@ -30,7 +30,7 @@ class RunCommand : public Subcommand {
     const LaunchSpec side = side_.only_side();
     require_runnable(side);
     const HistoryWriter history(history_, label_, side, {}, measuring_arguments(app_));
-    const Run measured = run_alone(probe(side), experiment);
+    const Run measured = run_alone(resolve({side, experiment_.use_for(experiment)}), experiment);
     history.add(measured);
     return {{measured}, exit_code(measured)};
   }

@@ -74,13 +74,6 @@ void add_arguments_flag(CLI::App& app, LaunchOptions& launch) {
              "The worker's own arguments");
 }
 
-Run results_in(const std::string& path, const FigureHints& hints, const Selection& selection) {
-  readers::check_hints(hints);
-  Run results = readers::read_results(path, hints);
-  for (const CaseRun& each : results.cases) learn_public_name(each.name);
-  return selected(std::move(results), selection);
-}
-
 void StartFlags::add_to(CLI::App& app, const std::string& prefix, const std::string& whom) {
   app.add_option("--" + prefix + "launcher", launcher, "Start " + whom + " with this command")
       ->type_name("'CMD'");
@@ -111,6 +104,7 @@ void SideFlags::add_to(CLI::App& app) {
 }
 
 void SideFlags::add_worker_to(CLI::App& app, bool may_be_results) {
+  may_be_results_ = may_be_results;
   app.add_option("WORKER", worker,
                  std::string("A Google Benchmark program") +
                      (may_be_results ? ", or a file or folder of results" : ""));
@@ -152,9 +146,12 @@ void SideFlags::require_one_side() const {
             "Give either a worker or --command 'CMD'.");
 }
 
-bool SideFlags::names_results() const {
-  require_one_side();
-  return !worker.empty() && readers::holds_results(worker);
+SideSpec SideFlags::only_spec(const SideUse& use, const std::string& name,
+                              const StartFlags& own) const {
+  SideSpec spec{only_side(name, own), use};
+  if (may_be_results_ && !use.resources_only && !worker.empty() && readers::holds_results(worker))
+    spec.source = FromResults();
+  return spec;
 }
 
 LaunchSpec SideFlags::only_side(const std::string& name, const StartFlags& own) const {

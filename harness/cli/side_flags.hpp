@@ -7,6 +7,7 @@
 #include "model/selection.hpp"
 #include "model/setup.hpp"
 #include "side/launch_spec.hpp"
+#include "side/resolve.hpp"
 
 /// The flags that say what a side is, and how it is built and started.
 namespace lockstep::commands {
@@ -15,9 +16,6 @@ namespace lockstep::commands {
 void add_reading_flags(CLI::App& app, FigureHints& hints);
 
 void add_arguments_flag(CLI::App& app, LaunchOptions& launch);
-
-/// The selected cases of a file, or of a folder of runs.
-Run results_in(const std::string& path, const FigureHints& hints, const Selection& selection);
 
 /// A launcher and settings, for all sides or for one.
 struct StartFlags {
@@ -44,11 +42,12 @@ class SideFlags {
   /// Throws if the flags for a command's figure contradict each other.
   LaunchOptions options() const;
 
-  /// Whether the one side is results, and no worker or command.
-  bool names_results() const;
-
   /// The side of a command that takes one. With no name, it is "the worker" or "the command".
   LaunchSpec only_side(const std::string& name = "", const StartFlags& own = {}) const;
+
+  /// Gives that side, or the results that stand in its place if the command takes those.
+  SideSpec only_spec(const SideUse& use, const std::string& name = "",
+                     const StartFlags& own = {}) const;
 
   LaunchSpec side(const std::string& name, const std::string& program, bool is_command,
                   const StartFlags& own) const;
@@ -66,6 +65,8 @@ class SideFlags {
 
  private:
   void require_one_side() const;
+
+  bool may_be_results_ = false;
 };
 
 /// With {checkout} filled in, which in the user's own tree is that tree.

@@ -6,7 +6,7 @@
 
 #include "explain/attribution.hpp"
 #include "model/explanation.hpp"
-#include "side/probe.hpp"
+#include "side/side.hpp"
 
 namespace lockstep::explain {
 

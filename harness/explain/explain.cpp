@@ -13,6 +13,7 @@
 #include "explain/counts.hpp"
 #include "explain/profiling.hpp"
 #include "model/headline.hpp"
+#include "side/kinds.hpp"
 #include "stats/waivers.hpp"
 #include "store/locks.hpp"
 
@@ -27,16 +28,16 @@ Clock::time_point earlier_by(Seconds time, Clock::time_point deadline) {
   return deadline - std::chrono::duration_cast<Clock::duration>(time);
 }
 
-/// A command's figure may be anything, so its profile goes by its wall time.
-Subject as_profiled(Subject subject, const Profiles& profiles, bool is_command) {
+/// The figure of a whole launch may be anything, so its profile goes by its wall time.
+Subject as_profiled(Subject subject, const Profiles& profiles, bool by_launch) {
   std::vector<double> seconds;
   std::vector<double> log_ratios;
   for (const auto& [before, after] : profiles.launches) {
     seconds.push_back(before.mean);
     log_ratios.push_back(std::log(after.mean / before.mean));
   }
-  if (is_command || !subject.old_seconds) subject.old_seconds = stats::median(seconds);
-  if (!is_command) return subject;
+  if (by_launch || !subject.old_seconds) subject.old_seconds = stats::median(seconds);
+  if (!by_launch) return subject;
   const double wall = stats::trimmed_mean(log_ratios).center;
   subject.ratio = {std::exp(std::copysign(wall, std::log(subject.ratio.estimate))), {}, {}};
   return subject;
@@ -44,9 +45,9 @@ Subject as_profiled(Subject subject, const Profiles& profiles, bool is_command) 
 
 void fill_in(Explanation& explanation, const Subject& measured, const std::vector<Side>& pair,
              const Experiment& experiment, Clock::time_point deadline) {
-  const bool is_command = pair[1].side.is_command();
+  const bool by_launch = traits_of(pair[1].kind->source).runs_cases_together;
   const auto analyse = [&](const Profiles& profiles) {
-    const Subject subject = as_profiled(measured, profiles, is_command);
+    const Subject subject = as_profiled(measured, profiles, by_launch);
     return std::pair(subject, break_down(profiles, std::log(subject.ratio.estimate)));
   };
   IsClear is_clear;
@@ -57,10 +58,10 @@ void fill_in(Explanation& explanation, const Subject& measured, const std::vecto
     };
   }
   const Clock::time_point end = earlier_by(time_for_binutils, deadline);
-  const Profiles profiles = is_command
-                                ? profile_commands(pair, end, is_clear)
-                                : profile_workers(pair, measured.name, experiment, end, is_clear);
-  if (is_command && profiles.launches.empty()) {
+  const Profiles profiles = by_launch
+                                ? profile_whole_launches(pair, end, is_clear)
+                                : profile_case(pair, measured.name, experiment, end, is_clear);
+  if (by_launch && profiles.launches.empty()) {
     explanation.profile.reset();
     return;
   }
@@ -79,7 +80,7 @@ void fill_in(Explanation& explanation, const Subject& measured, const std::vecto
 Seconds launch_time(const Finding& row, const Comparison& comparison) {
   const std::vector<Cost>& rounds = row.new_side.rounds;
   if (rounds.empty()) return Seconds(0);
-  if (comparison.source == Source::commands)
+  if (traits_of(comparison.source).runs_cases_together)
     return Seconds(comparison.seconds / static_cast<double>(rounds.size()));
   return Seconds(2 * (rounds.front().set_up + 4 * rounds.front().mean));
 }
@@ -104,8 +105,7 @@ void explain_slowdowns(Comparison& comparison, const std::vector<Side>& pair,
   Comparison judged = comparison;
   apply_rules(judged, experiment.rules, time_stamp().substr(0, 10));
   if (overall_verdict(judged) != Verdict::slower) return;
-  std::size_t left =
-      comparison.source == Source::commands ? 1 : 3;  // A command's cases share their launches.
+  std::size_t left = traits_of(comparison.source).runs_cases_together ? 1 : 3;
   for (Finding& row : comparison.cases) {
     if (row.basis != Basis::live || row.verdict != Verdict::slower || !row.ratio ||
         !row.work_unit.empty() ||  // The profile compares steps, and these do other work.
@@ -127,7 +127,7 @@ void explain_all(Comparison& comparison, const std::vector<Side>& pair,
     return std::pair(has_changed(*row->ratio, row->threshold),
                      std::abs(std::log(row->ratio->estimate)));
   });
-  if (comparison.source == Source::commands && !rows.empty()) rows = {rows.front()};
+  if (traits_of(comparison.source).runs_cases_together && !rows.empty()) rows = {rows.front()};
   const Clock::time_point deadline =
       from_now(std::max(experiment.method.budget, experiment.method.time_to_explain));
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -149,7 +149,8 @@ void explain_all(Comparison& comparison, const std::vector<Side>& pair,
 Explanation explain_case(const Subject& subject, const std::vector<Side>& pair,
                          const Experiment& experiment, Clock::time_point deadline) {
   const Clock::time_point start = Clock::now();
-  Explanation explanation{{}, Profile{pair[1].side.is_command() ? "launch" : "step"}};
+  Explanation explanation{
+      {}, Profile{traits_of(pair[1].kind->source).runs_cases_together ? "launch" : "step"}};
   try {
     const auto host = reserve_host_for(HostUse::measuring);
     fill_in(explanation, subject, pair, experiment, deadline);
@@ -163,12 +164,11 @@ Explanation explain_case(const Subject& subject, const std::vector<Side>& pair,
 }
 
 void add_explanations(Comparison& comparison, const std::vector<Side>& pair,
-                      const Experiment& experiment, std::optional<Clock::time_point> deadline) {
+                      const Experiment& experiment, Clock::time_point deadline) {
   if (experiment.method.explains_all) {
     explain_all(comparison, pair, experiment);
   } else {
-    explain_slowdowns(comparison, pair, experiment,
-                      deadline.value_or(from_now(experiment.method.time_to_explain)));
+    explain_slowdowns(comparison, pair, experiment, deadline);
   }
 }
 

@@ -17,6 +17,6 @@ Explanation explain_case(const Subject& subject, const std::vector<Side>& pair,
 /// experiment says so. A gate that passes takes no time. Several comparisons can share a
 /// `deadline`.
 void add_explanations(Comparison& comparison, const std::vector<Side>& pair,
-                      const Experiment& experiment, std::optional<Clock::time_point> deadline = {});
+                      const Experiment& experiment, Clock::time_point deadline);
 
 }  // namespace lockstep::explain

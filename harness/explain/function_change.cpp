@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include "side/kinds.hpp"
 
 namespace lockstep::explain {
 namespace {
@@ -80,7 +81,7 @@ std::optional<std::pair<CodeChange, CodeDifference>> CodeReader::change_of_call(
 std::optional<CodeChange> CodeReader::move_of(const Part& part) const {
   constexpr std::uint64_t cache_line = 64;
   const Code* code = busiest_code(part.uses[slower_]);
-  if (!any_is_unlinked(pair_) || code == nullptr) return std::nullopt;
+  if (driver_for({pair_})->abilities().moves_data || code == nullptr) return std::nullopt;
   Pair<std::uint64_t> places{};
   for (const std::size_t side : {0, 1}) {
     const Symbols symbols(file_of(side, code->first.first));

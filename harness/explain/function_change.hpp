@@ -7,7 +7,7 @@
 
 #include "explain/attribution.hpp"
 #include "explain/code_change.hpp"
-#include "side/probe.hpp"
+#include "side/side.hpp"
 
 namespace lockstep::explain {
 

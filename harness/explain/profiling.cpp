@@ -11,8 +11,8 @@
 #include "base/seed.hpp"
 #include "base/text.hpp"
 #include "build/libraries.hpp"
-#include "measure/engine.hpp"
-#include "side/layouts.hpp"
+#include "side/kernel_times.hpp"
+#include "side/kinds.hpp"
 #include "store/cache.hpp"
 
 namespace lockstep::explain {
@@ -27,7 +27,7 @@ Seconds time_left(Clock::time_point deadline) {
 
 std::vector<Side> with_profiler(std::vector<Side> pair, bool with_kokkos_hooks) {
   for (Side& probed : pair) {
-    LaunchSpec& side = probed.side;
+    LaunchSpec& side = probed.launch;
     const auto after = [&](const std::string& first, const char* name) {
       const std::string own =
           side.environment.contains(name) ? side.environment.at(name) : environment_value(name);
@@ -65,15 +65,17 @@ class ProfilingRunner {
   ProfilingRunner(std::vector<Side> pair, const std::string& name, const Experiment& experiment,
                   Clock::time_point deadline)
       : pair_(within(std::move(pair), deadline)),
-        driver_(driver_for(pair_, 1, experiment, next_seed())),
+        driver_(driver_for({pair_, 1, experiment, next_seed()})),
         job_{name, JobKind::profile},
         alternates_(experiment.method.alternate) {}
 
+  bool moves() const { return driver_->abilities().moves_data; }
+
   Pair<LaunchProfile> launch(std::optional<std::size_t> number, Seconds length) {
     Placement placement;
-    if (number) {
-      if (!pair_[0].layouts.empty() && !pair_[1].layouts.empty()) placement.layout = number;
-      placement.data_offset = data_offset_for(*number, driver_->random());
+    if (number && moves()) {
+      if (driver_->abilities().moves_code) placement.layout = number;
+      placement.data_offset = data_offset_for(*number, random_);
     }
     job_.profile_length = length;
     job_.results = {{0, {}}, {1, {}}};
@@ -91,7 +93,8 @@ class ProfilingRunner {
  private:
   static std::vector<Side> within(std::vector<Side> pair, Clock::time_point deadline) {
     for (Side& probed : pair)
-      probed.side.options.timeout = std::min(probed.side.options.timeout, time_left(deadline) / 2);
+      probed.launch.options.timeout =
+          std::min(probed.launch.options.timeout, time_left(deadline) / 2);
     return pair;
   }
 
@@ -107,8 +110,8 @@ class ProfilingRunner {
           read_profile(report.rank, static_cast<double>(report.counted_steps), report.profile));
     }
     if (launch.ranks.empty())
-      throw Error(ExitCode::failed,
-                  pair_[side].side.name + " did not load the profiler, as a static program cannot");
+      throw Error(ExitCode::failed, pair_[side].launch.name +
+                                        " did not load the profiler, as a static program cannot");
     leave_out_profiler(launch);
     double timed = 0;
     for (const Turn& turn : turns) timed += total_of(turn).seconds;
@@ -121,10 +124,11 @@ class ProfilingRunner {
   std::unique_ptr<Driver> driver_;
   CaseJob job_;
   bool alternates_;
+  std::mt19937_64 random_{next_seed()};
 };
 
 /// Nothing if it does not load the library.
-std::optional<LaunchProfile> profile_command(LaunchSpec side, Clock::time_point deadline) {
+std::optional<LaunchProfile> profile_whole_launch(LaunchSpec side, Clock::time_point deadline) {
   const TempDir folder;
   for (const auto& [name, value] : kernel_timer_settings(folder.path()))
     side.environment[name] = value;
@@ -143,9 +147,9 @@ std::optional<LaunchProfile> profile_command(LaunchSpec side, Clock::time_point 
 
 }  // namespace
 
-Profiles profile_workers(std::vector<Side> pair, const std::string& name,
-                         const Experiment& experiment, Clock::time_point deadline,
-                         const IsClear& is_clear) {
+Profiles profile_case(const std::vector<Side>& pair, const std::string& name,
+                      const Experiment& experiment, Clock::time_point deadline,
+                      const IsClear& is_clear) {
   show_status("profiling " + name);
   Clock::time_point start = Clock::now();
   Profiles profiles{ProfilingRunner(with_profiler(pair, true), name, experiment, deadline)
@@ -153,14 +157,12 @@ Profiles profile_workers(std::vector<Side> pair, const std::string& name,
   Seconds last_launch = Clock::now() - start;
   if (!is_clear || time_left(deadline) < 3 * last_launch) return profiles;
 
-  const bool moves = !experiment.method.as_built && !any_is_unlinked(pair);
-  if (moves) lay_out(pair);
-  profiles.placements = moves ? placements_a_cycle : 1;
   profiles.by_label =
       !pair[1].gpu_arch.empty() &&
       std::ranges::any_of(profiles.labelled[1].ranks[0].tallies,
                           [](const auto& tally) { return tally.first.starts_with("kernel/"); });
   ProfilingRunner runner(with_profiler(pair, profiles.by_label), name, experiment, deadline);
+  profiles.placements = runner.moves() ? placements_a_cycle : 1;
   Seconds length = first_length;
   for (std::size_t number = 0; time_left(deadline) > 1.5 * last_launch; ++number) {
     if (number > 0 && number % placements_a_cycle == 0) {
@@ -171,15 +173,14 @@ Profiles profile_workers(std::vector<Side> pair, const std::string& name,
       length = std::clamp(std::min(fitting, 3 * length), first_length, longest_length);
     }
     start = Clock::now();
-    profiles.launches.push_back(
-        runner.launch(moves ? std::optional(number) : std::nullopt, length));
+    profiles.launches.push_back(runner.launch(number, length));
     last_launch = Clock::now() - start;
   }
   return profiles;
 }
 
-Profiles profile_commands(const std::vector<Side>& pair, Clock::time_point deadline,
-                          const IsClear& is_clear) {
+Profiles profile_whole_launches(const std::vector<Side>& pair, Clock::time_point deadline,
+                                const IsClear& is_clear) {
   constexpr std::size_t fewest_to_judge = 6;
   Profiles profiles;
   profiles.by_label = true;
@@ -188,7 +189,7 @@ Profiles profile_commands(const std::vector<Side>& pair, Clock::time_point deadl
     const std::size_t number = profiles.launches.size();
     Pair<LaunchProfile> launches;
     for (const std::size_t side : {number % 2, 1 - number % 2}) {
-      std::optional<LaunchProfile> launch = profile_command(pair[side].side, deadline);
+      std::optional<LaunchProfile> launch = profile_whole_launch(pair[side].launch, deadline);
       if (!launch) return profiles;
       launches[side] = std::move(*launch);
     }

@@ -121,14 +121,4 @@ Signature parse_signature(const std::string& symbol, const std::string& source) 
   return signature;
 }
 
-bool is_part_of_kokkos(const std::string& kernel_name) {
-  return kernel_name.starts_with("Kokkos::") || kernel_name.starts_with("desul::");
-}
-
-std::string without_bounds(std::string kernel_name) {
-  const std::size_t begin = kernel_name.rfind("/bounds:");
-  if (begin == std::string::npos) return kernel_name;
-  return kernel_name.erase(begin, kernel_name.find('/', begin + 1) - begin);
-}
-
 }  // namespace lockstep::resources

@@ -32,10 +32,4 @@ struct Signature {
 /// `source` is the file that the demangled `symbol` was compiled from.
 Signature parse_signature(const std::string& symbol, const std::string& source);
 
-/// Kokkos's own kernels, behind deep_copy and the like, come and go with its versions.
-bool is_part_of_kokkos(const std::string& kernel_name);
-
-/// The name as it would be if the policy asked for no bounds.
-std::string without_bounds(std::string kernel_name);
-
 }  // namespace lockstep::resources

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "measure/configurations.hpp"
 #include "measure/network.hpp"
+#include "side/kinds.hpp"
 #include "side/selection.hpp"
 #include "stats/sequential.hpp"
 
@@ -37,8 +38,10 @@ Run run_copies(const Side& side, std::size_t copies, const Experiment& experimen
   return run;
 }
 
-std::size_t copies_for_storing(const LaunchSpec& side) {
-  return !side.is_command() || side.options.time_slice ? 2 : 1;
+/// Whole launches run alone whatever they are compared with, so they need no second copy.
+std::size_t copies_for_storing(const Side& side) {
+  const Driver::Abilities abilities = driver_for({{side}})->abilities();
+  return abilities.runs_cases_together && !abilities.interleaves ? 1 : 2;
 }
 
 }  // namespace
@@ -51,12 +54,12 @@ Run run_alone(const Side& side, const Experiment& experiment) {
 }
 
 Run run_beside_itself(const Side& side, const Experiment& experiment) {
-  return run_copies(side, copies_for_storing(side.side), experiment);
+  return run_copies(side, copies_for_storing(side), experiment);
 }
 
 Run run_within_budget(const Side& side, const Experiment& experiment) {
   constexpr std::size_t max_named = 10;
-  Run run = run_copies(side, copies_for_storing(side.side), experiment, false);
+  Run run = run_copies(side, copies_for_storing(side), experiment, false);
   std::vector<std::string> unreached;
   std::erase_if(run.cases, [&](const CaseRun& row) {
     if (row.series.status == Status::absent) unreached.push_back(row.name);

@@ -32,7 +32,7 @@ Seconds budget_for(const std::vector<Side>& sides, std::size_t cases, const Meth
   constexpr double rounds_a_side = 0.25;
   constexpr double room_for_noise = 2.5;
   constexpr double max_by_default = 600;
-  if (!method.budget_may_grow || sides.back().side.is_command()) return method.budget;
+  if (!method.budget_may_grow || sides.back().min_time == 0) return method.budget;
   const double long_run = untimed_share * protocol::min_time_overshoot * sides.back().min_time;
   const double need = static_cast<double>(cases * sides.size()) * (long_run + rounds_a_side);
   if (room_for_noise * need <= method.budget.count()) return method.budget;

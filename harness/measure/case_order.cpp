@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "measure/measure.hpp"
-#include "side/programs/launch.hpp"
+#include "side/kinds.hpp"
 #include "stats/curves.hpp"
 #include "stats/paired.hpp"
 #include "stats/round_cost.hpp"
@@ -65,13 +65,16 @@ bool would_pass(const Finding& row) {
          (row.ratio && row.verdict >= Verdict::undecided && !fails_undecided(row));
 }
 
-/// An unlinked program has a launch for each case, which would have to run all those before it.
-/// So one launch of the whole suite first shows which cases take another time in it.
+/// Where each case has launches of its own, these would have to run all those before it. So one
+/// launch of the whole suite first shows which cases take another time in it.
 void keep_those_that_differ(std::vector<std::string>& names, const Comparison& comparison,
-                            const std::vector<Side>& pair, const Method& method) {
-  const std::map<std::string, double> before =
-      seconds_in_one_launch(pair[0].side, method.run_order);
-  const std::map<std::string, double> after = seconds_in_one_launch(pair[1].side, method.run_order);
+                            const std::vector<Side>& pair, const Experiment& experiment) {
+  const std::unique_ptr<Driver> driver = driver_for({pair, names.size(), experiment});
+  const auto old_seconds = driver->time_in_one_launch(0, experiment.method.run_order);
+  if (!old_seconds) return;
+  const std::map<std::string, double>& before = *old_seconds;
+  const std::map<std::string, double> after =
+      driver->time_in_one_launch(1, experiment.method.run_order).value();
   std::erase_if(names, [&](const std::string& name) {
     const Finding& row = *find_row(comparison, name, Basis::live);
     if (!before.contains(name) || !after.contains(name)) return true;
@@ -94,8 +97,7 @@ void confirm_in_order(Comparison& comparison, const std::vector<Side>& pair,
     if (!order.empty() && would_pass(*row) && !is_confirmed(*row)) unconfirmed.push_back(name);
     order.push_back(name);
   }
-  if (!unconfirmed.empty() && any_is_unlinked(pair))
-    keep_those_that_differ(unconfirmed, comparison, pair, experiment.method);
+  if (!unconfirmed.empty()) keep_those_that_differ(unconfirmed, comparison, pair, experiment);
   if (unconfirmed.empty()) return;
 
   std::set<std::string> dependent;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "model/experiment.hpp"
-#include "side/probe.hpp"
+#include "side/side.hpp"
 #include "stats/compare.hpp"
 
 namespace lockstep {

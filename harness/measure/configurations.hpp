@@ -2,7 +2,7 @@
 
 #include "model/rules.hpp"
 #include "model/run.hpp"
-#include "side/probe.hpp"
+#include "side/side.hpp"
 
 /// Cases whose names differ only from "/bounds:" on are launch configurations of one workload.
 namespace lockstep {

@@ -10,41 +10,28 @@
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
 #include "measure/case_progress.hpp"
-#include "side/programs/command_runner.hpp"
-#include "side/programs/runner.hpp"
-#include "side/workers/worker_driver.hpp"
 #include "stats/spread.hpp"
 
 namespace lockstep {
 namespace {
 
-bool are_commands(const std::vector<Side>& sides) {
-  return sides.front().side.is_command();
-}
-
 class Engine {
  public:
-  Engine(const std::vector<Side>& sides, const std::vector<std::string>& names,
-         const Experiment& experiment, const StopRule& stop, std::uint64_t seed)
-      : sides_(sides),
-        keeps_order_(!experiment.method.run_order.empty()),
-        driver_(driver_for(sides, names.size(), experiment, seed)),
-        scheduler_(stop.budget, driver_->random()()),
-        usual_round_(round_length(names.size()).count() * static_cast<double>(sides.size())) {
-    CaseSeries blank{"", std::vector<SideSeries>(sides.size())};
-    if (!experiment.method.as_built && !are_commands(sides) && !any_is_unlinked(sides)) {
-      blank.schedule.placements = placements_a_cycle;
-      blank.schedule.code_moves =
-          std::ranges::none_of(sides, [](const Side& side) { return side.layouts.empty(); });
-    }
-    for (const std::string& name : names) {
-      std::set<std::size_t> owners;
-      for (std::size_t side = 0; side < sides.size(); ++side) {
-        if (sides[side].has_case(name)) owners.insert(side);
-      }
+  Engine(const Workplan& plan, const StopRule& stop, Driver& driver, const Stopwatch& stopwatch,
+         std::uint64_t seed)
+      : plan_(plan),
+        driver_(driver),
+        stopwatch_(stopwatch),
+        random_(seed),
+        scheduler_(stop.budget, random_()),
+        usual_round_(round_length(plan.cases.size()).count() * static_cast<double>(plan.sides)) {
+    CaseSeries blank{"", std::vector<SideSeries>(plan.sides)};
+    blank.schedule.placements = driver.abilities().moves_data ? placements_a_cycle : 1;
+    blank.schedule.code_moves = driver.abilities().moves_code;
+    for (const auto& [name, sides] : plan.cases) {
       blank.name = name;
       blank.schedule.earlier_cases = cases_.size();
-      cases_.emplace_back(blank, owners, experiment.method.alternate && !are_commands(sides), stop);
+      cases_.emplace_back(blank, sides, plan.alternate && !runs_cases_together(), stop);
     }
   }
 
@@ -53,16 +40,16 @@ class Engine {
 
     while (launch_next()) {
     }
-    measurement.seconds = Seconds(Clock::now() - start_).count();
+    measurement.seconds = stopwatch_();
     summarize(measurement);
     return measurement;
   }
 
  private:
+  bool runs_cases_together() const { return driver_.abilities().runs_cases_together; }
+
   /// A hang is no reason to leave the other cases undecided.
-  double elapsed() const {
-    return Seconds(Clock::now() - start_).count() - driver_->lost_seconds();
-  }
+  double elapsed() const { return stopwatch_() - driver_.lost_seconds(); }
 
   std::vector<CaseProgress*> open_cases() {
     std::vector<CaseProgress*> open;
@@ -78,7 +65,7 @@ class Engine {
     std::vector<CaseRequest> requests;
     requests.reserve(open.size());
     for (const CaseProgress* progress : open) requests.push_back(progress->request(usual_round_));
-    const LaunchPlan plan = scheduler_.next_launch(requests, elapsed(), driver_->launch_seconds());
+    const LaunchPlan plan = scheduler_.next_launch(requests, elapsed(), driver_.launch_seconds());
     if (plan.requests.empty()) return false;
     std::vector<CaseProgress*> due;
     due.reserve(plan.requests.size());
@@ -88,10 +75,10 @@ class Engine {
       const bool can_join = requests[i].kinds[plan.kind] &&
                             requests[i].group == requests[plan.requests.front()].group &&
                             scheduler_.admits(requests[i], elapsed());
-      if (std::ranges::count(plan.requests, i) > 0 || (keeps_order_ && can_join))
+      if (std::ranges::count(plan.requests, i) > 0 || (plan_.keeps_order && can_join))
         due.push_back(open[i]);
     }
-    launch(are_commands(sides_) ? open : due, plan.kind);  // A command runs all its cases.
+    launch(runs_cases_together() ? open : due, plan.kind);
     return true;
   }
 
@@ -102,7 +89,7 @@ class Engine {
     const std::size_t layout =
         rounds_of(first.series()) / placements_a_cycle * placements_a_cycle + *placement;
     return {first.series().schedule.code_moves ? std::optional(layout) : std::nullopt,
-            data_offset_for(*placement, driver_->random()), first.shift()};
+            data_offset_for(*placement, random_), first.shift()};
   }
 
   void launch(const std::vector<CaseProgress*>& due, std::size_t kind) {
@@ -111,17 +98,17 @@ class Engine {
     std::vector<CaseJob*> jobs;
     std::set<std::size_t> needed;
     for (CaseProgress* progress : due) {
-      jobs.push_back(&progress->begin_job(open > 1 && !keeps_order_));
+      jobs.push_back(&progress->begin_job(open > 1 && !plan_.keeps_order));
       progress_of[jobs.back()] = progress;
       for (const auto& result : jobs.back()->results) needed.insert(result.first);
     }
     const auto proceed = [&](const CaseJob& next) {
-      if (&next != jobs.front() && !are_commands(sides_) &&
+      if (&next != jobs.front() && !runs_cases_together() &&
           !scheduler_.admits(progress_of.at(&next)->request(usual_round_), elapsed())) {
         return false;
       }
       show_status(fmt::format(
-          "{:.0f} s, {}, {} of {} open: {}", Seconds(Clock::now() - start_).count(),
+          "{:.0f} s, {}, {} of {} open: {}", stopwatch_(),
           next.kind == JobKind::long_run ? "a stretch" : fmt::format("round {}", next.rounds + 1),
           open, counted(cases_.size(), "case"), next.name));
       return true;
@@ -130,19 +117,18 @@ class Engine {
     if (due.front()->alternates()) {
       run_alternating(sides, placement_for(*due.front(), kind), jobs, proceed);
     } else {
-      driver_->run(sides, placement_for(*due.front(), kind), jobs, proceed);
+      driver_.run(sides, placement_for(*due.front(), kind), jobs, proceed);
     }
     end_jobs(due, kind);
   }
 
   /// The side that goes first decides which cases the launches hold.
   void run_alternating(std::vector<std::size_t> sides, const Placement& placement,
-                       std::vector<CaseJob*> jobs,
-                       const std::function<bool(const CaseJob&)>& proceed) {
-    alternating_order_.arrange(sides, driver_->random());
+                       std::vector<CaseJob*> jobs, const Driver::Proceed& proceed) {
+    alternating_order_.arrange(sides, random_);
     for (const std::size_t side : sides) {
-      driver_->run({side}, placement, jobs,
-                   [&](const CaseJob& next) { return side != sides.front() || proceed(next); });
+      driver_.run({side}, placement, jobs,
+                  [&](const CaseJob& next) { return side != sides.front() || proceed(next); });
       std::erase_if(jobs, [&](const CaseJob* job) {
         const auto result = job->results.find(side);
         return result != job->results.end() &&
@@ -153,7 +139,7 @@ class Engine {
 
   /// A failure that every case would meet is booked to all of them, so that it is met only once.
   void end_jobs(const std::vector<CaseProgress*>& due, std::size_t kind) {
-    const double share = driver_->launch_seconds() / static_cast<double>(due.size());
+    const double share = driver_.launch_seconds() / static_cast<double>(due.size());
     std::map<std::size_t, SideResult> fatal;
     std::set<const CaseProgress*> booked;
     for (CaseProgress* progress : due) {
@@ -178,7 +164,7 @@ class Engine {
     std::size_t alternated = 0;
     std::string cause = "as asked";
     for (const CaseProgress& progress : cases_) {
-      if (progress.alternates() && sides_.size() > 1 && rounds_of(progress.series()) > 0) {
+      if (progress.alternates() && plan_.sides > 1 && rounds_of(progress.series()) > 0) {
         ++alternated;
         if (const std::string reason = progress.crowding(); !reason.empty()) {
           cause = "because beside the other side " + reason.substr(0, reason.find('\n'));
@@ -188,44 +174,32 @@ class Engine {
         side.spread = stats::spread_of(side);
       }
     }
-    measurement.overhead = driver_->overhead();
+    measurement.overhead = driver_.overhead();
     measurement.alternated =
-        alternated > 0 || (are_commands(sides_) && !sides_.front().side.options.time_slice);
+        alternated > 0 || (runs_cases_together() && !driver_.abilities().interleaves);
     if (alternated > 0) {
       measurement.notes.emplace_back(
           fmt::format("For {}, whole launches alternated, which is noisier than lock step, {}.",
                       counted(alternated, "case"), cause));
     }
-    add_notes(measurement.notes, driver_->notes());
+    add_notes(measurement.notes, driver_.notes());
   }
 
-  const std::vector<Side>& sides_;
-  bool keeps_order_;
-  std::unique_ptr<Driver> driver_;
+  const Workplan& plan_;
+  Driver& driver_;
+  const Stopwatch& stopwatch_;
+  std::mt19937_64 random_;
   Scheduler scheduler_;
   double usual_round_;
   FairOrder alternating_order_;
   std::deque<CaseProgress> cases_;
-  Clock::time_point start_ = Clock::now();
 };
 
 }  // namespace
 
-std::unique_ptr<Driver> driver_for(const std::vector<Side>& sides, std::size_t cases,
-                                   const Experiment& experiment, std::uint64_t seed) {
-  for (const Side& each : sides) {
-    if (each.side.is_command() != are_commands(sides)) {
-      throw Error(ExitCode::usage, "a command cannot be compared with a worker");
-    }
-  }
-  if (are_commands(sides)) return std::make_unique<CommandRunner>(sides, seed);
-  if (any_is_unlinked(sides)) return std::make_unique<UnlinkedRunner>(sides, experiment, seed);
-  return std::make_unique<WorkerDriver>(sides, cases, experiment, seed);
-}
-
-Measurement run_engine(const std::vector<Side>& sides, const std::vector<std::string>& names,
-                       const Experiment& experiment, const StopRule& stop, std::uint64_t seed) {
-  return Engine(sides, names, experiment, stop, seed).run();
+Measurement run_engine(const Workplan& plan, const StopRule& stop, Driver& driver,
+                       const Stopwatch& stopwatch, std::uint64_t seed) {
+  return Engine(plan, stop, driver, stopwatch, seed).run();
 }
 
 std::size_t rounds_of(const CaseSeries& series) {

@@ -7,12 +7,11 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "measure/scheduler.hpp"
-#include "model/experiment.hpp"
 #include "model/next_job.hpp"
 #include "model/run.hpp"
 #include "side/driver.hpp"
-#include "side/probe.hpp"
 
 namespace lockstep {
 
@@ -31,14 +30,25 @@ struct StopRule {
   Budget budget;
 };
 
-/// Measures the named cases on any number of sides, until each case has had enough or has failed,
-/// or the budget is spent. The code moves from round to round if every side has layouts.
-Measurement run_engine(const std::vector<Side>& sides, const std::vector<std::string>& names,
-                       const Experiment& experiment, const StopRule& stop, std::uint64_t seed);
+/// What the engine is to measure. It knows the sides only by their numbers.
+struct Workplan {
+  struct Case {
+    std::string name;
+    std::set<std::size_t> sides;  ///< These sides have the case.
+  };
 
-/// The one that suits the sides, which must outlive it.
-std::unique_ptr<Driver> driver_for(const std::vector<Side>& sides, std::size_t cases,
-                                   const Experiment& experiment, std::uint64_t seed);
+  std::size_t sides = 0;
+  std::vector<Case> cases;
+  bool alternate = false;    ///< Each side gets launches of its own.
+  bool keeps_order = false;  ///< Each case runs after all those before it.
+};
+
+/// Gives the seconds since the measurement began.
+using Stopwatch = std::function<double()>;
+
+/// Measures until each case has had enough or has failed, or the budget is spent.
+Measurement run_engine(const Workplan& plan, const StopRule& stop, Driver& driver,
+                       const Stopwatch& stopwatch, std::uint64_t seed);
 
 /// How many rounds the case has had.
 std::size_t rounds_of(const CaseSeries& series);

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "base/seed.hpp"
+#include "side/kinds.hpp"
 #include "side/layouts.hpp"
 #include "side/selection.hpp"
 #include "side/setting_names.hpp"
@@ -14,10 +15,21 @@
 namespace lockstep {
 namespace {
 
+Workplan workplan_for(const std::vector<Side>& sides, const std::vector<std::string>& names,
+                      const Method& method) {
+  Workplan plan{sides.size(), {}, method.alternate, !method.run_order.empty()};
+  for (const std::string& name : names) {
+    Workplan::Case& each = plan.cases.emplace_back(Workplan::Case{name, {}});
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+      if (sides[side].has_case(name)) each.sides.insert(side);
+    }
+  }
+  return plan;
+}
+
 Run run_of(const Measurement& measurement, std::size_t side, const Side& probed) {
-  Run run{probed.side.title(), probed.side.is_command() ? Source::commands : Source::workers,
-          probed.fingerprint,  {},
-          measurement.notes,   probed.resources};
+  Run run{probed.description, probed.kind->source, probed.fingerprint, {},
+          measurement.notes,  probed.resources};
   std::vector<const SideSeries*> all;
   for (const CaseSeries& series : measurement.cases) {
     CaseRun& own = run.cases.emplace_back(CaseRun{series.name, series.sides[side]});
@@ -39,12 +51,15 @@ Run run_of(const Measurement& measurement, std::size_t side, const Side& probed)
 
 }  // namespace
 
-std::vector<Run> measure(std::vector<Side> sides, const std::vector<std::string>& names,
+std::vector<Run> measure(const std::vector<Side>& sides, const std::vector<std::string>& names,
                          const Experiment& experiment, const StopRule& stop) {
   Notes notes = vet_settings(sides, experiment.method.trust_settings);
-  const Notes on_layouts = experiment.method.as_built ? Notes() : lay_out(sides);
+  const Notes on_layouts = experiment.method.as_built ? Notes() : notes_on_placement(sides);
   const auto host = reserve_host_for(HostUse::measuring);
-  Measurement measurement = run_engine(sides, names, experiment, stop, next_seed());
+  const std::unique_ptr<Driver> driver = driver_for({sides, names.size(), experiment, next_seed()});
+  const auto stopwatch = [start = Clock::now()] { return Seconds(Clock::now() - start).count(); };
+  Measurement measurement = run_engine(workplan_for(sides, names, experiment.method), stop, *driver,
+                                       stopwatch, next_seed());
   for (const Notes& more :
        {measurement.notes, note_on_minor_cases(sides, experiment.selection), on_layouts})
     add_notes(notes, more);

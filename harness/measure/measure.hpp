@@ -4,12 +4,14 @@
 #include <vector>
 
 #include "measure/engine.hpp"
+#include "model/experiment.hpp"
+#include "side/side.hpp"
 
 namespace lockstep {
 
 /// Measures the named cases on any number of sides at the same time, over their layouts, and while
 /// no run that shares the cache builds on this host. Gives a run for each side.
-std::vector<Run> measure(std::vector<Side> sides, const std::vector<std::string>& names,
+std::vector<Run> measure(const std::vector<Side>& sides, const std::vector<std::string>& names,
                          const Experiment& experiment, const StopRule& stop);
 
 /// Stops each case after so many rounds, or at the end of the budget.

@@ -4,7 +4,7 @@
 #include "model/comparison.hpp"
 #include "model/experiment.hpp"
 #include "model/run.hpp"
-#include "side/probe.hpp"
+#include "side/side.hpp"
 
 /// Each does nothing for a side that uses no network.
 namespace lockstep {

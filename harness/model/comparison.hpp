@@ -79,6 +79,11 @@ Verdict overall_verdict(const Comparison& comparison);
 /// passes.
 ExitCode exit_code(const Comparison& comparison);
 
+/// A comparison is about its cases' times or, where nothing was timed, about its GPU kernels.
+inline bool is_main_row(const Finding& row, const Comparison& comparison) {
+  return (row.basis == Basis::compiled) != comparison.timed;
+}
+
 using RowTest = bool (*)(const Finding&);
 bool has_row(const Comparison& comparison, RowTest test);
 

@@ -1,5 +1,6 @@
 #include "model/finding.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -70,6 +71,15 @@ Quantity quantity_of(const std::optional<KernelResources>& before,
   };
   return {spills ? "spill_store_bytes" : "registers", spills ? "B" : "registers", figure(before),
           figure(after)};
+}
+
+std::string format_change(double ratio) {
+  if (std::abs(ratio - 1) < 5e-4) return "+0.0%";
+  return ratio < 100 ? fmt::format("{:+.1f}%", 100 * (ratio - 1)) : fmt::format("x{:.3g}", ratio);
+}
+
+std::string format_change(const std::optional<CostRatio>& ratio) {
+  return ratio ? format_change(ratio->estimate) : "";
 }
 
 }  // namespace lockstep

@@ -100,4 +100,10 @@ std::string_view to_string(Verdict verdict);
 std::string_view to_string(Basis basis);
 std::string_view to_string(Status status);
 
+/// Gives "+3.8%", or "x120" where a percentage would be hard to read.
+std::string format_change(double ratio);
+
+/// The text is empty if there is no ratio.
+std::string format_change(const std::optional<CostRatio>& ratio);
+
 }  // namespace lockstep

@@ -16,4 +16,8 @@ std::string architectures_of(const std::vector<KernelResources>& kernels) {
   return join({all.begin(), all.end()}, ", ");
 }
 
+bool is_part_of_kokkos(const std::string& kernel_name) {
+  return kernel_name.starts_with("Kokkos::") || kernel_name.starts_with("desul::");
+}
+
 }  // namespace lockstep

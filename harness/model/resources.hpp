@@ -66,4 +66,7 @@ std::string to_string(const std::optional<LaunchBounds>& bounds);
 /// "sm_80, sm_90"
 std::string architectures_of(const std::vector<KernelResources>& kernels);
 
+/// Kokkos's own kernels, behind deep_copy and the like, come and go with its versions.
+bool is_part_of_kokkos(const std::string& kernel_name);
+
 }  // namespace lockstep

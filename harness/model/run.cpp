@@ -54,4 +54,11 @@ std::string_view to_string(Source source) {
   return names.at(static_cast<std::size_t>(source));
 }
 
+const SourceTraits& traits_of(Source source) {
+  static constexpr std::array traits = {SourceTraits{"worker", true, false, true},
+                                        SourceTraits{"command", true, true, false},
+                                        SourceTraits{"file", false, false, false}};
+  return traits.at(static_cast<std::size_t>(source));
+}
+
 }  // namespace lockstep

@@ -44,6 +44,17 @@ struct Ranking {
 
 enum class Source { workers, commands, files };
 
+/// What reports and profiles need to know of the figures from one source.
+struct SourceTraits {
+  const char* noun;       ///< Reports call one side of it this.
+  bool is_measured_here;  ///< Lockstep has run it, and has not only read its figures.
+  bool
+      runs_cases_together;  ///< One launch gives all its cases, so they share their time and cause.
+  bool tells_its_build;     ///< Its fingerprint has its shape, its compiler and its libraries.
+};
+
+const SourceTraits& traits_of(Source source);
+
 /// The figures of one side, wherever they come from: a measurement, a result file, a baseline, a
 /// history or a bisect. One that only knows its GPU kernels has no cases.
 struct Run {

@@ -216,7 +216,8 @@ void add_cases(Section& section, const Comparison& comparison, const Rows& rows)
   }
   Rows lone = rows;
   std::erase_if(lone, [&](const auto* row) { return !off_curves.contains(row->name); });
-  CaseTables tables(section, rows, comparison.source == Source::files && rows.size() > many);
+  CaseTables tables(section, rows,
+                    !traits_of(comparison.source).is_measured_here && rows.size() > many);
   tables.add_lone(lone);
   for (const auto& [curve, points] : curves) tables.add_curve(*curve, points);
 }

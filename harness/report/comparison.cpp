@@ -26,17 +26,17 @@ std::string what_is_shown(const Rows& rows) {
 
 std::string describe_method(const Comparison& comparison) {
   std::string shape = describe(comparison.new_side.fingerprint.shape);
-  if (comparison.source == Source::files) return shape;
+  if (!traits_of(comparison.source).is_measured_here) return shape;
   if (!comparison.timed) return shape + "; nothing was timed";
   return fmt::format("{}; measured for {:.0f} s",
-                     comparison.source == Source::commands ? "unmodified programs" : shape,
+                     traits_of(comparison.source).tells_its_build ? shape : "unmodified programs",
                      comparison.seconds);
 }
 
 Section live_section(const Comparison& comparison, const Rows& rows) {
   Section section{"cases", "Did it get slower?"};
   if (rows.empty()) return section;
-  if (comparison.source == Source::commands) {
+  if (traits_of(comparison.source).runs_cases_together) {
     section.lead = comparison.alternated ? "Whole launches, in random order:" : "In time slices:";
   } else {
     section.title = "Did the build get slower?";
@@ -84,10 +84,10 @@ Section stored_section(const Comparison& comparison, const Rows& rows, bool alon
   const bool counts = alone || std::ranges::any_of(rows, [](const Finding* row) {
                         return row->gates || !row->ratio;
                       });
-  if (comparison.source != Source::files) {
-    section.lead = fmt::format(
-        "The {} {} today, against its stored figures.{}", alone ? "new" : "old",
-        comparison.source == Source::workers ? "worker" : "command", what_is_shown(rows));
+  if (traits_of(comparison.source).is_measured_here) {
+    section.lead =
+        fmt::format("The {} {} today, against its stored figures.{}", alone ? "new" : "old",
+                    traits_of(comparison.source).noun, what_is_shown(rows));
   }
   if (counts) {
     add_cases(section, comparison, rows);
@@ -95,10 +95,10 @@ Section stored_section(const Comparison& comparison, const Rows& rows, bool alon
     set_aside(section, comparison, rows);
   }
   if (comparison.stored_role.empty()) return section;
-  section.add(Paragraph{
-      replace_all(comparison.stored_role, ". ", ".\n"),
-      comparison.source == Source::files ? Paragraph::Kind::heading : Paragraph::Kind::item,
-      counts ? Detail::summary : Detail::normal});
+  section.add(Paragraph{replace_all(comparison.stored_role, ". ", ".\n"),
+                        !traits_of(comparison.source).is_measured_here ? Paragraph::Kind::heading
+                                                                       : Paragraph::Kind::item,
+                        counts ? Detail::summary : Detail::normal});
   return section;
 }
 

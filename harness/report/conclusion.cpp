@@ -35,8 +35,9 @@ std::string what_would_settle(const Comparison& comparison, const Rows& undecide
                          row->name);
     }
     // One launch of a command measures all its cases.
-    seconds = comparison.source == Source::commands ? std::max(seconds, *row->seconds_to_settle)
-                                                    : seconds + *row->seconds_to_settle;
+    seconds = traits_of(comparison.source).runs_cases_together
+                  ? std::max(seconds, *row->seconds_to_settle)
+                  : seconds + *row->seconds_to_settle;
   }
   const double whole =
       std::max(allowance * (comparison.seconds + seconds), comparison.budget + seconds);
@@ -217,7 +218,7 @@ Headline timed_conclusion(const Comparison& comparison, const Rows& rows, Verdic
               "."};
     }
     case Verdict::undecided:
-      if (comparison.source == Source::files && !has_row(comparison, is_likely_slower))
+      if (!traits_of(comparison.source).is_measured_here && !has_row(comparison, is_likely_slower))
         return within_noise(comparison, rows);
       return undecided_conclusion(comparison, rows);
     case Verdict::same:
@@ -257,7 +258,7 @@ std::vector<std::string> other_findings(const Comparison& comparison, const Rows
     found.push_back(compiled_conclusion(kernels, verdict));
   }
   if (verdict == Verdict::slower) found.push_back(idle_adapters(comparison));
-  if (verdict == Verdict::slower && comparison.source == Source::commands) {
+  if (verdict == Verdict::slower && traits_of(comparison.source).runs_cases_together) {
     found.push_back(costliest_kernel(cases));
   }
   std::erase(found, "");
@@ -313,7 +314,7 @@ Headline measured_headline(const Comparison& comparison) {
     headline = timed_conclusion(comparison, cases, verdict);
     headline.causes = profiled_causes(comparison);
     if (verdict != Verdict::same &&
-        (headline.causes.empty() || comparison.source != Source::commands))
+        (headline.causes.empty() || !traits_of(comparison.source).runs_cases_together))
       headline.causes.insert(headline.causes.end(), others.begin(), others.end());
     add_lack_of_cause(headline, explained_row(comparison));
     if (has_moved(verdict)) lead_with_placement(headline, explained_row(comparison));
@@ -409,7 +410,7 @@ Headline headline_of(const Comparison& comparison) {
   if (!cases.empty() && cases.front()->explanation.causes.empty())
     headline.causes.push_back(costliest_phase(*cases.front()));
   std::erase(headline.causes, "");
-  if (headline.causes.empty() && comparison.source == Source::workers) {
+  if (headline.causes.empty() && traits_of(comparison.source).tells_its_build) {
     headline.causes.emplace_back(
         !cases.empty() && cases.front()->basis == Basis::stored
             ? "the code or the machine's state, as no recorded version or setting differs."

@@ -22,15 +22,6 @@ std::string with_digits(double value, int digits) {
 
 }  // namespace
 
-std::string format_change(double ratio) {
-  if (std::abs(ratio - 1) < 5e-4) return "+0.0%";
-  return ratio < 100 ? fmt::format("{:+.1f}%", 100 * (ratio - 1)) : fmt::format("x{:.3g}", ratio);
-}
-
-std::string format_change(const std::optional<CostRatio>& ratio) {
-  return ratio ? format_change(ratio->estimate) : "";
-}
-
 std::string format_interval(const std::optional<CostRatio>& ratio) {
   if (!ratio || !ratio->low || !ratio->high) return "";
   return format_change(*ratio->low) + " to " + format_change(*ratio->high);

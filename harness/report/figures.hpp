@@ -8,11 +8,8 @@
 
 namespace lockstep::report {
 
-/// "+3.8%", or "x120" where a percentage would be hard to read.
-std::string format_change(double ratio);
-
 /// Each is empty if there is none.
-std::string format_change(const std::optional<CostRatio>& ratio);
+
 std::string format_interval(const std::optional<CostRatio>& ratio);
 
 /// Four significant digits: "152.0", "48210", "1.250M".

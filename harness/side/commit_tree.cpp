@@ -19,9 +19,26 @@ bool is_own_file(const fs::path& file) {
   return fs::exists(file, unreadable) && is_in_cache(fs::canonical(file, unreadable));
 }
 
-bool has_hidden_part(const fs::path& path) {
-  return std::ranges::any_of(path,
-                             [](const fs::path& part) { return part.string().starts_with('.'); });
+/// Tools keep files for themselves in hidden folders such as .venv, and in TMPDIR.
+bool is_scratch_file(const fs::path& file, const fs::path& root) {
+  const auto is_hidden = [](const fs::path& part) {
+    return part != ".." && part.string().starts_with('.');
+  };
+  const auto holds_it = [&](const fs::path& folder) {
+    return !folder.empty() && is_inside(file, fs::weakly_canonical(folder)) &&
+           !is_inside(root, fs::weakly_canonical(folder));
+  };
+  return std::ranges::any_of(file.lexically_relative(root), is_hidden) ||
+         holds_it(environment_value("TMPDIR")) || holds_it(cache_folder());
+}
+
+const fs::file_time_type start_of_run = fs::file_time_type::clock::now();
+
+/// Today's side may have made a file in an earlier launch, and only read it in the traced one.
+bool is_made_by_this_run(const fs::path& file) {
+  std::error_code gone;
+  const fs::file_time_type written = fs::last_write_time(file, gone);
+  return written > start_of_run && written <= fs::file_time_type::clock::now();
 }
 
 /// The side gets it as if it came with its environment, and not from the user's word.
@@ -57,60 +74,61 @@ void put_own_libraries_first(LaunchSpec& side) {
 
 }  // namespace
 
-CommitTree::CommitTree(ProjectTree today, BuildRequest order, const BuildPolicy& policy)
-    : today_(std::move(today)), order_(std::move(order)) {
+CommitTree::CommitTree(ProjectTree today, BuildRequest request, const BuildPolicy& policy)
+    : today_(std::move(today)), request_(std::move(request)) {
   const Repository& repository = today_.repository.value();
-  order_.submodules = Submodules::as_here;
-  order_.build_folder = today_.build_folder;
-  job_ = commit_job(repository, order_, policy);
+
+  request_.build_folder = today_.build_folder;
+  job_ = commit_job(repository, request_, policy);
   build_ = obtain_build(job_, policy);
   if (build_.state != Build::State::built) {
     std::string next_step = "If it has to be built another way, say how with --build.";
     if (build_.state == Build::State::missing) {
-      next_step = order_.all_targets ? "That builds only the worker, which needs more of its "
-                                       "build: see to it with add_dependencies."
-                                     : "";
+      next_step = request_.all_targets ? "That builds only the worker, which needs more of its "
+                                         "build: see to it with add_dependencies."
+                                       : "";
     }
-    throw Error(ExitCode::failed, job_.description + " " + build_.problem, next_step);
+    throw BuildError(build_, job_.description + " " + build_.problem, next_step);
   }
   build_.checkout = fs::canonical(build_.checkout);
   lease_.emplace(build_.checkout);
-  map_ = map_to(build_.checkout, repository, order_);
-  tracked_today_ = repository.tracked_files();
+  map_ = map_to(build_.checkout, repository, request_);
+  if (request_.submodules == Submodules::as_here) tracked_today_ = repository.tracked_files();
 }
 
 fs::path CommitTree::worker() const {
-  return order_.recipe.worker.empty()
+  return request_.recipe.worker.empty()
              ? fs::path()
-             : worker_in(build_.checkout, today_.repository.value(), order_);
+             : worker_in(build_.checkout, today_.repository.value(), request_);
 }
 
 fs::path CommitTree::build_folder() const {
-  return order_.recipe.command.empty()
-             ? build_folder_in(build_.checkout, today_.repository.value(), order_)
+  return request_.recipe.command.empty()
+             ? build_folder_in(build_.checkout, today_.repository.value(), request_)
              : fs::path();
 }
 
-LaunchSpec CommitTree::side_like(LaunchSpec like) const {
-  like.worker = worker();
-  like.command = map_.translate(like.command);
-  for (std::string& word : like.launcher) {
+LaunchSpec CommitTree::counterpart_of(LaunchSpec launch) const {
+  launch.worker = worker();
+  launch.command = map_.translate(launch.command);
+  for (std::string& word : launch.options.arguments) word = map_.translate(word);
+  for (std::string& word : launch.launcher) {
     std::error_code is_none;
     const bool is_searched_for =
-        &word == &like.launcher.front() && word.find('/') == std::string::npos;
+        &word == &launch.launcher.front() && word.find('/') == std::string::npos;
     word = map_.translate(!is_searched_for && fs::is_regular_file(word, is_none)
                               ? fs::absolute(word).string()
                               : word);
   }
-  like.directory = map_.counterpart(fs::current_path()).value_or(fs::current_path());
-  fs::create_directories(like.directory);
-  translate_environment(like, map_);
-  if (!like.is_command()) put_own_libraries_first(like);
-  return like;
+  launch.directory = map_.counterpart(fs::current_path()).value_or(fs::current_path());
+  fs::create_directories(launch.directory);
+  translate_environment(launch, map_);
+  if (!launch.is_command()) put_own_libraries_first(launch);
+  return launch;
 }
 
 bool CommitTree::lacks_build_output(const UsedFiles& today) const {
-  return order_.recipe.command.empty() &&
+  return request_.recipe.command.empty() &&
          std::ranges::any_of(today.read, [&](const fs::path& file) {
            const std::optional<fs::path> own = map_.counterpart(file);
            return own && is_inside(file, today_.build_folder) && !tracked_today_.contains(file) &&
@@ -127,7 +145,9 @@ std::map<fs::path, fs::path> CommitTree::inputs_to_copy(const UsedFiles& today) 
         !is_in_system_folder(file)) {
       own = build_.checkout.parent_path() / file.lexically_relative(today_.root.parent_path());
     }
-    if (!own || tracked_today_.contains(file) || is_own_file(*own) || is_elf(file)) continue;
+    if (!own || tracked_today_.contains(file) || is_own_file(*own) || is_elf(file) ||
+        is_made_by_this_run(file))
+      continue;
     // The commit may have a link of its own there, which leads out of the checkout.
     std::error_code is_none;
     if (!fs::is_symlink(*own, is_none) && is_in_cache(fs::weakly_canonical(*own)))
@@ -147,6 +167,7 @@ void CommitTree::copy_inputs(const UsedFiles& today) {
   for (const fs::path& file : today.written) {
     if (const auto own = map_.counterpart(file))
       fs::create_directories(own->parent_path(), is_there);
+    map_.add_output(file);
   }
 }
 
@@ -157,38 +178,48 @@ UsedFiles CommitTree::with_originals(UsedFiles used) const {
   return used;
 }
 
-std::optional<fs::path> CommitTree::todays_file_among(const UsedFiles& used,
-                                                      const Properties& recorded) const {
-  const auto differ = [](const fs::path& first, const fs::path& second) {
-    return digest_of_file(first) != digest_of_file(second);
+OtherTree CommitTree::todays_tree(const UsedFiles& used_today, const Properties& recorded) const {
+  OtherTree todays{"today's ", map_, tracked_today_};
+  todays.own_folder = sandbox_of(build_.checkout);
+  todays.next_step = std::string(
+                         "Have the project find it by a path within the repository. If no commit "
+                         "builds it, move it out of the repository.") +
+                     (recorded.empty() ? "" : " If the change is meant, record again.");
+  const auto is_in_tree = [this](const fs::path& file) {
+    return map_.counterpart(file) && !is_scratch_file(file, today_.root);
   };
-  const auto own_binaries = binaries_in(build_.checkout.parent_path());
-  const auto is_todays = [&](const fs::path& file) {
-    const std::optional<fs::path> own = map_.counterpart(file);
-    if (own && is_own_file(*own)) return differ(file, *own);
-    if (tracked_today_.contains(file)) return true;
+  std::ranges::copy_if(used_today.written, std::inserter(todays.exclusive, todays.exclusive.end()),
+                       is_in_tree);
+  for (const BuildAction& action : actions_behind(today_.program))
+    todays.exclusive.insert(action.output);
+
+  // A file that today's side writes too is its output, which the user expects to be replaced.
+  todays.is_protected = [=](const fs::path& file) {
+    return is_in_tree(file) && !used_today.written.contains(file);
+  };
+  todays.claims = [this, recorded,
+                   own_binaries = binaries_in(todays.own_folder)](const fs::path& file) {
+    for (const auto& [name, path] : recorded.empty() ? std::map<std::string, fs::path>()
+                                                     : project_files({{file}, {}, {}}, today_)) {
+      if (recorded.contains(name) && recorded.at(name) != digest_of_file(path)) return true;
+    }
     if (!is_users_binary(file)) return false;
     if (const auto namesake = own_binaries.find(file.filename()); namesake != own_binaries.end()) {
-      return differ(file, namesake->second);
+      return digest_of_file(file) != digest_of_file(namesake->second);
     }
     // Without CMake's word on where a build goes, any binary may be today's but a tool's, as in
     // .venv.
     return today_.build_folder.empty()
-               ? own && !has_hidden_part(file.lexically_relative(today_.root))
+               ? map_.counterpart(file) && !is_scratch_file(file, today_.root)
                : is_inside(file, today_.build_folder);
   };
-  if (const auto found = std::ranges::find_if(used.read, is_todays); found != used.read.end())
-    return *found;
-  for (const auto& [name, file] : project_files(used, today_)) {
-    if (recorded.contains(name) && recorded.at(name) != digest_of_file(file)) return file;
-  }
-  return std::nullopt;
+  return todays;
 }
 
-bool CommitTree::holds_any_of(const UsedFiles& used) const {
-  return std::ranges::any_of(used.read, [&](const fs::path& file) {
-    return is_inside(file, build_.checkout.parent_path());
-  });
+UsedFiles CommitTree::files_of_build() const {
+  UsedFiles used{{}, {}, {build_.outputs.begin(), build_.outputs.end()}};
+  for (const BuildInput& input : build_.inputs) used.read.insert(input.path);
+  return used;
 }
 
 Properties CommitTree::dependencies() const {

@@ -4,18 +4,21 @@
 #include "build/file_trace.hpp"
 #include "build/rebuild.hpp"
 #include "build/recipe.hpp"
-#include "side/probe.hpp"
+#include "side/separation.hpp"
+#include "side/side.hpp"
 
 namespace lockstep {
 
 /// Another commit, checked out and built, in which a side runs as today's does in the user's tree.
 class CommitTree {
  public:
-  /// Takes the build from the cache, or makes it. Throws if it can do neither.
-  CommitTree(ProjectTree today, BuildRequest order, const BuildPolicy& policy);
+  /// Takes the build from the cache, or makes it. Throws a BuildError if it can do neither.
+  CommitTree(ProjectTree today, BuildRequest request, const BuildPolicy& policy);
 
   const Repository& repository() const { return today_.repository.value(); }
-  const BuildRequest& order() const { return order_; }
+  const ProjectTree& today() const { return today_; }
+  const BuildRequest& request() const { return request_; }
+  const Build& build() const { return build_; }
 
   /// Where its worker is, or would be if the commit had one.
   fs::path worker() const;
@@ -23,8 +26,8 @@ class CommitTree {
   /// It is empty if a command of the user's has built the commit.
   fs::path build_folder() const;
 
-  /// `like`, with this tree's worker and folder, and with each path into today's tree led into it.
-  LaunchSpec side_like(LaunchSpec like) const;
+  /// Gives today's launch this tree's worker and folder, and leads its paths into this tree.
+  LaunchSpec counterpart_of(LaunchSpec launch) const;
 
   /// Whether today's side uses something of its build folder that a build of all targets may add.
   bool lacks_build_output(const UsedFiles& today) const;
@@ -36,12 +39,12 @@ class CommitTree {
   /// Names the user's own file in place of each such copy.
   UsedFiles with_originals(UsedFiles used) const;
 
-  /// A file that the side used, and that is today's where this commit has, or would have, its own.
+  /// Describes what this tree's side must leave alone. Today's side has used `used_today`, and
   /// `recorded` has the digests that shared inputs must have, by their names as project files.
-  std::optional<fs::path> todays_file_among(const UsedFiles& used,
-                                            const Properties& recorded) const;
+  OtherTree todays_tree(const UsedFiles& used_today, const Properties& recorded) const;
 
-  bool holds_any_of(const UsedFiles& used) const;
+  /// Gives what its build has read and written outside its own folder.
+  UsedFiles files_of_build() const;
 
   /// What it was built from, beyond its commit.
   Properties dependencies() const;
@@ -57,7 +60,7 @@ class CommitTree {
   std::map<fs::path, fs::path> inputs_to_copy(const UsedFiles& today) const;
 
   ProjectTree today_;
-  BuildRequest order_;
+  BuildRequest request_;
   BuildJob job_;
   Build build_;
   TreeMap map_;

@@ -7,6 +7,7 @@
 #include <random>
 #include <vector>
 
+#include <algorithm>
 #include "base/process/interrupt.hpp"
 #include "model/next_job.hpp"
 #include "model/run.hpp"
@@ -31,7 +32,8 @@ struct SideResult {
   std::vector<protocol::RankReport> profiles;
   bool maybe_crowded = false;  ///< It failed in a way that another side's presence can cause.
   bool throttled_out = false;  ///< It failed only because the GPU stayed throttled.
-  bool is_fatal = false;       ///< It failed as every other case of this side would.
+  bool has_hung = false;
+  bool is_fatal = false;  ///< It failed as every other case of this side would.
   std::int64_t throttled_turns = 0;
 };
 
@@ -79,28 +81,57 @@ inline int data_offset_for(std::size_t placement, std::mt19937_64& random) {
          line * std::uniform_int_distribution(0, lines_a_page - 1)(random);
 }
 
-/// Does the engine's launches.
+/// Gives the usual length of one side's turns in a round, for a suite of `cases`. Launches differ
+/// more than turns do, so many short rounds tell more than few long ones.
+inline Seconds round_length(std::size_t cases) {
+  return std::clamp(Seconds(0.25) / cases, Seconds(0.006), Seconds(0.05));
+}
+
+/// Launches sides and runs their cases. The engine knows sides only by their numbers here.
 class Driver {
  public:
-  explicit Driver(std::uint64_t seed) : random_(seed) {}
+  struct Abilities {
+    bool moves_data = false;           ///< It can run a case at several placements.
+    bool moves_code = false;           ///< Each of those also has its own layout of the code.
+    bool runs_cases_together = false;  ///< Every launch runs all the cases.
+    bool interleaves = true;           ///< The sides of a launch take turns before it ends.
+  };
+
+  /// The driver asks this before each job. It leaves out a job that is refused.
+  using Proceed = std::function<bool(const CaseJob&)>;
+
+  Driver(const Abilities& abilities, std::uint64_t seed) : random_(seed), abilities_(abilities) {}
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
   virtual ~Driver() = default;
 
-  /// Launches the `alive` sides, and fills in their attempts in order, while `proceed` allows. A
-  /// failure ends the launches, and leaves the remaining attempts absent.
-  virtual void run(std::vector<std::size_t> alive, const Placement& placement,
-                   const std::vector<CaseJob*>& jobs,
-                   const std::function<bool(const CaseJob&)>& proceed) = 0;
+  /// Launches the `sides`, and fills in their results of the jobs in order. A failure ends the
+  /// launches, and leaves the remaining results absent.
+  virtual void run(std::vector<std::size_t> sides, const Placement& placement,
+                   const std::vector<CaseJob*>& jobs, const Proceed& proceed) = 0;
+
+  /// Has one side set up each case and take a step of it, untimed. It ignores failures.
+  virtual void touch_cases(std::size_t side, const std::vector<std::string>& names,
+                           Clock::time_point deadline) = 0;
+
+  /// A driver that needs a launch for each case can also run them all in one, briefly. This gives
+  /// the seconds of an iteration of each. Other drivers give nothing.
+  virtual std::optional<std::map<std::string, double>> time_in_one_launch(
+      std::size_t /*side*/, const std::vector<std::string>& /*names*/) {
+    return std::nullopt;
+  }
 
   virtual Notes notes() const { return {}; }
 
-  /// What the last launch took beside its cases.
+  const Abilities& abilities() const { return abilities_; }
+
+  /// The last launch took this long beside its cases.
   double launch_seconds() const { return launch_seconds_; }
 
-  /// Spent waiting for sides that hung.
+  /// The driver has waited this long for sides that hung.
   double lost_seconds() const { return lost_seconds_; }
 
   const Overhead& overhead() const { return overhead_; }
-  std::mt19937_64& random() { return random_; }
 
  protected:
   std::mt19937_64 random_;
@@ -108,6 +139,9 @@ class Driver {
   Overhead overhead_;
   double launch_seconds_ = 0;
   double lost_seconds_ = 0;
+
+ private:
+  Abilities abilities_;
 };
 
 }  // namespace lockstep

@@ -144,4 +144,16 @@ Command command_for(const LaunchSpec& side) {
       side, in_shell(replace_all(side.command, "{worker}", shell_quote(side.worker.string()))));
 }
 
+std::string flags_for(const LaunchSpec& side, const std::string& worker) {
+  std::string flags = !side.is_command() ? "--worker " + shell_quote(worker)
+                                         : "--command " + shell_quote(side.title());
+  std::vector<std::string> launcher = side.launcher;
+  for (std::string& word : launcher) word = shell_quote(word);
+  if (!launcher.empty()) flags += " --launcher " + shell_quote(hide_secrets(join(launcher, " ")));
+  for (const auto& [name, value] : side.environment) {
+    flags += " --env " + shell_quote(name + "=" + hide_secrets(name, value));
+  }
+  return flags;
+}
+
 }  // namespace lockstep

@@ -69,4 +69,11 @@ Environment settings_of(const LaunchSpec& side);
 /// Starts the side's command or worker, with its settings on every rank.
 Command command_for(const LaunchSpec& side);
 
+inline bool are_started_alike(const LaunchSpec& first, const LaunchSpec& second) {
+  return first.launcher == second.launcher && first.environment == second.environment;
+}
+
+/// Gives the flags that start the side so in a bisect, which builds its worker at `worker`.
+std::string flags_for(const LaunchSpec& side, const std::string& worker);
+
 }  // namespace lockstep

@@ -8,44 +8,20 @@
 #include "base/text.hpp"
 #include "build/layouts.hpp"
 #include "build/libraries.hpp"
-#include "side/workers/launch.hpp"
+
+#include "side/kinds.hpp"
 #include "store/locks.hpp"
 
 namespace lockstep {
 namespace {
 
-Layouts layouts_that_start(const Side& probed) {
-  std::error_code elsewhere;
-  if (!fs::equivalent(probed.side.worker, probed.executable, elsewhere)) {
-    return {{}, "it only starts the real worker, so put it in --launcher"};
-  }
-
-  Layouts layouts = layouts_for(probed.side);
-  if (layouts.all.empty()) return layouts;
-  try {
-    Launch launch(laid_out(probed.side, layouts.all.front()), probed.listen_address,
-                  probed.side.options.timeout);
-    launch.await_ranks();
-    launch.quit();
-    launch.await_end();
-  } catch (const SideFailure& failure) {
-    return {{}, std::string("when it was linked again, ") + failure.what()};
-  }
-  return layouts;
-}
-
-bool is_launched_alike(const LaunchSpec& first, const LaunchSpec& second) {
-  return first.worker == second.worker && first.launcher == second.launcher &&
-         settings_of(first) == settings_of(second);
-}
-
 /// The names of the side's own libraries that differ from those of `other`.
 std::vector<std::string> changed_libraries(const Side& side, const Side& other) {
   const auto is_library = [](const Difference& each) { return each.name.starts_with("library."); };
   if (std::ranges::none_of(differences(side.fingerprint, other.fingerprint), is_library)) return {};
-  const Properties theirs = own_libraries(other.executable, settings_of(other.side));
+  const Properties theirs = own_libraries(other.executable, settings_of(other.launch));
   std::vector<std::string> names;
-  for (const auto& [name, path] : own_libraries(side.executable, settings_of(side.side))) {
+  for (const auto& [name, path] : own_libraries(side.executable, settings_of(side.launch))) {
     if (!theirs.contains(name) || read_file(path) != read_file(theirs.at(name)))
       names.push_back(name);
   }
@@ -53,15 +29,15 @@ std::vector<std::string> changed_libraries(const Side& side, const Side& other) 
 }
 
 /// Empty if all the code that differs between `side` and `other` moves.
-std::string why_fixed(const Side& side, const Side& other, const std::string& obstacle) {
+std::string why_fixed(const Side& side, const Side& other) {
   std::vector<std::string> libraries = changed_libraries(side, other);
-  if (!obstacle.empty()) {
+  if (side.layouts.all.empty()) {
     const bool is_one_program =
         libraries.empty() && read_file(side.executable) == read_file(other.executable);
-    return is_one_program ? "" : obstacle;
+    return is_one_program ? "" : side.layouts.obstacle;
   }
   std::erase_if(libraries, [&](const std::string& name) {
-    const fs::path& folder = side.layouts.front().library_folder;
+    const fs::path& folder = side.layouts.all.front().library_folder;
     return !folder.empty() && fs::exists(folder / name);
   });
   return libraries.empty() ? "" : "no CMake build folder links its " + join(libraries, " or ");
@@ -72,7 +48,7 @@ Notes note_on_linking(const std::vector<Side>& sides) {
   if (changed_libraries(sides.back(), first).empty() &&
       read_file(first.executable) == read_file(sides.back().executable))
     return {};
-  if (first.is_linked || sides.back().is_linked)
+  if (first.kind->is_linked || sides.back().kind->is_linked)
     return {
         Note("Only one side is linked to Lockstep. Until both are, code that has only moved may "
              "read as slower or faster.")};
@@ -93,26 +69,27 @@ Layouts layouts_for(const LaunchSpec& side) {
   });
 }
 
-Notes lay_out(std::vector<Side>& sides) {
-  const auto is_command = [](const Side& each) { return each.side.is_command(); };
-  if (std::ranges::any_of(sides, is_command)) return {};
-  if (any_is_unlinked(sides)) return note_on_linking(sides);
-  std::vector<Layouts> found;
-  for (std::size_t i = 0; i < sides.size(); ++i) {
-    const bool is_copy = i > 0 && is_launched_alike(sides[i].side, sides.front().side);
-    found.push_back(is_copy ? found.front() : layouts_that_start(sides[i]));
-    sides[i].layouts = found.back().all;
+Layouts usable_layouts(const Side& side, const Selection& /*selection*/) {
+  std::error_code elsewhere;
+  if (!fs::equivalent(side.launch.worker, side.executable, elsewhere)) {
+    return {{}, "it only starts the real worker, so put it in --launcher"};
   }
+  return layouts_for(side.launch);
+}
+
+Notes notes_on_placement(const std::vector<Side>& sides) {
+  if (sides.front().launch.is_command()) return {};
+  if (std::ranges::any_of(sides, [](const Side& side) { return !side.kind->is_linked; }))
+    return note_on_linking(sides);
 
   Notes notes;
   for (std::size_t i = 0; i < sides.size() && sides.size() > 1; ++i) {
-    const std::string cause =
-        why_fixed(sides[i], i == 0 ? sides.back() : sides.front(), found[i].obstacle);
+    const std::string cause = why_fixed(sides[i], i == 0 ? sides.back() : sides.front());
     if (cause.empty()) continue;
     notes.emplace_back(fmt::format(
         "Placement was not varied, so code that has only moved may read as slower or faster. Of "
         "{}: {}. docs/placement.md says what it takes.",
-        sides[i].side.name, cause));
+        sides[i].launch.name, cause));
   }
   return notes;
 }

@@ -1,17 +1,18 @@
 #pragma once
 
-#include <string>
 #include <vector>
-
-#include "side/probe.hpp"
+#include "model/selection.hpp"
+#include "side/side.hpp"
 
 namespace lockstep {
 
-/// The side's layouts, linked if need be while no run on this host measures.
+/// Gives a program's layouts. They are linked if need be, while no run on this host measures.
 Layouts layouts_for(const LaunchSpec& side);
 
-/// Gives each worker its layouts, if they start. Returns what a report must say of those that
-/// have none.
-Notes lay_out(std::vector<Side>& sides);
+/// Gives them only if they find all the files that the program finds as it was built.
+Layouts usable_layouts(const Side& side, const Selection& selection);
+
+/// Gives what a report must say of the sides whose code cannot be moved.
+Notes notes_on_placement(const std::vector<Side>& sides);
 
 }  // namespace lockstep

@@ -1,5 +1,3 @@
-#include "side/old_commit.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,13 +8,15 @@
 #include "build/cmake_targets.hpp"
 #include "build/link_command.hpp"
 #include "build/option_defaults.hpp"
+#include "side/recorded_side.hpp"
+#include "side/sources.hpp"
 
 namespace lockstep {
 namespace {
 
-/// Returns the commit, and says in `old` how it was chosen.
-std::string choose_commit(const CommitRequest& request, const Repository& repository,
-                          OldCommit& old) {
+/// Returns the commit, and says in `description` how it was chosen.
+std::string choose_commit(const FromCommit& request, const Repository& repository, OldCommit& old,
+                          std::string& description) {
   const std::string named = repository.require_commit(request.ref);
   const std::optional<std::string> fork =
       request.at_fork_point ? repository.fork_point({named}) : named;
@@ -27,7 +27,7 @@ std::string choose_commit(const CommitRequest& request, const Repository& reposi
                     request.ref)));
   }
   std::string commit = fork.value_or(named);
-  old.description = commit == named ? request.ref : "the fork point from " + request.ref;
+  description = commit == named ? request.ref : "the fork point from " + request.ref;
   old.is_todays = commit == repository.find_commit("HEAD") && !repository.is_dirty();
   if (!old.is_todays || !request.at_fork_point) return commit;
 
@@ -38,7 +38,7 @@ std::string choose_commit(const CommitRequest& request, const Repository& reposi
                             request.ref),
                 "If the clone is shallow, fetch the whole history.");
   }
-  old.description = "the commit before, as HEAD is on " + request.ref;
+  description = "the commit before, as HEAD is on " + request.ref;
   old.is_todays = false;
   return *parent;
 }
@@ -54,9 +54,9 @@ void require_recipe(const LaunchSpec& today, const ProjectTree& project) {
               "Say how to build a checkout with --build 'COMMAND'.");
 }
 
-BuildRequest order_for(const std::string& commit, const LaunchSpec& today,
-                       const ProjectTree& project) {
-  BuildRequest order{commit, project.recipe};
+BuildRequest request_for(const std::string& commit, const LaunchSpec& today,
+                         const ProjectTree& project) {
+  BuildRequest order{commit, project.recipe, {}, Submodules::as_here};
   if (!project.recipe.command.empty()) return order;
   const Repository& repository = project.repository.value();
   order.recipe.cmake_options = with_presets_of(commit, repository, project.recipe);
@@ -96,54 +96,84 @@ std::optional<fs::path> program_like(const fs::path& todays, const fs::path& old
   return gone.at(nearest(todays.filename(), names, PATH_MAX));
 }
 
+void read_gates(OldCommit& old, const CommitTree& tree, const FromCommit& source) {
+  const std::vector<CTestGate> todays = gates_in(tree.today().build_folder);
+  old.has_known_gates =
+      !tree.build_folder().empty() && std::ranges::count(todays, source.gate, &CTestGate::name) > 0;
+  if (!old.has_known_gates) return;
+  GatePairs pairs = pair_gates(gates_in(tree.build_folder()), todays, source.dropped_gates);
+  if (pairs.old_gates.contains(source.gate)) old.gate = pairs.old_gates.at(source.gate);
+  old.lost_gates = std::move(pairs.lost);
+}
+
+/// The change may have moved, renamed or added the program, so this looks for the commit's own.
+std::optional<fs::path> old_program(const OldCommit& old, const CommitTree& tree) {
+  const fs::path build = tree.build_folder();
+  if (old.gate && is_inside(old.gate->worker, build))
+    return old.gate->worker.lexically_relative(build);
+  const fs::path todays = tree.today().recipe.worker;
+  const std::optional<fs::path> program = program_like(todays, build, tree.today().build_folder);
+  // Where gates are known, they have been paired, so a program that is gone is not this one.
+  return program && old.has_known_gates && program->filename() != todays.filename() ? std::nullopt
+                                                                                    : program;
+}
+
+/// Stands for a program that the commit lacks. Every case of today's is then new.
+Side without_cases(Side today) {
+  today.cases.clear();
+  if (today.figures) today.figures = run_of_kernels("", {});
+  return today;
+}
+
 }  // namespace
 
-OldCommit build_old_commit(const CommitRequest& request, const LaunchSpec& today,
-                           const ProjectTree& project, const Properties& toolchain) {
+Side side_from(const FromCommit& source, const SideSpec& spec) {
+  const Side& today = *source.today;
+  const ProjectTree project = project_of_program(today.launch.worker, source.flags, ".");
   if (!project.repository) {
     throw Error(ExitCode::usage,
                 "--against needs a git repository, and none was found" + why_no_repository(),
                 "Run it inside the checkout that the worker was built from.");
   }
   OldCommit old;
-  const std::string commit = choose_commit(request, *project.repository, old);
-  old.description += fmt::format(", built from commit {:.12}", commit);
-  require_recipe(today, project);
-  BuildRequest order = order_for(commit, today, project);
-  order.context = toolchain;
-  const BuildPolicy policy{today.options.may_build};
-  old.tree = std::make_shared<CommitTree>(project, order, policy);
-  const fs::path build = old.tree->build_folder();
+  std::string description;
+  old.hash = choose_commit(source, *project.repository, old, description);
+  description += fmt::format(", built from commit {:.12}", old.hash);
+  require_recipe(today.launch, project);
+  BuildRequest request = request_for(old.hash, today.launch, project);
+  if (!today.figures) request.context = toolchain_of(today.fingerprint);
 
-  const auto read_gates = [&] {
-    const std::vector<CTestGate> todays = gates_in(project.build_folder);
-    old.has_known_gates =
-        !build.empty() && std::ranges::count(todays, request.gate, &CTestGate::name) > 0;
-    if (!old.has_known_gates) return;
-    GatePairs pairs = pair_gates(gates_in(old.tree->build_folder()), todays, request.dropped_gates);
-    if (pairs.old_gates.contains(request.gate)) old.gate = pairs.old_gates.at(request.gate);
-    old.lost_gates = std::move(pairs.lost);
-  };
-  read_gates();
-  if (!order.may_lack_worker) return old;
+  const BuildPolicy policy{spec.launch.options.may_build};
+  auto tree = std::make_shared<CommitTree>(project, request, policy);
+  read_gates(old, *tree, source);
+  if (request.may_lack_worker) {
+    const std::optional<fs::path> program = old_program(old, *tree);
+    if (program && *program != request.recipe.worker) {
+      request.recipe.worker = *program;
+      description += ", where it is " + request.recipe.worker;
+      tree = std::make_shared<CommitTree>(project, request, policy);
+      read_gates(old, *tree, source);  // Their paths lead into the new checkout.
+    }
+    old.has_program = program && fs::is_regular_file(tree->worker());
+  }
 
-  std::optional<fs::path> program;
-  if (old.gate && is_inside(old.gate->worker, build)) {
-    program = old.gate->worker.lexically_relative(build);
+  Side side{.launch = spec.launch, .tree = tree, .commit = old};
+  SideSpec widened = spec;
+  if (source.selection_for) widened.use.selection = source.selection_for(side);
+  if (old.has_program) {
+    // A gate that has moved finds its files where it ran then.
+    const bool ran_in_checkout = old.gate && is_in_cache(fs::weakly_canonical(old.gate->directory));
+    const fs::path directory =
+        ran_in_checkout ? old.gate->directory.lexically_relative(tree->build_folder()) : "";
+    side.tree.reset();
+    side = start_in(std::move(tree), today, widened, {}, directory);
   } else {
-    program = program_like(order.recipe.worker, build, project.build_folder);
-    // Where gates are known, they have been paired, so a program that is gone is not this one.
-    if (program && old.has_known_gates && program->filename() != today.worker.filename())
-      program.reset();
+    side = without_cases(today);
+    description += ", which lacks this program";
   }
-  if (program && *program != order.recipe.worker) {
-    order.recipe.worker = *program;
-    old.description += ", where it is " + order.recipe.worker;
-    old.tree = std::make_shared<CommitTree>(project, order, policy);
-    read_gates();  // Their paths lead into the new checkout.
-  }
-  old.has_program = program && fs::is_regular_file(old.tree->worker());
-  return old;
+  side.description = description;
+  side.commit = std::move(old);
+  return side;
 }
 
 }  // namespace lockstep

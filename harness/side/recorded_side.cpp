@@ -89,7 +89,7 @@ void require_up_to_date(const UsedFiles& used, const ProjectTree& project) {
 
 SideIdentity identify(const Side& probed, const ProjectTree& project, const std::string& commit,
                       const UsedFiles& used) {
-  const LaunchSpec& side = probed.side;
+  const LaunchSpec& side = probed.launch;
   SideIdentity identity;
   for (const auto& [name, value] : side.environment) {
     identity.settings[name] =
@@ -108,16 +108,18 @@ SideIdentity identify(const Side& probed, const ProjectTree& project, const std:
   // Only CMake keeps an account of a build. Any other has to be made once more, to see.
   identity.dependencies =
       steps.empty()
-          ? CommitTree(project, {commit, project.recipe}, {side.options.may_build}).dependencies()
+          ? CommitTree(project, {commit, project.recipe, {}, Submodules::as_here},
+                       {side.options.may_build})
+                .dependencies()
           : dependencies_among(inputs_of(steps), project.repository.value(), project.build_folder);
   return identity;
 }
 
 UsedFiles without_linked(UsedFiles used, const Side& probed) {
-  if (probed.side.is_command()) return used;
-  const fs::path worker = fs::canonical(probed.side.worker);
+  if (probed.launch.is_command()) return used;
+  const fs::path worker = fs::canonical(probed.launch.worker);
   used.read.erase(worker);
-  for (const auto& [name, path] : own_libraries(worker, settings_of(probed.side))) {
+  for (const auto& [name, path] : own_libraries(worker, settings_of(probed.launch))) {
     used.read.erase(fs::canonical(path));
   }
   return used;
@@ -154,7 +156,7 @@ bool are_as_recorded(const Environment& own, const Baseline& baseline) {
   });
 }
 
-BuildRequest recorded_order(const Baseline& baseline, const ProjectTree& project) {
+BuildRequest recorded_request(const Baseline& baseline, const ProjectTree& project) {
   BuildRequest order{baseline.commit, baseline.recipe};
   if (is_withheld(order.recipe.command)) {
     throw Error(
@@ -209,6 +211,29 @@ void require_recorded_build(const Baseline& baseline, const CommitTree& tree,
       ExitCode::failed, "the rebuild is not the baseline's build: it " + difference,
       "Put back what was recorded, or keep the cache that has the baseline's worker. If the "
       "change is meant, record again.");
+}
+
+Properties toolchain_of(const Fingerprint& print) {
+  Properties toolchain;
+  for (const auto& [name, value] : print.software) {
+    if (name.starts_with("compiler") || name.starts_with("kokkos.") || name == "mpi" ||
+        name == "cuda.toolkit") {
+      toolchain[name] = value;
+    }
+  }
+  return toolchain;
+}
+
+std::optional<std::string> rebuild_obstacle(const Baseline& baseline) {
+  if (baseline.commit.empty()) return "it was not built from a git commit";
+  if (baseline.dirty) return "it was built with uncommitted changes";
+  if (!baseline.recipe.empty()) return std::nullopt;
+  if (baseline.worker_name.empty()) return "no --build says how to build the program";
+  return "it is not in a CMake build folder, and no --build was given";
+}
+
+bool has_only_figures(const Baseline& baseline, const BuildFlags& hints) {
+  return baseline.worker_name.empty() && baseline.recipe.empty() && hints.command.empty();
 }
 
 }  // namespace lockstep

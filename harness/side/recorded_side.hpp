@@ -31,7 +31,7 @@ Environment recorded_settings(const Baseline& baseline, const Properties& today,
 bool are_as_recorded(const Environment& own, const Baseline& baseline);
 
 /// How to build it as it was built. Withheld values come from today's build.
-BuildRequest recorded_order(const Baseline& baseline, const ProjectTree& project);
+BuildRequest recorded_request(const Baseline& baseline, const ProjectTree& project);
 
 /// One of the project's files that the kept worker used, and that is not known to be as it was.
 std::optional<fs::path> changed_since_recorded(const Baseline& baseline, const UsedFiles& used,
@@ -41,5 +41,14 @@ std::optional<fs::path> changed_since_recorded(const Baseline& baseline, const U
 /// would measure the same as today's worker, whatever Kokkos did.
 void require_recorded_build(const Baseline& baseline, const CommitTree& tree,
                             const Fingerprint& rebuilt);
+
+/// Gives the compiler, Kokkos and MPI of a build. An earlier rebuild holds only while they do.
+Properties toolchain_of(const Fingerprint& print);
+
+/// Says why the baseline's worker cannot be rebuilt, if it cannot.
+std::optional<std::string> rebuild_obstacle(const Baseline& baseline);
+
+/// Says whether the baseline is of a command, and was recorded with no way to build that.
+bool has_only_figures(const Baseline& baseline, const BuildFlags& hints);
 
 }  // namespace lockstep

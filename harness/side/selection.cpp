@@ -12,11 +12,11 @@ namespace lockstep {
 namespace {
 
 /// Only one of them could be measured.
-void refuse_shared_names(const Side& side, const std::vector<std::string>& selected) {
+void refuse_shared_names(const Side& side, const std::vector<std::string>& names) {
   for (const protocol::CaseEntry& entry : side.cases) {
-    if (!entry.ambiguous || std::ranges::count(selected, entry.name) == 0) continue;
+    if (!entry.ambiguous || std::ranges::count(names, entry.name) == 0) continue;
     throw Error(ExitCode::usage,
-                fmt::format("{} has several cases named {}", side.side.title(), entry.name),
+                fmt::format("{} has several cases named {}", side.launch.title(), entry.name),
                 "Give each a name of its own, as with ->Name(...), or exclude them.");
   }
 }
@@ -36,9 +36,11 @@ Notes note_on_minor_cases(const std::vector<Side>& sides, const Selection& selec
 }
 
 std::vector<std::string> select_cases(const std::vector<Side>& sides, const Selection& selection) {
+  if (const std::optional<Run>& figures = sides.back().figures)
+    return selected(*figures, selection).case_names();
   const auto matches = selection.matcher();
   std::set<std::string> seen;
-  std::vector<std::string> selected;
+  std::vector<std::string> names;
   bool large_match = false;
   for (const Side& side : sides) {
     for (const protocol::CaseEntry& entry : side.cases) {
@@ -47,14 +49,14 @@ std::vector<std::string> select_cases(const std::vector<Side>& sides, const Sele
       if (!seen.insert(entry.name).second || !matches(entry.name)) continue;
       large_match = large_match || entry.large;
       if (!entry.large || selection.takes_large(entry.name)) {
-        selected.push_back(entry.name);
+        names.push_back(entry.name);
       }
     }
   }
-  refuse_shared_names(sides.back(), selected);
-  if (!selected.empty()) return selected;
+  refuse_shared_names(sides.back(), names);
+  if (!names.empty()) return names;
 
-  const std::string worker = sides.back().side.title();
+  const std::string worker = sides.back().launch.title();
   if (seen.empty()) {
     throw Error(ExitCode::failed, worker + " has no cases",
                 "Register one with BENCHMARK or lockstep::add_case.");
@@ -70,7 +72,7 @@ std::vector<std::string> select_cases(const std::vector<Side>& sides, const Sele
       fmt::format("--filter '{}' matches none of the {}", selection.filter,
                   counted(seen.size(), "case")),
       fmt::format("See their names with: lockstep list {}{}",
-                  !sides.back().side.is_command() ? "" : "--command ", shell_quote(worker)));
+                  !sides.back().launch.is_command() ? "" : "--command ", shell_quote(worker)));
 }
 
 }  // namespace lockstep

@@ -3,8 +3,10 @@
 #include <string>
 #include <vector>
 
+#include <fmt/format.h>
+#include "base/text.hpp"
 #include "model/selection.hpp"
-#include "side/probe.hpp"
+#include "side/side.hpp"
 
 namespace lockstep {
 
@@ -13,5 +15,20 @@ std::vector<std::string> select_cases(const std::vector<Side>& sides, const Sele
 
 /// On the cases that were left out for being minor on all sides, if there are any.
 Notes note_on_minor_cases(const std::vector<Side>& sides, const Selection& selection);
+
+/// Drops the GPU kernels that the filter does not match. Throws if that is all of them.
+template <class Row>
+void keep_selected_kernels(std::vector<Row>& rows, const std::string& worker,
+                           const Selection& selection) {
+  const auto is_selected = selection.matcher();
+  const std::size_t removed =
+      std::erase_if(rows, [&](const Row& row) { return !is_selected(row.name); });
+  if (!rows.empty()) return;
+  throw Error(ExitCode::usage,
+              fmt::format("--filter '{}' matches none of the {}", selection.filter,
+                          counted(removed, "kernel")),
+              "Here it selects kernels, not cases. See their names with: lockstep resources " +
+                  shell_quote(worker));
+}
 
 }  // namespace lockstep

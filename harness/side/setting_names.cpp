@@ -114,7 +114,7 @@ void look_up(const std::string& name, const Names& known, const std::string& dou
 }
 
 void check_for_transport(const std::string& name, const Transport& transport, Side& probed) {
-  const Names& known = variables_of(transport, probed.side);
+  const Names& known = variables_of(transport, probed.launch);
   if (known.empty()) {
     probed.warnings.emplace_back(
         fmt::format("The spelling of {}* settings was not checked: {} did not run.",
@@ -135,8 +135,8 @@ void check_for_transport(const std::string& name, const Transport& transport, Si
 bool is_tested_in_vain(const std::string& name, const std::vector<Side>& sides) {
   bool differs = false;
   for (const Side& probed : sides) {
-    const Properties& own = probed.side.environment;
-    const Properties& first = sides.front().side.environment;
+    const Properties& own = probed.launch.environment;
+    const Properties& first = sides.front().launch.environment;
     if (own.contains(name) && !probed.unknown_settings.contains(name)) return false;
     differs =
         differs || !own.contains(name) || !first.contains(name) || own.at(name) != first.at(name);
@@ -155,7 +155,7 @@ void check_spelling(Side& probed, const std::vector<std::string>& mpi_tunables) 
   if (!software.contains("mpi")) return;
   const std::string& mpi = software.at("mpi");
   const Names known_to_mpi = variables_for(mpi_tunables);
-  for (const std::string& name : own_settings(probed.side)) {
+  for (const std::string& name : own_settings(probed.launch)) {
     for (const Transport& transport : transports) {
       if (name.starts_with(transport.prefix)) check_for_transport(name, transport, probed);
     }
@@ -165,7 +165,7 @@ void check_spelling(Side& probed, const std::vector<std::string>& mpi_tunables) 
         (name.starts_with("MPICH_") && mpi.find("CRAY") != std::string::npos)) {
       probed.warnings.emplace_back(fmt::format("The spelling of {} could not be checked.", name));
     } else if (std::ranges::count(known_to_mpi, name) == 0 &&
-               !steers_selection(name, probed.side)) {
+               !steers_selection(name, probed.launch)) {
       look_up(name, known_to_mpi, "no part of " + mpi + " that is in use has it", probed);
     }
   }

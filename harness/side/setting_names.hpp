@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "side/probe.hpp"
+#include "side/side.hpp"
 
 /// MPI, UCX and libfabric ignore a variable that they do not know, which would measure as `same`.
 namespace lockstep {

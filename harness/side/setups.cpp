@@ -8,6 +8,9 @@
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "model/quantities.hpp"
+#include "side/kinds.hpp"
+#include "side/separation.hpp"
+#include "side/sources.hpp"
 
 namespace lockstep {
 namespace {
@@ -49,6 +52,26 @@ ProjectBuild project_of(const Setup& setup, const std::string& filter) {
   return project;
 }
 
+/// Throws if a worker takes nothing from the setup's folder of libraries.
+void require_use_of_libraries(const Setup& setup, const Side& probed) {
+  if (setup.libraries.empty() || !setup.command.empty() || probed.kind == nullptr) return;
+  const fs::path folder = fs::weakly_canonical(resolve_path(setup.libraries, setup.folder));
+  if (std::ranges::any_of(probed.library_paths, [&](const auto& library) {
+        return is_inside(fs::weakly_canonical(fs::path(library.second).parent_path()), folder);
+      })) {
+    return;
+  }
+  throw Error(ExitCode::failed,
+              fmt::format("{} loads no library from {}", setup.name, folder.string()),
+              "Check the folder. An RPATH would go before it.");
+}
+
+Setup in_checkout(Setup setup, const fs::path& checkout) {
+  for (const auto& [key, value] : setup.values()) setup.set(key, expand(value, checkout));
+  setup.folder = checkout;
+  return setup;
+}
+
 }  // namespace
 
 const EnvironmentChange& modules_of(const Setup& setup) {
@@ -64,22 +87,57 @@ KokkosSource kokkos_of(const Setup& setup, const BuildPolicy& policy) {
   return find_kokkos(setup.kokkos, setup.folder, policy);
 }
 
-PreparedSide prepare_side(const Setup& setup, const KokkosSource& kokkos,
-                          const LaunchOptions& options, const std::string& filter) {
-  PreparedSide prepared{{}, side_for(setup, resolve_path(setup.worker, setup.folder), options)};
-  prepared.build.state = Build::State::built;
-  if (!setup.is_built()) return prepared;
-
-  const BuildPolicy policy{options.may_build};
-  prepared.build = obtain_build(project_job(project_of(setup, filter), kokkos, policy), policy);
-  if (const auto& kept = prepared.build.worker) {
-    prepared.side.worker = kept->executable;
-    prepared.side.library_folder = kept->library_folder;
+Side side_from(const FromSetup& source, const SideSpec& spec) {
+  const Setup& setup = source.setup;
+  const LaunchSpec launch = launch_of_setup(setup, spec.launch.options);
+  Build build;
+  if (setup.is_built()) {
+    // Under --resources-only the filter names GPU kernels, which says nothing of what to build.
+    const ProjectBuild project =
+        project_of(setup, spec.use.resources_only ? "" : spec.use.selection.filter);
+    const BuildPolicy policy{launch.options.may_build};
+    build = obtain_build(project_job(project, source.kokkos, policy), policy);
+    if (build.state != Build::State::built) throw BuildError(build, build.problem);
   }
-  return prepared;
+  Side side = build.worker ? start_kept(launch, *build.worker, spec.use) : start(launch, spec.use);
+  require_use_of_libraries(setup, side);
+  side.build = std::move(build);
+  return side;
 }
 
-LaunchSpec side_for(const Setup& setup, const fs::path& worker, const LaunchOptions& options) {
+Side side_from(const FromRevision& source, const SideSpec& spec) {
+  const BuildRequest request{
+      source.commit, {source.build_command, "", "", {}}, modules_of(source.setup)};
+  const auto tree =
+      std::make_shared<CommitTree>(ProjectTree{source.repository, {}, source.repository.root(), {}},
+                                   request, BuildPolicy{spec.launch.options.may_build});
+  const Setup setup = in_checkout(source.setup, tree->build().checkout);
+  Side side = start(launch_of_setup(setup, spec.launch.options), spec.use);
+  require_use_of_libraries(setup, side);
+  if (source.is_checked && side.kind != nullptr) {
+    OtherTree users{
+        .own_folder = tree->build().checkout,
+        .next_step = "Name the program and its libraries by relative paths, or from {checkout}."};
+    users.to_own.add(source.repository.root(), users.own_folder);
+    // Only code counts, since the user may pin an input to their own tree on purpose.
+    UsedFiles used = files_of(side, spec.use.selection);
+    std::erase_if(used.read, [&](const fs::path& file) {
+      return !used.run.contains(file) && !is_inside(file, users.own_folder);
+    });
+    require_separate(side.launch, used, users);
+  }
+  side.build = tree->build();
+  side.tree = tree;
+  return side;
+}
+
+bool can_build_in_parts(const SideSpec& spec) {
+  const auto* source = std::get_if<FromSetup>(&spec.source);
+  return source != nullptr && !source->kokkos.identity.empty() && source->setup.project.empty() &&
+         !source->setup.cmake.contains("LOCKSTEP_KERNELS") && !spec.use.resources_only;
+}
+
+LaunchSpec launch_of_setup(const Setup& setup, const LaunchOptions& options) {
   EnvironmentChange environment = modules_of(setup);
   for (const auto& [name, value] : setup.cmake) learn_secret_setting(name, value);
   for (const auto& [name, value] : setup.env) {
@@ -96,8 +154,12 @@ LaunchSpec side_for(const Setup& setup, const fs::path& worker, const LaunchOpti
         resolve_path(setup.libraries, setup.folder).string() + (others.empty() ? "" : ":") + others;
   }
 
-  LaunchSpec side{setup.name,      worker, parse_words("launcher", setup.launcher),
-                  environment.set, {},     environment.unset};
+  LaunchSpec side{setup.name,
+                  resolve_path(setup.worker, setup.folder),
+                  parse_words("launcher", setup.launcher),
+                  environment.set,
+                  {},
+                  environment.unset};
   for (const auto& setting : modules_of(setup).set) {
     if (!setup.env.contains(setting.first)) side.from_modules.insert(setting.first);
   }
@@ -106,16 +168,6 @@ LaunchSpec side_for(const Setup& setup, const fs::path& worker, const LaunchOpti
   if (side.is_command()) side.directory = setup.folder;
   std::ranges::copy(parse_words("container", setup.container), std::back_inserter(side.launcher));
   return side;
-}
-
-Side probe_kept(const LaunchSpec& side, const std::optional<KeptWorker>& kept) {
-  Side probed = probe(side);
-  if (const auto stray = kept ? stray_library(*kept, probed.library_paths) : std::nullopt) {
-    throw Error(ExitCode::failed,
-                fmt::format("{} loads {} instead of its own copy", side.name, stray->string()),
-                "Give that library a SONAME, or link it statically.");
-  }
-  return probed;
 }
 
 void require_use_of_options(const std::vector<std::pair<Setup, Build>>& builds) {
@@ -140,19 +192,6 @@ Notes unused_option_warnings(const Setup& setup, const Build& build) {
         warning(fmt::format("for {}, CMake made no use of {}.", setup.name, option)));
   }
   return warnings;
-}
-
-void require_use_of_libraries(const Setup& setup, const Side& probed) {
-  if (setup.libraries.empty() || !setup.command.empty()) return;
-  const fs::path folder = fs::weakly_canonical(resolve_path(setup.libraries, setup.folder));
-  if (std::ranges::any_of(probed.library_paths, [&](const auto& library) {
-        return is_inside(fs::weakly_canonical(fs::path(library.second).parent_path()), folder);
-      })) {
-    return;
-  }
-  throw Error(ExitCode::failed,
-              fmt::format("{} loads no library from {}", setup.name, folder.string()),
-              "Check the folder. An RPATH would go before it.");
 }
 
 }  // namespace lockstep

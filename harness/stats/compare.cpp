@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include <set>
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "stats/curves.hpp"
 #include "stats/kernel_resources.hpp"
@@ -96,6 +98,25 @@ Comparison compare(const Run& before, const Run& after, const Pairing& pairing,
   sort_worst_first(comparison.cases);
   comparison.curves = stats::curves_of(comparison.cases);
   return comparison;
+}
+
+Comparison compare_separate_runs(const Run& before, const Run& after, const Rules& rules,
+                                 std::optional<double> noise, Drifts drifts) {
+  std::set<std::string_view> old_names;
+  for (const CaseRun& each : before.cases) old_names.insert(each.name);
+  const auto common = std::ranges::count_if(
+      after.cases, [&](const CaseRun& each) { return old_names.contains(each.name); });
+  if (common > 0) {
+    return compare(
+        before, after,
+        {Pairing::Kind::separate_runs, static_cast<int>(common), std::move(drifts), noise}, rules);
+  }
+  const auto sample = [](const Run& side) {
+    return fmt::format("\n  {} has {}, such as {}", side.name, counted(side.cases.size(), "case"),
+                       side.cases.front().name);
+  };
+  throw Error(ExitCode::usage, "the sides have no case in common:" + sample(before) + sample(after),
+              "Compare results of the same benchmark, run in the same shape.");
 }
 
 }  // namespace lockstep::judge

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "stats/drift.hpp"
 #include "model/comparison.hpp"
+#include "stats/drift.hpp"
 
 namespace lockstep::judge {
 
@@ -30,5 +30,9 @@ struct Pairing {
 /// A verdict on each case and each GPU kernel, the worst first. Waivers come after this, once all
 /// the rows that may count are there.
 Comparison compare(const Run& before, const Run& after, const Pairing& pairing, const Rules& rules);
+
+/// Does that for runs that were not measured side by side. Throws if they have no case in common.
+Comparison compare_separate_runs(const Run& before, const Run& after, const Rules& rules = {},
+                                 std::optional<double> noise = {}, Drifts drifts = {});
 
 }  // namespace lockstep::judge

@@ -9,7 +9,6 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "gpu/signature.hpp"
 
 namespace lockstep::resources {
 namespace {
@@ -185,6 +184,12 @@ void add_to_timed(Comparison& comparison, const Resources& before, const Resourc
     row.gates = row.verdict == Verdict::slower;
     comparison.cases.push_back(std::move(row));
   }
+}
+
+std::string without_bounds(std::string kernel_name) {
+  const std::size_t begin = kernel_name.rfind("/bounds:");
+  if (begin == std::string::npos) return kernel_name;
+  return kernel_name.erase(begin, kernel_name.find('/', begin + 1) - begin);
 }
 
 }  // namespace lockstep::resources

@@ -19,4 +19,7 @@ std::vector<Finding> judge(const std::vector<KernelResources>& old_kernels,
 void add_to_timed(Comparison& comparison, const Resources& before, const Resources& after,
                   const ResourceLimits& limits);
 
+/// The name as it would be if the policy asked for no bounds.
+std::string without_bounds(std::string kernel_name);
+
 }  // namespace lockstep::resources

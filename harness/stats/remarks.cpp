@@ -11,10 +11,6 @@
 namespace lockstep::judge {
 namespace {
 
-std::string as_percent(double ratio) {
-  return fmt::format("{:+.1f}%", 100 * (ratio - 1));
-}
-
 stats::Estimate typical_turn(const CaseSeries& pair, const Finding& row) {
   return stats::mean_of_rounds(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds),
                                {row.threshold, 1, pair.schedule.placements});
@@ -31,8 +27,8 @@ std::string on_placement(const CaseSeries& pair, const Finding& row) {
       std::max({std::log1p(row.threshold), 2 * noise, std::abs(typical.center) / 10});
   const auto [lowest, highest] = std::ranges::minmax(ratios);
   if (lowest - typical.center < least && typical.center - highest < least) return "";
-  return fmt::format("as built {}; over placements {}", as_percent(row.as_built_ratio.value()),
-                     as_percent(std::exp(typical.center)));
+  return fmt::format("as built {}; over placements {}", format_change(row.as_built_ratio.value()),
+                     format_change(std::exp(typical.center)));
 }
 
 std::string on_total_time(const CaseSeries& pair, const Finding& row, double background) {
@@ -41,7 +37,7 @@ std::string on_total_time(const CaseSeries& pair, const Finding& row, double bac
   if (!row.long_run || std::abs(std::log(total / typical)) < std::log1p(row.threshold)) return "";
   return fmt::format(
       "a typical early step {}; all {} iterations {}, so the rest is in rare or late steps",
-      as_percent(typical), row.long_run->iterations, as_percent(total));
+      format_change(typical), row.long_run->iterations, format_change(total));
 }
 
 /// The set-up holds a first run of the case, whose change the ratio tells already.
@@ -77,7 +73,7 @@ std::vector<std::string> remarks_on(const CaseSeries& pair, const Finding& row, 
   if (background > 0) {
     remarks.push_back(
         fmt::format("includes {} for CPU time that the new side's threads use between its steps",
-                    as_percent(1 + background)));
+                    format_change(1 + background)));
   }
   std::erase(remarks, "");
   return remarks;

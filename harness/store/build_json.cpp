@@ -28,6 +28,7 @@ void map_fields(JsonMapping& io, BuildRecord& record) {
     each.require(parts.size() == 3, "is no input");
     input = {parts[0], parts[1], parts[2]};
   });
+  io("outputs", record.outputs);
   io("context", record.context);
   io("unused_options", record.unused_options);
 }

@@ -24,6 +24,7 @@ struct BuildRecord {
 
   /// The files outside its own folder that it read, any of which may be replaced in the same place.
   std::vector<BuildInput> inputs;
+  std::vector<std::string> outputs;  ///< It has written these outside its own folder.
   Properties context;  ///< What a running worker told of its toolchain; empty until one has.
   std::vector<std::string> unused_options;
 };

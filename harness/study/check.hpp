@@ -1,38 +1,28 @@
 #pragma once
 
-#include <functional>
 #include <string>
-
-#include "cli/experiment_flags.hpp"
-#include "model/experiment.hpp"
-#include "side/old_side.hpp"
-#include "stats/compare.hpp"
+#include "side/resolve.hpp"
+#include "study/compare_sides.hpp"
+#include "study/old_terms.hpp"
 
 namespace lockstep {
 
 struct CheckRequest {
-  OldSideSpec old_side;
-  LaunchSpec new_side;
+  SideSpec old_side;  ///< Its source is a FromCommit or a FromBaseline, which `check` completes.
   Experiment experiment;
+  TermsReader terms;
+  BaselineFolder baselines;
   bool gate_system = false;
-  std::string record_command;  ///< For the message when there is no baseline.
-  std::function<judge::Drifts(const Fingerprint&)> drifts;  ///< What a history knows of a machine.
-  const commands::ExperimentFlags& flags;  ///< They are read again with the old side's rules.
+  std::string record_command;  ///< The message names this when there is no baseline.
+  Scope scope;
 };
 
-[[noreturn]] void fail_without_baseline(const BaselineFolder& baselines, const Fingerprint& print,
-                                        const std::string& record_command);
+/// Asks whether today's side is slower than that of a git commit or a baseline. With a baseline, it
+/// also asks whether the system has got slower.
+Comparison check(const Side& today, const CheckRequest& request);
 
-/// Asks whether the build got slower than the baseline's, and whether the system did.
-Comparison check_baseline(const CheckRequest& request, const BaselineFolder& baselines);
-
-/// Asks whether the build is slower than that of a git commit.
-Comparison check_commit(const CheckRequest& request);
-
-/// Under --resources-only: against the latest baseline that has kernels for the same architecture,
-/// wherever it was made.
-Comparison check_kernels(const CheckRequest& request, const BaselineFolder& baselines);
-
-Comparison check_kernels_of_commit(const CheckRequest& request);
+/// Fills the cache with the old side, and runs nothing. With no commit, it does so for every
+/// baseline, as the machine that will measure is not known. It returns a line for each.
+std::string build_old_sides(const Side& today, const CheckRequest& request);
 
 }  // namespace lockstep

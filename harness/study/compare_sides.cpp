@@ -5,12 +5,17 @@
 #include <algorithm>
 #include <set>
 
+#include <span>
 #include "base/process/progress.hpp"
+#include "explain/explain.hpp"
+#include "measure/alone.hpp"
 #include "measure/budget.hpp"
 #include "measure/case_order.hpp"
 #include "measure/network.hpp"
+#include "side/kinds.hpp"
 #include "side/selection.hpp"
 #include "stats/compare.hpp"
+#include "stats/kernel_resources.hpp"
 #include "stats/paired.hpp"
 
 namespace lockstep {
@@ -63,16 +68,82 @@ Run cases_of_pair(Run run, const Side& first, const Side& second) {
   return run;
 }
 
-}  // namespace
+/// The rows of a search keep their names, although a GPU kernel's name holds the launch bounds that
+/// its source sets, which may be what has changed.
+std::vector<Finding> kernels_named(const std::vector<Finding>& all,
+                                   const std::vector<std::string>& names) {
+  std::vector<Finding> rows;
+  for (const std::string& name : names) {
+    const auto row = std::ranges::find_if(all, [&](const Finding& each) {
+      return resources::without_bounds(each.name) == resources::without_bounds(name) &&
+             (each.name == name || std::ranges::count(all, name, &Finding::name) == 0);
+    });
+    Finding& own = rows.emplace_back(row == all.end() ? Finding() : *row);
+    own.name = name;
+    if (row != all.end()) continue;
+    own.verdict = Verdict::failed;
+    own.reason = "it lacks this kernel";
+  }
+  return rows;
+}
 
-std::vector<LiveComparison> compare_live(const std::vector<Side>& sides,
+Comparison compare_figures(const Run& before, const Run& after, const Experiment& experiment,
+                           const Scope& scope) {
+  const auto& [selection, method, rules] = experiment;
+  if (!after.cases.empty()) {
+    return judge::compare_separate_runs(selected(before, selection), selected(after, selection),
+                                        rules, scope.noise, scope.drifts);
+  }
+  Comparison comparison = judge::compare(before, after, {Pairing::Kind::untimed}, rules);
+  if (scope.names.empty()) {
+    keep_selected_kernels(comparison.cases, after.name, selection);
+  } else {
+    comparison.cases = kernels_named(comparison.cases, scope.names);
+  }
+  return comparison;
+}
+
+/// Today's side runs with no old one beside it, and is held against stored figures.
+Comparison compare_with_figures(const Run& stored, const Side& after, const Experiment& experiment,
+                                const Scope& scope) {
+  Run today = run_beside_itself(after, experiment);
+  const auto is_selected = experiment.selection.matcher();
+  for (const CaseRun& old_case : stored.cases) {
+    if (is_selected(old_case.name) && !after.has_case(old_case.name))
+      today.cases.push_back({old_case.name});
+  }
+  Comparison comparison = judge::compare(
+      stored, today,
+      {Pairing::Kind::since_baseline, static_cast<int>(today.cases.size()), scope.drifts},
+      experiment.rules);
+  if (experiment.rules.memory_limit)
+    comparison.memory.set_verdict(Verdict::undecided);  // No peak is stored.
+  return comparison;
+}
+
+Comparison screen(const std::vector<Side>& pair, const std::string& name, double boundary,
+                  const Experiment& experiment) {
+  const auto need = [&](const CaseSeries& series) {
+    return judge::need_to_place(series, boundary);
+  };
+  const std::vector<Run> runs =
+      measure(pair, {name}, experiment, {need, {experiment.method.budget.count()}});
+  const CaseRun& after = runs[1].cases.front();
+  Comparison comparison;
+  comparison.cases = {judge::verdict_of(
+      {name, {runs[0].cases.front().series, after.series}, after.schedule}, {boundary, 1})};
+  return comparison;
+}
+
+std::vector<SideComparison> compare_live(const std::vector<Side>& sides,
                                          const std::vector<std::string>& names,
                                          const Experiment& experiment, int questions) {
   const Side& old_side = sides.front();
   const Pairing pairing{Pairing::Kind::lock_step,
                         questions * static_cast<int>(names.size() * (sides.size() - 1))};
   const double budget = budget_for(sides, names.size(), experiment.method).count();
-  const bool others_follow = sides.size() == 2 && names.size() > 1 && !old_side.side.is_command();
+  const bool runs_cases_together = traits_of(old_side.kind->source).runs_cases_together;
+  const bool others_follow = sides.size() == 2 && names.size() > 1 && !runs_cases_together;
   EarlyReport early;
   const auto need = [&](const CaseSeries& pair) {
     const judge::Criteria criteria = judge::criteria_for(pair, experiment.rules, pairing.tests);
@@ -82,7 +153,7 @@ std::vector<LiveComparison> compare_live(const std::vector<Side>& sides,
   const std::vector<Run> runs =
       measure(sides, names, experiment, {need, {budget, overtime_for(budget)}});
 
-  std::vector<LiveComparison> all;
+  std::vector<SideComparison> all;
   TrafficJudge traffic(old_side, runs.front(), experiment.method);
   for (std::size_t side = 1; side < sides.size(); ++side) {
     const auto own = [&](const Run& run) {
@@ -91,7 +162,7 @@ std::vector<LiveComparison> compare_live(const std::vector<Side>& sides,
     Comparison comparison =
         judge::compare(own(runs.front()), own(runs[side]), pairing, experiment.rules);
     comparison.budget = budget;
-    if (comparison.source == Source::workers) {
+    if (!runs_cases_together) {
       confirm_in_order(comparison, {old_side, sides[side]}, names, experiment, pairing);
       add_notes(comparison.notes, note_on_costly_cases(runs[side], comparison));
     }
@@ -102,23 +173,31 @@ std::vector<LiveComparison> compare_live(const std::vector<Side>& sides,
   return all;
 }
 
-LiveComparison compare_live(const Side& old_side, const Side& new_side,
-                            const Experiment& experiment, int questions) {
-  const std::vector<Side> sides = {old_side, new_side};
-  return compare_live(sides, select_cases(sides, experiment.selection), experiment, questions)
-      .front();
-}
+}  // namespace
 
-Finding screen(const std::vector<Side>& pair, const std::string& name, double boundary,
-               const Experiment& experiment) {
-  const auto need = [&](const CaseSeries& series) {
-    return judge::need_to_place(series, boundary);
-  };
-  const std::vector<Run> runs =
-      measure(pair, {name}, experiment, {need, {experiment.method.budget.count()}});
-  const CaseRun& after = runs[1].cases.front();
-  return judge::verdict_of({name, {runs[0].cases.front().series, after.series}, after.schedule},
-                           {boundary, 1});
+std::vector<SideComparison> compare_sides(const std::vector<Side>& sides,
+                                          const Experiment& experiment, const Scope& scope) {
+  const Side& old_side = sides.front();
+  std::vector<SideComparison> all;
+  if (const std::optional<Run>& before = old_side.figures) {
+    for (const Side& side : std::span(sides).subspan(1)) {
+      all.push_back({side.figures ? compare_figures(*before, *side.figures, experiment, scope)
+                                  : compare_with_figures(*before, side, experiment, scope),
+                     *before});
+      all.back().comparison.old_side.name = old_side.description;
+    }
+    return all;
+  }
+
+  const std::vector<std::string> names =
+      scope.names.empty() ? select_cases(sides, experiment.selection) : scope.names;
+  if (scope.boundary) return {{screen(sides, names.front(), *scope.boundary, experiment), {}}};
+  all = compare_live(sides, names, experiment, scope.questions);
+  const Clock::time_point deadline = from_now(experiment.method.time_to_explain);
+  for (std::size_t i = 0; i < all.size() && scope.explains; ++i) {
+    explain::add_explanations(all[i].comparison, {old_side, sides[i + 1]}, experiment, deadline);
+  }
+  return all;
 }
 
 }  // namespace lockstep

@@ -1,33 +1,45 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
-
-#include "measure/measure.hpp"
 #include "model/comparison.hpp"
+#include "model/experiment.hpp"
+#include "side/side.hpp"
+#include "stats/compare.hpp"
 
 namespace lockstep {
 
-struct LiveComparison {
-  Comparison comparison;
-  Run old_run;
-  int tests = 0;  ///< How many verdicts the false alarm rate was shared among.
+/// What one comparison is to find out, beyond what the experiment says.
+struct Scope {
+  std::vector<std::string> names{};  ///< It is about these cases, or else about the selected ones.
+  int questions = 1;  ///< This many verdicts on each case can fail the gate, this one included.
+  bool explains = true;
+
+  /// With this fraction, the one case is measured only until it is known to lie above or below it.
+  /// That is enough to steer a search, but its verdict is not one to report.
+  std::optional<double> boundary{};
+
+  // These two are for figures that were not measured side by side.
+  judge::Drifts drifts{};
+  std::optional<double> noise{};
 };
 
-/// Measures all sides in lock step until the named cases are decided, and compares each of the
-/// others with the first. `questions` is the number of verdicts on each case that can fail the
-/// gate, this one included.
-std::vector<LiveComparison> compare_live(const std::vector<Side>& sides,
-                                         const std::vector<std::string>& names,
-                                         const Experiment& experiment, int questions = 1);
+struct SideComparison {
+  Comparison comparison;
+  Run old_run;
+  int tests = 0;  ///< The false alarm rate was shared among this many verdicts.
+};
 
-/// The same for two sides, on the selected cases.
-LiveComparison compare_live(const Side& old_side, const Side& new_side,
-                            const Experiment& experiment, int questions = 1);
+/// Compares each of the later sides with the first. Sides that run are measured in lock step until
+/// their cases are decided, and what is slower is then explained. Stored figures are taken as they
+/// are.
+std::vector<SideComparison> compare_sides(const std::vector<Side>& sides,
+                                          const Experiment& experiment, const Scope& scope = {});
 
-/// Measures one case only until its interval lies to one side of `boundary`, a fraction. That is
-/// enough to steer a search, but its verdict is not one to report.
-Finding screen(const std::vector<Side>& pair, const std::string& name, double boundary,
-               const Experiment& experiment);
+inline Comparison compare_sides(const Side& before, const Side& after, const Experiment& experiment,
+                                const Scope& scope = {}) {
+  return compare_sides(std::vector{before, after}, experiment, scope).front().comparison;
+}
 
 }  // namespace lockstep

@@ -52,7 +52,7 @@ Sensitivity sensitivity_of(const CaseSeries& series, double scale, const stats::
 }  // namespace
 
 Checkup diagnose(const Side& side, const Experiment& experiment) {
-  Checkup checkup{side.side.title(),
+  Checkup checkup{side.launch.title(),
                   side.fingerprint,
                   experiment.method.budget.count(),
                   0,

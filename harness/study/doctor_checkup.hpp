@@ -2,7 +2,7 @@
 
 #include "model/checkup.hpp"
 #include "model/experiment.hpp"
-#include "side/probe.hpp"
+#include "side/side.hpp"
 
 namespace lockstep {
 

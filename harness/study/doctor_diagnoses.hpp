@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "model/checkup.hpp"
-#include "side/probe.hpp"
+#include "side/side.hpp"
 
 namespace lockstep {
 

@@ -101,14 +101,13 @@ void GateTerms::learn_old_cases(const std::vector<protocol::CaseEntry>& cases) {
   }
 }
 
-void GateTerms::report(Comparison& comparison, const Side* old_side) const {
+void GateTerms::report(Comparison& comparison, const Side& old_side) const {
   comparison.loosened = loosened_limits_;
   for (const std::string& name : removed_)
     comparison.excused.push_back({name, "it is gone, and " + how_deselected(name)});
   std::set<std::string> seen;  // A case may have a second row, against its stored figure.
   for (Finding& row : comparison.cases) {
-    if ((row.basis == Basis::compiled) == comparison.timed || !seen.insert(row.name).second)
-      continue;
+    if (!is_main_row(row, comparison) || !seen.insert(row.name).second) continue;
     if (joint_.selection.required.contains(row.name)) {
       report_deselected(row, comparison, old_side);
     } else if (row.verdict == Verdict::new_case && row.old_side.status == Status::measured) {
@@ -128,10 +127,10 @@ void GateTerms::report(Comparison& comparison, const Side* old_side) const {
 /// No waiver covers a case that the new side skips or the old side cannot run. So a change may
 /// leave those out at once.
 void GateTerms::report_deselected(Finding& row, Comparison& comparison,
-                                  const Side* old_side) const {
+                                  const Side& old_side) const {
   const bool cannot_be_compared =
-      old_side != nullptr && !row.ratio &&
-      (row.new_side.status != Status::failed || !runs_on(*old_side, row.name, joint_));
+      !old_side.figures && !row.ratio &&
+      (row.new_side.status != Status::failed || !runs_on(old_side, row.name, joint_));
   (cannot_be_compared ? comparison.excused : comparison.loosened)
       .push_back({row.name, how_deselected(row.name)});
   if (cannot_be_compared) row.gates = false;

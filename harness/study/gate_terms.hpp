@@ -4,19 +4,10 @@
 
 #include "model/comparison.hpp"
 #include "model/experiment.hpp"
-#include "side/old_commit.hpp"
-#include "side/probe.hpp"
+#include "side/resolve.hpp"
+#include "side/side.hpp"
 
 namespace lockstep {
-
-/// Gives the names of stored cases or GPU kernels in the form that a worker's have.
-template <class Row>
-std::vector<protocol::CaseEntry> entries_of(const std::vector<Row>& rows) {
-  std::vector<protocol::CaseEntry> entries;
-  entries.reserve(rows.size());
-  for (const Row& row : rows) entries.push_back({row.name});
-  return entries;
-}
 
 /// Holds a check to the stricter of today's terms and the old side's, and reports where they
 /// differ. Waivers are today's alone.
@@ -31,12 +22,11 @@ class GateTerms {
   /// The old side's gate cannot have covered a case that it lacks.
   void learn_old_cases(const std::vector<protocol::CaseEntry>& cases);
 
-  /// Lists what the change loosens, and what it may leave out. `old_side` is null if nothing was
-  /// timed.
-  void report(Comparison& comparison, const Side* old_side) const;
+  /// Lists what the change loosens, and what it may leave out.
+  void report(Comparison& comparison, const Side& old_side) const;
 
  private:
-  void report_deselected(Finding& row, Comparison& comparison, const Side* old_side) const;
+  void report_deselected(Finding& row, Comparison& comparison, const Side& old_side) const;
   std::string how_deselected(const std::string& name) const;
 
   Experiment today_;

@@ -6,7 +6,6 @@
 #include "base/text.hpp"
 #include "explain/explain.hpp"
 #include "measure/alone.hpp"
-#include "side/gpu_kernels.hpp"
 #include "side/selection.hpp"
 #include "side/setups.hpp"
 #include "study/compare_sides.hpp"
@@ -29,30 +28,33 @@ void compile_in_all_launches(std::vector<Setup>& cells) {
 class MatrixRun {
  public:
   explicit MatrixRun(const MatrixRequest& request)
-      : request_(request),
-        experiment_(request.experiment),
-        kokkos_(request.cells.size()),
-        prepared_(request.cells.size()) {
+      : request_(request), experiment_(request.experiment), specs_(request.cells.size()) {
     for (const Setup& setup : request.cells) matrix_.cells.push_back({setup});
   }
 
   /// A mistake in the last cell must not wait for the builds of all the others.
   void look_up() {
     for_each_cell(Cell::Status::planned, [&](Cell& cell, std::size_t i) {
-      kokkos_[i] = kokkos_of(cell.setup, {request_.launch.may_build});
-      side_for(cell.setup, {}, request_.launch);
+      specs_[i] = {launch_of_setup(cell.setup, request_.launch), request_.use,
+                   FromSetup{cell.setup, kokkos_of(cell.setup, {request_.launch.may_build})}};
     });
   }
 
   void build() {
     std::vector<std::pair<Setup, Build>> builds;
     for_each_cell(Cell::Status::planned, [&](Cell& cell, std::size_t i) {
-      prepared_[i] = prepare_side(cell.setup, kokkos_[i], request_.launch,
-                                  request_.resources_only ? "" : experiment_.selection.filter);
-      const Build& made = prepared_[i].build;
-      matrix_.builds += made.fresh ? 1 : 0;
-      cell.log = made.log;
-      if (made.state != Build::State::built) throw Error(ExitCode::failed, made.problem);
+      const auto count = [&](const Build& build) {
+        matrix_.builds += build.fresh ? 1 : 0;
+        cell.log = build.log;
+      };
+      Build made;
+      try {
+        made = resolve(specs_[i], Stage::built).build;
+      } catch (const BuildError& error) {
+        count(*error.build);
+        throw;
+      }
+      count(made);
       cell.status = Cell::Status::built;
       builds.emplace_back(cell.setup, made);
       std::ranges::copy(unused_option_warnings(cell.setup, made),
@@ -61,52 +63,29 @@ class MatrixRun {
     require_use_of_options(builds);
   }
 
-  void judge_resources() {
-    Run reference;
-    for_each_cell(Cell::Status::built, [&](Cell& cell, std::size_t i) {
-      if (!matrix_.reference) {
-        reference = kernels_of(prepared_[i].side);
-        matrix_.reference = i;
-      } else {
-        cell.comparison = compare_kernels(reference, kernels_of(prepared_[i].side),
-                                          experiment_.selection, experiment_.rules);
-        cell.fingerprint = cell.comparison->new_side.fingerprint;
-      }
-      cell.status = Cell::Status::measured;
-    });
-  }
-
   void measure() {
     std::vector<Side> sides;
     std::map<std::size_t, Side> by_cell;
     for_each_cell(Cell::Status::built, [&](Cell& cell, std::size_t i) {
-      Side probed = probe_kept(prepared_[i].side, prepared_[i].build.worker);
-      require_use_of_libraries(cell.setup, probed);
-      sides.push_back(std::move(probed));
+      sides.push_back(resolve(specs_[i]));
       cell.fingerprint = sides.back().fingerprint;
       cell.executable = sides.back().executable;
       cell.status = Cell::Status::measured;
       by_cell.emplace(i, sides.back());
       if (!matrix_.reference) matrix_.reference = i;
     });
-    if (sides.size() == 1) matrix_.reference_run = run_beside_itself(sides.front(), experiment_);
+    if (sides.size() == 1 && !sides.front().figures)
+      matrix_.reference_run = run_beside_itself(sides.front(), experiment_);
     if (sides.size() < 2) return;
 
-    const std::vector<LiveComparison> all =
-        compare_live(sides, select_cases(sides, experiment_.selection), experiment_);
+    const std::vector<SideComparison> all = compare_sides(sides, experiment_);
     matrix_.reference_run = all.front().old_run;
     matrix_.seconds = all.front().comparison.seconds;
     auto next = all.begin();
     for (const auto& [cell, side] : by_cell) {
       if (cell != matrix_.reference) matrix_.cells[cell].comparison = (next++)->comparison;
     }
-    add_advice(matrix_, by_cell, experiment_);
-    const Clock::time_point deadline = from_now(experiment_.method.time_to_explain);
-    for (const auto& [cell, side] : by_cell) {
-      std::optional<Comparison>& comparison = matrix_.cells[cell].comparison;
-      if (!comparison) continue;
-      explain::add_explanations(*comparison, {sides.front(), side}, experiment_, deadline);
-    }
+    if (!matrix_.reference_run.cases.empty()) add_advice(matrix_, by_cell, experiment_);
   }
 
   Matrix finish() {
@@ -138,8 +117,7 @@ class MatrixRun {
   const MatrixRequest& request_;
   const Experiment& experiment_;
   Matrix matrix_;
-  std::vector<KokkosSource> kokkos_;
-  std::vector<PreparedSide> prepared_;
+  std::vector<SideSpec> specs_;
 };
 
 }  // namespace
@@ -151,13 +129,7 @@ Matrix run_matrix(MatrixRequest request) {
     run.look_up();
     run.build();
   }
-  if (request.last_stage == MatrixStage::measure) {
-    if (request.resources_only) {
-      run.judge_resources();
-    } else {
-      run.measure();
-    }
-  }
+  if (request.last_stage == MatrixStage::measure) run.measure();
   return run.finish();
 }
 

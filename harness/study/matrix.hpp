@@ -3,8 +3,9 @@
 #include <vector>
 
 #include "model/experiment.hpp"
-#include "side/launch_spec.hpp"
 #include "model/matrix.hpp"
+#include "side/launch_spec.hpp"
+#include "side/resolve.hpp"
 
 namespace lockstep {
 
@@ -13,7 +14,7 @@ enum class MatrixStage { list, build, measure };
 struct MatrixRequest {
   std::vector<Setup> cells;
   MatrixStage last_stage;
-  bool resources_only;
+  SideUse use;
   LaunchOptions launch;
   Experiment experiment;
 };

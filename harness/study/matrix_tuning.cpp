@@ -56,10 +56,8 @@ void add_advice(Matrix& matrix, const std::map<std::size_t, Side>& sides,
   again.method.budget /= static_cast<double>(std::max<std::size_t>(won.size(), 1));
   for (const auto& [cell, names] : won) {
     announce("confirming " + matrix.cells[cell].setup.name);
-    const Comparison fresh = compare_live({sides.at(matrix.reference.value()), sides.at(cell)},
-                                          names, again, static_cast<int>(won.size()))
-                                 .front()
-                                 .comparison;
+    const Comparison fresh = compare_sides(sides.at(matrix.reference.value()), sides.at(cell),
+                                           again, {names, static_cast<int>(won.size()), false});
     matrix.seconds += fresh.seconds;
     for (Advice& advice : matrix.advice) {
       if (advice.best.cell == cell) confirm(advice, fresh);

@@ -10,7 +10,11 @@
 
 #include "base/secrets.hpp"
 #include "base/text.hpp"
+#include "measure/alone.hpp"
+#include "measure/network.hpp"
 #include "model/headline.hpp"
+#include "side/baselines.hpp"
+#include "side/selection.hpp"
 #include "stats/balance.hpp"
 
 namespace lockstep {
@@ -26,7 +30,7 @@ void add_repeats(StoredBaseline& existing, const Run& run) {
   for (const CaseRun& each : run.cases) {
     if (each.is_measured()) added[each.name] = &each;
   }
-  bool any_news = run.source != Source::files;
+  bool any_news = traits_of(run.source).is_measured_here;
   for (CaseRun& stored : existing.baseline.run.cases) {
     const auto found = added.find(stored.name);
     if (found == added.end() ||
@@ -47,58 +51,8 @@ void add_repeats(StoredBaseline& existing, const Run& run) {
       "--add takes a separate run of the same benchmark.");
 }
 
-Recording add_run(const Recordable& source, const std::optional<StoredBaseline>& existing,
-                  const BaselineFolder& baselines) {
-  if (!existing) {
-    throw Error(ExitCode::absent, baselines.path().string() + " has no baseline to add to",
-                "Record one first, without --add.");
-  }
-  const Run run = source.further_run(*existing);
-  if (exit_code(run) != ExitCode::pass) return {run, "Nothing was recorded."};
-  const StoredBaseline added =
-      baselines.amend(*existing, [&](StoredBaseline& now) { add_repeats(now, run); });
-  return {run,
-          fmt::format("Added run {} to {}", added.baseline.recorded.size(), added.path.string())};
-}
-
-}  // namespace
-
-Recording record(const Recordable& source, const RecordRequest& request,
-                 const BaselineFolder& baselines) {
-  const bool is_timed = source.kernels_alone.empty();
-  const std::optional<StoredBaseline> existing = baselines.find(source.key);
-  if (const auto usable = is_timed ? existing : baselines.find_with_kernels(source.kernels_alone);
-      usable && request.if_missing) {
-    return {std::nullopt, "There is a baseline: " + usable->path.string()};
-  }
-  if (request.add) return add_run(source, existing, baselines);
-
-  Baseline baseline;
-  baseline.label = baselines.label();
-  baseline.reason = hide_secrets(request.reason);
-  const Run run = source.first_run(baseline, existing);
-  if (is_timed && exit_code(run) != ExitCode::pass) return {run, "Nothing was recorded."};
-  const std::vector<CaseRun> staying = std::exchange(baseline.run, run).cases;
-  std::erase_if(baseline.run.cases, std::not_fn(&CaseRun::is_measured));
-  baseline.run.cases.insert(baseline.run.cases.end(), staying.begin(), staying.end());
-  baseline.run.traffic = stats::summed_by_name(run.traffic);
-  baseline.recorded = {time_stamp()};
-
-  const std::string loss =
-      existing ? account_for_loss(*existing, baseline.run.case_names(), request) : "";
-  const std::string path = baselines.save(baseline);
-  if (!is_timed) {
-    return {run,
-            fmt::format("Nothing was timed. {} in {}",
-                        existing ? "Replaced the kernels"
-                                 : "Recorded " + counted(source.kernels_alone.size(), "kernel"),
-                        path)};
-  }
-  const std::string count =
-      run.source == Source::files ? ", with " + counted(baseline.run.cases.size(), "case") : "";
-  return {run, (existing ? "Replaced " : "Recorded ") + path + count + loss};
-}
-
+/// Says what replacing a baseline with one of these cases drops: other cases, and added runs.
+/// Throws instead if the request does not accept that.
 std::string account_for_loss(const StoredBaseline& existing, const std::vector<std::string>& names,
                              const RecordRequest& request) {
   constexpr std::size_t max_named = 10;
@@ -117,6 +71,128 @@ std::string account_for_loss(const StoredBaseline& existing, const std::vector<s
   throw Error(ExitCode::usage,
               fmt::format("this would drop {} from {}", join(lost, ", "), existing.path.string()),
               "Give a --reason to replace that baseline, or a --label to record beside it.");
+}
+
+/// Or the change's effect would be learnt as drift, and never be reported.
+void require_same_system(const Baseline& baseline, const Side& side) {
+  const std::vector<Difference> changes = differences(baseline.run.fingerprint, side.fingerprint);
+  if (changes.empty()) return;
+  throw Error(
+      ExitCode::usage,
+      fmt::format("the system has changed since the baseline: {} went from '{}' to '{}'",
+                  changes.front().name, changes.front().old_value, changes.front().new_value),
+      "Record a new baseline, without --add.");
+}
+
+Run without_failures(Run results) {
+  for (const CaseRun& each : results.cases) {
+    if (each.series.status != Status::failed) continue;
+    throw Error(ExitCode::failed, each.name + " failed: " + each.series.reason,
+                "Nothing was recorded. --filter can leave that case out.");
+  }
+  if (exit_code(results) == ExitCode::pass) return results;
+  throw Error(ExitCode::absent, "no case in " + results.name + " has a figure");
+}
+
+/// Figures that are read cannot be had again for the cases that are not selected. So those stay in
+/// the `baseline` as `existing` has them.
+Run read_first_run(const Run& figures, Baseline& baseline,
+                   const std::optional<StoredBaseline>& existing, const RecordRequest& request,
+                   const Selection& selection) {
+  if (figures.cases.empty()) return figures;  // All GPU kernels are stored, whatever the filter.
+  Run results = without_failures(selected(figures, selection));
+  if (!existing || request.drop_others) return results;
+  account_for_loss(*existing, results.case_names(), request);
+  std::ranges::copy_if(existing->baseline.run.cases, std::back_inserter(baseline.run.cases),
+                       [is_selected = selection.matcher()](const CaseRun& stored) {
+                         return !is_selected(stored.name);
+                       });
+  return results;
+}
+
+Run first_run(const Side& side, Baseline& baseline, const std::optional<StoredBaseline>& existing,
+              const RecordRequest& request, const BaselineFolder& baselines,
+              Experiment experiment) {
+  constexpr std::size_t surveys = 3;  // Then no other job's burst is stored as a share.
+  Selection& selection = experiment.selection;
+  if (side.figures) {
+    describe_side(baseline, side, request.flags, baselines, selection);
+    return read_first_run(*side.figures, baseline, existing, request, selection);
+  }
+  if (existing) account_for_loss(*existing, select_cases({side}, selection), request);
+  // A filter that was meant for the accepted case must not cost the others their gate.
+  if (existing && !request.drop_others) {
+    for (const CaseRun& stored : existing->baseline.run.cases) selection.also.insert(stored.name);
+  }
+  const Notes notes = describe_side(baseline, side, request.flags, baselines, selection);
+  Run run = selection.also.empty() ? run_within_budget(side, experiment)
+                                   : run_beside_itself(side, experiment);
+  add_notes(run.notes, notes);
+  if (exit_code(run) == ExitCode::pass) add_traffic(run, side, surveys, experiment.method);
+  return run;
+}
+
+Run further_run(const Side& side, const StoredBaseline& existing, const RecordRequest& request,
+                const Experiment& experiment) {
+  if (side.figures) return without_failures(selected(*side.figures, experiment.selection));
+  const Side recorded = resolve({side.launch,
+                                 {experiment.selection, experiment.method.as_built},
+                                 FromBaseline{&side, request.flags, existing}});
+  const Side& runnable = recorded.figures ? side : recorded;
+  require_same_system(existing.baseline, runnable);
+  return run_within_budget(runnable, experiment);
+}
+
+Recording add_run(const Side& side, const std::optional<StoredBaseline>& existing,
+                  const RecordRequest& request, const BaselineFolder& baselines,
+                  const Experiment& experiment) {
+  if (!existing) {
+    throw Error(ExitCode::absent, baselines.path().string() + " has no baseline to add to",
+                "Record one first, without --add.");
+  }
+  const Run run = further_run(side, *existing, request, experiment);
+  if (exit_code(run) != ExitCode::pass) return {run, "Nothing was recorded."};
+  const StoredBaseline added =
+      baselines.amend(*existing, [&](StoredBaseline& now) { add_repeats(now, run); });
+  return {run,
+          fmt::format("Added run {} to {}", added.baseline.recorded.size(), added.path.string())};
+}
+
+}  // namespace
+
+Recording record(const Side& side, const RecordRequest& request, const BaselineFolder& baselines,
+                 const Experiment& experiment) {
+  const std::optional<StoredBaseline> existing = baselines.find(side.fingerprint);
+  if (const auto usable = own_baseline(side, baselines); usable && request.if_missing) {
+    return {std::nullopt, "There is a baseline: " + usable->path.string()};
+  }
+  if (request.add) return add_run(side, existing, request, baselines, experiment);
+
+  Baseline baseline;
+  baseline.label = baselines.label();
+  baseline.reason = hide_secrets(request.reason);
+  const Run run = first_run(side, baseline, existing, request, baselines, experiment);
+  if (!side.figures && exit_code(run) != ExitCode::pass) return {run, "Nothing was recorded."};
+  const std::vector<CaseRun> staying = std::exchange(baseline.run, run).cases;
+  std::erase_if(baseline.run.cases, std::not_fn(&CaseRun::is_measured));
+  baseline.run.cases.insert(baseline.run.cases.end(), staying.begin(), staying.end());
+  baseline.run.traffic = stats::summed_by_name(run.traffic);
+  baseline.recorded = {time_stamp()};
+
+  const std::string loss =
+      existing ? account_for_loss(*existing, baseline.run.case_names(), request) : "";
+  const std::string path = baselines.save(baseline);
+  if (run.cases.empty() && !run.resources.kernels.empty()) {
+    return {run,
+            fmt::format("Nothing was timed. {} in {}",
+                        existing ? "Replaced the kernels"
+                                 : "Recorded " + counted(run.resources.kernels.size(), "kernel"),
+                        path)};
+  }
+  const std::string count = !traits_of(run.source).is_measured_here
+                                ? ", with " + counted(baseline.run.cases.size(), "case")
+                                : "";
+  return {run, (existing ? "Replaced " : "Recorded ") + path + count + loss};
 }
 
 }  // namespace lockstep

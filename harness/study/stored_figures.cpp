@@ -19,12 +19,6 @@ Comparison StoredFigures::compare(const Run& today) const {
   return judge::compare(baseline_.run, today, pairing_, experiment_.rules);
 }
 
-Comparison StoredFigures::compare_alone(const Run& today) const {
-  Comparison comparison = compare(today);
-  comparison.stored_role = describe(StoredRole::alone, today);
-  return comparison;
-}
-
 void StoredFigures::add_verdicts(Comparison& comparison, const Run& today, StoredRole role) const {
   for (Finding& row : compare(today).cases) {
     if (!row.ratio) continue;  // The live row tells that story.

@@ -5,7 +5,7 @@
 
 #include "model/baseline.hpp"
 #include "model/experiment.hpp"
-#include "side/probe.hpp"
+#include "side/side.hpp"
 #include "stats/compare.hpp"
 
 namespace lockstep {
@@ -27,9 +27,6 @@ class StoredFigures {
         experiment_(experiment),
         pairing_{judge::Pairing::Kind::since_baseline, tests, std::move(drifts)} {}
 
-  /// For a side that has no old one to run beside.
-  Comparison compare_alone(const Run& today) const;
-
   /// Adds a row with a stored basis for each case that both have measured.
   void add_verdicts(Comparison& comparison, const Run& today, StoredRole role) const;
 
@@ -37,9 +34,12 @@ class StoredFigures {
   /// measured again, and count if that holds: something that both sides share has changed, unseen.
   void confirm_slowdowns(Comparison& comparison, const Side& old_side) const;
 
+  /// Says in a report what the stored figures count for, and what their drift is taken to be.
+  std::string describe(StoredRole role, const Run& today) const;
+
  private:
   Comparison compare(const Run& today) const;
-  std::string describe(StoredRole role, const Run& today) const;
+
   bool is_far_slower(const Finding& row, double cpu_share) const;
 
   const Baseline& baseline_;

@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "cli/diff.hpp"
 #include "formats/read.hpp"
 #include "helpers/scratch.hpp"
 #include "report/report.hpp"
+#include "stats/compare.hpp"
 #include "store/answer_json.hpp"
 #include "store/baseline_json.hpp"
 #include "store/bisect_state_json.hpp"
@@ -18,7 +18,7 @@ namespace lockstep::test {
 namespace {
 
 void diff_with_itself(const Run& reported) {
-  const Comparison comparison = diff(reported, reported);
+  const Comparison comparison = judge::compare_separate_runs(reported, reported);
   for (const Finding& row : comparison.cases) {
     if (row.verdict == Verdict::slower || row.verdict == Verdict::faster ||
         (row.ratio && row.ratio->estimate != 1)) {

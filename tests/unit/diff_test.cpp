@@ -1,14 +1,13 @@
-
 #include <random>
 
-#include "cli/diff.hpp"
 #include "helpers/reading.hpp"
+#include "stats/compare.hpp"
 
 namespace lockstep::test {
 namespace {
 
 Finding judged(const std::string& before, const std::string& after) {
-  return diff(reported(before), reported(after), {}).cases.at(0);
+  return judge::compare_separate_runs(reported(before), reported(after), {}).cases.at(0);
 }
 
 TEST(Diff, UnitsAndDirectionsAreRight) {
@@ -50,7 +49,8 @@ TEST(Diff, TheOtherCasesTellTheNoiseOfOneFileASide) {
   std::mt19937 random(1);
   const auto verdict = [&](double sd, double factor, double timed_seconds = 1) {
     const lockstep::Run before = single_run(random, sd);
-    return overall_verdict(diff(before, single_run(random, sd, factor, timed_seconds)));
+    return overall_verdict(
+        judge::compare_separate_runs(before, single_run(random, sd, factor, timed_seconds)));
   };
   EXPECT_EQ(verdict(0.001, 1), Verdict::same);
   EXPECT_EQ(verdict(0.001, 1.05), Verdict::undecided);
@@ -74,8 +74,10 @@ TEST(Diff, RepetitionsTellItToo) {
 
 TEST(Diff, IdenticalFilesAreTheSame) {
   const std::string table = "# Size  Latency (us)\n8  0.12\n16  0.13\n";
-  EXPECT_EQ(overall_verdict(diff(reported(table), reported(table))), Verdict::same);
-  EXPECT_EQ(overall_verdict(diff(reported(table), reported(replace_all(table, "0.13", "0.12")))),
+  EXPECT_EQ(overall_verdict(judge::compare_separate_runs(reported(table), reported(table))),
+            Verdict::same);
+  EXPECT_EQ(overall_verdict(judge::compare_separate_runs(
+                reported(table), reported(replace_all(table, "0.13", "0.12")))),
             Verdict::undecided);
 }
 
@@ -96,7 +98,10 @@ int slower_suites(int old_runs, int new_runs, double sd, double factor) {
   int slower = 0;
   for (int suite = 0; suite < 400; ++suite) {
     const lockstep::Run before = side(old_runs, 1);
-    slower += overall_verdict(diff(before, side(new_runs, factor), {})) == Verdict::slower ? 1 : 0;
+    slower += overall_verdict(judge::compare_separate_runs(before, side(new_runs, factor), {})) ==
+                      Verdict::slower
+                  ? 1
+                  : 0;
   }
   return slower;
 }

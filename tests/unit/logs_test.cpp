@@ -1,5 +1,5 @@
-#include "cli/diff.hpp"
 #include "helpers/reading.hpp"
+#include "stats/compare.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -122,7 +122,9 @@ TEST(Osu, ATableOrRowThatIsLostNeverLeavesAPass) {
   for (const char* lost : {"# OSU MPI Bandwidth Test v7.5\n",
                            "# OSU MPI Bandwidth Test v7.5\n# Size  Bandwidth (MB/s)\n"}) {
     EXPECT_EQ(figures(whole + lost).at("osu/bandwidth"), "failed");
-    EXPECT_EQ(overall_verdict(diff(reported(whole + lost), reported(whole))), Verdict::failed);
+    EXPECT_EQ(
+        overall_verdict(judge::compare_separate_runs(reported(whole + lost), reported(whole))),
+        Verdict::failed);
   }
   EXPECT_EQ(figures(whole + "hello\n7 8 9\n2  1.50\n").size(), 2);
   expect_refusals({{whole + "[1,0]<stdout>:2  1.30[1,0]<stdout>:4  1.40\n", "x:4: the row"},

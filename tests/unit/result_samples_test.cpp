@@ -3,8 +3,8 @@
 
 #include <ranges>
 
-#include "cli/diff.hpp"
 #include "helpers/reading.hpp"
+#include "stats/compare.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -22,7 +22,7 @@ class ResultSamples : public ::testing::Test {
   std::vector<std::pair<std::int64_t, std::int64_t>> slower_sizes(const std::string& before,
                                                                   const std::string& after) const {
     std::vector<std::pair<std::int64_t, std::int64_t>> sizes;
-    const Comparison comparison = diff(read(before), read(after), {});
+    const Comparison comparison = judge::compare_separate_runs(read(before), read(after), {});
     for (const SizeRange& range : comparison.curves.at(0).ranges) {
       if (range.verdict == Verdict::slower) sizes.emplace_back(range.from, range.to);
     }
@@ -87,8 +87,8 @@ TEST_F(ResultSamples, TheIncidentsAreSlowerOverTheirRanges) {
 TEST_F(ResultSamples, ARealPairWithNoChangeIsNotSlowerEitherWay) {
   const lockstep::Run first = read("gbench/kokkos_ci_openmp_8ca8306.json");
   const lockstep::Run second = read("gbench/kokkos_ci_openmp_97e2f9a.json");
-  EXPECT_EQ(overall_verdict(diff(first, second, {})), Verdict::undecided);
-  EXPECT_EQ(overall_verdict(diff(second, first, {})), Verdict::undecided);
+  EXPECT_EQ(overall_verdict(judge::compare_separate_runs(first, second, {})), Verdict::undecided);
+  EXPECT_EQ(overall_verdict(judge::compare_separate_runs(second, first, {})), Verdict::undecided);
 }
 
 }  // namespace

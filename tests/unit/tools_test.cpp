@@ -1,13 +1,13 @@
 // The readers of profilers and of other benchmarking tools.
 
-#include "cli/diff.hpp"
 #include "helpers/reading.hpp"
+#include "stats/compare.hpp"
 
 namespace lockstep::test {
 namespace {
 
 Verdict verdict_between(const std::string& before, const std::string& after) {
-  return overall_verdict(diff(reported(before), reported(after)));
+  return overall_verdict(judge::compare_separate_runs(reported(before), reported(after)));
 }
 
 TEST(BenchmarkConsole, ReadsRowsErrorsAndAggregates) {

@@ -26,9 +26,9 @@ void run_untimed(Launch& launch, const CaseRun& row, Seconds length) {
 
 Traffic survey_traffic(const Side& side, const std::vector<const CaseRun*>& cases,
                        const Method& method) {
-  show_status("counting the network traffic of " + side.side.name);
+  show_status("counting the network traffic of " + side.launch.name);
   const Seconds each = std::max(Seconds(0.1) / cases.size(), Seconds(0.002));
-  Launch launch(side.side, side.listen_address, side.side.options.timeout);
+  Launch launch(side.launch, side.listen_address, side.launch.options.timeout);
   launch.await_ranks();
   const std::vector<protocol::RankReport> before = launch.count_traffic();
   for (const CaseRun* row : cases) run_untimed(launch, *row, each);

@@ -4,7 +4,7 @@
 
 #include "model/experiment.hpp"
 #include "model/run.hpp"
-#include "side/probe.hpp"
+#include "side/side.hpp"
 
 namespace lockstep {
 

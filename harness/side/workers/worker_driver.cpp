@@ -104,7 +104,14 @@ Sampled as_runs(Sampling sampling) {
   return sampled;
 }
 
-/// What the slowest side's quickest turn took.
+Driver::Abilities abilities_of_workers(const DriverSetup& setup) {
+  const bool moves = !setup.experiment.method.as_built;
+  return {moves, moves && std::ranges::none_of(setup.sides, [](const Side& side) {
+                   return side.layouts.all.empty();
+                 })};
+}
+
+/// Gives what the slowest side's quickest turn took.
 Seconds timed_turn(const Sampling& sampling) {
   double slowest = 0;
   for (const Turns& turns : sampling.turns) {
@@ -115,10 +122,6 @@ Seconds timed_turn(const Sampling& sampling) {
 }
 
 }  // namespace
-
-Seconds round_length(std::size_t cases) {
-  return std::clamp(Seconds(0.25) / cases, Seconds(0.006), Seconds(0.05));
-}
 
 /// The launches of one call to run, and how far they have come.
 struct WorkerDriver::Running {
@@ -135,17 +138,40 @@ struct WorkerDriver::Running {
   std::set<std::string> opened{};  ///< The cases that these launches have set up.
 };
 
-WorkerDriver::WorkerDriver(const std::vector<Side>& sides, std::size_t cases,
-                           const Experiment& experiment, std::uint64_t seed)
-    : Driver(seed),
-      sides_(sides),
-      cases_(cases),
-      experiment_(experiment),
-      timeouts_(sides.front().side.options.timeout) {}
+WorkerDriver::WorkerDriver(DriverSetup setup)
+    : Driver(abilities_of_workers(setup), setup.seed),
+      sides_(std::move(setup.sides)),
+      cases_(setup.cases),
+      experiment_(std::move(setup.experiment)),
+      timeouts_(sides_.front().launch.options.timeout) {}
+
+std::unique_ptr<Driver> make_worker_driver(DriverSetup setup) {
+  return std::make_unique<WorkerDriver>(std::move(setup));
+}
+
+void WorkerDriver::touch_cases(std::size_t side, const std::vector<std::string>& names,
+                               Clock::time_point deadline) {
+  const Side& own = sides_.at(side);
+  auto next = names.begin();
+  do {  // After a crash, a new launch goes on with the next case.
+    const auto first = next;
+    try {
+      Launch launch(own.launch, own.listen_address, own.launch.options.timeout);
+      launch.await_ranks();
+      while (next != names.end() && Clock::now() < deadline) {
+        if (launch.open({{}, *next++}).kind == protocol::Reply::Kind::ready) launch.close();
+      }
+      launch.quit();
+      launch.await_end();
+      return;
+    } catch (const SideFailure& failure) {
+      if (failure.hung() || next == first) return;
+    }
+  } while (next != names.end());
+}
 
 void WorkerDriver::run(std::vector<std::size_t> alive, const Placement& placement,
-                       const std::vector<CaseJob*>& jobs,
-                       const std::function<bool(const CaseJob&)>& proceed) {
+                       const std::vector<CaseJob*>& jobs, const Proceed& proceed) {
   if (jobs.empty()) return;
   // Who starts first may get the better memory.
   (jobs.front()->kind == JobKind::round ? launch_order_ : other_launch_order_)
@@ -189,6 +215,7 @@ void WorkerDriver::blame(const Running& running, const SideFailure& failure,
     SideResult result;
     result.status = Status::failed;
     result.reason = failure.full_text();
+    result.has_hung = failure.hung();
     result.maybe_crowded =
         running.launches.size() > 1 &&
         (running.stage == Stage::starting || (running.stage == Stage::opening && !failure.hung()));
@@ -199,7 +226,7 @@ void WorkerDriver::blame(const Running& running, const SideFailure& failure,
       if (timeouts_.hung(side) && !result.is_fatal) {
         result.is_fatal = true;
         result.reason = fmt::format("{} hung in {} cases in a row, so no more were tried\n{}",
-                                    sides_[side].side.name, Timeouts::max_hangs_in_a_row,
+                                    sides_[side].launch.name, Timeouts::max_hangs_in_a_row,
                                     "Mend the first of them, or raise --timeout.");
       }
     }
@@ -232,9 +259,9 @@ void WorkerDriver::start(Running& running, const std::vector<std::size_t>& alive
     const Side& probed = sides_[side];
     LaunchSpec launched =
         placement.layout
-            ? laid_out(probed.side,
-                       probed.layouts[placement.layout_of(side) % probed.layouts.size()])
-            : probed.side;
+            ? laid_out(probed.launch,
+                       probed.layouts.all[placement.layout_of(side) % probed.layouts.all.size()])
+            : probed.launch;
     launched.is_software_known = true;
     return std::make_unique<Launch>(launched, probed.listen_address, timeouts_.with(side));
   };
@@ -254,8 +281,8 @@ void WorkerDriver::start(Running& running, const std::vector<std::size_t>& alive
 void WorkerDriver::check_binding(std::size_t side) {
   if (!bindings_.contains(0) || bindings_[side] == bindings_[0]) return;
   const auto [theirs, ours] = std::ranges::mismatch(bindings_[0], bindings_[side]);
-  const LaunchSpec& first = sides_.front().side;
-  const LaunchSpec& other = sides_[side].side;
+  const LaunchSpec& first = sides_.front().launch;
+  const LaunchSpec& other = sides_[side].launch;
   const std::string difference =
       bindings_[0].size() != bindings_[side].size()
           ? fmt::format("{} has {} ranks and {} has {}", first.name, bindings_[0].size(),
@@ -289,7 +316,7 @@ ActiveSides WorkerDriver::open(Running& running, CaseJob& job) {
   protocol::Request opening;
   opening.case_name = job.name;
   opening.first_cpu = std::uniform_int_distribution(0, CPU_SETSIZE - 1)(random_);
-  opening.cold_cache = sides_.front().side.options.cold_cache;
+  opening.cold_cache = sides_.front().launch.options.cold_cache;
   opening.data_offset = running.placement.data_offset;
   opening.profiled = job.kind == JobKind::profile;
   ActiveSides active;

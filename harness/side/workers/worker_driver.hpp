@@ -4,7 +4,8 @@
 
 #include "model/experiment.hpp"
 #include "side/driver.hpp"
-#include "side/probe.hpp"
+#include "side/kinds.hpp"
+#include "side/side.hpp"
 #include "side/workers/gpu_monitor.hpp"
 #include "side/workers/long_run.hpp"
 #include "side/workers/start_up.hpp"
@@ -12,19 +13,15 @@
 
 namespace lockstep {
 
-/// How long one side's turns in a round usually last, in a suite of `cases`. Launches differ more
-/// than turns do, so many short rounds tell more than few long ones.
-Seconds round_length(std::size_t cases);
-
 /// Launches workers together, and gives them their turns.
 class WorkerDriver : public Driver {
  public:
-  WorkerDriver(const std::vector<Side>& sides, std::size_t cases, const Experiment& experiment,
-               std::uint64_t seed);
+  explicit WorkerDriver(DriverSetup setup);
 
   void run(std::vector<std::size_t> alive, const Placement& placement,
-           const std::vector<CaseJob*>& jobs,
-           const std::function<bool(const CaseJob&)>& proceed) override;
+           const std::vector<CaseJob*>& jobs, const Proceed& proceed) override;
+  void touch_cases(std::size_t side, const std::vector<std::string>& names,
+                   Clock::time_point deadline) override;
 
   /// What disturbed the GPUs, and how the sides' placement differed where the user asked for that.
   Notes notes() const override;
@@ -41,9 +38,9 @@ class WorkerDriver : public Driver {
              const std::vector<CaseJob*>& at_stake);
   void check_binding(std::size_t side);
 
-  const std::vector<Side>& sides_;
+  std::vector<Side> sides_;
   std::size_t cases_;
-  const Experiment& experiment_;
+  Experiment experiment_;
   Timeouts timeouts_;
   StartUp start_up_;
   FairOrder other_launch_order_;  ///< For launches that are no rounds, which go in pairs.
@@ -54,5 +51,7 @@ class WorkerDriver : public Driver {
       set_up_votes_;  ///< By case: rounds that were mostly set-up, less others.
   GpuMonitor gpus_;
 };
+
+std::unique_ptr<Driver> make_worker_driver(DriverSetup setup);
 
 }  // namespace lockstep

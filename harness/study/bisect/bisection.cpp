@@ -15,27 +15,8 @@
 namespace lockstep {
 namespace {
 
-/// The budget is left out, so that a search can go on with more.
 std::string identity_of(const SearchSpace& space, const BisectRequest& request) {
-  const auto& [selection, method, rules] = request.experiment;
-  const LaunchOptions& launch = request.launch;
-  const ResourceLimits& limits = rules.limits;
-  const FigureHints& hints = launch.figure_hints;
-  const std::string figure =
-      launch.figure == Figure::automatic
-          ? ""
-          : fmt::format("{} {} {} {} {}", static_cast<int>(launch.figure), launch.time_slice,
-                        hints.regex + hints.column, hints.unit, hints.more_is_better == true);
-  std::string turns;  // Empty by default, so that a stored search goes on.
-  if (method.as_built) turns += " --as-built";
-  if (method.alternate) turns += " --alternate";
-  if (method.keep_throttled) turns += " --keep-throttled";
-  return digest(
-      fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}",
-                  space.identity + figure + rules.digest + join(launch.arguments, " ") + turns,
-                  selection.filter, rules.threshold.value_or(0), selection.large, launch.cold_cache,
-                  request.resources_only, limits.spill_gain, limits.register_gain.value_or(-1),
-                  limits.block_size_change.value_or(-1), request.faster, request.stepping));
+  return digest(space.identity + request.identity);
 }
 
 constexpr const char* skipped_by_user = "was skipped";
@@ -109,11 +90,11 @@ Bisection bisect(const BisectRequest& request) {
   }
   if (!request.stepping) forget_failures(state);
   for (const std::string& typed : request.skipped)
-    state.problems[space.resolve(typed)] = skipped_by_user;
+    state.problems[space.id_of(typed)] = skipped_by_user;
 
   Bisection bisection;
   bisection.faster = request.faster;
-  bisection.timed = !request.resources_only;
+
   bisection.noun = space.noun;
   bisection.notes = space.notes;
   bisection.state_file = file.path();
@@ -129,7 +110,7 @@ Bisection bisect(const BisectRequest& request) {
 
   if (request.stepping) state.readings.clear();  // They follow from the visits and today's --drift.
   if (!request.installed.empty()) {
-    visit(space.resolve(request.installed), space, request, state, bisection.notes);
+    visit(space.id_of(request.installed), space, request, state, bisection.notes);
     file.save(state);
   }
   const auto comparer = request.stepping ? make_solo_run_comparer(state, request)
@@ -157,7 +138,7 @@ Prebuilt build_for_bisect(const BisectRequest& request) {
       BisectStateFile(request.state_file, identity_of(space, request)).load(request.restart).wanted;
   if (ids.empty()) ids = all_revisions(space.paths);
   std::set<std::string> seen;
-  for (const std::string& typed : request.skipped) seen.insert(space.resolve(typed));
+  for (const std::string& typed : request.skipped) seen.insert(space.id_of(typed));
   std::erase_if(ids, [&](const std::string& id) { return !seen.insert(id).second; });
   announce("there are " + counted(ids.size(), space.noun) + " to have ready");
 
@@ -166,7 +147,7 @@ Prebuilt build_for_bisect(const BisectRequest& request) {
   std::size_t made = 0;
   for (const std::string& id : ids) {
     if (request.max_builds > 0 && made >= request.max_builds) break;
-    const Build build = space.prepare(id).build;
+    const Build build = build_of(space.spec_of(id));
     const bool built = build.state == Build::State::built;
     if (!built && (id == whole.front().id || id == whole.back().id)) {
       throw Error(ExitCode::failed, "an end, " + short_name(id) + ", " + build.problem);

@@ -7,6 +7,7 @@
 #include "model/experiment.hpp"
 #include "model/setup.hpp"
 #include "side/launch_spec.hpp"
+#include "side/resolve.hpp"
 
 namespace lockstep {
 
@@ -22,7 +23,8 @@ struct BisectRequest {
   Setup setup;
   std::vector<std::string> skipped;
   bool faster = false;
-  bool resources_only = false;
+  SideUse use;
+  std::string identity;  ///< It changes with every flag that would make earlier results void.
   LaunchOptions launch;
   Experiment experiment;
 

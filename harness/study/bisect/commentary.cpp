@@ -8,7 +8,7 @@
 
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
-#include "report/figures.hpp"
+
 #include "stats/trimmed.hpp"
 
 namespace lockstep {
@@ -30,7 +30,7 @@ void Commentary::tell_answer(const Query& query, const std::vector<CaseChange>& 
   const std::string word(to_string(plain_verdict(worst.verdict, bisection_)));
   announce(fmt::format(
       "  {} to {}: {} {}{}", short_name(query.from), short_name(query.to), worst.name,
-      ratio ? report::format_change(ratio) + " time" : word,
+      ratio ? format_change(ratio) + " time" : word,
       query.purpose == Query::Purpose::half
           ? ""
           : fmt::format("; {} of {} moved", moved,
@@ -59,10 +59,9 @@ void Commentary::tell_culprit(const Culprit& finding) const {
   for (const Suspect& suspect : finding.suspects)
     titles.push_back(trim(short_name(suspect.id) + " " + suspect.subject));
   const CaseChange& change = finding.changes.front();
-  announce(fmt::format(
-      "culprit for {}: {}",
-      trim(change.name + " " + report::format_change(cost_ratio_of(change, bisection_))),
-      join(titles, ", or ")));
+  announce(fmt::format("culprit for {}: {}",
+                       trim(change.name + " " + format_change(cost_ratio_of(change, bisection_))),
+                       join(titles, ", or ")));
 }
 
 }  // namespace lockstep

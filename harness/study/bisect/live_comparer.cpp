@@ -10,7 +10,6 @@
 #include "base/text.hpp"
 #include "explain/explain.hpp"
 #include "gpu/signature.hpp"
-#include "side/gpu_kernels.hpp"
 #include "side/selection.hpp"
 #include "stats/kernel_resources.hpp"
 #include "study/bisect/commentary.hpp"
@@ -24,10 +23,10 @@ class LiveComparer : public search::RevisionComparer {
  public:
   LiveComparer(const SearchSpace& space, const BisectRequest& request, Bisection& bisection)
       : space_(space),
-        request_(request),
+
         experiment_(request.experiment),
         bisection_(bisection),
-        sides_(space, request, bisection),
+        sides_(space, bisection),
         commentary_(bisection) {}
 
   std::optional<std::string> prepare(const std::string& id) override { return sides_.prepare(id); }
@@ -60,8 +59,10 @@ class LiveComparer : public search::RevisionComparer {
     const std::vector<Side>& sides = *pair;
 
     QueryResult reading;
-    for (const Finding& row : request_.resources_only ? read(sides, query) : time(sides, query)) {
-      if (row.basis == Basis::compiled && !request_.resources_only) continue;
+    const Comparison comparison =
+        compare_sides(sides[0], sides[1], experiment_, scope_of(query, sides));
+    for (const Finding& row : comparison.cases) {
+      if (!is_main_row(row, comparison)) continue;
       CaseChange& change = reading.changes.emplace_back(change_of(row, old_id, new_id));
       if (row.ratio && !row.new_side.workload.unit)
         change.from_seconds = bisection_.faster ? row.new_seconds : row.old_seconds;
@@ -80,7 +81,7 @@ class LiveComparer : public search::RevisionComparer {
     if (!pair) return {};
     std::vector<Finding> rows = resources::judge(
         pair->front().resources.kernels, pair->back().resources.kernels, experiment_.rules.limits);
-    if (space_.prepare_part) {  // The two may not hold the same kernels.
+    if (sides_.builds_in_parts()) {  // The two may not hold the same kernels.
       std::erase_if(rows, [](const Finding& row) { return !row.old_kernel || !row.new_kernel; });
     }
     return rows;
@@ -103,46 +104,19 @@ class LiveComparer : public search::RevisionComparer {
   }
 
  private:
-  std::vector<Finding> time(const std::vector<Side>& sides, const Query& query) const {
-    if (query.purpose == Query::Purpose::half) {
-      return {screen(sides, query.cases.front(), std::expm1(query.boundary), experiment_)};
-    }
-    std::vector<std::string> names =
-        query.cases.empty() ? select_cases(sides, experiment_.selection) : query.cases;
-    if (space_.prepare_part) {
-      std::erase_if(names, [&](const std::string& name) {
-        return name != followed_ && !(sides[0].has_case(name) && sides[1].has_case(name)) &&
-               !query.cases.empty();
+  Scope scope_of(const Query& query, const std::vector<Side>& pair) const {
+    Scope scope{query.cases, query.sharing(), false};
+    if (query.purpose == Query::Purpose::half) scope.boundary = std::expm1(query.boundary);
+    if (sides_.builds_in_parts()) {
+      std::erase_if(scope.names, [&](const std::string& name) {
+        return name != followed_ && !(pair[0].has_case(name) && pair[1].has_case(name));
       });
     }
-    return compare_live(sides, names, experiment_, query.sharing()).front().comparison.cases;
-  }
-
-  std::vector<Finding> read(const std::vector<Side>& sides, const Query& query) const {
-    if (query.cases.empty())
-      return lockstep::compare_kernels(kernels_of(sides[0].side), kernels_of(sides[1].side),
-                                       experiment_.selection, experiment_.rules)
-          .cases;
-    const std::vector<Finding> all = resources::judge(
-        sides[0].resources.kernels, sides[1].resources.kernels, experiment_.rules.limits);
-    std::vector<Finding> rows;
-    for (const std::string& name : query.cases) {
-      // A kernel's name holds the bounds that its source sets, which may be what changed.
-      const auto row = std::ranges::find_if(all, [&](const Finding& each) {
-        return resources::without_bounds(each.name) == resources::without_bounds(name) &&
-               (each.name == name || std::ranges::count(all, name, &Finding::name) == 0);
-      });
-      Finding& own = rows.emplace_back(row == all.end() ? Finding() : *row);
-      own.name = name;
-      if (row != all.end()) continue;
-      own.verdict = Verdict::failed;
-      own.reason = "it lacks this kernel";
-    }
-    return rows;
+    return scope;
   }
 
   const SearchSpace& space_;
-  const BisectRequest& request_;
+
   const Experiment& experiment_;
   Bisection& bisection_;
   RevisionSides sides_;

@@ -6,15 +6,15 @@
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
 #include "side/builtin_benchmarks.hpp"
-#include "side/distinct_sides.hpp"
-#include "side/gpu_kernels.hpp"
+#include "side/selection.hpp"
+#include "side/separation.hpp"
 
 namespace lockstep {
 
 std::optional<std::string> RevisionSides::prepare(const std::string& id) {
   if (with_followed(id) != nullptr) return "";
-  const bool may_be_part = space_.prepare_part && !followed_.empty() && !is_end(id) &&
-                           space_.prepare_part(id, "").build.state != Build::State::built;
+  const bool may_be_part =
+      builds_in_parts_ && !followed_.empty() && !is_end(id) && !has_whole_build(id);
   return prepare(id, may_be_part ? builtin_benchmarks_for({followed_}) : "");
 }
 
@@ -40,18 +40,27 @@ std::optional<std::vector<Side>> RevisionSides::pair(const std::string& from, co
 }
 
 std::string RevisionSides::identity(const std::string& id) {
-  if (!ready_[id].empty() && build(id, ready_[id].front().kernels).build.fresh) ready_.erase(id);
+  if (!ready_[id].empty() && build_of(spec_of(id, ready_[id].front().kernels)).fresh)
+    ready_.erase(id);
   const Ready& own = first(id);
   std::string text;
   for (const auto& [name, value] : own.probed.fingerprint.software) {
     if (name.starts_with("library.")) text += value;
   }
-  for (const BuildInput& input : own.build.inputs) text += input.digest;
+  for (const BuildInput& input : own.probed.build.inputs) text += input.digest;
   return " " + digest(text);
 }
 
-PreparedSide RevisionSides::build(const std::string& id, const std::string& kernels) const {
-  return kernels.empty() ? space_.prepare(id) : space_.prepare_part(id, kernels);
+SideSpec RevisionSides::spec_of(const std::string& id, const std::string& kernels) const {
+  SideSpec spec = space_.spec_of(id);
+  if (!kernels.empty()) std::get<FromSetup>(spec.source).setup.cmake["LOCKSTEP_KERNELS"] = kernels;
+  return spec;
+}
+
+bool RevisionSides::has_whole_build(const std::string& id) const {
+  SideSpec spec = space_.spec_of(id);
+  spec.launch.options.may_build = false;
+  return build_of(spec).state == Build::State::built;
 }
 
 std::optional<std::string> RevisionSides::prepare(const std::string& id,
@@ -70,36 +79,29 @@ std::optional<std::string> RevisionSides::prepare(const std::string& id,
 }
 
 std::optional<std::string> RevisionSides::start(const std::string& id, const std::string& kernels) {
-  const auto [made, side] = build(id, kernels);
+  const SideSpec spec = spec_of(id, kernels);
+  const Build made = build_of(spec);
   bisection_.builds += made.fresh ? 1 : 0;
   if (made.state == Build::State::missing) return std::nullopt;
   if (made.state == Build::State::broken) return made.problem;
   Side probed;
   try {
-    if (request_.resources_only) {
-      probed.side = side;
-      probed.resources = kernels_of(side).resources;
-    } else {
-      probed = probe_kept(side, made.worker);
-      require_use_of_libraries(space_.setup(id), probed);
-    }
+    probed = resolve(spec);
   } catch (const Error& error) {
     if (error.code() == ExitCode::absent && is_end(id)) throw;
     return "does not run: " + error.full_text();
   }
-  if (is_end(id) && !made.checkout.empty() && !request_.resources_only) {
-    require_own_code(probed, made.checkout, space_.users_tree, request_.experiment.selection);
-  }
+  bisection_.timed = !probed.figures;
   if (is_end(id) || !space_.is_of_commits)
     add_notes(bisection_.notes, unused_option_warnings(space_.setup(id), made));
-  if (id == bisection_.bad.id && kernels.empty() && !request_.resources_only)
+  if (id == bisection_.bad.id && kernels.empty() && bisection_.timed)
     bisection_.fingerprint = probed.fingerprint;
-  ready_[id].push_back({std::move(probed), made, kernels});
+  ready_[id].push_back({std::move(probed), kernels});
   const Ready* good = find(bisection_.good.id, "");
   const Ready* bad = find(bisection_.bad.id, "");
   if (is_end(id) && good != nullptr && bad != nullptr) {
-    require_use_of_options({{space_.setup(bisection_.good.id), good->build},
-                            {space_.setup(bisection_.bad.id), bad->build}});
+    require_use_of_options({{space_.setup(bisection_.good.id), good->probed.build},
+                            {space_.setup(bisection_.bad.id), bad->probed.build}});
   }
   return "";
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "side/setups.hpp"
 #include "study/bisect/search_space.hpp"
 
 namespace lockstep {
@@ -16,10 +17,14 @@ namespace lockstep {
 /// revision may have several sides.
 class RevisionSides {
  public:
-  RevisionSides(const SearchSpace& space, const BisectRequest& request, Bisection& bisection)
-      : space_(space), request_(request), bisection_(bisection) {}
+  RevisionSides(const SearchSpace& space, Bisection& bisection)
+      : space_(space),
+        bisection_(bisection),
+        builds_in_parts_(can_build_in_parts(space.spec_of(bisection.good.id))) {}
 
   void follow(const std::string& case_name) { followed_ = case_name; }
+
+  bool builds_in_parts() const { return builds_in_parts_; }
 
   /// See RevisionComparer::prepare.
   std::optional<std::string> prepare(const std::string& id);
@@ -35,11 +40,11 @@ class RevisionSides {
  private:
   struct Ready {
     Side probed;
-    Build build;
     std::string kernels;  ///< Empty for all.
   };
 
-  PreparedSide build(const std::string& id, const std::string& kernels) const;
+  SideSpec spec_of(const std::string& id, const std::string& kernels) const;
+  bool has_whole_build(const std::string& id) const;
   std::optional<std::string> prepare(const std::string& id, const std::string& kernels);
   std::optional<std::string> start(const std::string& id, const std::string& kernels);
   const Ready* find(const std::string& id, const std::string& kernels);
@@ -50,8 +55,9 @@ class RevisionSides {
   }
 
   const SearchSpace& space_;
-  const BisectRequest& request_;
+
   Bisection& bisection_;
+  bool builds_in_parts_;
   std::string followed_;
   std::map<std::string, std::deque<Ready>> ready_;
 };

@@ -57,13 +57,8 @@ void add_routes(const Repository& repository, const BisectRequest& request, Sear
   space.identity += good + bad + request.develop;
 }
 
-Setup in_checkout(Setup setup, const fs::path& checkout) {
-  for (const auto& [key, value] : setup.values()) setup.set(key, expand(value, checkout));
-  setup.folder = checkout;
-  return setup;
-}
-
-/// Or every commit would be measured as the same thing.
+/// The setup must use something that the commit builds. Otherwise every commit would measure the
+/// same.
 void require_use_of_checkout(const Setup& setup) {
   if ((fs::path(setup.worker).is_relative() && !setup.command.starts_with('/')) ||
       (!setup.libraries.empty() && fs::path(setup.libraries).is_relative()))
@@ -76,10 +71,11 @@ void require_use_of_checkout(const Setup& setup) {
               "--libraries, --env or --launcher.");
 }
 
-PreparedSide prepare_revision(const Setup& setup, const KokkosSource& kokkos,
-                              const BisectRequest& request) {
-  return prepare_side(setup, kokkos, request.launch,
-                      request.resources_only ? "" : request.experiment.selection.filter);
+template <class Source>
+SideSpec spec_for(Source source, const BisectRequest& request) {
+  SideSpec spec{{}, request.use, std::move(source)};
+  spec.launch.options = request.launch;
+  return spec;
 }
 
 SearchSpace history_of(const BisectRequest& request) {
@@ -94,44 +90,19 @@ SearchSpace history_of(const BisectRequest& request) {
   space.is_of_commits = true;
   space.identity = identity_of(request.setup, true) + request.build + "\n" + folder.string();
   add_routes(repository, request, space);
-  space.resolve = [repository](const std::string& ref) { return repository.require_commit(ref); };
+  space.id_of = [repository](const std::string& ref) { return repository.require_commit(ref); };
   space.describe = [repository](Suspect& commit) { describe_commit(repository, commit); };
   const auto named = [setup = request.setup](const std::string& id) {
     Setup own = setup;
     own.name = "commit " + short_name(id);
     return own;
   };
-  if (!request.kokkos.empty()) {
-    space.setup = named;
-    space.prepare = [=, &request](const std::string& id) {
-      return prepare_revision(named(id), kokkos_at(repository, id, folder), request);
-    };
-    if (!request.setup.project.empty() || request.resources_only ||
-        request.setup.cmake.contains("LOCKSTEP_KERNELS"))
-      return space;
-    space.prepare_part = [=, &request](const std::string& id, const std::string& kernels) {
-      Setup setup = named(id);
-      LaunchOptions launch = request.launch;
-      if (kernels.empty()) launch.may_build = false;
-      if (!kernels.empty()) setup.cmake["LOCKSTEP_KERNELS"] = kernels;
-      return prepare_side(setup, kokkos_at(repository, id, folder), launch,
-                          request.experiment.selection.filter);
-    };
-    return space;
-  }
-
-  space.users_tree = repository.root();
-  const auto checkouts = std::make_shared<std::map<std::string, fs::path>>();
-  space.setup = [=](const std::string& id) { return in_checkout(named(id), (*checkouts)[id]); };
-  space.prepare = [=, setup_of = space.setup, &request](const std::string& id) {
-    const BuildJob job =
-        commit_job(repository, {id, {request.build, "", "", {}}, modules_of(named(id))}, policy);
-    const Build build = obtain_build(job, policy);
-    if (build.state != Build::State::built) return PreparedSide{build, {}};
-    (*checkouts)[id] = build.checkout;
-    const Setup setup = setup_of(id);
-    return PreparedSide{build,
-                        side_for(setup, resolve_path(setup.worker, setup.folder), request.launch)};
+  space.setup = named;
+  space.spec_of = [=, &request, whole = space.paths.routes.back()](const std::string& id) {
+    if (!request.kokkos.empty())
+      return spec_for(FromSetup{named(id), kokkos_at(repository, id, folder)}, request);
+    const bool is_end = id == whole.front().id || id == whole.back().id;
+    return spec_for(FromRevision{named(id), repository, id, request.build, is_end}, request);
   };
   return space;
 }
@@ -160,10 +131,10 @@ SearchSpace list_of(const BisectRequest& request) {
     line.push_back({names[i], names[i]});
     space.identity += identity_of(all[i], false);
   }
-  space.resolve = [=](const std::string& name) { return names[index_of(name)]; };
+  space.id_of = [=](const std::string& name) { return names[index_of(name)]; };
   space.setup = [=](const std::string& id) { return all[index_of(id)]; };
-  space.prepare = [=, &request](const std::string& id) {
-    return prepare_revision(all[index_of(id)], {}, request);
+  space.spec_of = [=, &request](const std::string& id) {
+    return spec_for(FromSetup{all[index_of(id)]}, request);
   };
   return space;
 }
@@ -172,6 +143,16 @@ SearchSpace list_of(const BisectRequest& request) {
 
 SearchSpace search_space_of(const BisectRequest& request) {
   return request.environments.empty() ? history_of(request) : list_of(request);
+}
+
+Build build_of(const SideSpec& spec) {
+  try {
+    Build build = resolve(spec, Stage::built).build;
+    build.state = Build::State::built;  // A ready worker has no build of its own.
+    return build;
+  } catch (const BuildError& error) {
+    return *error.build;
+  }
 }
 
 }  // namespace lockstep

@@ -2,9 +2,9 @@
 
 #include <functional>
 
+#include "side/setups.hpp"
 #include "study/bisect/bisection.hpp"
 #include "study/bisect/search.hpp"
-#include "side/setups.hpp"
 
 namespace lockstep {
 
@@ -12,19 +12,17 @@ namespace lockstep {
 struct SearchSpace {
   std::string noun;
   bool is_of_commits = false;
-  std::string identity;  ///< Changes with whatever would make earlier readings void.
+  std::string identity;  ///< It changes with whatever would make earlier results void.
   search::SearchRoutes paths;
-  std::function<std::string(const std::string& typed)> resolve;
+  std::function<std::string(const std::string& typed)> id_of;
   std::function<Setup(const std::string& id)> setup;
-  std::function<PreparedSide(const std::string& id)> prepare;
+  std::function<SideSpec(const std::string& id)> spec_of;
   std::function<void(Suspect&)> describe = [](Suspect&) {};
   Notes notes{};
-
-  /// Only for Lockstep's own kernels: builds those that LOCKSTEP_KERNELS names, or with none, only
-  /// looks for the whole in the cache.
-  std::function<PreparedSide(const std::string& id, const std::string& kernels)> prepare_part{};
-  fs::path users_tree{};  ///< Of the repository, if its commits are built whole.
 };
+
+/// Builds a revision. A failure is in the result's state, since a search steps around it.
+Build build_of(const SideSpec& spec);
 
 SearchSpace search_space_of(const BisectRequest& request);
 

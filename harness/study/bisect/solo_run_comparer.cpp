@@ -81,11 +81,12 @@ class SoloRunComparer : public search::RevisionComparer {
 void visit(const std::string& id, const SearchSpace& space, const BisectRequest& request,
            BisectState& state, Notes& notes) {
   const std::string remedy = "If it cannot be mended, leave it out with --skip " + shell_quote(id);
-  const auto [build, side] = space.prepare(id);
+  const SideSpec spec = space.spec_of(id);
+  const Build build = build_of(spec);
   if (build.state != Build::State::built) throw Error(ExitCode::failed, id + " " + build.problem);
   Run run;
   try {
-    run = run_beside_itself(probe_kept(side, build.worker), request.experiment);
+    run = run_beside_itself(resolve(spec), request.experiment);
   } catch (const Error& error) {
     throw Error(error.code(), error.full_text(), remedy);
   }

@@ -11,6 +11,7 @@
 #include "build/withheld.hpp"
 #include "model/headline.hpp"
 #include "store/history_folder.hpp"
+#include "study/history/study.hpp"
 
 namespace lockstep {
 namespace {
@@ -28,18 +29,11 @@ std::string build_command(const Recipe& recipe) {
   return command + " && cmake --build " + bisect_build_folder + " --parallel $(nproc)";
 }
 
-std::string flags_for(const LaunchSpec& side, const Recipe& recipe) {
-  std::string worker = recipe.worker.empty() ? "WORKER" : recipe.worker;
-  if (recipe.command.empty() && !recipe.empty()) worker = fs::path(bisect_build_folder) / worker;
-  std::string flags = !side.is_command() ? "--worker " + shell_quote(worker)
-                                         : "--command " + shell_quote(side.title());
-  std::vector<std::string> launcher = side.launcher;
-  for (std::string& word : launcher) word = shell_quote(word);
-  if (!launcher.empty()) flags += " --launcher " + shell_quote(hide_secrets(join(launcher, " ")));
-  for (const auto& [name, value] : side.environment) {
-    flags += " --env " + shell_quote(name + "=" + hide_secrets(name, value));
-  }
-  return flags;
+std::string worker_in_bisect(const Recipe& recipe) {
+  if (recipe.worker.empty()) return "WORKER";
+  return recipe.command.empty() && !recipe.worker.starts_with("{checkout}")
+             ? (fs::path(bisect_build_folder) / recipe.worker).string()
+             : recipe.worker;
 }
 
 HistoryEntry entry_at(const ProjectTree& project, const fs::path& history) {
@@ -53,12 +47,6 @@ HistoryEntry entry_at(const ProjectTree& project, const fs::path& history) {
 
 }  // namespace
 
-void add_history_flag(CLI::App& app, std::string& folder) {
-  app.add_option("--history", folder,
-                 "Add the run to this folder, and learn the machine's drift from it")
-      ->type_name("DIR");
-}
-
 HistoryWriter::HistoryWriter(fs::path folder, const std::string& label, const LaunchSpec& side,
                              const BuildFlags& hints, const std::string& measuring_arguments)
     : folder_(std::move(folder)) {
@@ -67,15 +55,29 @@ HistoryWriter::HistoryWriter(fs::path folder, const std::string& label, const La
   const ProjectTree project = project_of_program(side.worker, hints, ".");
   entry_ = entry_at(project, folder_);
   entry_.label = label;
-  entry_.flags = flags_for(side, for_storing(project)) + measuring_arguments;
+  entry_.flags = flags_for(side, worker_in_bisect(project.recipe)) + measuring_arguments;
   entry_.dirty = entry_.dirty || (project.repository &&
                                   changed_since_built(actions_behind(side.worker), project.root));
+}
+
+void HistoryWriter::take_results(const Archive& archive, const Run& results) {
+  if (folder_.empty()) return;
+  const Run today = selected(results, archive.selection);
+  if (std::ranges::any_of(today.cases, &CaseRun::is_measured))
+    entry_ = entry_for_today(folder_, archive, today);
+}
+
+judge::Drifts HistoryWriter::drifts_of(const Fingerprint& print) const {
+  if (folder_.empty()) return {};
+  HistoryEntry today = entry_;
+  today.run.fingerprint = print;
+  return learn_drifts(folder_, today);
 }
 
 void HistoryWriter::add(const Run& run) const {
   if (folder_.empty() || std::ranges::none_of(run.cases, &CaseRun::is_measured)) return;
   HistoryEntry entry = entry_;
-  entry.run = run;
+  if (entry.run.cases.empty()) entry.run = run;
   add_to_history(folder_, entry);
 }
 

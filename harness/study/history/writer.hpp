@@ -1,6 +1,5 @@
 #pragma once
 
-#include <CLI/CLI.hpp>
 #include <optional>
 #include <string>
 
@@ -8,10 +7,10 @@
 #include "model/comparison.hpp"
 #include "model/history.hpp"
 #include "side/launch_spec.hpp"
+#include "stats/compare.hpp"
+#include "study/history/archive.hpp"
 
 namespace lockstep {
-
-void add_history_flag(CLI::App& app, std::string& folder);
 
 /// Adds a run to a history, unless its folder is empty. It is made before the measurement, and
 /// throws then if the run could not be added later.
@@ -20,6 +19,12 @@ class HistoryWriter {
   /// With the commit that the side was built from, and how a bisect would build and run another.
   HistoryWriter(fs::path folder, const std::string& label, const LaunchSpec& side,
                 const BuildFlags& hints, const std::string& measuring_arguments);
+
+  /// Adds these results in place of a measured run, under what their files say of themselves.
+  void take_results(const Archive& archive, const Run& results);
+
+  /// Says how much each case varies between the runs that this one would join.
+  judge::Drifts drifts_of(const Fingerprint& print) const;
 
   void add(const Run& run) const;
 

@@ -29,7 +29,7 @@ void add_costs(const Side& program, const Experiment& experiment, double seconds
   for (const protocol::CaseEntry& entry : program.cases) {
     if (entry.large || !is_selected(entry.name)) continue;
     if (entry.ambiguous) {
-      cases.push_back({program.side.name, entry.name, "several benchmarks have this name"});
+      cases.push_back({program.launch.name, entry.name, "several benchmarks have this name"});
     } else {
       names.push_back(entry.name);
     }
@@ -38,7 +38,7 @@ void add_costs(const Side& program, const Experiment& experiment, double seconds
   const std::vector<Run> runs =
       measure({program}, names, experiment, after_rounds(1, {seconds, 0, false}));
   for (const CaseRun& run : runs.front().cases) {
-    CaseCost& cost = cases.emplace_back(CaseCost{program.side.name, run.name});
+    CaseCost& cost = cases.emplace_back(CaseCost{program.launch.name, run.name});
     cost.threshold = experiment.rules.threshold_for(run.name, run.series.workload);
     cost.round_seconds = 2 * run.schedule.round_seconds;
     cost.long_run_seconds = run.schedule.needs_long_run ? 2 * run.schedule.long_run_seconds : 0;
@@ -57,7 +57,7 @@ void add_noise(const Side& program, const Experiment& experiment, double seconds
   std::map<std::string, CaseCost*> own;
   std::vector<std::string> names;
   for (CaseCost& each : cases) {
-    if (each.target != program.side.name || !each.exclusion.empty()) continue;
+    if (each.target != program.launch.name || !each.exclusion.empty()) continue;
     own[each.name] = &each;
     names.push_back(each.name);
   }
@@ -93,7 +93,7 @@ std::vector<CaseCost> try_cases(const std::vector<Side>& programs, const Experim
   std::vector<CaseCost> cases;
   const Clock::time_point start = Clock::now();
   for (std::size_t i = 0; i < programs.size(); ++i) {
-    announce(fmt::format("timing {}: {}", programs[i].side.name,
+    announce(fmt::format("timing {}: {}", programs[i].launch.name,
                          counted(programs[i].cases.size(), "case")));
     const double left = std::max(0.0, seconds - Seconds(Clock::now() - start).count());
     add_costs(programs[i], experiment, left / static_cast<double>(programs.size() - i), cases);
@@ -108,9 +108,9 @@ std::vector<CaseCost> try_cases(const std::vector<Side>& programs, const Experim
     whole += cost;
   }
   for (const Side& program : programs) {
-    if (shares[program.side.name] == 0) continue;
-    announce("comparing " + program.side.name + " with itself");
-    add_noise(program, experiment, 2 * seconds * shares[program.side.name] / whole, cases);
+    if (shares[program.launch.name] == 0) continue;
+    announce("comparing " + program.launch.name + " with itself");
+    add_noise(program, experiment, 2 * seconds * shares[program.launch.name] / whole, cases);
   }
   return cases;
 }

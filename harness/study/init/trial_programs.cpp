@@ -6,7 +6,8 @@
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
 #include "build/libraries.hpp"
-#include "side/used_files.hpp"
+#include "side/kinds.hpp"
+#include "side/resolve.hpp"
 #include "study/init/cmake_project.hpp"
 #include "worker/protocol/endpoint.hpp"
 
@@ -26,13 +27,13 @@ Side probe_where_it_works(LaunchSpec side, const fs::path& build,
   const auto probe_in = [&](const fs::path& folder) -> std::optional<Side> {
     side.directory = folder;
     try {
-      return probe(side);
+      return resolve({side, {request.selection}});
     } catch (const Error&) {
       return std::nullopt;
     }
   };
   const auto inputs_of = [&](const Side& probed) {
-    const UsedFiles used = files_used_by(probed, request.selection, from_now(side.options.timeout));
+    const UsedFiles used = trace_files(probed, request.selection, from_now(side.options.timeout));
     std::set<fs::path> inputs = used.read;
     std::erase_if(inputs, [&](const fs::path& file) {
       return used.run.contains(file) || is_in_system_folder(file) || is_in_cache(file);
@@ -41,7 +42,7 @@ Side probe_where_it_works(LaunchSpec side, const fs::path& build,
   };
   const std::optional<Side> here = probe_in(fs::current_path());
   const std::optional<Side> in_build = probe_in(build);
-  if (!here) return in_build ? *in_build : probe(side);  // That throws with the cause.
+  if (!here) return in_build ? *in_build : resolve({side});  // That throws with the cause.
   if (!in_build) return *here;
   const std::set<fs::path> inputs = inputs_of(*here);
   return inputs.empty() || std::ranges::includes(inputs_of(*in_build), inputs) ? *in_build : *here;
@@ -85,7 +86,7 @@ TrialPrograms::~TrialPrograms() {
 }
 
 bool TrialPrograms::runs_here(const Side& program) const {
-  return program.side.directory != build_;
+  return program.launch.directory != build_;
 }
 
 void TrialPrograms::start_all(const Request& request, const std::vector<CMakeProgram>& targets) {

@@ -5,7 +5,7 @@
 
 #include "build/cmake_targets.hpp"
 #include "model/experiment.hpp"
-#include "side/probe.hpp"
+#include "side/side.hpp"
 #include "store/cache.hpp"
 
 namespace lockstep::init {

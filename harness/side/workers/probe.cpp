@@ -1,4 +1,4 @@
-#include "side/probe.hpp"
+#include "side/workers/probe.hpp"
 
 #include <fmt/format.h>
 #include <algorithm>
@@ -10,8 +10,7 @@
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "gpu/read.hpp"
-#include "side/programs/command_probe.hpp"
-#include "side/programs/probe.hpp"
+
 #include "side/setting_delivery.hpp"
 #include "side/setting_names.hpp"
 #include "side/workers/launch.hpp"
@@ -31,35 +30,25 @@ Shape shape_of(const std::vector<protocol::Hello>& ranks) {
   return shape;
 }
 
-[[noreturn]] void fail_without_gpu(const LaunchSpec& side, const Device& device,
-                                   const MissingGpu& missing) {
-  const Device::Names& names = device.names();
-  if (missing.broken_driver) {
-    throw Error(
-        ExitCode::failed,
-        fmt::format("{} cannot use the {} driver: {}", side.name, names.vendor, missing.reason),
-        "See whether " + names.tool +
-            " works, and whether the driver is new enough for the build.");
-  }
-  throw Error(
-      ExitCode::absent,
-      fmt::format("{} needs {}, and there is none ({}){}", side.name, names.wanted, missing.reason,
-                  names.backend == "SYCL" ? "" : "; --resources-only gates it without one"));
-}
-
 /// A worker may need the driver to be loaded at all, or start Kokkos before it calls Lockstep.
-void explain_death_without_gpu(const LaunchSpec& side, const std::string& output) {
+Error cause_of_death(const LaunchSpec& side, const SideFailure& failure,
+                     const std::string& output) {
   for (Device* device : devices()) {
     if (const auto missing = device->explain_death(side.worker, output))
-      fail_without_gpu(side, *device, *missing);
+      return lack_of_gpu(side, *device, *missing);
   }
+  return {failure.code(), failure.what(), failure.next_step()};
 }
 
 Side describe(const LaunchSpec& side, const std::string& address,
               const std::vector<protocol::Hello>& ranks) {
   const protocol::Hello& first = ranks.front();
-  Side probed{side,        address,          {first.hardware, shape_of(ranks), first.software},
-              first.cases, first.executable, first.library_paths};
+  Side probed{.launch = side,
+              .fingerprint = {first.hardware, shape_of(ranks), first.software},
+              .cases = first.cases,
+              .listen_address = address,
+              .executable = first.executable,
+              .library_paths = first.library_paths};
   probed.gpu_arch = first.gpu_arch;
 
   probed.min_time = first.min_time;
@@ -83,20 +72,19 @@ Side describe(const LaunchSpec& side, const std::string& address,
   return probed;
 }
 
-/// Nothing if a rank cannot use loopback, and `address` is only that.
-std::optional<Side> probe_at(const std::string& address, const LaunchSpec& side) {
+/// Gives nothing if a rank cannot reach `address`, or with a `refusal` if the program is no worker.
+std::optional<Side> probe_at(const std::string& address, const LaunchSpec& side,
+                             std::optional<Error>& refusal) {
   Launch launch(side, address, side.options.timeout);
   std::vector<protocol::Hello> ranks;
   try {
     ranks = launch.await_ranks();
-  } catch (const SideFailure&) {
+  } catch (const SideFailure& failure) {
     if (launch.group().output().find(protocol::remote_rank_notice) != std::string::npos)
       return std::nullopt;
-    if (launch.group().cannot_be_driven()) {
-      if (auto unlinked = probe_unlinked(side)) return unlinked;
-    }
-    explain_death_without_gpu(side, launch.group().output());
-    throw;
+    refusal = cause_of_death(side, failure, launch.group().output());
+    if (launch.group().cannot_be_driven()) return std::nullopt;
+    throw Error(*refusal);
   }
   protocol::Request questions;
   questions.settings = settings_to_confirm(side);
@@ -115,30 +103,9 @@ std::optional<Side> probe_at(const std::string& address, const LaunchSpec& side)
   return probed;
 }
 
-/// Reports and baselines must show these whole, whatever a setting's value has in common with them.
-Side with_public_names(Side probed) {
-  learn_public_name(probed.side.worker.filename().string());
-  learn_public_name(probed.fingerprint.shape.backend);
-  for (const protocol::CaseEntry& entry : probed.cases) learn_public_name(entry.name);
-  for (const auto& [name, value] : probed.fingerprint.hardware) learn_public_name(value);
-  for (const std::string& host : probed.hosts) learn_public_name(host);
-  return probed;
-}
-
 }  // namespace
 
-bool Side::has_case(const std::string& name) const {
-  return std::ranges::find(cases, name, &protocol::CaseEntry::name) != cases.end();
-}
-
-bool any_is_unlinked(const std::vector<Side>& sides) {
-  return !std::ranges::all_of(sides, &Side::is_linked);
-}
-
-Side query(LaunchSpec side) {
-  require_runnable(side);
-  show_status("starting " + side.name);
-  if (side.is_command()) return with_public_names(probe_command(side));
+std::optional<Side> probe_worker(const LaunchSpec& side, std::optional<Error>& refusal) {
   if (side.options.figure != Figure::automatic) {
     throw Error(ExitCode::usage,
                 "--figure, --regex and --time-slice are for commands, not workers");
@@ -146,31 +113,27 @@ Side query(LaunchSpec side) {
   std::vector<std::string> addresses = {protocol::Listener::loopback,
                                         protocol::Listener::every_address};
   if (!side.options.listen.empty()) addresses = {side.options.listen};
-
   for (const std::string& address : addresses) {
-    std::optional<Side> probed = probe_at(address, side);
-    if (!probed) continue;
-    if (!side.options.arguments.empty())
-      probed->fingerprint.software["arguments"] = hide_secrets(join(side.options.arguments, " "));
-    return with_public_names(std::move(*probed));
+    std::optional<Side> probed = probe_at(address, side, refusal);
+    if (probed || refusal) return probed;
   }
   throw Error(ExitCode::failed, side.name + " has ranks on other hosts, with no way to this one",
               "Name an IPv4 address that they can reach with --listen.");
 }
 
-Side probe(const LaunchSpec& side) {
-  Side probed = query(side);
-  if (probed.missing_gpu) fail_without_gpu(side, device_of(probed.gpu_vendor), *probed.missing_gpu);
-  if (side.options.cold_cache) {
-    if (!probed.is_linked)
-      throw Error(ExitCode::usage, "--cold-cache needs a worker that is linked to Lockstep");
-    if (probed.gpu_arch.empty()) {
-      throw Error(ExitCode::usage,
-                  "--cold-cache flushes a GPU's cache, and " + side.name + " uses none");
-    }
-    probed.fingerprint.shape.backend += " with a cold cache";  // So it has baselines of its own.
+Error lack_of_gpu(const LaunchSpec& side, const Device& device, const MissingGpu& missing) {
+  const Device::Names& names = device.names();
+  if (missing.broken_driver) {
+    return Error(
+        ExitCode::failed,
+        fmt::format("{} cannot use the {} driver: {}", side.name, names.vendor, missing.reason),
+        "See whether " + names.tool +
+            " works, and whether the driver is new enough for the build.");
   }
-  return probed;
+  return Error(
+      ExitCode::absent,
+      fmt::format("{} needs {}, and there is none ({}){}", side.name, names.wanted, missing.reason,
+                  names.backend == "SYCL" ? "" : "; --resources-only gates it without one"));
 }
 
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-#include "side/programs/runner.hpp"
+#include "side/programs/program_driver.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -21,16 +21,6 @@ constexpr int max_repetitions = 40;
 
 /// A repetition of this many slices has had its fair share of them.
 constexpr double many_slices = 25;
-
-/// A GPU and other hosts work on while a process is stopped.
-bool can_be_stopped(const Side& probed) {
-  std::vector<fs::path> files = {probed.executable};
-  for (const auto& library : probed.library_paths) files.emplace_back(library.second);
-  return probed.side.launcher.empty() && std::ranges::none_of(devices(), [&](const Device* device) {
-           return std::ranges::any_of(
-               files, [&](const fs::path& file) { return device->has_code_in(file); });
-         });
-}
 
 bool has_own_length(const std::string& name) {
   return own_min_time(name) || own_iterations(name);
@@ -77,72 +67,132 @@ std::string lines_of_kind(const std::string& profile, bool samples) {
 
 }  // namespace
 
-UnlinkedRunner::UnlinkedRunner(const std::vector<Side>& sides, const Experiment& experiment,
-                               std::uint64_t seed)
-    : Driver(seed),
-      sides_(sides),
-      method_(experiment.method),
-      may_slice_(!experiment.method.alternate && std::ranges::all_of(sides, can_be_stopped)),
-      min_time_(sides.back().min_time) {}
+ProgramDriver::ProgramDriver(DriverSetup setup, const Abilities& abilities, MakeLaunch make_launch)
+    : Driver(abilities, setup.seed),
+      sides_(std::move(setup.sides)),
+      method_(std::move(setup.experiment.method)),
+      make_launch_(make_launch) {}
 
-void UnlinkedRunner::run(std::vector<std::size_t> alive, const Placement& /*placement*/,
-                         const std::vector<CaseJob*>& jobs,
-                         const std::function<bool(const CaseJob&)>& proceed) {
+void ProgramDriver::run(std::vector<std::size_t> sides, const Placement& /*placement*/,
+                        const std::vector<CaseJob*>& jobs, const Proceed& proceed) {
+  std::vector<CaseJob*> together;
   for (CaseJob* job : jobs) {
     if (!proceed(*job)) continue;
-    std::vector<std::size_t> sides = alive;
-    std::erase_if(sides, [&](std::size_t side) { return !job->results.contains(side); });
-    if (!paces_.contains(job->name)) {
-      const Clock::time_point start = Clock::now();
-      const std::optional<Pace> pace = find_pace(sides, *job);
-      job->seconds = Seconds(Clock::now() - start).count();
-      if (!pace) continue;
-      paces_[job->name] = *pace;
+    if (abilities().runs_cases_together) {
+      together.push_back(job);
+    } else {
+      run_alone(sides, *job);
     }
-    const Clock::time_point start = Clock::now();
-    Pace& pace = paces_.at(job->name);
-    take_round(sides, pace, *job);
-    const bool is_fine = std::ranges::all_of(
-        sides, [&](std::size_t side) { return job->results.at(side).status == Status::measured; });
-    if (is_fine && job->kind == JobKind::long_run) add_long_run(sides, pace, *job);
-    if (is_fine && job->kind == JobKind::profile) add_counts(sides, *job);
-    const bool is_whole_run = has_own_length(job->name) || pace.longest >= min_time_;
-    job->long_run_seconds = is_whole_run ? 0 : protocol::min_time_overshoot * min_time_;
-    job->seconds = Seconds(Clock::now() - start).count();
+  }
+  if (!together.empty()) run_together(sides, together);
+}
+
+void ProgramDriver::touch_cases(std::size_t side, const std::vector<std::string>& names,
+                                Clock::time_point deadline) {
+  if (abilities().runs_cases_together) {
+    run_to_ends({side}, {}, std::nullopt);
+    return;
+  }
+  for (const std::string& name : names) {
+    if (Clock::now() > deadline ||
+        !run_to_ends({side}, {{name}}, std::nullopt).at(side).run.process->ending())
+      return;
   }
 }
 
-UnlinkedRunner::Launches UnlinkedRunner::launch(std::vector<std::size_t> sides,
-                                                BenchmarkOrder order, std::optional<Seconds> slice,
-                                                bool with_counts) {
-  order.earlier = method_.cases_before(order.name);
-  launch_order_.arrange(sides, random_);
-  std::deque<UnlinkedLaunch> launches;
-  std::vector<Command> commands;
-  for (const std::size_t number : sides) {
-    LaunchSpec side = sides_[number].side;
-    if (with_counts) side.rank_environment[worker::Profiler::counts_variable] = "1";
-    std::vector<std::string> names = {order.name};
-    if (sides_[number].is_linked) names.push_back(order.name + "/manual_time");  // From add_case.
-    commands.push_back(launches.emplace_back(side, order, names).command());
+std::optional<std::map<std::string, double>> ProgramDriver::time_in_one_launch(
+    std::size_t side, const std::vector<std::string>& names) {
+  constexpr double min_time = 0.005;
+  const Ended ended = std::move(run_to_ends({side}, {names, min_time}, std::nullopt).at(side));
+  std::map<std::string, double> seconds;
+  for (const std::string& name : names) {
+    const readers::Repetitions own = ended.launch->figures_of(ended.run, name).repetitions;
+    if (own.status == Status::measured) seconds[name] = seconds_of_an_iteration(own);
   }
-  const Seconds timeout = sides_.front().side.options.timeout +
-                          Seconds(4 * order.min_time) * (1 + order.earlier.size());
+  return seconds;
+}
+
+std::map<std::size_t, ProgramDriver::Ended> ProgramDriver::run_to_ends(
+    std::vector<std::size_t> sides, const ProgramRequest& request,
+    const std::optional<Slicing>& slicing) {
+  launch_order_.arrange(sides, random_);
+  std::map<std::size_t, Ended> all;
+  std::vector<Command> commands;
+  for (const std::size_t side : sides) {
+    all[side].launch = make_launch_(sides_[side], request);
+    commands.push_back(all[side].launch->command());
+  }
+  const Seconds timeout = all.begin()->second.launch->timeout();
   std::vector<TimedProcess> sliced;
-  if (slice) sliced = run_in_slices(commands, timeout, random_, {*slice, true});
-  Launches all;
+  if (slicing) sliced = run_in_slices(commands, timeout, random_, *slicing);
   for (std::size_t i = 0; i < sides.size(); ++i) {
-    const TimedProcess run = slice ? std::move(sliced[i]) : run_timed(commands[i], timeout);
-    const std::optional<Ending>& ending = run.process->ending();
-    if (!ending) lost_seconds_ += timeout.count();
-    all[sides[i]] = {launches[i].read(run), ending ? std::min(1.0, run.ran / ending->wall) : 1,
-                     run.ran, launches[i].profiles()};
+    all[sides[i]].run = slicing ? std::move(sliced[i]) : run_timed(commands[i], timeout);
+    if (!all[sides[i]].run.process->ending()) lost_seconds_ += timeout.count();
   }
   return all;
 }
 
-/// True if any side has no figures. The others then have theirs as they are.
-bool UnlinkedRunner::record_lacks(const Launches& launches, CaseJob& job) {
+/// One launch of each side is a round of every case.
+void ProgramDriver::run_together(const std::vector<std::size_t>& sides,
+                                 const std::vector<CaseJob*>& jobs) {
+  const Clock::time_point start = Clock::now();
+  for (const auto& [side, ended] :
+       run_to_ends(sides, {}, abilities().interleaves ? std::optional(Slicing()) : std::nullopt)) {
+    for (CaseJob* job : jobs) {
+      if (!job->results.contains(side)) continue;
+      const auto [repetitions, workload] = ended.launch->figures_of(ended.run, job->name);
+      SideResult& result = job->results[side];
+      result.status = repetitions.status;
+      result.reason = repetitions.reason;
+      result.workload = workload;
+      result.turns.first = turns_of(repetitions);
+    }
+  }
+  for (CaseJob* job : jobs) job->seconds = Seconds(Clock::now() - start).count();
+}
+
+/// The case has launches of its own, in which its repetitions are the turns.
+void ProgramDriver::run_alone(std::vector<std::size_t> sides, CaseJob& job) {
+  std::erase_if(sides, [&](std::size_t side) { return !job.results.contains(side); });
+  Clock::time_point start = Clock::now();
+  if (!paces_.contains(job.name)) {
+    const std::optional<Pace> pace = find_pace(sides, job);
+    job.seconds = Seconds(Clock::now() - start).count();
+    if (!pace) return;
+    paces_[job.name] = *pace;
+    start = Clock::now();
+  }
+  Pace& pace = paces_.at(job.name);
+  take_round(sides, pace, job);
+  const bool is_fine = std::ranges::all_of(
+      sides, [&](std::size_t side) { return job.results.at(side).status == Status::measured; });
+  if (is_fine && job.kind == JobKind::long_run) add_long_run(sides, pace, job);
+  if (is_fine && job.kind == JobKind::profile) add_counts(sides, job);
+  const double min_time = sides_.back().min_time;
+  const bool is_whole_run = has_own_length(job.name) || pace.longest >= min_time;
+  job.long_run_seconds = is_whole_run ? 0 : protocol::min_time_overshoot * min_time;
+  job.seconds = Seconds(Clock::now() - start).count();
+}
+
+/// `request` names one case. Those that it depends on run too, and are not read.
+ProgramDriver::Launches ProgramDriver::launch(const std::vector<std::size_t>& sides,
+                                              ProgramRequest request,
+                                              std::optional<Seconds> slice) {
+  const std::string name = request.names.front();
+  std::ranges::copy(method_.cases_before(name), std::back_inserter(request.names));
+  Launches all;
+  for (const auto& [side, ended] :
+       run_to_ends(sides, request, slice ? std::optional(Slicing{*slice, true}) : std::nullopt)) {
+    const std::optional<Ending>& ending = ended.run.process->ending();
+    all[side] = {ended.launch->figures_of(ended.run, name).repetitions,
+                 ending ? std::min(1.0, ended.run.ran / ending->wall) : 1, ended.run.ran,
+                 ended.launch->profiles()};
+  }
+  return all;
+}
+
+/// Gives true if any side has no figures. The others then have theirs as they are.
+bool ProgramDriver::record_lacks(const Launches& launches, CaseJob& job) {
   if (std::ranges::all_of(launches, [](const auto& each) {
         return each.second.repetitions.status == Status::measured;
       }))
@@ -156,15 +206,15 @@ bool UnlinkedRunner::record_lacks(const Launches& launches, CaseJob& job) {
   return true;
 }
 
-std::optional<UnlinkedRunner::Pace> UnlinkedRunner::find_pace(const std::vector<std::size_t>& sides,
-                                                              CaseJob& job) {
+std::optional<ProgramDriver::Pace> ProgramDriver::find_pace(const std::vector<std::size_t>& sides,
+                                                            CaseJob& job) {
   constexpr int repetitions = 5;
-  Launches launches = launch(sides, {job.name, repetition_time, 1}, std::nullopt);
+  Launches launches = launch(sides, {{job.name}, repetition_time, 1}, std::nullopt);
   if (record_lacks(launches, job)) return std::nullopt;
   const auto is_quick = [](const auto& each) { return each.second.ran < Seconds(0.3); };
   Pace pace{0, 0, 1};
   if (std::ranges::all_of(launches, is_quick)) {
-    launches = launch(sides, {job.name, repetition_time, repetitions}, std::nullopt);
+    launches = launch(sides, {{job.name}, repetition_time, repetitions}, std::nullopt);
     if (record_lacks(launches, job)) return std::nullopt;
     pace.repetitions = repetitions;
   }
@@ -190,31 +240,32 @@ std::optional<UnlinkedRunner::Pace> UnlinkedRunner::find_pace(const std::vector<
   return pace;
 }
 
-void UnlinkedRunner::take_round(const std::vector<std::size_t>& sides, Pace& pace, CaseJob& job) {
+void ProgramDriver::take_round(const std::vector<std::size_t>& sides, Pace& pace, CaseJob& job) {
   constexpr double cpu_tolerance = 0.01;
   constexpr Seconds longest_slice{0.1};
   const bool by_cpu = pace.off_cpu < cpu_tolerance;
   std::optional<Seconds> slice =
       by_cpu ? short_slice : std::max(3 * short_slice, Seconds(4 * pace.longest));
-  if (!may_slice_ || sides.size() < 2 || slice > longest_slice || (!by_cpu && pace.repetitions < 3))
+  if (!abilities().interleaves || sides.size() < 2 || slice > longest_slice ||
+      (!by_cpu && pace.repetitions < 3))
     slice.reset();
-  BenchmarkOrder order{job.name, repetition_time, pace.repetitions};
-  if (own_iterations(order.name) == 1) {  // A second repetition would not be the first call.
-    order.repetitions = 1;
+  ProgramRequest request{{job.name}, repetition_time, pace.repetitions};
+  if (own_iterations(job.name) == 1) {  // A second repetition would not be the first call.
+    request.repetitions = 1;
     if (!by_cpu) slice.reset();
   }
   if (job.kind == JobKind::profile)
-    order.repetitions =
+    request.repetitions =
         1 + static_cast<int>(pace.repetitions * std::max(1.0, job.profile_length / round_time));
 
-  Launches launches = launch(sides, order, slice);
+  Launches launches = launch(sides, request, slice);
   for (int retries = 0;
-       slice && retries < 4 && !has_own_length(order.name) &&
+       slice && retries < 4 && !has_own_length(job.name) &&
        std::ranges::any_of(
            launches, [](const auto& each) { return has_stopped_ramping(each.second.repetitions); });
        ++retries) {
     *slice *= 1.5;
-    launches = launch(sides, order, slice);
+    launches = launch(sides, request, slice);
   }
   if (record_lacks(launches, job)) return;
   for (auto& [side, launched] : launches) {
@@ -222,7 +273,7 @@ void UnlinkedRunner::take_round(const std::vector<std::size_t>& sides, Pace& pac
     SideResult& result = job.results.at(side);
     if (slice && !by_cpu) {
       drop_interrupted(launched.repetitions, *slice);
-    } else if (own_iterations(order.name) && !launched.repetitions.all.empty()) {
+    } else if (own_iterations(job.name) && !launched.repetitions.all.empty()) {
       result.first_run = turns_of(launched.repetitions).front();
     }
     result.status = launched.repetitions.all.empty() ? Status::absent : Status::measured;
@@ -237,13 +288,14 @@ void UnlinkedRunner::take_round(const std::vector<std::size_t>& sides, Pace& pac
 
 /// A loop that is timed throughout is stopped for a known share of its time. Any other has to run
 /// alone.
-void UnlinkedRunner::add_long_run(const std::vector<std::size_t>& sides, const Pace& pace,
-                                  CaseJob& job) {
+void ProgramDriver::add_long_run(const std::vector<std::size_t>& sides, const Pace& pace,
+                                 CaseJob& job) {
   constexpr double cpu_tolerance = 0.1;
-  const bool is_sliced = may_slice_ && sides.size() > 1 && pace.off_cpu < cpu_tolerance;
+  const bool is_sliced =
+      abilities().interleaves && sides.size() > 1 && pace.off_cpu < cpu_tolerance;
   const double slowed =
       is_sliced && !is_timed_by_cpu(job.name) ? static_cast<double>(sides.size()) : 1;
-  const Launches launches = launch(sides, {job.name, slowed * min_time_, 1},
+  const Launches launches = launch(sides, {{job.name}, slowed * sides_.back().min_time, 1},
                                    is_sliced ? std::optional(short_slice) : std::nullopt);
   if (record_lacks(launches, job)) return;
   for (const auto& [side, launched] : launches) {
@@ -260,11 +312,11 @@ void UnlinkedRunner::add_long_run(const std::vector<std::size_t>& sides, const P
 
 /// On its way to a least time, Google Benchmark runs steps that it does not report. So what is
 /// counted has a launch without one.
-void UnlinkedRunner::add_counts(const std::vector<std::size_t>& sides, CaseJob& job) {
-  if (!sides_.front().side.rank_environment.contains("KOKKOS_TOOLS_LIBS") ||
+void ProgramDriver::add_counts(const std::vector<std::size_t>& sides, CaseJob& job) {
+  if (!sides_.front().launch.rank_environment.contains("KOKKOS_TOOLS_LIBS") ||
       job.name.find("/min_") != std::string::npos)
     return;
-  for (const auto& [side, launched] : launch(sides, {job.name, 0, 2}, std::nullopt, true)) {
+  for (const auto& [side, launched] : launch(sides, {{job.name}, 0, 2, true}, std::nullopt)) {
     std::vector<protocol::RankReport>& reports = job.results.at(side).profiles;
     for (std::size_t i = 0; i < reports.size() && i < launched.profiles.size(); ++i) {
       reports[i].profile += lines_of_kind(launched.profiles[i], false);

@@ -1,0 +1,235 @@
+#include "side/programs/benchmark_program.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <cctype>
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+#include "base/elf.hpp"
+#include "base/error.hpp"
+#include "base/local_rank.hpp"
+#include "base/process/environment.hpp"
+#include "base/text.hpp"
+#include "build/libraries.hpp"
+#include "gpu/read.hpp"
+#include "side/programs/command.hpp"
+#include "side/programs/program_driver.hpp"
+#include "store/cache.hpp"
+#include "worker/machine/hardware.hpp"
+#include "worker/profiler.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Gives the side these of Google Benchmark's flags, such as {"FILTER", "sum"}, and no others.
+LaunchSpec with_benchmark_flags(LaunchSpec side, const Properties& flags) {
+  Properties all = flags;
+  all.insert({{"LIST_TESTS", "false"},
+              {"DRY_RUN", "false"},
+              {"MIN_WARMUP_TIME", "0"},
+              {"OUT", ""},
+              {"OUT_FORMAT", "json"},
+              {"REPORT_AGGREGATES_ONLY", "false"}});
+  for (const auto& [name, value] : all) side.rank_environment["BENCHMARK_" + name] = value;
+  return side;
+}
+
+class BenchmarkLaunch : public ProgramLaunch {
+ public:
+  BenchmarkLaunch(const Side& side, const ProgramRequest& request)
+      : is_linked_(side.kind->is_linked),
+        timeout_((side.launch.options.timeout + Seconds(4 * request.min_time)) *
+                 std::max<std::size_t>(1, request.names.size())) {
+    std::vector<std::string> patterns;
+    for (const std::string& name : request.names)
+      std::ranges::transform(names_of(name), std::back_inserter(patterns), pattern_for);
+    const fs::path folder = fs::absolute(folder_.path());
+    // A time has no unit, which every release takes for seconds.
+    side_ = with_benchmark_flags(
+        side.launch, {{"FILTER", patterns.empty() ? "^$" : join(patterns, "|")},
+                      {"MIN_TIME", fmt::format("{:f}", request.min_time)},
+                      {"REPETITIONS", std::to_string(request.repetitions)},
+                      {"OUT", folder / fmt::format("report-{}.json", rank_id_placeholder)}});
+    side_.rank_environment[worker::Profiler::folder_variable] = folder;
+    if (request.with_counts) side_.rank_environment[worker::Profiler::counts_variable] = "1";
+  }
+
+  Command command() const override { return command_for(side_); }
+  Seconds timeout() const override { return timeout_; }
+  CaseFigures figures_of(const TimedProcess& run, const std::string& name) override {
+    return {read(run, names_of(name))};
+  }
+  std::vector<std::string> profiles() const override;
+
+ private:
+  /// When a worker runs alone, a case of lockstep::add_case has a longer name.
+  std::vector<std::string> names_of(const std::string& name) const {
+    return is_linked_ ? std::vector{name, name + "/manual_time"} : std::vector{name};
+  }
+
+  readers::Repetitions read(const TimedProcess& run, const std::vector<std::string>& names) const;
+
+  bool is_linked_;
+  Seconds timeout_;
+  LaunchSpec side_;
+  TempDir folder_;
+};
+
+readers::Repetitions BenchmarkLaunch::read(const TimedProcess& run,
+                                           const std::vector<std::string>& names) const {
+  const Process& process = *run.process;
+  const auto failure = [&](const std::string& what) {
+    return readers::Repetitions{
+        Status::failed, side_.name + " " + what + quote_last_lines(process.output(), 10), {}};
+  };
+  if (!process.ending())
+    return failure(
+        fmt::format("did not end within {:g} s; if it is slow and not stuck, raise --timeout",
+                    side_.options.timeout.count()));
+  if (!process.succeeded()) return failure(process.describe_end());
+  // Each rank leaves a report, or an empty file if the program lets only one rank report.
+  readers::Repetitions slowest;
+  for (const fs::path& file : folder_entries(folder_.path())) {
+    if (file.extension() != ".json" || fs::is_empty(file)) continue;
+    try {
+      readers::Repetitions own = readers::read_repetitions(read_file(file).value_or(""), names);
+      if (own.status > Status::measured) return own;
+      if (seconds_of_an_iteration(own) > seconds_of_an_iteration(slowest)) slowest = std::move(own);
+    } catch (const Error& error) {
+      return failure(std::string("ran, but ") + error.what());
+    }
+  }
+  return slowest.status == Status::absent ? failure("did not run this case") : slowest;
+}
+
+std::vector<std::string> BenchmarkLaunch::profiles() const {
+  std::vector<std::string> texts;
+  for (const fs::path& file : folder_entries(folder_.path())) {
+    if (file.extension() == worker::Profiler::extension)
+      texts.push_back(read_file(file).value_or(""));
+  }
+  return texts;
+}
+
+/// A GPU and other hosts work on while a process is stopped.
+bool can_be_stopped(const Side& probed) {
+  std::vector<fs::path> files = {probed.executable};
+  for (const auto& library : probed.library_paths) files.emplace_back(library.second);
+  return probed.launch.launcher.empty() &&
+         std::ranges::none_of(devices(), [&](const Device* device) {
+           return std::ranges::any_of(
+               files, [&](const fs::path& file) { return device->has_code_in(file); });
+         });
+}
+
+constexpr std::string_view no_match = "Failed to match any benchmarks";
+
+/// Gives nothing if the program runs out of time.
+std::optional<std::vector<std::string>> lines_of_listing(const LaunchSpec& side,
+                                                         const std::string& filter) {
+  const TimedProcess run = run_timed(
+      command_for(with_benchmark_flags(side, {{"LIST_TESTS", "true"}, {"FILTER", filter}})),
+      side.options.timeout);
+  if (!run.process->ending()) return std::nullopt;
+  return split(run.process->output(std::int64_t{max_output_mebibytes} << 20), '\n');
+}
+
+/// Times and process numbers differ from launch to launch.
+std::string without_digits(std::string line) {
+  std::erase_if(line, [](unsigned char c) { return std::isdigit(c) != 0; });
+  return line;
+}
+
+/// What the program prints even when it lists nothing is no name.
+std::vector<protocol::CaseEntry> cases_in(const std::vector<std::string>& listing,
+                                          const std::vector<std::string>& chatter,
+                                          std::size_t copies) {
+  std::multiset<std::string> expected;
+  for (const std::string& line : chatter) expected.insert(without_digits(line));
+  std::vector<protocol::CaseEntry> cases;
+  std::map<std::string, std::size_t> times;
+  for (const std::string& line : listing) {
+    if (expected.extract(without_digits(line)).empty() && ++times[line] == 1)
+      cases.push_back({line});
+  }
+  for (protocol::CaseEntry& entry : cases) entry.ambiguous = times[entry.name] > copies;
+  return cases;
+}
+
+/// Such as "GCC: (Debian 12.2.0-14) 12.2.0". The C library's start-up code brings GCC's name along.
+std::string compiler_of(const fs::path& program) {
+  const std::vector<std::string> all =
+      split(read_elf_section(program, ".comment").value_or(""), '\0');
+  const auto other = std::ranges::find_if(all, [](const std::string& each) {
+    return !each.starts_with("GCC:") && !each.starts_with("Linker:") && !each.starts_with("mold");
+  });
+  if (other != all.end()) return *other;
+  return all.empty() || !all.back().starts_with("GCC:")
+             ? ""
+             : "GNU " + split(all.back().substr(all.back().find(')') + 1), ' ').at(0);
+}
+
+}  // namespace
+
+std::optional<Side> probe_benchmark_program(const LaunchSpec& side,
+                                            std::optional<Error>& /*refusal*/) {
+  const auto chatter = lines_of_listing(side, "^$");
+  const auto is_answer = [](const std::string& line) {
+    return line.find(no_match) != std::string::npos;
+  };
+  const auto copies =
+      chatter ? static_cast<std::size_t>(std::ranges::count_if(*chatter, is_answer)) : 0;
+  const auto listing = copies == 0 ? std::nullopt : lines_of_listing(side, ".");
+  if (!chatter || !listing) return std::nullopt;
+  if (copies > 1 && side.launcher.empty() && is_elf(side.worker)) {
+    throw Error(ExitCode::failed,
+                side.name +
+                    " calls RunSpecifiedBenchmarks more than once, and only the last call "
+                    "would be measured",
+                "Register every benchmark, with its parameters as Args, before one call.");
+  }
+
+  Properties software = software_seen_from_outside(side);
+  software.erase("command");
+  Side probed{.launch = side,
+              .fingerprint = {probe_hardware(), Shape::of_unlinked(), software},
+              .cases = cases_in(*listing, *chatter, copies),
+              .executable = fs::canonical(side.worker),
+              .min_time = protocol::usual_min_time};
+
+  const std::string given =
+      EnvironmentChange{side.environment, side.unset, {}}.value("BENCHMARK_MIN_TIME");
+  const double min_time = given.ends_with('x') ? 0 : std::strtod(given.c_str(), nullptr);
+  if (min_time > 0) probed.min_time = min_time;
+  if (!is_elf(probed.executable)) return probed;
+
+  probed.library_paths = own_libraries(probed.executable, settings_of(side));
+  for (const auto& [name, path] : probed.library_paths) {
+    probed.fingerprint.software["library." + name] =
+        name + " " + digest(with_runpath(read_file(path).value_or(""))).substr(0, 8);
+  }
+  if (const std::string compiler = compiler_of(probed.executable); !compiler.empty())
+    probed.fingerprint.software["compiler"] = compiler;
+  probed.resources = resources::read_if_any(probed.executable, probed.library_paths);
+  probed.fingerprint.software.merge(Properties(probed.resources.toolchain));
+  return probed;
+}
+
+std::unique_ptr<Driver> make_benchmark_program_driver(DriverSetup setup) {
+  const Driver::Abilities abilities{.interleaves =
+                                        !setup.experiment.method.alternate &&
+                                        std::ranges::all_of(setup.sides, can_be_stopped)};
+  const auto make_launch = [](const Side& side,
+                              const ProgramRequest& request) -> std::unique_ptr<ProgramLaunch> {
+    return std::make_unique<BenchmarkLaunch>(side, request);
+  };
+  return std::make_unique<ProgramDriver>(std::move(setup), abilities, make_launch);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+#include "build/build_cache.hpp"
+#include "build/file_trace.hpp"
+#include "build/layout.hpp"
+#include "model/run.hpp"
+#include "side/ctest_gates.hpp"
+#include "side/launch_spec.hpp"
+#include "worker/machine/device.hpp"
+#include "worker/protocol/messages.hpp"
+
+namespace lockstep {
+
+class CommitTree;
+struct SideKind;
+
+/// What a change has done to the project, as far as the build of the old commit shows it.
+struct OldCommit {
+  std::string hash;
+  bool has_program = true;
+  bool is_todays = false;           ///< It is checked out, and no tracked file differs from it.
+  bool has_known_gates = false;     ///< Only then do the next two fields mean something.
+  std::optional<CTestGate> gate{};  ///< Today's gate continues this one.
+  std::vector<CTestGate> lost_gates{};
+  Notes notes{};
+};
+
+/// One of the things that are compared. `resolve` makes it, and nothing changes it afterwards.
+struct Side {
+  LaunchSpec launch;
+  std::string description{};  ///< Reports call it this.
+  Fingerprint fingerprint{};
+  std::vector<protocol::CaseEntry> cases{};
+  Resources resources{};
+  Notes warnings{};
+
+  /// A side that is not run has its figures here: a file's results, or a compiler's registers.
+  std::optional<Run> figures{};
+
+  // These fields say where the side comes from.
+  Build build{};
+  std::shared_ptr<CommitTree> tree{};  ///< A rebuilt side runs in this for as long as it lives.
+  std::optional<OldCommit> commit{};
+
+  // A first launch tells the rest.
+  const SideKind* kind = nullptr;
+  std::string listen_address{};  ///< All its ranks can reach this address.
+  fs::path executable{};         ///< It differs from the worker if that is a wrapper script.
+  Properties library_paths{};
+  std::string gpu_arch{};  ///< It is empty if rank 0 uses no GPU.
+  std::string gpu_vendor{};
+  std::optional<MissingGpu> missing_gpu{};  ///< Some rank needs a GPU, and has none.
+  Hosts hosts{};
+  std::vector<std::vector<int>> cpus{};  ///< Each rank may use these.
+  bool uses_network = false;            ///< Its ranks may send through adapters that have counters.
+  Properties unknown_settings{};        ///< The value says why the setting is doubted.
+  Figure figure = Figure::automatic;    ///< A command is measured by this.
+  std::set<std::string> minor_cases{};  ///< These are left out unless a filter asks for them.
+  double min_time =
+      0;  ///< Alone, each case runs for this many seconds. It is 0 if that is unknown.
+  std::string last_words{};  ///< A report can quote this end of its output.
+  Layouts layouts{};
+
+  /// `files_of` remembers its answers here, by the cases that were set up.
+  std::shared_ptr<std::map<std::vector<std::string>, UsedFiles>> traces =
+      std::make_shared<std::map<std::vector<std::string>, UsedFiles>>();
+
+  bool has_case(const std::string& name) const {
+    return std::ranges::find(cases, name, &protocol::CaseEntry::name) != cases.end();
+  }
+};
+
+/// Gives the names of stored cases or GPU kernels in the form that a worker's have.
+template <class Row>
+std::vector<protocol::CaseEntry> entries_of(const std::vector<Row>& rows) {
+  std::vector<protocol::CaseEntry> entries;
+  entries.reserve(rows.size());
+  for (const Row& row : rows) entries.push_back({row.name});
+  return entries;
+}
+
+}  // namespace lockstep
