@@ -1,11 +1,27 @@
 option(LOCKSTEP_FAIL_UNDECIDED "An undecided gate fails instead of showing as skipped" OFF)
 option(LOCKSTEP_REQUIRE_BASELINE "A gate with no baseline fails instead of showing as skipped" OFF)
 
+# CMake's cache does not say which of its entries the user chose. So each command that configures this
+# folder is added to a file, and `check --against` gives the old commit the same choices.
+function(lockstep_note_configure_command)
+  set(file ${CMAKE_BINARY_DIR}/CMakeFiles/lockstep-configure)
+  set(turn again)
+  if(NOT EXISTS ${CMAKE_BINARY_DIR}/CMakeCache.txt)
+    file(REMOVE ${file})
+    set(turn first)
+  endif()
+  if(NOT DEFINED ENV{LOCKSTEP_INSIDE_BUILD})
+    execute_process(ERROR_QUIET COMMAND sh -c
+      [[{ printf '\n%s %s\0' "$1" "$2" && cat "/proc/$PPID/cmdline"; } >>"$0"]] ${file} ${turn} "$ENV{PWD}")
+  endif()
+endfunction()
+
 # Each gate leaves a file here, by which a check knows the gates of both its sides.
 get_property(lockstep_has_begun GLOBAL PROPERTY LOCKSTEP_GATES_FOLDER SET)
 if(NOT lockstep_has_begun)
   set_property(GLOBAL PROPERTY LOCKSTEP_GATES_FOLDER ${CMAKE_BINARY_DIR}/CMakeFiles/lockstep-gates)
   file(REMOVE_RECURSE ${CMAKE_BINARY_DIR}/CMakeFiles/lockstep-gates)
+  lockstep_note_configure_command()
 endif()
 unset(lockstep_has_begun)
 

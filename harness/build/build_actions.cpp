@@ -13,16 +13,15 @@ namespace {
 
 class ActionReader {
  public:
-  explicit ActionReader(fs::path build)
-      : build_(std::move(build)),
-        is_ninja_(cmake_cache_value(build_, "CMAKE_GENERATOR").starts_with("Ninja")) {
+  ActionReader(fs::path build, fs::path manifest)
+      : build_(std::move(build)), manifest_(std::move(manifest)), is_ninja_(!manifest_.empty()) {
     if (is_ninja_) read_ninja_dependencies();
   }
 
   std::vector<BuildAction> read(const fs::path& program) && {
     add_link(program);
-    if (!steps_.empty()) add_configuration();
-    return std::move(steps_);
+    if (!actions_.empty()) add_configuration();
+    return std::move(actions_);
   }
 
  private:
@@ -35,7 +34,8 @@ class ActionReader {
   }
 
   std::vector<std::string> ask_ninja(const std::vector<std::string>& query) const {
-    Command command{{cmake_cache_value(build_, "CMAKE_MAKE_PROGRAM"), "-t"}, {}, build_};
+    Command command{
+        {cmake_cache_value(build_, "CMAKE_MAKE_PROGRAM"), "-f", manifest_, "-t"}, {}, build_};
     command.arguments.insert(command.arguments.end(), query.begin(), query.end());
     return split(run_to_end(command).output, '\n');
   }
@@ -99,34 +99,35 @@ class ActionReader {
     if (!link) return;
     std::set<fs::path> inputs = files_in(*link);
     inputs.erase(file);
-    steps_.push_back({BuildAction::Kind::link, file, inputs});
+    actions_.push_back({BuildAction::Kind::link, file, inputs});
     for (const fs::path& input : inputs) {
       if (input.extension() != ".o") {
         add_link(input);
       } else if (is_inside(input, build_) && seen_.insert(input).second) {
-        steps_.push_back({BuildAction::Kind::compile, input, sources_of(input)});
+        actions_.push_back({BuildAction::Kind::compile, input, sources_of(input)});
       }
     }
   }
 
   void add_configuration() {
-    BuildAction step{BuildAction::Kind::configure, build_ / "CMakeFiles/cmake.check_cache", {}};
+    BuildAction action{BuildAction::Kind::configure, build_ / "CMakeFiles/cmake.check_cache", {}};
     const std::vector<std::string> lines =
-        is_ninja_ ? ask_ninja({"query", "build.ninja"})
+        is_ninja_ ? ask_ninja({"query", manifest_})
                   : split(read_file(build_ / "CMakeFiles/Makefile.cmake").value_or(""), '\n');
     for (const std::string& line : lines) {  // Such as | /path, or "/path".
       const std::string name = trim(replace_all(replace_all(line, "\"", ""), "| ", ""));
-      if (name.starts_with('/') && !is_inside(real(name), build_)) step.inputs.insert(real(name));
+      if (name.starts_with('/') && !is_inside(real(name), build_)) action.inputs.insert(real(name));
     }
-    steps_.push_back(step);
+    actions_.push_back(action);
   }
 
   fs::path build_;
+  fs::path manifest_;
   bool is_ninja_;
   std::map<std::string, fs::path> real_paths_;
   std::map<fs::path, std::set<fs::path>> ninja_dependencies_;
   std::set<fs::path> seen_;
-  std::vector<BuildAction> steps_;
+  std::vector<BuildAction> actions_;
 };
 
 }  // namespace
@@ -134,30 +135,35 @@ class ActionReader {
 std::vector<BuildAction> actions_behind(const fs::path& program) {
   if (!fs::is_regular_file(program)) return {};
   const fs::path real = fs::canonical(program);
-  const std::optional<fs::path> build = build_folder_for(real);
-  return build ? ActionReader(*build).read(real) : std::vector<BuildAction>();
+  // Reading a large build takes a second, and one run asks several times.
+  static std::map<std::pair<fs::path, fs::file_time_type>, std::vector<BuildAction>> known;
+  const auto [entry, is_new] = known.try_emplace({real, fs::last_write_time(real)});
+  if (const std::optional<LinkCommand> link = is_new ? find_link_command(real) : std::nullopt) {
+    entry->second = ActionReader(build_folder_for(real).value(), link->manifest).read(real);
+  }
+  return entry->second;
 }
 
-std::set<fs::path> inputs_of(const std::vector<BuildAction>& steps) {
+std::set<fs::path> inputs_of(const std::vector<BuildAction>& actions) {
   std::set<fs::path> inputs;
-  for (const BuildAction& step : steps) {
-    if (step.kind != BuildAction::Kind::configure)
-      inputs.insert(step.inputs.begin(), step.inputs.end());
+  for (const BuildAction& action : actions) {
+    if (action.kind != BuildAction::Kind::configure)
+      inputs.insert(action.inputs.begin(), action.inputs.end());
   }
-  for (const BuildAction& step : steps) inputs.erase(step.output);
+  for (const BuildAction& action : actions) inputs.erase(action.output);
   return inputs;
 }
 
-std::optional<fs::path> changed_since_built(const std::vector<BuildAction>& steps,
+std::optional<fs::path> changed_since_built(const std::vector<BuildAction>& actions,
                                             const fs::path& root) {
-  const std::set<fs::path> taken = inputs_of(steps);
-  for (const BuildAction& step : steps) {
+  const std::set<fs::path> taken = inputs_of(actions);
+  for (const BuildAction& action : actions) {
     std::error_code gone;
-    const fs::file_time_type made = fs::last_write_time(step.output, gone);
-    for (const fs::path& input : gone ? std::set<fs::path>() : step.inputs) {
+    const fs::file_time_type made = fs::last_write_time(action.output, gone);
+    for (const fs::path& input : gone ? std::set<fs::path>() : action.inputs) {
       // A program need not be linked again for a shared library, or one that is not of its build.
       const bool counts =
-          step.kind == BuildAction::Kind::link
+          action.kind == BuildAction::Kind::link
               ? !taken.contains(input) && (input.extension() == ".o" || input.extension() == ".a")
               : is_inside(input, root);
       if (counts && (fs::last_write_time(input, gone) > made || gone)) return input;

@@ -20,10 +20,10 @@ struct BuildAction {
 std::vector<BuildAction> actions_behind(const fs::path& program);
 
 /// The sources, headers and libraries that the steps took, and did not make.
-std::set<fs::path> inputs_of(const std::vector<BuildAction>& steps);
+std::set<fs::path> inputs_of(const std::vector<BuildAction>& actions);
 
 /// A file of the project in `root` that has changed since it was last built with, if there is one.
-std::optional<fs::path> changed_since_built(const std::vector<BuildAction>& steps,
+std::optional<fs::path> changed_since_built(const std::vector<BuildAction>& actions,
                                             const fs::path& root);
 
 }  // namespace lockstep

@@ -13,15 +13,14 @@ constexpr const char* contents_name = "contents";
 
 }  // namespace
 
-void CheckoutLease::note_contents(const fs::path& checkout) {
-  const fs::path sandbox = checkout.parent_path();
+void CheckoutLease::note_contents(const fs::path& sandbox) {
   std::string names = contents_name;
   for (const fs::path& entry : entries_below(sandbox))
     names.append(1, '\0').append(entry.lexically_relative(sandbox));
   write_file(sandbox / contents_name, names);
 }
 
-CheckoutLease::CheckoutLease(const fs::path& checkout) : sandbox_(checkout.parent_path()) {
+CheckoutLease::CheckoutLease(fs::path sandbox) : sandbox_(std::move(sandbox)) {
   tidy_if_alone();  // A run that was killed has left its additions.
   take(CacheLock::Kind::shared);
 }

@@ -12,10 +12,10 @@ namespace lockstep {
 class CheckoutLease {
  public:
   /// Notes what the build has left. It must come before any lease.
-  static void note_contents(const fs::path& checkout);
+  static void note_contents(const fs::path& sandbox);
 
   /// Waits while another run has the checkout to itself.
-  explicit CheckoutLease(const fs::path& checkout);
+  explicit CheckoutLease(fs::path sandbox);
   CheckoutLease(const CheckoutLease&) = delete;
   CheckoutLease& operator=(const CheckoutLease&) = delete;
   ~CheckoutLease();

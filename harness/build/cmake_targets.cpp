@@ -61,7 +61,6 @@ std::vector<CMakeProgram> programs_in(const fs::path& build) {
   const nlohmann::json model = code_model(build);
   const fs::path source = model.at("paths").at("source").get<std::string>();
   for (const nlohmann::json& configuration : model.at("configurations")) {
-    if (model.at("configurations").size() > 1 && configuration.at("name") != "Release") continue;
     for (const nlohmann::json& entry : configuration.at("targets")) {
       const nlohmann::json target = reply_in(build, entry.at("jsonFile").get<std::string>());
       if (target.at("type") != "EXECUTABLE") continue;
@@ -70,9 +69,11 @@ std::vector<CMakeProgram> programs_in(const fs::path& build) {
       const bool is_foreign =
           folder.is_absolute() ||
           (!fs::equivalent(source, build) && is_inside(source / folder, fs::canonical(build)));
-      programs.push_back({target.at("name"),
-                          target.at("artifacts").at(0).at("path").get<std::string>(),
-                          !is_foreign && links_benchmark(target), is_optimised(target)});
+      programs.push_back(
+          {target.at("name"), target.at("artifacts").at(0).at("path").get<std::string>(),
+           !is_foreign && links_benchmark(target), is_optimised(target),
+           model.at("configurations").size() > 1 ? configuration.at("name").get<std::string>()
+                                                 : ""});
     }
   }
   return programs;

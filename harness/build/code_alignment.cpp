@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include <set>
 #include "base/elf.hpp"
 
 namespace lockstep {
@@ -25,6 +26,20 @@ bool copy_out(std::span<const char> bytes, std::size_t offset, Record& record) {
   return true;
 }
 
+/// Gives the numbers of the sections in which a symbol marks something other than a function.
+/// Inline assembly has put it there, and it may be a constant that needs its alignment.
+std::set<std::size_t> sections_with_labels(const std::vector<ElfSection>& sections) {
+  std::set<std::size_t> numbers;
+  const auto table = std::ranges::find(sections, ".symtab", &ElfSection::name);
+  Elf64_Sym symbol{};
+  for (std::size_t at = 0; table != sections.end() && copy_out(table->content, at, symbol);
+       at += sizeof symbol) {
+    const int type = ELF64_ST_TYPE(symbol.st_info);
+    if (type == STT_NOTYPE || type == STT_OBJECT) numbers.insert(symbol.st_shndx);
+  }
+  return numbers;
+}
+
 bool relax_object(std::span<char> object) {
   Elf64_Ehdr header{};
 
@@ -35,7 +50,9 @@ bool relax_object(std::span<char> object) {
   // Compilers sign their objects. Assembly by hand may keep aligned tables among its code.
   if (std::ranges::count(sections, ".comment", &ElfSection::name) == 0) return false;
 
+  const std::set<std::size_t> labelled = sections_with_labels(sections);
   for (auto& [name, content, section, offset] : sections) {
+    if (labelled.contains((offset - header.e_shoff) / sizeof section)) continue;
     if ((section.sh_flags & SHF_EXECINSTR) == 0 || section.sh_addralign > max_for_speed) continue;
     section.sh_addralign = std::min<std::size_t>(section.sh_addralign, relaxed_alignment);
     std::memcpy(&object[offset], &section, sizeof section);

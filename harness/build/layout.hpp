@@ -17,6 +17,7 @@ struct Layout {
 struct Layouts {
   std::vector<Layout> all;
   std::string obstacle{};  ///< Why there are none, such as "it is in no CMake build folder".
+  fs::path mirrored{};  ///< Each has a copy of the way down to the worker from this folder, if any.
 };
 
 }  // namespace lockstep

@@ -10,13 +10,13 @@
 #include "base/process/process.hpp"
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
-#include "store/cache.hpp"
 #include "build/kept_worker.hpp"
 #include "build/layout_folder.hpp"
 #include "build/libraries.hpp"
 #include "build/relink.hpp"
 #include "build/sandbox.hpp"
 #include "model/samples.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep {
 namespace {
@@ -165,8 +165,10 @@ Layouts layouts_of(const fs::path& worker, const Environment& environment,
   for (const auto& [name, path] : libraries) loaded += name + digest(read_file(path).value_or(""));
   const fs::path folder =
       home_of_layouts(*build, real) / (digest(read_file(real).value_or("")) + "." + digest(loaded));
-  const fs::path root = is_inside(real, *build) ? *build : build->parent_path();
-  const fs::path executable = real.lexically_relative(root);
+  fs::path root = *build;
+  while (!is_inside(real, root)) root = root.parent_path();
+  // A layout lies as deep in its own folder as the worker does, so that ../.. stays within that.
+  const fs::path executable = real.lexically_relative(root.parent_path().parent_path());
   try {
     // A folder appears whole, so one that is there without layouts is damaged.
     const auto has_layouts = [&] {
@@ -186,8 +188,20 @@ Layouts layouts_of(const fs::path& worker, const Environment& environment,
   }
   Layouts layouts =
       read_layouts(folder, executable).value_or(Layouts{{}, "it was rebuilt meanwhile"});
-  for (const Layout& layout : layouts.all) mirror_surroundings(root, executable, layout);
+  for (const Layout& layout : layouts.all)
+    mirror_surroundings(root, real.lexically_relative(root), layout);
+  layouts.mirrored = root.parent_path().parent_path();
   return layouts;
+}
+
+void link_into_layouts(const Layouts& layouts, const fs::path& worker, const fs::path& file) {
+  const fs::path way = file.lexically_relative(fs::canonical(worker).parent_path());
+  for (const Layout& layout : layouts.all) {
+    const fs::path link = (layout.executable.parent_path() / way).lexically_normal();
+    std::error_code is_there;
+    fs::create_directories(link.parent_path(), is_there);
+    fs::create_symlink(file, link, is_there);
+  }
 }
 
 }  // namespace lockstep

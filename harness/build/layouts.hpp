@@ -15,4 +15,8 @@ Layouts layouts_of(
     const fs::path& worker, const Environment& environment,
     const std::function<bool()>& may_link = [] { return true; });
 
+/// Lets the layouts find a file by the same relative path as the worker does. The file must lie in
+/// the folder that they mirror.
+void link_into_layouts(const Layouts& layouts, const fs::path& worker, const fs::path& file);
+
 }  // namespace lockstep

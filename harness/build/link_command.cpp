@@ -14,6 +14,8 @@ namespace {
 struct BuildLine {
   fs::path directory;
   std::string text;
+  fs::path manifest{};
+  fs::path output{};
 };
 
 std::vector<BuildLine> lines_for_make(const fs::path& build) {
@@ -27,18 +29,25 @@ std::vector<BuildLine> lines_for_make(const fs::path& build) {
   return lines;
 }
 
+std::vector<BuildLine> lines_of_manifest(const fs::path& build, const fs::path& manifest) {
+  const Outcome ninja = run_to_end(
+      {{cmake_cache_value(build, "CMAKE_MAKE_PROGRAM"), "-f", manifest, "-t", "compdb", "-x"},
+       {},
+       build});
+  const auto edges = nlohmann::json::parse(ninja.output, nullptr, false);
+  std::vector<BuildLine> lines;
+  if (!edges.is_array()) return lines;
+  for (const nlohmann::json& edge : edges)
+    lines.push_back({build, edge.value("command", ""), manifest, edge.value("output", "")});
+  return lines;
+}
+
 /// A generator of several configurations writes a file for each.
 std::vector<BuildLine> lines_for_ninja(const fs::path& build) {
   std::vector<BuildLine> lines;
   for (const fs::path& file : folder_entries(build)) {
-    if (file.extension() != ".ninja") continue;
-    const Outcome ninja = run_to_end(
-        {{cmake_cache_value(build, "CMAKE_MAKE_PROGRAM"), "-f", file, "-t", "compdb", "-x"},
-         {},
-         build});
-    const auto edges = nlohmann::json::parse(ninja.output, nullptr, false);
-    if (!edges.is_array()) continue;
-    for (const nlohmann::json& edge : edges) lines.push_back({build, edge.value("command", "")});
+    if (file.extension() == ".ninja")
+      std::ranges::move(lines_of_manifest(build, file.filename()), std::back_inserter(lines));
   }
   return lines;
 }
@@ -66,7 +75,8 @@ std::vector<std::string> link_of(const fs::path& file, const BuildLine& line) {
     const auto flag = std::find(begin, end, "-o");
     const auto is_it = [&](const std::string& word) {
       std::error_code absent;
-      return fs::equivalent(line.directory / word, file, absent);
+      return fs::equivalent(line.directory / word, file, absent) ||
+             (line.directory / word).lexically_normal() == file;
     };
     const bool archives_it = end - begin > 3 && file.extension() == ".a" && is_it(*(begin + 2));
     if (archives_it || (end - flag > 1 && is_it(*(flag + 1)))) return {begin, end};
@@ -75,34 +85,91 @@ std::vector<std::string> link_of(const fs::path& file, const BuildLine& line) {
   return {};
 }
 
+std::optional<LinkCommand> link_in(const fs::path& build, const fs::path& file) {
+  const bool is_ninja = cmake_cache_value(build, "CMAKE_GENERATOR").starts_with("Ninja");
+  for (const BuildLine& line : is_ninja ? lines_for_ninja(build) : lines_for_make(build)) {
+    std::vector<std::string> words = link_of(file, line);
+    if (!words.empty()) return LinkCommand{line.directory, std::move(words), line.manifest};
+  }
+  return std::nullopt;
+}
+
+/// Gives the build folders of a project that lie in it, two levels deep, or beside it.
+std::vector<fs::path> build_folders_of(const fs::path& source) {
+  std::vector<fs::path> folders = folder_entries(source);
+  for (const fs::path& child : folder_entries(source))
+    std::ranges::move(folder_entries(child), std::back_inserter(folders));
+  std::ranges::move(folder_entries(source.parent_path()), std::back_inserter(folders));
+  std::erase_if(folders, [&](const fs::path& folder) {
+    std::error_code unreadable;
+    return !fs::exists(folder / "CMakeCache.txt", unreadable) ||
+           !fs::equivalent(cmake_cache_value(folder, "CMAKE_HOME_DIRECTORY"), source, unreadable);
+  });
+  return folders;
+}
+
+/// Several build folders may link the same file. The one that compiled last has made it.
+fs::file_time_type last_compilation(const fs::path& build, const fs::path& file) {
+  auto last = fs::file_time_type::min();
+  const LinkCommand link = link_in(build, file).value_or(LinkCommand());
+  for (const std::string& word : link.words) {
+    std::error_code absent;
+    if (word.ends_with(".o"))
+      last = std::max(last, fs::last_write_time(link.directory / word, absent));
+  }
+  return last;
+}
+
 }  // namespace
 
 std::optional<fs::path> build_folder_for(const fs::path& file) {
   if (auto above = cmake_build_folder(file)) return above;
+  std::error_code unreadable;
   for (fs::path source = file.parent_path(); source.has_relative_path();
        source = source.parent_path()) {
-    if (!fs::exists(source / "CMakeLists.txt")) continue;
-    for (const fs::path& folder : folder_entries(source)) {
-      std::error_code unreadable;
-      if (fs::exists(folder / "CMakeCache.txt", unreadable) &&
-          fs::equivalent(cmake_cache_value(folder, "CMAKE_HOME_DIRECTORY"), source, unreadable)) {
-        return folder;
-      }
-    }
+    if (!fs::exists(source / "CMakeLists.txt", unreadable)) continue;
+    const std::vector<fs::path> folders = build_folders_of(source);
+    if (folders.empty()) continue;
+    const fs::path latest = std::ranges::max(
+        folders, {}, [&](const fs::path& build) { return last_compilation(build, file); });
+    if (link_in(latest, file)) return fs::canonical(latest);
   }
   return std::nullopt;
 }
 
 std::optional<LinkCommand> find_link_command(const fs::path& file) {
-  const fs::path real = fs::canonical(file);
+  const fs::path real = fs::weakly_canonical(fs::absolute(file));
   const std::optional<fs::path> build = build_folder_for(real);
-  if (!build) return std::nullopt;
-  const bool is_ninja = cmake_cache_value(*build, "CMAKE_GENERATOR").starts_with("Ninja");
-  for (const BuildLine& line : is_ninja ? lines_for_ninja(*build) : lines_for_make(*build)) {
-    std::vector<std::string> words = link_of(real, line);
-    if (!words.empty()) return LinkCommand{line.directory, std::move(words)};
+  return build ? link_in(*build, real) : std::nullopt;
+}
+
+std::map<fs::path, std::vector<std::string>> compile_flags(const fs::path& build,
+                                                           const fs::path& manifest,
+                                                           const std::vector<fs::path>& objects) {
+  std::map<fs::path, std::string> commands;
+  if (!manifest.empty()) {
+    for (const BuildLine& line : lines_of_manifest(build, manifest))
+      commands[line.output] = line.text;
   }
-  return std::nullopt;
+  std::map<fs::path, std::vector<std::string>> flags;
+  for (const fs::path& object : objects) {
+    const std::string target = object.string().substr(0, object.string().find(".dir/")) + ".dir";
+    const std::string text =
+        manifest.empty() ? read_file(build / target / "flags.make").value_or("") : commands[object];
+    std::erase_if(flags[object] = distinct_words(text), [](const std::string& word) {
+      return !word.starts_with('-') || word.find('/') != std::string::npos;
+    });
+  }
+  return flags;
+}
+
+std::vector<std::string> distinct_words(const std::string& text) {
+  std::vector<std::string> words;
+  for (std::string& word : split(replace_all(text, "\n", " "), ' ')) {
+    std::erase(words, word);
+    words.push_back(std::move(word));
+  }
+  return words;
 }
 
 }  // namespace lockstep

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "base/files.hpp"
 
 namespace lockstep {
@@ -11,7 +12,8 @@ namespace lockstep {
 /// How a build linked an executable or a library.
 struct LinkCommand {
   fs::path directory;              ///< Where it runs.
-  std::vector<std::string> words;  ///< With the response files' words in their place.
+  std::vector<std::string> words;  ///< The words of response files are in their place.
+  fs::path manifest{};  ///< Ninja has it from this file, of which each configuration has its own.
 };
 
 /// The CMake build folder that may have made `file`: one above it, or one beside it whose project
@@ -20,5 +22,14 @@ std::optional<fs::path> build_folder_for(const fs::path& file);
 
 /// From the files that CMake wrote for Make or Ninja. Nothing if they have no link of `file`.
 std::optional<LinkCommand> find_link_command(const fs::path& file);
+
+/// Gives the flags with which a build compiles these objects, by their paths within its folder.
+/// Flags that hold a path are left out, and so is one that a later copy of it overrides.
+std::map<fs::path, std::vector<std::string>> compile_flags(const fs::path& build,
+                                                           const fs::path& manifest,
+                                                           const std::vector<fs::path>& objects);
+
+/// Gives the last copy of each word, in order.
+std::vector<std::string> distinct_words(const std::string& text);
 
 }  // namespace lockstep

@@ -9,6 +9,7 @@
 #include "base/process/process.hpp"
 #include "base/process/progress.hpp"
 #include "base/text.hpp"
+#include "build/choices.hpp"
 #include "build/digests.hpp"
 #include "build/recipe.hpp"
 #include "build/toolchain.hpp"
@@ -71,20 +72,6 @@ void configure(BuildSandbox& sandbox, const fs::path& source, const std::string&
                                                    : "--preset=" + preset};
   for (const auto& [name, value] : options) words.push_back(fmt::format("-D{}={}", name, value));
   sandbox.configure_with_cmake(source, build, words);
-}
-
-/// The cache variables that a preset sets; nothing if the project has no such preset.
-std::optional<Properties> preset_variables(const fs::path& source, const std::string& preset) {
-  static const RE2 variable(R"re(\s+(\w+)(?::\w+)?="(.*)")re");
-  const Outcome shown = run_to_end({{"cmake", "-S", source, "--preset=" + preset, "-N"}});
-  if (!shown.succeeded) return std::nullopt;
-  Properties variables;
-  for (const std::string& line : split(shown.output, '\n')) {
-    std::string name;
-    if (std::string value; RE2::FullMatch(line, variable, &name, &value))
-      variables.emplace(name, value);
-  }
-  return variables;
 }
 
 /// A project's own preset builds the project. Lockstep's of that name says which Kokkos it gets,

@@ -7,8 +7,8 @@
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "build/checkout_lease.hpp"
+#include "build/choices.hpp"
 #include "build/cmake_targets.hpp"
-#include "build/option_defaults.hpp"
 #include "build/recipe.hpp"
 #include "build/toolchain.hpp"
 #include "store/cache_secrets.hpp"
@@ -16,54 +16,45 @@
 namespace lockstep {
 namespace {
 
-/// One that this machine lacks is left for the fresh build to find.
-bool is_missing_path(const std::string& value) {
-  std::error_code hidden;
-  return value.starts_with('/') && value.find_first_of("; ") == std::string::npos &&
-         !fs::exists(value, hidden);
+Choices all_choices_of(const BuildRequest& request) {
+  Choices choices = request.choices;
+  choices.options.insert(request.recipe.cmake_options.begin(), request.recipe.cmake_options.end());
+  return choices;
 }
 
-/// False if the commit lacks the worker, and may.
-bool build_with_cmake(BuildSandbox& sandbox, const Repository& repository,
-                      const BuildRequest& order, const fs::path& checkout) {
-  Properties options = order.recipe.cmake_options;
-  const std::string generator = options["CMAKE_GENERATOR"];
-  options.erase("CMAKE_GENERATOR");
-  for (auto& option : options) option.second = expand(option.second, repository.root());
-  if (order.own_defaults) {
-    for (const std::string& name :
-         options_at_default(sandbox, repository.root() / order.recipe.source_dir, options)) {
-      options.erase(name);
-    }
+/// Gives false if the commit lacks the worker, and may.
+bool build_with_cmake(BuildSandbox& sandbox, const PrivateTree& tree, const Repository& repository,
+                      const BuildRequest& request) {
+  configure(sandbox, tree, repository.root(),
+            request.old_source_dir.value_or(request.recipe.source_dir), all_choices_of(request));
+  const fs::path build = tree.build_folder();
+  const fs::path worker = worker_in(tree, request.recipe);
+  std::vector<CMakeProgram> programs = programs_in(build);
+  for (const CMakeProgram& program : programs) {
+    const fs::path file = fs::weakly_canonical(build / program.file);
+    if (file.filename() != worker.filename() || is_inside(file, tree.sandbox())) continue;
+    throw BuildFailed{"would replace " + file.string() + ", which is outside its own build"};
   }
-  std::vector<std::string> words;
-  if (!generator.empty() &&
-      sandbox.try_run({generator.starts_with("Ninja") ? "ninja" : "make", "--version"})) {
-    words = {"-G", generator};
+  std::erase_if(programs, [&](const CMakeProgram& program) {
+    return (build / program.file).lexically_normal() != worker;
+  });
+  if (!programs.empty()) {
+    // Several configurations may link the same file.
+    const auto release = std::ranges::find(programs, "Release", &CMakeProgram::configuration);
+    sandbox.build_with_cmake(build, release == programs.end() ? programs.front() : *release,
+                             request.all_targets);
+  } else if (!request.may_lack_worker) {
+    sandbox.build_with_cmake(build, worker);
   }
-  const TreeMap map = map_to(checkout, repository, order);
-  for (const auto& [name, given] : options) {
-    const std::string value = map.translate(given);
-    if (!is_missing_path(value)) words.push_back(fmt::format("-D{}={}", name, value));
-  }
-  const fs::path build = build_folder_in(checkout, repository, order);
-  ask_for_programs(build);
-  sandbox.configure_with_cmake(checkout / order.old_source_dir.value_or(order.recipe.source_dir),
-                               build, words);
-  const std::vector<CMakeProgram> programs = programs_in(build);
-  if (order.may_lack_worker &&
-      std::ranges::count(programs, fs::path(order.recipe.worker), &CMakeProgram::file) == 0)
-    return false;
-  sandbox.build_with_cmake(build, order.recipe.worker, order.all_targets);
-  return true;
+  return !programs.empty() || !request.may_lack_worker;
 }
 
 /// An option such as LICENSE_KEY is too doubtful to mask in reports, but not to keep out of a
 /// cache.
-std::vector<std::string> secrets_for(const Recipe& recipe) {
+std::vector<std::string> secrets_for(const Properties& options) {
   constexpr std::size_t shortest = 8;
   std::vector<std::string> secrets = secrets_known_to_builds(Secrecy::maybe);
-  for (const auto& [name, value] : recipe.cmake_options) {
+  for (const auto& [name, value] : options) {
     if (secrecy_of_name(name) == Secrecy::maybe && value.size() >= shortest &&
         !value.starts_with('/'))
       secrets.push_back(value);
@@ -71,96 +62,81 @@ std::vector<std::string> secrets_for(const Recipe& recipe) {
   return secrets;
 }
 
-void build_in_site(BuildSandbox& sandbox, const Repository& repository, const BuildRequest& order) {
-  const fs::path checkout = fs::canonical(sandbox.folder()) / checkout_name;
-  try {
-    check_out(repository, order.commit, checkout, order.submodules);
-  } catch (const Error& error) {  // Such as a submodule that has since moved.
-    throw BuildFailed{std::string("did not build: ") + error.what()};
-  }
+void build_in_sandbox(BuildSandbox& sandbox, const Repository& repository,
+                      const BuildRequest& request) {
+  const PrivateTree tree =
+      PrivateTree::make(sandbox, repository, request.commit, request.submodules,
+                        request.build_folder, request.neighbours);
+  const fs::path& checkout = tree.checkout();
   std::set<fs::path> sources = entries_below(checkout);
   std::erase_if(sources, [](const fs::path& file) { return std::ranges::count(file, ".git") > 0; });
-  for (const auto& [name, content] : order.untracked) {
+  for (const auto& [name, content] : request.untracked) {
     std::error_code is_refused_later;
     if (digest_of_file(repository.root() / name) != content) continue;
+    fs::create_directories((checkout / name).parent_path(), is_refused_later);
     fs::copy_file(repository.root() / name, checkout / name, is_refused_later);
   }
-  bool has_worker = !order.recipe.worker.empty();
-  if (order.recipe.command.empty()) {
-    has_worker = build_with_cmake(sandbox, repository, order, checkout);
-  } else {
-    sandbox.run(in_shell(expand(order.recipe.command, checkout)), checkout);
+  for (const auto& [name, earlier] : request.renamed_files) {
+    fs::create_directories((checkout / name).parent_path());
+    fs::copy_file(checkout / earlier, checkout / name);
   }
-  if (has_worker && !fs::is_regular_file(worker_in(checkout, repository, order)))
-    throw BuildFailed{"made no " + order.recipe.worker};
-  keep_secrets_out_of(checkout.parent_path(), secrets_for(order.recipe), sources);
-  CheckoutLease::note_contents(checkout);
+  bool has_worker = !request.recipe.worker.empty();
+  if (request.recipe.command.empty()) {
+    has_worker = build_with_cmake(sandbox, tree, repository, request);
+  } else {
+    sandbox.run(in_shell(expand(request.recipe.command, checkout)), checkout);
+  }
+  if (has_worker && !fs::is_regular_file(worker_in(tree, request.recipe)))
+    throw BuildFailed{"made no " + request.recipe.worker};
+  keep_secrets_out_of(tree.sandbox(), secrets_for(all_choices_of(request).options), sources);
+  CheckoutLease::note_contents(tree.sandbox());
 }
 
 }  // namespace
 
-BuildJob commit_job(const Repository& repository, const BuildRequest& order,
+BuildJob commit_job(const Repository& repository, const BuildRequest& request,
                     const BuildPolicy& policy) {
-  const Recipe& recipe = order.recipe;
-  const auto compiler = recipe.cmake_options.find("CMAKE_CXX_COMPILER");
+  const Recipe& recipe = request.recipe;
+  const Choices choices = all_choices_of(request);
+  const auto compiler = choices.options.find("CMAKE_CXX_COMPILER");
   BuildJob job;
-  job.description =
-      recipe.worker.empty()
-          ? fmt::format("commit {:.12} of {}", order.commit, repository.root().filename().string())
-          : fmt::format("{} from commit {:.12}", fs::path(recipe.worker).filename().string(),
-                        order.commit);
+  job.description = recipe.worker.empty()
+                        ? fmt::format("commit {:.12} of {}", request.commit,
+                                      repository.root().filename().string())
+                        : fmt::format("{} from commit {:.12}",
+                                      fs::path(recipe.worker).filename().string(), request.commit);
   job.area = "checkouts";
-  job.environment = order.modules;
-  job.context = order.context;
-  job.inputs = {order.commit,
-                recipe.command,
-                recipe.worker,
-                recipe.source_dir,
-                build_folder_in(checkout_name, repository, order),
-                fmt::format("{} {} {} {}", order.own_defaults, order.all_targets,
-                            order.submodules == Submodules::all, order.may_lack_worker),
-                identify_toolchain(compiler == recipe.cmake_options.end() ? "" : compiler->second,
-                                   order.modules, policy)};
-  for (const Properties* facts : {&recipe.cmake_options, &order.untracked}) {
+  job.environment = request.modules;
+  job.context = request.context;
+  job.inputs = {
+      request.commit,
+      recipe.command,
+      recipe.worker,
+      recipe.source_dir,
+      choices.preset,
+      join(choices.initial_caches, "\n"),
+      PrivateTree("/sandbox/tree/parent/checkout", repository.root(), request.build_folder)
+          .build_folder(),
+      fmt::format("{} {} {}", request.all_targets, request.submodules == Submodules::all,
+                  request.may_lack_worker),
+      identify_toolchain(compiler == choices.options.end() ? "" : compiler->second, request.modules,
+                         policy)};
+  job.inputs.insert(job.inputs.end(), request.neighbours.begin(), request.neighbours.end());
+  for (const Properties* facts :
+       {&choices.options, &choices.flags, &request.untracked, &request.renamed_files}) {
     for (const auto& [name, value] : *facts) job.inputs.insert(job.inputs.end(), {name, value});
   }
-  job.build = [repository, order](BuildSandbox& sandbox, BuildRecord& record) {
-    build_in_site(sandbox, repository, order);
+  job.build = [repository, request](BuildSandbox& sandbox, BuildRecord& record) {
+    build_in_sandbox(sandbox, repository, request);
     sandbox.keep();
     record.checkout = sandbox.folder().filename();
   };
   return job;
 }
 
-fs::path build_folder_in(const fs::path& checkout, const Repository& repository,
-                         const BuildRequest& order) {
-  if (order.build_folder == repository.root()) return checkout;
-  return is_inside(order.build_folder, repository.root())
-             ? checkout / order.build_folder.lexically_relative(repository.root())
-             : checkout.parent_path() / "build";
-}
-
-TreeMap map_to(const fs::path& checkout, const Repository& repository, const BuildRequest& order) {
-  TreeMap map;
-  map.add(repository.root(), checkout);
-  if (order.build_folder.empty()) return map;
-  const bool is_made_alike = order.recipe.command.empty();
-  map.add(order.build_folder,
-          is_made_alike
-              ? build_folder_in(checkout, repository, order)
-              : cmake_build_folder(worker_in(checkout, repository, order)).value_or(checkout));
-  return map;
-}
-
-fs::path worker_in(const fs::path& checkout, const Repository& repository,
-                   const BuildRequest& order) {
-  return order.recipe.command.empty()
-             ? build_folder_in(checkout, repository, order) / order.recipe.worker
-             : checkout / expand(order.recipe.worker, checkout);
-}
-
-fs::path sandbox_of(const fs::path& checkout) {
-  return checkout.parent_path();
+fs::path worker_in(const PrivateTree& tree, const Recipe& recipe) {
+  return (recipe.command.empty() ? tree.build_folder() : tree.checkout()) /
+         expand(recipe.worker, tree.checkout());
 }
 
 }  // namespace lockstep

@@ -7,79 +7,43 @@
 #include "base/secret_spans.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
+#include "build/link_command.hpp"
 #include "build/withheld.hpp"
 
 namespace lockstep {
 namespace {
 
-struct CMakeCacheEntry {
-  std::string type;
-  std::string value;
-};
-
-struct CMakeBuild {
-  fs::path folder;
-  std::map<std::string, CMakeCacheEntry> entries;
-
-  std::string value(const std::string& name) const {
-    return entries.contains(name) ? entries.at(name).value : "";
-  }
-};
-
-std::optional<CMakeBuild> cmake_build_above(const fs::path& worker) {
-  for (fs::path folder = worker.parent_path(); folder.has_relative_path();
-       folder = folder.parent_path()) {
-    const auto cache = read_file(folder / "CMakeCache.txt");
-    if (!cache) continue;
-    CMakeBuild build{folder, {}};
-    for (const std::string& line : split(*cache, '\n')) {  // NAME:TYPE=VALUE
-      const std::size_t equals = line.find('=');
-      const std::size_t colon = line.rfind(':', equals);
-      if (line.starts_with("//") || line.starts_with('#') || equals == std::string::npos ||
-          colon == std::string::npos) {
-        continue;
-      }
-      build.entries[line.substr(0, colon)] = {line.substr(colon + 1, equals - colon - 1),
-                                              line.substr(equals + 1)};
-    }
-    return build;
-  }
-  return std::nullopt;
-}
-
-/// Whether a cache entry is a choice that shapes the build, and not something that CMake found.
-bool is_choice(const CMakeBuild& build, const std::string& name, const CMakeCacheEntry& entry) {
-  static const auto has_no_bearing = searcher_for(
-      "an option", "^CMAKE_(INSTALL_|EXPORT_|COLOR_|VERBOSE_|MAKE_PROGRAM)|^CMAKE_.*_LAUNCHER$");
+/// The same commit gets the same build from all these entries, whoever has set them. What CMake
+/// finds on any machine is left out.
+bool shapes_the_build(const CMakeCache& build, const std::string& name,
+                      const CMakeCache::Entry& entry) {
   static const auto is_found = searcher_for(
       "an option",
       "^(MPI|OpenMP|CUDA|Boost|PKG_CONFIG|pkgcfg|BLAS|LAPACK|CTEST|CPACK|CVS|COVERAGE|DART)");
-  if (entry.type == "INTERNAL" || entry.type == "STATIC" || entry.value.ends_with("-NOTFOUND") ||
-      has_no_bearing(name)) {
-    return false;
-  }
+  if (!build.can_be_chosen(name)) return false;
   const bool is_advanced = build.value(name + "-ADVANCED") == "1";
   if (name.starts_with("CMAKE_")) {
     std::string config = "_" + build.value("CMAKE_BUILD_TYPE");
     for (char& c : config) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
     const bool tells = name.ends_with("_COMPILER") || name.ends_with("_FLAGS") ||
-                       name.ends_with("_FLAGS" + config) || name == "CMAKE_TOOLCHAIN_FILE";
+                       name.ends_with("_FLAGS" + config) ||
+                       (config == "_" && name.find("_FLAGS_") != std::string::npos &&
+                        build.entries.contains("CMAKE_CONFIGURATION_TYPES")) ||
+                       name == "CMAKE_TOOLCHAIN_FILE";
     // Flags that are left out would be taken from the environment.
     return name == "CMAKE_CXX_FLAGS" || (!entry.value.empty() && (tells || !is_advanced));
   }
-  if (name.starts_with("FETCHCONTENT_")) {
-    return name.starts_with("FETCHCONTENT_SOURCE_DIR_") && !entry.value.empty();
-  }
+
   if (!is_advanced || name == "MPI_CXX_COMPILER") return true;
   const bool is_system_path = entry.value.starts_with("/usr/") ||
                               entry.value.starts_with("/bin/") || entry.value.starts_with("/lib/");
   return !is_found(name) && !is_system_path && !entry.value.empty();
 }
 
-Properties choices_of(const CMakeBuild& build, const fs::path& root) {
+Properties recipe_options(const CMakeCache& build, const fs::path& root) {
   Properties options = {{"CMAKE_GENERATOR", build.value("CMAKE_GENERATOR")}};
   for (const auto& [name, entry] : build.entries) {
-    if (!is_choice(build, name, entry)) continue;
+    if (!shapes_the_build(build, name, entry)) continue;
     options[name] = entry.value;
     if (secrecy_of_name(name) != Secrecy::maybe) learn_secret_setting(name, entry.value);
   }
@@ -91,10 +55,7 @@ Properties choices_of(const CMakeBuild& build, const fs::path& root) {
     std::erase_if(options,
                   [&](const auto& option) { return is_inside(option.second, build.folder); });
   }
-  for (auto& [name, value] : options) {
-    value = value == root.string() ? "{checkout}"
-                                   : replace_all(value, root.string() + "/", "{checkout}/");
-  }
+  for (auto& [name, value] : options) value = with_checkout(value, root);
   return options;
 }
 
@@ -107,7 +68,9 @@ ProjectTree project_of_program(const fs::path& worker, const BuildFlags& hints,
     return {here, {hints.command, "", "", {}}, here ? here->root() : fs::path(), {}};
   }
   const fs::path program = fs::weakly_canonical(fs::absolute(worker));
-  const auto build = cmake_build_above(program);
+  const std::optional<fs::path> folder = build_folder_for(program);
+  const std::optional<CMakeCache> build =
+      folder ? std::optional(CMakeCache(*folder)) : std::nullopt;
   const fs::path source = build ? fs::weakly_canonical(build->value("CMAKE_HOME_DIRECTORY")) : "";
   ProjectTree project{Repository::holding({source, program.parent_path(), fallback, "."}),
                       {},
@@ -133,20 +96,10 @@ ProjectTree project_of_program(const fs::path& worker, const BuildFlags& hints,
     project.recipe.worker =
         hints.worker.empty() ? program.lexically_relative(root).string() : hints.worker;
   } else if (build && is_inside(source, root)) {
-    project.recipe = {"", program.lexically_relative(build->folder),
-                      source.lexically_relative(root), choices_of(*build, root)};
+    project.recipe = {"", name_of_program(program, build->folder, root),
+                      source.lexically_relative(root), recipe_options(*build, root)};
   }
   return project;
-}
-
-std::optional<fs::path> cmake_build_folder(const fs::path& file) {
-  const auto build = cmake_build_above(fs::weakly_canonical(fs::absolute(file)));
-  return build ? std::optional(build->folder) : std::nullopt;
-}
-
-std::string cmake_cache_value(const fs::path& build_folder, const std::string& name) {
-  const auto build = cmake_build_above(build_folder / "CMakeCache.txt");
-  return build ? build->value(name) : "";
 }
 
 Recipe for_storing(const ProjectTree& project) {
@@ -160,6 +113,16 @@ Recipe for_storing(const ProjectTree& project) {
 std::string expand(const std::string& value, const fs::path& checkout) {
   return replace_all(replace_all(value, "{checkout}", checkout.string()), "{home}",
                      environment_value("HOME"));
+}
+
+std::string with_checkout(const std::string& value, const fs::path& root) {
+  return value == root.string() ? "{checkout}"
+                                : replace_all(value, root.string() + "/", "{checkout}/");
+}
+
+std::string name_of_program(const fs::path& program, const fs::path& build, const fs::path& root) {
+  return is_inside(program, build) ? program.lexically_relative(build).string()
+                                   : with_checkout(program, root);
 }
 
 }  // namespace lockstep

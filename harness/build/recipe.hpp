@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "build/cmake_cache.hpp"
 #include "build/git.hpp"
 #include "model/baseline.hpp"
 
@@ -29,16 +30,17 @@ struct ProjectTree {
 ProjectTree project_of_program(const fs::path& worker, const BuildFlags& hints,
                                const fs::path& fallback);
 
-/// The CMake build folder that a file is in, or would be in once built.
-std::optional<fs::path> cmake_build_folder(const fs::path& file);
-
-/// An entry of its CMakeCache.txt; empty if there is none.
-std::string cmake_cache_value(const fs::path& build_folder, const std::string& name);
-
 /// The recipe as a baseline may hold it: no secret, and the home folder as {home}.
 Recipe for_storing(const ProjectTree& project);
 
 /// Fills in {checkout} and {home}.
 std::string expand(const std::string& value, const fs::path& checkout);
+
+/// Puts {checkout} in place of the repository's root.
+std::string with_checkout(const std::string& value, const fs::path& root);
+
+/// Gives a recipe's name for a program. That is its path within the build folder or, if the project
+/// puts its programs elsewhere, from {checkout}.
+std::string name_of_program(const fs::path& program, const fs::path& build, const fs::path& root);
 
 }  // namespace lockstep

@@ -92,18 +92,28 @@ void BuildSandbox::run(const std::vector<std::string>& arguments, const fs::path
   throw BuildFailed{"did not build" + quote_failure(log_.substr(log_.find('\n', start) + 1))};
 }
 
-void BuildSandbox::build_with_cmake(const fs::path& build, const fs::path& worker,
-                                    bool everything) {
+void BuildSandbox::build_with_cmake(const fs::path& build, const fs::path& worker) {
   const std::string target = worker.filename();
   const Outcome help =
       run_to_end({{"cmake", "--build", build, "--target", "help"}, environment_.set});
   const bool has_target = std::ranges::any_of(split(help.output, '\n'), [&](const auto& line) {
     return line == "... " + target || line == target + ": phony";  // Make's way, and Ninja's.
   });
-  if (everything && has_target) run({"cmake", "--build", build});
+
   run({"cmake", "--build", build, "--target", has_target ? target : "all"});
   // A compiler that runs as a server reads them out of sight.
   listed_inputs_.merge(inputs_of(actions_behind(build / worker)));
+}
+
+void BuildSandbox::build_with_cmake(const fs::path& build, const CMakeProgram& program,
+                                    bool everything) {
+  std::vector<std::string> words = {"cmake", "--build", build};
+  if (!program.configuration.empty())
+    words.insert(words.end(), {"--config", program.configuration});
+  if (everything) run(words);
+  words.insert(words.end(), {"--target", program.target});
+  run(words);
+  listed_inputs_.merge(inputs_of(actions_behind(build / program.file)));
 }
 
 std::string quote_failure(const std::string& log) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/process/environment.hpp"
+#include "build/cmake_targets.hpp"
 #include "build/file_trace.hpp"
 
 namespace lockstep {
@@ -13,7 +14,7 @@ struct BuildFailed {
   std::string what;
 };
 
-/// The folder of a site in which a commit is checked out.
+/// In a sandbox, a link of this name leads to the checkout.
 inline constexpr const char* checkout_name = "source";
 
 /// Where one build happens: a private folder, an environment and a log.
@@ -41,7 +42,15 @@ class BuildSandbox {
                             std::vector<std::string> options);
 
   /// Builds the worker's own target if it has the worker's name, and everything otherwise.
-  void build_with_cmake(const fs::path& build, const fs::path& worker, bool everything = false);
+  void build_with_cmake(const fs::path& build, const fs::path& worker);
+
+  /// Builds the program's target, in its configuration.
+  void build_with_cmake(const fs::path& build, const CMakeProgram& program, bool everything);
+
+  /// Later commands get this variable.
+  void set_variable(const std::string& name, const std::string& value) {
+    environment_.set[name] = value;
+  }
 
  private:
   /// Unless the user has set it.

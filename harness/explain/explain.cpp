@@ -85,7 +85,7 @@ Seconds launch_time(const Finding& row, const Comparison& comparison) {
   return Seconds(2 * (rounds.front().set_up + 4 * rounds.front().mean));
 }
 
-void explain_row(Finding& row, const Comparison& comparison, const std::vector<Side>& pair,
+void explain_row(Finding& row, const Comparison& comparison, std::vector<Side> pair,
                  Experiment experiment, Clock::time_point deadline) {
   if (from_now(launch_time(row, comparison) + time_for_binutils) > deadline) {
     row.explanation.profile =
@@ -94,6 +94,7 @@ void explain_row(Finding& row, const Comparison& comparison, const std::vector<S
   }
   experiment.method.alternate = comparison.alternated;
   experiment.method.run_order = row.earlier_cases;
+  if (!row.as_built_ratio) pair.front().layouts = {};  // Its code was not moved when it was timed.
   row.explanation = explain_case({row.name, row.ratio.value(), row.threshold, row.old_seconds,
                                   attribute_of(row.new_side, "kernel")},
                                  pair, experiment, deadline);

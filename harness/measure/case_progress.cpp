@@ -11,9 +11,6 @@ namespace {
 /// Each rank's figures are kept for this many rounds only, as there may be thousands of ranks.
 constexpr std::size_t rounds_kept_by_rank = 5;
 
-/// A kind of launch is a placement, or this.
-constexpr std::size_t as_built_kind = placements_a_cycle;
-
 /// The cycles after which the sides may be lined up anew. In one cycle, two slow launches can look
 /// like a slow placement that has moved. Later, the looks that a restart repeats would add up.
 constexpr std::size_t first_cycle_to_shift = 2;
@@ -46,10 +43,13 @@ std::optional<std::size_t> CaseProgress::placement_of(std::size_t launch_kind) {
 
 CaseRequest CaseProgress::request(double usual_round) const {
   const NextJob& need = need_.value();
-  const bool is_as_built = need.kind == JobKind::as_built || series_.schedule.placements == 1;
+  const bool is_as_built = need.kind == JobKind::as_built || series_.schedule.placements == 1 ||
+                           (doubt_ && !doubt_->works_as_built);
   LaunchKinds kinds;
   if (is_as_built) {
     kinds.set(as_built_kind);
+  } else if (doubt_) {
+    kinds.set(doubt_->launch_kind);
   } else if (need.kind == JobKind::long_run) {
     kinds = steady_placements();
     if ((kinds & ~had_long_run_in_).any()) kinds &= ~had_long_run_in_;
@@ -64,8 +64,10 @@ CaseRequest CaseProgress::request(double usual_round) const {
           need.kind == JobKind::long_run ? series_.schedule.long_run_seconds : round,
           need.excess_over_threshold,
           rounds_of(series_) > 0,
-          2 * (is_as_built ? 0 : shift_) + (alternates_ ? 1 : 0),
-          need.is_unverified};
+          4 * (is_as_built ? 0 : shift_) + (series_.schedule.code_moves ? 2 : 0) +
+              (alternates_ ? 1 : 0),
+          need.is_unverified,
+          doubts_layout()};
 }
 
 LaunchKinds CaseProgress::steady_placements() const {
@@ -75,7 +77,7 @@ LaunchKinds CaseProgress::steady_placements() const {
 CaseJob& CaseProgress::begin_job(bool others_wait) {
   job_.kind = need_.value().kind;
   job_.rounds = rounds_of(series_);
-  job_.may_postpone = others_wait && spent_ == 0 && !alternates_;
+  job_.may_postpone = others_wait && !doubt_ && spent_ == 0 && !alternates_;
   job_.postponed = false;
   job_.seconds = 0;
   job_.results.clear();
@@ -83,7 +85,58 @@ CaseJob& CaseProgress::begin_job(bool others_wait) {
   return job_;
 }
 
+/// Gives true if the job has only served to test a layout. Once that is cleared, it puts the first
+/// job's results and `launch_kind` back.
+bool CaseProgress::tests_layout(std::size_t& launch_kind) {
+  const auto has_no_figure = [](const auto& each) {
+    const SideResult& result = each.second;
+    return result.status > Status::measured && !result.has_hung && !result.throttled_out;
+  };
+  if (!doubt_) {
+    const auto first = std::ranges::find_if(job_.results, has_no_figure);
+    if (first == job_.results.end() || trusts_layouts_ || !series_.schedule.code_moves ||
+        launch_kind == as_built_kind)
+      return false;
+    doubt_ = {launch_kind, job_.results, first->first};
+    return true;
+  }
+
+  const Status status = job_.results.at(doubt_->side).status;
+  const bool another_failed = std::ranges::any_of(
+      job_.results, [](const auto& each) { return each.second.status == Status::failed; });
+  if (status == Status::absent && !another_failed)
+    return true;  // The launch ended before its turn.
+  if (!doubt_->works_as_built && status == Status::measured) {
+    doubt_->works_as_built = true;
+    return true;
+  }
+  if (doubt_->works_as_built && (status != Status::measured)) {
+    stop_moving_code();
+    return true;
+  }
+  launch_kind = doubt_->launch_kind;
+  job_.results = std::exchange(doubt_, std::nullopt).value().results;
+  trusts_layouts_ = true;
+  return false;
+}
+
+/// The rounds so far had other code, so the case starts again.
+void CaseProgress::stop_moving_code() {
+  const LayoutDoubt doubt = std::exchange(doubt_, std::nullopt).value();
+  const std::string& reason = doubt.results.at(doubt.side).reason;
+  fault_of_layouts_ = reason.substr(0, reason.find('\n'));
+  for (const std::size_t side : sides_) series_.sides[side] = {};
+  series_.schedule.code_moves = false;
+  placements_.clear();
+  profile_ = PlacementProfile(series_.sides.size());
+  shift_ = 0;
+  shift_is_new_ = false;
+  need_ = NextJob();
+  job_.results.clear();
+}
+
 void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
+  if (tests_layout(launch_kind)) return;
   const auto& results = job_.results;
   const auto with_status = [&](Status status) {
     return std::ranges::find(results, status, [](const auto& each) { return each.second.status; });

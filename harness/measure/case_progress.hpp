@@ -18,6 +18,9 @@ class CaseProgress {
   CaseProgress(CaseSeries series, std::set<std::size_t> sides, bool alternate,
                const StopRule& stop);
 
+  /// A kind of launch is a placement, or this.
+  static constexpr std::size_t as_built_kind = placements_a_cycle;
+
   bool is_open() const { return need_.has_value(); }
   bool alternates() const { return alternates_; }
 
@@ -40,12 +43,29 @@ class CaseProgress {
   /// Takes in the assignment's attempts. `launch_share` is its part of the launch's own seconds.
   void end_job(std::size_t launch_kind, double launch_share);
 
+  /// Says whether it has failed in a layout, and it is still open whether the layout is to blame.
+  bool doubts_layout() const { return doubt_.has_value(); }
+
+  /// Says why its code is no longer moved. The text is empty if it still is, or never was.
+  const std::string& fault_of_layouts() const { return fault_of_layouts_; }
+
   const CaseSeries& series() const { return series_; }
 
   /// Without the rounds of a later cycle that the budget cut short, which would lean one way.
   CaseSeries final_series() const;
 
  private:
+  /// A case that fails or skips in a layout runs once as built. If that works, it runs in the
+  /// layout again. Only if it fails there twice is the layout to blame.
+  struct LayoutDoubt {
+    std::size_t launch_kind;
+    std::map<std::size_t, SideResult> results;
+    std::size_t side;  ///< This side has failed or skipped.
+    bool works_as_built = false;
+  };
+
+  bool tests_layout(std::size_t& launch_kind);
+  void stop_moving_code();
   void record_time(double launch_share);
   void record_figures();
   void record_placement(std::size_t placement);
@@ -62,6 +82,9 @@ class CaseProgress {
   CaseJob job_;
   std::optional<NextJob> need_ = NextJob();
   double spent_ = 0;
+  std::optional<LayoutDoubt> doubt_;
+  bool trusts_layouts_ = false;
+  std::string fault_of_layouts_;
 
   /// Those of this cycle's rounds so far. They come in any order, so that cases can share launches.
   std::vector<std::size_t> placements_;

@@ -143,19 +143,20 @@ class Engine {
     std::map<std::size_t, SideResult> fatal;
     std::set<const CaseProgress*> booked;
     for (CaseProgress* progress : due) {
+      progress->end_job(kind, share);
       for (const auto& [side, result] : progress->job().results) {
-        if (!result.is_fatal) continue;
+        if (!result.is_fatal || progress->doubts_layout()) continue;
         fatal[side] = result;
         booked.insert(progress);
       }
-      progress->end_job(kind, share);
     }
     for (const auto& [side, result] : fatal) {
       for (CaseProgress* progress : open_cases()) {
-        if (booked.contains(progress) || !progress->begin_job(false).results.contains(side))
+        if (booked.contains(progress) || progress->doubts_layout() ||
+            !progress->begin_job(false).results.contains(side))
           continue;
         progress->job().results[side] = result;
-        progress->end_job(kind, 0);
+        progress->end_job(CaseProgress::as_built_kind, 0);
       }
     }
   }
@@ -163,6 +164,7 @@ class Engine {
   void summarize(Measurement& measurement) {
     std::size_t alternated = 0;
     std::string cause = "as asked";
+    std::vector<const CaseProgress*> fixed;
     for (const CaseProgress& progress : cases_) {
       if (progress.alternates() && plan_.sides > 1 && rounds_of(progress.series()) > 0) {
         ++alternated;
@@ -170,6 +172,7 @@ class Engine {
           cause = "because beside the other side " + reason.substr(0, reason.find('\n'));
         }
       }
+      if (!progress.fault_of_layouts().empty()) fixed.push_back(&progress);
       for (SideSeries& side : measurement.cases.emplace_back(progress.final_series()).sides) {
         side.spread = stats::spread_of(side);
       }
@@ -181,6 +184,13 @@ class Engine {
       measurement.notes.emplace_back(
           fmt::format("For {}, whole launches alternated, which is noisier than lock step, {}.",
                       counted(alternated, "case"), cause));
+    }
+    if (!fixed.empty()) {
+      measurement.notes.emplace_back(
+          fmt::format("The code of {} was not moved, so code that has only moved may read as "
+                      "slower or faster. When {} was linked again: {}.",
+                      counted(fixed.size(), "case"), fixed.front()->series().name,
+                      fixed.front()->fault_of_layouts()));
     }
     add_notes(measurement.notes, driver_.notes());
   }

@@ -41,6 +41,7 @@ double overtime_for(double budget) {
 }
 
 bool Scheduler::admits(const CaseRequest& request, double elapsed) const {
+  if (request.cannot_wait) return true;
   if (!request.has_round && (budget_.a_round_for_each || launches_ == 0)) return true;
   const double end =
       budget_.seconds +

@@ -20,6 +20,7 @@ struct CaseRequest {
   bool has_round = false;
   std::size_t group = 0;  ///< Claims of different groups never share a launch.
   bool is_unverified = false;
+  bool cannot_wait = false;  ///< Without its next job, a failure would be lost.
 };
 
 struct LaunchPlan {

@@ -57,6 +57,7 @@ struct Comparison {
   std::vector<GateChange> loosened;  ///< What the change relaxes, which holds once it is merged.
   std::vector<GateChange> excused;   ///< What the old side's gate covered, and is not compared.
   std::string against;               ///< The old side's commit, under check --against.
+  std::string configuration;         ///< CMake has configured that commit with this command.
   bool is_same_commit = false;       ///< That commit is today's, and both sides are started alike.
   std::vector<Difference> system_changes;  ///< Since the baseline was recorded.
   std::string stored_role;                 ///< What the rows with a stored basis count for.

@@ -175,6 +175,9 @@ Sections sections_of(const Comparison& comparison) {
       opening_section({"old: " + before.name, "new: " + after.name, describe_method(comparison),
                        transport_line(new_sides(live.empty() ? stored : live))});
   add_builds(opening, before.fingerprint, after.fingerprint);
+  if (!comparison.configuration.empty()) {
+    opening.add(Paragraph{"The old side was configured with: " + comparison.configuration});
+  }
   Sections sections = {
       opening,
       changes_section({"loosened", "Loosened by this change", ", and in force once it is merged:"},

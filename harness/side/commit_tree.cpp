@@ -9,6 +9,7 @@
 #include "build/build_actions.hpp"
 #include "build/dependencies.hpp"
 #include "build/libraries.hpp"
+#include "build/link_command.hpp"
 #include "side/project_files.hpp"
 
 namespace lockstep {
@@ -72,40 +73,56 @@ void put_own_libraries_first(LaunchSpec& side) {
   set_unasked(side, "LD_LIBRARY_PATH", join({folders.begin(), folders.end()}, "") + others);
 }
 
+BuildRequest beside(const ProjectTree& today, BuildRequest request) {
+  request.build_folder = today.build_folder;
+  request.neighbours = neighbours_of(today);
+  return request;
+}
+
+Build require_build(const BuildJob& job, const BuildRequest& request, const BuildPolicy& policy) {
+  Build build = obtain_build(job, policy);
+  if (build.state == Build::State::built) {
+    build.checkout = fs::canonical(build.checkout);
+    return build;
+  }
+  std::string next_step = "If it has to be built another way, say how with --build.";
+  if (build.state == Build::State::missing) {
+    next_step = request.all_targets ? "That builds only the worker, which needs more of its build: "
+                                      "see to it with add_dependencies."
+                                    : "";
+  }
+  throw BuildError(build, job.description + " " + build.problem, next_step);
+}
+
+/// A command of the user's may build in another folder than today's.
+TreeMap map_to(const PrivateTree& tree, const ProjectTree& today, const Recipe& recipe) {
+  if (recipe.command.empty() || today.build_folder.empty()) return tree.map();
+  TreeMap map;
+  map.add(today.root, tree.checkout());
+  map.add(today.build_folder,
+          cmake_build_folder(worker_in(tree, recipe)).value_or(tree.checkout()));
+  return map;
+}
+
 }  // namespace
 
 CommitTree::CommitTree(ProjectTree today, BuildRequest request, const BuildPolicy& policy)
-    : today_(std::move(today)), request_(std::move(request)) {
-  const Repository& repository = today_.repository.value();
-
-  request_.build_folder = today_.build_folder;
-  job_ = commit_job(repository, request_, policy);
-  build_ = obtain_build(job_, policy);
-  if (build_.state != Build::State::built) {
-    std::string next_step = "If it has to be built another way, say how with --build.";
-    if (build_.state == Build::State::missing) {
-      next_step = request_.all_targets ? "That builds only the worker, which needs more of its "
-                                         "build: see to it with add_dependencies."
-                                       : "";
-    }
-    throw BuildError(build_, job_.description + " " + build_.problem, next_step);
-  }
-  build_.checkout = fs::canonical(build_.checkout);
-  lease_.emplace(build_.checkout);
-  map_ = map_to(build_.checkout, repository, request_);
-  if (request_.submodules == Submodules::as_here) tracked_today_ = repository.tracked_files();
+    : today_(std::move(today)),
+      request_(beside(today_, std::move(request))),
+      job_(commit_job(repository(), request_, policy)),
+      build_(require_build(job_, request_, policy)),
+      tree_(build_.checkout, today_.root, today_.build_folder),
+      map_(map_to(tree_, today_, request_.recipe)),
+      lease_(std::in_place, tree_.sandbox()) {
+  if (request_.submodules == Submodules::as_here) tracked_today_ = repository().tracked_files();
 }
 
 fs::path CommitTree::worker() const {
-  return request_.recipe.worker.empty()
-             ? fs::path()
-             : worker_in(build_.checkout, today_.repository.value(), request_);
+  return request_.recipe.worker.empty() ? fs::path() : worker_in(tree_, request_.recipe);
 }
 
 fs::path CommitTree::build_folder() const {
-  return request_.recipe.command.empty()
-             ? build_folder_in(build_.checkout, today_.repository.value(), request_)
-             : fs::path();
+  return request_.recipe.command.empty() ? tree_.build_folder() : fs::path();
 }
 
 LaunchSpec CommitTree::counterpart_of(LaunchSpec launch) const {
@@ -138,13 +155,13 @@ bool CommitTree::lacks_build_output(const UsedFiles& today) const {
 
 std::map<fs::path, fs::path> CommitTree::inputs_to_copy(const UsedFiles& today) const {
   std::map<fs::path, fs::path> originals;
+  const fs::path parent = today_.root.parent_path();
+  const fs::path nearby = parent.parent_path().has_relative_path() ? parent.parent_path() : parent;
   for (const fs::path& file : today.read) {
     std::optional<fs::path> own = map_.counterpart(file);
     // What lies beside the repository may be named as ../NAME.
-    if (!own && is_inside(file, today_.root.parent_path()) && !is_in_cache(file) &&
-        !is_in_system_folder(file)) {
-      own = build_.checkout.parent_path() / file.lexically_relative(today_.root.parent_path());
-    }
+    if (!own && !is_in_cache(file) && !is_in_system_folder(file) && is_inside(file, nearby))
+      own = tree_.mirror_of(file);
     if (!own || tracked_today_.contains(file) || is_own_file(*own) || is_elf(file) ||
         is_made_by_this_run(file))
       continue;
@@ -180,7 +197,7 @@ UsedFiles CommitTree::with_originals(UsedFiles used) const {
 
 OtherTree CommitTree::todays_tree(const UsedFiles& used_today, const Properties& recorded) const {
   OtherTree todays{"today's ", map_, tracked_today_};
-  todays.own_folder = sandbox_of(build_.checkout);
+  todays.own_folder = tree_.sandbox();
   todays.next_step = std::string(
                          "Have the project find it by a path within the repository. If no commit "
                          "builds it, move it out of the repository.") +
@@ -229,11 +246,11 @@ Properties CommitTree::dependencies() const {
   }
   return dependencies_among(
       inputs, Repository::holding({build_.checkout}).value(),
-      worker().empty() ? fs::path() : cmake_build_folder(worker()).value_or(""));
+      worker().empty() ? fs::path() : build_folder_for(worker()).value_or(""));
 }
 
 std::string CommitTree::option(const std::string& name) const {
-  return cmake_cache_value(worker().parent_path(), name);
+  return cmake_cache_value(build_folder().empty() ? worker().parent_path() : build_folder(), name);
 }
 
 }  // namespace lockstep

@@ -19,6 +19,7 @@ class CommitTree {
   const ProjectTree& today() const { return today_; }
   const BuildRequest& request() const { return request_; }
   const Build& build() const { return build_; }
+  const fs::path& checkout() const { return tree_.checkout(); }
 
   /// Where its worker is, or would be if the commit had one.
   fs::path worker() const;
@@ -63,6 +64,7 @@ class CommitTree {
   BuildRequest request_;
   BuildJob job_;
   Build build_;
+  PrivateTree tree_;
   TreeMap map_;
   std::set<fs::path> tracked_today_;
   std::optional<CheckoutLease> lease_;

@@ -15,7 +15,15 @@
 namespace lockstep {
 namespace {
 
-/// The names of the side's own libraries that differ from those of `other`.
+/// Gives those of the `inputs` that the side does not read when it runs as its first layout.
+std::set<fs::path> inputs_not_found(Side side, const Layouts& layouts, std::set<fs::path> inputs,
+                                    const Selection& selection) {
+  side.launch = laid_out(side.launch, layouts.all.front());
+  for (const fs::path& file : trace_files(side, selection).read) inputs.erase(file);
+  return inputs;
+}
+
+/// Gives the names of the side's own libraries that differ from those of `other`.
 std::vector<std::string> changed_libraries(const Side& side, const Side& other) {
   const auto is_library = [](const Difference& each) { return each.name.starts_with("library."); };
   if (std::ranges::none_of(differences(side.fingerprint, other.fingerprint), is_library)) return {};
@@ -69,12 +77,31 @@ Layouts layouts_for(const LaunchSpec& side) {
   });
 }
 
-Layouts usable_layouts(const Side& side, const Selection& /*selection*/) {
+Layouts usable_layouts(const Side& side, const Selection& selection) {
   std::error_code elsewhere;
   if (!fs::equivalent(side.launch.worker, side.executable, elsewhere)) {
     return {{}, "it only starts the real worker, so put it in --launcher"};
   }
-  return layouts_for(side.launch);
+  Layouts layouts = layouts_for(side.launch);
+  if (layouts.all.empty() || layouts.mirrored.empty()) return layouts;
+
+  // A program may look for an input beside itself, and go on with a default if it finds none.
+  const UsedFiles& used = files_of(side, selection);
+  std::set<fs::path> inputs = used.read;
+  std::erase_if(inputs, [&](const fs::path& file) {
+    return used.run.contains(file) || is_in_system_folder(file) || is_elf(file) ||
+           !fs::exists(file);
+  });
+  if (!inputs.empty()) inputs = inputs_not_found(side, layouts, inputs, selection);
+  if (inputs.empty()) return layouts;
+  for (const fs::path& file : inputs) {
+    if (is_inside(file, layouts.mirrored)) link_into_layouts(layouts, side.executable, file);
+  }
+  inputs = inputs_not_found(side, layouts, inputs, selection);
+  return inputs.empty()
+             ? layouts
+             : Layouts{{},
+                       "a copy of it in another folder does not find " + inputs.begin()->string()};
 }
 
 Notes notes_on_placement(const std::vector<Side>& sides) {

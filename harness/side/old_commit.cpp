@@ -5,9 +5,11 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "build/choice_inference.hpp"
+#include "build/choices.hpp"
 #include "build/cmake_targets.hpp"
 #include "build/link_command.hpp"
-#include "build/option_defaults.hpp"
+#include "build/withheld.hpp"
 #include "side/recorded_side.hpp"
 #include "side/sources.hpp"
 
@@ -54,41 +56,103 @@ void require_recipe(const LaunchSpec& today, const ProjectTree& project) {
               "Say how to build a checkout with --build 'COMMAND'.");
 }
 
-BuildRequest request_for(const std::string& commit, const LaunchSpec& today,
-                         const ProjectTree& project) {
-  BuildRequest order{commit, project.recipe, {}, Submodules::as_here};
-  if (!project.recipe.command.empty()) return order;
-  const Repository& repository = project.repository.value();
-  order.recipe.cmake_options = with_presets_of(commit, repository, project.recipe);
-  order.own_defaults = may_have_other_defaults(repository, commit);
-  // CMake lists only what it links itself, and only for one configuration here.
-  order.may_lack_worker =
-      find_link_command(today.worker).has_value() &&
-      cmake_cache_value(project.build_folder, "CMAKE_GENERATOR") != "Ninja Multi-Config";
-  const fs::path lists =
-      (fs::path(project.recipe.source_dir) / "CMakeLists.txt").lexically_normal();
-  if (const auto earlier = repository.path_at(commit, lists); earlier && *earlier != lists)
-    order.old_source_dir = earlier->parent_path();
-  return order;
+/// A file that CMake was given comes from the commit, under the name that it has there. If the
+/// commit lacks it, today's is the user's choice.
+void take_from_commit(const std::string& path, const ProjectTree& project, BuildRequest& request) {
+  constexpr std::string_view prefix = "{checkout}/";
+  if (!path.starts_with(prefix) || !fs::is_regular_file(expand(path, project.root))) return;
+  const std::string name = path.substr(prefix.size());
+  if (const auto earlier = project.repository.value().path_at(request.commit, name)) {
+    if (*earlier != name) request.renamed_files[name] = *earlier;
+  } else if (!is_inside(project.root / name, project.build_folder) ||
+             project.build_folder == project.root) {
+    request.untracked[name] = digest_of_file(project.root / name);
+  }
 }
 
-/// The program in the old build that today's goes on with, or nothing if today's is new.
-std::optional<fs::path> program_like(const fs::path& todays, const fs::path& old_build,
-                                     const fs::path& todays_build) {
-  const std::set<std::string> targets = target_names(todays_build);
+BuildRequest request_for(const std::string& commit, const FromCommit& source,
+                         const ProjectTree& project, const BuildPolicy& policy) {
+  BuildRequest request{commit, project.recipe, {}, Submodules::as_here};
+  if (!project.recipe.command.empty()) return request;
+
+  request.recipe.cmake_options = source.further_options;
+  Choices& choices = request.choices = infer_choices(project, commit, policy);
+  const fs::path source_dir = project.recipe.source_dir;
+  std::vector<std::string> files = choices.initial_caches;
+  if (choices.options.contains("CMAKE_TOOLCHAIN_FILE"))
+    files.push_back(choices.options.at("CMAKE_TOOLCHAIN_FILE"));
+  if (!choices.preset.empty())
+    files.push_back(with_checkout(
+        (project.root / source_dir / "CMakeUserPresets.json").lexically_normal(), project.root));
+  for (const std::string& file : files) take_from_commit(file, project, request);
+
+  request.may_lack_worker =
+      find_link_command(project.program).has_value();  // CMake lists only what it links itself.
+  const fs::path lists = (source_dir / "CMakeLists.txt").lexically_normal();
+  if (const auto earlier = project.repository.value().path_at(commit, lists);
+      earlier && *earlier != lists)
+    request.old_source_dir = earlier->parent_path();
+  return request;
+}
+
+/// Gives today's values of the settings that the commit has otherwise, though no one chose them.
+Properties changed_defaults(const CommitTree& tree) {
+  const CMakeCache today(tree.today().build_folder);
+  const CMakeCache old(tree.build_folder());
+  Properties changed;
+  for (const auto& [name, entry] : today.entries) {
+    const bool is_setting = (entry.type == "BOOL" || entry.type == "STRING") &&
+                            entry.value.find('/') == std::string::npos && !is_version_stamp(name);
+    if (is_setting && today.can_be_chosen(name) && old.entries.contains(name) &&
+        !tree.request().choices.options.contains(name) &&
+        !is_same_choice(name, entry.value, old.value(name))) {
+      changed[name] = entry.value;
+    }
+  }
+  return changed;
+}
+
+void note_configuration(OldCommit& old, const CommitTree& tree) {
+  const Choices& choices = tree.request().choices;
+  if (tree.build_folder().empty()) return;
+  old.configuration = describe(choices, tree.today().repository);
+  const Properties changed = changed_defaults(tree);
+  if (!choices.is_complete) old.possible_choices = changed;
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : changed) {
+    const auto shown = [&, &name = name](const std::string& each) {
+      return value_for_storing(name, each, tree.today().repository);
+    };
+    parts.push_back(fmt::format("{} from '{}' to '{}'", name, trim(shown(tree.option(name))),
+                                trim(shown(value))));
+  }
+  if (!parts.empty())
+    old.notes.emplace_back("The change alters these CMake settings: " + join(parts, ", ") + ".");
+}
+
+/// Gives the program in the old build that today's continues, or nothing if today's is new.
+std::optional<fs::path> program_like(const CommitTree& tree) {
+  const ProjectTree& today = tree.today();
+  const fs::path todays = today.recipe.worker;
+  const std::set<std::string> targets = target_names(today.build_folder);
+  const std::string manifest = find_link_command(today.program).value().manifest;
   std::map<std::string, fs::path> gone;
   std::optional<fs::path> moved;
-  for (const CMakeProgram& program : programs_in(old_build)) {
-    if (program.file == todays) return todays;
+  for (const CMakeProgram& program : programs_in(tree.build_folder())) {
+    const fs::path name = name_of_program((tree.build_folder() / program.file).lexically_normal(),
+                                          tree.build_folder(), tree.checkout());
+    if (name == todays) return todays;
+    if (!program.configuration.empty() && manifest != "build-" + program.configuration + ".ninja")
+      continue;
     // A namesake that today's build still has is another program.
-    if (program.file.filename() == todays.filename() &&
-        !(fs::exists(todays_build / program.file) &&
-          find_link_command(todays_build / program.file)))
-      moved = program.file;
-    if (program.is_benchmark && !targets.contains(program.target))
-      gone[program.file.filename()] = program.file;
+    const fs::path namesake = today.build_folder / expand(name, today.root);
+    if (name.filename() == todays.filename() &&
+        !(fs::exists(namesake) && find_link_command(namesake)))
+      moved = name;
+    if (program.is_benchmark && !targets.contains(program.target)) gone[name.filename()] = name;
   }
   if (moved || gone.empty()) return moved;
+
   // To take a renamed program for a new one would let it pass unmeasured.
   std::vector<std::string> names;
   names.reserve(gone.size());
@@ -108,11 +172,20 @@ void read_gates(OldCommit& old, const CommitTree& tree, const FromCommit& source
 
 /// The change may have moved, renamed or added the program, so this looks for the commit's own.
 std::optional<fs::path> old_program(const OldCommit& old, const CommitTree& tree) {
-  const fs::path build = tree.build_folder();
-  if (old.gate && is_inside(old.gate->worker, build))
-    return old.gate->worker.lexically_relative(build);
+  // A build of several configurations notes its gates for each, so only the file's name counts
+  // there.
+  const bool is_multi_config =
+      cmake_cache_value(tree.build_folder(), "CMAKE_GENERATOR") == "Ninja Multi-Config";
+  if (old.gate && is_multi_config) {
+    const std::vector<CMakeProgram> programs = programs_in(tree.build_folder());
+    const fs::path beside =
+        fs::path(tree.today().recipe.worker).replace_filename(old.gate->worker.filename());
+    if (std::ranges::count(programs, beside, &CMakeProgram::file) > 0) return beside;
+  } else if (old.gate && is_in_cache(old.gate->worker)) {
+    return name_of_program(old.gate->worker, tree.build_folder(), tree.checkout());
+  }
   const fs::path todays = tree.today().recipe.worker;
-  const std::optional<fs::path> program = program_like(todays, build, tree.today().build_folder);
+  const std::optional<fs::path> program = program_like(tree);
   // Where gates are known, they have been paired, so a program that is gone is not this one.
   return program && old.has_known_gates && program->filename() != todays.filename() ? std::nullopt
                                                                                     : program;
@@ -140,10 +213,10 @@ Side side_from(const FromCommit& source, const SideSpec& spec) {
   old.hash = choose_commit(source, *project.repository, old, description);
   description += fmt::format(", built from commit {:.12}", old.hash);
   require_recipe(today.launch, project);
-  BuildRequest request = request_for(old.hash, today.launch, project);
+  const BuildPolicy policy{spec.launch.options.may_build};
+  BuildRequest request = request_for(old.hash, source, project, policy);
   if (!today.figures) request.context = toolchain_of(today.fingerprint);
 
-  const BuildPolicy policy{spec.launch.options.may_build};
   auto tree = std::make_shared<CommitTree>(project, request, policy);
   read_gates(old, *tree, source);
   if (request.may_lack_worker) {
@@ -156,6 +229,8 @@ Side side_from(const FromCommit& source, const SideSpec& spec) {
     }
     old.has_program = program && fs::is_regular_file(tree->worker());
   }
+
+  note_configuration(old, *tree);
 
   Side side{.launch = spec.launch, .tree = tree, .commit = old};
   SideSpec widened = spec;

@@ -17,10 +17,8 @@
 namespace lockstep {
 namespace {
 
-std::string with_checkout(const std::string& value, const ProjectTree& project) {
-  if (!project.repository) return value;
-  return value == project.root ? "{checkout}"
-                               : replace_all(value, project.root.string() + "/", "{checkout}/");
+std::string portable(const std::string& value, const ProjectTree& project) {
+  return project.repository ? with_checkout(value, project.root) : value;
 }
 
 /// The change time, as a copy or an unpacked archive may keep an older file's own.
@@ -58,9 +56,9 @@ std::string difference_from(const Baseline& baseline, const CommitTree& tree,
 
 }  // namespace
 
-void require_up_to_date(const fs::path& program, const std::vector<BuildAction>& steps,
+void require_up_to_date(const fs::path& program, const std::vector<BuildAction>& actions,
                         const ProjectTree& project) {
-  if (const auto changed = changed_since_built(steps, project.root)) {
+  if (const auto changed = changed_since_built(actions, project.root)) {
     throw Error(
         ExitCode::failed,
         fmt::format("{} is older than {}, so it is not of the sources that are checked out",
@@ -81,9 +79,9 @@ void require_up_to_date(const UsedFiles& used, const ProjectTree& project) {
   std::set<fs::path> covered;
   for (const fs::path& file : binaries) {
     if (covered.contains(file)) continue;
-    const std::vector<BuildAction> steps = actions_behind(file);
-    require_up_to_date(file, steps, project);
-    for (const BuildAction& step : steps) covered.insert(step.output);
+    const std::vector<BuildAction> actions = actions_behind(file);
+    require_up_to_date(file, actions, project);
+    for (const BuildAction& action : actions) covered.insert(action.output);
   }
 }
 
@@ -92,13 +90,12 @@ SideIdentity identify(const Side& probed, const ProjectTree& project, const std:
   const LaunchSpec& side = probed.launch;
   SideIdentity identity;
   for (const auto& [name, value] : side.environment) {
-    identity.settings[name] =
-        value_for_storing(name, with_checkout(value, project), project.repository);
+    identity.settings[name] = value_for_storing(name, portable(value, project), project.repository);
   }
   if (side.is_command() && commit.empty()) return identity;
 
-  const std::vector<BuildAction> steps = actions_behind(side.worker);
-  if (!commit.empty()) require_up_to_date(side.worker, steps, project);
+  const std::vector<BuildAction> actions = actions_behind(side.worker);
+  if (!commit.empty()) require_up_to_date(side.worker, actions, project);
   const UsedFiles others = without_linked(used, probed);
   if (!commit.empty()) require_up_to_date(others, project);
   for (const auto& [name, file] : project_files(others, project)) {
@@ -107,11 +104,11 @@ SideIdentity identify(const Side& probed, const ProjectTree& project, const std:
   if (commit.empty()) return identity;
   // Only CMake keeps an account of a build. Any other has to be made once more, to see.
   identity.dependencies =
-      steps.empty()
-          ? CommitTree(project, {commit, project.recipe, {}, Submodules::as_here},
-                       {side.options.may_build})
-                .dependencies()
-          : dependencies_among(inputs_of(steps), project.repository.value(), project.build_folder);
+      actions.empty() ? CommitTree(project, {commit, project.recipe, {}, Submodules::as_here},
+                                   {side.options.may_build})
+                            .dependencies()
+                      : dependencies_among(inputs_of(actions), project.repository.value(),
+                                           project.build_folder);
   return identity;
 }
 
@@ -134,7 +131,7 @@ Environment recorded_settings(const Baseline& baseline, const Properties& today,
     const std::string value = EnvironmentChange{today, {}, {}}.value(name);
     if (!is_withheld(stored)) {
       settings[name] = expand(stored, project.root);
-    } else if (matches_withheld(stored, with_checkout(value, project))) {
+    } else if (matches_withheld(stored, portable(value, project))) {
       settings[name] = value;
     } else {
       throw Error(

@@ -13,7 +13,7 @@ SideIdentity identify(const Side& probed, const ProjectTree& project, const std:
                       const UsedFiles& used);
 
 /// Throws if a source of the program has changed since `steps` built it.
-void require_up_to_date(const fs::path& program, const std::vector<BuildAction>& steps,
+void require_up_to_date(const fs::path& program, const std::vector<BuildAction>& actions,
                         const ProjectTree& project);
 
 /// Does that for each program and plug-in of the project that a side has used.

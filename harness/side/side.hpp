@@ -29,6 +29,10 @@ struct OldCommit {
   bool has_known_gates = false;     ///< Only then do the next two fields mean something.
   std::optional<CTestGate> gate{};  ///< Today's gate continues this one.
   std::vector<CTestGate> lost_gates{};
+  std::string configuration{};  ///< CMake has configured the commit with this command.
+
+  /// The change gives these settings new defaults, which the user may also have asked for.
+  Properties possible_choices{};
   Notes notes{};
 };
 

@@ -319,6 +319,7 @@ void map_fields(JsonMapping& io, Comparison& comparison) {
   io("loosened", comparison.loosened);
   io("excused", comparison.excused);
   io("against", comparison.against);
+  io("configuration", comparison.configuration);
   io("same_commit", comparison.is_same_commit);
   io("system_changes", comparison.system_changes);
   io("stored_role", comparison.stored_role);

@@ -1,6 +1,7 @@
 #include "study/check.hpp"
 
 #include <vector>
+#include "base/process/progress.hpp"
 #include "base/text.hpp"
 #include "measure/network.hpp"
 #include "side/baselines.hpp"
@@ -83,9 +84,12 @@ Experiment for_new_program(Experiment experiment) {
   return experiment;
 }
 
-Comparison check_commit(const Side& today, const CheckRequest& request) {
+/// `options` go to the old side's CMake, and `possible_choices` gets that side's.
+Comparison compare_with_commit(const Side& today, const CheckRequest& request,
+                               const Properties& options, Properties& possible_choices) {
   SideSpec spec = request.old_side;
   auto& source = std::get<FromCommit>(spec.source);
+  source.further_options = options;
   Notes notes;
   GateTerms terms(for_new_program(request.experiment), std::nullopt, {});
   source.today = &today;
@@ -100,14 +104,45 @@ Comparison check_commit(const Side& today, const CheckRequest& request) {
   const OldCommit& commit = old_side.commit.value();
   terms.learn_old_cases(old_side.cases);
 
-  Comparison comparison = compare_sides(old_side, today, terms.experiment());
+  possible_choices = commit.has_program ? commit.possible_choices : Properties();
+  Comparison comparison =
+      compare_sides(old_side, today, terms.experiment(),
+                    {.questions = options.empty() && possible_choices.empty() ? 1 : 2});
   terms.report(comparison, old_side);
   comparison.against = commit.hash;
+  comparison.configuration = commit.configuration;
   comparison.is_same_commit = commit.is_todays && are_started_alike(spec.launch, today.launch);
   report_lost_gates(comparison, commit, request.experiment.rules);
   add_notes(comparison.notes, commit.notes);
   add_notes(comparison.notes, notes);
   return comparison;
+}
+
+/// Where it is not known whether the user chose a setting that is now the default, the change has
+/// to pass either way.
+Comparison check_commit(const Side& today, const CheckRequest& request) {
+  Properties options;
+  Comparison by_defaults = compare_with_commit(today, request, {}, options);
+  const Verdict verdict = overall_verdict(by_defaults);
+  if (options.empty() || verdict <= Verdict::slower) return by_defaults;
+
+  std::vector<std::string> names;
+  for (const auto& option : options) names.push_back(option.first);
+  const std::string doubt =
+      "The build folder does not tell whether you chose " + join(names, ", ") + ".";
+  announce(doubt + " So the old side is also built with today's values.");
+  try {
+    Properties none;
+    Comparison by_choice = compare_with_commit(today, request, options, none);
+    const bool is_worse =
+        overall_verdict(by_choice) < verdict || has_row(by_choice, fails_undecided);
+    if (!is_worse || overall_verdict(by_choice) > Verdict::undecided) return by_defaults;
+    by_choice.notes.emplace_back(doubt + " This is the result if you did.");
+    return by_choice;
+  } catch (const BuildError& error) {
+    if (error.build->state == Build::State::missing) throw;
+    return by_defaults;  // No one can have chosen what did not build.
+  }
 }
 
 }  // namespace
@@ -122,7 +157,10 @@ std::string build_old_sides(const Side& today, const CheckRequest& request) {
   SideSpec spec = request.old_side;
   if (auto* source = std::get_if<FromCommit>(&spec.source)) {
     source->today = &today;
-    return "The cache has " + resolve(spec, Stage::built).description + ".\n";
+    const Side built = resolve(spec, Stage::built);
+    source->further_options = built.commit.value().possible_choices;
+    if (!source->further_options.empty()) resolve(spec, Stage::built);
+    return "The cache has " + built.description + ".\n";
   }
   auto& source = std::get<FromBaseline>(spec.source);
   source.today = &today;

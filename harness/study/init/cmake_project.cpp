@@ -7,7 +7,8 @@
 #include "base/error.hpp"
 #include "base/process/process.hpp"
 #include "base/text.hpp"
-#include "build/option_defaults.hpp"
+#include "build/choice_inference.hpp"
+#include "build/choices.hpp"
 #include "build/withheld.hpp"
 #include "store/locks.hpp"
 
@@ -68,7 +69,9 @@ std::vector<CMakeProgram> benchmark_targets(const fs::path& build) {
   ask_for_programs(build);
   run_cmake({build}, "CMake cannot configure " + build.string());
   std::vector<CMakeProgram> programs = programs_in(build);
-  std::erase_if(programs, [](const CMakeProgram& each) { return !each.is_benchmark; });
+  std::erase_if(programs, [](const CMakeProgram& each) {
+    return !each.is_benchmark || (!each.configuration.empty() && each.configuration != "Release");
+  });
   return programs;
 }
 
@@ -110,16 +113,10 @@ void unlink_from_lockstep(const fs::path& build, const std::vector<std::string>&
 
 Properties chosen_options(const fs::path& worker) {
   const ProjectTree project = project_of_program(worker, {}, ".");
-  Properties options = for_storing(project).cmake_options;
-  Properties here = project.recipe.cmake_options;
-  for (auto& option : here) option.second = expand(option.second, project.root);
-  try {
-    BuildSandbox sandbox("drafts", {});
-    for (const std::string& name :
-         options_at_default(sandbox, project.root / project.recipe.source_dir, here))
-      options.erase(name);
-  } catch (const BuildFailed&) {  // NOLINT(bugprone-empty-catch): then all are kept.
-  }
+  const Choices choices = infer_choices(project, "HEAD", {});
+  Properties options = choices.options;
+  options.insert(choices.provided.begin(), choices.provided.end());
+  for (auto& [name, value] : options) value = value_for_storing(name, value, project.repository);
   std::erase_if(options, [](const auto& option) {
     const auto& [name, value] = option;
     return value.empty() || value.starts_with('/') || value.find("{home}") != std::string::npos ||

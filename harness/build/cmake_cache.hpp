@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include "base/files.hpp"
+
+namespace lockstep {
+
+/// A build folder's CMakeCache.txt.
+struct CMakeCache {
+  struct Entry {
+    std::string type;
+    std::string value;
+  };
+
+  /// It has no entries if the folder has no such file.
+  explicit CMakeCache(fs::path build_folder);
+
+  /// The value is empty if there is no such entry.
+  std::string value(const std::string& name) const {
+    return entries.contains(name) ? entries.at(name).value : "";
+  }
+
+  /// Says whether a user could have set the entry, and whether it then bears on what is built.
+  bool can_be_chosen(const std::string& name) const;
+
+  fs::path folder;
+  std::map<std::string, Entry> entries;
+};
+
+/// Gives the CMake build folder that a file is in, or would be in once it is built.
+std::optional<fs::path> cmake_build_folder(const fs::path& file);
+
+/// Gives an entry of the cache in that folder, or in the nearest one above it.
+std::string cmake_cache_value(const fs::path& build_folder, const std::string& name);
+
+}  // namespace lockstep
