@@ -15,26 +15,20 @@ function(lockstep_test_program name)
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# lockstep_discover_tests(<program> <prefix> SLOW <test>... [SLOW_UNTIMED <test>...] [UNTIMED <test>...])
-# The slow ones get that label, for the sanitizers to leave them out. All run alone, but for the untimed
-# ones, which assert nothing of a real time, or only that it has grown by half or more.
+# lockstep_discover_tests(<program> <prefix> SLOW <test>...)
+# A test whose suite's name starts with Timed asserts something of a real time, and runs alone. The slow
+# ones get that label, for the sanitizers to leave them out.
 function(lockstep_discover_tests program prefix)
-  cmake_parse_arguments(PARSE_ARGV 2 tests "" "" "SLOW;SLOW_UNTIMED;UNTIMED")
-  string(JOIN ":" slow ${tests_SLOW})
-  string(JOIN ":" slow_untimed ${tests_SLOW_UNTIMED})
-  string(JOIN ":" untimed ${tests_UNTIMED})
+  cmake_parse_arguments(PARSE_ARGV 2 tests "" "" SLOW)
   set(shared TEST_PREFIX ${prefix} DISCOVERY_MODE PRE_TEST)
-  gtest_discover_tests(${program} ${shared} TEST_FILTER -${slow}:${slow_untimed}:${untimed}
-    PROPERTIES RUN_SERIAL ON TIMEOUT 300)
-  gtest_discover_tests(${program} ${shared} TEST_FILTER ${slow}
+  string(JOIN ":" slow ${tests_SLOW})
+  gtest_discover_tests(${program} ${shared} TEST_FILTER -Timed*:${slow} PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${program} ${shared} TEST_FILTER Timed*-${slow} PROPERTIES RUN_SERIAL ON TIMEOUT 300)
+  gtest_discover_tests(${program} ${shared} TEST_FILTER ${slow}-Timed* PROPERTIES TIMEOUT 900 LABELS slow)
+  list(FILTER tests_SLOW INCLUDE REGEX "^Timed")
+  string(JOIN ":" slow_and_timed ${tests_SLOW})
+  gtest_discover_tests(${program} ${shared} TEST_FILTER ${slow_and_timed}
     PROPERTIES RUN_SERIAL ON TIMEOUT 900 LABELS slow)
-  if(slow_untimed)
-    gtest_discover_tests(${program} ${shared} TEST_FILTER ${slow_untimed} PROPERTIES TIMEOUT 900 LABELS slow)
-  endif()
-  if(untimed)
-    gtest_discover_tests(${program} ${shared} TEST_FILTER ${untimed}-${slow}:${slow_untimed}
-      PROPERTIES TIMEOUT 300)
-  endif()
 endfunction()
 
 add_library(lockstep_test_support STATIC helpers/scratch.cpp)
@@ -87,10 +81,10 @@ lockstep_test_program(unit-tests
     unit/reader_properties_test.cpp unit/listener_test.cpp unit/resources_test.cpp
     unit/result_samples_test.cpp unit/scheduler_test.cpp unit/search_test.cpp
     unit/simulation_test.cpp unit/stats_test.cpp unit/tools_test.cpp unit/init_test.cpp
-    unit/process_test.cpp
+    unit/process_test.cpp unit/engine_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json lockstep_worker every_reader)
 # A test stands in for MPI's query of GPU support. Two batches keep both cores busy to the end.
-set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD_BATCH_SIZE 13)
+set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD_BATCH_SIZE 15)
 target_compile_definitions(unit-tests PRIVATE NOISE_SAMPLES="${LOCKSTEP_NOISE_SAMPLES}"
   RESULT_SAMPLES="${LOCKSTEP_RESULT_SAMPLES}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gtest_discover_tests(unit-tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST)
@@ -105,6 +99,7 @@ lockstep_test_program(command-tests
     command/old_side_test.cpp command/secrets_test.cpp command/stopping_test.cpp
     command/unmeasured_test.cpp command/outputs_test.cpp command/own_main_test.cpp command/init_test.cpp
     command/ceiling_test.cpp command/gate_test.cpp command/loops_test.cpp command/safety_test.cpp
+    command/sides_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(command-tests PRIVATE ${test_definitions} BENCHMARK_DIR="${benchmark_DIR}")
 add_dependencies(command-tests lockstep test-workers library-worker moved-0 moved-32 bursty-load)
@@ -147,28 +142,18 @@ if(LOCKSTEP_BUILD_KERNELS)
   add_subdirectory(kernels)
 endif()
 lockstep_discover_tests(command-tests command.
-  SLOW Compare.GoogleBenchmarkSources* KokkosPrograms.TheStandAlone* Explain.NamesAnExtraMpi*
-    Kernels.ACostlyRebuild* Budgets.ACostlyCase*
-  SLOW_UNTIMED Matrix.BuildsTheKernels* Package.*FetchContent* Placement.EveryGenerator*
-    History.GitBisectRun* OldSide.AMatrixBuildsAgain* Placement.LayoutsFollow* Matrix.BuildsAUsers*
-    OldSide.IsNotRebuiltAgainst* Runs.Ancestry* History.GoesInside* History.ASquashed*
-    Project.TheOldSideIsBuiltOnOne* Project.ARebuildWithAnother*
-  UNTIMED Archives.* Baselines.* Browser.* Environments.* Files.* *History.* Matrix.* Project.* Recipes.*
-    Leaks.* OldCommand.* OldSide.* Outputs.* Reports.* Rules.* Runs.* Fault.* Package.*
-    *OwnMain.* Unlinked.* Init.* Ceiling.* Gate.* Loops.* Safety.*
-    Budgets.AHang* Budgets.ALongSuite* Compare.ALong* Compare.A*Declares*Threshold*
-    Kernels.Every* Kernels.Staged* Kernels.Large* Kernels.AFastWrong* Kernels.ReadA*
-    Placement.AReportSays* Unmeasured.ALimit* Unmeasured.ATime*
-    Compare.AnUnmodified* Compare.SlowStarts* Kernels.AWaiting*
-    Kernels.AKill* Explain.AGateThat* Explain.ItsFailure* Explain.AFailing* Explain.ABisect*
-    Doctor.ABroken* Gpu.EachRank* Gpu.TheFingerprint*)
+  SLOW TimedCompare.GoogleBenchmarkSources* TimedKokkosPrograms.TheStandAlone* TimedExplain.NamesAnExtraMpi*
+    TimedKernels.ACostlyRebuild* TimedBudgets.ACostlyCase* Matrix.BuildsTheKernels* Package.*FetchContent*
+    Placement.EveryGenerator* History.GitBisectRun* OldSide.AMatrixBuildsAgain* Placement.LayoutsFollow*
+    Matrix.BuildsAUsers* OldSide.IsNotRebuiltAgainst* Runs.Ancestry* History.GoesInside* History.ASquashed*
+    Project.TheOldSideIsBuiltOnOne* Project.ARebuildWithAnother*)
 
 if(LOCKSTEP_SECOND_BENCHMARK)
   set(shared command-tests TEST_PREFIX second-benchmark. DISCOVERY_MODE PRE_TEST)
   set(setting WORKERS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/second-benchmark)
-  gtest_discover_tests(${shared} TEST_FILTER *OwnMain.*:Unlinked.*:Loops.*:Fault.*:Unmeasured.ACase*
-    PROPERTIES ENVIRONMENT ${setting} TIMEOUT 300)
   gtest_discover_tests(${shared}
-    TEST_FILTER BusyLoops.*:TotalTime.*:Compare.GoogleBenchmarkSources*:Compare.ASkipByError*:Compare.A*Worker*
+    TEST_FILTER *OwnMain.*:Unlinked.*:Loops.*:Fault.*:Unmeasured.ACase*:TotalTime.*:Compare.ASkipByError*:Compare.A*Worker*
+    PROPERTIES ENVIRONMENT ${setting} TIMEOUT 300)
+  gtest_discover_tests(${shared} TEST_FILTER TimedLoops.*:TimedTotalTime.*:TimedCompare.GoogleBenchmarkSources*
     PROPERTIES ENVIRONMENT ${setting} RUN_SERIAL ON TIMEOUT 300)
 endif()

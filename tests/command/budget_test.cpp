@@ -15,7 +15,9 @@ class Budgets : public CommandTest {
   }
 };
 
-TEST_F(Budgets, ACostlyCaseStarvesNoneAndItsEntryExcludesIt) {
+using TimedBudgets = Budgets;
+
+TEST_F(TimedBudgets, ACostlyCaseStarvesNoneAndItsEntryExcludesIt) {
   const std::string suite = " --env CHEAP=3 --env COSTLY=1.1";
   const Finished done = compare("--b-env SLOWER=1 --b-env PERCENT=65 --budget 5s" + suite);
   ASSERT_THAT(done, AllOf(Exits(1), Says("Too costly for a budget of 5 s: costly needs")));
@@ -28,20 +30,20 @@ TEST_F(Budgets, ACostlyCaseStarvesNoneAndItsEntryExcludesIt) {
             "cheap:1/\ncheap:2/\ncheap:3/\n");
 }
 
-TEST_F(Budgets, ListShowsWhatEachCaseCosts) {
+TEST_F(TimedBudgets, ListShowsWhatEachCaseCosts) {
   ASSERT_THAT(lockstep("list $WORKERS/uneven-worker --cost --env CHEAP=1 --env COSTLY=0.6"),
               Exits(0));
   EXPECT_GT(row("costly").at("seconds_for_a_verdict"), 8 * 2 * 0.3);
   EXPECT_LT(row("cheap").at("seconds_for_a_verdict"), row("costly").at("seconds_for_a_verdict"));
 }
 
-TEST_F(Budgets, RecordNamesWhatItsBudgetDidNotReach) {
+TEST_F(TimedBudgets, RecordNamesWhatItsBudgetDidNotReach) {
   EXPECT_THAT(lockstep("record $WORKERS/uneven-worker --env CHEAP=500 --budget 0.3s"),
               AllOf(Exits(0), Says("The budget did not reach"), Says("Recorded")));
   EXPECT_LT(json().at("cases").size(), 250U);
 }
 
-TEST_F(Budgets, TheAdviceIsEnough) {
+TEST_F(TimedBudgets, TheAdviceIsEnough) {
   const std::string flags = "--env CHEAP=8 --threshold 10% ";
   const Finished first = compare(flags + "--budget 0.2s");
   std::smatch advice;
@@ -70,7 +72,7 @@ TEST_F(Budgets, AHangInEveryCaseIsNotWaitedForInEach) {
 }
 
 /// At half a second a round, the budget and the overtime hold some rounds, but not the eight.
-TEST_F(Budgets, AnOpenCaseWhollyPastItsThresholdNeverPasses) {
+TEST_F(TimedBudgets, AnOpenCaseWhollyPastItsThresholdNeverPasses) {
   scratch_.write("slow", "sleep 0.4; exec \"$@\"");
   const std::string flags =
       "compare $SCRIPTED $SCRIPTED --filter alpha --launcher 'sh slow' --budget 1.6s ";

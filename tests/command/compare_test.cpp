@@ -10,6 +10,8 @@ class Compare : public CommandTest {
   }
 };
 
+using TimedCompare = Compare;
+
 TEST_F(Compare, ListsAndFiltersCases) {
   EXPECT_EQ(lockstep("list $SCRIPTED").output, "alpha/manual_time\nbeta/manual_time\n");
   EXPECT_EQ(lockstep("list $SCRIPTED --filter '^b'").output, "beta/manual_time\n");
@@ -48,7 +50,7 @@ TEST_F(Compare, ALongSuiteNamesASlowerCaseOnceAndEarly) {
   EXPECT_THAT(compare("--b-env COST=1.5 --filter alpha"), AllOf(Exits(1), Not(Says("going on"))));
 }
 
-TEST_F(Compare, AccountsForItsOwnTime) {
+TEST_F(TimedCompare, AccountsForItsOwnTime) {
   ASSERT_THAT(compare("--env CASES= --env REVISION=1 --budget 2s"), Says("stepped"));
   const nlohmann::json overhead = json().at("overhead");
   const double launches = overhead.at("launch_seconds");
@@ -114,7 +116,7 @@ TEST_F(Compare, ARevisedWorkloadIsNew) {
   EXPECT_EQ(verdict("stepped"), "new");
 }
 
-TEST_F(Compare, GoogleBenchmarkSourcesWorkAsTheyAre) {
+TEST_F(TimedCompare, GoogleBenchmarkSourcesWorkAsTheyAre) {
   EXPECT_THAT(
       lockstep(
           "compare --no-explain $WORKERS/features-worker $WORKERS/features-worker --b-env WORK=3 "
@@ -137,7 +139,7 @@ TEST_F(Compare, ASkipByErrorFailsIfTheOldSideRan) {
               AllOf(Exits(4), Says("there is no device")));
 }
 
-TEST_F(Compare, ACostlySetUpIsPointedOut) {
+TEST_F(TimedCompare, ACostlySetUpIsPointedOut) {
   EXPECT_THAT(
       lockstep("run $WORKERS/features-worker --env SET_UP_MS=120 --filter costly --budget 1s"),
       AllOf(Exits(0), Says("Set-up took over 90%"), Says("lockstep::measure")));

@@ -5,7 +5,9 @@ namespace {
 
 using Doctor = CommandTest;
 
-TEST_F(Doctor, ANoisierWorkerIsBlunter) {
+using TimedDoctor = Doctor;
+
+TEST_F(TimedDoctor, ANoisierWorkerIsBlunter) {
   const auto detectable = [&](const std::string& noise) {
     EXPECT_THAT(lockstep("doctor $SCRIPTED --filter alpha --env NOISE=" + noise),
                 AllOf(Exits(0), Says("detects a slowdown of")));
@@ -23,7 +25,7 @@ TEST_F(Doctor, ABrokenWorkerFailsWhicheverCopyGoesFirst) {
   }
 }
 
-TEST_F(Doctor, SaysWhatIsInTheWay) {
+TEST_F(TimedDoctor, SaysWhatIsInTheWay) {
   EXPECT_THAT(lockstep("doctor $SCRIPTED --budget 1ms"), AllOf(Exits(0), Says("too few rounds")));
   EXPECT_THAT(
       sh(R"sh(for _ in $(seq $(nproc)); do timeout 20 sh -c 'while :; do :; done' & busy="$busy $!"; done

@@ -30,7 +30,9 @@ class Explain : public CommandTest {
   }
 };
 
-TEST_F(Explain, NamesEachKindOfCauseInOneProcess) {
+using TimedExplain = Explain;
+
+TEST_F(TimedExplain, NamesEachKindOfCauseInOneProcess) {
   ASSERT_THAT(
       lockstep("explain" +
                pair("inlining|vectorization|fence|deep_copy|allocation|atomic|calls|library") +
@@ -49,7 +51,7 @@ TEST_F(Explain, NamesEachKindOfCauseInOneProcess) {
   EXPECT_EQ(sh("$LOCKSTEP report out.json --html -").output, scratch_.read("page.html"));
 }
 
-TEST_F(Explain, NamesAnExtraMpiCallAndAnImbalance) {
+TEST_F(TimedExplain, NamesAnExtraMpiCallAndAnImbalance) {
   ASSERT_THAT(lockstep("explain" + pair("mpi_call|imbalance") +
                        "--env WITH_MPI=1 --launcher '" MPIEXEC " -n 2'"),
               Exits(1));
@@ -88,7 +90,7 @@ TEST_F(Explain, ItsFailureLeavesTheVerdictAlone) {
               AllOf(Exits(0), Says("could not be profiled")));
 }
 
-TEST_F(Explain, UnchangedWorkHasNoCause) {
+TEST_F(TimedExplain, UnchangedWorkHasNoCause) {
   EXPECT_THAT(lockstep("explain" + pair("none") + "--threshold 20%"),
               AllOf(Exits(0), Says("Nothing stands out")));
   EXPECT_EQ(row("none").at("profile").at("counts").at(0).at("name"), "launches of other work");
@@ -107,7 +109,7 @@ TEST_F(Explain, ABisectsCulpritHasItsCause) {
   EXPECT_EQ(json().at("culprits").at(0).at("causes").at(0).at("kind"), "division");
 }
 
-TEST_F(Explain, AnUnmodifiedProgramHasItsCountsAndCopies) {
+TEST_F(TimedExplain, AnUnmodifiedProgramHasItsCountsAndCopies) {
   EXPECT_THAT(lockstep("compare --commands $BIN/kokkos-program \"COPIES=40 $BIN/kokkos-program\" "
                        "--env OMP_NUM_THREADS=1 --threshold 20%"),
               AllOf(Exits(1), Says("deep copies went from 0 to 400 a launch")));

@@ -84,9 +84,9 @@ TEST_F(Init, SetsUpAGateThatCiCanRun) {
 }
 
 /// Runs the shell blocks of the tutorial, in order and as they stand.
-using Tutorial = Init;
+using TimedTutorial = Init;
 
-TEST_F(Tutorial, GoesFromASuiteToItsCulprit) {
+TEST_F(TimedTutorial, GoesFromASuiteToItsCulprit) {
   ASSERT_THAT(link_to_installation(), Exits(0));
   const Finished run = in_project("awk '/^```/ { on = $0 == \"```sh\"; next } on' " +
                                   shell_quote(SOURCE_DIR "/docs/tutorial.md") +

@@ -23,6 +23,8 @@ class Kernels : public CommandTest {
   }
 };
 
+using TimedKernels = Kernels;
+
 TEST_F(Kernels, EveryCaseRunsAndReportsItsPhases) {
   ASSERT_THAT(lockstep("run $KERNELS --filter='-primitives/|mpi/' --budget 1s" + ranks()),
               AllOf(Exits(0), Says("timesteps/s")));
@@ -86,12 +88,12 @@ TEST_F(Kernels, RunAloneUnderGoogleBenchmark) {
   EXPECT_GT(json()["benchmarks"][0].at("timesteps_per_second"), 0);
 }
 
-TEST_F(Kernels, ExtraForceWorkIsSlower) {
+TEST_F(TimedKernels, ExtraForceWorkIsSlower) {
   EXPECT_THAT(against_planted("PLANT_FORCE=2"), AllOf(Exits(1), Says("planted +")));
 }
 
 // One step in twenty is slow. The median step has not changed at all.
-TEST_F(Kernels, ACostlyRebuildIsSlower) {
+TEST_F(TimedKernels, ACostlyRebuildIsSlower) {
   EXPECT_THAT(against_planted("PLANT_REBUILD=100"), Exits(1));
 }
 

@@ -10,7 +10,9 @@ class KokkosPrograms : public CommandTest {
   }
 };
 
-TEST_F(KokkosPrograms, TheReportNamesTheKernelThatSlowed) {
+using TimedKokkosPrograms = KokkosPrograms;
+
+TEST_F(TimedKokkosPrograms, TheReportNamesTheKernelThatSlowed) {
   EXPECT_THAT(lockstep("compare --commands \"$BIN/kokkos-program 1\" \"$BIN/kokkos-program 4\" "
                        "--figure kernels --env OMP_NUM_THREADS=1 --threshold 50% --budget 120s" +
                        on_two_ranks()),
@@ -35,7 +37,7 @@ TEST_F(KokkosPrograms, TheInstalledCommandFindsItsToolsLibrary) {
               AllOf(Exits(0), Says("kernel/pair force")));
 }
 
-TEST_F(KokkosPrograms, TheStandAloneExampleBuildsAndGates) {
+TEST_F(TimedKokkosPrograms, TheStandAloneExampleBuildsAndGates) {
   if (std::string_view(MPIEXEC).empty()) GTEST_SKIP() << "it needs MPI";
   ASSERT_THAT(
       sh("cmake --install " + shell_quote(BUILD_DIR) + " --prefix prefix && " +
@@ -53,7 +55,7 @@ TEST_F(KokkosPrograms, TheStandAloneExampleBuildsAndGates) {
       AllOf(Exits(8), Says("slower: relax/bounds:")));
 }
 
-TEST_F(KokkosPrograms, RealLammpsIsSlowerWithAThickSkin) {
+TEST_F(TimedKokkosPrograms, RealLammpsIsSlowerWithAThickSkin) {
   if (sh("command -v lmp").code != 0) GTEST_SKIP() << "LAMMPS is not installed";
   EXPECT_THAT(sh(MPI_ENVIRONMENT
                  " " SOURCE_DIR

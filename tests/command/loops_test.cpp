@@ -64,7 +64,7 @@ TEST_F(Loops, TheProgramsOwnFilterAndLocaleHold) {
 }
 
 /// All runs on one CPU, beside two programs that work in bursts.
-class BusyLoops : public Loops {
+class TimedLoops : public Loops {
  protected:
   Finished under_load(const std::string& flags) const {
     return sh(R"sh(taskset -cp "$(taskset -cp $$ | sed 's/.*: *//; s/[-,].*//')" $$ >/dev/null
@@ -75,7 +75,7 @@ class BusyLoops : public Loops {
   }
 };
 
-TEST_F(BusyLoops, ManualTimeLosesOnlyTheDelaysInsideIt) {
+TEST_F(TimedLoops, ManualTimeLosesOnlyTheDelaysInsideIt) {
   EXPECT_THAT(under_load("--b-env UNTIMED=4"), Exits(0));
   EXPECT_NEAR(ratio("partly_timed"), 1, 0.05);
   EXPECT_THAT(under_load("--env UNTIMED=20 --b-env COST=1.3"), Exits(1));

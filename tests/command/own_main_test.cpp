@@ -79,9 +79,9 @@ TEST_F(Unlinked, AnyOtherProgramIsRefused) {
   EXPECT_THAT(lockstep("compare /bin/true /bin/true"), AllOf(Exits(4), Says("use --command")));
 }
 
-using Moved = CommandTest;
+using TimedMoved = CommandTest;
 
-TEST_F(Moved, CodeThatHasOnlyMovedLeadsTheReport) {
+TEST_F(TimedMoved, CodeThatHasOnlyMovedLeadsTheReport) {
   EXPECT_THAT(
       lockstep("compare $BIN/moved-0 $BIN/moved-32 --env BENCHMARK_MIN_TIME=0.05"),
       AllOf(Exits(1),

@@ -25,11 +25,11 @@ class Placement : public CommandTest {
   /// How many places in a cache line, 8 bytes apart, a function has in the layouts' `file`.
   int places_of(const std::string& function, const std::string& folder,
                 const std::string& file) const {
-    return std::stoi(sh("for each in " + shell_quote(folder) +
-                        "/CMakeFiles/lockstep-layouts/*/*/*/" + file +
-                        "; do echo $((0x$(nm -DC \"$each\" | grep -m 1 ' [Tt] " + function +
-                        "()$' | cut -d' ' -f1) % 64 / 8)); done | sort -u | wc -l")
-                         .output);
+    return std::stoi(
+        sh("find " + shell_quote(folder) + "/CMakeFiles/lockstep-layouts -type f -name " + file +
+           " | while read -r each; do echo $((0x$(nm -DC \"$each\" | grep -m 1 ' [Tt] " + function +
+           "()$' | cut -d' ' -f1) % 64 / 8)); done | sort -u | wc -l")
+            .output);
   }
 
 #ifdef __x86_64__
@@ -39,7 +39,9 @@ class Placement : public CommandTest {
 #endif
 };
 
-TEST_F(Placement, HarmlessCommitsAreNotSlowerAndMoreWorkBesideThemIs) {
+using TimedPlacement = Placement;
+
+TEST_F(TimedPlacement, HarmlessCommitsAreNotSlowerAndMoreWorkBesideThemIs) {
   const std::string cases = " --filter 'case:(0|2|6|8|13)/' --threshold 10% --budget 20s";
   build("old");
   build("dead", "-DCOMMIT=1 -DPLANT=2 -DPLANT_PERCENT=30");
@@ -67,9 +69,9 @@ TEST_F(Placement, EveryGeneratorAndLinkerMovesEveryLibrary) {
   };
   for (const auto& [tool, options, flags, library] :
        {Way{"ld.bfd", "-DLIBRARY_TYPE=SHARED -DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags",
-            "-falign-functions=64", "lib/libsearches.so"},
-        Way{"ld.lld", "-G Ninja -DCMAKE_NINJA_FORCE_RESPONSE_FILE=ON", "-fuse-ld=lld", "bin/loops"},
-        Way{"mold", "-G Ninja -DLIBRARY_TYPE=SHARED", "-fuse-ld=mold", "lib/libsearches.so"}}) {
+            "-falign-functions=64", "libsearches.so"},
+        Way{"ld.lld", "-G Ninja -DCMAKE_NINJA_FORCE_RESPONSE_FILE=ON", "-fuse-ld=lld", "loops"},
+        Way{"mold", "-G Ninja -DLIBRARY_TYPE=SHARED", "-fuse-ld=mold", "libsearches.so"}}) {
     SCOPED_TRACE(tool);
     if (sh("command -v ninja && command -v " + tool).code != 0)
       GTEST_SKIP() << "needs ninja and " << tool;
@@ -80,7 +82,7 @@ TEST_F(Placement, EveryGeneratorAndLinkerMovesEveryLibrary) {
     EXPECT_THAT(compare(join({worker, worker, "--filter case:13/ --budget 2s"}, " ")),
                 Says("case:13/"));
     EXPECT_TRUE(row("case:13/").at("as_built_ratio").is_number());
-    EXPECT_GE(places_of("dead_code", folder, "bin/loops"), all_places);
+    EXPECT_GE(places_of("dead_code", folder, "loops"), all_places);
     EXPECT_GE(places_of("add_searches", folder, library), all_places);
     EXPECT_EQ(sh("cksum " + worker).output, shipped);
   }
@@ -111,7 +113,7 @@ TEST_F(Placement, AReportSaysWhyItWasNotVaried) {
   // The objects are now those of another commit.
   ASSERT_THAT(sh("mv build/loops later && mv build/first build/loops"), Exits(0));
   EXPECT_THAT(compare("./later build/loops" + flags), Says("is not what the objects"));
-  // The profile tries to link them again, and must not wait for its own run to stop measuring.
+  // A profile needs no layouts.
   EXPECT_THAT(sh("timeout 60 $LOCKSTEP compare build/loops ./later --filter case:0/"),
               AllOf(Exits(1), Says("Where the time went")));
 }

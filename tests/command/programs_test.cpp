@@ -17,6 +17,8 @@ class Programs : public CommandTest {
   }
 };
 
+using TimedPrograms = Programs;
+
 TEST_F(Programs, KnownOutputIsTheFigure) {
   EXPECT_THAT(lockstep("compare --commands 'STEPS=152 ./app' ./app --b-env STEPS=97"),
               AllOf(Exits(1), Says("56.7% more time (152.0 to 97.00 timesteps/s)")));
@@ -24,7 +26,7 @@ TEST_F(Programs, KnownOutputIsTheFigure) {
   EXPECT_EQ(json()["alternated"], true);
 }
 
-TEST_F(Programs, WhatGoingFirstCostsIsNoChange) {
+TEST_F(TimedPrograms, WhatGoingFirstCostsIsNoChange) {
   scratch_.write(
       "first",
       R"sh(echo $1 >> order; echo "took $((1000 + $(wc -l < order) % 2 * 100 + $$ % 7))")sh");
@@ -45,7 +47,7 @@ TEST_F(Programs, WhatGoingFirstCostsIsNoChange) {
   EXPECT_NEAR(ratio("match"), 1, 0.02);
 }
 
-TEST_F(Programs, OtherwiseItIsWallTimeOrTheUsersExpression) {
+TEST_F(TimedPrograms, OtherwiseItIsWallTimeOrTheUsersExpression) {
   EXPECT_THAT(lockstep("compare --commands 'sleep 0.01' 'sleep 0.15'"), Exits(1));
   EXPECT_GT(row("wall")["new"], 0.1);
   EXPECT_THAT(
@@ -55,7 +57,7 @@ TEST_F(Programs, OtherwiseItIsWallTimeOrTheUsersExpression) {
   EXPECT_THAT(lockstep("run --command 'STEPS=1 ./app' --figure wall"), Says("wall"));
 }
 
-TEST_F(Programs, TimeSlicesStopWholeTrees) {
+TEST_F(TimedPrograms, TimeSlicesStopWholeTrees) {
   // Each line of work checks that the other side's is stopped, in a session of its own as ranks
   // are.
   scratch_.write("watch", R"(echo $$ > $1.pid; ./spin $3

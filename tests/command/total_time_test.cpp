@@ -12,7 +12,9 @@ class TotalTime : public CommandTest {
   }
 };
 
-TEST_F(TotalTime, ARareStepCountsWithoutALabel) {
+using TimedTotalTime = TotalTime;
+
+TEST_F(TimedTotalTime, ARareStepCountsWithoutALabel) {
   for (const std::string style : {"MEASURE=", "MEASURE=1"}) {
     EXPECT_THAT(compare("--filter rare --b-env PERIOD=50 --b-env PERCENT=50 "
                         "--env BENCHMARK_MIN_TIME=0.2 --env " +
@@ -23,7 +25,7 @@ TEST_F(TotalTime, ARareStepCountsWithoutALabel) {
 }
 
 #ifdef HAS_TEAM_WORKER
-TEST_F(TotalTime, ARareStepCountsOnATeamOfThreads) {
+TEST_F(TimedTotalTime, ARareStepCountsOnATeamOfThreads) {
   EXPECT_THAT(
       lockstep("compare --no-explain $WORKERS/team-worker $WORKERS/team-worker --threshold 10% "
                "--env OMP_NUM_THREADS=2 --b-env PERIOD=50 --env BENCHMARK_MIN_TIME=0.2"),
@@ -32,7 +34,7 @@ TEST_F(TotalTime, ARareStepCountsOnATeamOfThreads) {
 }
 #endif
 
-TEST_F(TotalTime, ACostThatGrowsCounts) {
+TEST_F(TimedTotalTime, ACostThatGrowsCounts) {
   for (const std::string style : {"MEASURE=", "MEASURE=1"}) {
     EXPECT_THAT(
         compare("--filter growing --b-env GROWTH=0.001 --env BENCHMARK_MIN_TIME=0.2 --env " +
@@ -42,7 +44,7 @@ TEST_F(TotalTime, ACostThatGrowsCounts) {
   }
 }
 
-TEST_F(TotalTime, SameNamesItsStretchAndASlowFirstCall) {
+TEST_F(TimedTotalTime, SameNamesItsStretchAndASlowFirstCall) {
   EXPECT_THAT(
       compare("--filter cached --b-env SET_UP=100 --markdown out.md"),
       AllOf(Exits(0), Says("in total time, over a long run of"), Says("set-up and first call")));
@@ -50,7 +52,7 @@ TEST_F(TotalTime, SameNamesItsStretchAndASlowFirstCall) {
   EXPECT_THAT(scratch_.read("out.md"), HasSubstr("first call"));
 }
 
-TEST_F(TotalTime, AThreadThatPollsIsCharged) {
+TEST_F(TimedTotalTime, AThreadThatPollsIsCharged) {
   EXPECT_THAT(
       compare("--filter polled --env MEASURE=1 --b-env POLLER=1 --env BENCHMARK_MIN_TIME=0.05"),
       Exits(1));

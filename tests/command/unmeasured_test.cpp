@@ -7,13 +7,15 @@ namespace {
 
 using Unmeasured = CommandTest;
 
+using TimedUnmeasured = Unmeasured;
+
 TEST_F(Unmeasured, ACaseThatOnlyTheNewSideSkipsFails) {
   const std::string both = "compare $SCRIPTED $SCRIPTED --env REVISION=1 ";
   EXPECT_THAT(lockstep(both + "--b-env FAULT=skip"), AllOf(Exits(4), Says("flux capacitor")));
   EXPECT_THAT(lockstep(both + "--env FAULT=skip"), Exits(0));
 }
 
-TEST_F(Unmeasured, ACommandThatGivesUpIsNotFaster) {
+TEST_F(TimedUnmeasured, ACommandThatGivesUpIsNotFaster) {
   const auto against_sleep = [&](const std::string& command) {
     return lockstep("compare --commands 'sleep 0.2' " + shell_quote(command) + " --budget 3s");
   };

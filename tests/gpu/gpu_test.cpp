@@ -3,6 +3,8 @@
 namespace lockstep::test {
 namespace {
 
+using TimedGpu = Gpu;
+
 TEST_F(Gpu, NoneGivesOneLineAnd77) {
   for (const char* command : {"$GPU", "$LOCKSTEP run $GPU", "$LOCKSTEP compare $GPU $GPU",
                               "$LOCKSTEP record $GPU", "$LOCKSTEP check $GPU"}) {
@@ -61,7 +63,7 @@ TEST_F(Gpu, EveryDriverCaseRunsAndItsKernelAssembles) {
   EXPECT_THAT(sh(CUDA_BIN_DIR "/ptxas -arch sm_90 count.ptx"), Exits(0));
 }
 
-TEST_F(Gpu, ANewDriverWithSlowQueriesIsCaught) {
+TEST_F(TimedGpu, ANewDriverWithSlowQueriesIsCaught) {
   const std::string queries = " $GPU --filter Attributes/memory:host --env QUERY_US=";
   ASSERT_THAT(on_gpu("record" + queries + "2"), Exits(0));
   EXPECT_THAT(
@@ -79,7 +81,7 @@ TEST_F(Gpu, TurnsWaitForTheDeviceAndItsFaultsFailThem) {
   }
 }
 
-TEST_F(Gpu, APlainLoopsClockWaitsForItsKernels) {
+TEST_F(TimedGpu, APlainLoopsClockWaitsForItsKernels) {
   ASSERT_THAT(on_gpu("compare $GPU $GPU --filter 'loop|plain' --threshold 20% --no-explain --a-env "
                      "KERNEL_US=500 --b-env KERNEL_US=1000"),
               Exits(1));

@@ -13,7 +13,5 @@ target_compile_definitions(mpi-tests PRIVATE ${test_definitions} MPIEXEC="${laun
   OPEN_MPI=$<BOOL:${open_mpi}> LOSSY_MPI="$<TARGET_FILE:lossy-mpi>")
 add_dependencies(mpi-tests lockstep lockstep-kernels lockstep-kernels-planted lossy-mpi ranks-worker
   slow-calls own-main-unlinked)
-lockstep_discover_tests(mpi-tests mpi. SLOW Incident.* Slurm.TheExample* Slurm.Srun*
-    Hosts.ASlowerKernel* Ranks.Memory*
-  UNTIMED Settings.* Cases.WhatCannot* Cases.EveryPattern* Ranks.OneThat*
-    Hosts.ARankThatHangs* Ranks.AnAdapter* Ranks.ABaseline* Ranks.AMain* Ranks.OfAnUnlinked*)
+lockstep_discover_tests(mpi-tests mpi. SLOW TimedIncident.* TimedSlurm.TheExample* TimedSlurm.Srun*
+  TimedHosts.ASlowerKernel* TimedRanks.Memory*)

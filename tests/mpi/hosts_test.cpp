@@ -26,7 +26,9 @@ class Hosts : public MpiTest {
   }
 };
 
-TEST_F(Hosts, ASlowerKernelIsFoundAcrossThem) {
+using TimedHosts = Hosts;
+
+TEST_F(TimedHosts, ASlowerKernelIsFoundAcrossThem) {
   EXPECT_THAT(on_hosts("$LOCKSTEP compare --no-explain lockstep-kernels lockstep-kernels-planted "
                        "--threshold 30% "
                        "--filter atoms:4096 --env OMP_NUM_THREADS=1 --b-env PLANT_FORCE=3 "
@@ -35,7 +37,7 @@ TEST_F(Hosts, ASlowerKernelIsFoundAcrossThem) {
 }
 
 // The first launch fails on the far host, which must not take lockstep's time-out of 60 s.
-TEST_F(Hosts, EachRankOfEachGetsItsOwnSetting) {
+TEST_F(TimedHosts, EachRankOfEachGetsItsOwnSetting) {
   ASSERT_THAT(
       on_hosts("timeout 55 $LOCKSTEP run ranks-worker --budget 1ms --json out.json --env SHOW=PORT "
                "--env 'PORT=a \"b\" {local_rank:x|y}' --launcher \"$(launcher 2)\""),
@@ -51,7 +53,7 @@ TEST_F(Hosts, ARankThatHangsOnTheFarOneIsNamedAndEnded) {
 }
 
 /// Slurm sorts its nodes by name, so the first ranks are on the far one.
-class Slurm : public Hosts {
+class TimedSlurm : public Hosts {
  protected:
   void SetUp() override {
     Hosts::SetUp();
@@ -71,7 +73,7 @@ class Slurm : public Hosts {
   }
 };
 
-TEST_F(Slurm, TheExampleJobRecordsABaselineAndChecksAgainstIt) {
+TEST_F(TimedSlurm, TheExampleJobRecordsABaselineAndChecksAgainstIt) {
   EXPECT_THAT(on_cluster("CASES='^mpi/latency/bytes:8$' sbatch --wait --output job.out " +
                          shell_quote(SOURCE_DIR "/examples/slurm/gate.sbatch") +
                          " . --threshold 200%; code=$?; cat job.out; exit $code"),
@@ -82,7 +84,7 @@ TEST_F(Slurm, TheExampleJobRecordsABaselineAndChecksAgainstIt) {
   EXPECT_THAT(json()["sides"]["new"]["hosts"], ::testing::ElementsAre("far", "near"));
 }
 
-TEST_F(Slurm, TheExampleJobForGitLabGatesInAnAllocation) {
+TEST_F(TimedSlurm, TheExampleJobForGitLabGatesInAnAllocation) {
   EXPECT_THAT(on_cluster(R"sh(PATH=$PWD:$PATH
       nodes='--nodes=2 --ntasks-per-node=1'
       salloc $nodes lockstep record ranks-worker --launcher srun --budget 1ms || exit 90
@@ -92,14 +94,14 @@ TEST_F(Slurm, TheExampleJobForGitLabGatesInAnAllocation) {
   EXPECT_THAT(scratch_.read("lockstep-reports/gate.xml"), HasSubstr("<error message="));
 }
 
-TEST_F(Slurm, BothSidesGetTheSameNodeOfALargerJob) {
+TEST_F(TimedSlurm, BothSidesGetTheSameNodeOfALargerJob) {
   ASSERT_THAT(on_cluster("salloc --nodes 2 ./lockstep compare ranks-worker ranks-worker --launcher "
                          "'srun -N1 -n1' --budget 1ms --b-env OTHER=1 --json out.json"),
               Exits(3));
   EXPECT_EQ(json()["sides"]["new"]["hosts"], json()["sides"]["old"]["hosts"]);
 }
 
-TEST_F(Slurm, SrunGivesEachRankItsSettingAndOneThatHangsLeavesNoStep) {
+TEST_F(TimedSlurm, SrunGivesEachRankItsSettingAndOneThatHangsLeavesNoStep) {
   EXPECT_THAT(on_cluster(R"sh(salloc --nodes 2 --ntasks-per-node 2 --overcommit sh -c '
       ./lockstep run ranks-worker --launcher srun --budget 1ms --json out.json \
         --env SHOW=PORT --env PORT={local_rank} || exit 90

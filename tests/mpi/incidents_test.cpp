@@ -6,7 +6,7 @@ namespace {
 using ::testing::ContainsRegex;
 
 /// Runs the replays in examples/ as they are.
-class Incident : public MpiTest {
+class TimedIncident : public MpiTest {
  protected:
   Finished replay(const std::string& name) const {
     return sh("MPIEXEC='" MPIEXEC "' " + shell_quote(SOURCE_DIR "/examples/" + name + "/replay") +
@@ -30,7 +30,7 @@ class Incident : public MpiTest {
   }
 };
 
-TEST_F(Incident, AFixedCostForEachCallIsReportedAsThat) {
+TEST_F(TimedIncident, AFixedCostForEachCallIsReportedAsThat) {
   ASSERT_THAT(replay("slow-calls"), AllOf(Exits(1), Says("looks like a fixed cost of")));
   const nlohmann::json ranges = json().at("curves").at(0).at("ranges");
   EXPECT_NEAR(range_at(ranges, 8).at("fixed_cost").at("seconds").get<double>(), 2e-6, 0.25 * 2e-6);
@@ -38,7 +38,7 @@ TEST_F(Incident, AFixedCostForEachCallIsReportedAsThat) {
   EXPECT_NE(range_at(ranges, 4 << 20).at("verdict"), "slower");
 }
 
-TEST_F(Incident, ADroppedRailFailsTheGateAndIsNamed) {
+TEST_F(TimedIncident, ADroppedRailFailsTheGateAndIsNamed) {
   const Finished done = replay("idle-rail");
   if (done.code == 77) GTEST_SKIP() << done.output;
   EXPECT_THAT(done, AllOf(Exits(1), Says("adapter rail2 on near has gone idle"),
@@ -52,7 +52,7 @@ TEST_F(Incident, ADroppedRailFailsTheGateAndIsNamed) {
   EXPECT_THAT(idle, ::testing::UnorderedElementsAre("network/near/rail2", "network/far/rail2"));
 }
 
-TEST_F(Incident, HanAgainstTunedIsReportedByRangeOfSizes) {
+TEST_F(TimedIncident, HanAgainstTunedIsReportedByRangeOfSizes) {
   const Finished done = replay("han-allreduce");
   if (done.code == 77) GTEST_SKIP() << done.output;
   ASSERT_THAT(done, Exits(1));
@@ -64,7 +64,7 @@ TEST_F(Incident, HanAgainstTunedIsReportedByRangeOfSizes) {
               ContainsRegex("slower from .*Likely cause.*coll_han_priority is now 100"));
 }
 
-TEST_F(Incident, ASweepOfRxmFindsTheFasterSettingAndWhatMemoryEachNeeds) {
+TEST_F(TimedIncident, ASweepOfRxmFindsTheFasterSettingAndWhatMemoryEachNeeds) {
   const Finished done = replay("tunables");
   if (done.code == 77) GTEST_SKIP() << done.output;
   EXPECT_THAT(done, AllOf(Says("confirmed on fresh samples"), Says("\nexport FI_OFI_RXM_")));

@@ -29,7 +29,9 @@ class Ranks : public MpiTest {
   }
 };
 
-TEST_F(Ranks, TheSlowestDecidesAndIsNamed) {
+using TimedRanks = Ranks;
+
+TEST_F(TimedRanks, TheSlowestDecidesAndIsNamed) {
   ASSERT_THAT(lockstep("run $RANKS --env FAULT=lag" + on_ranks(2)),
               AllOf(Exits(0), Says("Straggling: rank 1 on")));
   EXPECT_GE(row("mpi/work").at("seconds"), 0.02);
@@ -57,7 +59,7 @@ TEST_F(Ranks, OneThatIsStoppedIsNamed) {
   EXPECT_THAT(ending_after("stop"), ContainsRegex("rank 5 on [^ ]+ is silent"));
 }
 
-TEST_F(Ranks, MoreOfThemDoNotAddToTheHarnesssTurn) {
+TEST_F(TimedRanks, MoreOfThemDoNotAddToTheHarnesssTurn) {
   const auto in_a_turn = [&](int ranks) {
     EXPECT_THAT(lockstep("run $RANKS --budget 1ms" + on_ranks(ranks)), Exits(0));
     const nlohmann::json overhead = json().at("overhead");
@@ -72,7 +74,7 @@ TEST_F(Ranks, MoreOfThemDoNotAddToTheHarnesssTurn) {
   EXPECT_LT(more_bytes, 1.1 * bytes);
 }
 
-TEST_F(Ranks, MemoryIsComparedAndCanBeGated) {
+TEST_F(TimedRanks, MemoryIsComparedAndCanBeGated) {
   const std::string compare = "compare $RANKS $RANKS --b-env FAULT=hoard --threshold 200%";
   EXPECT_THAT(lockstep(compare + on_ranks(2) + "--max-memory-gain 32MiB"),
               AllOf(Exits(1), Says("slower: the peak memory of rank 1 on")));

@@ -1,0 +1,169 @@
+// Drives the engine with a script in place of processes, and a clock that only the script moves.
+#include "measure/engine.hpp"
+
+#include <gmock/gmock.h>
+
+#include "stats/paired.hpp"
+
+namespace lockstep {
+namespace {
+
+using ::testing::HasSubstr;
+
+/// One side's part in one job.
+struct Call {
+  std::size_t side;
+  std::string name;
+  Placement placement;
+  std::size_t sides_in_launch;
+  int launch;
+};
+
+class ScriptedDriver : public Driver {
+ public:
+  using Script = std::function<void(const Call&, SideResult&)>;
+
+  ScriptedDriver(const Abilities& abilities, Script script)
+      : Driver(abilities, 0), script_(std::move(script)) {}
+
+  void run(std::vector<std::size_t> sides, const Placement& placement,
+           const std::vector<CaseJob*>& jobs, const Proceed& proceed) override {
+    ++launches;
+    for (CaseJob* job : jobs) {
+      if (!proceed(*job)) continue;
+      job->seconds = 0.1;
+      now += job->seconds;
+      log += job->name + std::to_string(placement.layout.value_or(99)) + " ";
+      for (const std::size_t side : sides) {
+        if (!job->results.contains(side)) continue;
+        SideResult& result = job->results[side];
+        result.status = Status::measured;
+        result.turns.first = {{{"step", {1, 1, {}}}}};
+        script_({side, job->name, placement, sides.size(), launches}, result);
+        if (result.status == Status::failed) return;
+      }
+    }
+  }
+
+  void touch_cases(std::size_t /*side*/, const std::vector<std::string>& /*names*/,
+                   Clock::time_point /*deadline*/) override {}
+
+  double now = 0;
+  int launches = 0;
+  std::string log;
+
+ private:
+  Script script_;
+};
+
+void crash(SideResult& result) {
+  result.status = Status::failed;
+  result.reason = "it crashed";
+}
+
+class Engine : public ::testing::Test {
+ protected:
+  void measure(ScriptedDriver::Script script, double budget = 60, std::uint64_t seed = 1) {
+    driver_.emplace(abilities_, std::move(script));
+    const StopRule stop{[](const CaseSeries& pair) {
+                          return judge::need_of(pair, {0.02, 2});
+                        },
+                        {budget}};
+    measurement_ = run_engine(
+        {2, {{"a", {0, 1}}, {"b", {0, 1}}}}, stop, *driver_, [&] { return driver_.value().now; },
+        seed);
+  }
+
+  Finding finding(std::size_t number) const {
+    return judge::verdict_of(measurement_.cases.at(number), {0.02, 2});
+  }
+
+  Driver::Abilities abilities_{true, true};
+  std::optional<ScriptedDriver> driver_;
+  Measurement measurement_;
+};
+
+TEST_F(Engine, DecidesEachCaseOverAllPlacements) {
+  std::set<std::size_t> layouts;
+  measure([&](const Call& call, SideResult& result) {
+    if (call.placement.layout) layouts.insert(*call.placement.layout);
+    if (call.side == 1 && call.name == "b") result.turns.first[0]["step"].seconds = 1.5;
+  });
+  EXPECT_EQ(finding(0).verdict, Verdict::same);
+  EXPECT_EQ(finding(1).verdict, Verdict::slower);
+  EXPECT_EQ(layouts.size(), placements_a_cycle);
+  EXPECT_DOUBLE_EQ(measurement_.seconds, driver_.value().now);
+}
+
+TEST_F(Engine, KeepsToItsBudgetAndRepeatsItselfForOneSeed) {
+  const auto log_for = [&](std::uint64_t seed) {
+    std::mt19937 noise(1);
+    measure(
+        [&](const Call& /*call*/, SideResult& result) {
+          result.turns.first[0]["step"].seconds = std::lognormal_distribution(0.0, 0.5)(noise);
+        },
+        5, seed);
+    EXPECT_NEAR(measurement_.seconds, 5, 0.2);
+    EXPECT_EQ(finding(0).verdict, Verdict::undecided);
+    return driver_.value().log;
+  };
+  EXPECT_EQ(log_for(1), log_for(1));
+  EXPECT_NE(log_for(1), log_for(2));
+}
+
+TEST_F(Engine, AlternatesSidesThatDoNotFitTogether) {
+  measure([](const Call& call, SideResult& result) {
+    if (call.sides_in_launch == 1) return;
+    crash(result);
+    result.maybe_crowded = true;
+  });
+  EXPECT_TRUE(measurement_.alternated);
+  EXPECT_EQ(finding(0).verdict, Verdict::same);
+}
+
+TEST_F(Engine, GivesUpOnlyTheLayoutsOfACaseThatFailsInThem) {
+  for (const Status status : {Status::failed, Status::skipped}) {
+    measure([&](const Call& call, SideResult& result) {
+      if (call.name == "a" && call.placement.layout.value_or(0) % 2 == 1)
+        result = {status, "it was misaligned"};
+    });
+    EXPECT_EQ(finding(0).verdict, Verdict::same);
+    EXPECT_FALSE(measurement_.cases[0].schedule.code_moves);
+    EXPECT_TRUE(measurement_.cases[1].schedule.code_moves);
+    EXPECT_THAT(measurement_.notes.at(0).text, HasSubstr("it was misaligned"));
+  }
+}
+
+TEST_F(Engine, ACrashThatIsNotTheLayoutsFailsItsCase) {
+  for (const int last_launch : {3, 1000}) {  // It comes once, or as built too.
+    measure([&](const Call& call, SideResult& result) {
+      if (call.name == "a" && call.side == 1 && call.launch >= 3 && call.launch <= last_launch)
+        crash(result);
+    });
+    EXPECT_EQ(finding(0).verdict, Verdict::failed);
+    EXPECT_EQ(finding(1).verdict, Verdict::same);
+  }
+}
+
+TEST_F(Engine, ACrashAtTheEndOfTheBudgetIsNotLost) {
+  measure(
+      [&](const Call& call, SideResult& result) {
+        if (call.name == "a" && driver_.value().now > 0.35) crash(result);
+      },
+      0.55);
+  EXPECT_EQ(finding(0).verdict, Verdict::failed);
+}
+
+TEST_F(Engine, MeetsAFailureThatEveryCaseWouldMeetOnlyOnce) {
+  abilities_ = {};
+  measure([](const Call& /*call*/, SideResult& result) {
+    crash(result);
+    result.is_fatal = true;
+  });
+  EXPECT_EQ(driver_.value().launches, 1);
+  EXPECT_EQ(finding(0).verdict, Verdict::failed);
+  EXPECT_EQ(finding(1).verdict, Verdict::failed);
+}
+
+}  // namespace
+}  // namespace lockstep
