@@ -1,5 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/LockstepWorker.cmake)
 
+option(LOCKSTEP_UNITY_BUILD "Compile each folder of the harness as one unit" ON)
+
 # lockstep_add_folders(<target> <folder>...)
 # Every source in a folder is part of the target, but for a main.cpp. A folder's sources are compiled
 # as one, because reading the standard library's headers is most of the work for each.
@@ -22,7 +24,7 @@ function(lockstep_library name)
   target_include_directories(lockstep_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(lockstep_${name} PRIVATE ${library_LINK})
   set_target_properties(lockstep_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
-    UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+    UNITY_BUILD ${LOCKSTEP_UNITY_BUILD} UNITY_BUILD_MODE GROUP OPTIMIZE_DEPENDENCIES ON
     LOCKSTEP_CAPTURED ON) # It has no kernels, and lockstep-capture itself is made of some of these.
 endfunction()
 
@@ -100,22 +102,49 @@ target_compile_options(lockstep-file-trace PRIVATE -fno-exceptions -fno-lto -fno
 target_link_options(lockstep-file-trace PRIVATE -fno-sanitize=all LINKER:--as-needed)
 target_link_libraries(lockstep-file-trace PRIVATE ${CMAKE_DL_LIBS})
 # The worker has its own copy of lockstep_base, which this one must not stand in for.
-set_target_properties(lockstep-profiler PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ON)
+set_target_properties(lockstep-profiler PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ${LOCKSTEP_UNITY_BUILD})
 target_compile_options(lockstep-profiler PRIVATE -fno-builtin -fno-lto -fno-sanitize=all)
 target_link_options(lockstep-profiler PRIVATE LINKER:--exclude-libs,ALL)
 target_link_libraries(lockstep-profiler PRIVATE lockstep_base ${CMAKE_DL_LIBS} rt)
 
 # The command. It links neither Kokkos, MPI nor a GPU library, so one copy drives any worker.
-set(libraries lockstep_capture lockstep_protocol lockstep_base lockstep_boost_math CLI11::CLI11
-  fmt::fmt nlohmann_json::nlohmann_json re2::re2 tomlplusplus::tomlplusplus)
-lockstep_library(readers FOLDERS formats formats/tools
-  LINK lockstep_harness lockstep_libcsv pugixml::pugixml ${libraries})
-lockstep_library(harness
-  FOLDERS base/process model stats store gpu build side side/programs side/workers measure explain
-    study study/bisect study/history study/init report report/outputs cli
-  LINK lockstep_readers ${libraries})
-# It spends its time waiting for workers, so more optimisation would only make it slow to compile.
-target_compile_options(lockstep_harness PRIVATE $<$<CONFIG:Release>:-O1>)
+lockstep_library(process FOLDERS base/process)
+set(libraries lockstep_capture lockstep_protocol lockstep_base lockstep_boost_math lockstep_libcsv
+  CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus)
+target_link_libraries(lockstep_process PUBLIC ${libraries})
+target_include_directories(lockstep_process PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)
+
+# lockstep_layer(<folder> [<subfolder>...])
+# Each layer is a library, which may use only those before it.
+set(layers base)
+set(below lockstep_process)
+macro(lockstep_layer name)
+  set(subfolders ${ARGN})
+  list(TRANSFORM subfolders PREPEND ${name}/)
+  lockstep_library(${name} FOLDERS ${name} ${subfolders})
+  target_link_libraries(lockstep_${name} PUBLIC ${below})
+  set(below lockstep_${name})
+  list(APPEND layers ${name})
+  # All but the readers mostly wait for workers, so more optimisation would only make them slow to compile.
+  if(NOT "${name}" STREQUAL formats)
+    target_compile_options(lockstep_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endmacro()
+lockstep_layer(model)
+list(APPEND layers worker) # Its libraries are above, as users' programs link them.
+lockstep_layer(stats)
+lockstep_layer(store)
+lockstep_layer(formats tools)
+lockstep_layer(gpu)
+lockstep_layer(build)
+lockstep_layer(side programs workers)
+lockstep_layer(measure)
+lockstep_layer(explain)
+lockstep_layer(study bisect history init)
+lockstep_layer(report outputs)
+lockstep_layer(cli)
+add_custom_target(lockstep-layers VERBATIM COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}
+  "-DLAYERS=${layers}" -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake)
 
 # Where the installed command finds its libraries and the kernels' sources.
 file(RELATIVE_PATH installed_libraries ${CMAKE_INSTALL_FULL_BINDIR}
@@ -126,14 +155,14 @@ configure_file(base/installation.hpp.in include/base/installation.hpp @ONLY)
 file(READ report/outputs/page.css page_style)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/outputs/page.css)
 configure_file(report/outputs/page_style.hpp.in include/report/outputs/page_style.hpp @ONLY)
-target_include_directories(lockstep_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
+
 
 add_executable(lockstep cli/main.cpp)
 target_compile_features(lockstep PRIVATE cxx_std_20)
 target_include_directories(lockstep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(lockstep PRIVATE lockstep_harness)
+target_link_libraries(lockstep PRIVATE lockstep_cli)
 # With all that cmake --install needs.
-add_dependencies(lockstep lockstep-file-trace lockstep-kernel-timer lockstep-profiler lockstep_main)
+add_dependencies(lockstep lockstep-layers lockstep-file-trace lockstep-kernel-timer lockstep-profiler lockstep_main)
 if(TARGET benchmark_main AND LOCKSTEP_INSTALL)
   add_dependencies(lockstep benchmark_main)
 endif()

@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
-#include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -43,6 +43,16 @@ void write_draft(const fs::path& draft, std::string_view content, const std::str
 }
 
 }  // namespace
+
+Descriptor::~Descriptor() {
+  if (fd_ >= 0) ::close(fd_);
+}
+
+int checked(int result, std::string_view action) {
+  if (result >= 0) return result;
+  const std::string cause = std::strerror(errno);
+  throw Error(ExitCode::failed, "cannot " + std::string(action) + ": " + cause);
+}
 
 std::optional<std::string> read_file(const fs::path& path) {
   std::error_code ignored;

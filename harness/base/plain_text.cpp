@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 
 namespace lockstep {
 namespace {

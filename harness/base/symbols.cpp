@@ -1,16 +1,73 @@
 #include "base/symbols.hpp"
 
+#include <cxxabi.h>
 #include <dlfcn.h>
 
 #include <algorithm>
-
+#include <cstdlib>
 #include <cstring>
-
+#include <functional>
+#include <memory>
+#include <string_view>
 #include <tuple>
 
 #include "base/elf.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
+namespace {
+
+/// Takes a name character by character, and keeps what is outside parentheses and inner template
+/// arguments.
+class NameShortener {
+ public:
+  void keep(std::string_view text) {
+    if (parentheses_ == 0 && (angles_ == 0 || (angles_ == 1 && !past_first_argument_)))
+      kept_ += text;
+  }
+
+  void take(char c, bool has_parameters_ahead) {
+    if (c == '(' || c == ')') {
+      parentheses_ += c == '(' ? 1 : -1;
+    } else if (parentheses_ > 0) {
+      return;
+    } else if (c == '<' || c == '>') {
+      take_angle(c);
+    } else if (c == ',' && angles_ == 1) {
+      past_first_argument_ = true;
+    } else if (c == ' ' && angles_ == 0 && has_parameters_ahead) {
+      kept_.clear();  // That was the return type.
+    } else {
+      keep({&c, 1});
+    }
+  }
+
+  const std::string& kept() const { return kept_; }
+
+ private:
+  void take_angle(char c) {
+    const bool is_outermost = c == '<' ? angles_++ == 0 : --angles_ == 0;
+    if (!is_outermost) return;
+    kept_ += c;
+    past_first_argument_ = false;
+  }
+
+  std::string kept_;
+  int angles_ = 0;
+  int parentheses_ = 0;
+  bool past_first_argument_ = false;
+};
+
+/// With its symbol, which is no bracket, and a blank after that. 0 if the text starts with none.
+std::size_t length_of_operator(std::string_view text) {
+  constexpr std::string_view word = "operator";
+  if (!text.starts_with(word)) return 0;
+  if (text.substr(word.size()).starts_with("()")) return word.size() + 2;
+  const std::size_t end = std::min(text.find_first_not_of("<>=-", word.size()), text.size());
+  return end + (text.substr(end).starts_with(' ') ? 1 : 0);
+}
+
+}  // namespace
 
 Symbols::Symbols(const fs::path& file) : file_(file) {
   const std::vector<ElfSection> sections = elf_sections(file_.bytes());
@@ -61,6 +118,35 @@ CodePlace OwnSymbols::place_of(std::uintptr_t address) {
   const Symbol* symbol = symbols.at(address - loaded->l_addr);
   if (symbol == nullptr) return {library, ""};
   return {library, std::string(symbol->name), address - loaded->l_addr - symbol->address};
+}
+
+std::string demangled(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return text ? text.get() : name;
+}
+
+std::string short_function_name(std::string name) {
+  // A user's step is inlined into the std::function that holds it.
+  if (name.ends_with("_M_invoke(std::_Any_data const&, long&)") &&
+      name.find("lockstep::measure<") != std::string::npos)
+    return "the timed step";
+  name.erase(std::min(name.find(" [clone "), name.size()));
+  for (const char* noise : {"(anonymous namespace)::", "__cxx11::", " const", "[abi:cxx11]"})
+    name = replace_all(name, noise, "");
+  NameShortener shortener;
+  for (std::string_view rest = name; !rest.empty();) {
+    const std::size_t length = length_of_operator(rest);
+    if (length > 0) {
+      shortener.keep(rest.substr(0, length));
+    } else {
+      shortener.take(rest.front(), rest.front() == ' ' && rest.find('(') != std::string_view::npos);
+    }
+    rest.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return replace_all(replace_all(trim(shortener.kept()), " >", ">"), "std::basic_string<char>",
+                     "std::string");
 }
 
 }  // namespace lockstep

@@ -1,11 +1,18 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace lockstep {
+
+/// Named values that describe something, such as a machine or a build.
+using Properties = std::map<std::string, std::string>;
+
+/// Environment variables, by name.
+using Environment = std::map<std::string, std::string>;
 
 std::string trim(std::string_view text);
 

@@ -6,11 +6,11 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "base/process/progress.hpp"
+#include "base/process/console.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "build/libraries.hpp"
-#include "store/build_json.hpp"
+#include "store/build_record.hpp"
 #include "store/locks.hpp"
 
 namespace lockstep {

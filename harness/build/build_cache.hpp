@@ -1,16 +1,16 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <memory>
 #include "base/error.hpp"
 #include "build/kept_worker.hpp"
-#include "build/policy.hpp"
 #include "build/sandbox.hpp"
 #include "store/build_record.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep {
 

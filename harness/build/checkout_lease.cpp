@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/process/progress.hpp"
+#include "base/process/console.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
 #include <vector>
-#include "base/process/progress.hpp"
+
+#include "base/process/console.hpp"
 #include "base/text.hpp"
 #include "build/build_actions.hpp"
 #include "build/link_command.hpp"

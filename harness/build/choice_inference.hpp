@@ -1,8 +1,9 @@
 #pragma once
 
 #include <string>
+
 #include "build/choices.hpp"
-#include "build/policy.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep {
 

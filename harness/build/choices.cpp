@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 #include <re2/re2.h>
+
 #include <algorithm>
 #include <span>
+
 #include "base/process/pattern.hpp"
 #include "base/process/process.hpp"
 #include "base/text.hpp"
 #include "build/link_command.hpp"
-#include "build/withheld.hpp"
+#include "build/recipe.hpp"
 
 namespace lockstep {
 namespace {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "build/private_tree.hpp"
 
 namespace lockstep {

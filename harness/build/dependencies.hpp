@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/properties.hpp"
+#include "base/text.hpp"
 #include "build/git.hpp"
 
 namespace lockstep {

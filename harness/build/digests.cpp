@@ -5,8 +5,8 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "store/cache.hpp"
 #include "build/git.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep {
 namespace {

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "build/libraries.hpp"
 #include "build/preload/file_trace_log.hpp"

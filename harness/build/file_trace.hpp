@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "base/properties.hpp"
+#include "base/text.hpp"
 #include "store/cache.hpp"
 
 namespace lockstep {

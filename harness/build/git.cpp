@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "base/process/progress.hpp"
+#include "base/process/console.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "store/cache.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/process/process.hpp"
-#include "build/policy.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep {
 

@@ -4,10 +4,9 @@
 
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "build/layout_folder.hpp"
+#include "build/layouts.hpp"
 #include "build/libraries.hpp"
 #include "store/cache.hpp"
-#include "store/cache_secrets.hpp"
 #include "store/locks.hpp"
 
 namespace lockstep {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "base/files.hpp"
-#include "base/properties.hpp"
-#include "build/layout.hpp"
+#include "base/text.hpp"
+#include "build/layouts.hpp"
 
 namespace lockstep {
 

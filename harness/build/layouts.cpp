@@ -7,11 +7,10 @@
 #include <deque>
 
 #include "base/error.hpp"
+#include "base/process/console.hpp"
 #include "base/process/process.hpp"
-#include "base/process/progress.hpp"
 #include "base/text.hpp"
 #include "build/kept_worker.hpp"
-#include "build/layout_folder.hpp"
 #include "build/libraries.hpp"
 #include "build/relink.hpp"
 #include "build/sandbox.hpp"
@@ -152,6 +151,29 @@ void make_layouts(const std::vector<Linked>& files, const fs::path& executable,
 }
 
 }  // namespace
+
+Layout layout_in(const fs::path& folder, std::size_t number, const fs::path& executable) {
+  const fs::path own = folder / std::to_string(number);
+  return {own / "bin" / executable, own / "lib"};
+}
+
+std::optional<Layouts> read_layouts(const fs::path& folder, const fs::path& executable) {
+  if (const auto obstacle = read_file(folder / "obstacle.txt")) return Layouts{{}, *obstacle};
+  Layouts layouts;
+  while (true) {
+    Layout next = layout_in(folder, layouts.all.size(), executable);
+    std::error_code unreadable;
+    if (!fs::exists(next.executable, unreadable)) break;
+    if (!fs::exists(next.library_folder)) next.library_folder.clear();
+    layouts.all.push_back(next);
+  }
+  return layouts.all.empty() ? std::nullopt : std::optional(layouts);
+}
+
+void write_obstacle(const fs::path& folder, const std::string& obstacle) {
+  fs::create_directories(folder);
+  write_file_atomically(folder / "obstacle.txt", obstacle);
+}
 
 Layouts layouts_of(const fs::path& worker, const Environment& environment,
                    const std::function<bool()>& may_link) {

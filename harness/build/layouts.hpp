@@ -1,11 +1,37 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
+#include <vector>
 
-#include "base/properties.hpp"
-#include "build/layout.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
+
+/// A worker linked again from the same objects, with its code and static data in other places.
+struct Layout {
+  fs::path executable;
+  fs::path library_folder;  ///< Of its shared libraries that were linked again too; or empty.
+};
+
+/// Layout i has placement i % placements_a_cycle.
+struct Layouts {
+  std::vector<Layout> all;
+  std::string obstacle{};  ///< Why there are none, such as "it is in no CMake build folder".
+  fs::path mirrored{};  ///< Each has a copy of the way down to the worker from this folder, if any.
+};
+
+/// A folder of layouts holds N/bin/<path of the executable> and N/lib/<libraries> for each N from
+/// 0, or else a file that says why it has none.
+
+Layout layout_in(const fs::path& folder, std::size_t number, const fs::path& executable);
+
+/// Nothing if there is no such folder.
+std::optional<Layouts> read_layouts(const fs::path& folder, const fs::path& executable);
+
+void write_obstacle(const fs::path& folder, const std::string& obstacle);
 
 /// A worker's layouts: those that were kept with it, or those in its build folder, which are linked
 /// on first use. They are filed under a digest of the worker and its libraries, so none is stale.

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
-#include "base/descriptor.hpp"
 #include "base/elf.hpp"
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/installation.hpp"
 #include "base/process/process.hpp"
 #include "base/text.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+
 #include "build/build_actions.hpp"
 #include "build/libraries.hpp"
 #include "store/cache.hpp"

@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 #include <string>
+
 #include "build/checkout.hpp"
 #include "build/recipe.hpp"
 #include "build/sandbox.hpp"

@@ -1,16 +1,16 @@
 #include "build/project.hpp"
-#include "build/layouts.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "base/error.hpp"
 #include "base/installation.hpp"
+#include "base/process/console.hpp"
 #include "base/process/process.hpp"
-#include "base/process/progress.hpp"
 #include "base/text.hpp"
 #include "build/choices.hpp"
 #include "build/digests.hpp"
+#include "build/layouts.hpp"
 #include "build/recipe.hpp"
 #include "build/toolchain.hpp"
 

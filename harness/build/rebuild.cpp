@@ -3,15 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "base/error.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "build/checkout_lease.hpp"
 #include "build/choices.hpp"
-#include "build/cmake_targets.hpp"
+#include "build/cmake_files.hpp"
 #include "build/recipe.hpp"
 #include "build/toolchain.hpp"
-#include "store/cache_secrets.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep {
 namespace {

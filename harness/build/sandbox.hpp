@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/process/environment.hpp"
-#include "build/cmake_targets.hpp"
+#include "build/cmake_files.hpp"
 #include "build/file_trace.hpp"
 
 namespace lockstep {

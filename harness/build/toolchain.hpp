@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/process/environment.hpp"
-#include "build/policy.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep {
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <set>
 #include <utility>
 #include <vector>
 
-#include <set>
 #include "base/files.hpp"
 
 namespace lockstep {

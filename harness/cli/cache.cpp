@@ -2,10 +2,10 @@
 #include <optional>
 #include <string>
 
-#include "store/cache.hpp"
-#include "store/inventory.hpp"
 #include "cli/command.hpp"
 #include "cli/flag_types.hpp"
+#include "store/cache.hpp"
+#include "store/inventory.hpp"
 
 namespace lockstep::commands {
 namespace {

@@ -19,7 +19,6 @@
 #include "study/history/archive.hpp"
 #include "study/history/study.hpp"
 #include "study/history/writer.hpp"
-#include "study/old_terms.hpp"
 
 namespace lockstep::commands {
 namespace {

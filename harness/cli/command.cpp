@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "stats/waivers.hpp"
+#include "model/dates.hpp"
+#include "stats/compare.hpp"
 
 namespace lockstep::commands {
 

@@ -11,11 +11,10 @@
 
 #include "base/process/console.hpp"
 #include "base/process/interrupt.hpp"
-#include "base/process/progress.hpp"
 #include "base/secrets.hpp"
-#include "store/cache_secrets.hpp"
 #include "cli/command_table.hpp"
 #include "report/report.hpp"
+#include "store/cache.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,5 +1,3 @@
-#include "stats/compare.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,6 +13,7 @@
 #include "cli/experiment_flags.hpp"
 #include "cli/flag_types.hpp"
 #include "cli/side_flags.hpp"
+#include "stats/compare.hpp"
 #include "study/compare_sides.hpp"
 
 namespace lockstep {

@@ -4,7 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/experiment_flags.hpp"
 #include "cli/side_flags.hpp"
-#include "study/doctor_checkup.hpp"
+#include "study/doctor.hpp"
 
 namespace lockstep::commands {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/properties.hpp"
+#include "base/text.hpp"
 #include "model/quantities.hpp"
 
 namespace lockstep::commands {

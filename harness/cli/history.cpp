@@ -8,12 +8,12 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/experiment_flags.hpp"
+#include "cli/side_flags.hpp"
+#include "formats/read.hpp"
+#include "report/report.hpp"
 #include "study/history/archive.hpp"
 #include "study/history/gate.hpp"
 #include "study/history/study.hpp"
-#include "cli/side_flags.hpp"
-#include "report/report.hpp"
-#include "formats/read.hpp"
 
 namespace lockstep::commands {
 namespace {

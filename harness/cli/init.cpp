@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/process/progress.hpp"
+#include "base/process/console.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "build/git.hpp"
@@ -22,7 +22,6 @@
 #include "study/init/cmake_project.hpp"
 #include "study/init/gate_files.hpp"
 #include "study/init/trial.hpp"
-#include "study/init/trial_programs.hpp"
 
 namespace lockstep::commands {
 namespace {

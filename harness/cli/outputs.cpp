@@ -5,10 +5,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <fstream>
-
-#include <cstdio>
 #include <set>
 
 #include "base/elf.hpp"
@@ -18,6 +17,7 @@
 #include "base/seed.hpp"
 #include "base/text.hpp"
 #include "build/git.hpp"
+#include "model/dates.hpp"
 #include "report/report.hpp"
 #include "store/answer_json.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "build/recipe.hpp"
-#include "model/selection.hpp"
+#include "model/experiment.hpp"
 #include "model/setup.hpp"
 #include "side/launch_spec.hpp"
 #include "side/resolve.hpp"

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/function_names.hpp"
 #include "base/process/pattern.hpp"
+#include "base/symbols.hpp"
 
 namespace lockstep::explain {
 namespace {

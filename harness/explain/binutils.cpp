@@ -7,7 +7,6 @@
 
 #include "base/elf.hpp"
 #include "base/error.hpp"
-#include "base/function_names.hpp"
 #include "base/process/process.hpp"
 #include "base/symbols.hpp"
 #include "base/text.hpp"

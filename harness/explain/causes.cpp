@@ -11,7 +11,7 @@
 #include "explain/counts.hpp"
 #include "explain/function_change.hpp"
 #include "model/ranks.hpp"
-#include "report/figures.hpp"
+
 #include "stats/kernel_resources.hpp"
 
 namespace lockstep::explain {
@@ -118,8 +118,7 @@ class Describer {
     if (tally == "heap/") names.insert(names.begin(), count_name("allocation/"));
     for (const std::string& name : names) {
       const auto row = std::ranges::find(profile_.counts, name, &CountRow::name);
-      if (row != profile_.counts.end() && row->changed)
-        return report::describe_count(*row, profile_.per);
+      if (row != profile_.counts.end() && row->changed) return lockstep::describe_count(*row, profile_.per);
     }
     return "";
   }

@@ -12,9 +12,10 @@
 #include "base/text.hpp"
 #include "explain/counts.hpp"
 #include "explain/profiling.hpp"
-#include "model/headline.hpp"
+#include "model/answer.hpp"
+#include "model/dates.hpp"
 #include "side/kinds.hpp"
-#include "stats/waivers.hpp"
+#include "stats/compare.hpp"
 #include "store/locks.hpp"
 
 namespace lockstep::explain {

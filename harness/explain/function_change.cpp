@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+
 #include "side/kinds.hpp"
 
 namespace lockstep::explain {

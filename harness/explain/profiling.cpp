@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/process/progress.hpp"
+#include "base/process/console.hpp"
 #include "base/process/time_slices.hpp"
 #include "base/seed.hpp"
 #include "base/text.hpp"

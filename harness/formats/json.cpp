@@ -11,7 +11,6 @@
 #include "formats/formats.hpp"
 #include "formats/json_outline.hpp"
 #include "formats/lines.hpp"
-#include "formats/matching.hpp"
 
 namespace lockstep::readers {
 namespace {

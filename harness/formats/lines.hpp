@@ -1,5 +1,7 @@
 #pragma once
 
+#include <re2/re2.h>
+
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -77,5 +79,11 @@ Words cells_between_bars(std::string_view line);
 
 /// In quotes, and cut short if it is long.
 std::string excerpt(std::string_view text);
+
+/// Whether the pattern matches all of the text. Its groups go into the strings.
+template <class... Groups>
+bool matches(std::string_view text, const RE2& pattern, Groups*... groups) {
+  return RE2::FullMatch({text.data(), text.size()}, pattern, groups...);
+}
 
 }  // namespace lockstep::readers

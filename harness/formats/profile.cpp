@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "model/case_defaults.hpp"
+#include "model/rules.hpp"
 
 namespace lockstep::readers {
 

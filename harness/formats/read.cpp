@@ -6,7 +6,6 @@
 #include "base/plain_text.hpp"
 #include "formats/formats.hpp"
 #include "formats/lines.hpp"
-#include "formats/matching.hpp"
 #include "model/dates.hpp"
 
 namespace lockstep::readers {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "formats/hints.hpp"
-#include "formats/run_metadata.hpp"
+#include "formats/run_builder.hpp"
 #include "model/run.hpp"
+#include "model/unit.hpp"
 
 /// Results in any known format, recognised by content.
 namespace lockstep::readers {

@@ -8,11 +8,29 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.hpp"
 #include "formats/case_table.hpp"
-#include "formats/hints.hpp"
-#include "formats/run_metadata.hpp"
+#include "model/run.hpp"
+#include "model/unit.hpp"
 
 namespace lockstep::readers {
+
+/// When and where some figures were taken, as far as their file says.
+struct RunMetadata {
+  std::string time{};  ///< As `find_time` gives it.
+  std::string commit{};
+  std::string subject{};  ///< Of that commit.
+  std::string host{};
+  Properties hardware{};
+  std::string suite{};  ///< Where one file holds several, each at its own times.
+
+  auto operator<=>(const RunMetadata&) const = default;
+};
+
+struct DatedRun {
+  RunMetadata metadata;
+  Run run;
+};
 
 /// Gathers what the readers find in the files of one side.
 class RunBuilder {

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "formats/hints.hpp"
 #include "model/unit.hpp"
 
 namespace lockstep::readers {

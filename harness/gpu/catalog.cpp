@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/function_names.hpp"
 #include "base/process/process.hpp"
+#include "base/symbols.hpp"
 #include "base/text.hpp"
 #include "worker/machine/device.hpp"
 

@@ -9,7 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "gpu/amd_occupancy.hpp"
+#include "gpu/amd.hpp"
 #include "gpu/catalog.hpp"
 #include "gpu/readers.hpp"
 

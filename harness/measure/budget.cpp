@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "base/process/progress.hpp"
+#include "base/process/console.hpp"
 #include "base/text.hpp"
 #include "stats/sequential.hpp"
 

@@ -7,10 +7,10 @@
 #include <memory>
 #include <set>
 
-#include "base/process/progress.hpp"
+#include "base/process/console.hpp"
 #include "base/text.hpp"
 #include "measure/case_progress.hpp"
-#include "stats/spread.hpp"
+#include "stats/ranks.hpp"
 
 namespace lockstep {
 namespace {

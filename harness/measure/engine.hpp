@@ -4,13 +4,13 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include <set>
 #include "measure/scheduler.hpp"
-#include "model/next_job.hpp"
 #include "model/run.hpp"
+#include "model/samples.hpp"
 #include "side/driver.hpp"
 
 namespace lockstep {

@@ -7,8 +7,8 @@
 #include "side/kinds.hpp"
 #include "side/layouts.hpp"
 #include "side/selection.hpp"
-#include "side/setting_names.hpp"
-#include "stats/memory.hpp"
+#include "side/settings.hpp"
+#include "stats/ranks.hpp"
 #include "stats/round_cost.hpp"
 #include "store/locks.hpp"
 

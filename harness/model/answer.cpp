@@ -1,5 +1,9 @@
 #include "model/answer.hpp"
 
+#include <ctime>
+
+#include "model/dates.hpp"
+
 namespace lockstep {
 
 bool passes(const Answer& answer) {

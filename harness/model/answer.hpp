@@ -1,18 +1,33 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "store/build_record.hpp"
 #include "model/bisection.hpp"
 #include "model/checkup.hpp"
-#include "model/headline.hpp"
 #include "model/history.hpp"
 #include "model/matrix.hpp"
 
 namespace lockstep {
+
+/// An answer in a few sentences, for someone who was not there.
+struct Headline {
+  std::string what;
+  std::vector<std::string> details{};
+  std::vector<std::string> causes{};  ///< The likeliest first.
+};
+
+/// Where an answer comes from.
+struct Provenance {
+  std::string version;  ///< Lockstep's.
+  std::string time;
+  std::string commit;  ///< That was checked out; empty outside git.
+  std::string command;
+  std::optional<std::uint32_t> seed{};  ///< Of its random choices.
+};
 
 /// What a command did, where it has no figures.
 struct Summary {
@@ -32,6 +47,15 @@ struct CaseList {
 
   std::vector<Entry> cases;
   bool with_costs = false;
+};
+
+/// One thing in the cache, as `lockstep cache` shows it.
+struct CacheItem {
+  std::string kind;
+  std::string name;
+  std::string description;
+  std::uintmax_t bytes = 0;
+  double idle_seconds = 0;
 };
 
 struct CacheListing {

@@ -4,10 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "model/adapter.hpp"
 #include "model/curve.hpp"
 #include "model/finding.hpp"
-#include "model/overhead.hpp"
+#include "model/ranks.hpp"
 #include "model/rules.hpp"
 #include "model/run.hpp"
 

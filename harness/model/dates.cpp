@@ -80,4 +80,8 @@ std::int64_t seconds_since_1970(const std::string& time) {
   return ::strptime(time.c_str(), "%Y-%m-%dT%T", &parts) == nullptr ? 0 : ::timegm(&parts);
 }
 
+std::string time_stamp() {
+  return format_time(std::time(nullptr));
+}
+
 }  // namespace lockstep

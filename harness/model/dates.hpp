@@ -17,4 +17,7 @@ std::string format_time(std::int64_t since_1970);
 /// Of a time as these functions give it; 0 for any other text.
 std::int64_t seconds_since_1970(const std::string& time);
 
+/// Now, in UTC, as Lockstep's files write it.
+std::string time_stamp();
+
 }  // namespace lockstep

@@ -69,4 +69,7 @@ struct Explanation {
   std::optional<Profile> profile{};  ///< Nothing if none was asked for.
 };
 
+/// "fences went from 3 to 5 a step"
+std::string describe_count(const CountRow& row, const std::string& per);
+
 }  // namespace lockstep

@@ -1,6 +1,7 @@
 #include "model/finding.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>

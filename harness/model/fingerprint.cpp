@@ -2,7 +2,6 @@
 
 #include "base/launchers.hpp"
 #include "base/text.hpp"
-#include "worker/machine/transport_files.hpp"
 
 namespace lockstep {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/properties.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 
@@ -22,6 +22,9 @@ struct Shape {
 
   bool operator==(const Shape&) const = default;
 };
+
+/// This fact of the software holds what MPI reads from its files of settings.
+inline constexpr const char* transport_files_fact = "mpi.files";
 
 struct Fingerprint {
   Properties hardware;  ///< Stable. With the shape, it is a baseline's key.

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "base/launchers.hpp"
-#include "base/local_rank.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 

@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 
+#include <cmath>
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -81,6 +82,39 @@ std::vector<std::string> parse_words(const std::string& flag, const std::string&
                 "Close the quote, or put a backslash before it.");
   }
   return words;
+}
+
+std::string with_digits(double value, int digits) {
+  // With room for the last bit, or 100 would read as 100.00 or 100.0 by the way it was computed.
+  const int whole_digits = value > 0 && std::isfinite(value)
+                               ? static_cast<int>(std::floor(std::log10(value) + 1e-12)) + 1
+                               : 1;
+  return fmt::format("{:.{}f}", value, std::max(0, digits - whole_digits));
+}
+
+std::string format_rate(double per_second) {
+  if (per_second >= 1e9) return with_digits(per_second / 1e9, 4) + "G";
+  if (per_second >= 1e6) return with_digits(per_second / 1e6, 4) + "M";
+  return with_digits(per_second, 4);
+}
+
+std::string format_bytes(double bytes) {
+  if (bytes >= 1e9) return with_digits(bytes / 1e9, 3) + " GB";
+  if (bytes >= 1e6) return with_digits(bytes / 1e6, 3) + " MB";
+  return bytes >= 1e3 ? with_digits(bytes / 1e3, 3) + " kB" : fmt::format("{:.0f} B", bytes);
+}
+
+std::string format_count(double count, const std::string& unit) {
+  if (count == 0) return "0";
+  if (!unit.empty()) return unit == "B" ? format_bytes(count) : format_duration(count);
+  return count >= 100 ? fmt::format("{:.0f}", count) : fmt::format("{:.3g}", count);
+}
+
+std::string format_duration(double seconds) {
+  if (seconds >= 1) return with_digits(seconds, 3) + " s";
+  if (seconds >= 1e-3) return with_digits(seconds * 1e3, 3) + " ms";
+  if (seconds >= 1e-6) return with_digits(seconds * 1e6, 3) + " us";
+  return with_digits(seconds * 1e9, 3) + " ns";
 }
 
 }  // namespace lockstep

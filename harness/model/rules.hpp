@@ -5,12 +5,20 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/resources.hpp"
 #include "model/samples.hpp"
 
 namespace lockstep {
+
+/// What a case says of its threshold and its turns, or else what its name's family has by default.
+
+double own_threshold(std::string_view case_name, const Workload& workload);
+
+/// 0 leaves it to the harness.
+double own_turn_seconds(std::string_view case_name, const Workload& workload);
 
 /// What a project's lockstep.toml says of some cases.
 struct Rule {

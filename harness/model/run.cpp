@@ -4,8 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "stats/trimmed.hpp"
-
 namespace lockstep {
 
 const CaseRun* Run::find(const std::string& case_name) const {
@@ -22,14 +20,6 @@ std::vector<std::string> Run::case_names() const {
 bool is_part_of_profile(std::string_view case_name) {
   return std::ranges::any_of(std::array{"kernel/", "region/", "copy/", "timer/"},
                              [&](const char* kind) { return case_name.starts_with(kind); });
-}
-
-CaseRun case_of_repeats(std::string name, Workload workload, std::vector<double> repeats) {
-  const double cost = repeats.size() == 1 ? repeats.front() : stats::median(repeats);
-  return {std::move(name),
-          {Status::measured, "", std::move(workload), {}},
-          {cost, cost, {}},
-          std::move(repeats)};
 }
 
 Run run_of_kernels(std::string name, Resources resources) {

@@ -8,12 +8,30 @@
 
 #include "base/error.hpp"
 #include "base/note.hpp"
-#include "model/adapter.hpp"
-#include "model/overhead.hpp"
+#include "model/ranks.hpp"
 #include "model/resources.hpp"
 #include "model/samples.hpp"
 
 namespace lockstep {
+
+/// What giving turns cost the harness itself.
+struct Overhead {
+  std::int64_t turns = 0;
+  std::int64_t messages = 0;  ///< Sent and received, as are the bytes.
+  std::int64_t bytes = 0;
+  double cpu_seconds = 0;
+  double launch_seconds = 0;  ///< Starting and ending the sides.
+  double timed_seconds = 0;   ///< Within the turns' clocks. All other time buys no samples.
+
+  void operator+=(const Overhead& more) {
+    turns += more.turns;
+    messages += more.messages;
+    bytes += more.bytes;
+    cpu_seconds += more.cpu_seconds;
+    launch_seconds += more.launch_seconds;
+    timed_seconds += more.timed_seconds;
+  }
+};
 
 /// What one side did with one case.
 struct CaseRun {
@@ -85,9 +103,6 @@ struct Run {
 
 /// Whether a case of a profile is one of its parts, and not some other program's in the same file.
 bool is_part_of_profile(std::string_view case_name);
-
-/// A case that is known only by its cost in separate runs.
-CaseRun case_of_repeats(std::string name, Workload workload, std::vector<double> repeats);
 
 Run run_of_kernels(std::string name, Resources resources);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace lockstep {
@@ -16,6 +17,16 @@ struct Unit {
   double figure(double cost) const { return more_is_better ? scale / cost : cost / scale; }
 
   bool operator==(const Unit&) const = default;
+};
+
+/// The user's word on figures that do not explain themselves.
+struct FigureHints {
+  std::string regex;
+  std::string unit;
+  std::optional<bool> more_is_better;
+  std::string column{};  ///< The heading, in a CSV.
+
+  bool any() const { return !(regex + unit + column).empty() || more_is_better.has_value(); }
 };
 
 }  // namespace lockstep

@@ -10,7 +10,6 @@
 #include "base/text.hpp"
 #include "report/curve.hpp"
 #include "report/figures.hpp"
-#include "report/step_figures.hpp"
 
 namespace lockstep::report {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "report/document.hpp"
 #include "model/explanation.hpp"
+#include "report/document.hpp"
 
 namespace lockstep::report {
 

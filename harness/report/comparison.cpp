@@ -10,7 +10,6 @@
 #include "report/causes.hpp"
 #include "report/figures.hpp"
 #include "report/sections.hpp"
-#include "report/step_figures.hpp"
 
 namespace lockstep::report {
 namespace {

@@ -15,7 +15,6 @@
 #include "report/curve.hpp"
 #include "report/figures.hpp"
 #include "report/sections.hpp"
-#include "report/step_figures.hpp"
 
 namespace lockstep::report {
 namespace {

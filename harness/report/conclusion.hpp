@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "model/answer.hpp"
 #include "model/comparison.hpp"
-#include "model/headline.hpp"
 
 namespace lockstep::report {
 

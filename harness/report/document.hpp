@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
+#include "model/answer.hpp"
 #include "model/finding.hpp"
-#include "model/headline.hpp"
 
 /// A report, before it is given the form of a terminal, a page or Markdown. All its strings are
 /// plain text.

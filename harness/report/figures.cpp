@@ -6,18 +6,43 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <vector>
 
 #include "base/text.hpp"
 
 namespace lockstep::report {
 namespace {
 
-std::string with_digits(double value, int digits) {
-  // With room for the last bit, or 100 would read as 100.00 or 100.0 by the way it was computed.
-  const int whole_digits = value > 0 && std::isfinite(value)
-                               ? static_cast<int>(std::floor(std::log10(value) + 1e-12)) + 1
-                               : 1;
-  return fmt::format("{:.{}f}", value, std::max(0, digits - whole_digits));
+bool is_rate(const std::string& name) {
+  return name.ends_with("/s") || name.ends_with("per_second");
+}
+
+std::string describe_counter(const Finding& row, const std::string& name,
+                             const std::string& arrow) {
+  const auto shown = [&](const CounterValues& counters) {
+    return counters.contains(name) ? format_rate(counters.at(name)) : "-";
+  };
+  const std::string before = shown(row.old_counters);
+  const std::string after = shown(row.new_counters);
+  return replace_all(name, "_per_second", "/s") + " " +
+         (before == after && !is_rate(name) ? after : before + arrow + after);
+}
+
+bool counts_own_steps(const Finding& row) {
+  return !attribute_of(row.new_side, "iteration").empty();
+}
+
+/// Empty if there is none.
+std::string main_counter(const Finding& row) {
+  const CounterValues& all = row.new_counters;
+  auto rate = std::ranges::find_if(all, [](const auto& each) { return is_rate(each.first); });
+  if (rate == all.end()) {  // A constant is the same on both sides.
+    rate = std::ranges::find_if(all, [&](const auto& each) {
+      return row.old_counters.contains(each.first) &&
+             row.old_counters.at(each.first) != each.second;
+    });
+  }
+  return counts_own_steps(row) || rate == all.end() ? "" : rate->first;
 }
 
 }  // namespace
@@ -27,38 +52,8 @@ std::string format_interval(const std::optional<CostRatio>& ratio) {
   return format_change(*ratio->low) + " to " + format_change(*ratio->high);
 }
 
-std::string format_rate(double per_second) {
-  if (per_second >= 1e9) return with_digits(per_second / 1e9, 4) + "G";
-  if (per_second >= 1e6) return with_digits(per_second / 1e6, 4) + "M";
-  return with_digits(per_second, 4);
-}
-
-std::string format_bytes(double bytes) {
-  if (bytes >= 1e9) return with_digits(bytes / 1e9, 3) + " GB";
-  if (bytes >= 1e6) return with_digits(bytes / 1e6, 3) + " MB";
-  return bytes >= 1e3 ? with_digits(bytes / 1e3, 3) + " kB" : fmt::format("{:.0f} B", bytes);
-}
-
-std::string format_count(double count, const std::string& unit) {
-  if (count == 0) return "0";
-  if (!unit.empty()) return unit == "B" ? format_bytes(count) : format_duration(count);
-  return count >= 100 ? fmt::format("{:.0f}", count) : fmt::format("{:.3g}", count);
-}
-
-std::string describe_count(const CountRow& row, const std::string& per) {
-  return fmt::format("{} went from {} to {} a {}", row.name, format_count(row.before, row.unit),
-                     format_count(row.after, row.unit), per);
-}
-
 std::string cell_number(std::size_t index) {
   return "#" + std::to_string(index + 1);
-}
-
-std::string format_duration(double seconds) {
-  if (seconds >= 1) return with_digits(seconds, 3) + " s";
-  if (seconds >= 1e-3) return with_digits(seconds * 1e3, 3) + " ms";
-  if (seconds >= 1e-6) return with_digits(seconds * 1e6, 3) + " us";
-  return with_digits(seconds * 1e9, 3) + " ns";
 }
 
 std::string rate_unit(const std::vector<const SideSeries*>& cases) {
@@ -96,6 +91,28 @@ std::string transport_line(const std::vector<const SideSeries*>& cases) {
     if (!transport.empty()) parts.push_back(transport + " in " + counted(count, "case"));
   }
   return parts.empty() ? "" : "Buffers for MPI: " + join(parts, ", ");
+}
+
+bool is_shown_by_time(const Finding& row) {
+  return !shown_side(row).workload.unit;
+}
+
+std::string main_rate(const Finding& row, const std::string& arrow) {
+  if (!row.ratio || !is_shown_by_time(row)) return "";
+  if (const std::string counter = main_counter(row); !counter.empty())
+    return describe_counter(row, counter, arrow);
+  if (!counts_own_steps(row)) return "";
+  return rate_unit({&row.new_side}) + " " + format_rate(1 / row.old_seconds.value()) + arrow +
+         format_rate(1 / row.new_seconds.value());
+}
+
+std::string other_counters(const Finding& row) {
+  std::vector<std::string> parts;
+  for (const auto& counter : row.new_counters) {
+    if (counter.first != main_counter(row))
+      parts.push_back(describe_counter(row, counter.first, " -> "));
+  }
+  return parts.empty() ? "" : "counters: " + join(parts, ", ");
 }
 
 }  // namespace lockstep::report

@@ -5,6 +5,7 @@
 
 #include "model/explanation.hpp"
 #include "model/finding.hpp"
+#include "model/quantities.hpp"
 
 namespace lockstep::report {
 
@@ -12,23 +13,8 @@ namespace lockstep::report {
 
 std::string format_interval(const std::optional<CostRatio>& ratio);
 
-/// Four significant digits: "152.0", "48210", "1.250M".
-std::string format_rate(double per_second);
-
-/// "21.4 MB"; a MB is a million bytes.
-std::string format_bytes(double bytes);
-
-/// "3", "0.05", or a size or a time if `unit` is "B" or "s".
-std::string format_count(double count, const std::string& unit);
-
-/// "fences went from 3 to 5 a step"
-std::string describe_count(const CountRow& row, const std::string& per);
-
 /// How reports call a matrix's cell: "#1" for the first.
 std::string cell_number(std::size_t index);
-
-/// "1.71 ms"
-std::string format_duration(double seconds);
 
 /// "timesteps/s" if every case that ran calls its iteration a timestep, else "iterations/s".
 std::string rate_unit(const std::vector<const SideSeries*>& cases);
@@ -44,5 +30,15 @@ std::string shared_unit(const std::vector<const SideSeries*>& cases);
 
 /// "Buffers for MPI: direct in 7 cases, staged in 6 cases"; empty if no case tells.
 std::string transport_line(const std::vector<const SideSeries*>& cases);
+
+/// Whether a row is shown by the time of a step, and not in a unit of its own.
+bool is_shown_by_time(const Finding& row);
+
+/// Its timesteps a second, or else the first of its counters that is a rate: "GB/s 12.30 -> 5.100".
+/// Empty if it has neither.
+std::string main_rate(const Finding& row, const std::string& arrow);
+
+/// The rest of its counters, likewise.
+std::string other_counters(const Finding& row);
 
 }  // namespace lockstep::report

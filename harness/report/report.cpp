@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "base/text.hpp"
-#include "report/bisect_issue.hpp"
+#include "report/bisection.hpp"
 #include "report/conclusion.hpp"
 #include "report/outputs/formats.hpp"
 #include "report/sections.hpp"

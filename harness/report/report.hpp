@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "base/process/terminal.hpp"
-#include "report/document.hpp"
+#include "base/process/console.hpp"
 #include "model/answer.hpp"
+#include "report/document.hpp"
 
 /// From a command's answer to its reports.
 namespace lockstep {

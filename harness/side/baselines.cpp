@@ -1,9 +1,11 @@
 #include "side/baselines.hpp"
 
 #include <fmt/format.h>
+
 #include <map>
 #include <memory>
-#include "base/process/progress.hpp"
+
+#include "base/process/console.hpp"
 #include "base/text.hpp"
 #include "build/build_actions.hpp"
 #include "side/kinds.hpp"

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "side/resolve.hpp"
 
 namespace lockstep {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "base/properties.hpp"
+#include "base/text.hpp"
 
 /// The harness's end of preload/kernel_timer.cpp.
 namespace lockstep {

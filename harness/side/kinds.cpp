@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <string>
+
+#include "base/process/console.hpp"
 #include "base/process/environment.hpp"
-#include "base/process/progress.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "side/programs/benchmark_program.hpp"

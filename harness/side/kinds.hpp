@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <vector>
+
 #include "model/experiment.hpp"
 #include "side/driver.hpp"
 #include "side/side.hpp"

@@ -4,12 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "base/process/command.hpp"
 #include "base/process/interrupt.hpp"
-#include "build/layout.hpp"
-#include "formats/hints.hpp"
+#include "base/process/process.hpp"
+#include "build/layouts.hpp"
+#include "model/unit.hpp"
 
 namespace lockstep {
+
+/// The launcher, with a flag that puts all its launches on the same nodes and cores, if it needs
+/// one. The first call for a launcher starts a job of no work with it, to see where that goes.
+std::vector<std::string> in_same_place(const std::vector<std::string>& launcher, Seconds timeout);
 
 /// What is measured of a command. `automatic` is its output if that is in a known format, and
 /// otherwise wall time.

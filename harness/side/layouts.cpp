@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
-#include "base/process/progress.hpp"
+#include "base/process/console.hpp"
 #include "base/text.hpp"
 #include "build/layouts.hpp"
 #include "build/libraries.hpp"
-
 #include "side/kinds.hpp"
 #include "store/locks.hpp"
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <vector>
-#include "model/selection.hpp"
+
+#include "model/experiment.hpp"
 #include "side/side.hpp"
 
 namespace lockstep {

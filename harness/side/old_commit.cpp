@@ -7,9 +7,9 @@
 #include "base/text.hpp"
 #include "build/choice_inference.hpp"
 #include "build/choices.hpp"
-#include "build/cmake_targets.hpp"
+#include "build/cmake_files.hpp"
 #include "build/link_command.hpp"
-#include "build/withheld.hpp"
+#include "build/recipe.hpp"
 #include "side/recorded_side.hpp"
 #include "side/sources.hpp"
 

@@ -11,7 +11,7 @@
 #include "build/build_actions.hpp"
 #include "build/dependencies.hpp"
 #include "build/libraries.hpp"
-#include "build/withheld.hpp"
+#include "build/recipe.hpp"
 #include "side/project_files.hpp"
 
 namespace lockstep {

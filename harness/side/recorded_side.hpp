@@ -1,7 +1,7 @@
 #pragma once
 
 #include "build/build_actions.hpp"
-#include "model/selection.hpp"
+#include "model/experiment.hpp"
 #include "side/commit_tree.hpp"
 
 /// What a baseline notes of its side, and how a later run holds a side against that.

@@ -1,7 +1,8 @@
 #include "side/resolve.hpp"
 
 #include <memory>
-#include "base/process/progress.hpp"
+
+#include "base/process/console.hpp"
 #include "base/secrets.hpp"
 #include "build/libraries.hpp"
 #include "build/sandbox.hpp"

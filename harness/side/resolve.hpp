@@ -4,10 +4,11 @@
 #include <map>
 #include <string>
 #include <variant>
+
 #include "build/git.hpp"
 #include "build/kokkos_source.hpp"
 #include "build/recipe.hpp"
-#include "model/selection.hpp"
+#include "model/experiment.hpp"
 #include "model/setup.hpp"
 #include "side/side.hpp"
 #include "store/baseline_folder.hpp"

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <string>
 #include <vector>
 
-#include <fmt/format.h>
 #include "base/text.hpp"
-#include "model/selection.hpp"
+#include "model/experiment.hpp"
 #include "side/side.hpp"
 
 namespace lockstep {

@@ -1,8 +1,10 @@
 #include "side/separation.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
+
 #include "build/recipe.hpp"
 #include "side/kinds.hpp"
 

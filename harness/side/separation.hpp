@@ -3,8 +3,9 @@
 #include <functional>
 #include <set>
 #include <string>
+
 #include "build/tree_map.hpp"
-#include "model/selection.hpp"
+#include "model/experiment.hpp"
 #include "side/side.hpp"
 
 namespace lockstep {

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/process/pattern.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
+#include "build/project.hpp"
 #include "model/quantities.hpp"
 #include "side/kinds.hpp"
 #include "side/separation.hpp"
@@ -14,6 +16,20 @@
 
 namespace lockstep {
 namespace {
+
+/// A case's name starts with its folder. Each source of the primitives is a kernel of its own, and
+/// spells the name's next part out.
+std::string kernel_of(const std::string& name) {
+  const std::vector<std::string> parts = split(name, '/');
+  if (parts.size() < 2 || !fs::is_directory(own_project() / "kernels" / parts[0])) return "";
+  if (parts[0] != "primitives") return parts[0];
+  for (const fs::path& source : folder_entries(own_project() / "kernels" / parts[0])) {
+    if (source.extension() == ".cpp" &&
+        read_file(source).value_or("").find(">(\"" + parts[1] + '"') != std::string::npos)
+      return source.stem();
+  }
+  return parts[0];
+}
 
 /// A case's name starts with its kernel's folder. So a filter that starts with a folder's name, and
 /// has no alternative outside brackets, needs that folder alone. Empty for any other.
@@ -73,6 +89,12 @@ Setup in_checkout(Setup setup, const fs::path& checkout) {
 }
 
 }  // namespace
+
+std::string builtin_benchmarks_for(const std::vector<std::string>& cases) {
+  std::set<std::string> kernels;
+  for (const std::string& name : cases) kernels.insert(kernel_of(name));
+  return kernels.contains("") ? "" : join({kernels.begin(), kernels.end()}, ";");
+}
 
 const EnvironmentChange& modules_of(const Setup& setup) {
   static std::map<std::string, EnvironmentChange> loaded;

@@ -1,14 +1,22 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
+#include "base/files.hpp"
 #include "build/project.hpp"
 #include "model/setup.hpp"
 #include "side/resolve.hpp"
 #include "side/side.hpp"
 
-/// From a setup to a side that runs.
 namespace lockstep {
+
+/// The value of LOCKSTEP_KERNELS that builds the least of Lockstep's kernels that has these cases.
+/// Empty for all.
+std::string builtin_benchmarks_for(const std::vector<std::string>& cases);
+
+/// From a setup to a side that runs.
 
 const EnvironmentChange& modules_of(const Setup& setup);
 

@@ -7,9 +7,10 @@
 #include <set>
 #include <string>
 #include <vector>
+
 #include "build/build_cache.hpp"
 #include "build/file_trace.hpp"
-#include "build/layout.hpp"
+#include "build/layouts.hpp"
 #include "model/run.hpp"
 #include "side/ctest_gates.hpp"
 #include "side/launch_spec.hpp"

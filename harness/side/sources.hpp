@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "side/commit_tree.hpp"
 #include "side/resolve.hpp"
 

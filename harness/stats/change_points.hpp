@@ -1,11 +1,20 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "stats/trimmed.hpp"
 
-/// Steps and slow drift in a machine's runs. docs/statistics.md gives the method.
 namespace lockstep::stats {
+
+/// How many values come before the place where they differ most from those after, by the
+/// Mann-Whitney statistic. Nothing unless values in random order have such a place with a chance
+/// under `rate`. `damping` shrinks the statistic first.
+std::optional<std::size_t> split_by_rank(std::span<const double> values, double rate,
+                                         double damping = 1);
+
+/// Steps and slow drift in a machine's runs. docs/statistics.md gives the method.
 
 /// How often a whole history without a change may show one.
 inline constexpr double false_change_rate = 0.05;

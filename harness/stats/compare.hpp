@@ -5,6 +5,7 @@
 #include <string>
 
 #include "model/comparison.hpp"
+#include "model/rules.hpp"
 #include "stats/drift.hpp"
 
 namespace lockstep::judge {
@@ -36,3 +37,14 @@ Comparison compare_separate_runs(const Run& before, const Run& after, const Rule
                                  std::optional<double> noise = {}, Drifts drifts = {});
 
 }  // namespace lockstep::judge
+
+namespace lockstep {
+
+/// Lets the slowdowns pass that the rules waive on `today`, such as "2027-01-31", and notes what
+/// else the rules did. A failure is never waived.
+void apply_rules(Comparison& comparison, const Rules& rules, const std::string& today);
+
+/// A case that is known only by its cost in separate runs.
+CaseRun case_of_repeats(std::string name, Workload workload, std::vector<double> repeats);
+
+}  // namespace lockstep

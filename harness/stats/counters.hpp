@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "model/samples.hpp"
 
 namespace lockstep::stats {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "model/next_job.hpp"
 #include "model/rules.hpp"
+#include "model/samples.hpp"
 #include "stats/sequential.hpp"
 
 /// From a case's rounds and long runs on two sides, measured at the same time, to its verdict.

@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "store/baseline_json.hpp"
-#include "store/folder_lock.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep {
 namespace {

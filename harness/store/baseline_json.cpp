@@ -8,6 +8,7 @@
 
 #include "base/secrets.hpp"
 #include "base/text.hpp"
+#include "stats/compare.hpp"
 #include "store/json_fields.hpp"
 #include "store/json_reader.hpp"
 

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "base/properties.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 
@@ -29,13 +30,9 @@ struct BuildRecord {
   std::vector<std::string> unused_options;
 };
 
-/// One thing in the cache, as `lockstep cache` shows it.
-struct CacheItem {
-  std::string kind;
-  std::string name;
-  std::string description;
-  std::uintmax_t bytes = 0;
-  double idle_seconds = 0;
-};
+std::string build_to_json(const BuildRecord& record);
+
+/// Nothing if the text is damaged or too new. The build is then simply made again.
+std::optional<BuildRecord> build_from_json(const std::string& text);
 
 }  // namespace lockstep

@@ -8,9 +8,18 @@
 #include "base/files.hpp"
 #include "model/history.hpp"
 
+namespace lockstep {
+
+inline constexpr int history_entry_format_version = 1;
+
+/// One line for each case.
+std::string history_entry_to_json(const HistoryEntry& entry);
+
+/// Throws an Error that names `file_name` and the fault if the text is damaged or too new.
+HistoryEntry history_entry_from_json(const std::string& text, const std::string& file_name);
+
 /// A folder with one file for each run. No file is ever changed, and each has a name of its own, so
 /// jobs need no lock, and two copies of the folder merge without a conflict.
-namespace lockstep {
 
 /// Makes the folder. Throws if runs cannot be added to it.
 void prepare_history(const fs::path& folder);

@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "store/build_json.hpp"
+#include "store/build_record.hpp"
 #include "store/cache.hpp"
 #include "store/locks.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "model/answer.hpp"
 #include "store/build_record.hpp"
 
 namespace lockstep {

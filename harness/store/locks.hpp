@@ -5,13 +5,13 @@
 #include <optional>
 #include <string>
 
-#include "base/descriptor.hpp"
 #include "base/files.hpp"
+
+namespace lockstep {
 
 /// How runs that share a cache keep out of each other's way. Locks end with their process, however
 /// that ends. Where the cache is read-only or its file system has no locks, all of them are
 /// granted: work may then be done twice, but nothing in the cache is ever seen half made.
-namespace lockstep {
 
 class CacheLock {
  public:
@@ -43,5 +43,19 @@ enum class HostUse { building, measuring };
 /// Waits until no run on this host does the other thing, and keeps it so while the lock lives.
 /// Empty if this run has reserved the host already, as it would then wait for itself.
 std::shared_ptr<const CacheLock> reserve_host_for(HostUse use);
+
+/// Keeps other runs from changing a folder, for the moment that a write takes. The lock is a folder
+/// within it, which holds across users, hosts and containers, and where there is no flock.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  fs::path path_;
+  fs::file_time_type made_;  ///< This tells its own lock from a later one.
+};
 
 }  // namespace lockstep

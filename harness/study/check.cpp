@@ -1,7 +1,8 @@
 #include "study/check.hpp"
 
 #include <vector>
-#include "base/process/progress.hpp"
+
+#include "base/process/console.hpp"
 #include "base/text.hpp"
 #include "measure/network.hpp"
 #include "side/baselines.hpp"

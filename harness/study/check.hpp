@@ -1,9 +1,10 @@
 #pragma once
 
 #include <string>
+
 #include "side/resolve.hpp"
 #include "study/compare_sides.hpp"
-#include "study/old_terms.hpp"
+#include "study/gate_terms.hpp"
 
 namespace lockstep {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <set>
-
 #include <span>
-#include "base/process/progress.hpp"
+
+#include "base/process/console.hpp"
 #include "explain/explain.hpp"
 #include "measure/alone.hpp"
 #include "measure/budget.hpp"

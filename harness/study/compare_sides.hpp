@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "model/comparison.hpp"
 #include "model/experiment.hpp"
 #include "side/side.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "model/comparison.hpp"
@@ -8,6 +9,29 @@
 #include "side/side.hpp"
 
 namespace lockstep {
+
+/// Reads the terms of the old side's gate: its selection of cases, and its rules. Each function
+/// gives nothing where the old side has no terms of its own, so that today's hold alone.
+
+/// Only the command line knows its flags, so it lends these ways to read them again.
+struct TermsReader {
+  fs::path rules_file;  ///< Today's rules are in this file, which need not exist.
+
+  /// Gives today's flags with another file of rules, or with none if the path is empty.
+  std::function<Experiment(const fs::path& file, const fs::path& worker)> with_rules;
+
+  std::function<Experiment(const CTestGate& gate)> of_gate;
+};
+
+/// Under CTest, those are the terms of the commit's own gate. Otherwise they are today's flags,
+/// with the commit's file of rules.
+std::optional<Experiment> terms_of_commit(const Side& old, const TermsReader& today,
+                                          const fs::path& worker, Notes& notes);
+
+/// A baseline may be far older than the last change to the rules that was merged. So its terms are
+/// today's flags, with the rules as they were where HEAD left the main branch.
+std::optional<Experiment> terms_of_baseline(const Baseline& baseline, const TermsReader& today,
+                                            const fs::path& worker, Notes& notes);
 
 /// Holds a check to the stricter of today's terms and the old side's, and reports where they
 /// differ. Waivers are today's alone.

@@ -1,13 +1,20 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "model/experiment.hpp"
 #include "model/matrix.hpp"
 #include "side/launch_spec.hpp"
 #include "side/resolve.hpp"
+#include "side/side.hpp"
 
 namespace lockstep {
+
+/// If the cells differ in settings, finds the best for each range of sizes, and measures those
+/// winners against the reference once more. `sides` holds the cells that ran, by their index.
+void add_advice(Matrix& matrix, const std::map<std::size_t, Side>& sides,
+                const Experiment& experiment);
 
 enum class MatrixStage { list, build, measure };
 

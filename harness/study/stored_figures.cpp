@@ -6,12 +6,12 @@
 #include <array>
 #include <vector>
 
-#include "base/process/progress.hpp"
+#include "base/process/console.hpp"
 #include "base/text.hpp"
 #include "measure/alone.hpp"
 #include "stats/curves.hpp"
 #include "stats/sequential.hpp"
-#include "worker/machine/cpu_share.hpp"
+#include "worker/machine/this_process.hpp"
 
 namespace lockstep {
 

@@ -15,7 +15,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "worker/idle.hpp"
-#include "worker/machine/cpu_binding.hpp"
+#include "worker/machine/this_process.hpp"
 
 namespace lockstep::worker {
 namespace {

@@ -4,7 +4,7 @@
 #include <ctime>
 #include <vector>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 
 namespace lockstep::worker {
 

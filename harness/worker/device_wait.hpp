@@ -6,6 +6,12 @@
 
 namespace lockstep::worker {
 
+/// Whether the program has Kokkos, which this library does not link.
+bool has_kokkos();
+
+/// Kokkos::fence, while the program's Kokkos is running.
+void fence_kokkos();
+
 /// How a clock waits for this program's device.
 struct DeviceWait {
   std::function<void()> wait;  ///< Empty if all its work is done by the time a call returns.

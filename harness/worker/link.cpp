@@ -12,8 +12,8 @@
 #include "base/error.hpp"
 #include "base/launchers.hpp"
 #include "base/text.hpp"
-#include "worker/machine/cpu_binding.hpp"
-#include "worker/protocol/merge.hpp"
+#include "worker/machine/this_process.hpp"
+#include "worker/protocol/messages.hpp"
 
 namespace lockstep::worker {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "worker/protocol/listener.hpp"
+#include "worker/protocol/connection.hpp"
 #include "worker/protocol/messages.hpp"
 #include "worker/watchdog.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <dlfcn.h>
+
 #include <string>
 
 namespace lockstep::worker {

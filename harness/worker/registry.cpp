@@ -5,7 +5,7 @@
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "worker/benchmark_runner.hpp"
-#include "worker/kokkos_fence.hpp"
+#include "worker/device_wait.hpp"
 
 namespace lockstep {
 

@@ -4,7 +4,7 @@
 #include <lockstep/worker.hpp>
 #include <vector>
 
-#include "base/properties.hpp"
+#include "base/text.hpp"
 #include "worker/device_wait.hpp"
 
 namespace lockstep::worker {

@@ -10,7 +10,6 @@
 #include "worker/benchmark_runner.hpp"
 #include "worker/data_shift.hpp"
 #include "worker/idle.hpp"
-#include "worker/machine/cpu_binding.hpp"
 #include "worker/machine/cuda_device.hpp"
 #include "worker/machine/hardware.hpp"
 #include "worker/machine/network.hpp"

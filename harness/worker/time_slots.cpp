@@ -10,7 +10,6 @@
 #include <mutex>
 #include <set>
 
-#include "base/descriptor.hpp"
 #include "base/files.hpp"
 #include "worker/idle.hpp"
 

@@ -12,7 +12,6 @@
 #include <string_view>
 
 #include "base/error.hpp"
-#include "base/function_names.hpp"
 #include "base/symbols.hpp"
 #include "worker/protocol/messages.hpp"
 

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <thread>
 
-#include "worker/protocol/channel.hpp"
+#include "worker/protocol/connection.hpp"
 
 namespace lockstep::worker {
 

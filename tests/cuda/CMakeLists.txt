@@ -2,7 +2,7 @@
 # that need a GPU are in ci/gpu-check.
 lockstep_test_program(cuda-tests
   SOURCES block_size_test.cpp capture_test.cpp kernels_test.cpp project_test.cpp
-  LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json lockstep_harness)
+  LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json lockstep_cli)
 target_compile_definitions(cuda-tests PRIVATE ${test_definitions}
   NVCC="${CUDAToolkit_NVCC_EXECUTABLE}" KOKKOS_DIR="${kokkos_package_dir}"
   DRIVER_STUB="${CUDA_cuda_driver_LIBRARY}")

@@ -1,4 +1,4 @@
-#include "stats/advice.hpp"
+#include "stats/ranking.hpp"
 
 #include <gmock/gmock.h>
 

@@ -5,8 +5,8 @@
 
 #include "helpers/scratch.hpp"
 #include "stats/sequential.hpp"
-#include "study/doctor_diagnoses.hpp"
-#include "worker/machine/cpu_binding.hpp"
+#include "study/doctor.hpp"
+#include "worker/machine/this_process.hpp"
 
 namespace lockstep {
 namespace {

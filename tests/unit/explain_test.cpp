@@ -4,7 +4,7 @@
 #include <random>
 #include <sstream>
 
-#include "base/function_names.hpp"
+#include "base/symbols.hpp"
 #include "explain/causes.hpp"
 #include "explain/code_change.hpp"
 

@@ -5,10 +5,10 @@
 #include <random>
 
 #include "base/files.hpp"
+#include "model/dates.hpp"
 #include "stats/change_points.hpp"
 #include "stats/drift.hpp"
-#include "model/dates.hpp"
-#include "store/history_entry_json.hpp"
+#include "store/history_folder.hpp"
 
 namespace lockstep::stats {
 namespace {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "helpers/scratch.hpp"
-#include "side/builtin_benchmarks.hpp"
+#include "side/setups.hpp"
 #include "store/rules_toml.hpp"
 #include "study/init/gate_files.hpp"
 

@@ -1,4 +1,4 @@
-#include "worker/protocol/listener.hpp"
+#include "worker/protocol/connection.hpp"
 
 #include <arpa/inet.h>
 #include <gtest/gtest.h>

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "helpers/scratch.hpp"
-#include "store/folder_lock.hpp"
+#include "store/locks.hpp"
 
 namespace lockstep::test {
 namespace {

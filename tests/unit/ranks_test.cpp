@@ -3,13 +3,12 @@
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
-#include "base/local_rank.hpp"
+#include "base/launchers.hpp"
 #include "helpers/scratch.hpp"
-#include "side/workers/rank_status.hpp"
-#include "side/workers/tree.hpp"
-#include "stats/memory.hpp"
-#include "stats/spread.hpp"
-#include "worker/protocol/merge.hpp"
+#include "side/workers/launch.hpp"
+#include "side/workers/rank_group.hpp"
+#include "stats/ranks.hpp"
+#include "worker/protocol/messages.hpp"
 
 namespace lockstep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "side/workers/timeouts.hpp"
+#include "side/workers/start_up.hpp"
 
 namespace lockstep {
 namespace {

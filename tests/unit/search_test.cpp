@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 #include "stats/sequential.hpp"
-#include "store/bisect_state_json.hpp"
+#include "store/bisect_state.hpp"
 
 namespace lockstep::search {
 namespace {

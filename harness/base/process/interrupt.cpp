@@ -9,7 +9,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,13 +1,59 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "base/descriptor.hpp"
-#include "base/process/guardian.hpp"
+#include "base/files.hpp"
+#include "base/process/interrupt.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
+
+struct Command {
+  std::vector<std::string> arguments;
+  Environment environment{};         ///< On top of this process's.
+  fs::path directory{};              ///< Empty for this process's.
+  std::vector<std::string> unset{};  ///< Variables of this process that it does not get.
+
+  /// It is a tool such as git or ninja, and not a program that is measured. A tool has no time
+  /// limit, so it gets no terminal to prompt on. Lockstep parses its output, so none is dropped.
+  bool is_tool = false;
+};
+
+/// The arguments that run a user's line of shell. A pipe fails if any of its parts does, which not
+/// every sh can be told. One that ends because its reader has had enough has not failed.
+inline std::vector<std::string> in_shell(const std::string& line) {
+  if (line.find('|') == std::string::npos) return {"sh", "-c", line};
+  return {"bash", "-o", "pipefail", "-c", "trap '[ $? != 141 ] || exit 0' EXIT; " + line};
+}
+
+/// The entries of a folder under /proc that are numbers.
+std::vector<int> numbered_entries(const fs::path& folder);
+
+/// Parents come before their children.
+std::vector<pid_t> descendants_of(pid_t ancestor);
+
+struct Ending {
+  int status = 0;  ///< As waitpid gives it.
+  Seconds wall{0};
+  Seconds cpu{0};          ///< Of all its processes on this host.
+  bool left_work = false;  ///< It ended while a job of its own ran on. A daemon is none.
+  bool output_cut = false;
+};
+
+/// Each time a command's output has grown past this, what there is of it is dropped.
+inline constexpr int max_output_mebibytes = 64;
+
+/// The whole life of a forked process that stands between Lockstep and a command.
+///
+/// It runs the command with its output going to `output`. When the command ends, or the other end
+/// of `link` closes, it ends every descendant, and writes the command's Ending to `link`.
+/// The link closes however Lockstep dies, so even SIGKILL leaves no process behind.
+[[noreturn]] void guard(const Command& command, int link, int output) noexcept;
 
 /// A running command. Neither it nor anything that it starts outlives this object.
 class Process {

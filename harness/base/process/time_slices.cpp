@@ -5,7 +5,7 @@
 #include <numeric>
 #include <thread>
 
-#include "base/process/descendants.hpp"
+#include "base/process/process.hpp"
 
 namespace lockstep {
 namespace {

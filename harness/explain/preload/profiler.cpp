@@ -2,8 +2,8 @@
 // runs.
 
 #include <sys/resource.h>
-
 #include <unistd.h>
+
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>

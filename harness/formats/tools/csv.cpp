@@ -9,7 +9,6 @@
 
 #include "base/text.hpp"
 #include "formats/csv_columns.hpp"
-#include "formats/csv_headings.hpp"
 #include "formats/formats.hpp"
 #include "formats/lines.hpp"
 #include "formats/units.hpp"

@@ -9,7 +9,6 @@
 #include "formats/formats.hpp"
 #include "formats/json_outline.hpp"
 #include "formats/lines.hpp"
-#include "formats/matching.hpp"
 #include "model/dates.hpp"
 
 namespace lockstep::readers {

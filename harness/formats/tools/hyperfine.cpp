@@ -10,7 +10,6 @@
 #include "formats/csv_table.hpp"
 #include "formats/formats.hpp"
 #include "formats/lines.hpp"
-#include "formats/matching.hpp"
 #include "formats/units.hpp"
 
 namespace lockstep::readers {

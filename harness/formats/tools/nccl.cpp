@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "formats/command_line_context.hpp"
 #include "formats/formats.hpp"
-#include "formats/matching.hpp"
+#include "formats/lines.hpp"
 #include "formats/size_table.hpp"
 
 namespace lockstep::readers {

@@ -11,7 +11,6 @@
 #include "formats/csv_table.hpp"
 #include "formats/formats.hpp"
 #include "formats/lines.hpp"
-#include "formats/matching.hpp"
 #include "formats/units.hpp"
 #include "model/dates.hpp"
 

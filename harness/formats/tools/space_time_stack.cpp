@@ -5,7 +5,6 @@
 
 #include "formats/formats.hpp"
 #include "formats/lines.hpp"
-#include "formats/matching.hpp"
 #include "formats/profile.hpp"
 
 namespace lockstep::readers {

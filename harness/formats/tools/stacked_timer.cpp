@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "formats/formats.hpp"
 #include "formats/lines.hpp"
-#include "formats/matching.hpp"
 #include "formats/profile.hpp"
 
 namespace lockstep::readers {

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 
 namespace lockstep::capture {
 

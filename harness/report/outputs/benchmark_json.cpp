@@ -4,8 +4,8 @@
 #include <map>
 #include <numeric>
 
-#include "stats/trimmed.hpp"
 #include "report/outputs/formats.hpp"
+#include "stats/trimmed.hpp"
 #include "store/json.hpp"
 
 namespace lockstep::report {

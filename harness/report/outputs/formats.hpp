@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "base/process/terminal.hpp"
+#include "base/process/console.hpp"
 #include "report/document.hpp"
 
 /// One renderer for each output, in a file of its own. In all, names and settings stay text.

@@ -1,6 +1,7 @@
 #include "side/programs/benchmark_program.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdint>
@@ -11,9 +12,10 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
 #include "base/elf.hpp"
 #include "base/error.hpp"
-#include "base/local_rank.hpp"
+#include "base/launchers.hpp"
 #include "base/process/environment.hpp"
 #include "base/text.hpp"
 #include "build/libraries.hpp"

@@ -2,15 +2,18 @@
 
 #include <fmt/format.h>
 #include <sys/wait.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 #include <string>
+
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "formats/read.hpp"
 #include "side/kernel_times.hpp"
 #include "side/programs/program_driver.hpp"
+#include "stats/compare.hpp"
 #include "store/cache.hpp"
 #include "worker/machine/hardware.hpp"
 #include "worker/machine/software.hpp"

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+
 #include "side/kinds.hpp"
 
 namespace lockstep {

@@ -3,10 +3,23 @@
 #include <string>
 #include <vector>
 
+#include "model/ranks.hpp"
 #include "model/run.hpp"
 #include "side/workers/rank_group.hpp"
 
 namespace lockstep {
+
+/// The most children that the harness or any rank has.
+inline constexpr int fan_out = 4;
+
+struct TreePlace {
+  static constexpr int harness = -1;
+  int parent = harness;
+  int children = 0;
+};
+
+/// Each rank's place. The ranks of a host stay together, so that few edges cross the network.
+std::vector<TreePlace> plan_tree(const Hosts& hosts);
 
 /// The running ranks of one side, and what can be asked of them. Between calls, they all sleep.
 /// A single Reply speaks for all ranks.

@@ -1,18 +1,17 @@
 #include "side/workers/probe.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
 #include "base/elf.hpp"
-#include "base/local_rank.hpp"
-#include "base/process/progress.hpp"
+#include "base/launchers.hpp"
+#include "base/process/console.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "gpu/read.hpp"
-
-#include "side/setting_delivery.hpp"
-#include "side/setting_names.hpp"
+#include "side/settings.hpp"
 #include "side/workers/launch.hpp"
 #include "worker/machine/device.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "side/side.hpp"
 
 namespace lockstep {

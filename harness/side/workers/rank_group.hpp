@@ -8,10 +8,18 @@
 #include "base/process/process.hpp"
 #include "side/launch_spec.hpp"
 #include "side/workers/socket_set.hpp"
-#include "worker/protocol/listener.hpp"
+#include "worker/protocol/connection.hpp"
 #include "worker/protocol/messages.hpp"
 
 namespace lockstep {
+
+/// Says which ranks are where, the likeliest to be at fault first. `answers` has each rank's answer
+/// to a status request, which is of an unknown kind if it gave none.
+std::string describe_rank_status(const std::vector<protocol::Reply>& answers, const Hosts& hosts);
+
+/// Lines with the stack of the busy rank that is the likeliest to be at fault; empty if none has
+/// sent one.
+std::string describe_stuck_stack(const std::vector<protocol::Reply>& answers, const Hosts& hosts);
 
 class RankGroup;
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "worker/protocol/channel.hpp"
+#include "worker/protocol/connection.hpp"
 
 namespace lockstep {
 

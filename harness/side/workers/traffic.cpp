@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/process/progress.hpp"
+#include "base/process/console.hpp"
 #include "side/workers/launch.hpp"
 #include "stats/balance.hpp"
 

@@ -10,7 +10,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "model/case_defaults.hpp"
+#include "model/rules.hpp"
 #include "stats/counters.hpp"
 
 namespace lockstep {

@@ -9,7 +9,6 @@
 #include "side/workers/gpu_monitor.hpp"
 #include "side/workers/long_run.hpp"
 #include "side/workers/start_up.hpp"
-#include "side/workers/timeouts.hpp"
 
 namespace lockstep {
 

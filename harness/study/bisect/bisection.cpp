@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "base/process/progress.hpp"
+#include "base/process/console.hpp"
 #include "base/text.hpp"
-#include "store/bisect_state_file.hpp"
+#include "store/bisect_state.hpp"
 #include "study/bisect/live_comparer.hpp"
-#include "study/bisect/order.hpp"
+#include "study/bisect/search.hpp"
 #include "study/bisect/solo_run_comparer.hpp"
 
 namespace lockstep {

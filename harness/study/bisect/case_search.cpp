@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "study/bisect/order.hpp"
+#include "study/bisect/search.hpp"
 
 namespace lockstep::search {
 namespace {

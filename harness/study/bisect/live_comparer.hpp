@@ -1,10 +1,34 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
+#include "base/process/interrupt.hpp"
+#include "model/bisection.hpp"
 #include "study/bisect/search_space.hpp"
 
 namespace lockstep {
+
+/// Tells how a search is going, on standard error.
+class Commentary {
+ public:
+  explicit Commentary(const Bisection& bisection) : bisection_(bisection) {}
+
+  void tell_answer(const Query& query, const std::vector<CaseChange>& changes) const;
+
+  /// Before a range of so many suspects is halved.
+  void tell_range(const std::string& case_name, std::size_t suspects);
+
+  void tell_culprit(const Culprit& finding) const;
+
+ private:
+  const Bisection& bisection_;
+  std::optional<Clock::time_point> last_halving_;
+  std::size_t last_suspects_ = 0;
+  std::vector<double> halving_seconds_;
+};
 
 /// Builds revisions and compares them in lock step, or by their GPU resources. It counts its builds
 /// and leaves its notes in `bisection`.

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/process/progress.hpp"
+#include "base/process/console.hpp"
 #include "base/text.hpp"
-#include "side/builtin_benchmarks.hpp"
 #include "side/selection.hpp"
 #include "side/separation.hpp"
+#include "side/setups.hpp"
 
 namespace lockstep {
 

@@ -1,11 +1,24 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
+#include <vector>
 
-#include "study/bisect/comparison_cache.hpp"
+#include "study/bisect/revision_comparer.hpp"
+
+namespace lockstep::search {
+
+/// Orders of the places strictly between `low` and `high`.
+
+/// The middle, then the quarters, then the eighths. However few are taken, they narrow any step
+/// most.
+std::vector<std::size_t> coarse_to_fine(std::size_t low, std::size_t high);
+
+/// Where to cut: the middle, and if that is broken, ever further from it, since broken commits come
+/// in runs. Then all the others.
+std::vector<std::size_t> places_to_cut(std::size_t low, std::size_t high);
 
 /// From the ends of a history to its culprits. docs/bisect.md gives the reasoning.
-namespace lockstep::search {
 
 struct SearchRoutes {
   /// The lines to search, each for what those before it left unexplained. The last runs from the

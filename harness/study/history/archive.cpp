@@ -17,11 +17,10 @@
 #include "build/git.hpp"
 #include "formats/lines.hpp"
 #include "formats/read.hpp"
+#include "model/answer.hpp"
 #include "model/dates.hpp"
-#include "model/headline.hpp"
-#include "store/history_entry_json.hpp"
 #include "store/history_folder.hpp"
-#include "study/history/paths.hpp"
+#include "study/history/grouping.hpp"
 #include "study/history/writer.hpp"
 
 namespace lockstep {

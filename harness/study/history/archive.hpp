@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "model/experiment.hpp"
 #include "model/history.hpp"
-#include "formats/hints.hpp"
-#include "model/selection.hpp"
+#include "model/unit.hpp"
 
 namespace lockstep {
 

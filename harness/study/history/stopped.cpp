@@ -11,7 +11,7 @@
 
 #include "base/text.hpp"
 #include "model/dates.hpp"
-#include "study/history/paths.hpp"
+#include "study/history/grouping.hpp"
 
 namespace lockstep {
 namespace {

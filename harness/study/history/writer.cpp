@@ -8,8 +8,10 @@
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "build/build_actions.hpp"
-#include "build/withheld.hpp"
-#include "model/headline.hpp"
+#include "build/recipe.hpp"
+#include "model/answer.hpp"
+#include "model/dates.hpp"
+#include "stats/compare.hpp"
 #include "store/history_folder.hpp"
 #include "study/history/study.hpp"
 

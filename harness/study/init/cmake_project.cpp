@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "build/choice_inference.hpp"
 #include "build/choices.hpp"
-#include "build/withheld.hpp"
+#include "build/recipe.hpp"
 #include "store/locks.hpp"
 
 namespace lockstep::init {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "base/properties.hpp"
-#include "build/cmake_targets.hpp"
+#include "base/text.hpp"
+#include "build/cmake_files.hpp"
 
 namespace lockstep::init {
 

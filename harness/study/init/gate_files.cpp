@@ -11,7 +11,7 @@
 
 #include "base/process/pattern.hpp"
 #include "base/text.hpp"
-#include "model/case_defaults.hpp"
+#include "model/rules.hpp"
 
 namespace lockstep::init {
 namespace {

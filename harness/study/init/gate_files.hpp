@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "base/properties.hpp"
+#include "base/text.hpp"
 #include "study/init/gate_plan.hpp"
 
 namespace lockstep::init {

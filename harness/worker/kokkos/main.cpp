@@ -4,9 +4,8 @@
 //   LOCKSTEP_WITH_MPI   1 or 0; by default, whether there is an <mpi.h>
 //   LOCKSTEP_MIN_TIME   WorkerOptions::min_time
 
-#include <cstdint>  // First: Kokkos 3 relies on it without including it.
-
 #include <Kokkos_Core.hpp>
+#include <cstdint>  // First: Kokkos 3 relies on it without including it.
 #include <iostream>
 #include <lockstep/gpu.hpp>
 #include <lockstep/worker.hpp>

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "base/properties.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 

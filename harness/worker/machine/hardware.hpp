@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/files.hpp"
-#include "base/properties.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
 

@@ -10,7 +10,7 @@
 #include <set>
 #include <thread>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 
 namespace lockstep {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "model/adapter.hpp"
+#include "model/ranks.hpp"
 
 namespace lockstep {
 

@@ -1,10 +1,20 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
-#include "base/properties.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "model/fingerprint.hpp"
 
 namespace lockstep {
+
+/// Where Open MPI and UCX look for settings, given the paths of their libraries.
+std::vector<fs::path> transport_files(const fs::path& mpi_library, const fs::path& ucx_library);
+
+/// "btl = ^ofi; pml = ob1", less secrets. Where the files are does not show, as homes differ.
+std::string settings_in(const std::vector<fs::path>& files);
 
 /// The system, the libraries and modules loaded, and the settings that bear on speed. It holds
 /// no secrets, and nothing that changes from one launch to the next.

@@ -4,9 +4,21 @@
 #include <string>
 #include <vector>
 
-#include "base/properties.hpp"
+#include "base/text.hpp"
 
 namespace lockstep {
+
+std::string host_name();
+
+/// Equal for two processes exactly when they share a loopback interface.
+std::string loopback_identity();
+
+/// The CPUs that any thread of this process may run on.
+std::vector<int> allowed_cpus();
+
+/// The part of a CPU that a busy thread gets now, with one on each CPU that this process may use: 1
+/// on an idle machine. It takes a third of a second.
+double available_cpu_share();
 
 /// The most memory that has been resident at once; 0 if the kernel does not tell.
 std::int64_t peak_resident_bytes();

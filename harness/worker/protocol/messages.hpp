@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "model/adapter.hpp"
+#include "model/ranks.hpp"
 #include "model/samples.hpp"
+
+namespace lockstep::protocol {
 
 /// Each message is one line of JSON. Every rank calls the harness, which is its control socket.
 /// Several ranks then form a tree: each Request is passed down it, and the Replies are merged on
@@ -16,7 +18,6 @@
 /// the fields that it does not know, and defaults those that a Request or a Reply lacks. But a
 /// Hello must have every field: a worker whose Hello lacks one is too old to be driven. `version`
 /// rises when an older harness must refuse a worker.
-namespace lockstep::protocol {
 
 inline constexpr int version = 2;
 
@@ -160,5 +161,11 @@ template <class Message>
 std::string encode(const Message& message);
 template <class Message>
 Message decode(const std::string& line);
+
+/// Makes `total` speak for the ranks of `other` as well, in any order.
+///
+/// For each stratum of a turn it keeps the slowest rank's time, and the ranks' mean for each phase.
+/// The turn counts as throttled if any rank's GPU was. The workload is the lowest rank's.
+void merge(Reply& total, Reply other);
 
 }  // namespace lockstep::protocol
