@@ -107,7 +107,8 @@ class Bench:
         with subprocess.Popen(
             [LOCKSTEP, *words, "--json", file], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=ROOT
         ) as process:
-            lines = [(time.monotonic() - start, line) for line in process.stdout or ()]
+            stream: Iterable[str] = process.stdout or []
+            lines = [(time.monotonic() - start, line) for line in stream]
         seconds = time.monotonic() - start
         output = "".join(line for _, line in lines)
         (self.out / f"{name}.txt").write_text(output)
@@ -160,7 +161,9 @@ def link_layouts(worker: Path, one_case: str, env: Mapping[str, str] | None = No
 
 
 def verdicts_of(answers: Sequence[Answer]) -> Json:
-    counts = {verdict: sum(each.verdict == verdict for each in answers) for verdict in ("slower", "faster", "undecided")}
+    counts = {
+        verdict: sum(each.verdict == verdict for each in answers) for verdict in ("slower", "faster", "undecided")
+    }
     return {"trials": len(answers), **counts, "seconds": spread(each.seconds for each in answers)}
 
 

@@ -23,7 +23,9 @@ SMALL, LARGE = 0.07, 0.5
 def compare(bench: Bench, name: str, case: str, other_work: int, *flags: str) -> Answer:
     ranks = (*TWO_RANKS, "--env", "WITH_MPI=1") if case in ("mpi_call", "imbalance") else ()
     sides = (BIN / "causes-old", BIN / "causes-new")
-    return bench.lockstep(name, "compare", *sides, "--filter", f"^{case}$", "--env", f"OTHER_WORK={other_work}", *ranks, *flags)
+    return bench.lockstep(
+        name, "compare", *sides, "--filter", f"^{case}$", "--env", f"OTHER_WORK={other_work}", *ranks, *flags
+    )
 
 
 def outcome_of(answer: Answer, case: str, size: float) -> Json:

@@ -26,22 +26,41 @@ FLAGS = ("-O3", "-O3 -march=native")
 LOOPS = 20
 
 
-def compare_commits(bench: Bench, planted: int, load: Load = "idle", command: tuple[str, ...] = COMPARE) -> list[Answer]:
+def compare_commits(
+    bench: Bench, planted: int, load: Load = "idle", command: tuple[str, ...] = COMPARE
+) -> list[Answer]:
     """Four commits, one of each kind, are built with the first flags, and the next four with the second."""
     prefix = bench.install()
 
     def build(name: str, flags: int, *options: str) -> None:
         folder = bench.out / name
         source = ROOT / "tests/benchmark/loops"
-        run("cmake", "-S", source, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_FLAGS={FLAGS[flags]}", *options)
+        run(
+            "cmake",
+            "-S",
+            source,
+            "-B",
+            folder,
+            f"-DCMAKE_PREFIX_PATH={prefix}",
+            f"-DCMAKE_CXX_FLAGS={FLAGS[flags]}",
+            *options,
+        )
         run("cmake", "--build", folder)
         link_layouts(folder / "loops", "case:0/", {"LOCKSTEP_CACHE": str(folder / "cache")})
 
     def build_commit(trial: int) -> None:
-        build(str(trial), trial // 4 % 2, f"-DCOMMIT={trial + 1}", f"-DPLANT={trial % LOOPS}", f"-DPLANT_PERCENT={planted}")
+        build(
+            str(trial),
+            trial // 4 % 2,
+            f"-DCOMMIT={trial + 1}",
+            f"-DPLANT={trial % LOOPS}",
+            f"-DPLANT_PERCENT={planted}",
+        )
 
     def compare(trial: int) -> Answer:
-        return bench.lockstep(str(trial), *command, bench.out / f"old-{trial // 4 % 2}/loops", bench.out / f"{trial}/loops")
+        return bench.lockstep(
+            str(trial), *command, bench.out / f"old-{trial // 4 % 2}/loops", bench.out / f"{trial}/loops"
+        )
 
     bench.repeat(lambda flags: build(f"old-{flags}", flags), count=len(FLAGS))
     bench.repeat(build_commit)
@@ -94,7 +113,11 @@ def change_kernels(project: Path, number: int) -> None:
     body = f"{{ static volatile int sink; {stores}(void)+sink; }}"
     main = "harness/worker/kokkos/main.cpp"
     name, pattern, replacement = [
-        (f"kernels/{sources[number * 3 % len(sources)]}.cpp", r"^namespace ", rf"void dead_code_{number}() {body}\n\g<0>"),
+        (
+            f"kernels/{sources[number * 3 % len(sources)]}.cpp",
+            r"^namespace ",
+            rf"void dead_code_{number}() {body}\n\g<0>",
+        ),
         ("kernels/CMakeLists.txt", r"^(foreach\(family) (\w+) (.*)\)$", r"\1 \3 \2)"),
         (main, r"^int run_worker.*", rf"\g<0>\n  {body}"),
         (main, r"^int run_worker.*", rf"\g<0>\n  const std::string earlier_{number}({16 * number}, ' ');"),
@@ -128,5 +151,7 @@ def kernel_commits(bench: Bench) -> None:
         workers.append(build_and_keep(str(trial)))
         if workers[-1].read_bytes() == workers[-2].read_bytes():
             raise RuntimeError(f"commit {trial} changed nothing")
-    figures = with_extremes(bench.repeat(lambda trial: bench.lockstep(str(trial), *COMPARE, *workers[trial : trial + 2])))
+    figures = with_extremes(
+        bench.repeat(lambda trial: bench.lockstep(str(trial), *COMPARE, *workers[trial : trial + 2]))
+    )
     bench.report(figures, figures["slower"] <= 1)

@@ -88,7 +88,9 @@ class Faults:
         """The fifth of its eight commits makes the last rank lag."""
         git(folder, "init", "-q", "-b", "main")
         for number in range(1, 9):
-            (folder / "worker").write_text(f'#!/bin/sh\n# {number}\nFAULT={"lag" if number >= 5 else ""} exec "{WORKER}" "$@"\n')
+            (folder / "worker").write_text(
+                f'#!/bin/sh\n# {number}\nFAULT={"lag" if number >= 5 else ""} exec "{WORKER}" "$@"\n'
+            )
             (folder / "worker").chmod(0o755)
             git(folder, "add", "worker")
             git(folder, "commit", "-qm", f"Change {number}")
@@ -97,14 +99,24 @@ class Faults:
     def start(self, command: str) -> Job:
         arguments = {
             "record": [str(WORKER), "--baselines", "disk/baselines", "--add"],
-            "check": [str(WORKER), "--baselines", "disk/baselines", "--history", "disk/history", "--b-env", "FAULT=lag"],
+            "check": [
+                str(WORKER),
+                "--baselines",
+                "disk/baselines",
+                "--history",
+                "disk/history",
+                "--b-env",
+                "FAULT=lag",
+            ],
             "matrix": ["plan.toml"],
             "bisect": "--repo repo --good main~7 --bad main --build true --worker worker".split(),
         }[command]
         log = self.out / f"logs/{next(self.numbers)}-{command}"
         with log.open("w") as output:
             words = [str(LOCKSTEP), command, *arguments, *LAUNCHER, "--json", f"{log}.json"]
-            process = subprocess.Popen(words, stdout=output, stderr=output, cwd=self.out, env=os.environ | {"TRACER": str(log)})
+            process = subprocess.Popen(
+                words, stdout=output, stderr=output, cwd=self.out, env=os.environ | {"TRACER": str(log)}
+            )
         return Job(command, log, process)
 
     def expect(self, holds: bool, job: Job, otherwise: str) -> None:
@@ -128,13 +140,19 @@ class Faults:
     def store(self) -> tuple[int, dict[Path, bytes]]:
         """Gives the number of runs in the baseline, and the files of the history."""
         baseline = read_json(next((self.disk / "baselines").glob("*.json")))
-        return len(baseline["cases"][0]["per_second"]), {file: file.read_bytes() for file in self.disk.glob("history/*.json")}
+        return len(baseline["cases"][0]["per_second"]), {
+            file: file.read_bytes() for file in self.disk.glob("history/*.json")
+        }
 
     def inspect(self, job: Job, before: tuple[int, dict[Path, bytes]], least: int, most: int) -> None:
         runs, history = self.store()
         self.expect(least <= runs - before[0] <= most, job, f"the baseline gained {runs - before[0]} runs")
         self.expect(before[1].items() <= history.items(), job, "the history lost a run")
-        self.expect("warning" not in run(LOCKSTEP, "history", self.disk / "history").lower(), job, "the history has a damaged run")
+        self.expect(
+            "warning" not in run(LOCKSTEP, "history", self.disk / "history").lower(),
+            job,
+            "the history has a damaged run",
+        )
 
     def attempt(self, command: str, codes: Sequence[int], meanwhile: Callable[[Job], object] = lambda job: None) -> Job:
         before = self.store()

@@ -69,13 +69,18 @@ def readers(bench: Bench) -> None:
 def history(bench: Bench) -> None:
     """lockstep history on 5,000 runs of 200 cases, each at a commit of its own, with one jump"""
     git(bench.out, "init", "-q", "-b", "main")
-    stream = "".join(f"commit refs/heads/main\ncommitter test <test@example.org> {10**9 + n} +0000\ndata 0\n" for n in range(5000))
+    stream = "".join(
+        f"commit refs/heads/main\ncommitter test <test@example.org> {10**9 + n} +0000\ndata 0\n" for n in range(5000)
+    )
     git(bench.out, "fast-import", "--quiet", stdin=stream)
     commits = git(bench.out, "rev-list", "--reverse", "main").split()
     (bench.out / "history").mkdir()
     shape = {"backend": "host", "nodes": 1, "ranks_per_node": 1, "threads": 1}
     for number, commit in enumerate(commits):
-        costs = [(1 + (random.random() + random.random()) / 10) * (1.05 if case == 7 and number >= 3000 else 1) for case in range(200)]
+        costs = [
+            (1 + (random.random() + random.random()) / 10) * (1.05 if case == 7 and number >= 3000 else 1)
+            for case in range(200)
+        ]
         entry = {
             "format": "lockstep-run",
             "format_version": 1,
@@ -86,9 +91,14 @@ def history(bench: Bench) -> None:
             "build": "make",
             "flags": "--worker bench",
             "fingerprint": {"hardware": {}, "software": {}, "shape": shape},
-            "figures": [[f"tersoff/atoms:{case}/bounds:default", 1, cost / 1000, "timesteps/s", 1.0, True] for case, cost in enumerate(costs)],
+            "figures": [
+                [f"tersoff/atoms:{case}/bounds:default", 1, cost / 1000, "timesteps/s", 1.0, True]
+                for case, cost in enumerate(costs)
+            ],
         }
         (bench.out / f"history/{number}.json").write_text(json.dumps(entry))
-    report = run("/usr/bin/time", "-f", "%e %M", "-o", "usage", LOCKSTEP, "history", "--html", "history.html", cwd=bench.out)
+    report = run(
+        "/usr/bin/time", "-f", "%e %M", "-o", "usage", LOCKSTEP, "history", "--html", "history.html", cwd=bench.out
+    )
     seconds, kibibytes = map(float, (bench.out / "usage").read_text().split())
     bench.report({"seconds": seconds, "megabytes": round(kibibytes * 1024 / 1e6)}, "atoms:7/" in report)

@@ -33,12 +33,23 @@ def with_tersoff(answers: list[Answer]) -> Json:
 
 def gate(bench: Bench) -> None:
     """two planted slowdowns in Tersoff; and false alarms in 2.5 times as many checks of an unchanged build"""
-    flags: tuple[Word, ...] = ("--baselines", bench.out / "baselines", "--filter", "halo/|tersoff/atoms:4096/", *TWO_RANKS)
-    plants = {"force": calibrate(bench, "PLANT_FORCE", 0.004, 0.03), "rebuild": calibrate(bench, "PLANT_REBUILD", 2, 0.10)}
+    flags: tuple[Word, ...] = (
+        "--baselines",
+        bench.out / "baselines",
+        "--filter",
+        "halo/|tersoff/atoms:4096/",
+        *TWO_RANKS,
+    )
+    plants = {
+        "force": calibrate(bench, "PLANT_FORCE", 0.004, 0.03),
+        "rebuild": calibrate(bench, "PLANT_REBUILD", 2, 0.10),
+    }
     bench.lockstep("record", "record", KERNELS, *flags, codes=(0,))
     for name, setting in plants.items():
-        answers = [bench.lockstep(f"{name}-{n}", "check", PLANTED, *flags, "--b-env", setting) for n in range(bench.trials)]
-        figures = {"plant": setting} | with_tersoff(answers)
+        answers = [
+            bench.lockstep(f"{name}-{n}", "check", PLANTED, *flags, "--b-env", setting) for n in range(bench.trials)
+        ]
+        figures: Json = {"plant": setting} | with_tersoff(answers)
         bench.report(figures, figures["tersoff_slower"] >= 0.95 * bench.trials)
     checks = bench.trials * 5 // 2
     figures = with_tersoff([bench.lockstep(f"unchanged-{n}", "check", KERNELS, *flags) for n in range(checks)])
@@ -52,7 +63,9 @@ def mpi_noise(bench: Bench) -> None:
     answers = [bench.lockstep(str(trial), "compare", KERNELS, KERNELS, *flags) for trial in range(bench.trials)]
     figures = verdicts_of(answers)
     is_quick = max(each.json["seconds"] for each in answers) <= 120
-    bench.report(figures, figures["slower"] <= bench.trials / 50 and figures["undecided"] <= bench.trials / 10 and is_quick)
+    bench.report(
+        figures, figures["slower"] <= bench.trials / 50 and figures["undecided"] <= bench.trials / 10 and is_quick
+    )
 
 
 def mpi_scaling(bench: Bench) -> None:
@@ -68,4 +81,7 @@ def mpi_scaling(bench: Bench) -> None:
             "bytes": round(total["bytes"] / total["turns"]),
             "cpu_microseconds": round(1e6 * total["cpu_seconds"] / total["turns"]),
         }
-        bench.report(row, row["messages"] <= rows[8]["messages"] and row["bytes"] <= 1.1 * rows[8]["bytes"] if ranks > 8 else None)
+        bench.report(
+            row,
+            row["messages"] <= rows[8]["messages"] and row["bytes"] <= 1.1 * rows[8]["bytes"] if ranks > 8 else None,
+        )

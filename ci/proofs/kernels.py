@@ -26,8 +26,30 @@ def time_lammps(bench: Bench, program: str, ranks: int, threads: int, cells: int
     peaks = bench.out / "peaks"
     peaks.unlink(missing_ok=True)
     launcher = ("mpiexec", "-n", str(ranks)) if ranks > 1 else ()
-    deck = ("-in", str(bench.out / "in.tersoff"), "-log", "none", "-var", "cells", str(cells), "-var", "steps", str(steps))
-    log = run(*launcher, "/usr/bin/time", "-f", "%M", "-a", "-o", peaks, *command, *deck, env={"OMP_NUM_THREADS": str(threads)})
+    deck = (
+        "-in",
+        str(bench.out / "in.tersoff"),
+        "-log",
+        "none",
+        "-var",
+        "cells",
+        str(cells),
+        "-var",
+        "steps",
+        str(steps),
+    )
+    log = run(
+        *launcher,
+        "/usr/bin/time",
+        "-f",
+        "%M",
+        "-a",
+        "-o",
+        peaks,
+        *command,
+        *deck,
+        env={"OMP_NUM_THREADS": str(threads)},
+    )
     seconds = float(re.findall(r"^Loop time of (\S+)", log, re.MULTILINE)[0])
     kibibytes = sum(map(int, peaks.read_text().split()))
     return Timing(8 * cells**3, ranks, threads, program, turn, steps / seconds, kibibytes * 1024 / 1e6)
@@ -39,13 +61,25 @@ def time_kernel(bench: Bench, ranks: int, threads: int, cells: int, turn: int) -
     launcher = ("--launcher", f"mpiexec -n {ranks}") if ranks > 1 else ()
     flags = ("--large", "--filter", f"atoms:{atoms}/", "--env", f"OMP_NUM_THREADS={threads}", "--budget", "0.5s")
     answer = bench.lockstep("kernel", "run", BIN / "lockstep-kernels", *flags, *launcher).json
-    return Timing(atoms, ranks, threads, "Lockstep", turn, answer["cases"][0]["per_second"], sum(answer["memory"]) / 1e6)
+    return Timing(
+        atoms, ranks, threads, "Lockstep", turn, answer["cases"][0]["per_second"], sum(answer["memory"]) / 1e6
+    )
 
 
 def time_all(bench: Bench) -> list[Timing]:
     threaded = Path(os.environ.get("LAMMPS_OPENMP", ROOT / "build/lammps/bin/lmp"))
     if "LAMMPS_OPENMP" not in os.environ and not threaded.exists():
-        run("micromamba", "create", "--quiet", "--yes", "--prefix", ROOT / "build/lammps", "--channel", "conda-forge", "lammps")
+        run(
+            "micromamba",
+            "create",
+            "--quiet",
+            "--yes",
+            "--prefix",
+            ROOT / "build/lammps",
+            "--channel",
+            "conda-forge",
+            "lammps",
+        )
     os.environ.setdefault("LAMMPS_POTENTIALS", "/usr/share/lammps/potentials")
     os.environ["OMP_PROC_BIND"] = "false"
     # LAMMPS rebuilds its lists only when it must, which here is never. The kernel does so every 20 steps.
@@ -73,14 +107,26 @@ def report_tersoff(bench: Bench, timings: list[Timing]) -> None:
     for (atoms, ranks, threads, program), group in groupby(timings, lambda t: (t.atoms, t.ranks, t.threads, t.program)):
         own = list(group)
         rate, megabytes = round(statistics.median(t.rate for t in own), 2), round(max(t.megabytes for t in own))
-        bench.report({"atoms": atoms, "ranks": ranks, "threads": threads, "program": program, "rate": rate, "megabytes": megabytes})
+        bench.report(
+            {
+                "atoms": atoms,
+                "ranks": ranks,
+                "threads": threads,
+                "program": program,
+                "rate": rate,
+                "megabytes": megabytes,
+            }
+        )
 
     ours = [t for t in timings if t.program == "Lockstep" and t.atoms > 4096]
     theirs = [t for t in timings if t.program != "Lockstep"]
     for atoms, cores in sorted({(t.atoms, t.ranks * t.threads) for t in ours}):
         ratios = []
         for turn in range(bench.trials):
-            mine, other = ([t.rate for t in side if (t.atoms, t.ranks * t.threads, t.turn) == (atoms, cores, turn)] for side in (ours, theirs))
+            mine, other = (
+                [t.rate for t in side if (t.atoms, t.ranks * t.threads, t.turn) == (atoms, cores, turn)]
+                for side in (ours, theirs)
+            )
             ratios.append(round(min(mine) / max(other), 2))
         bench.report({"atoms": atoms, "cores": cores, "times_the_fastest_lammps": ratios}, min(ratios) >= 2)
     for shape in sorted({(t.atoms, t.ranks, t.threads) for t in ours}):
@@ -98,4 +144,6 @@ def kernels(bench: Bench) -> None:
         for row in sorted(bench.lockstep(copy, "compare", worker, worker, *flags).cases, key=lambda row: row["old"]):
             speed = round(100 / row["cost_ratio"])
             times = [round(1e6 * row[side], 2) for side in ("old", "new")]
-            bench.report({"name": row["name"], "copy": copy, "microseconds": times, "percent_of_its_speed": speed}, speed >= 80)
+            bench.report(
+                {"name": row["name"], "copy": copy, "microseconds": times, "percent_of_its_speed": speed}, speed >= 80
+            )

@@ -12,14 +12,26 @@ def package(bench: Bench) -> None:
     prefix = bench.install()
     for release in ("1.8.4", "1.9.5"):
         library = bench.out / release / "benchmark"
-        run("micromamba", "create", "--quiet", "--yes", "--prefix", library, "--channel", "conda-forge", f"benchmark={release}")
+        run(
+            "micromamba",
+            "create",
+            "--quiet",
+            "--yes",
+            "--prefix",
+            library,
+            "--channel",
+            "conda-forge",
+            f"benchmark={release}",
+        )
         workers = []
         for side in ("old", "new"):
             source = bench.out / release / side
             shutil.copytree(ROOT / "examples/tutorial", source)
             (source / "CMakeLists.txt").write_text((source / "CMakeLists.txt").read_text() + LINKING)
             if side == "new":
-                (source / "heat.cpp").write_text((source / "heat.cpp").read_text().replace("* rate;", "* 0.1 / spacing / spacing;"))
+                (source / "heat.cpp").write_text(
+                    (source / "heat.cpp").read_text().replace("* rate;", "* 0.1 / spacing / spacing;")
+                )
             options = ("-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_PREFIX_PATH={prefix}", f"-Dbenchmark_ROOT={library}")
             run("cmake", "-S", source, "-B", source / "build", *options)
             run("cmake", "--build", source / "build")

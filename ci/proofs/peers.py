@@ -37,7 +37,11 @@ def run_alone(suite: Path, file: Path, repetitions: int, plants: str = "") -> di
     """Gives each case's median. Google Benchmark ramps up and overshoots, so a repetition takes 60 ms."""
     flags = (f"--benchmark_repetitions={repetitions}", "--benchmark_min_time=0.035", f"--benchmark_out={file}")
     run(suite, *flags, "--benchmark_enable_random_interleaving=true", env={"PLANTS": plants})
-    return {row["run_name"]: row["real_time"] for row in read_json(file)["benchmarks"] if row.get("aggregate_name") == "median"}
+    return {
+        row["run_name"]: row["real_time"]
+        for row in read_json(file)["benchmarks"]
+        if row.get("aggregate_name") == "median"
+    }
 
 
 def by_google_benchmark(stem: Path, plants: str, repetitions: int, stored: dict[str, float]) -> list[Found]:
@@ -54,7 +58,9 @@ def by_google_benchmark(stem: Path, plants: str, repetitions: int, stored: dict[
         ratio = after[name] / before[name]
         found.append(Found("compare.py", name, ratio, chance < 0.05 and ratio > 1, seconds))
         ratio = after[name] / stored[name]
-        found += [Found(f"stored number, {limit}%", name, ratio, ratio > 1 + limit / 100, seconds / 2) for limit in (5, 10)]
+        found += [
+            Found(f"stored number, {limit}%", name, ratio, ratio > 1 + limit / 100, seconds / 2) for limit in (5, 10)
+        ]
     return found
 
 
@@ -64,7 +70,9 @@ def by_hyperfine(stem: Path, plants: str, repetitions: int, stored: dict[str, fl
     start = time.monotonic()
     ratios = {}
     for name, nanoseconds in stored.items():
-        sides = (f"env 'PLANTS={own}' '{suite}' --benchmark_filter={name}" for own, suite in (("0", OLD), (plants, NEW)))
+        sides = (
+            f"env 'PLANTS={own}' '{suite}' --benchmark_filter={name}" for own, suite in (("0", OLD), (plants, NEW))
+        )
         iterations = {"ITERATIONS": str(round(55e6 / nanoseconds))}
         run("hyperfine", "--shell=none", "--runs", str(repetitions), "--export-json", file, *sides, env=iterations)
         old, new = read_json(file)["results"]
@@ -80,7 +88,10 @@ def trial(bench: Bench, load: Load, stored: dict[str, float], number: int) -> li
     name = f"{load}-{number}"
     answer = bench.lockstep(name, "compare", OLD, NEW, "--b-env", f"PLANTS={plants}")
     seconds = answer.json["seconds"]
-    found = [Found("Lockstep", row["name"], row["cost_ratio"], row["verdict"] == "slower", seconds, row["interval"]) for row in answer.cases]
+    found = [
+        Found("Lockstep", row["name"], row["cost_ratio"], row["verdict"] == "slower", seconds, row["interval"])
+        for row in answer.cases
+    ]
     repetitions = max(FEWEST_REPETITIONS, math.ceil(seconds / (2 * len(SIZES) * 0.06)))
     for tool in (by_google_benchmark, by_hyperfine):
         found += tool(bench.out / name, plants, repetitions, stored)
@@ -105,7 +116,9 @@ def peers(bench: Bench) -> None:
         errors = {}
         for tool in sorted({each.tool for each in found}):
             own = [each for each in found if each.tool == tool]
-            slower = [round(100 * statistics.mean(each.is_slower for each in own if each.planted == size)) for size in SIZES]
+            slower = [
+                round(100 * statistics.mean(each.is_slower for each in own if each.planted == size)) for size in SIZES
+            ]
             errors[tool] = statistics.median(each.error for each in own)
             table += "\t".join(map(str, (load, tool, *slower))) + "\n"
             figures = {
@@ -119,4 +132,6 @@ def peers(bench: Bench) -> None:
         bench.report({"condition": load, "error_over_compare_py": ratio}, ratio <= limit)
     bench.report({"intervals": len(intervals), "held": sum(intervals)}, sum(intervals) >= 0.93 * len(intervals))
     (bench.out / "detection.tsv").write_text(table)
-    run("gnuplot", "-e", f"folder = '{bench.out}'; sizes = '{' '.join(map(str, SIZES))}'", ROOT / "ci/detection.gnuplot")
+    run(
+        "gnuplot", "-e", f"folder = '{bench.out}'; sizes = '{' '.join(map(str, SIZES))}'", ROOT / "ci/detection.gnuplot"
+    )

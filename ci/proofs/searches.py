@@ -55,7 +55,18 @@ def noisy_search(bench: Bench, name: str, guilty: int) -> tuple[Answer, bool]:
         if number == guilty:
             right = [[made]]
     build = f"{os.environ.get('CXX', 'c++')} -O2 -shared -fPIC unrelated.cpp pairs.cpp -o libpairs.so"
-    answer = bisect(bench, name, "--repo", history, "--worker", BIN / "library-worker", "--libraries", "{checkout}", "--build", build)
+    answer = bisect(
+        bench,
+        name,
+        "--repo",
+        history,
+        "--worker",
+        BIN / "library-worker",
+        "--libraries",
+        "{checkout}",
+        "--build",
+        build,
+    )
     return answer, named_by(answer, "culprits", "creeps") == right
 
 
@@ -64,12 +75,21 @@ def noise(bench: Bench) -> None:
     (bench.out / "library").mkdir()
     shutil.copy(ROOT / "tests/workers/pairs.cpp", bench.out / "library")
     for kind in ("jump", "flat"):
-        trials = [noisy_search(bench, f"{kind}-{n}", random.randint(1, 256) if kind == "jump" else 0) for n in range(bench.trials)]
+        trials = [
+            noisy_search(bench, f"{kind}-{n}", random.randint(1, 256) if kind == "jump" else 0)
+            for n in range(bench.trials)
+        ]
         right = sum(is_right for _, is_right in trials)
         builds = max(answer.json["builds"] for answer, _ in trials)
         ratios = [each["cost_ratio"] for answer, _ in trials for each in answer.json["culprits"][:1]]
         undecided = sum(answer.verdict == "undecided" for answer, _ in trials)
-        figures = {"history": kind, "trials": bench.trials, "right": right, "undecided": undecided, "most_builds": builds}
+        figures = {
+            "history": kind,
+            "trials": bench.trials,
+            "right": right,
+            "undecided": undecided,
+            "most_builds": builds,
+        }
         is_met = right >= 0.95 * bench.trials and builds <= 12 if kind == "jump" else right == bench.trials
         bench.report(figures | {"ratios": spread(ratios, 3) if ratios else []}, is_met)
 
@@ -79,20 +99,29 @@ def search_kokkos(bench: Bench, file: str, old: str, broken: str, mended: str, *
 
     As in Kokkos's own history, most of the others touch only tests. Every fourth changes the library.
     """
-    source = run("cmake", "-P", "cmake/DebianKokkos.cmake", env={"LOCKSTEP_CACHE": ""}).splitlines()[-1].removeprefix("-- ")
+    source = (
+        run("cmake", "-P", "cmake/DebianKokkos.cmake", env={"LOCKSTEP_CACHE": ""}).splitlines()[-1].removeprefix("-- ")
+    )
     history = start_history(bench, Path(source))
     commits = []
     for number in range(1, 65):
         if number in (41, 43):
             replace(history / file, *((old, broken) if number == 41 else (broken, mended)))
         if number % 4 == 0:
-            append(history / "core/src/impl/Kokkos_Error.cpp", f"int kokkos_unrelated_{number}() {{ return {number}; }}")
+            append(
+                history / "core/src/impl/Kokkos_Error.cpp", f"int kokkos_unrelated_{number}() {{ return {number}; }}"
+            )
         else:
             append(history / "core/unit_test/TestRange.hpp", f"// Change {number}")
         commits.append(commit(history, f"Change {number}"))
     answer = bisect(bench, "report", "--kokkos", history, *flags)
     is_right = named_by(answer, "culprits", "creeps", "unsettled") == [commits[40:43]]
-    figures = {"verdict": answer.verdict, "right": is_right, "builds": answer.json["builds"], "seconds": round(answer.seconds)}
+    figures = {
+        "verdict": answer.verdict,
+        "right": is_right,
+        "builds": answer.json["builds"],
+        "seconds": round(answer.seconds),
+    }
     bench.report(figures, is_right and answer.verdict == "slower")
 
 
@@ -108,5 +137,12 @@ def bounds(bench: Bench) -> None:
     """the same for the launch bounds of 2017; it needs nvcc, but no GPU"""
     old, broken, mended = (f"launch_bounds = LaunchBounds<{each}>" for each in ("", "1024; 1", "1024, 1"))
     options = ("KERNELS=tersoff", "ENABLE_MPI=OFF", "LAUNCH_CONFIGS=default", "OCCUPANCIES=")
-    flags = ("--preset", "cuda", "--resources-only", "--filter", "TersoffForce$", *(f"-DLOCKSTEP_{each}" for each in options))
+    flags = (
+        "--preset",
+        "cuda",
+        "--resources-only",
+        "--filter",
+        "TersoffForce$",
+        *(f"-DLOCKSTEP_{each}" for each in options),
+    )
     search_kokkos(bench, "core/src/traits/Kokkos_LaunchBoundsTrait.hpp", old, broken, mended, *flags)

@@ -46,7 +46,9 @@ def rare(bench: Bench) -> None:
     loads: tuple[Load, ...] = ("idle", "loaded")
     for load in loads:
         for period in (20, 100, 400):
-            figures = detect(bench, f"{load}-{period}", "rare", ("--filter", "rare", "--b-env", f"PERIOD={period}"), load)
+            figures = detect(
+                bench, f"{load}-{period}", "rare", ("--filter", "rare", "--b-env", f"PERIOD={period}"), load
+            )
             bench.report(figures, figures["found"] >= 0.95 * bench.trials and figures["same"] == 0)
 
 
@@ -67,15 +69,32 @@ def intervals(bench: Bench) -> None:
     def trial(number: int) -> list[tuple[int, Json]]:
         # From trial to trial, the sizes move on to other kinds of work.
         sizes = [(3, 50, 300, 0)[(number + case) % 4] for case in range(4)]
-        flags = ("--env", "CASES=4", "--b-env", "PLANTS=" + " ".join(map(str, sizes)), "--filter", f"-case:{sizes.index(0)}/")
-        return [(sizes[int(row["name"][5])], row) for row in plant(bench, f"sizes-{number}", SUITE, flags, number // 2).cases]
+        flags = (
+            "--env",
+            "CASES=4",
+            "--b-env",
+            "PLANTS=" + " ".join(map(str, sizes)),
+            "--filter",
+            f"-case:{sizes.index(0)}/",
+        )
+        return [
+            (sizes[int(row["name"][5])], row)
+            for row in plant(bench, f"sizes-{number}", SUITE, flags, number // 2).cases
+        ]
 
     rows = [pair for pairs in bench.repeat(trial, "crowded") for pair in pairs]
     for size in (3, 50, 300):
         own = [row for planted, row in rows if planted == size]
         held = sum(bool(row["interval"]) and row["interval"][0] <= 1 + size / 100 <= row["interval"][1] for row in own)
-        figures = {"planted": size, "trials": len(own), "held": held, "found": sum(row["verdict"] == "slower" for row in own)}
-        bench.report(figures | {"estimates": spread((percent(row["cost_ratio"]) for row in own), 2)}, held >= 0.9 * len(own))
+        figures = {
+            "planted": size,
+            "trials": len(own),
+            "held": held,
+            "found": sum(row["verdict"] == "slower" for row in own),
+        }
+        bench.report(
+            figures | {"estimates": spread((percent(row["cost_ratio"]) for row in own), 2)}, held >= 0.9 * len(own)
+        )
 
 
 def one(bench: Bench) -> None:
@@ -89,7 +108,9 @@ def one(bench: Bench) -> None:
 
     answers = bench.repeat(trial)
     in_time = sum(each.verdict == "slower" and each.seconds <= 20 for each in answers)
-    bench.report({"in_time": in_time} | detections_of([(each, "case:") for each in answers]), in_time >= 0.9 * bench.trials)
+    bench.report(
+        {"in_time": in_time} | detections_of([(each, "case:") for each in answers]), in_time >= 0.9 * bench.trials
+    )
 
 
 def all_kernels(bench: Bench) -> None:
@@ -115,10 +136,16 @@ def busy(bench: Bench) -> None:
         bench.lockstep(name, "record", *side, codes=(0,))
     with bench.load("crowded"):
         for name, side in sides.items():
-            answers = [bench.lockstep(f"{name}-{trial}", "check", *side, codes=range(5)) for trial in range(bench.trials)]
+            answers = [
+                bench.lockstep(f"{name}-{trial}", "check", *side, codes=range(5)) for trial in range(bench.trials)
+            ]
             failing = sum(each.json.get("likely_slower") or each.verdict in ("slower", "failed") for each in answers)
             stored = [row["cost_ratio"] for each in answers for row in each.cases if row["basis"] == "stored"]
-            figures = {"side": name, "trials": bench.trials, "undecided": sum(each.verdict == "undecided" for each in answers)}
+            figures = {
+                "side": name,
+                "trials": bench.trials,
+                "undecided": sum(each.verdict == "undecided" for each in answers),
+            }
             bench.report(figures | {"failing": failing, "largest_stored_ratio": round(max(stored), 2)}, failing == 0)
 
 
