@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "explain/activities.hpp"
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep::explain {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep::explain {
 namespace {

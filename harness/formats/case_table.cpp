@@ -11,7 +11,7 @@
 
 #include "base/secrets.hpp"
 #include "base/text.hpp"
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep::readers {
 namespace {

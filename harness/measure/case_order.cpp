@@ -8,6 +8,7 @@
 #include "stats/curves.hpp"
 #include "stats/paired.hpp"
 #include "stats/round_cost.hpp"
+#include "stats/sequential.hpp"
 
 namespace lockstep {
 namespace {
@@ -87,7 +88,8 @@ void keep_those_that_differ(std::vector<std::string>& names, const Comparison& c
 
 void confirm_in_order(Comparison& comparison, const std::vector<Side>& pair,
                       const std::vector<std::string>& names, Experiment experiment,
-                      const judge::Pairing& pairing) {
+                      judge::Pairing pairing) {
+  pairing.tests = static_cast<int>(std::ceil(pairing.tests / stats::share_of_second_measurement));
   if (overall_verdict(comparison) == Verdict::failed) return;
   std::vector<std::string>& order = experiment.method.run_order;
   std::vector<std::string> unconfirmed;

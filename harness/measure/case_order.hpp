@@ -15,6 +15,6 @@ namespace lockstep {
 /// `names` are the selected cases, in the program's order.
 void confirm_in_order(Comparison& comparison, const std::vector<Side>& pair,
                       const std::vector<std::string>& names, Experiment experiment,
-                      const judge::Pairing& pairing);
+                      judge::Pairing pairing);
 
 }  // namespace lockstep

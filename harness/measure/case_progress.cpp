@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "stats/counters.hpp"
+#include "stats/estimate.hpp"
 #include "stats/round_cost.hpp"
 
 namespace lockstep {
@@ -10,11 +12,6 @@ namespace {
 
 /// Each rank's figures are kept for this many rounds only, as there may be thousands of ranks.
 constexpr std::size_t rounds_kept_by_rank = 5;
-
-/// The cycles after which the sides may be lined up anew. In one cycle, two slow launches can look
-/// like a slow placement that has moved. Later, the looks that a restart repeats would add up.
-constexpr std::size_t first_cycle_to_shift = 2;
-constexpr std::size_t last_cycle_to_shift = 4;
 
 std::size_t long_runs_of(const CaseSeries& series) {
   std::size_t long_runs = 0;
@@ -24,6 +21,37 @@ std::size_t long_runs_of(const CaseSeries& series) {
 }
 
 }  // namespace
+
+void PlacementProfile::add(std::size_t side, std::size_t placement, const Turns& turns) {
+  std::vector<double> log_costs;
+  for (const Turn& turn : turns) {
+    const Sample total = total_of(turn);
+    if (total.seconds <= 0) return;
+    log_costs.push_back(std::log(total.seconds / static_cast<double>(total.iterations)));
+  }
+  const double typical = stats::median(log_costs);
+  Scatter& scatter = sides_[side].at(placement);
+  for (const double log_cost : log_costs) scatter.squares += std::pow(log_cost - typical, 2);
+  scatter.degrees_of_freedom += static_cast<double>(turns.size() - 1);
+}
+
+LaunchKinds PlacementProfile::steady_placements() const {
+  constexpr double times_the_least = 1.5;
+  constexpr double harmless = 0.01;
+  std::array<double, placements_a_cycle> sd{};
+  for (std::size_t placement = 0; placement < sd.size(); ++placement) {
+    for (const auto& side : sides_) {
+      const auto& [squares, degrees_of_freedom] = side.at(placement);
+      sd.at(placement) =
+          std::hypot(sd.at(placement), std::sqrt(squares / std::max(1.0, degrees_of_freedom)));
+    }
+  }
+  const double most = times_the_least * std::ranges::min(sd) + harmless;
+  LaunchKinds steady;
+  for (std::size_t placement = 0; placement < sd.size(); ++placement)
+    steady[placement] = sd.at(placement) <= most;
+  return steady;
+}
 
 CaseProgress::CaseProgress(CaseSeries series, std::set<std::size_t> sides, bool alternate,
                            const StopRule& stop)
@@ -51,7 +79,7 @@ CaseRequest CaseProgress::request(double usual_round) const {
   } else if (doubt_) {
     kinds.set(doubt_->launch_kind);
   } else if (need.kind == JobKind::long_run) {
-    kinds = steady_placements();
+    kinds = profile_.steady_placements();
     if ((kinds & ~had_long_run_in_).any()) kinds &= ~had_long_run_in_;
   } else {
     kinds = (1U << static_cast<unsigned>(placements_a_cycle)) - 1;
@@ -64,14 +92,9 @@ CaseRequest CaseProgress::request(double usual_round) const {
           need.kind == JobKind::long_run ? series_.schedule.long_run_seconds : round,
           need.excess_over_threshold,
           rounds_of(series_) > 0,
-          4 * (is_as_built ? 0 : shift_) + (series_.schedule.code_moves ? 2 : 0) +
-              (alternates_ ? 1 : 0),
+          (series_.schedule.code_moves ? 2U : 0U) + (alternates_ ? 1U : 0U),
           need.is_unverified,
           doubts_layout()};
-}
-
-LaunchKinds CaseProgress::steady_placements() const {
-  return profile_.steady_placements(shift_).to_ulong();
 }
 
 CaseJob& CaseProgress::begin_job(bool others_wait) {
@@ -129,8 +152,7 @@ void CaseProgress::stop_moving_code() {
   series_.schedule.code_moves = false;
   placements_.clear();
   profile_ = PlacementProfile(series_.sides.size());
-  shift_ = 0;
-  shift_is_new_ = false;
+
   need_ = NextJob();
   job_.results.clear();
 }
@@ -212,10 +234,10 @@ void CaseProgress::record_figures() {
 void CaseProgress::record_placement(std::size_t placement) {
   for (const auto& [side, result] : job_.results) {
     if (result.status != Status::measured) continue;
-    profile_.add(side, placement, shift_, result.turns.first);
+    profile_.add(side, placement, result.turns.first);
   }
   if (job_.kind == JobKind::long_run) {
-    if ((steady_placements() & ~had_long_run_in_).none()) had_long_run_in_.reset();
+    if ((profile_.steady_placements() & ~had_long_run_in_).none()) had_long_run_in_.reset();
     had_long_run_in_.set(placement);
     return;
   }
@@ -229,19 +251,12 @@ void CaseProgress::end_cycle() {
   for (SideSeries& side : series_.sides) {
     if (side.rounds.size() < rounds) continue;
     const std::vector<Cost> cycle(side.rounds.end() - placements_a_cycle, side.rounds.end());
-    if (shift_is_new_) side.rounds = cycle;
+
     for (std::size_t i = 0; i < cycle.size(); ++i) {
       side.rounds[side.rounds.size() - cycle.size() + placements_[i]] = cycle[i];
     }
   }
   placements_.clear();
-  shift_is_new_ = false;
-  ++cycles_;
-  if (series_.schedule.code_moves && cycles_ >= first_cycle_to_shift &&
-      cycles_ <= last_cycle_to_shift) {
-    const std::size_t before = std::exchange(shift_, profile_.best_shift(shift_));
-    shift_is_new_ = shift_ != before;
-  }
 }
 
 CaseSeries CaseProgress::final_series() const {

@@ -5,11 +5,29 @@
 #include <string>
 #include <utility>
 
+#include <array>
 #include "measure/engine.hpp"
-#include "measure/placement_profile.hpp"
 #include "side/driver.hpp"
 
 namespace lockstep {
+
+/// At some placements a loop flips between two speeds, which would drown what a long run looks for.
+/// This learns from a case's turns where all its sides are about their steadiest.
+class PlacementProfile {
+ public:
+  explicit PlacementProfile(std::size_t sides) : sides_(sides) {}
+
+  void add(std::size_t side, std::size_t placement, const Turns& turns);
+  LaunchKinds steady_placements() const;
+
+ private:
+  struct Scatter {
+    double squares = 0;  ///< These are of the turns' log costs, about the median of their launch.
+    double degrees_of_freedom = 0;
+  };
+
+  std::vector<std::array<Scatter, placements_a_cycle>> sides_;
+};
 
 /// One case in the course of a measurement: what it has had, and what it needs next.
 class CaseProgress {
@@ -29,9 +47,6 @@ class CaseProgress {
 
   /// The placement that a launch of this kind has; nothing for the executable as it is.
   static std::optional<std::size_t> placement_of(std::size_t launch_kind);
-
-  /// See PlacementProfile.
-  std::size_t shift() const { return shift_; }
 
   /// `usual_round` stands in for a round's seconds until it has had one.
   CaseRequest request(double usual_round) const;
@@ -70,7 +85,6 @@ class CaseProgress {
   void record_figures();
   void record_placement(std::size_t placement);
   void end_cycle();
-  LaunchKinds steady_placements() const;
   void ask_stop_rule();
   void fail(std::size_t side, const std::string& reason);
 
@@ -90,9 +104,6 @@ class CaseProgress {
   std::vector<std::size_t> placements_;
   LaunchKinds had_long_run_in_;  ///< Since it was last through all the steady placements.
   PlacementProfile profile_;
-  std::size_t cycles_ = 0;
-  std::size_t shift_ = 0;
-  bool shift_is_new_ = false;  ///< Then the next whole cycle replaces the rounds so far.
 
   /// A failure that may only mean that the sides do not fit side by side. If it happens twice, the
   /// sides try their luck alone. If it does not, it was a crash.

@@ -89,7 +89,7 @@ class Engine {
     const std::size_t layout =
         rounds_of(first.series()) / placements_a_cycle * placements_a_cycle + *placement;
     return {first.series().schedule.code_moves ? std::optional(layout) : std::nullopt,
-            data_offset_for(*placement, random_), first.shift()};
+            data_offset_for(*placement, random_)};
   }
 
   void launch(const std::vector<CaseProgress*>& due, std::size_t kind) {

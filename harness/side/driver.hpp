@@ -78,13 +78,6 @@ struct CaseJob {
 struct Placement {
   std::optional<std::size_t> layout;  ///< Nothing for the executables as they are.
   int data_offset = -1;               ///< See protocol::Request.
-  std::size_t shift = 0;              ///< See PlacementProfile.
-
-  std::size_t layout_of(std::size_t side) const {
-    const std::size_t first = layout.value();
-    if (side == 0) return first;
-    return first - first % placements_a_cycle + (first + shift) % placements_a_cycle;
-  }
 };
 
 /// Data keeps the alignment that the allocator promises, so it goes through a cache line in steps
@@ -127,7 +120,8 @@ class Driver {
   virtual void run(std::vector<std::size_t> sides, const Placement& placement,
                    const std::vector<CaseJob*>& jobs, const Proceed& proceed) = 0;
 
-  /// Has one side set up each case and take a step of it, untimed. It ignores failures.
+  /// Has one side set up each case and take a step of it, untimed. It leaves a failure that recurs
+  /// for the measurement to report.
   virtual void touch_cases(std::size_t side, const std::vector<std::string>& names,
                            Clock::time_point deadline) = 0;
 

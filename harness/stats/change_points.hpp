@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep::stats {
 

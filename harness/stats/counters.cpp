@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep::stats {
 namespace {

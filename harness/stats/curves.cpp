@@ -5,7 +5,7 @@
 #include <map>
 #include <span>
 
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep::stats {
 namespace {

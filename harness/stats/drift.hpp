@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep::stats {
 

@@ -16,11 +16,8 @@
 namespace lockstep::judge {
 namespace {
 
-/// The numbers of long runs after which a recurring cost is judged.
-constexpr std::array long_run_looks = {4, 6, 8, 12, 16, 24, 32, 48};
-
 /// The chance that a long run's bound on the excess is too low.
-constexpr double excess_tail = 0.025;
+constexpr double delta_tail = 0.025;
 
 /// A case that is still open by then gets a long run, in case that shows what its rounds cannot.
 constexpr int rounds_before_a_long_run = 24;
@@ -52,31 +49,30 @@ class PairedTest {
  public:
   PairedTest(const CaseSeries& pair, const Criteria& criteria)
       : pair_(pair),
-        rule_{criteria.threshold, criteria.tests, pair.schedule.placements, bias_of_unequal_turns},
+        plan_{criteria.threshold, criteria.tests, pair.schedule.placements, bias_of_unequal_turns,
+              stats::share_of_rounds * stats::false_alarm_rate},
         limit_(std::log1p(criteria.threshold)),
         ceiling_(criteria.ceiling),
         background_cost_(background_cost_of(pair.sides[0], pair.sides[1])),
         ratios_(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds)),
-        excess_(pair) {
+        delta_(pair) {
     const std::optional<stats::WorkChange> work = stats::work_change(pair.sides[0], pair.sides[1]);
     for (double& ratio : ratios_)
       ratio += std::log1p(background_cost_) - std::log(work ? work->ratio() : 1);
-    typical_ = stats::mean_of_rounds(ratios_, rule_);
+    typical_ = stats::mean_of_rounds(ratios_, plan_.placements);
   }
 
   double background_cost() const { return background_cost_; }
 
   stats::Judgement judgement() const {
-    if (const auto recurring = excess_.recurring(limit_ / 2)) {
-      return judge_with(*recurring);
-    }
-    stats::Judgement judgement = stats::judge(ratios_, rule_);
+    if (recurs()) return judge_total_time();
+    stats::Judgement judgement = stats::judge(ratios_, plan_);
     if (!pair_.schedule.needs_long_run || !judgement.ratio.high) return judgement;
     double high = HUGE_VAL;
-    if (excess_.long_runs() > 0) {
+    if (delta_.long_runs() > 0) {
       const double center = std::log(judgement.ratio.estimate);
-      high = center + excess_.best().center +
-             std::hypot(std::log(*judgement.ratio.high) - center, excess_margin());
+      high = center + delta_.estimate().center +
+             std::hypot(std::log(*judgement.ratio.high) - center, delta_margin());
       judgement.ratio.high = std::max(*judgement.ratio.high, std::exp(high));
     }
     if (judgement.verdict != Verdict::slower && high >= limit_) {
@@ -87,35 +83,34 @@ class PairedTest {
 
   /// The upper end of the interval, once that covers total time.
   std::optional<double> at_most() const {
-    const bool lacks_long_run = pair_.schedule.needs_long_run && excess_.long_runs() == 0;
+    const bool lacks_long_run = pair_.schedule.needs_long_run && delta_.long_runs() == 0;
     return lacks_long_run ? std::nullopt : judgement().ratio.high;
   }
 
   bool is_below_ceiling() const { return at_most().value_or(HUGE_VAL) < 1 + ceiling_; }
 
   std::optional<JobKind> next_job() const {
-    const auto& looks = stats::looks(pair_.schedule.placements);
+    const stats::Looks looks = stats::looks(pair_.schedule.placements);
     const bool has_rounds_left = rounds() < looks.back();
     if (has_rounds_left && !std::ranges::binary_search(looks, rounds())) return JobKind::round;
-    const bool is_settled = stats::is_settled(ratios_, rule_);
+    const bool is_settled = stats::is_settled(ratios_, plan_);
     if (!pair_.schedule.needs_long_run)
       return is_settled ? std::nullopt : std::optional(JobKind::round);
 
-    if (excess_.long_runs() == 0) {
+    if (delta_.long_runs() == 0) {
       // Once the rounds lie below the ceiling, only a long run stands between the case and a pass.
       const bool may_pass =
-          stats::judge(ratios_, rule_).ratio.high.value_or(HUGE_VAL) < 1 + ceiling_;
+          stats::judge(ratios_, plan_).ratio.high.value_or(HUGE_VAL) < 1 + ceiling_;
       return is_settled || may_pass || rounds() >= rounds_before_a_long_run ? JobKind::long_run
                                                                             : JobKind::round;
     }
     if (is_between_long_run_looks()) return JobKind::long_run;
 
     if (judgement().verdict != Verdict::undecided) {
-      return is_settled || excess_.recurring(limit_ / 2) ? std::nullopt
-                                                         : std::optional(JobKind::round);
+      return is_settled || recurs() ? std::nullopt : std::optional(JobKind::round);
     }
-    const bool long_run_may_help = is_settled || excess_.best().center > limit_ / 2;
-    if (excess_.long_runs() < long_run_looks.back() && long_run_may_help &&
+    const bool long_run_may_help = is_settled || delta_.estimate().center > limit_ / 2;
+    if (delta_.long_runs() < stats::looks_at_long_runs().back() && long_run_may_help &&
         !(has_rounds_left && rounds_are_the_better_buy())) {
       return JobKind::long_run;
     }
@@ -127,14 +122,14 @@ class PairedTest {
   }
 
   double excess_over_threshold() const {
-    return std::max(0.0, typical_.center + std::max(0.0, excess_.best().center) - limit_);
+    return std::max(0.0, typical_.center + std::max(0.0, delta_.estimate().center) - limit_);
   }
 
   /// If the estimates and the noise stayed as they are. Nothing if no time would do.
   std::optional<double> seconds_to_settle() const {
     const std::optional<int> more_rounds =
-        stats::judge(ratios_, rule_).verdict == Verdict::undecided
-            ? stats::rounds_to_settle(ratios_, rule_)
+        stats::judge(ratios_, plan_).verdict == Verdict::undecided
+            ? stats::rounds_to_settle(ratios_, plan_)
             : rounds();
     if (!more_rounds || !next_job()) return std::nullopt;
     return *more_rounds * pair_.schedule.round_seconds +
@@ -143,60 +138,66 @@ class PairedTest {
 
  private:
   int rounds() const { return static_cast<int>(ratios_.size()); }
-  double excess_margin() const { return excess_.best().margin(excess_tail); }
+  double delta_margin() const { return delta_.estimate().margin(delta_tail); }
 
-  /// A few long runs can agree by chance, and the rounds' degrees of freedom must not vouch for
-  /// them.
-  stats::Judgement judge_with(const stats::Estimate& excess) const {
-    constexpr double share = 1.0 / stats::look_total;
-    stats::Judgement total = stats::judge(stats::sum_of(typical_, excess), rule_, share);
-    const bool is_sure =
-        std::abs(excess.center) > excess.margin(stats::false_alarm_rate * share / rule_.tests);
-    if (total.verdict == Verdict::slower && !is_sure &&
-        stats::judge(ratios_, rule_).verdict != Verdict::slower) {
+  bool recurs() const { return delta_.recurs(limit_ / 2); }
+
+  /// The sum gives the size and the interval. A change in it counts only if the rounds or the long
+  /// runs pass the test on their own, so these two tests are all that can raise a false alarm.
+  stats::Judgement judge_total_time() const {
+    const stats::Estimate delta = delta_.estimate();
+    const double share = stats::share_of_look(delta_.long_runs(), stats::looks_at_long_runs());
+    stats::TestPlan plan = plan_;
+    plan.alarm_rate = stats::share_of_long_runs * stats::false_alarm_rate;
+    const stats::Estimate sum = stats::sum_of(typical_, delta);
+    stats::Judgement total = stats::judge(sum, plan, share);
+    const bool has_changed = total.verdict == Verdict::slower || total.verdict == Verdict::faster;
+    const bool by_long_runs =
+        delta.center * sum.center > 0 && stats::is_significant(delta, plan, share);
+    if (has_changed && !by_long_runs && stats::judge(ratios_, plan_).verdict != total.verdict)
       total.verdict = Verdict::undecided;
-    }
     return total;
   }
 
   /// Rounds are far cheaper than long runs. So they go first if twice as many would do, or if they
   /// take up a good part of the threshold and have had little of the time.
   bool rounds_are_the_better_buy() const {
-    const double margin =
-        typical_.margin(excess_tail * stats::share_of_look(rounds(), pair_.schedule.placements));
-    const double then = typical_.center + excess_.best().center +
-                        std::hypot(margin / std::numbers::sqrt2, excess_margin());
+    const double margin = typical_.margin(
+        delta_tail * stats::share_of_look(rounds(), stats::looks(pair_.schedule.placements)));
+    const double then = typical_.center + delta_.estimate().center +
+                        std::hypot(margin / std::numbers::sqrt2, delta_margin());
     const bool are_behind = 2 * rounds() * pair_.schedule.round_seconds <
-                            excess_.long_runs() * pair_.schedule.long_run_seconds;
+                            delta_.long_runs() * pair_.schedule.long_run_seconds;
     return then < limit_ || (are_behind && typical_.center + margin > limit_ / 4);
   }
 
   /// An excess that would matter, whatever the verdict, is followed until it can recur.
   bool is_between_long_run_looks() const {
-    const int count = excess_.long_runs();
-    if (count < long_run_looks.front()) {
-      return std::abs(excess_.best().center) >
-             std::max({limit_, std::abs(typical_.center) / 10, 2 * excess_margin()});
+    const int count = delta_.long_runs();
+    if (count < stats::looks_at_long_runs().front()) {
+      return std::abs(delta_.estimate().center) >
+             std::max({limit_, std::abs(typical_.center) / 10, 2 * delta_margin()});
     }
-    return count < long_run_looks.back() && !std::ranges::binary_search(long_run_looks, count) &&
-           excess_.recurring(limit_ / 2);
+    return count < stats::looks_at_long_runs().back() &&
+           !std::ranges::binary_search(stats::looks_at_long_runs(), count) && recurs();
   }
 
   double long_runs_to_settle() const {
     if (!pair_.schedule.needs_long_run) return 0;
-    if (excess_.long_runs() == 0) return 2;
-    const double room = std::abs(limit_ - typical_.center - excess_.best().center) / 2;
-    const double needed = excess_.long_runs() * std::pow(excess_margin() / room, 2);
-    return std::clamp<double>(needed, long_run_looks.front(), long_run_looks.back());
+    if (delta_.long_runs() == 0) return 2;
+    const double room = std::abs(limit_ - typical_.center - delta_.estimate().center) / 2;
+    const double needed = delta_.long_runs() * std::pow(delta_margin() / room, 2);
+    return std::clamp<double>(needed, stats::looks_at_long_runs().front(),
+                              stats::looks_at_long_runs().back());
   }
 
   const CaseSeries& pair_;
-  stats::TestPlan rule_;
+  stats::TestPlan plan_;
   double limit_;
   double ceiling_;
   double background_cost_;
   std::vector<double> ratios_;
-  LongRunDelta excess_;
+  LongRunDelta delta_;
   stats::Estimate typical_;
 };
 
@@ -239,6 +240,13 @@ std::optional<CaseSeries> by_first_runs(const CaseSeries& pair, const Criteria& 
   return first;
 }
 
+/// Such a case can be slower by its first runs or by its later ones, which are two tests.
+Criteria for_each_way(const CaseSeries& pair, Criteria criteria) {
+  const std::vector<Cost>& rounds = pair.sides[1].rounds;
+  if (!rounds.empty() && rounds.front().first_run > 0) criteria.tests *= 2;
+  return criteria;
+}
+
 }  // namespace
 
 Criteria criteria_for(const CaseSeries& pair, const Rules& rules, int tests) {
@@ -246,7 +254,8 @@ Criteria criteria_for(const CaseSeries& pair, const Rules& rules, int tests) {
   return {threshold, tests, rules.ceiling_for(pair.name, threshold)};
 }
 
-Finding verdict_of(const CaseSeries& pair, const Criteria& criteria) {
+Finding verdict_of(const CaseSeries& pair, const Criteria& asked) {
+  const Criteria criteria = for_each_way(pair, asked);
   if (const auto first = by_first_runs(pair, criteria)) return verdict_of(*first, criteria);
   Finding row = row_for(pair);
   row.threshold = criteria.threshold;
@@ -261,15 +270,15 @@ Finding verdict_of(const CaseSeries& pair, const Criteria& criteria) {
   fill(row.new_side, row.new_seconds, row.new_phases);
   if (judge_incomparable(row)) return row;
 
-  const PairedTest evidence(pair, criteria);
-  const stats::Judgement judgement = evidence.judgement();
+  const PairedTest test(pair, criteria);
+  const stats::Judgement judgement = test.judgement();
   row.verdict = judgement.verdict;
   row.ratio = judgement.ratio;
-  row.at_most = evidence.at_most();
+  row.at_most = test.at_most();
   const std::optional<stats::WorkChange> work = stats::work_change(row.old_side, row.new_side);
   row.long_run = long_run_size_of(row.new_side);
   row.as_built_ratio = as_built_ratio(pair);
-  row.remarks = remarks_on(pair, row, evidence.background_cost());
+  row.remarks = remarks_on(pair, row, test.background_cost());
   if (work) {
     row.work_unit = work->unit;
     row.remarks = {fmt::format(
@@ -286,30 +295,30 @@ Finding verdict_of(const CaseSeries& pair, const Criteria& criteria) {
     row.old_counters[name] = counter.value_at(row.old_seconds.value());
   for (const auto& [name, counter] : row.new_side.counters)
     row.new_counters[name] = counter.value_at(shown);
-  if (row.verdict == Verdict::undecided) row.seconds_to_settle = evidence.seconds_to_settle();
+  if (row.verdict == Verdict::undecided) row.seconds_to_settle = test.seconds_to_settle();
   return row;
 }
 
-std::optional<NextJob> need_of(const CaseSeries& pair, const Criteria& criteria) {
+std::optional<NextJob> need_of(const CaseSeries& pair, const Criteria& asked) {
+  const Criteria criteria = for_each_way(pair, asked);
   if (!can_be_compared(pair)) return std::nullopt;
   if (const auto first = by_first_runs(pair, criteria)) return need_of(*first, criteria);
-  const PairedTest evidence(pair, criteria);
+  const PairedTest test(pair, criteria);
   const std::optional<JobKind> job =
-      needs_as_built(pair, criteria.threshold) ? JobKind::as_built : evidence.next_job();
+      needs_as_built(pair, criteria.threshold) ? JobKind::as_built : test.next_job();
   if (!job) return std::nullopt;
-  return NextJob{*job, evidence.excess_over_threshold(), !evidence.is_below_ceiling()};
+  return NextJob{*job, test.excess_over_threshold(), !test.is_below_ceiling()};
 }
 
 std::optional<NextJob> need_to_place(const CaseSeries& pair, double boundary) {
   if (!can_be_compared(pair)) return std::nullopt;
   const Criteria criteria{boundary, 1, 0};
   if (const auto first = by_first_runs(pair, criteria)) return need_to_place(*first, boundary);
-  const PairedTest evidence(pair, criteria);
-  const std::optional<JobKind> job = evidence.next_job();
+  const PairedTest test(pair, criteria);
+  const std::optional<JobKind> job = test.next_job();
   // That it lies below takes a long run to tell, but not that it lies above.
-  const bool is_placed =
-      evidence.is_placed(boundary) &&
-      (job != JobKind::long_run || evidence.judgement().ratio.low > 1 + boundary);
+  const bool is_placed = test.is_placed(boundary) &&
+                         (job != JobKind::long_run || test.judgement().ratio.low > 1 + boundary);
   return !job || is_placed ? std::nullopt : std::optional(NextJob{*job});
 }
 

@@ -17,10 +17,10 @@ struct Criteria {
 
 Criteria criteria_for(const CaseSeries& pair, const Rules& rules, int tests);
 
-Finding verdict_of(const CaseSeries& pair, const Criteria& criteria);
+Finding verdict_of(const CaseSeries& pair, const Criteria& asked);
 
 /// Nothing once the verdict stands, or no more measuring can give one.
-std::optional<NextJob> need_of(const CaseSeries& pair, const Criteria& criteria);
+std::optional<NextJob> need_of(const CaseSeries& pair, const Criteria& asked);
 
 /// The same, for one who asks only on which side of `boundary`, a fraction, the ratio lies.
 std::optional<NextJob> need_to_place(const CaseSeries& pair, double boundary);

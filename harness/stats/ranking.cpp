@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep::stats {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep::stats {
 namespace {

@@ -11,9 +11,9 @@
 namespace lockstep::judge {
 namespace {
 
-stats::Estimate typical_turn(const CaseSeries& pair, const Finding& row) {
+stats::Estimate typical_turn(const CaseSeries& pair) {
   return stats::mean_of_rounds(stats::log_ratios(pair.sides[0].rounds, pair.sides[1].rounds),
-                               {row.threshold, 1, pair.schedule.placements});
+                               pair.schedule.placements);
 }
 
 /// Empty unless every round as built lies further from the mean than the threshold and the noise.
@@ -21,7 +21,7 @@ std::string on_placement(const CaseSeries& pair, const Finding& row) {
   const std::vector<double> ratios =
       stats::log_ratios(pair.sides[0].as_built, pair.sides[1].as_built);
   if (ratios.empty() || std::ssize(row.new_side.rounds) < pair.schedule.placements) return "";
-  const stats::Estimate typical = typical_turn(pair, row);
+  const stats::Estimate typical = typical_turn(pair);
   const double noise = typical.standard_error * std::sqrt(row.new_side.rounds.size());
   const double least =
       std::max({std::log1p(row.threshold), 2 * noise, std::abs(typical.center) / 10});
@@ -32,7 +32,7 @@ std::string on_placement(const CaseSeries& pair, const Finding& row) {
 }
 
 std::string on_total_time(const CaseSeries& pair, const Finding& row, double background) {
-  const double typical = std::exp(typical_turn(pair, row).center) * (1 + background);
+  const double typical = std::exp(typical_turn(pair).center) * (1 + background);
   const double total = row.ratio.value().estimate;
   if (!row.long_run || std::abs(std::log(total / typical)) < std::log1p(row.threshold)) return "";
   return fmt::format(

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <functional>
 
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep::stats {
 namespace {

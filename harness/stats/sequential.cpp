@@ -1,7 +1,9 @@
 #include "stats/sequential.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 namespace lockstep::stats {
 namespace {
@@ -9,106 +11,83 @@ namespace {
 constexpr double interval_tail = 0.025;
 constexpr int rounds_for_an_interval = 3;
 
-/// A launch may fall into a fast or a slow mode at one placement only. Two or three launches that
-/// happen to agree there would pass for a change without noise.
-constexpr int cycles_to_trust_one_placement = 4;
+/// A trimmed mean of fewer values leaves none out.
+constexpr int rounds_to_trim = 5;
 
-/// A change that under five rounds in eight show rests on a few placements. Trimming may have
-/// dropped the slow launches at one of them and kept those at another, so it must hold without.
-bool is_real(const std::vector<double>& log_ratios, double center, const TestPlan& rule) {
-  const int count = static_cast<int>(log_ratios.size());
-  const auto showing =
-      std::ranges::count_if(log_ratios, [&](double ratio) { return ratio / center > 0.5; });
-  if (rule.placements == 1 || 8 * showing >= 5L * count) return true;
-  if (count < cycles_to_trust_one_placement * rule.placements) return false;
-  const Estimate untrimmed = untrimmed_stratified_mean(log_ratios, rule.placements);
-  const double level = false_alarm_rate * share_of_look(count, rule.placements) / rule.tests;
-  return untrimmed.center * center > 0 && std::abs(untrimmed.center) > untrimmed.margin(level);
+int groups_among(int rounds, int placements) {
+  return rounds >= rounds_to_trim * placements ? placements : 1;
 }
 
-/// Whether a trimmed mean of all rounds could be dropping a placement, and not just outliers.
-bool may_trim_a_placement(const std::vector<double>& log_ratios, int placements) {
-  std::vector<double> sorted = log_ratios;
-  std::ranges::sort(sorted);
-  const double lowest_kept = sorted[sorted.size() / 5];
-  const double highest_kept = sorted[sorted.size() - 1 - sorted.size() / 5];
-  for (int placement = 0; placement < placements; ++placement) {
-    std::vector<double> own;
-    for (std::size_t i = placement; i < log_ratios.size(); i += placements)
-      own.push_back(log_ratios[i]);
-    if (own.size() < 2) return true;
-    // Of two rounds, one may be an outlier; of more, most must be.
-    const bool is_pair = own.size() == 2;
-    if ((is_pair ? std::ranges::max(own) : median(own)) < lowest_kept ||
-        (is_pair ? std::ranges::min(own) : median(own)) > highest_kept) {
-      return true;
-    }
-  }
-  return false;
+/// A launch may fall into a slow mode at one placement only, and a few launches there may agree by
+/// chance. So a change counts only if at least half of the rounds show half of it.
+bool shows_in_most_rounds(const std::vector<double>& log_ratios, double center) {
+  return 2 * std::ranges::count_if(log_ratios,
+                                   [&](double ratio) { return ratio / center > 0.5; }) >=
+         std::ssize(log_ratios);
 }
 
-Judgement judge_first(int count, const std::vector<double>& log_ratios, const TestPlan& rule) {
+Judgement judge_first(int count, const std::vector<double>& log_ratios, const TestPlan& plan) {
   const std::vector<double> first(log_ratios.begin(), log_ratios.begin() + count);
-  const Estimate estimate = mean_of_rounds(first, rule);
-  Judgement judgement = judge(estimate, rule, share_of_look(count, rule.placements));
+  const Estimate estimate = mean_of_rounds(first, plan.placements);
+  Judgement judgement = judge(estimate, plan, share_of_look(count, looks(plan.placements)));
   const bool is_change =
       judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster;
-  if (count < looks(rule.placements).front() ||
-      (is_change && !is_real(first, estimate.center, rule))) {
+  if (count < looks(plan.placements).front() ||
+      (is_change && !shows_in_most_rounds(first, estimate.center))) {
     judgement.verdict = Verdict::undecided;
   }
   return judgement;
 }
 
 Estimate expected_after(int rounds, double center, double noise, int placements) {
-  const int degrees = rounds < 2 * placements
-                          ? rounds - 1
-                          : placements * trimmed_degrees_of_freedom(rounds / placements);
+  const int groups = groups_among(rounds, placements);
+  const int degrees = groups * trimmed_degrees_of_freedom(rounds / groups);
   return {center, noise / std::sqrt(rounds), static_cast<double>(degrees)};
 }
 
 }  // namespace
 
-const std::array<int, look_total>& looks(int placements) {
+Looks looks(int placements) {
   static constexpr std::array plain = {5, 7, 10, 14, 20, 28, 40, 56, 80, 113, 160, 226};
   static constexpr std::array in_cycles = {8, 16, 24, 32, 40, 56, 80, 112, 160, 224, 320, 448};
   return placements > 1 ? in_cycles : plain;
 }
 
-Estimate mean_of_rounds(const std::vector<double>& log_ratios, const TestPlan& rule) {
-  const Estimate stratified = stratified_mean(log_ratios, rule.placements);
-  if (std::ssize(log_ratios) < rule.placements) return stratified;
-  // Most cases do not mind their placement, and one outlier costs a mean of few rounds dearly.
-  const Estimate trimmed = trimmed_mean(log_ratios);
-  const double tail = interval_tail / look_total;
-  const bool loses_nothing =
-      std::abs(trimmed.center - stratified.center) < std::log1p(rule.threshold) / 2 ||
-      !may_trim_a_placement(log_ratios, rule.placements);
-  return loses_nothing && trimmed.margin(tail) < stratified.margin(tail) ? trimmed : stratified;
+Looks looks_at_long_runs() {
+  static constexpr std::array counts = {4, 6, 8, 12, 16, 24, 32, 48};
+  return counts;
 }
 
-double share_of_look(int rounds, int placements) {
-  if (placements == 1) return 1.0 / look_total;
-  // Most cases are decided in the first cycles, where few degrees of freedom make a strict level
-  // costly.
+Estimate mean_of_rounds(const std::vector<double>& log_ratios, int placements) {
+  return stratified_mean(log_ratios, groups_among(static_cast<int>(log_ratios.size()), placements));
+}
+
+double share_of_look(int count, Looks looks) {
+  // Most cases are decided early, where few degrees of freedom make a strict level costly.
   constexpr std::array early = {0.3, 0.25, 0.15, 0.06};
-  constexpr double late = 0.03;
-  const auto look = static_cast<std::size_t>(std::max(0, rounds - 1) / placements);
-  return look < early.size() ? early.at(look) : late;
+  const auto look =
+      static_cast<std::size_t>(std::ranges::lower_bound(looks, count) - looks.begin());
+  if (look < early.size()) return early.at(look);
+  return (1 - std::accumulate(early.begin(), early.end(), 0.0)) /
+         static_cast<double>(looks.size() - early.size());
 }
 
-Judgement judge(const Estimate& estimate, const TestPlan& rule, double share) {
+bool is_significant(const Estimate& estimate, const TestPlan& plan, double share) {
+  return std::abs(estimate.center) > estimate.margin(plan.alarm_rate * share / plan.tests);
+}
+
+Judgement judge(const Estimate& estimate, const TestPlan& plan, double share) {
   Judgement judgement;
   judgement.ratio.estimate = std::exp(estimate.center);
   if (estimate.degrees_of_freedom < 1) return judgement;
 
   const double size = std::abs(estimate.center);
-  const double margin = std::hypot(estimate.margin(interval_tail * share), rule.bias * size);
+  const double margin = std::hypot(estimate.margin(interval_tail * share), plan.bias * size);
   judgement.ratio.low = std::exp(estimate.center - margin);
   judgement.ratio.high = std::exp(estimate.center + margin);
 
-  const double limit = std::log1p(rule.threshold);
-  if (size > limit && size > estimate.margin(false_alarm_rate * share / rule.tests)) {
+  const double limit = std::log1p(plan.threshold);
+  if (size > limit && is_significant(estimate, plan, share)) {
     judgement.verdict = estimate.center > 0 ? Verdict::slower : Verdict::faster;
   } else if (estimate.center + margin < limit) {
     judgement.verdict = Verdict::same;
@@ -116,17 +95,17 @@ Judgement judge(const Estimate& estimate, const TestPlan& rule, double share) {
   return judgement;
 }
 
-Judgement judge(const std::vector<double>& log_ratios, const TestPlan& rule) {
+Judgement judge(const std::vector<double>& log_ratios, const TestPlan& plan) {
   const int count = static_cast<int>(log_ratios.size());
   if (count < rounds_for_an_interval) {
     return {Verdict::undecided, {std::exp(trimmed_mean(log_ratios).center), {}, {}}};
   }
-  Judgement last = judge_first(count, log_ratios, rule);
+  Judgement last = judge_first(count, log_ratios, plan);
   if (last.verdict != Verdict::undecided) return last;
   // Following up a likely gain does not take back that a slowdown was ruled out.
-  for (const int look : looks(rule.placements)) {
+  for (const int look : looks(plan.placements)) {
     if (look >= count) break;
-    const Judgement earlier = judge_first(look, log_ratios, rule);
+    const Judgement earlier = judge_first(look, log_ratios, plan);
     if (earlier.verdict == Verdict::same) last = earlier;
   }
   return last;
@@ -140,39 +119,41 @@ bool is_placed(const std::vector<double>& log_ratios, double boundary, int place
   return ratio.low > 1 + boundary || ratio.high < 1 + boundary;
 }
 
-bool is_settled(const std::vector<double>& log_ratios, const TestPlan& rule) {
+bool is_settled(const std::vector<double>& log_ratios, const TestPlan& plan) {
   const int count = static_cast<int>(log_ratios.size());
-  if (count >= looks(rule.placements).back()) return true;
-  if (!std::ranges::binary_search(looks(rule.placements), count)) return false;
-  const Judgement now = judge_first(count, log_ratios, rule);
-  const bool likely_gain = now.ratio.estimate * (1 + rule.threshold) < 1;
+  if (count >= looks(plan.placements).back()) return true;
+  if (!std::ranges::binary_search(looks(plan.placements), count)) return false;
+  const Judgement now = judge_first(count, log_ratios, plan);
+  const bool likely_gain = now.ratio.estimate * (1 + plan.threshold) < 1;
   return now.verdict == Verdict::same ? !likely_gain : now.verdict != Verdict::undecided;
 }
 
-std::optional<double> detectable_slowdown(double noise, double rounds, const TestPlan& rule) {
+std::optional<double> detectable_slowdown(double noise, double rounds, const TestPlan& plan) {
   constexpr double missed = 0.1;
-  const int count = static_cast<int>(std::min<double>(rounds, looks(rule.placements).back()));
-  if (count < looks(rule.placements).front()) return std::nullopt;
-  const Estimate then = expected_after(count, 0, noise, rule.placements);
+  const int count = static_cast<int>(std::min<double>(rounds, looks(plan.placements).back()));
+  if (count < looks(plan.placements).front()) return std::nullopt;
+  const Estimate then = expected_after(count, 0, noise, plan.placements);
   return std::expm1(
-      then.margin(false_alarm_rate * share_of_look(count, rule.placements) / rule.tests) +
+      then.margin(plan.alarm_rate * share_of_look(count, looks(plan.placements)) / plan.tests) +
       then.margin(missed));
 }
 
-std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const TestPlan& rule) {
+std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const TestPlan& plan) {
   const int count = static_cast<int>(log_ratios.size());
-  const std::array<int, look_total>& all = looks(rule.placements);
+  const Looks all = looks(plan.placements);
   if (count < all.front()) return all[1] - count;  // The noise is unknown, so allow for some.
-  const Estimate now = mean_of_rounds(log_ratios, rule);
+  const Estimate now = mean_of_rounds(log_ratios, plan.placements);
   for (const int look : all) {
     if (look <= count) continue;
     const Estimate then =
-        expected_after(look, now.center, now.standard_error * std::sqrt(count), rule.placements);
-    if (judge(then, rule, share_of_look(look, rule.placements)).verdict != Verdict::undecided)
+        expected_after(look, now.center, now.standard_error * std::sqrt(count), plan.placements);
+    if (judge(then, plan, share_of_look(look, looks(plan.placements))).verdict !=
+        Verdict::undecided)
       return look - count;
   }
-  // In one cycle, what tells the placements apart cannot be told from noise.
-  if (rule.placements > 1 && count < all[1]) return all[3] - count;
+  // Until each placement is trimmed by itself, what tells them apart cannot be told from noise.
+  if (groups_among(count, plan.placements) < plan.placements)
+    return rounds_to_trim * plan.placements - count;
   return std::nullopt;
 }
 

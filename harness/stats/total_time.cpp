@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "stats/sequential.hpp"
 
 namespace lockstep::judge {
 namespace {
@@ -29,8 +30,10 @@ LongRunDelta::LongRunDelta(const CaseSeries& pair) {
   }
 }
 
-stats::Estimate LongRunDelta::best() const {
+stats::Estimate LongRunDelta::estimate() const {
   if (values_.empty()) return {};
+  if (long_runs() >= stats::looks_at_long_runs().front()) return stats::mean_of_rounds(values_, 1);
+
   double weights = 0;
   double weighted = 0;
   for (std::size_t i = 0; i < values_.size(); ++i) {
@@ -47,18 +50,13 @@ stats::Estimate LongRunDelta::best() const {
     squares += std::pow((values_[i] - within.center) / errors_[i], 2);
   }
   within.standard_error *= std::sqrt(std::max(1.0, squares / (long_runs() - 1)));
-  const stats::Estimate between = stats::trimmed_mean(values_);
-  const bool is_sharper = between.margin(one_side_of_95) < within.margin(one_side_of_95);
-  return long_runs() >= long_runs_to_recur && is_sharper ? between : within;
+  return within;
 }
 
-std::optional<stats::Estimate> LongRunDelta::recurring(double least) const {
-  if (long_runs() < long_runs_to_recur) return std::nullopt;
-  const stats::Estimate between = stats::trimmed_mean(values_);
-  if (std::abs(between.center) < std::max(least, between.margin(one_side_of_95))) {
-    return std::nullopt;
-  }
-  return between;
+bool LongRunDelta::recurs(double least) const {
+  const stats::Estimate delta = estimate();
+  return long_runs() >= stats::looks_at_long_runs().front() &&
+         std::abs(delta.center) >= std::max(least, delta.margin(one_side_of_95));
 }
 
 double background_cost_of(const SideSeries& before, const SideSeries& after) {

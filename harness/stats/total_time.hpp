@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/samples.hpp"
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 /// What the typical turn does not show: rare, late and growing costs, and work between the turns.
 namespace lockstep::judge {
@@ -17,14 +17,13 @@ class LongRunDelta {
 
   int long_runs() const { return static_cast<int>(values_.size()); }
 
-  /// The sharpest estimate: by the spread within the long runs, or by that between them.
-  stats::Estimate best() const;
+  /// With fewer long runs than the first look takes, the error comes from the turns within them.
+  /// That can hold back a `same`, and no more. From then on it is the trimmed mean, as for rounds.
+  stats::Estimate estimate() const;
 
-  /// Nothing unless it is beyond `least` and recurs from launch to launch, as the machine's spikes
-  /// do not.
-  std::optional<stats::Estimate> recurring(double least) const;
-
-  static constexpr int long_runs_to_recur = 4;
+  /// Says whether it is beyond `least`, and recurs from launch to launch as the machine's spikes do
+  /// not.
+  bool recurs(double least) const;
 
  private:
   std::vector<double> values_;

@@ -140,7 +140,8 @@ Sensitivity sensitivity_of(const CaseSeries& series, double scale, const stats::
   const std::vector<double> ratios =
       stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds);
   const auto rounds = static_cast<double>(ratios.size());
-  sensitivity.noise = stats::mean_of_rounds(ratios, rule).standard_error * std::sqrt(rounds);
+  sensitivity.noise =
+      stats::mean_of_rounds(ratios, rule.placements).standard_error * std::sqrt(rounds);
   if (ratios.size() >= static_cast<std::size_t>(stats::looks(rule.placements).front())) {
     sensitivity.detectable = stats::detectable_slowdown(sensitivity.noise, rounds * scale, rule);
   }
@@ -199,7 +200,8 @@ Checkup diagnose(const Side& side, const Experiment& experiment) {
     const CaseSeries series{
         names[i], {runs[0].cases[i].series, runs[1].cases[i].series}, runs[0].cases[i].schedule};
     const stats::TestPlan rule{experiment.rules.threshold_for(series),
-                               static_cast<int>(names.size()), series.schedule.placements};
+                               static_cast<int>(names.size()), series.schedule.placements, 0,
+                               stats::share_of_rounds * stats::false_alarm_rate};
     checkup.cases.push_back(sensitivity_of(series, scale, rule, checkup.diagnoses));
   }
   std::ranges::stable_sort(checkup.cases, std::greater(), [](const Sensitivity& each) {

@@ -233,7 +233,7 @@ TEST_F(OldCommand, ABisectIsRefusedIfEachCommitWouldRunTodays) {
   EXPECT_THAT(
       in_git(R"(cd repo; PATH=$PWD/build:$PATH $LOCKSTEP bisect --repo . --good v1 --bad HEAD \
                           --build true --command app --regex 'took (.)' --unit s)"),
-      AllOf(Exits(4), Says("uses nothing of its own build")));
+      AllOf(Exits(4), Says("uses nothing of its own commit")));
 }
 
 TEST_F(OldCommand, IsCheckedOutFromTheClonesThatCiMakes) {

@@ -186,10 +186,9 @@ TEST_F(Separation, AnOldBuildThatReadsTodaysTreeIsRefused) {
 }
 
 TEST_F(Separation, AnOldSideThatWritesIntoTodaysTreeIsRefused) {
-  EXPECT_THAT(in_project(R"(set_to SET_UP "fclose(fopen(\"$PWD/old.dat\", \"w\"))" &&
-                         echo '#include <cstdio>' >> suite / settings.h && commit &&
-                         git switch - qc later && set_to SET_UP '' && commit &&
-                         check build / suite / bench-- against main) "),
+  EXPECT_THAT(in_project(R"sh(set_to SET_UP "fclose(fopen(\"$PWD/old.dat\", \"w\"))" &&
+      echo '#include <cstdio>' >> suite/settings.h && commit && git switch -qc later &&
+      set_to SET_UP '' && commit && check build/suite/bench --against main)sh"),
               AllOf(Exits(4), Says("the old side has written today's"), Says("old.dat")));
 }
 

@@ -44,7 +44,7 @@ TEST_F(TimedTotalTime, ACostThatGrowsCounts) {
   }
 }
 
-TEST_F(TimedTotalTime, SameNamesItsStretchAndASlowFirstCall) {
+TEST_F(TimedTotalTime, SameNamesItsLongRunAndASlowFirstCall) {
   EXPECT_THAT(
       compare("--filter cached --b-env SET_UP=100 --markdown out.md"),
       AllOf(Exits(0), Says("in total time, over a long run of"), Says("set-up and first call")));

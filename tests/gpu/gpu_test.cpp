@@ -95,7 +95,7 @@ TEST_F(Gpu, AColdCacheIsFlushedBeforeEveryStep) {
   EXPECT_THAT(scratch_.read("warm"), AllOf(HasSubstr("wrote 1\nstep\n"), Not(HasSubstr("4096"))));
 
   ASSERT_THAT(on_gpu("run $GPU --filter 'stepped/bounds:default|plain' --budget 1ms --env "
-                     "GPU_LOG=cold --cold-cache"),
+                     "GPU_LOG=cold --cold-cache --as-built"),
               AllOf(Exits(0), Says("with a cold cache")));
   EXPECT_THAT(scratch_.read("cold"), HasSubstr("step"));
   EXPECT_EQ(replace_all(scratch_.read("cold"), "wrote 4096\nstep\n", ""),

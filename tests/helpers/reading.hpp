@@ -6,8 +6,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "stats/trimmed.hpp"
 #include "formats/read.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep::test {
 

@@ -13,9 +13,6 @@
 namespace lockstep {
 namespace {
 
-using ::testing::AllOf;
-using ::testing::DoubleNear;
-using ::testing::Each;
 using ::testing::SizeIs;
 
 /// What a side's turn costs at its own placement.
@@ -28,12 +25,11 @@ class Ledger : public ::testing::Test {
       const LaunchKinds kinds = ledger_.request(1).kinds;
       std::size_t kind = placements_a_cycle - 1;
       while (!kinds[kind]) --kind;
-      const Placement placement{kind, 0, ledger_.shift()};
+
       for (auto& [side, result] : ledger_.begin_job(false).results) {
         result.status = Status::measured;
         for (int turn = 0; turn < 5; ++turn) {
-          result.turns.first.push_back(
-              {{"step", {1, cost_at(side, placement.layout_of(side), turn), {}}}});
+          result.turns.first.push_back({{"step", {1, cost_at(side, kind, turn), {}}}});
         }
       }
       ledger_.end_job(kind, 0);
@@ -51,42 +47,15 @@ class Ledger : public ::testing::Test {
       {"case", std::vector<SideSeries>(2), {placements_a_cycle, true}}, {0, 1}, false, stop_};
 };
 
-/// The new side has 3% more work, and is slow at placement 1 where the old one is at 6.
-double moved_loop(std::size_t side, std::size_t placement, int /*turn*/) {
-  return (side == 0 ? 1 : 1.03) * (placement == (side == 0 ? 6U : 1U) ? 1.9 : 1);
-}
-
-TEST_F(Ledger, LinesUpALoopThatHasMovedAndStartsAfresh) {
-  const std::size_t group = ledger_.request(1).group;
-  play_rounds(8, moved_loop);
-  EXPECT_EQ(ledger_.shift(), 0U);
-  play_rounds(8, moved_loop);
-  EXPECT_EQ(ledger_.shift(), 3U);
-  EXPECT_NE(ledger_.request(1).group, group);
-
-  play_rounds(7, moved_loop);  // A budget that ends here keeps the rounds from before.
-  ASSERT_THAT(log_ratios(), SizeIs(16));
-  EXPECT_NEAR(log_ratios()[1], std::log(1.03 * 1.9), 1e-9);
-  play_rounds(9, moved_loop);
-  EXPECT_THAT(log_ratios(), AllOf(SizeIs(16), Each(DoubleNear(std::log(1.03), 1e-9))));
-}
-
-TEST_F(Ledger, DoesNotShiftForTwoSlowLaunches) {
-  play_rounds(8, moved_loop);
-  play_rounds(24, [](std::size_t, std::size_t, int) { return 1.0; });
-  EXPECT_EQ(ledger_.shift(), 0U);
-  EXPECT_THAT(log_ratios(), SizeIs(32));
-}
-
-TEST_F(Ledger, DoesNotShiftForASlowPlacementThatIsNew) {
+TEST_F(Ledger, PutsItsRoundsInTheOrderOfTheirPlacements) {
   play_rounds(32, [](std::size_t side, std::size_t placement, int) {
     return side == 1 && placement == 4 ? 1.9 : 1;
   });
-  EXPECT_EQ(ledger_.shift(), 0U);
+  ASSERT_THAT(log_ratios(), SizeIs(32));
   EXPECT_NEAR(log_ratios()[4], std::log(1.9), 1e-9);
 }
 
-TEST_F(Ledger, StretchesWhereNeitherSideFlipsBetweenSpeeds) {
+TEST_F(Ledger, RunsLongWhereNeitherSideFlipsBetweenSpeeds) {
   const auto flips = [](std::size_t side, std::size_t placement, int turn) {
     return turn == 2 && (side == 0 ? placement < 3 : placement > 4) ? 2.0 : 1.0;
   };

@@ -124,8 +124,10 @@ TEST_F(Engine, AlternatesSidesThatDoNotFitTogether) {
 TEST_F(Engine, GivesUpOnlyTheLayoutsOfACaseThatFailsInThem) {
   for (const Status status : {Status::failed, Status::skipped}) {
     measure([&](const Call& call, SideResult& result) {
-      if (call.name == "a" && call.placement.layout.value_or(0) % 2 == 1)
-        result = {status, "it was misaligned"};
+      if (call.name != "a" || call.placement.layout.value_or(0) % 2 == 0) return;
+      result = {};
+      result.status = status;
+      result.reason = "it was misaligned";
     });
     EXPECT_EQ(finding(0).verdict, Verdict::same);
     EXPECT_FALSE(measurement_.cases[0].schedule.code_moves);

@@ -88,7 +88,7 @@ TEST(Paired, ACliffDoesNotHideThreePercent) {
   EXPECT_NEAR(row.ratio.value().estimate, 1.03, 0.003);
 }
 
-TEST(Paired, SameTakesAStretch) {
+TEST(Paired, SameTakesALongRun) {
   EXPECT_EQ(judged({}, 9).verdict, Verdict::undecided);  // 8 rounds, and 1 as built.
   EXPECT_GT(judged({}, 9).seconds_to_settle, 2);
   EXPECT_EQ(judged({}, 10).verdict, Verdict::same);
@@ -137,7 +137,7 @@ int count_of(Verdict verdict, const Truth& truth, int cases, int suites) {
   return count;
 }
 
-TEST(Promise, HoldsOverPlacementsAndStretches) {
+TEST(Promise, HoldsOverPlacementsAndLongRuns) {
   for (const Truth& truth : {Truth{.cliff = 1.88, .noise = 0.01, .long_run_noise = 0.02},
                              Truth{.cliff = 1.88, .noise = 0.2, .long_run_noise = 0.2}}) {
     EXPECT_LE(count_of(Verdict::slower, truth, 1, 1000), 10);
@@ -150,7 +150,7 @@ TEST(Promise, HoldsOverPlacementsAndStretches) {
   EXPECT_EQ(count_of(Verdict::same, {.total = 1.1, .long_run_noise = 0.005}, 1, 300), 0);
 }
 
-TEST(Paired, AnUndecidedCaseHasNoBoundUntilItHasHadAStretch) {
+TEST(Paired, AnUndecidedCaseHasNoBoundUntilItHasHadALongRun) {
   const Finding by_rounds = judged({.total = 3}, 8);
   ASSERT_EQ(by_rounds.verdict, Verdict::undecided);
   EXPECT_LT(by_rounds.ratio.value().high.value(), 1.1);

@@ -83,11 +83,12 @@ TEST(StratifiedMean, IgnoresWhatTellsStrataApartAndKeepsItsLevel) {
 }
 
 TEST(Sequential, TheLooksSpendTheErrorRateOnce) {
-  for (const int placements : {1, placements_a_cycle}) {
+  for (const Looks each : {looks(1), looks(placements_a_cycle), looks_at_long_runs()}) {
     double spent = 0;
-    for (const int look : looks(placements)) spent += share_of_look(look, placements);
+    for (const int look : each) spent += share_of_look(look, each);
     EXPECT_NEAR(spent, 1, 1e-12);
   }
+  EXPECT_NEAR(share_of_rounds + share_of_long_runs + share_of_second_measurement, 1, 1e-12);
 }
 
 TEST(Sequential, ASureChangeUnderTheThresholdIsSame) {

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "report/outputs/formats.hpp"
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 #include "store/json.hpp"
 
 namespace lockstep::report {

@@ -8,7 +8,7 @@
 #include "base/benchmark_names.hpp"
 #include "base/text.hpp"
 #include "stats/counters.hpp"
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 #include "worker/profiler.hpp"
 
 namespace lockstep {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep {
 namespace {

@@ -152,22 +152,36 @@ std::unique_ptr<Driver> make_worker_driver(DriverSetup setup) {
 void WorkerDriver::touch_cases(std::size_t side, const std::vector<std::string>& names,
                                Clock::time_point deadline) {
   const Side& own = sides_.at(side);
-  auto next = names.begin();
-  do {  // After a crash, a new launch goes on with the next case.
-    const auto first = next;
+  std::size_t next = 0;
+  const auto touch_until = [&](std::size_t end) {
+    Launch launch(own.launch, own.listen_address, own.launch.options.timeout);
+    launch.await_ranks();
+    while (next < end && Clock::now() < deadline) {
+      if (launch.open({{}, names[next++]}).kind == protocol::Reply::Kind::ready) launch.close();
+    }
+    launch.quit();
+    launch.await_end();
+  };
+  const auto fails_again = [&](std::size_t first) {
+    const std::size_t end = std::exchange(next, first);
     try {
-      Launch launch(own.launch, own.listen_address, own.launch.options.timeout);
-      launch.await_ranks();
-      while (next != names.end() && Clock::now() < deadline) {
-        if (launch.open({{}, *next++}).kind == protocol::Reply::Kind::ready) launch.close();
-      }
-      launch.quit();
-      launch.await_end();
+      touch_until(end);
+    } catch (const SideFailure&) {
+      next = end;
+      return true;
+    }
+    return false;
+  };
+  do {  // After a crash, a new launch goes on with the next case.
+    const std::size_t first = next;
+    try {
+      touch_until(names.size());
       return;
     } catch (const SideFailure& failure) {
       if (failure.hung() || next == first) return;
+      if (!fails_again(first)) throw;  // No measurement would see this crash.
     }
-  } while (next != names.end());
+  } while (next < names.size());
 }
 
 void WorkerDriver::run(std::vector<std::size_t> alive, const Placement& placement,
@@ -260,7 +274,7 @@ void WorkerDriver::start(Running& running, const std::vector<std::size_t>& alive
     LaunchSpec launched =
         placement.layout
             ? laid_out(probed.launch,
-                       probed.layouts.all[placement.layout_of(side) % probed.layouts.all.size()])
+                       probed.layouts.all[*placement.layout % probed.layouts.all.size()])
             : probed.launch;
     launched.is_software_known = true;
     return std::make_unique<Launch>(launched, probed.listen_address, timeouts_.with(side));

@@ -12,8 +12,8 @@
 #include "explain/explain.hpp"
 #include "gpu/signature.hpp"
 #include "side/selection.hpp"
+#include "stats/estimate.hpp"
 #include "stats/kernel_resources.hpp"
-#include "stats/trimmed.hpp"
 #include "study/bisect/revision_sides.hpp"
 #include "study/compare_sides.hpp"
 

@@ -15,8 +15,8 @@
 #include "measure/measure.hpp"
 #include "side/kinds.hpp"
 #include "side/resolve.hpp"
+#include "stats/estimate.hpp"
 #include "stats/round_cost.hpp"
-#include "stats/trimmed.hpp"
 #include "study/init/cmake_project.hpp"
 #include "worker/protocol/connection.hpp"
 

@@ -22,19 +22,15 @@ Estimate trimmed_mean(std::vector<double> values);
 /// with all the spread taken for error.
 Estimate stratified_mean(const std::vector<double>& values, int strata);
 
-/// The same with no value left out. Each stratum needs two. Where the spread is in few of them,
-/// the degrees of freedom are few too.
-Estimate untrimmed_stratified_mean(const std::vector<double>& values, int strata);
-
-/// Of independent estimates, with the degrees of freedom of Welch and Satterthwaite.
+/// Adds independent estimates, with the degrees of freedom of Welch and Satterthwaite.
 Estimate sum_of(const Estimate& first, const Estimate& second);
 
-/// Degrees of freedom of the trimmed mean of `count` values.
+/// Gives the degrees of freedom of the trimmed mean of `count` values.
 int trimmed_degrees_of_freedom(int count);
 
 double median(std::vector<double> values);
 
-/// From the median absolute deviation, as for normal data.
+/// Works from the median absolute deviation, as for normal data.
 double standard_error_of_median(std::vector<double> values);
 
 }  // namespace lockstep::stats

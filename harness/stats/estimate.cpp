@@ -1,4 +1,4 @@
-#include "stats/trimmed.hpp"
+#include "stats/estimate.hpp"
 
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
@@ -24,31 +24,6 @@ Estimate plain_mean(const std::vector<double>& values) {
   double squares = 0;
   for (const double value : values) squares += (value - center) * (value - center);
   return {center, std::sqrt(squares / count / (count - 1)), count - 1};
-}
-
-/// Three or four values are too few to trim. So each is pulled in to within one distance of its
-/// stratum's median: that which a fifth of all values exceed. That understates the spread, and
-/// the medians add their own, so the error is widened twice by the share that was kept.
-Estimate clipped_mean(Strata parts) {
-  std::vector<double> distances;
-  for (const std::vector<double>& part : parts) {
-    for (const double value : part) distances.push_back(std::abs(value - median(part)));
-  }
-  std::ranges::sort(distances);
-  const std::size_t kept = distances.size() - distances.size() / 5;
-  const double reach = distances[kept - 1];
-  const double kept_share = static_cast<double>(kept) / static_cast<double>(distances.size());
-  const auto strata = static_cast<double>(parts.size());
-  Estimate mean{0, 0, static_cast<double>(kept) - strata};
-  for (std::vector<double>& part : parts) {
-    const double center = median(part);
-    for (double& value : part) value = std::clamp(value, center - reach, center + reach);
-    const Estimate own = plain_mean(part);
-    mean.center += own.center / strata;
-    mean.standard_error =
-        std::hypot(mean.standard_error, own.standard_error / strata / std::pow(kept_share, 2));
-  }
-  return mean;
 }
 
 }  // namespace
@@ -87,7 +62,7 @@ Estimate stratified_mean(const std::vector<double>& values, int strata) {
   if (strata == 1) return trimmed_mean(values);
   if (std::ssize(values) < 2L * strata) return plain_mean(values);
   const Strata parts = split_into(values, strata);
-  if (parts.back().size() == 3 || parts.back().size() == 4) return clipped_mean(parts);
+
   Estimate mean;
   for (const std::vector<double>& part : parts) {
     const Estimate own = trimmed_mean(part);
@@ -96,13 +71,6 @@ Estimate stratified_mean(const std::vector<double>& values, int strata) {
     mean.degrees_of_freedom += own.degrees_of_freedom;
   }
   return mean;
-}
-
-Estimate untrimmed_stratified_mean(const std::vector<double>& values, int strata) {
-  const Strata parts = split_into(values, strata);
-  Estimate sum = plain_mean(parts.front());
-  for (std::size_t i = 1; i < parts.size(); ++i) sum = sum_of(sum, plain_mean(parts[i]));
-  return {sum.center / strata, sum.standard_error / strata, sum.degrees_of_freedom};
 }
 
 Estimate sum_of(const Estimate& first, const Estimate& second) {
