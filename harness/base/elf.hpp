@@ -20,20 +20,20 @@ struct ElfSection {
   std::size_t header_offset;
 };
 
-/// None unless `image` is an ELF file of this machine's kind. They point into it.
+/// There are none unless `image` is an ELF file of this machine's kind. They point into it.
 std::vector<ElfSection> elf_sections(std::string_view image);
 
-/// Nothing if the file has no such section.
+/// It gives nothing if the file has no such section.
 std::optional<std::string> read_elf_section(const fs::path& file, std::string_view name);
 
 bool is_elf(const fs::path& file);
 
 bool has_elf_section(const fs::path& file, std::string_view name);
 
-/// The same file with RUNPATH in place of RPATH, so that LD_LIBRARY_PATH goes before it.
+/// Gives the same file with RUNPATH in place of RPATH, so that LD_LIBRARY_PATH goes before it.
 std::string with_runpath(std::string image);
 
-/// Whether nvcc or Clang compiled any part of an object file, library or program as CUDA.
+/// Says whether nvcc or Clang compiled any part of an object file, library or program as CUDA.
 bool has_cuda_code(const fs::path& file);
 
 }  // namespace lockstep

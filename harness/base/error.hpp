@@ -6,10 +6,10 @@
 
 namespace lockstep {
 
-/// The command's exit codes. They are part of the public contract.
+/// These are the command's exit codes. They are part of the public contract.
 enum class ExitCode { pass = 0, slower = 1, usage = 2, undecided = 3, failed = 4, absent = 77 };
 
-/// A fault for the user to read: its cause, and what to do about it.
+/// This is a fault for the user to read: its cause, and what to do about it.
 class Error : public std::runtime_error {
  public:
   Error(ExitCode code, const std::string& cause, std::string next_step = {})

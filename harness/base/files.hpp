@@ -33,10 +33,11 @@ int checked(int result, std::string_view action);
 
 namespace fs = std::filesystem;
 
-/// Nothing if the file cannot be read.
+/// It gives nothing if the file cannot be read.
 std::optional<std::string> read_file(const fs::path& path);
 
-/// A file's bytes, of which only those that are looked at are read. Empty if it cannot be.
+/// This maps a file's bytes, so that only those that are looked at are read. It is empty if it
+/// cannot be.
 class MappedFile {
  public:
   explicit MappedFile(const fs::path& path);
@@ -51,13 +52,13 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
-/// Names a file's content. One that cannot be read is as an empty one.
+/// Names a file's content. One that cannot be read counts as empty.
 std::string digest_of_file(const fs::path& path);
 
-/// In order; none if there is no such folder.
+/// Gives them in order, or none if there is no such folder.
 std::vector<fs::path> folder_entries(const fs::path& folder);
 
-/// All that is below a folder, at any depth. Symbolic links are not followed.
+/// Gives all that is below a folder, at any depth. Symbolic links are not followed.
 std::set<fs::path> entries_below(const fs::path& folder);
 
 /// Writes in place, which suits a file that no one reads yet. Throws if that fails.
@@ -66,7 +67,8 @@ void write_file(const fs::path& path, std::string_view content);
 /// Readers see the old content or the new, never a part, even if this process is killed.
 void write_file_atomically(const fs::path& path, std::string_view content);
 
-/// The absolute path for what a user wrote in a file in `base`. A leading ~/ is the home folder.
+/// Gives the absolute path for what a user wrote in a file in `base`. A leading ~/ is the home
+/// folder.
 fs::path resolve_path(const std::string& written, const fs::path& base);
 
 bool is_inside(const fs::path& path, const fs::path& folder);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view placeholder = "{local_rank";
 
-/// Some text, or a placeholder with its choices, if it has any.
+/// This is some text, or a placeholder with its choices, if it has any.
 struct Piece {
   std::string text;
   bool varies = false;
@@ -91,7 +91,8 @@ const std::vector<Launcher>& launchers() {
       {.name = "Slurm",
        .local_rank = "SLURM_LOCALID",
        .forwarded_prefix = "SLURM_",
-       // Or srun waits for the other side's CPUs, and the other ranks outlive one that fails.
+       // Otherwise srun waits for the other side's CPUs, and the other ranks outlive one that
+       // fails.
        .settings = {{"SLURM_OVERLAP", "1"}, {"SLURM_KILL_BAD_EXIT", "1"}},
        .program = "srun",
        .place_query = R"sh([ "$SLURM_PROCID" != 0 ] || echo "place=$SLURM_STEP_NODELIST")sh",

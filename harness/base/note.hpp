@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-/// A sentence or two that a report adds to its figures.
+/// This is a sentence or two that a report adds to its figures.
 struct Note {
   Note() = default;
   Note(std::string words) : text(std::move(words)) {}  // NOLINT(*-explicit-*): most are plain.

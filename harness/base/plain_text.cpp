@@ -35,13 +35,13 @@ std::string from_utf16(std::string& bytes, const std::string& file_name) {
   return text;
 }
 
-/// How much of the start is printable ASCII, tabs and line ends.
+/// Says how much of the start is printable ASCII, tabs and line ends.
 std::size_t plain_length(std::string_view text) {
   const auto is_odd = [](signed char c) { return c < ' ' && c != '\n' && c != '\t'; };
   return static_cast<std::size_t>(std::ranges::find_if(text, is_odd) - text.begin());
 }
 
-/// Of the terminal code at the start of `text`, such as ESC [ 1 ; 3 2 m.
+/// Gives the length of the terminal code at the start of `text`, such as ESC [ 1 ; 3 2 m.
 std::size_t escape_length(std::string_view text) {
   const std::size_t start = text.starts_with("\x1B[") ? 2 : 1;
   std::size_t end = start;
@@ -49,13 +49,13 @@ std::size_t escape_length(std::string_view text) {
   return end < text.size() && text[end] >= '@' ? end + 1 : start;
 }
 
-/// What the odd character at the start of `text` becomes, with 0 for nothing, and its length.
+/// Says what the odd character at the start of `text` becomes, with 0 for nothing, and its length.
 std::pair<char, std::size_t> plain_form(std::string_view text) {
   if (text.starts_with('\x1B')) return {0, escape_length(text)};
   if (text.starts_with("\r\r")) return {0, 1};
   if (text.starts_with("\r\n")) return {'\n', 2};
   if (text.starts_with('\r')) return {'\n', 1};
-  if (text.starts_with('\x1A')) return {0, 1};  // The end of a DOS file.
+  if (text.starts_with('\x1A')) return {0, 1};  // This character ends a DOS file.
   if (text.starts_with("\xC2\xA0")) return {' ', 2};
   if (text.starts_with("\xE2\x80\xAF")) return {' ', 3};
   if (text.starts_with("\xEF\xBB\xBF") || text.starts_with("\xE2\x80\x8B")) return {0, 3};
@@ -138,7 +138,7 @@ std::string read_plain_text(const fs::path& path, std::size_t max_mebibytes) {
 std::string within_fences(std::string text) {
   if (text.find("```") == std::string::npos && text.find("~~~") == std::string::npos) return text;
   std::string fenced;
-  std::string unfenced;  // For a paste that took only one of them along.
+  std::string unfenced;  // A paste may have taken only one of them along.
   std::size_t fences = 0;
   for (std::string_view rest = text; !rest.empty();) {
     const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);

@@ -9,7 +9,7 @@
 /// Users' files, as editors, shells and web pages leave them. Every line keeps its number.
 namespace lockstep {
 
-/// Bad input: "FILE:LINE: cause".
+/// Gives the error for bad input: "FILE:LINE: cause".
 Error fault_at(const std::string& file_name, std::size_t line, const std::string& cause,
                const std::string& next_step = {});
 
@@ -17,7 +17,7 @@ Error fault_at(const std::string& file_name, std::size_t line, const std::string
 /// UTF-16 is known by its byte-order mark. Throws if it is not text.
 std::string plain_text(std::string bytes, const std::string& file_name);
 
-/// The plain text of a file or a pipe. Throws if it cannot be read, or is over the limit.
+/// Gives the plain text of a file or a pipe. Throws if it cannot be read, or is over the limit.
 std::string read_plain_text(const fs::path& path, std::size_t max_mebibytes);
 
 /// If there are Markdown fences, they and all that is outside them become empty lines.

@@ -53,7 +53,8 @@ class SecretFinder {
 
   std::size_t end_of_word(std::size_t begin) const { return first_of(word_breaks, begin); }
 
-  /// Up to the quote that closes the one before `opened`, or else to the end of the line.
+  /// The value runs up to the quote that closes the one before `opened`, or else to the end of the
+  /// line.
   std::size_t end_of_quoted(std::size_t opened, std::size_t from) const {
     const bool is_quoted = opened > 0 && is_quote(text_[opened - 1]);
     std::size_t end = first_of(is_quoted ? std::string{text_[opened - 1], '\n'} : "\n", from);
@@ -61,7 +62,7 @@ class SecretFinder {
     return end;
   }
 
-  /// The shell word that starts here, less its quotes.
+  /// Gives the shell word that starts here, less its quotes.
   std::string_view value_at(std::size_t begin) const {
     const std::size_t first = std::min(text_.find_first_not_of("'\"\\", begin), text_.size());
     const std::size_t end = first > begin ? end_of_quoted(first, first) : end_of_word(first);
@@ -102,13 +103,13 @@ class SecretFinder {
     }
   }
 
-  /// As against a user's and a group's numbers.
+  /// A user's and a group's numbers are no login.
   void add_login(std::string_view value) {
     const std::size_t colon = value.find(':');
     if (colon != nowhere && !is_plain_value(value.substr(0, colon))) add(value.substr(colon + 1));
   }
 
-  /// Such as --env=NAME=VALUE, or an address with its login and query.
+  /// A word may be such as --env=NAME=VALUE, or an address with its login and query.
   void look_at_settings(std::size_t begin, std::size_t end, bool opens_quote) {
     for (std::size_t at = begin; at < end; at = std::max(at, done_) + 1) {
       const std::size_t start = at;
@@ -156,7 +157,7 @@ Secrecy secrecy_of_name(std::string_view name) {
   const auto is_in_name = [&](const char* word) { return words.find(word) != nowhere; };
   constexpr std::array sure = {"TOKEN_", "SECRET",  "PASSW",   "PASSPHRASE", "CREDENTIAL",
                                "APIKEY", "API_KEY", "WEBHOOK", "_PAT_",      "_AUTHORIZ"};
-  // As whole words only: UCX_IB_PKEY and BYPASS are ordinary settings.
+  // These count as whole words only: UCX_IB_PKEY and BYPASS are ordinary settings.
   constexpr std::array doubtful = {"_KEY_", "_PASS_", "_AUTH_", "_PWD_", "COOKIE", "TOKEN"};
   if (std::ranges::any_of(sure, is_in_name)) return Secrecy::surely;
   return name != "PWD" && std::ranges::any_of(doubtful, is_in_name) ? Secrecy::maybe

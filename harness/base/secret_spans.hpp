@@ -11,7 +11,7 @@ enum class Secrecy { none, maybe, surely };
 
 Secrecy secrecy_of_name(std::string_view name);
 
-/// The parts of `text` that look like secrets, in order, at any depth of quotes.
+/// Gives the parts of `text` that look like secrets, in order, at any depth of quotes.
 std::vector<std::string_view> secret_spans(std::string_view text);
 
 }  // namespace lockstep

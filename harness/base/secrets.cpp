@@ -47,7 +47,7 @@ void learn(std::string_view value, Grade grade) {
   }
 }
 
-/// Whether the value at this place in the text is a part of a name or of an existing path.
+/// Says whether the value at this place in the text is a part of a name or of an existing path.
 bool is_in_name_or_path(std::string_view text, std::size_t at, std::string_view value) {
   const auto covers_it = [&](std::string_view name) {
     for (std::size_t in = name.find(value); in <= at; in = name.find(value, in + 1)) {
@@ -78,7 +78,7 @@ void learn_secrets_in(std::string_view text) {
   for (const std::string_view span : secret_spans(text)) {
     learn(span, Grade::maybe);
     if (const std::size_t colon = span.find(':'); colon != std::string_view::npos) {
-      learn(span.substr(colon + 1), Grade::surely);  // A login's password.
+      learn(span.substr(colon + 1), Grade::surely);  // This is a login's password.
     }
   }
 }

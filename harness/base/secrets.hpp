@@ -28,7 +28,7 @@ void learn_private_value(std::string_view value);
 /// that only might have been a secret is none.
 void learn_public_name(std::string_view name);
 
-/// The known values that a build can have seen, if they are at least that surely secret.
+/// Gives the known values that a build can have seen, if they are at least that surely secret.
 std::vector<std::string> secrets_known_to_builds(Secrecy least);
 
 /// Replaces one value, except where it is a part of a public name or of an existing path.
@@ -41,10 +41,10 @@ std::string mask_known_secrets(std::string text);
 /// name, a login, and anything shaped like an access token.
 std::string hide_secrets(std::string_view text);
 
-/// The same for one setting, whose name alone may give it away.
+/// Does the same for one setting, whose name alone may give it away.
 std::string hide_secrets(std::string_view name, std::string_view value);
 
-/// Whether it is a truth value or a small number, which is no secret under any name.
+/// Says whether it is a truth value or a small number, which is no secret under any name.
 bool is_plain_value(std::string_view value);
 
 }  // namespace lockstep

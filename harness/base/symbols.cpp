@@ -58,7 +58,8 @@ class NameShortener {
   bool past_first_argument_ = false;
 };
 
-/// With its symbol, which is no bracket, and a blank after that. 0 if the text starts with none.
+/// With its symbol, which is no bracket, and a blank after that. It gives 0 if the text starts with
+/// none.
 std::size_t length_of_operator(std::string_view text) {
   constexpr std::string_view word = "operator";
   if (!text.starts_with(word)) return 0;

@@ -13,27 +13,28 @@ namespace lockstep {
 struct Symbol {
   std::uint64_t address;  ///< In its file, as binutils give it.
   std::uint64_t size;
-  std::string_view name;  ///< Mangled.
+  std::string_view name;  ///< It is mangled.
 };
 
-/// The functions of a program or a library. A stripped one has only those that it exports.
+/// This holds the functions of a program or a library. A stripped one has only those that it
+/// exports.
 class Symbols {
  public:
   explicit Symbols(const fs::path& file);
 
-  /// Each is null if there is none.
+  /// Gives each is null if there is none.
   const Symbol* at(std::uint64_t address) const;
   const Symbol* named(std::string_view name) const;
 
  private:
   MappedFile file_;
-  std::vector<Symbol> symbols_;  ///< By address.
+  std::vector<Symbol> symbols_;  ///< They are sorted by address.
 };
 
-/// Where an address of this process lies.
+/// This says where an address of this process lies.
 struct CodePlace {
-  std::string library;  ///< Its path; empty for the program itself.
-  std::string symbol;   ///< Empty if it has none.
+  std::string library;  ///< This is its path, which is empty for the program itself.
+  std::string symbol;   ///< It is empty if it has none.
   std::uint64_t offset = 0;
 };
 
@@ -45,11 +46,11 @@ class OwnSymbols {
   std::map<std::string, Symbols> files_;
 };
 
-/// The name itself if it is not mangled.
+/// Gives the name itself if it is not mangled.
 std::string demangled(const std::string& name);
 
-/// A demangled function as people would call it: no return type, no parameters, and of its template
-/// arguments only the first.
+/// Gives a demangled function as people would call it: no return type, no parameters, and of its
+/// template arguments only the first.
 std::string short_function_name(std::string name);
 
 }  // namespace lockstep

@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-/// Named values that describe something, such as a machine or a build.
+/// This holds named values that describe something, such as a machine or a build.
 using Properties = std::map<std::string, std::string>;
 
 /// Environment variables, by name.
@@ -16,7 +16,7 @@ using Environment = std::map<std::string, std::string>;
 
 std::string trim(std::string_view text);
 
-/// The non-empty parts.
+/// Gives the non-empty parts.
 std::vector<std::string> split(std::string_view text, char separator);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
@@ -25,32 +25,34 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 
 std::string lower_case(std::string text);
 
-/// The candidate that is the fewest edits away, whatever the case; empty if none is near enough.
+/// Gives the candidate that is the fewest edits away, whatever the case, or nothing if none is near
+/// enough.
 std::string nearest(const std::string& word, const std::vector<std::string>& candidates,
                     std::size_t max_edits);
 
 /// "Did you mean 'X'?" if `word` looks like a slip for a candidate, and otherwise a list of them.
 std::string suggest(const std::string& word, const std::vector<std::string>& candidates);
 
-/// "1 case", "2 cases"
+/// Gives "1 case", "2 cases"
 template <class Integer>
 std::string counted(Integer count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
-/// The last `count` non-empty lines, less their secrets, indented to sit under a message.
+/// Gives the last `count` non-empty lines, less their secrets, indented to sit under a message.
 std::string quote_last_lines(std::string_view text, std::size_t count);
 
-/// As it would be typed into a POSIX shell.
+/// Gives the word as it would be typed into a POSIX shell.
 std::string shell_quote(std::string_view word);
 
-/// The regular expression that matches just this name.
+/// Gives the regular expression that matches just this name.
 std::string pattern_for(const std::string& name);
 
-/// 16 hexadecimal digits that name the content (FNV-1a). For cache keys, not for security.
+/// Gives 16 hexadecimal digits that name the content (FNV-1a). It is meant for cache keys, not for
+/// security.
 std::string digest(std::string_view content);
 
-/// An environment variable's value; empty if it is not set.
+/// Gives an environment variable's value, or nothing if it is not set.
 std::string environment_value(const char* name);
 
 }  // namespace lockstep

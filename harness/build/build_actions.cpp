@@ -114,7 +114,7 @@ class ActionReader {
     const std::vector<std::string> lines =
         is_ninja_ ? ask_ninja({"query", manifest_})
                   : split(read_file(build_ / "CMakeFiles/Makefile.cmake").value_or(""), '\n');
-    for (const std::string& line : lines) {  // Such as | /path, or "/path".
+    for (const std::string& line : lines) {  // A path may be written as | /path, or as "/path".
       const std::string name = trim(replace_all(replace_all(line, "\"", ""), "| ", ""));
       if (name.starts_with('/') && !is_inside(real(name), build_)) action.inputs.insert(real(name));
     }

@@ -15,14 +15,15 @@ struct BuildAction {
   std::set<fs::path> inputs;
 };
 
-/// The steps that made a program and the libraries of its own build, from the files that CMake,
-/// Make and Ninja keep. None if it is of no CMake build.
+/// Gives the steps that made a program and the libraries of its own build, from the files that
+/// CMake, Make and Ninja keep. There are none if it is of no CMake build.
 std::vector<BuildAction> actions_behind(const fs::path& program);
 
-/// The sources, headers and libraries that the steps took, and did not make.
+/// Gives the sources, headers and libraries that the steps took, and did not make.
 std::set<fs::path> inputs_of(const std::vector<BuildAction>& actions);
 
-/// A file of the project in `root` that has changed since it was last built with, if there is one.
+/// Gives a file of the project in `root` that has changed since it was last built with, if there is
+/// one.
 std::optional<fs::path> changed_since_built(const std::vector<BuildAction>& actions,
                                             const fs::path& root);
 

@@ -36,7 +36,7 @@ std::string stamp_of(const fs::path& file) {
   return fmt::format("{} {}", size, fs::last_write_time(file, gone).time_since_epoch().count());
 }
 
-/// A node that may not build may also lack what the build read, or have another system.
+/// Gives a node that may not build may also lack what the build read, or have another system.
 bool has_changed(const BuildInput& input, const BuildPolicy& policy) {
   if (stamp_of(input.path) == input.stamp) return false;
   std::error_code hidden;
@@ -53,7 +53,7 @@ bool is_stale(const BuildRecord& record, const BuildJob& job, const BuildPolicy&
                              [&](const BuildInput& input) { return has_changed(input, policy); });
 }
 
-/// Nothing if what the record names is gone or damaged.
+/// It gives nothing if what the record names is gone or damaged.
 std::optional<Build> open(const BuildRecord& record, const BuildJob& job) {
   Build build;
   build.log = file_of(job, ".log");
@@ -79,7 +79,7 @@ std::optional<Build> find(const BuildJob& job, const BuildPolicy& policy) {
   const bool try_again = policy.allowed && !failed_in_this_run().contains(key_of(job));
   if (!record || (try_again && !record->failure.empty())) return std::nullopt;
   if (is_stale(*record, job, policy)) {
-    forget_build(job);  // Or a --build-only, which cannot tell, would find nothing to do.
+    forget_build(job);  // Otherwise a --build-only, which cannot tell, would find nothing to do.
     return std::nullopt;
   }
   try {

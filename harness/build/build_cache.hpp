@@ -17,7 +17,7 @@ namespace lockstep {
 struct BuildJob {
   std::string description;
   std::vector<std::string>
-      inputs;  ///< All that the result depends on, but the files that it reads.
+      inputs;  ///< These are all that the result depends on, but the files that it reads.
   EnvironmentChange environment;
 
   /// Does the work, and fills in the record's worker or checkout. It may throw BuildFailed.
@@ -26,7 +26,7 @@ struct BuildJob {
   /// See BuildRecord. A fact that both have, and differ in, makes the cached build stale.
   Properties context{};
 
-  std::string area = "drafts";  ///< The folder of the cache that its site is in.
+  std::string area = "drafts";  ///< Its sandbox is in this folder of the cache.
 };
 
 struct Build {

@@ -11,11 +11,11 @@
 namespace lockstep {
 namespace {
 
-/// A repository that has the objects.
+/// This is a repository that has the objects.
 struct ObjectSource {
   fs::path git_folder;
-  fs::path work_tree;  ///< Empty if it has none.
-  std::string origin;  ///< What a submodule's relative address starts from.
+  fs::path work_tree;  ///< It is empty if it has none.
+  std::string origin;  ///< This says what a submodule's relative address starts from.
 
   /// Naming the folder spares a submodule the test of its owner, which its parent has passed.
   Outcome run(std::vector<std::string> arguments, const Environment& environment = {}) const {
@@ -88,8 +88,8 @@ std::string whole_address(std::string_view address, std::string base) {
   return base + separator + std::string(address);
 }
 
-/// The user's logins and the address, for a git that runs elsewhere. They stay off its command line
-/// and out of its files.
+/// Gives the user's logins and the address, for a git that runs elsewhere. They stay off its
+/// command line and out of its files.
 Properties access_to(const std::string& address, const ObjectSource& user) {
   std::vector<std::string> settings =
       split(user.run({"config", "--local", "--includes", "-z", "--get-regexp",

@@ -7,8 +7,8 @@
 
 namespace lockstep {
 
-/// One run's use of a checkout in the cache. Runs share the checkout, unless one puts its user's
-/// inputs into it. Whatever they add is removed when the last of them ends.
+/// This is one run's use of a checkout in the cache. Runs share the checkout, unless one puts its
+/// user's inputs into it. Whatever they add is removed when the last of them ends.
 class CheckoutLease {
  public:
   /// Notes what the build has left. It must come before any lease.

@@ -20,8 +20,8 @@
 namespace lockstep {
 namespace {
 
-/// What the inference adds to the noted commands. It names the entries of today's cache and holds
-/// none of their values, since it is kept in a cache that must have no secret.
+/// This holds what the inference adds to the noted commands. It names the entries of today's cache
+/// and holds none of their values, since it is kept in a cache that must have no secret.
 struct Inferred {
   std::string preset;
   std::vector<std::string> initial_caches;

@@ -8,8 +8,9 @@
 
 namespace lockstep {
 
-/// What the user has told CMake. The project has put the rest into its cache: defaults, forced
-/// values, what it found, and what a toolchain file says. Another commit must get its own of those.
+/// This says what the user has told CMake. The project has put the rest into its cache: defaults,
+/// forced values, what it found, and what a toolchain file says. Another commit must get its own of
+/// those.
 ///
 /// Values and paths may hold {checkout}.
 struct Choices {

@@ -15,7 +15,7 @@ nlohmann::json reply_in(const fs::path& build, const fs::path& name) {
   return nlohmann::json::parse(read_file(build / file_api / "reply" / name).value_or(""));
 }
 
-/// The newest reply of CMake's file API.
+/// Gives the newest reply of CMake's file API.
 nlohmann::json code_model(const fs::path& build) {
   fs::path index;
   for (const fs::path& file : folder_entries(build / file_api / "reply")) {

@@ -10,7 +10,7 @@
 
 namespace lockstep {
 
-/// A build folder's CMakeCache.txt.
+/// This holds a build folder's CMakeCache.txt.
 struct CMakeCache {
   struct Entry {
     std::string type;
@@ -38,9 +38,9 @@ std::optional<fs::path> cmake_build_folder(const fs::path& file);
 /// Gives an entry of the cache in that folder, or in the nearest one above it.
 std::string cmake_cache_value(const fs::path& build_folder, const std::string& name);
 
-/// What CMake says of the targets in a build folder.
+/// This section reads what CMake says of the targets in a build folder.
 
-/// An executable target.
+/// This is an executable target.
 struct CMakeProgram {
   std::string target;
   fs::path file;  ///< The path is relative to the build folder, unless it leads outside.
@@ -55,7 +55,7 @@ void ask_for_programs(const fs::path& build);
 /// Reads that description. A target comes once for each configuration.
 std::vector<CMakeProgram> programs_in(const fs::path& build);
 
-/// The names of all targets, which needs no such request.
+/// Gives the names of all targets, which needs no such request.
 std::set<std::string> target_names(const fs::path& build);
 
 }  // namespace lockstep

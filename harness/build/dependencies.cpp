@@ -11,7 +11,8 @@
 namespace lockstep {
 namespace {
 
-/// Less the members' dates and owners, so that a library that each CI job builds anew is the same.
+/// Leaves out the members' dates and owners, so that a library that each CI job builds anew is the
+/// same.
 std::string digest_of_archive(const fs::path& file) {
   constexpr std::size_t header = 60;
   constexpr std::size_t size_field = 48;
@@ -27,7 +28,7 @@ std::string digest_of_archive(const fs::path& file) {
   return digest(digests);
 }
 
-/// What a file is a part of; empty if it does not count.
+/// Says what a file is a part of, or nothing if it does not count.
 std::string package_of(const fs::path& file) {
   static const auto is_library = searcher_for("a library", R"(\.(a|o|so[.0-9]*)$)");
   static const auto is_code =

@@ -8,15 +8,16 @@
 /// Names for the content of what goes into a build.
 namespace lockstep {
 
-/// Every file in a project, less hidden folders, CMake build folders, the cache, and what a run
-/// leaves behind: plans, logs, Lockstep's own JSON and, under git, untracked files that are no
+/// Gives every file in a project, less hidden folders, CMake build folders, the cache, and what a
+/// run leaves behind: plans, logs, Lockstep's own JSON and, under git, untracked files that are no
 /// code.
 std::string digest_of_project(const fs::path& folder);
 
-/// A Kokkos source folder, less what `is_built_into_kokkos` leaves out.
+/// Gives a Kokkos source folder, less what `is_built_into_kokkos` leaves out.
 std::string digest_of_kokkos_source(const fs::path& folder);
 
-/// False for Kokkos's tests, examples and documents, which many of its commits touch alone.
+/// It gives false for Kokkos's tests, examples and documents, which many of its commits touch
+/// alone.
 bool is_built_into_kokkos(const fs::path& relative_path);
 
 }  // namespace lockstep

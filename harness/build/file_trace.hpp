@@ -7,22 +7,23 @@
 
 namespace lockstep {
 
-/// By their real paths. Those of the kernel and of git are left out.
+/// This lists files by their real paths. Those of the kernel and of git are left out.
 struct UsedFiles {
-  std::set<fs::path> read;  ///< Or run or loaded. None that was also written, or is gone.
-  std::set<fs::path> run;   ///< Those of them that were only run or loaded.
+  /// It read, ran or loaded these. None of them was also written, or is gone.
+  std::set<fs::path> read;
+  std::set<fs::path> run;  ///< These are those of them that were only run or loaded.
   std::set<fs::path> written;
 };
 
 /// Learns which files some processes use, on any host that sees the cache.
 class FileTrace {
  public:
-  /// What the processes need on top of `environment`, which is on top of this process's.
+  /// Says what the processes need on top of `environment`, which is on top of this process's.
   Environment settings(const Environment& environment) const;
 
   UsedFiles files() const;
 
-  /// By the file system's clock.
+  /// It goes by the file system's clock.
   fs::file_time_type start() const { return start_; }
 
  private:

@@ -14,7 +14,7 @@
 namespace lockstep {
 namespace {
 
-/// The last line of the output, as warnings come before it.
+/// Gives the last line of the output, as warnings come before it.
 std::optional<std::string> ask_git(const fs::path& folder,
                                    const std::vector<std::string>& arguments) {
   const Outcome outcome = run_git(folder, arguments);
@@ -23,7 +23,7 @@ std::optional<std::string> ask_git(const fs::path& folder,
   return lines.back();
 }
 
-/// Nothing for a ref that cannot be asked of a remote by name.
+/// It gives nothing for a ref that cannot be asked of a remote by name.
 std::optional<std::string> fetch_target(const std::string& ref) {
   if (ref.find_first_of("~^@") != std::string::npos) return std::nullopt;
   if (ref.find_first_not_of("0123456789abcdef") == std::string::npos) {
@@ -136,7 +136,8 @@ std::optional<std::string> Repository::find_commit(const std::string& ref) const
 
 std::string Repository::require_commit(const std::string& ref) const {
   if (const auto commit = find_commit(ref)) return *commit;
-  if (const auto commit = find_commit("origin/" + ref)) return *commit;  // As git switch would.
+  if (const auto commit = find_commit("origin/" + ref))
+    return *commit;  // git switch would do the same.
   const bool shallow = ask_git(root_, {"rev-parse", "--is-shallow-repository"}) == "true";
   const std::string fetch = "git -C " + shell_quote(root_.string()) + " fetch ";
   const auto target = fetch_target(ref);

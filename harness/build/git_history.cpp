@@ -23,7 +23,7 @@ std::optional<std::string> merge_base(const Repository& repository, const std::s
   return lines && !lines->empty() ? std::optional(lines->front()) : std::nullopt;
 }
 
-/// From `base` to `tip`, both included, by the first parent that leads there.
+/// Gives the commits from `base` to `tip`, both included, by the first parent that leads there.
 std::vector<std::string> chain(const Repository& repository, const std::string& base,
                                const std::string& tip) {
   std::map<std::string, std::vector<std::string>> parents = {{base, {}}};
@@ -54,7 +54,7 @@ long changed_lines(const Repository& repository, const std::string& one, const s
   return count;
 }
 
-/// Those with the least distance, in their order.
+/// Gives those with the least distance, in their order.
 template <class Distance>
 std::vector<std::string> nearest(const std::vector<std::string>& commits,
                                  const Distance& distance) {

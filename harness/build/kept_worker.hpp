@@ -9,13 +9,14 @@
 
 namespace lockstep {
 
-/// A worker in the cache, with the libraries of its own build. A bare copy would load the new
-/// build's Kokkos, and then measure the same as the new worker.
+/// This is a worker in the cache, with the libraries of its own build. A bare copy would load the
+/// new build's Kokkos, and then measure the same as the new worker.
 struct KeptWorker {
-  std::string id;  ///< A digest of all its files.
+  std::string id;  ///< It is a digest of all its files.
   fs::path executable;
-  fs::path library_folder;  ///< Empty if it needs only the system's libraries.
-  Properties outputs{};     ///< Digests of the project's files that it wrote when it was kept.
+  fs::path library_folder;  ///< It is empty if it needs only the system's libraries.
+  /// These are digests of the project's files that it wrote when it was kept.
+  Properties outputs{};
 };
 
 /// Pruning treats the two apart, since only a build can surely be made again.
@@ -25,10 +26,10 @@ enum class KeptFor { baseline, build };
 KeptWorker keep_worker(const fs::path& worker, const Environment& environment,
                        const Layouts& layouts, KeptFor purpose, const Properties& outputs = {});
 
-/// Nothing unless `executable` is a kept worker's.
+/// It gives nothing unless `executable` is a kept worker's.
 std::optional<Layouts> kept_layouts(const fs::path& executable);
 
-/// Nothing if it is not in the cache, or not as it was kept.
+/// It gives nothing if it is not in the cache, or not as it was kept.
 std::optional<KeptWorker> find_kept_worker(const std::string& id, const std::string& name,
                                            KeptFor purpose);
 

@@ -71,7 +71,8 @@ KokkosSource in_archive(const std::string& description, const fs::path& archive)
           [archive](BuildSandbox& sandbox) { return unpack(sandbox, archive); }};
 }
 
-/// Anew in each run that may, as an address such as a branch's does not always give the same.
+/// Downloads anew in each run that may, as an address such as a branch's does not always give the
+/// same.
 KokkosSource download(const std::string& address, const BuildPolicy& policy) {
   static std::set<std::string> up_to_date;
   const std::string shown = hide_secrets(address);
@@ -136,7 +137,7 @@ KokkosSource find_kokkos(const std::string& spec, const fs::path& base, const Bu
 
 KokkosSource kokkos_at(const Repository& repository, const std::string& commit,
                        const fs::path& folder) {
-  // By content, so that a commit that touches only tests shares its parent's build.
+  // The key is the content, so that a commit that touches only tests shares its parent's build.
   std::vector<std::string> files = repository.ask({"ls-tree", "-r", commit + ":" + folder.string()})
                                        .value_or(std::vector{commit});
   std::erase_if(files, [](const std::string& line) {

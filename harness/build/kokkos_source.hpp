@@ -22,11 +22,12 @@ struct KokkosSource {
 /// number of a release, "upstream" or "debian". Relative paths start at `base`.
 KokkosSource find_kokkos(const std::string& spec, const fs::path& base, const BuildPolicy& policy);
 
-/// The Kokkos of a commit. `folder` is where in the repository it lies, as in LAMMPS's lib/kokkos.
+/// Gives the Kokkos of a commit. `folder` is where in the repository it lies, as in LAMMPS's
+/// lib/kokkos.
 KokkosSource kokkos_at(const Repository& repository, const std::string& commit,
                        const fs::path& folder);
 
-/// Where in its repository `place` lies; empty for the top, or an address.
+/// Says where in its repository `place` lies. It is empty for the top, or for an address.
 fs::path folder_within(const Repository& repository, const std::string& place);
 
 }  // namespace lockstep

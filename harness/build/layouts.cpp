@@ -20,15 +20,15 @@
 namespace lockstep {
 namespace {
 
-/// Why a worker has no layouts.
+/// This says why a worker has no layouts.
 struct LinkObstacle {
   std::string what;
 };
 
-/// The worker, or a shared library of its own.
+/// This is the worker, or a shared library of its own.
 struct Linked {
   fs::path file;
-  std::string loaded_as;  ///< Empty for the worker.
+  std::string loaded_as;  ///< It is empty for the worker.
   LinkCommand link;
 };
 
@@ -113,7 +113,8 @@ void mirror_surroundings(const fs::path& root, const fs::path& executable, const
   }
 }
 
-/// In the build folder, so that they go when it goes; in the cache if that cannot be written.
+/// They lie in the build folder, so that they go when it goes; in the cache if that cannot be
+/// written.
 fs::path home_of_layouts(const fs::path& build, const fs::path& worker) {
   const fs::path own = build / "CMakeFiles";
   return (::access(own.c_str(), W_OK) == 0 ? own / "lockstep-layouts"
@@ -205,7 +206,7 @@ Layouts layouts_of(const fs::path& worker, const Environment& environment,
     }
   } catch (const LinkObstacle& obstacle) {
     return {{}, obstacle.what};
-  } catch (const Error& error) {  // Such as a node without the compiler.
+  } catch (const Error& error) {  // The node may lack the compiler, for one.
     return {{}, error.what()};
   }
   Layouts layouts =

@@ -10,16 +10,19 @@
 
 namespace lockstep {
 
-/// A worker linked again from the same objects, with its code and static data in other places.
+/// This is a worker linked again from the same objects, with its code and static data in other
+/// places.
 struct Layout {
   fs::path executable;
-  fs::path library_folder;  ///< Of its shared libraries that were linked again too; or empty.
+  /// This holds its shared libraries that were linked again too, if there are any.
+  fs::path library_folder;
 };
 
 /// Layout i has placement i % placements_a_cycle.
 struct Layouts {
   std::vector<Layout> all;
-  std::string obstacle{};  ///< Why there are none, such as "it is in no CMake build folder".
+  /// This says why there are none, such as "it is in no CMake build folder".
+  std::string obstacle{};
   fs::path mirrored{};  ///< Each has a copy of the way down to the worker from this folder, if any.
 };
 
@@ -28,13 +31,14 @@ struct Layouts {
 
 Layout layout_in(const fs::path& folder, std::size_t number, const fs::path& executable);
 
-/// Nothing if there is no such folder.
+/// It gives nothing if there is no such folder.
 std::optional<Layouts> read_layouts(const fs::path& folder, const fs::path& executable);
 
 void write_obstacle(const fs::path& folder, const std::string& obstacle);
 
-/// A worker's layouts: those that were kept with it, or those in its build folder, which are linked
-/// on first use. They are filed under a digest of the worker and its libraries, so none is stale.
+/// Gives a worker's layouts: those that were kept with it, or those in its build folder, which are
+/// linked on first use. They are filed under a digest of the worker and its libraries, so none is
+/// stale.
 ///
 /// `environment` is what the worker runs under. `may_link` is asked before any link.
 Layouts layouts_of(

@@ -17,7 +17,8 @@
 namespace lockstep {
 namespace {
 
-/// From lines such as "\tlibm.so.6 => /lib/libm.so.6 (0x7f...)" and "\t/opt/libx.so (0x7f...)".
+/// Reads them from lines such as "\tlibm.so.6 => /lib/libm.so.6 (0x7f...)" and "\t/opt/libx.so
+/// (0x7f...)".
 Properties linked_libraries(const fs::path& file, const Environment& environment) {
   Properties found;
   for (const std::string& line : split(run_to_end({{"ldd", file}, environment}).output, '\n')) {

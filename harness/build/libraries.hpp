@@ -5,7 +5,7 @@
 
 namespace lockstep {
 
-/// The shared libraries that belong to a program's build, as paths by the names it asks for.
+/// Gives the shared libraries that belong to a program's build, as paths by the names it asks for.
 ///
 /// The rest belong to the system, and both sides share them: whatever is in the system's folders
 /// (Kokkos apart), and MPI and the GPU driver with all that they load, wherever they are.
@@ -13,14 +13,14 @@ Properties own_libraries(const fs::path& program, const Environment& environment
 
 bool is_mpi_or_driver(const std::string& library_name);
 
-/// Whether the system's packages own it.
+/// Says whether the system's packages own it.
 bool is_in_system_folder(const fs::path& path);
 
-/// One of the libraries that Lockstep has other programs load.
+/// Gives one of the libraries that Lockstep has other programs load.
 fs::path helper_library(const std::string& name);
 
-/// The same, for LD_PRELOAD. That has no way to quote a blank, so such a path is given as a file
-/// that is open here.
+/// Does the same, for LD_PRELOAD. That has no way to quote a blank, so such a path is given as a
+/// file that is open here.
 std::string library_to_preload(const std::string& name);
 
 /// Turns an ELF file's RPATH into a RUNPATH. Unlike the former, that yields to LD_LIBRARY_PATH,

@@ -9,18 +9,19 @@
 
 namespace lockstep {
 
-/// How a build linked an executable or a library.
+/// This says how a build linked an executable or a library.
 struct LinkCommand {
-  fs::path directory;              ///< Where it runs.
+  fs::path directory;              ///< This says where it runs.
   std::vector<std::string> words;  ///< The words of response files are in their place.
   fs::path manifest{};  ///< Ninja has it from this file, of which each configuration has its own.
 };
 
-/// The CMake build folder that may have made `file`: one above it, or one beside it whose project
-/// puts its programs in the source tree.
+/// Gives the CMake build folder that may have made `file`: one above it, or one beside it whose
+/// project puts its programs in the source tree.
 std::optional<fs::path> build_folder_for(const fs::path& file);
 
-/// From the files that CMake wrote for Make or Ninja. Nothing if they have no link of `file`.
+/// Reads it from the files that CMake wrote for Make or Ninja. It gives nothing if they have no
+/// link of `file`.
 std::optional<LinkCommand> find_link_command(const fs::path& file);
 
 /// Gives the flags with which a build compiles these objects, by their paths within its folder.

@@ -11,8 +11,8 @@
 
 namespace lockstep {
 
-/// Where a sandbox has its counterpart of each part of the user's tree. The checkout lies two
-/// folders deep, so that a relative path which leaves the repository stays in the sandbox.
+/// This says where a sandbox has its counterpart of each part of the user's tree. The checkout lies
+/// two folders deep, so that a relative path which leaves the repository stays in the sandbox.
 class PrivateTree {
  public:
   /// `users_build` is the user's CMake build folder, and is empty if there is none.

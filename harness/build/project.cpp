@@ -38,7 +38,7 @@ std::string digest_at_start(const fs::path& source) {
   return known.at(source);
 }
 
-/// Or an edit during a long run would be blamed on whichever Kokkos was built next.
+/// Otherwise an edit during a long run would be blamed on whichever Kokkos was built next.
 void require_unchanged(const fs::path& source) {
   if (digest_now(source) == digest_at_start(source)) return;
   throw Error(ExitCode::usage,
@@ -111,7 +111,7 @@ void hand_over_kokkos(BuildSandbox& sandbox, Properties& options) {
   announce("  its Kokkos has " + read_file(build / "kokkos-devices.txt").value_or(""));
 }
 
-/// Those of the user's options that CMake warned of. A misspelt one would measure as `same`.
+/// Gives those of the user's options that CMake warned of. A misspelt one would measure as `same`.
 std::vector<std::string> unused_options(const std::string& log, const Properties& options) {
   std::vector<std::string> unused;
   const std::size_t warning = log.find("Manually-specified variables were not used");

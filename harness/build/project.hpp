@@ -7,9 +7,9 @@
 
 namespace lockstep {
 
-/// How to build a CMake project, apart from its Kokkos.
+/// This says how to build a CMake project, apart from its Kokkos.
 struct ProjectBuild {
-  fs::path source;     ///< Empty for Lockstep's own kernels.
+  fs::path source;     ///< It is empty for Lockstep's own kernels.
   std::string worker;  ///< Within the build folder; for the kernels, it is known.
   std::string preset;
   std::string compiler;
@@ -19,8 +19,8 @@ struct ProjectBuild {
   EnvironmentChange modules;
 };
 
-/// The source of Lockstep's kernels: the installed copy, or the tree that this program was built
-/// in.
+/// Gives the source of Lockstep's kernels: the installed copy, or the tree that this program was
+/// built in.
 fs::path own_project();
 
 BuildJob project_job(const ProjectBuild& project, const KokkosSource& kokkos,

@@ -14,7 +14,7 @@ struct BuildRequest {
   EnvironmentChange modules{};
   Submodules submodules = Submodules::all;
   Properties context{};        ///< See BuildRecord.
-  fs::path build_folder{};     ///< The user's CMake build folder, if there is one.
+  fs::path build_folder{};     ///< This is the user's CMake build folder, if there is one.
   Properties untracked{};      ///< Files to take from the user's tree, if they have these digests.
   Properties renamed_files{};  ///< The commit has each of these files under the other name.
   Choices choices{};           ///< CMake gets these on top of the recipe's options.

@@ -14,29 +14,31 @@ namespace lockstep {
 /// whether today's value is the same and is too short to find the value by. A token changes often,
 /// and gets no check.
 
-/// What is in the repository's files is public already.
+/// Says what is in the repository's files is public already.
 std::string value_for_storing(const std::string& name, const std::string& value,
                               const std::optional<Repository>& repository);
 
 bool is_withheld(const std::string& stored);
 
-/// Whether `value` may be the one that was withheld.
+/// Says whether `value` may be the one that was withheld.
 bool matches_withheld(const std::string& stored, const std::string& value);
 
-/// With the home folder as {home}.
+/// Gives the text with the home folder as {home}.
 std::string without_home(const std::string& value);
 
-/// The user's word on how a checkout is built, for a project where CMake's cache does not tell.
+/// This is the user's word on how a checkout is built, for a project where CMake's cache does not
+/// tell.
 struct BuildFlags {
   std::string command;
-  std::string worker;  ///< Relative to the checkout.
+  std::string worker;  ///< It is relative to the checkout.
 };
 
-/// Where a worker comes from, and how to build its like from another commit.
+/// This says where a worker comes from, and how to build its like from another commit.
 struct ProjectTree {
   std::optional<Repository> repository;
-  Recipe recipe;  ///< Empty if that is unknown.
-  fs::path root;  ///< Of the repository, or else the nearest thing to a project's folder, if any.
+  Recipe recipe;  ///< It is empty if that is unknown.
+  /// This is the repository's root, or else the nearest thing to a project's folder, if any.
+  fs::path root;
   fs::path build_folder;  ///< This is CMake's, and is empty if there is none.
   fs::path program{};     ///< This is today's worker, and is empty for a command.
 };
@@ -47,7 +49,7 @@ struct ProjectTree {
 ProjectTree project_of_program(const fs::path& worker, const BuildFlags& hints,
                                const fs::path& fallback);
 
-/// The recipe as a baseline may hold it: no secret, and the home folder as {home}.
+/// Gives the recipe as a baseline may hold it: no secret, and the home folder as {home}.
 Recipe for_storing(const ProjectTree& project);
 
 /// Fills in {checkout} and {home}.

@@ -26,7 +26,7 @@ namespace {
 
 constexpr std::size_t cache_line = 64;
 
-/// SHF_GNU_RETAIN, which keeps a section through --gc-sections. Older headers lack the name.
+/// SHF_GNU_RETAIN keeps a section through --gc-sections. Older headers lack the name.
 constexpr unsigned retained = 1U << 21U;
 
 struct PaddedSection {
@@ -100,7 +100,7 @@ bool is_link_input(const std::string& word, const std::string& before) {
          (!word.starts_with('-') && (word.ends_with(".o") || word.ends_with(".a")));
 }
 
-/// The same for every side, so that two builds of one source get the same layouts.
+/// Does the same for every side, so that two builds of one source get the same layouts.
 std::size_t pad_bytes(std::size_t layout, std::mt19937& random) {
   constexpr std::size_t line = 64;
   constexpr std::size_t max_lines = 64;
@@ -136,7 +136,7 @@ std::string pad_object(const fs::path& model, std::size_t bytes, std::size_t fil
     section.sh_flags = SHF_ALLOC | retained | padded.flags;
     section.sh_addralign = cache_line;
   }
-  add(".note.GNU-stack", SHT_PROGBITS, "");  // Or the stack would become executable.
+  add(".note.GNU-stack", SHT_PROGBITS, "");  // Otherwise the stack would become executable.
   add(".shstrtab", SHT_STRTAB, names + ".shstrtab" + '\0');
 
   file.resize((file.size() + cache_line - 1) / cache_line * cache_line);

@@ -10,8 +10,8 @@
 
 namespace lockstep {
 
-/// An object file for the machine that `model`, an ELF file, is for. In each section of code and
-/// static data it begins a cache line and takes `bytes`, so whatever is linked after it begins
+/// Gives an object file for the machine that `model`, an ELF file, is for. In each section of code
+/// and static data it begins a cache line and takes `bytes`, so whatever is linked after it begins
 /// `bytes` into a line, if its own alignment allows. It has no symbols, and none of it ever runs.
 ///
 /// Pads with different `fill` are never folded into one.
@@ -26,16 +26,17 @@ std::string pad_object(const fs::path& model, std::size_t bytes, std::size_t fil
 /// speed alone.
 bool relax_code_alignment(std::string& file);
 
-/// The same link, from copies in `scratch` of those inputs whose code's alignment can be relaxed.
+/// Gives the same link, from copies in `scratch` of those inputs whose code's alignment can be
+/// relaxed.
 LinkCommand with_movable_code(LinkCommand link, const fs::path& scratch);
 
-/// The link again, to `output`, with nothing in the build folder written. With a `layout`, a pad
-/// comes before each object and archive, so that each begins at that layout's place in a cache
+/// Gives the link again, to `output`, with nothing in the build folder written. With a `layout`, a
+/// pad comes before each object and archive, so that each begins at that layout's place in a cache
 /// line, and some lines further on. The pads are written to `scratch`.
 Command relink(const LinkCommand& link, const fs::path& output, std::optional<std::size_t> layout,
                const fs::path& scratch);
 
-/// Whether two ELF files have the same code and static data.
+/// Says whether two ELF files have the same code and static data.
 bool same_contents(const fs::path& first, const fs::path& second);
 
 }  // namespace lockstep

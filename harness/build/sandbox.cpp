@@ -25,7 +25,8 @@ BuildSandbox::BuildSandbox(const std::string& area, EnvironmentChange environmen
   // Each site has another folder, which must not make each compilation another one to ccache.
   set_default("CCACHE_BASEDIR", folder());
   set_default("CCACHE_NOHASHDIR", "1");
-  environment_.set["CCACHE_NOINODECACHE"] = "1";  // Or it would not read the headers, unseen.
+  environment_.set["CCACHE_NOINODECACHE"] =
+      "1";  // Otherwise it would not read the headers, unseen.
   environment_.set[inside_build_variable] = "1";
   environment_.set["LOCKSTEP_CACHE"] = cache_folder();  // It may have been relative.
   std::ranges::copy(git_context_variables(), std::back_inserter(environment_.unset));
@@ -97,7 +98,8 @@ void BuildSandbox::build_with_cmake(const fs::path& build, const fs::path& worke
   const Outcome help =
       run_to_end({{"cmake", "--build", build, "--target", "help"}, environment_.set});
   const bool has_target = std::ranges::any_of(split(help.output, '\n'), [&](const auto& line) {
-    return line == "... " + target || line == target + ": phony";  // Make's way, and Ninja's.
+    return line == "... " + target ||
+           line == target + ": phony";  // The first is Make's way, and the second Ninja's.
   });
 
   run({"cmake", "--build", build, "--target", has_target ? target : "all"});

@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-/// Thrown when a step of a build fails, which is the fault of what is being built.
+/// This is thrown when a step of a build fails, which is the fault of what is being built.
 struct BuildFailed {
   std::string what;
 };
@@ -17,7 +17,7 @@ struct BuildFailed {
 /// In a sandbox, a link of this name leads to the checkout.
 inline constexpr const char* checkout_name = "source";
 
-/// Where one build happens: a private folder, an environment and a log.
+/// This is where one build happens: a private folder, an environment and a log.
 class BuildSandbox {
  public:
   BuildSandbox(const std::string& area, EnvironmentChange environment);
@@ -26,7 +26,7 @@ class BuildSandbox {
   const std::string& log() const { return log_; }
   void keep() { draft_.keep(); }
 
-  /// Whether a file has been written since the build began.
+  /// Says whether a file has been written since the build began.
   bool has_changed_meanwhile(const fs::path& file) const;
 
   /// Gives what the build has read and written that is neither its own nor the cache's.
@@ -66,7 +66,7 @@ class BuildSandbox {
 /// A login node may have many more CPUs than this process may use.
 int usable_cpus();
 
-/// The lines of a log that tell why it failed, indented to sit under a message.
+/// Gives the lines of a log that tell why it failed, indented to sit under a message.
 std::string quote_failure(const std::string& log);
 
 }  // namespace lockstep

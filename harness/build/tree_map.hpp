@@ -17,7 +17,7 @@ class TreeMap {
   /// A program writes this file, so it is translated although only the user's tree has it yet.
   void add_output(const fs::path& real) { outputs_.insert(real); }
 
-  /// Nothing for a path in none of the folders, or in the cache.
+  /// It gives nothing for a path in none of the folders, or in the cache.
   std::optional<fs::path> counterpart(const fs::path& real) const;
 
   /// Turns each absolute path in a command or a setting, by whatever links it leads into the tree.

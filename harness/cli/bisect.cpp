@@ -45,7 +45,7 @@ std::string identity_of_flags(const BisectRequest& request) {
           ? ""
           : fmt::format("{} {} {} {} {}", static_cast<int>(launch.figure), launch.time_slice,
                         hints.regex + hints.column, hints.unit, hints.more_is_better == true);
-  std::string turns;  // Empty by default, so that a stored search goes on.
+  std::string turns;  // It is empty by default, so that a stored search goes on.
   if (method.as_built) turns += " --as-built";
   if (method.alternate) turns += " --alternate";
   if (method.keep_throttled) turns += " --keep-throttled";

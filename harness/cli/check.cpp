@@ -23,7 +23,7 @@
 namespace lockstep::commands {
 namespace {
 
-/// A slowdown or a removed case, as against a crash or a wrong answer.
+/// Gives a slowdown or a removed case, as against a crash or a wrong answer.
 bool can_be_accepted(const Finding& row) {
   if (row.basis == Basis::compiled) return row.gates && row.verdict <= Verdict::slower;
   const bool removed =
@@ -158,7 +158,7 @@ class CheckCommand : public Subcommand {
     return result;
   }
 
-  /// The `record` command that goes with this one, ready to paste.
+  /// Gives the `record` command that goes with this one, ready to paste.
   std::string record_command_line() const {
     const std::string start = shell_quote(program_invocation_name) + " record" +
                               (sides_.worker.empty() ? "" : " " + shell_quote(sides_.worker)) +

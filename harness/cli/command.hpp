@@ -9,19 +9,19 @@
 
 namespace lockstep::commands {
 
-/// What a command has to say. The caller prints and saves it.
+/// This holds what a command has to say. The caller prints and saves it.
 struct CommandResult {
   Answer answer;
   ExitCode code = ExitCode::pass;
-  std::string last_lines{};  ///< Printed after its report.
+  std::string last_lines{};  ///< They are printed after its report.
   bool prints_report = true;
 };
 
-/// The same with the rules' waivers applied, and the exit code of its verdict.
+/// Does the same with the rules' waivers applied, and the exit code of its verdict.
 CommandResult judged(Comparison comparison, const Rules& rules);
 CommandResult judged(Matrix matrix, const Rules& rules);
 
-/// One command of lockstep. Its constructor adds its flags to the app, which outlives it.
+/// This is one command of lockstep. Its constructor adds its flags to the app, which outlives it.
 class Subcommand {
  public:
   Subcommand() = default;

@@ -65,7 +65,7 @@ CommandResult result_of(Subcommand& command) {
   }
 }
 
-/// Nothing if the user only asked for help.
+/// It gives nothing if the user only asked for help.
 std::optional<std::pair<commands::Invocation, Outputs>> read_command_line(
     std::span<char*> arguments) {
   learn_secrets_of_environment();

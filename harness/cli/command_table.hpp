@@ -10,14 +10,14 @@
 
 namespace lockstep::commands {
 
-/// A command line that has been read.
+/// This is a command line that has been read.
 struct Invocation {
   std::unique_ptr<CLI::App> app;
   std::unique_ptr<Subcommand> command;
-  std::vector<std::string> inputs;  ///< Its words that may name files which it reads.
+  std::vector<std::string> inputs;  ///< These are its words that may name files which it reads.
 };
 
-/// Nothing if the user asked for help or the version, which has then been printed.
+/// It gives nothing if the user asked for help or the version, which has then been printed.
 std::optional<Invocation> parse_command_line(std::span<char*> arguments);
 
 }  // namespace lockstep::commands

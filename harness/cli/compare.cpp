@@ -75,7 +75,7 @@ class CompareCommand : public Subcommand {
   }
 
  private:
-  /// A matrix of two cells, reported as the comparison that it is.
+  /// Gives a matrix of two cells, reported as the comparison that it is.
   CommandResult compare_kokkos(const Experiment& experiment) const {
     std::vector<Setup> cells = {sides_.setup(project_, sides_.old_only),
                                 sides_.setup(project_, sides_.new_only)};

@@ -64,7 +64,7 @@ void ExperimentFlags::add_pairing_to(CLI::App& app) {
 
 void ExperimentFlags::add_network_to(CLI::App& app) {
   const auto whole_names = [](const std::string& flag, const std::string& pattern) {
-    searcher_for(flag, pattern);  // To refuse it as it was typed.
+    searcher_for(flag, pattern);  // It is refused as it was typed.
     return searcher_for(flag, "^(?:" + pattern + ")$");
   };
   add_parsed(app, "--management-network", "REGEX", typed_.method.is_management_adapter, whole_names,

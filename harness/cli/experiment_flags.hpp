@@ -15,35 +15,35 @@ void add_seed_flag(CLI::App& app);
 void add_history_flag(CLI::App& app, std::string& folder);
 void add_noise_flag(CLI::App& app, std::optional<double>& noise);
 
-/// The flags that say what is measured, how, and what counts as slower. A command adds the groups
-/// that it has a use for.
+/// This holds the flags that say what is measured, how, and what counts as slower. A command adds
+/// the groups that it has a use for.
 class ExperimentFlags {
  public:
-  /// --filter and --rules.
+  /// Adds --filter and --rules.
   void add_selection_to(CLI::App& app);
   void add_large_to(CLI::App& app);
 
-  /// The two above, and how turns are taken.
+  /// Adds the two above, and the flags for how turns are taken.
   void add_timing_to(CLI::App& app, LaunchOptions& launch);
 
-  /// --alternate and --resources-only.
+  /// Adds --alternate and --resources-only.
   void add_pairing_to(CLI::App& app);
   void add_network_to(CLI::App& app);
   void add_threshold_to(CLI::App& app);
 
-  /// The threshold, and the limits for GPU kernels.
+  /// Adds the threshold, and the limits for GPU kernels.
   void add_limits_to(CLI::App& app);
   void add_memory_to(CLI::App& app);
   void add_explaining_to(CLI::App& app);
   void add_fail_skipped_to(CLI::App& app);
 
-  /// The file that --rules names, or else the usual one, which need not exist.
+  /// Gives the file that --rules names, or else the usual one, which need not exist.
   fs::path rules_file() const;
 
   /// Gives what was typed, with the rules that the file has for that worker.
   Experiment load(const fs::path& worker = {}) const;
 
-  /// The same with another file of rules, or with none if the path is empty.
+  /// Does the same with another file of rules, or with none if the path is empty.
   Experiment load_with(const fs::path& file, const fs::path& worker) const;
 
   /// Says what the sides of this experiment are wanted for.

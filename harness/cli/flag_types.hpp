@@ -9,7 +9,8 @@
 
 namespace lockstep::commands {
 
-/// A flag whose value is read by `parse(flag, text)`, which throws an Error that names the flag.
+/// Gives a flag whose value is read by `parse(flag, text)`, which throws an Error that names the
+/// flag.
 template <class Value, class Parse>
 CLI::Option* add_parsed(CLI::App& app, const std::string& flag, const char* type, Value& value,
                         Parse parse, const std::string& help) {
@@ -35,17 +36,17 @@ CLI::Option* add_count(CLI::App& app, const std::string& flag, const char* type,
       ->check(CLI::Range(least, 1000000).description(""));
 }
 
-/// NAME=VALUE, any number of times. `on_each` may refuse one.
+/// Adds a flag that takes NAME=VALUE, any number of times. `on_each` may refuse one.
 CLI::Option* add_settings(CLI::App& app, const std::string& flag, Properties& settings,
                           void (*on_each)(const std::string& name, const std::string& value),
                           const std::string& help);
 
-/// Those of the flags that were given, less their secrets and each after a space, to repeat in
-/// another command. With `as`, they go under that name.
+/// Gives those of the flags that were given, less their secrets and each after a space, to repeat
+/// in another command. With `as`, they go under that name.
 std::string retyped(const CLI::App& app, const std::vector<std::string>& flags,
                     const std::string& as = "");
 
-/// The same for the flags that say what is measured and how.
+/// Does the same for the flags that say what is measured and how.
 std::string measuring_arguments(const CLI::App& app);
 
 }  // namespace lockstep::commands

@@ -53,7 +53,7 @@ std::string plan_in_words(const init::Gates& gates) {
   return text;
 }
 
-/// False if there is such a file, even one that has only just come.
+/// It gives false if there is such a file, even one that has only just come.
 bool write_new_file(const fs::path& file, const std::string& text) {
   if (file.has_parent_path()) fs::create_directories(file.parent_path());
   std::FILE* made = std::fopen(file.c_str(), "wx");

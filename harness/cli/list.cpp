@@ -41,7 +41,7 @@ class ListCommand : public Subcommand {
   }
 
  private:
-  /// Going by one round of each case beside itself.
+  /// Goes by one round of each case beside itself.
   static CaseList costs_of(const Side& side, const Experiment& experiment) {
     const std::vector<Run> runs = measure({side, side}, select_cases({side}, experiment.selection),
                                           experiment, after_rounds(0, {}));

@@ -46,7 +46,7 @@ class MatrixCommand : public Subcommand {
   }
 
  private:
-  /// What no flag has said.
+  /// Fills in what no flag has said.
   static void fill_in_from(const Plan& plan, Experiment& experiment) {
     auto& [selection, method, rules] = experiment;
     if (selection.filter.empty()) selection.filter = plan.filter;

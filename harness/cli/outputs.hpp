@@ -10,18 +10,18 @@
 
 namespace lockstep::commands {
 
-/// The files that a command may be asked for.
+/// This holds the files that a command may be asked for.
 struct OutputFlags {
-  std::map<std::string, std::string> paths;  ///< By the names of the output formats.
+  std::map<std::string, std::string> paths;  ///< They go by the names of the output formats.
   bool markdown_by_default = false;          ///< Print that if nothing is asked for.
 
   void add_json_to(CLI::App& app);
 
-  /// That, and all the others.
+  /// Adds that, and all the others.
   void add_reports_to(CLI::App& app);
 };
 
-/// The files that a command is to write.
+/// This holds the files that a command is to write.
 class Outputs {
  public:
   /// Throws if one cannot be written, so that a mistyped path does not cost the measurement.
@@ -30,7 +30,7 @@ class Outputs {
   bool empty() const { return paths_.empty(); }
   bool were_asked_for() const { return were_asked_for_; }
 
-  /// So that no earlier run's report is taken for this one's, however this one ends.
+  /// Removes them, so that no earlier run's report is taken for this one's, however this one ends.
   void remove_earlier() const;
 
   void write(const Answer& answer) const;
@@ -40,14 +40,15 @@ class Outputs {
   bool were_asked_for_;
 };
 
-/// The same for a command line that could not be read. There, a flag may have taken an input for
-/// its value, so they are only renamed, to FILE.old.
+/// Does the same for a command line that could not be read. There, a flag may have taken an input
+/// for its value, so they are only renamed, to FILE.old.
 void set_earlier_reports_aside(std::span<char*> arguments);
 
-/// To standard output. Throws if it cannot be written, unless its reader has merely had enough.
+/// Prints to standard output. Throws if it cannot be written, unless its reader has merely had
+/// enough.
 void print_report(const std::string& text);
 
-/// Now, here, and the command line less its outputs and secrets.
+/// Gives the time, the host, and the command line less its outputs and secrets.
 Provenance provenance_of(std::span<char*> arguments);
 
 }  // namespace lockstep::commands

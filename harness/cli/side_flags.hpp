@@ -9,15 +9,15 @@
 #include "side/launch_spec.hpp"
 #include "side/resolve.hpp"
 
-/// The flags that say what a side is, and how it is built and started.
+/// This file holds the flags that say what a side is, and how it is built and started.
 namespace lockstep::commands {
 
-/// --regex, --unit and --better.
+/// Adds --regex, --unit and --better.
 void add_reading_flags(CLI::App& app, FigureHints& hints);
 
 void add_arguments_flag(CLI::App& app, LaunchOptions& launch);
 
-/// A launcher and settings, for all sides or for one.
+/// This holds a launcher and settings, for all sides or for one.
 struct StartFlags {
   std::string launcher;
   Environment environment;
@@ -27,22 +27,22 @@ struct StartFlags {
 
 class SideFlags {
  public:
-  /// Those of `both`, of `launch` and of a command.
+  /// Adds those of `both`, of `launch` and of a command.
   void add_to(CLI::App& app);
 
-  /// WORKER, which --command can stand in for.
+  /// Adds WORKER, which --command can stand in for.
   void add_worker_to(CLI::App& app, bool may_be_results);
 
-  /// Those of `old_only` and `new_only`.
+  /// Adds those of `old_only` and `new_only`.
   void add_pair_to(CLI::App& app);
 
-  /// --build-only and --no-build.
+  /// Adds --build-only and --no-build.
   void add_cluster_to(CLI::App& app);
 
   /// Throws if the flags for a command's figure contradict each other.
   LaunchOptions options() const;
 
-  /// The side of a command that takes one. With no name, it is "the worker" or "the command".
+  /// Gives the side of a command that takes one. With no name, it is "the worker" or "the command".
   LaunchSpec only_side(const std::string& name = "", const StartFlags& own = {}) const;
 
   /// Gives that side, or the results that stand in its place if the command takes those.
@@ -52,7 +52,7 @@ class SideFlags {
   LaunchSpec side(const std::string& name, const std::string& program, bool is_command,
                   const StartFlags& own) const;
 
-  /// `project`, for a side that may have to be built, with the launcher and the settings.
+  /// Gives `project`, for a side that may have to be built, with the launcher and the settings.
   Setup setup(Setup project, const StartFlags& own = {}) const;
 
   std::string worker;
@@ -72,10 +72,10 @@ class SideFlags {
 /// With {checkout} filled in, which in the user's own tree is that tree.
 Environment in_this_checkout(Environment settings);
 
-/// --preset, --compiler, -D, --modules, --project and --worker.
+/// Adds --preset, --compiler, -D, --modules, --project and --worker.
 void add_project_flags(CLI::App& app, Setup& project);
 
-/// Where baselines are, and how their sides are built.
+/// These flags say where baselines are, and how their sides are built.
 struct BaselineFlags {
   std::string folder = "baselines";
   std::string label;

@@ -7,10 +7,11 @@
 
 namespace lockstep::explain {
 
-/// What time is booked to: a function or, where many serve one end, that end.
+/// Time is booked to an activity: a function or, where many serve one end, that end.
 struct Activity {
-  std::string kind;  ///< "function", "kernel", "waiting", "mpi", "fence", "deep_copy",
-                     ///< "allocation", "strings", or "lock".
+  /// It is such as "function", "kernel", "waiting", "mpi", "fence", "deep_copy", "allocation",
+  /// "strings", or "lock".
+  std::string kind;
   std::string name;
   std::string tally{};  ///< That counts it.
 
@@ -20,17 +21,17 @@ struct Activity {
 
 Activity waiting();
 
-/// Such as "md::force" or "dgemm_ in libblas". It stays the same when a function is moved, cloned
-/// or given other parameters.
+/// Gives a name such as "md::force" or "dgemm_ in libblas". It stays the same when a function is
+/// moved, cloned or given other parameters.
 const std::string& function_name(const CodePlace& place);
 
 /// `label` is the one that its code was seen under, if any.
 Activity activity_of(const StackSample& sample, const std::string& label);
 
-/// Whether its caller is known, and is no part of the same activity.
+/// Says whether its caller is known, and is no part of the same activity.
 bool is_called_from_outside(const StackSample& sample, const Activity& activity);
 
-/// For "kernel/LABEL", "copy/" and "fence/".
+/// The label is "kernel/LABEL", "copy/" or "fence/".
 std::optional<Activity> activity_of_label(const std::string& label);
 
 }  // namespace lockstep::explain

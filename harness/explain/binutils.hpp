@@ -12,11 +12,11 @@
 namespace lockstep::explain {
 
 struct Instruction {
-  std::uint64_t offset = 0;  ///< In its function.
-  std::string mnemonic;      ///< With any prefix, as in "lock addq".
-  std::string operands;      ///< Less the addresses that only say where things were linked.
-  std::optional<std::uint64_t> target{};  ///< Of a jump within the function.
-  std::string callee{};                   ///< Of a call, or a jump to another function.
+  std::uint64_t offset = 0;  ///< It counts from the start of its function.
+  std::string mnemonic;      ///< It comes with any prefix, as in "lock addq".
+  std::string operands;      ///< They lack the addresses that only say where things were linked.
+  std::optional<std::uint64_t> target{};  ///< A jump within the function goes here.
+  std::string callee{};                   ///< A call, or a jump to another function, goes here.
   double samples = 0;
   bool is_hot = false;  ///< Its basic block has a fair share of the samples.
 
@@ -25,13 +25,13 @@ struct Instruction {
 
 using Listing = std::vector<Instruction>;
 
-/// Without its padding.
+/// Leaves out the function's padding.
 Listing disassemble(const fs::path& file, const std::string& symbol, Clock::time_point deadline);
 
 Listing parse_disassembly(const std::string& output, std::uint64_t start, std::uint64_t size);
 
-/// Such as "force.cpp:42". Where code was inlined, it is the innermost line that is not in Kokkos
-/// or a system header.
+/// Gives a place such as "force.cpp:42". Where code was inlined, it is the innermost line that is
+/// not in Kokkos or a system header.
 std::string source_line(const fs::path& file, const std::string& symbol, std::uint64_t offset,
                         Clock::time_point deadline);
 

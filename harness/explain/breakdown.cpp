@@ -8,7 +8,7 @@
 namespace lockstep::explain {
 namespace {
 
-/// Which labels each function ran under, in the launch that had Kokkos's hooks.
+/// This says which labels each function ran under, in the launch that had Kokkos's hooks.
 class LabelMap {
  public:
   explicit LabelMap(const LaunchProfile& launch) {
@@ -20,7 +20,7 @@ class LabelMap {
     }
   }
 
-  /// The shares of this code's time.
+  /// Gives the shares of this code's time.
   std::map<std::string, double> labels_of(const StackSample& sample) const {
     const auto found = seconds_.find(key_of(sample));
     if (found == seconds_.end()) return {};
@@ -46,7 +46,7 @@ class LabelMap {
   std::map<std::string, double> totals_;
 };
 
-/// A launch's samples, as shares of the step. That lasts as long as its slowest thread.
+/// This holds a launch's samples, as shares of the step. That lasts as long as its slowest thread.
 struct LaneSample {
   Lane lane;
   double share;
@@ -71,9 +71,9 @@ std::vector<LaneSample> lane_samples(const LaunchProfile& launch, const LabelMap
   return all;
 }
 
-using SideSamples = std::vector<std::vector<LaneSample>>;  ///< By launch.
+using SideSamples = std::vector<std::vector<LaneSample>>;  ///< They go by launch.
 
-/// The share of the step in which each is not waiting.
+/// Gives the share of the step in which each is not waiting.
 std::map<Lane, double> busy_shares(const SideSamples& launches) {
   std::map<Lane, double> busy;
   for (const auto& samples : launches) {

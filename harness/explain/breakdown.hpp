@@ -12,7 +12,7 @@
 
 namespace lockstep::explain {
 
-/// One rank's thread.
+/// This is one rank's thread.
 struct Lane {
   int rank = 0;
   int thread = 0;
@@ -20,36 +20,36 @@ struct Lane {
   auto operator<=>(const Lane&) const = default;
 };
 
-/// Where one side spent an activity's time. All figures are shares of its step.
+/// This says where one side spent an activity's time. All figures are shares of its step.
 struct Use {
   double share = 0;
-  double share_elsewhere = 0;  ///< On the threads that are not the busiest.
-  std::string label{};         ///< Of the one kernel that it runs in, as "kernel/LABEL".
+  double share_elsewhere = 0;  ///< This part lies on the threads that are not the busiest.
+  std::string label{};         ///< This names the one kernel that it runs in, as "kernel/LABEL".
   std::map<std::string, double> callers{};
-  std::set<std::pair<std::string, std::string>> calling_code{};  ///< By library and symbol.
+  std::set<std::pair<std::string, std::string>> calling_code{};  ///< It goes by library and symbol.
   std::map<std::pair<std::string, std::string>, std::map<std::uint64_t, double>>
-      code{};  ///< By library and symbol, then offset.
+      code{};  ///< It goes by library and symbol, then offset.
 };
 
 struct Part {
   Activity activity;
 
   Pair<Use> uses{};
-  std::vector<double>
-      added{};  ///< In each launch. Those of all parts sum to the launch's log ratio.
+  std::vector<double> added{};  ///< There is one figure for each launch. Those of all parts sum to
+                                ///< the launch's log ratio.
 
   const std::string& label() const {
     return uses[uses[1].share < uses[0].share / 20 ? 0 : 1].label;
   }
 };
 
-/// A step's time, split into parts that add up.
+/// This is a step's time, split into parts that add up.
 struct Breakdown {
   std::vector<Part> parts;
   std::vector<Part> labels;
   std::vector<double> log_ratios;
-  std::vector<Lane> busiest;  ///< The parts are theirs, as the others wait for them. Empty if that
-                              ///< is all of them.
+  /// The parts are theirs, as the others wait for them. It is empty if that is all of them.
+  std::vector<Lane> busiest;
   bool has_other_ranks = false;
   bool by_label = false;
   int placements = 1;

@@ -78,7 +78,7 @@ class Describer {
     return cause;
   }
 
-  /// Those that moved most, either way.
+  /// Gives those that moved most, either way.
   std::vector<TimeRow> rows_of(const std::vector<Part>& parts) const {
     constexpr std::size_t max_rows = 10;
     constexpr double min_share = 0.002;
@@ -111,14 +111,15 @@ class Describer {
             seconds_of(estimate.center + margin)};
   }
 
-  /// Empty unless it changed.
+  /// The result is empty unless it changed.
   std::string describe_count(const std::string& tally) const {
     if (tally.empty()) return "";
     std::vector<std::string> names = {count_name(tally), bytes_name(tally)};
     if (tally == "heap/") names.insert(names.begin(), count_name("allocation/"));
     for (const std::string& name : names) {
       const auto row = std::ranges::find(profile_.counts, name, &CountRow::name);
-      if (row != profile_.counts.end() && row->changed) return lockstep::describe_count(*row, profile_.per);
+      if (row != profile_.counts.end() && row->changed)
+        return lockstep::describe_count(*row, profile_.per);
     }
     return "";
   }
@@ -151,7 +152,7 @@ class Describer {
                : "only " + counted(breakdown_.busiest.size() / ranks.size(), "thread");
   }
 
-  /// The others gained little of what the busiest did.
+  /// Gives the others gained little of what the busiest did.
   bool is_uneven(const Part& part) const {
     const auto& [before, after] = part.uses;
     const double ratio = std::exp(attribution_.change);

@@ -10,12 +10,12 @@
 
 namespace lockstep::explain {
 
-/// What is to be explained.
+/// This is what is to be explained.
 struct Subject {
   std::string name;
   CostRatio ratio;
   double threshold = 0;
-  std::optional<double> old_seconds{};  ///< Without the profiler.
+  std::optional<double> old_seconds{};  ///< It was measured without the profiler.
   std::string main_kernel{};            ///< On a GPU, if the case names one.
 };
 

@@ -46,13 +46,13 @@ long stack_accesses(const Listing& listing) {
          (has_frame ? hot_count(listing, patterns().frame) : 0);
 }
 
-/// The place of the first instruction at or past an offset.
+/// Gives the place of the first instruction at or past an offset.
 std::size_t index_at(const Listing& listing, std::uint64_t offset) {
   return static_cast<std::size_t>(
       std::ranges::lower_bound(listing, offset, {}, &Instruction::offset) - listing.begin());
 }
 
-/// At most so many, around the hottest.
+/// Gives at most so many, around the hottest.
 Listing hot_part(const Listing& listing) {
   constexpr std::ptrdiff_t most = 60;
   Listing hot;
@@ -165,7 +165,7 @@ bool holds_copy_of(const Listing& callee, const Listing& with, const Listing& wi
 std::vector<CodeDifference::Line> side_by_side(const Pair<Listing>& listings) {
   const Listing before = hot_part(listings[0]);
   const Listing after = hot_part(listings[1]);
-  // The longest common subsequence of the mnemonics, from each pair of places to the ends.
+  // This is the longest common subsequence of the mnemonics, from each pair of places to the ends.
   std::vector common(before.size() + 1, std::vector<int>(after.size() + 1));
   for (std::size_t i = before.size(); i-- > 0;) {
     for (std::size_t j = after.size(); j-- > 0;) {

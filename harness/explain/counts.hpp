@@ -8,10 +8,10 @@
 
 namespace lockstep::explain {
 
-/// What happens in a step on either side, those that changed first.
+/// Says what happens in a step on either side, those that changed first.
 std::vector<CountRow> counts_in(const Profiles& profiles);
 
-/// What the counts of a tally such as "fence/" or "mpi/MPI_Wait" are called.
+/// Says what the counts of a tally such as "fence/" or "mpi/MPI_Wait" are called.
 std::string count_name(const std::string& tally);
 std::string bytes_name(const std::string& tally);
 

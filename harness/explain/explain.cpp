@@ -77,7 +77,7 @@ void fill_in(Explanation& explanation, const Subject& measured, const std::vecto
            earlier_by(Seconds(0.2), deadline));
 }
 
-/// What one launch of both sides takes at the least.
+/// Says what one launch of both sides takes at the least.
 Seconds launch_time(const Finding& row, const Comparison& comparison) {
   const std::vector<Cost>& rounds = row.new_side.rounds;
   if (rounds.empty()) return Seconds(0);

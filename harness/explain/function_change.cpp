@@ -12,7 +12,7 @@ namespace {
 
 using Code = decltype(Use::code)::value_type;
 
-/// Of the symbols that share a function's name. Null if it has no samples.
+/// Chooses among the symbols that share a function's name. The result is null if it has no samples.
 const Code* busiest_code(const Use& use) {
   const auto share = [](const Code& code) {
     double sum = 0;

@@ -18,21 +18,21 @@ class CodeReader {
              Clock::time_point deadline)
       : pair_(pair), breakdown_(breakdown), slower_(slower), deadline_(deadline) {}
 
-  /// What changed in a contributor's leading function, with the code to show for it.
+  /// Says what changed in a contributor's leading function, with the code to show for it.
   std::pair<CodeChange, CodeDifference> change_in(const Contributor& contributor) const;
 
-  /// Where the slower side spends most in it. Empty without debug information.
+  /// Says where the slower side spends most in it. The result is empty without debug information.
   std::string line_of(const Part& part) const;
 
-  /// The one from which it gained most; empty if none is known.
+  /// Gives the one from which it gained most, or nothing if none is known.
   std::string caller_of(const Part& part) const;
 
  private:
   fs::path file_of(std::size_t side, const std::string& library) const;
   Pair<Listing> listings_of(const Part& part) const;
 
-  /// For identical code whose placement could not be varied. Nothing unless that is all that
-  /// differs.
+  /// It is for identical code whose placement could not be varied. It gives nothing unless that is
+  /// all that differs.
   std::optional<CodeChange> move_of(const Part& part) const;
   std::optional<std::pair<CodeChange, CodeDifference>> change_of_call(
       const Contributor& contributor, const Listing& callee) const;

@@ -127,7 +127,7 @@ class ProfilingRunner {
   std::mt19937_64 random_{next_seed()};
 };
 
-/// Nothing if it does not load the library.
+/// It gives nothing if it does not load the library.
 std::optional<LaunchProfile> profile_whole_launch(LaunchSpec side, Clock::time_point deadline) {
   const TempDir folder;
   for (const auto& [name, value] : kernel_timer_settings(folder.path()))

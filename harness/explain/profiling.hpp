@@ -10,7 +10,7 @@
 
 namespace lockstep::explain {
 
-/// Asked after each cycle of placements.
+/// This is asked after each cycle of placements.
 using IsClear = std::function<bool(const Profiles&)>;
 
 /// Launches two workers under the profiler, time and again, until the answer is clear or the time
@@ -20,8 +20,8 @@ Profiles profile_case(const std::vector<Side>& pair, const std::string& name,
                       const Experiment& experiment, Clock::time_point deadline,
                       const IsClear& is_clear);
 
-/// The same for two commands, with a whole launch for a step. It has no launches if they do not
-/// start Kokkos.
+/// Does the same for two commands, with a whole launch for a step. It has no launches if they do
+/// not start Kokkos.
 Profiles profile_whole_launches(const std::vector<Side>& pair, Clock::time_point deadline,
                                 const IsClear& is_clear);
 

@@ -10,14 +10,14 @@
 
 namespace lockstep::explain {
 
-/// The time for which one thread was found in one place.
+/// This is the time for which one thread was found in one place.
 struct StackSample {
   int thread = 0;
   double seconds = 0;
   CodePlace place;
   CodePlace caller;
-  std::string call;   ///< "mpi/MPI_Wait" or "heap/", if it was within one; or "profiler/".
-  std::string label;  ///< "kernel/LABEL", "copy/" or "fence/", if Kokkos told.
+  std::string call;   ///< It is "mpi/MPI_Wait" or "heap/", if it was within one; or "profiler/".
+  std::string label;  ///< It is "kernel/LABEL", "copy/" or "fence/", if Kokkos told.
 };
 
 struct RankProfile {
@@ -27,14 +27,14 @@ struct RankProfile {
   std::vector<StackSample> samples{};
 };
 
-/// One side in one launch.
+/// This is one side in one launch.
 struct LaunchProfile {
-  double typical = 0;  ///< Seconds a step, as in Cost.
+  double typical = 0;  ///< This is the seconds of a step, as in Cost.
   double mean = 0;
   std::vector<RankProfile> ranks{};
 };
 
-/// The old side, and the new.
+/// The old side comes first, and then the new.
 template <class T>
 using Pair = std::array<T, 2>;
 
@@ -48,10 +48,10 @@ struct Profiles {
       false;  ///< All have the hooks, which alone can time a GPU's kernels or a whole program's.
 };
 
-/// From what the profiler library wrote.
+/// Reads it from what the profiler library wrote.
 RankProfile read_profile(int rank, double counted_steps, const std::string& text);
 
-/// For a step, as the mean over the ranks. Nothing if no steps were counted.
+/// Gives them for a step, as the mean over the ranks. It gives nothing if no steps were counted.
 std::optional<Tallies> tallies_a_step(const LaunchProfile& launch);
 
 }  // namespace lockstep::explain

@@ -11,7 +11,7 @@
 
 namespace lockstep::readers {
 
-/// One row of Google Benchmark's report, in any of its forms.
+/// This is one row of Google Benchmark's report, in any of its forms.
 struct BenchmarkRow {
   std::size_t line = 0;
   std::string name;
@@ -28,10 +28,10 @@ struct BenchmarkRow {
   std::string message;
 };
 
-/// Whether a report with this context sums a row's time over its threads.
+/// Says whether a report with this context sums a row's time over its threads.
 bool sums_threads(const Properties& context);
 
-/// The rows of one launch.
+/// This holds the rows of one launch.
 class BenchmarkRows {
  public:
   explicit BenchmarkRows(RunBuilder& builder) : builder_(builder) { builder.begin_run(); }
@@ -41,11 +41,11 @@ class BenchmarkRows {
 
  private:
   RunBuilder& builder_;
-  std::unordered_set<std::string> known_;  ///< Those that have a figure.
+  std::unordered_set<std::string> known_;  ///< These rows have a figure.
   std::deque<BenchmarkRow> doubtful_;      ///< They may be aggregates.
 };
 
-/// What one launch of a Google Benchmark program reports of one benchmark.
+/// This holds what one launch of a Google Benchmark program reports of one benchmark.
 struct Repetitions {
   struct One {
     Sample sample;
@@ -57,10 +57,11 @@ struct Repetitions {
   std::vector<One> all;
 };
 
-/// The mean over all of them; 0 if there are none.
+/// Gives the mean over all of them, or 0 if there are none.
 double seconds_of_an_iteration(const Repetitions& repetitions);
 
-/// Of the benchmarks with any of these names, in a report in JSON. Throws if that is damaged.
+/// Reads those of the benchmarks with any of these names, from a report in JSON. Throws if that is
+/// damaged.
 Repetitions read_repetitions(const std::string& report, const std::vector<std::string>& names);
 
 }  // namespace lockstep::readers

@@ -18,7 +18,7 @@ namespace {
 
 constexpr double several_times = 3;
 
-/// Whether its runs fall into groups that are far apart. A rare stray run makes no group.
+/// Says whether its runs fall into groups that are far apart. A rare stray run makes no group.
 bool has_two_levels(const Account& account) {
   constexpr double coarse = 0.05;
   if (account.repeats_are_certain || account.found.repeats.size() < 2 ||

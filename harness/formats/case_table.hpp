@@ -12,15 +12,15 @@ namespace lockstep::readers {
 inline constexpr std::size_t max_cases = 100'000;
 inline constexpr std::size_t longest_name = 4096;
 
-/// A number as a program printed it, and what the program said of it.
+/// This is a number as a program printed it, and what the program said of it.
 struct Printed {
   double value = 0;
-  double step = 0;           ///< Of its last digit; 0 if it was not rounded.
-  double spread = 0;         ///< The relative sd of the repetitions behind it.
+  double step = 0;           ///< This is the unit of its last digit, or 0 if it was not rounded.
+  double spread = 0;         ///< This is the relative sd of the repetitions behind it.
   double timed_seconds = 0;  ///< That it was taken over.
 };
 
-/// Where in the file, and for which case, a figure stands.
+/// This says where in the file, and for which case, a figure stands.
 struct Entry {
   std::size_t line;
   std::string_view name;
@@ -29,20 +29,21 @@ struct Entry {
   /// between two sides it may be what is under test.
   std::string_view setting{};
 
-  /// The same, one on each line. Only those that the others lack join the name.
+  /// So are those that differ in these, of which each line has one. Only those that the others lack
+  /// join the name.
   std::string_view options{};
 };
 
-/// All the figures of one case.
+/// This holds all the figures of one case.
 struct Account {
   CaseRun found;  ///< Until the end, its phases are shares of the cost.
   std::string setting;
   std::string options;
   std::size_t first_run = 0;
-  std::string first_place;  ///< "FILE:LINE"
+  std::string first_place;  ///< It is "FILE:LINE".
   bool repeats_are_certain = false;
   std::size_t run = 0;
-  std::vector<double> repetitions{};  ///< Of that run.
+  std::vector<double> repetitions{};  ///< They belong to that run.
   double scatter = 0;
 
   void close_run();
@@ -51,7 +52,7 @@ struct Account {
 /// Keeps figures apart by name, setting and options, and then makes cases of them.
 class CaseTable {
  public:
-  /// A new one has no first place.
+  /// Gives a new one has no first place.
   Account& of(const Entry& entry);
 
   std::size_t size() const { return accounts_.size(); }

@@ -29,7 +29,7 @@ bool is_launcher(std::string_view word) {
                   " srun jsrun lrun aprun ibrun prun prterun oshrun upcrun flux numactl taskset ");
 }
 
-/// Where the shell takes over.
+/// Says where the shell takes over.
 bool ends_command(std::string_view word) {
   return word.find_first_of("<>|;&#") == 0 || word.starts_with("2>") || word.starts_with("1>");
 }
@@ -38,7 +38,7 @@ bool is_flag(std::string_view word) {
   return word.size() > 1 && word[0] == '-' && !is_digit(word[1]);
 }
 
-/// "-N2" and "--nodes=2" bring their value along.
+/// Gives "-N2" and "--nodes=2" bring their value along.
 std::pair<std::string, std::vector<std::string>> split_flag(std::string_view word) {
   const bool is_short = !word.starts_with("--");
   word.remove_prefix(std::min(word.find_first_not_of('-'), word.size()));
@@ -49,7 +49,8 @@ std::pair<std::string, std::vector<std::string>> split_flag(std::string_view wor
           {std::string(word.substr(word[end] == '=' ? end + 1 : end))}};
 }
 
-/// What follows a key: at `end` of its own word, in the next words, or else as a count before it.
+/// Gives what follows a key: at `end` of its own word, in the next words, or else as a count before
+/// it.
 std::vector<std::string> values_of_key(const Words& words, std::size_t i, std::size_t end,
                                        std::size_t most) {
   std::vector<std::string> values;
@@ -150,10 +151,11 @@ std::optional<CommandLineContext::Launch> CommandLineContext::command_in(const W
       std::tie(key, values) = split_flag(*word);
     } else if (is_assignment(*word)) {
       if (!values.empty()) close();
-      key.clear();  // Such as -x or --env.
+      key.clear();  // It is a flag such as -x or --env.
       const std::size_t equals = word->find('=');
       launch.add(std::string(word->substr(0, equals)), {std::string(word->substr(equals + 1))});
-    } else if (word > program && is_among(*word, " H D M MH MD ")) {  // Where OSU's buffers are.
+    } else if (word > program &&
+               is_among(*word, " H D M MH MD ")) {  // This says where OSU's buffers are.
       if (key != "buffers") close();
       key = "buffers";
       values.emplace_back(*word);

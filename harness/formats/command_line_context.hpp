@@ -10,28 +10,28 @@
 
 namespace lockstep::readers {
 
-/// What the lines above a table say of how it was made: a job script's command, the variables that
-/// it exports, a remark such as "on nodes a1 a2", and the program's own header.
+/// This holds what the lines above a table say of how it was made: a job script's command, the
+/// variables that it exports, a remark such as "on nodes a1 a2", and the program's own header.
 class CommandLineContext {
  public:
   /// `is_program` knows the benchmark by its file's name.
   explicit CommandLineContext(bool (*is_program)(std::string_view)) : is_program_(is_program) {}
 
-  /// A line that is no part of a table.
+  /// Takes a line that is no part of a table.
   void take(const Words& words);
 
-  /// The program's own word on its arguments. It holds until the next.
+  /// Takes the program's own word on its arguments. It holds until the next.
   void take_arguments(const Words& words);
 
-  /// From the header. It holds until `forget_header`.
+  /// Takes a fact from the header. It holds until `forget_header`.
   void set(const std::string& key, std::string_view value);
   void forget_header() { header_.clear(); }
 
-  /// For `Entry::options`.
+  /// Gives the text for `Entry::options`.
   std::string options() const;
 
-  /// For `Entry::setting`: hosts and folders. They differ from one file to the next, so a file's
-  /// first go unnamed.
+  /// Gives the hosts and folders, for `Entry::setting`. They differ from one file to the next, so a
+  /// file's first go unnamed.
   std::string place_of(const std::string& table);
 
  private:

@@ -62,7 +62,7 @@ bool is_count(const std::string& slug) {
                         "instructions residual checksum energy memory rss user system ");
 }
 
-/// "time (ms)", "latency [us]", "time_ms", "steps_per_second", "MB/s"
+/// Gives "time (ms)", "latency [us]", "time_ms", "steps_per_second", "MB/s"
 std::string unit_name_in(const std::string& heading) {
   if (const std::size_t open = heading.find_last_of("(["); open != std::string::npos) {
     return trim(heading.substr(open + 1, heading.find_first_of(")]", open) - open - 1));
@@ -81,7 +81,7 @@ std::string unit_name_in(const std::string& heading) {
   return of_bytes ? replace_all(last(2), " ", "/") : last(1);
 }
 
-/// Whether more is better.
+/// Says whether more is better.
 std::optional<bool> direction_in(const std::string& slug) {
   const bool less =
       has_word_among(slug, " time runtime walltime wallclock latency duration elapsed ");
@@ -208,7 +208,7 @@ class FigureChooser {
   bool rows_give_units_;
 };
 
-/// Whether some rows differ in that column, and in none of the keys.
+/// Says whether some rows differ in that column, and in none of the keys.
 bool tells_rows_apart(CsvTable& table, const std::vector<std::size_t>& keys, std::size_t column) {
   std::map<std::string, std::string> seen;
   bool differs = false;

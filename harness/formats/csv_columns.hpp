@@ -9,13 +9,13 @@
 
 namespace lockstep::readers {
 
-/// What a column's heading says by itself.
+/// This holds what a column's heading says by itself.
 struct Heading {
   enum class Role {
     bookkeeping,  ///< It tells repeats apart, or describes them: run, date, stddev.
     parameter,    ///< It was chosen: threads, size.
-    figure,       ///< A time or a rate, or a value whose unit is given elsewhere.
-    measurement,  ///< Something else that came out: a count, a share, a miss rate.
+    figure,       ///< It is a time or a rate, or a value whose unit is given elsewhere.
+    measurement,  ///< It is something else that came out: a count, a share, a miss rate.
     unknown
   };
 
@@ -23,15 +23,15 @@ struct Heading {
 
   std::string slug;
   Role role = Role::unknown;
-  std::optional<Unit> unit;  ///< Only if it is plain which way is better.
-  bool is_extreme = false;   ///< The least or the most of some figure.
+  std::optional<Unit> unit;  ///< It is set only if it is plain which way is better.
+  bool is_extreme = false;   ///< It is the least or the most of some figure.
 };
 
 /// Which columns of some table are its figures, and which name its cases.
 struct Columns {
   struct Measure {
     std::size_t column;
-    std::optional<Unit> unit;  ///< Nothing if each row gives its unit.
+    std::optional<Unit> unit;  ///< It holds nothing if each row gives its unit.
   };
 
   /// Throws, and names the flag that settles it, where that is not plain.

@@ -49,7 +49,7 @@ bool Records::next() {
     csv_set_space_func(&parser, [](unsigned char c) { return c == ' ' ? 1 : 0; });
     cells_.clear();
     CsvLine record{cells_};
-    // Line by line, since the library does not count them.
+    // It goes line by line, since the library does not count them.
     for (line_ = next_line_; !record.is_ended && !rest_.empty(); ++next_line_) {
       const std::string_view line = rest_.substr(0, rest_.find('\n'));
       rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));

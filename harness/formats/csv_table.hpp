@@ -30,26 +30,27 @@ class Records {
   bool open_quote_ = false;
 };
 
-/// With either decimal mark.
+/// Either decimal mark will do.
 bool is_numeric(std::string_view cell);
 
-/// Whether it is what people write where there is no number.
+/// Says whether it is what people write where there is no number.
 bool is_missing(const std::string& cell);
 
 /// Which of . and , a number shows to be the decimal mark; 0 if it does not, as with 12 or 1,234.
 char decimal_mark_in(std::string_view cell);
 
-/// Nothing unless it is a number with that mark, and any other only between groups of digits.
+/// It gives nothing unless it is a number with that mark, and any other only between groups of
+/// digits.
 std::optional<double> to_decimal(std::string_view cell, char mark);
 
-/// The rows under a header, and their numbers.
+/// This holds the rows under a header, and their numbers.
 class CsvTable {
  public:
   /// `header` stands at the header. With `among_text`, lines of one cell are passed over.
   CsvTable(const Records& header, char separator, RunBuilder& builder, bool among_text);
 
-  /// A tool's tables, each from a header with all these slugs up to the next header.
-  /// `mark` is some text of such a header.
+  /// Gives a tool's tables, each from a header with all these slugs up to the next header. `mark`
+  /// is some text of such a header.
   static std::vector<CsvTable> all_in(std::string_view text, std::string_view mark,
                                       const std::vector<std::string>& slugs, RunBuilder& builder);
 
@@ -69,16 +70,16 @@ class CsvTable {
   std::size_t line() const { return row_.line(); }
   char decimal_mark() const { return mark_; }
 
-  /// Empty if there is no such column.
+  /// The result is empty if there is no such column.
   const std::string& cell(std::optional<std::size_t> column) const;
   const std::string& under(std::string_view slug) const { return cell(find(slug)); }
 
-  /// Nothing if the cell says that there is none. Throws for any other text.
+  /// It gives nothing if the cell says that there is none. Throws for any other text.
   std::optional<double> number(std::optional<std::size_t> column) const;
 
   double required_number(std::size_t column) const;
 
-  /// As `find_time` gives it. Throws if the cell has a date in some other form.
+  /// It is as `find_time` gives it. Throws if the cell has a date in some other form.
   std::string time(std::optional<std::size_t> column) const;
 
   /// Adds the row's figure in that column, or that it has none.

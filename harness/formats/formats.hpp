@@ -7,9 +7,9 @@
 
 #include "formats/run_builder.hpp"
 
-// One reader for each format, in a file of its own in formats/. Each adds what it knows in the text
-// to the builder, passes over the rest, and throws if what it knows is damaged. docs/files.md has
-// the rules.
+// There is one reader for each format, in a file of its own in tools/. Each adds what it knows in
+// the text to the builder, passes over the rest, and throws if what it knows is damaged.
+// docs/files.md has the rules.
 namespace lockstep::readers {
 
 using ReadLog = void(std::string_view log, RunBuilder& builder);
@@ -23,7 +23,7 @@ struct LogFormat {
   ReadLog* read;
 };
 
-/// The formats that name themselves. A job's output may hold several.
+/// These are the formats that name themselves. A job's output may hold several.
 inline constexpr auto log_formats = std::to_array<LogFormat>({
     {"OSU", read_osu},
     {"IMB", read_imb},

@@ -34,7 +34,7 @@ void replace_bare(std::string_view word, std::string& text) {
   }
 }
 
-/// Moves on to the next line that starts with a brace. False if there is none.
+/// Moves on to the next line that starts with a brace. It gives false if there is none.
 bool find_document(Cursor& cursor, const char* end) {
   while (cursor.place < end) {
     const char* next = std::find_if(cursor.place, end, [](unsigned char c) { return c > ' '; });

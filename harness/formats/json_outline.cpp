@@ -12,7 +12,7 @@ namespace {
 
 constexpr int deepest = 64;
 
-/// The parser's iterator, which moves a cursor that others can see.
+/// This is the parser's iterator, which moves a cursor that others can see.
 struct Feeder {
   using iterator_category = std::input_iterator_tag;
   using value_type = char;

@@ -8,28 +8,29 @@
 
 namespace lockstep::readers {
 
-/// Where the parser is.
+/// This says where the parser is.
 struct Cursor {
   const char* place;
   const char* counted = place;
   std::size_t lines = 1;
 
-  /// Of the character that was read last.
+  /// It is that of the character that was read last.
   std::size_t line() {
     for (; counted + 1 < place; ++counted) lines += *counted == '\n' ? 1 : 0;
     return lines;
   }
 };
 
-/// What one pass over a JSON document tells: whose it is and, if Google Benchmark's, all that it
-/// holds. A report of 100 MB would take ten times that as a tree.
+/// This is what one pass over a JSON document tells: whose it is and, if Google Benchmark's, all
+/// that it holds. A report of 100 MB would take ten times that as a tree.
 struct JsonOutline {
-  std::set<std::string> keys;      ///< At the top.
-  std::set<std::string> row_keys;  ///< Of the first of "benchmarks" or "results".
+  std::set<std::string> keys;  ///< These are the keys at the top.
+  /// These are the keys of the first of "benchmarks" or "results".
+  std::set<std::string> row_keys;
   std::string format;
   Properties context;
   std::deque<BenchmarkRow> rows;
-  std::string fault;  ///< Empty if it is valid.
+  std::string fault;  ///< It is empty if it is valid.
 };
 
 /// The text with NaN and the like replaced, and launchers' prefixes gone.

@@ -28,7 +28,7 @@ bool parse_all(std::string_view word, Number& number) {
   return error == std::errc() && stop == word.data() + word.size();
 }
 
-/// 0 if the line has none.
+/// It gives 0 if the line has none.
 std::size_t prefix_length(std::string_view line) {
   constexpr std::size_t longest = 100;
   const std::string_view head = line.substr(0, longest);

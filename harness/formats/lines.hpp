@@ -39,8 +39,8 @@ class Lines {
   bool unended_ = false;
 };
 
-/// Without indentation, Markdown's >, a CI's time stamp, and labels such as `[1,0]<stdout>:`,
-/// `[0]`, `0:` and `node7:`.
+/// Gives the line without indentation, Markdown's >, a CI's time stamp, and labels such as
+/// `[1,0]<stdout>:`, `[0]`, `0:` and `node7:`.
 std::string_view without_prefixes(std::string_view line);
 
 std::string_view trimmed(std::string_view text);
@@ -63,10 +63,10 @@ inline bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
-/// The word that comes `distance` after `word`; empty if there is none.
+/// Gives the word that comes `distance` after `word`, or nothing if there is none.
 std::string_view word_after(const Words& words, std::string_view word, std::size_t distance = 1);
 
-/// Nothing unless all of the word is a number. "nan" and "inf" are.
+/// It gives nothing unless all of the word is a number. "nan" and "inf" are.
 std::optional<Printed> to_number(std::string_view word);
 
 std::optional<std::int64_t> to_count(std::string_view word);
@@ -74,13 +74,13 @@ std::optional<std::int64_t> to_count(std::string_view word);
 /// "Bi-Directional Bandwidth" gives "bi-directional-bandwidth".
 std::string to_slug(std::string_view text);
 
-/// The cells of a row such as "| a | b |"; none for any other line.
+/// Gives the cells of a row such as "| a | b |", or nothing for any other line.
 Words cells_between_bars(std::string_view line);
 
-/// In quotes, and cut short if it is long.
+/// Gives the text in quotes, and cut short if it is long.
 std::string excerpt(std::string_view text);
 
-/// Whether the pattern matches all of the text. Its groups go into the strings.
+/// Says whether the pattern matches all of the text. Its groups go into the strings.
 template <class... Groups>
 bool matches(std::string_view text, const RE2& pattern, Groups*... groups) {
   return RE2::FullMatch({text.data(), text.size()}, pattern, groups...);

@@ -9,13 +9,13 @@
 
 namespace lockstep::readers {
 
-/// The times of one run's kernels, regions or timers.
+/// This holds the times of one run's kernels, regions or timers.
 class ProfileTable {
  public:
   /// Times under one name are summed. `kind` starts the name: "kernel".
   void add(std::size_t line, std::string_view kind, std::string_view name, Printed seconds);
 
-  /// One that covers the others, so that a part's going hides nothing.
+  /// Adds one that covers the others, so that a part's going hides nothing.
   void add_total(std::size_t line, std::string_view name, Printed seconds);
 
   /// Their sum becomes such a total, if their shares show that none is left out.
@@ -36,7 +36,7 @@ class ProfileTable {
   std::vector<Part> parts_;
   std::map<std::string, std::size_t> places_;
   bool has_total_ = false;
-  double percent_ = 0;  ///< At the most.
+  double percent_ = 0;  ///< This is an upper bound.
 };
 
 }  // namespace lockstep::readers

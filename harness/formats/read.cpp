@@ -17,7 +17,7 @@ void read_named_formats(std::string_view text, RunBuilder& builder) {
   for (const LogFormat& format : log_formats) format.read(text, builder);
 }
 
-/// Empty unless it starts as JSON or XML.
+/// The result is empty unless it starts as JSON or XML.
 std::string kind_of_markup(std::string_view text) {
   static const RE2 json(R"((?s)\s*(?:\[\s*)?\{\s*".*)");
   static const RE2 xml(R"((?s)\s*<[?!a-z].*)");

@@ -18,28 +18,28 @@ inline constexpr std::size_t max_mebibytes = 1024;
 /// unknown, ambiguous or cut off.
 Run read_results(const fs::path& path, const FigureHints& hints);
 
-/// The same for bytes that came from `source`.
+/// Does the same for bytes that came from `source`.
 Run read_results(std::string bytes, const std::string& source, const FigureHints& hints);
 
-/// One file's runs, each with what the file says of when and where it was made.
+/// Gives one file's runs, each with what the file says of when and where it was made.
 std::vector<DatedRun> read_dated_runs(const fs::path& file, const FigureHints& hints);
 
-/// What `date`, a CI or the program printed near the top; empty if there is none.
+/// Gives what `date`, a CI or the program printed near the top, or nothing if there is none.
 std::string printed_time(std::string_view text);
 
-/// Thrown for a file that is not empty, and yet shows no sign of holding results.
+/// This is thrown for a file that is not empty, and yet shows no sign of holding results.
 class NoResultFile : public Error {
  public:
   explicit NoResultFile(const Error& cause) : Error(cause) {}
 };
 
-/// Nothing unless they are in a format that names itself.
+/// It gives nothing unless they are in a format that names itself.
 std::optional<Run> read_if_known(std::string bytes, const std::string& source);
 
 /// Throws if the hints make no sense, before anything is run.
 void check_hints(const FigureHints& hints);
 
-/// Whether a path that a command was given means results, and not a worker.
+/// Says whether a path that a command was given means results, and not a worker.
 bool holds_results(const fs::path& path);
 
 }  // namespace lockstep::readers

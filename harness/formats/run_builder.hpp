@@ -15,14 +15,14 @@
 
 namespace lockstep::readers {
 
-/// When and where some figures were taken, as far as their file says.
+/// This holds when and where some figures were taken, as far as their file says.
 struct RunMetadata {
-  std::string time{};  ///< As `find_time` gives it.
+  std::string time{};  ///< It is as `find_time` gives it.
   std::string commit{};
-  std::string subject{};  ///< Of that commit.
+  std::string subject{};  ///< This is the subject of that commit.
   std::string host{};
   Properties hardware{};
-  std::string suite{};  ///< Where one file holds several, each at its own times.
+  std::string suite{};  ///< This says where one file holds several, each at its own times.
 
   auto operator<=>(const RunMetadata&) const = default;
 };
@@ -44,7 +44,7 @@ class RunBuilder {
 
   void begin_file(const std::string& name);
 
-  /// Of all that is added up to the next call.
+  /// The metadata holds for all that is added up to the next call.
   void begin_occasion(RunMetadata metadata);
 
   bool keeps_occasions_apart() const { return occasions_ == Occasions::apart; }
@@ -65,8 +65,8 @@ class RunBuilder {
   /// The case failed, or was skipped.
   void add_missing(const Entry& entry, Status status, const std::string& reason);
 
-  /// A table by the name that its cases start with. One without rows becomes a failed case, unless
-  /// it has a repeat with some.
+  /// Notes a table by the name that its cases start with. One without rows becomes a failed case,
+  /// unless it has a repeat with some.
   void add_table(const Entry& entry, bool has_rows);
 
   void add_fact(const std::string& name, std::string_view value);
@@ -78,10 +78,10 @@ class RunBuilder {
 
   const std::string& file_name() const { return file_name_; }
 
-  /// Rows of any kind in this file.
+  /// These are rows of any kind in this file.
   std::size_t entries() const { return entries_; }
 
-  /// One for each occasion that has cases.
+  /// Gives one for each occasion that has cases.
   std::vector<DatedRun> finish(const std::string& source) &&;
 
  private:
@@ -108,7 +108,7 @@ class RunBuilder {
   std::set<std::string> formats_;
   std::set<TableKey> whole_tables_;
   std::map<TableKey, std::pair<std::string, std::size_t>>
-      empty_tables_;  ///< Their files and lines.
+      empty_tables_;  ///< This holds their files and lines.
   Notes notes_;
 };
 

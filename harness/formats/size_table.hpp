@@ -7,8 +7,8 @@
 
 namespace lockstep::readers {
 
-/// The rows of a table by message size, as OSU, IMB and nccl-tests print them, with other programs'
-/// output in between.
+/// This reads the rows of a table by message size, as OSU, IMB and nccl-tests print them, with
+/// other programs' output in between.
 class SizeTable {
  public:
   /// As in its cases' entries, whose names also have the size.
@@ -21,7 +21,7 @@ class SizeTable {
   /// Without `has_sizes`, it has one row.
   SizeTable(Title title, std::vector<std::string> headings, bool has_sizes, std::size_t line);
 
-  /// Whether the line is meant as its next row, even if it is damaged.
+  /// Says whether the line is meant as its next row, even if it is damaged.
   bool takes(const Lines& line, const RunBuilder& builder);
 
   /// Throws unless the row has all its columns, and all the digits of the last.
@@ -50,7 +50,7 @@ class SizeTable {
   std::size_t line_;
   std::string case_name_;
   std::int64_t size_ = -1;
-  std::int64_t first_size_ = 0;  ///< Above 0.
+  std::int64_t first_size_ = 0;  ///< It is above 0.
   std::size_t rows_ = 0;
   std::size_t columns_ = 0;
   std::string_view last_cell_;

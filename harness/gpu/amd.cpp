@@ -65,7 +65,7 @@ class ByteReader {
   std::string_view rest_;
 };
 
-/// The MessagePack note NT_AMDGPU_METADATA.
+/// Gives the MessagePack note NT_AMDGPU_METADATA.
 nlohmann::json metadata_of(const std::vector<ElfSection>& sections) {
   constexpr unsigned metadata_note = 32;
   const auto padded = [](std::size_t size) { return (size + 3) / 4 * 4; };

@@ -10,27 +10,28 @@
 
 namespace lockstep::resources {
 
-/// The limits of one SIMD, of which a compute unit has four.
+/// This holds the limits of one SIMD, of which a compute unit has four.
 struct AmdSimd {
   int waves;
-  int registers;  ///< For each lane, shared among the waves.
+  int registers;  ///< They are for each lane, shared among the waves.
   int granule;
   bool unified;   ///< Vector and accumulator registers come from the same file.
-  int lds_bytes;  ///< Of the whole compute unit.
+  int lds_bytes;  ///< They are those of the whole compute unit.
 };
 
-/// Nothing for an architecture that Lockstep does not know.
+/// It gives nothing for an architecture that Lockstep does not know.
 std::optional<AmdSimd> simd_of(const std::string& arch);
 
-/// The most registers that leave room for one block of `threads`, and for `waves` on each SIMD.
+/// Gives the most registers that leave room for one block of `threads`, and for `waves` on each
+/// SIMD.
 int amd_register_cap(const AmdSimd& simd, int threads, int waves);
 
-/// A kernel as the metadata of an AMD code object has it.
+/// This is a kernel as the metadata of an AMD code object has it.
 struct AmdKernel {
-  std::string symbol;  ///< Mangled.
-  std::string arch;    ///< "gfx90a", without features such as ":xnack-".
+  std::string symbol;  ///< It is mangled.
+  std::string arch;    ///< It is such as "gfx90a", without features such as ":xnack-".
   int source = 0;      ///< Numbers the source files of a program.
-  int vgprs = 0;       ///< On gfx90a and later, the accumulator registers included.
+  int vgprs = 0;       ///< On gfx90a and later, they include the accumulator registers.
   int agprs = 0;
   int sgprs = 0;
   int vgpr_spills = 0;
@@ -45,10 +46,12 @@ struct AmdCode {
   std::set<std::string> compilers;
 };
 
-/// From the section .hip_fatbin. Throws an Error with the cause if any of that cannot be read.
+/// Reads from the section .hip_fatbin. Throws an Error with the cause if any of that cannot be
+/// read.
 AmdCode read_amd_code(const fs::path& file);
 
-/// As the compiler reckons it: the waves of a SIMD, at the best block size that is allowed.
+/// Gives it as the compiler reckons it: the waves of a SIMD, at the best block size that is
+/// allowed.
 Occupancy amd_occupancy(const AmdSimd& simd, const AmdKernel& kernel);
 
 }  // namespace lockstep::resources

@@ -15,7 +15,7 @@
 namespace lockstep::resources {
 namespace {
 
-/// Ordered in full, so that the order of linking decides nothing.
+/// They are ordered in full, so that the order of linking decides nothing.
 auto badness(const KernelResources& k) {
   const AmdRegisters amd = k.amd.value_or(AmdRegisters());
   return std::tuple(k.spill_store_bytes, amd.accumulator, !k.cap_imposed_by.empty(), k.registers,
@@ -27,7 +27,7 @@ auto badness(const KernelResources& k) {
 
 std::vector<KernelResources> catalog(const std::vector<KernelCopy>& copies) {
   using ByArch = std::map<std::string, KernelResources>;
-  std::map<std::string, std::map<std::string, ByArch>> found;  // By name, then identity.
+  std::map<std::string, std::map<std::string, ByArch>> found;  // They go by name, then identity.
   for (const auto& [identity, kernel] : copies) {
     KernelResources& worst =
         found[kernel.name][identity].try_emplace(kernel.arch, kernel).first->second;

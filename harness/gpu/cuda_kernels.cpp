@@ -23,14 +23,15 @@ const capture::Residency& residency(const CompiledKernel& kernel, int block_size
   return kernel.residency.at(warps_in(block_size) - 1);
 }
 
-/// What cudaFuncGetAttributes gives as maxThreadsPerBlock.
+/// Says what cudaFuncGetAttributes gives as maxThreadsPerBlock.
 int largest_block(const CompiledKernel& kernel) {
   int size = static_cast<int>(kernel.residency.size()) * warp_size;
   while (size > 0 && residency(kernel, size).blocks == 0) size -= warp_size;
   return kernel.max_threads > 0 ? std::min(size, kernel.max_threads) : size;
 }
 
-/// Kokkos's own count of resident blocks. Before 4.0 it overlooked that registers come in chunks.
+/// Gives Kokkos's own count of resident blocks. Before 4.0 it overlooked that registers come in
+/// chunks.
 int blocks_by_kokkos(const CompiledKernel& kernel, int block_size, int kokkos_version) {
   constexpr int register_file = 65536;
   if (kokkos_version >= 40000) return residency(kernel, block_size).blocks;

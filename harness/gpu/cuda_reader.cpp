@@ -25,8 +25,9 @@ std::vector<capture::CaptureRecord> records_in(const fs::path& file) {
   return records;
 }
 
-/// The names of a file's kernels that no record has, less Kokkos's own. Host code registers each
-/// kernel with the runtime by its mangled name, so those are among its strings, even if stripped.
+/// Gives the names of a file's kernels that no record has, less Kokkos's own. Host code registers
+/// each kernel with the runtime by its mangled name, so those are among its strings, even if
+/// stripped.
 std::set<std::string> uncaptured_kernels(const fs::path& file,
                                          const std::vector<capture::CaptureRecord>& records) {
   std::vector<std::string> symbols = split(read_elf_section(file, ".rodata").value_or(""), '\0');

@@ -8,8 +8,8 @@
 
 namespace lockstep::resources {
 
-/// One for each vendor. It gives the kernels that it knows in a program and its libraries, of which
-/// `files` has the program first. It throws if there is code whose figures cannot be had.
+/// Gives one for each vendor. It gives the kernels that it knows in a program and its libraries, of
+/// which `files` has the program first. It throws if there is code whose figures cannot be had.
 Resources read_cuda_resources(const std::vector<fs::path>& files);
 Resources read_hip_resources(const std::vector<fs::path>& files);
 

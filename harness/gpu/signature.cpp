@@ -12,7 +12,8 @@
 namespace lockstep::resources {
 namespace {
 
-/// Of the '>' that matches the '<' at `open`; the end of the name if there is none.
+/// Gives the place of the '>' that matches the '<' at `open`, or the end of the name if there is
+/// none.
 std::size_t closing_bracket(const std::string& name, std::size_t open) {
   int depth = 0;
   for (std::size_t at = open; at < name.size(); ++at) {
@@ -37,7 +38,7 @@ bool has(const std::string& text, std::string_view part) {
   return text.find(part) != std::string::npos;
 }
 
-/// A class that is neither Kokkos's nor the standard library's.
+/// Gives a class that is neither Kokkos's nor the standard library's.
 bool is_users(const std::string& type) {
   static const std::set<std::string> built_in = {"void",  "bool",  "char",     "short",
                                                  "int",   "long",  "unsigned", "true",
@@ -68,7 +69,8 @@ std::optional<LaunchBounds> bounds_in(const TypeName& type) {
   return bounds.threads == 0 ? std::nullopt : std::optional(bounds);
 }
 
-/// Of the function that holds the symbol's first lambda. Overloads differ in nothing else.
+/// Gives the parameters of the function that holds the symbol's first lambda. Overloads differ in
+/// nothing else.
 std::string parameters_around_lambda(const std::string& symbol) {
   const std::size_t lambda = symbol.find("::{lambda");
   if (lambda == std::string::npos) return "";

@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::string_view marker = "/bounds:";
 
-/// Empty for a case that is no launch configuration.
+/// The result is empty for a case that is no launch configuration.
 std::string workload_of(const std::string& name) {
   const std::size_t end = name.rfind(marker);
   return end == std::string::npos ? "" : name.substr(0, end);

@@ -9,7 +9,7 @@ namespace lockstep {
 
 /// Cases whose names differ only from "/bounds:" on are launch configurations of one workload.
 
-/// Whether `names` holds another configuration of the same workload.
+/// Says whether `names` holds another configuration of the same workload.
 bool has_rivals(const std::string& name, const std::vector<std::string>& names);
 
 /// Ranks each workload's configurations, and gives each case the kernel that it names. Where a case
@@ -23,7 +23,7 @@ Run run_alone(const Side& side, const Experiment& experiment);
 /// another, and its stored figures must come from the same conditions.
 Run run_beside_itself(const Side& side, const Experiment& experiment);
 
-/// The same, but a case that the budget does not reach is left out, and named in a note.
+/// Does the same, but a case that the budget does not reach is left out, and named in a note.
 Run run_within_budget(const Side& side, const Experiment& experiment);
 
 }  // namespace lockstep

@@ -9,15 +9,15 @@
 
 namespace lockstep {
 
-/// The budget for comparing `cases`. Unless the user named one, it grows to fit a suite that can
-/// be decided in minutes. Whenever the usual one is too short, the user is told beforehand.
+/// Gives the budget for comparing `cases`. Unless the user named one, it grows to fit a suite that
+/// can be decided in minutes. Whenever the usual one is too short, the user is told beforehand.
 Seconds budget_for(const std::vector<Side>& sides, std::size_t cases, const Method& method);
 
-/// The least that a verdict on the case takes, on all its sides.
+/// Gives the least that a verdict on the case takes, on all its sides.
 double seconds_for_a_verdict(const Schedule& schedule);
 
-/// Names the undecided cases that take far more than their share of the budget, with an entry
-/// for lockstep.toml. Empty if there are none.
+/// Names the undecided cases that take far more than their share of the budget, with an entry for
+/// lockstep.toml. The result is empty if there are none.
 Notes note_on_costly_cases(const Run& run, const Comparison& comparison);
 
 }  // namespace lockstep

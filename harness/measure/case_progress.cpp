@@ -268,7 +268,8 @@ CaseSeries CaseProgress::final_series() const {
   return series;
 }
 
-/// Of the one side, or of each with the first. The case gets the earliest job that any pair needs.
+/// Asks it of the one side, or of each with the first. The case gets the earliest job that any pair
+/// needs.
 void CaseProgress::ask_stop_rule() {
   const std::vector<SideSeries>& all = series_.sides;
   CaseSeries pair = series_;

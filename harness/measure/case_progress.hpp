@@ -29,7 +29,7 @@ class PlacementProfile {
   std::vector<std::array<Scatter, placements_a_cycle>> sides_;
 };
 
-/// One case in the course of a measurement: what it has had, and what it needs next.
+/// This is one case in the course of a measurement: what it has had, and what it needs next.
 class CaseProgress {
  public:
   /// `sides` are those that have the case.
@@ -42,16 +42,17 @@ class CaseProgress {
   bool is_open() const { return need_.has_value(); }
   bool alternates() const { return alternates_; }
 
-  /// Why its sides could not run at the same time; empty if they could, or were told not to.
+  /// This says why its sides could not run at the same time. It is empty if they could, or were
+  /// told not to.
   std::string crowding() const { return crowding_ ? crowding_->second : ""; }
 
-  /// The placement that a launch of this kind has; nothing for the executable as it is.
+  /// Gives the placement that a launch of this kind has, or nothing for the executable as it is.
   static std::optional<std::size_t> placement_of(std::size_t launch_kind);
 
   /// `usual_round` stands in for a round's seconds until it has had one.
   CaseRequest request(double usual_round) const;
 
-  /// With an absent attempt for each side that takes part.
+  /// Gives the job with an absent attempt for each side that takes part.
   CaseJob& begin_job(bool others_wait);
   CaseJob& job() { return job_; }
 
@@ -89,7 +90,7 @@ class CaseProgress {
   void fail(std::size_t side, const std::string& reason);
 
   CaseSeries series_;
-  std::set<std::size_t> sides_;  ///< Those that have not left the case.
+  std::set<std::size_t> sides_;  ///< These are those that have not left the case.
   bool told_to_alternate_;
   bool alternates_;
   const StopRule& stop_;
@@ -100,13 +101,14 @@ class CaseProgress {
   bool trusts_layouts_ = false;
   std::string fault_of_layouts_;
 
-  /// Those of this cycle's rounds so far. They come in any order, so that cases can share launches.
+  /// These are the placements of this cycle's rounds so far. They come in any order, so that cases
+  /// can share launches.
   std::vector<std::size_t> placements_;
   LaunchKinds had_long_run_in_;  ///< Since it was last through all the steady placements.
   PlacementProfile profile_;
 
-  /// A failure that may only mean that the sides do not fit side by side. If it happens twice, the
-  /// sides try their luck alone. If it does not, it was a crash.
+  /// This is a failure that may only mean that the sides do not fit side by side. If it happens
+  /// twice, the sides try their luck alone. If it does not, it was a crash.
   std::optional<std::pair<std::size_t, std::string>> crowding_;
 };
 

@@ -59,7 +59,7 @@ class Engine {
     return open;
   }
 
-  /// False if nothing is due.
+  /// It gives false if nothing is due.
   bool launch_next() {
     const std::vector<CaseProgress*> open = open_cases();
     std::vector<CaseRequest> requests;

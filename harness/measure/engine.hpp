@@ -24,13 +24,14 @@ struct Measurement {
 };
 
 struct StopRule {
-  /// Asked after each of a case's jobs, of one side or of two. Of more, each is paired with the
-  /// first, and leaves the case when it fails or that pair has had enough: when this gives nothing.
+  /// This is asked after each of a case's jobs, of one side or of two. Of more, each is paired with
+  /// the first, and leaves the case when it fails or that pair has had enough: when this gives
+  /// nothing.
   std::function<std::optional<NextJob>(const CaseSeries&)> need;
   Budget budget;
 };
 
-/// What the engine is to measure. It knows the sides only by their numbers.
+/// This says what the engine is to measure. It knows the sides only by their numbers.
 struct Workplan {
   struct Case {
     std::string name;
@@ -50,7 +51,7 @@ using Stopwatch = std::function<double()>;
 Measurement run_engine(const Workplan& plan, const StopRule& stop, Driver& driver,
                        const Stopwatch& stopwatch, std::uint64_t seed);
 
-/// How many rounds the case has had.
+/// Says how many rounds the case has had.
 std::size_t rounds_of(const CaseSeries& series);
 
 }  // namespace lockstep

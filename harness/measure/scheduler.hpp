@@ -11,11 +11,11 @@ namespace lockstep {
 
 using LaunchKinds = std::bitset<16>;
 
-/// An open case's claim on the budget.
+/// This is an open case's claim on the budget.
 struct CaseRequest {
-  LaunchKinds kinds = 1;  ///< Of launch, in any of which its next job can be done.
-  double spent = 0;       ///< Seconds so far.
-  double next = 0;        ///< Seconds that its next job should take.
+  LaunchKinds kinds = 1;  ///< Its next job can be done in a launch of any of these kinds.
+  double spent = 0;       ///< It has taken these seconds so far.
+  double next = 0;        ///< Its next job should take these seconds.
   double excess_over_threshold = 0;
   bool has_round = false;
   std::size_t group = 0;  ///< Claims of different groups never share a launch.
@@ -31,10 +31,10 @@ struct LaunchPlan {
 struct Budget {
   double seconds = 60;
   double overtime = 0;           ///< Only suspects and unverified cases get these further seconds.
-  bool a_round_for_each = true;  ///< Whatever the time.
+  bool a_round_for_each = true;  ///< That holds whatever the time.
 };
 
-/// What suspects and unverified cases get on top of a budget.
+/// Says what suspects and unverified cases get on top of a budget.
 double overtime_for(double budget);
 
 /// Shares a budget among cases by cost. It knows no clock and no process, so the same seed and the
@@ -43,7 +43,7 @@ class Scheduler {
  public:
   Scheduler(const Budget& budget, std::uint64_t seed) : budget_(budget), random_(seed) {}
 
-  /// Whether the claim's job may start, `elapsed` seconds into the run.
+  /// Says whether the claim's job may start, `elapsed` seconds into the run.
   bool admits(const CaseRequest& request, double elapsed) const;
 
   /// `launch_seconds` is what starting and ending the sides takes.

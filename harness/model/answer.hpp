@@ -13,23 +13,23 @@
 
 namespace lockstep {
 
-/// An answer in a few sentences, for someone who was not there.
+/// This is an answer in a few sentences, for someone who was not there.
 struct Headline {
   std::string what;
   std::vector<std::string> details{};
-  std::vector<std::string> causes{};  ///< The likeliest first.
+  std::vector<std::string> causes{};  ///< The likeliest comes first.
 };
 
-/// Where an answer comes from.
+/// This says where an answer comes from.
 struct Provenance {
-  std::string version;  ///< Lockstep's.
+  std::string version;  ///< It is Lockstep's.
   std::string time;
   std::string commit;  ///< That was checked out; empty outside git.
   std::string command;
-  std::optional<std::uint32_t> seed{};  ///< Of its random choices.
+  std::optional<std::uint32_t> seed{};  ///< This is the seed of its random choices.
 };
 
-/// What a command did, where it has no figures.
+/// This says what a command did, where it has no figures.
 struct Summary {
   std::string text;
 };
@@ -49,7 +49,7 @@ struct CaseList {
   bool with_costs = false;
 };
 
-/// One thing in the cache, as `lockstep cache` shows it.
+/// This is one thing in the cache, as `lockstep cache` shows it.
 struct CacheItem {
   std::string kind;
   std::string name;
@@ -64,7 +64,7 @@ struct CacheListing {
   bool pruned = false;
 };
 
-/// All that a command has found. Its JSON and each of its reports are made from this.
+/// This holds all that a command has found. Its JSON and each of its reports are made from this.
 struct Answer {
   using Body = std::variant<Summary, Failure, CaseList, CacheListing, Run, Resources, Comparison,
                             Matrix, Bisection, History, Checkup>;
@@ -76,8 +76,9 @@ struct Answer {
   bool is_saved = false;  ///< It was read from an earlier command's JSON.
 };
 
-/// Whether the answer keeps the promise of a green gate: each case is known to be less than its
-/// ceiling slower, or is excused by name. The exit code, JUnit and the recipes only pass this on.
+/// Says whether the answer keeps the promise of a green gate: each case is known to be less than
+/// its ceiling slower, or is excused by name. The exit code, JUnit and the recipes only pass this
+/// on.
 bool passes(const Answer& answer);
 
 }  // namespace lockstep

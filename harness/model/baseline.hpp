@@ -8,23 +8,25 @@
 
 namespace lockstep {
 
-/// How to build a worker from a checkout: by `command` if there is one, else with CMake.
+/// This says how to build a worker from a checkout: by `command` if there is one, else with CMake.
 /// Values may hold {checkout} and {home}.
 struct Recipe {
   std::string command;
-  std::string worker;      ///< Relative to the checkout, or to CMake's build folder.
-  std::string source_dir;  ///< Of the CMake project, relative to the checkout.
+  std::string worker;      ///< It is relative to the checkout, or to CMake's build folder.
+  std::string source_dir;  ///< This is the folder of the CMake project, relative to the checkout.
   Properties cmake_options;
 
   bool empty() const { return worker.empty() && command.empty(); }
   bool operator==(const Recipe&) const = default;
 };
 
-/// What a side was made of and ran with, beyond its commit and recipe.
+/// This holds what a side was made of and ran with, beyond its commit and recipe.
 struct SideIdentity {
-  Environment settings;  ///< Those of --env. Values may hold {checkout} and {home}, or be withheld.
-  Properties dependencies;  ///< Digests of what it was built from; see build/dependencies.hpp.
-  Properties files;         ///< Digests of the project's files that it read or loaded.
+  /// These are the settings of --env. Values may hold {checkout} and {home}, or be withheld.
+  Environment settings;
+  /// These are digests of what it was built from; see build/dependencies.hpp.
+  Properties dependencies;
+  Properties files;  ///< These are digests of the project's files that it read or loaded.
   bool operator==(const SideIdentity&) const = default;
 };
 
@@ -32,13 +34,14 @@ struct SideIdentity {
 struct Baseline {
   std::string label;
   std::string reason;
-  std::vector<std::string> recorded;  ///< When each run was made, in UTC.
-  std::string commit;                 ///< Empty outside git.
+  std::vector<std::string> recorded;  ///< This says when each run was made, in UTC.
+  std::string commit;                 ///< It is empty outside git.
   bool dirty = false;
   std::string worker_name;
   std::string worker_id;  ///< Names the kept worker in the cache.
   Recipe recipe;
-  std::optional<SideIdentity> identity;  ///< Not before format 5, nor for result files.
+  /// A baseline before format 5 has none, nor has one of result files.
+  std::optional<SideIdentity> identity;
   Run run;  ///< Its traffic is of all the cases together, summed over the hosts.
 };
 

@@ -9,19 +9,20 @@
 
 namespace lockstep {
 
-/// How well one case can be compared on this machine.
+/// This says how well one case can be compared on this machine.
 struct Sensitivity {
   std::string name;
-  std::string problem;  ///< Why it was not measured.
+  std::string problem;  ///< This says why it was not measured.
   std::size_t rounds = 0;
-  double noise = 0;                  ///< Of one round's log ratio, as an sd.
-  std::optional<double> detectable;  ///< Nothing if the budget is too short for any verdict.
+  double noise = 0;  ///< This is the sd of one round's log ratio.
+  /// It holds nothing if the budget is too short for any verdict.
+  std::optional<double> detectable;
   double threshold = 0;
 };
 
 struct Diagnosis {
-  std::string
-      kind;  ///< "governor", "pinning", "oversubscription", "build", "load", "gpu" or "bias".
+  std::string kind;  ///< It is such as "governor", "pinning", "oversubscription", "build", "load",
+                     ///< "gpu" or "bias".
   std::string symptom;
   std::string remedy;
 };
@@ -31,7 +32,7 @@ struct Checkup {
   Fingerprint fingerprint;
   double budget = 0;
   double seconds = 0;
-  std::vector<Sensitivity> cases;  ///< The least_sensitive first.
+  std::vector<Sensitivity> cases;  ///< The least sensitive comes first.
   std::vector<Diagnosis> diagnoses;
   Notes notes;
 };

@@ -12,7 +12,7 @@
 
 namespace lockstep {
 
-/// What one network adapter carried on each side.
+/// This holds what one network adapter carried on each side.
 struct AdapterChange {
   AdapterChange() = default;
   /// The shares are of the host's bytes: those sent, unless the adapter lost only those received.
@@ -24,7 +24,7 @@ struct AdapterChange {
   Finding finding;  ///< It is `slower` if the adapter has lost its share of the traffic.
 };
 
-/// The peak memory of each rank on each side.
+/// This holds the peak memory of each rank on each side.
 struct MemoryChange {
   std::vector<std::int64_t> old_bytes;  ///< These are empty where the peaks cannot be measured.
   std::vector<std::int64_t> new_bytes;
@@ -41,7 +41,7 @@ struct ComparedSide {
   std::string name;
   Fingerprint fingerprint;
   Hosts hosts;
-  std::string executable{};  ///< Empty for a command or a file.
+  std::string executable{};  ///< It is empty for a command or a file.
 };
 
 struct Comparison {
@@ -53,15 +53,17 @@ struct Comparison {
   std::vector<AdapterChange> adapters;
   MemoryChange memory;
   std::vector<Waived> waived;
-  std::vector<GateChange> loosened;  ///< What the change relaxes, which holds once it is merged.
-  std::vector<GateChange> excused;   ///< What the old side's gate covered, and is not compared.
-  std::string against;               ///< The old side's commit, under check --against.
-  std::string configuration;         ///< CMake has configured that commit with this command.
-  bool is_same_commit = false;       ///< That commit is today's, and both sides are started alike.
+  /// This says what the change relaxes, which holds once it is merged.
+  std::vector<GateChange> loosened;
+  /// This says what the old side's gate covered, and is not compared.
+  std::vector<GateChange> excused;
+  std::string against;          ///< This is the old side's commit, under check --against.
+  std::string configuration;    ///< CMake has configured that commit with this command.
+  bool is_same_commit = false;  ///< That commit is today's, and both sides are started alike.
   std::vector<Difference> system_changes;  ///< Since the baseline was recorded.
-  std::string stored_role;                 ///< What the rows with a stored basis count for.
+  std::string stored_role;  ///< This says what the rows with a stored basis count for.
   Notes notes;
-  bool timed = true;        ///< False if GPU resources decide alone.
+  bool timed = true;        ///< It is false if GPU resources decide alone.
   bool alternated = false;  ///< Some case ran in whole launches, not in lock step.
   double seconds = 0;
   double budget = 0;
@@ -72,10 +74,10 @@ struct Comparison {
 /// idle, and then the memory if it has a limit.
 std::vector<const Finding*> findings_of(const Comparison& comparison);
 
-/// The worst of its cases'. An adapter or the memory can make it worse, but never a pass.
+/// Gives the worst of its cases'. An adapter or the memory can make it worse, but never a pass.
 Verdict overall_verdict(const Comparison& comparison);
 
-/// That of its verdict. But a change that only adds cases has nothing to be slower than, and
+/// It is that of its verdict. But a change that only adds cases has nothing to be slower than, and
 /// passes.
 ExitCode exit_code(const Comparison& comparison);
 
@@ -87,7 +89,7 @@ inline bool is_main_row(const Finding& row, const Comparison& comparison) {
 using RowTest = bool (*)(const Finding&);
 bool has_row(const Comparison& comparison, RowTest test);
 
-/// Null if it has none.
+/// The result is null if it has none.
 const Finding* find_row(const Comparison& comparison, const std::string& name, Basis basis);
 
 }  // namespace lockstep

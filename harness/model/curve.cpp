@@ -12,7 +12,7 @@ namespace lockstep {
 namespace {
 
 struct SizePart {
-  std::size_t index;  ///< Among the parts of the name.
+  std::size_t index;  ///< This is its place among the parts of the name.
   std::string key;
   std::int64_t size;
 };
@@ -23,7 +23,7 @@ std::optional<SizePart> size_part(const std::vector<std::string>& parts) {
   std::optional<SizePart> found;
   for (std::size_t i = 1; i < parts.size(); ++i) {
     const std::string& part = parts[i];
-    const std::size_t digits = part.find(':') + 1;  // 0 if there is no key.
+    const std::size_t digits = part.find(':') + 1;  // It is 0 if there is no key.
     SizePart candidate{i, part.substr(0, std::max<std::size_t>(digits, 1) - 1), 0};
     const char* end = part.data() + part.size();
     const auto [stop, error] = std::from_chars(part.data() + digits, end, candidate.size);

@@ -10,7 +10,7 @@
 namespace lockstep {
 
 std::function<bool(const std::string&)> Selection::matcher() const {
-  const bool negated = filter.starts_with('-');  // As in Google Benchmark.
+  const bool negated = filter.starts_with('-');  // Google Benchmark does the same.
   const auto is_found = searcher_for("--filter", filter.substr(negated ? 1 : 0));
   return [is_found, negated, *this](const std::string& name) {
     if (required.contains(name)) return true;

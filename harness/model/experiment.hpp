@@ -14,38 +14,41 @@ namespace lockstep {
 
 /// Which cases a command is about.
 struct Selection {
-  std::string filter{};  ///< A regular expression, or one after a minus; empty selects all.
+  std::string filter{};  ///< It is a regular expression, or one after a minus; empty selects all.
   bool large = false;
-  std::set<std::string> also{};  ///< Cases that are selected whatever the filter and their size.
+  /// These are cases that are selected whatever the filter and their size.
+  std::set<std::string> also{};
   std::vector<Rule> exclusions{};
-  std::string rules_file{};  ///< Where those come from.
+  std::string rules_file{};  ///< This says where those come from.
   std::set<std::string>
       required{};  ///< The old side's gate covers these, so nothing deselects them.
 
   /// Throws if the filter is no regular expression.
   std::function<bool(const std::string&)> matcher() const;
 
-  /// Whether a large case that matches is to be run.
+  /// Says whether a large case that matches is to be run.
   bool takes_large(const std::string& name) const {
     return large || also.contains(name) || required.contains(name);
   }
 };
 
-/// Less the cases that are not selected. Throws if that is all of them.
+/// Gives it less the cases that are not selected. Throws if that is all of them.
 Run selected(Run run, const Selection& selection);
 
-/// How the sides' turns are taken.
+/// This says how the sides' turns are taken.
 struct Method {
   Seconds budget{60};
   bool budget_may_grow = true;  ///< The user named none.
   bool as_built = false;        ///< Move neither code nor data.
-  bool alternate = false;       ///< Whole launches in turn, instead of lock step.
+  bool alternate = false;       ///< The sides take whole launches in turn.
   bool keep_throttled = false;
   bool trust_settings = false;  ///< Measure even those that no library knows.
   bool survey_network = true;
-  Seconds time_to_explain{15};  ///< For all that is slower; 0 to explain nothing.
-  bool explains_all = false;    ///< Whatever the verdict, with that time for each case.
-  std::function<bool(const std::string&)> is_management_adapter{};  ///< Empty to guess.
+  Seconds time_to_explain{15};  ///< All that is slower shares it. With 0, nothing is explained.
+  /// Each case is explained whatever the verdict, with that time for each.
+  bool explains_all = false;
+  /// It is empty in order to guess.
+  std::function<bool(const std::string&)> is_management_adapter{};
 
   /// If it is not empty, each case runs after those that come before it here, as it does alone.
   std::vector<std::string> run_order{};
@@ -55,7 +58,7 @@ struct Method {
   }
 };
 
-/// What is measured, how, and what counts as slower.
+/// This holds what is measured, how, and what counts as slower.
 struct Experiment {
   Selection selection;
   Method method;

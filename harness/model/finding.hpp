@@ -12,11 +12,11 @@
 
 namespace lockstep {
 
-/// Worst first. A run's verdict is the first that any of its cases has.
+/// The worst comes first. A run's verdict is the first that any of its cases has.
 enum class Verdict { failed, slower, undecided, faster, same, new_case, skipped };
 
-/// Whether the old figure was measured beside the new one, or read from a baseline; or whether both
-/// come from the compiler, which users know as "static".
+/// It says whether the old figure was measured beside the new one, or read from a baseline; or
+/// whether both come from the compiler, which users know as "static".
 enum class Basis { live, stored, compiled };
 
 /// New cost over old cost, with its 95% interval. Above 1 is worse.
@@ -33,7 +33,7 @@ struct LongRunSize {
   std::size_t launches = 0;  ///< That ran a long run.
 };
 
-/// A figure that is judged in place of a time.
+/// This is a figure that is judged in place of a time.
 struct Quantity {
   static constexpr const char* share_of_bytes = "share_of_bytes";
   static constexpr const char* peak_memory = "peak_memory";
@@ -44,12 +44,13 @@ struct Quantity {
   std::optional<double> after;
 };
 
-/// The verdict on one thing: a case's time, a GPU kernel, a network adapter or a rank's memory.
+/// This is the verdict on one thing: a case's time, a GPU kernel, a network adapter or a rank's
+/// memory.
 struct Finding {
   std::string name;
   Verdict verdict = Verdict::undecided;
   Basis basis = Basis::live;
-  bool gates = true;  ///< False for a remark, which leaves the run's verdict alone.
+  bool gates = true;  ///< It is false for a remark, which leaves the run's verdict alone.
   std::string reason;
   std::optional<Quantity> quantity;  ///< Only a finding on a case's time has none.
   double threshold = 0;
@@ -58,10 +59,12 @@ struct Finding {
   std::optional<double> old_seconds;
   std::optional<double> new_seconds;
   std::optional<CostRatio> ratio;
-  std::optional<double> as_built_ratio;  ///< Nothing unless the code's placement was varied.
-  std::string work_unit;  ///< "item" or "byte" if their count changed. The ratio is then for one.
+  /// It holds nothing unless the code's placement was varied.
+  std::optional<double> as_built_ratio;
+  /// It is "item" or "byte" if their count changed. The ratio is then for one.
+  std::string work_unit;
   std::optional<LongRunSize> long_run;
-  std::vector<std::string> remarks;  ///< What the ratio alone does not tell.
+  std::vector<std::string> remarks;  ///< This says what the ratio alone does not tell.
   std::optional<double> seconds_to_settle;
   Phases old_phases;
   Phases new_phases;
@@ -69,7 +72,8 @@ struct Finding {
   CounterValues new_counters;
   SideSeries old_side;
   SideSeries new_side;
-  std::optional<KernelResources> old_kernel;  ///< With a compiled basis, in place of the times.
+  /// With a compiled basis, these stand in place of the times.
+  std::optional<KernelResources> old_kernel;
   std::optional<KernelResources> new_kernel;
   Explanation explanation;
   std::vector<std::string> earlier_cases;  ///< It was measured after these, as it depends on them.
@@ -79,18 +83,19 @@ struct Finding {
 Quantity quantity_of(const std::optional<KernelResources>& before,
                      const std::optional<KernelResources>& after);
 
-/// The side that says how the row's figures are to be shown.
+/// Gives the side that says how the row's figures are to be shown.
 inline const SideSeries& shown_side(const Finding& row) {
   return row.new_side.status == Status::measured ? row.new_side : row.old_side;
 }
 
-/// Whether it counts and is undecided, although its whole interval lies past its threshold.
+/// Says whether it counts and is undecided, although its whole interval lies past its threshold.
 bool is_likely_slower(const Finding& row);
 
-/// Whether it counts and is undecided, and a slowdown as large as its ceiling is not ruled out.
+/// Says whether it counts and is undecided, and a slowdown as large as its ceiling is not ruled
+/// out.
 bool is_unverified(const Finding& row);
 
-/// Whether it is either of those. Then no flag makes its run pass.
+/// Says whether it is either of those. Then no flag makes its run pass.
 bool fails_undecided(const Finding& row);
 
 void sort_worst_first(std::vector<Finding>& cases);

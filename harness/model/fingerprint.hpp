@@ -7,7 +7,7 @@
 
 namespace lockstep {
 
-/// How a worker is spread over the machine. One that is not run has 0 nodes, and its GPU
+/// This says how a worker is spread over the machine. One that is not run has 0 nodes, and its GPU
 /// architectures for a back end. So has what is no worker, and "command" or "OSU results".
 struct Shape {
   std::string backend;
@@ -27,12 +27,12 @@ struct Shape {
 inline constexpr const char* transport_files_fact = "mpi.files";
 
 struct Fingerprint {
-  Properties hardware;  ///< Stable. With the shape, it is a baseline's key.
+  Properties hardware;  ///< These facts are stable. With the shape, it is a baseline's key.
   Shape shape;
-  Properties software;  ///< What is under test: recorded, compared and shown.
+  Properties software;  ///< This is what is under test: recorded, compared and shown.
 };
 
-/// A fact that differs between two fingerprints. An absent fact is empty.
+/// This is a fact that differs between two fingerprints. An absent fact is empty.
 struct Difference {
   std::string name;
   std::string old_value;
@@ -44,7 +44,7 @@ struct Difference {
 std::vector<Difference> differences(const Properties& old_facts, const Properties& new_facts);
 std::vector<Difference> differences(const Fingerprint& old_print, const Fingerprint& new_print);
 
-/// "OpenMP, 1 node, 2 ranks a node, 1 thread a rank"
+/// Gives "OpenMP, 1 node, 2 ranks a node, 1 thread a rank"
 std::string describe(const Shape& shape);
 
 }  // namespace lockstep

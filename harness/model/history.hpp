@@ -11,53 +11,57 @@
 
 namespace lockstep {
 
-/// Of a run that came from a result file.
+/// A run that came from a result file has this.
 struct ResultFile {
-  std::string path;  ///< Its last parts.
+  std::string path;  ///< It keeps only its last parts.
   std::string host;
-  std::string suite;    ///< Where one file holds several.
-  std::string subject;  ///< Of its commit.
+  std::string suite;    ///< This says where one file holds several.
+  std::string subject;  ///< This is the subject of its commit.
   std::string id;       ///< The same whenever it is added.
-  std::string added;    ///< The time, to a microsecond, and so the same only within one command.
-  std::string fault;    ///< Why it has no figures.
+  /// It is the time, to a microsecond, and so the same only within one command.
+  std::string added;
+  std::string fault;  ///< This says why it has no figures.
 };
 
-/// One file of a history.
+/// This is one file of a history.
 struct HistoryEntry {
   std::string time;
-  std::string commit;  ///< Empty if it is not known.
+  std::string commit;  ///< It is empty if it is not known.
   bool dirty = false;
   std::string label;
-  std::string build;  ///< For bisect: how a checkout is built, and the flags that then run it.
+  /// These tell bisect how a checkout is built, and the flags that then run it.
+  std::string build;
   std::string flags;
   Run run;
   std::optional<ResultFile> file{};
 };
 
-/// How one case moved. `from` is the last run that is surely before, and `to` the first after.
+/// This says how one case moved. `from` is the last run that is surely before, and `to` the first
+/// after.
 struct Movement {
   std::string name;
   double cost_ratio = 1;
   std::size_t from = 0;
   std::size_t to = 0;
   bool lasts = true;    ///< The latest runs still have most of it.
-  bool is_new = false;  ///< A slowdown that only the latest runs show.
+  bool is_new = false;  ///< It is a slowdown that only the latest runs show.
 };
 
-/// Cases that moved together.
+/// This holds cases that moved together.
 struct ChangePoint {
   bool is_drift = false;
-  std::vector<Movement> cases;  ///< The worst first. Its runs are the ones that the rest is of.
+  /// The worst comes first. Its runs are the ones that the rest is of.
+  std::vector<Movement> cases;
   std::string title;
   std::vector<Difference> differences;
-  std::string bisect;     ///< Empty if nothing is known to search.
-  std::string subject{};  ///< Of the commit after it, if a file told.
+  std::string bisect;     ///< It is empty if nothing is known to search.
+  std::string subject{};  ///< This is the subject of the commit after it, if a file told.
 };
 
-/// Cases that no longer give results.
+/// These are cases that no longer give results.
 struct Stopped {
   std::vector<std::string> cases;  ///< None stands for all.
-  std::string last_result;         ///< Its time; empty if there never was one.
+  std::string last_result;         ///< It is its time, or nothing if there never was one.
   std::size_t missed = 0;          ///< Runs since.
   std::string reason;
   bool is_new = false;
@@ -70,15 +74,15 @@ struct Timeline {
   std::vector<std::optional<double>> levels;
 };
 
-/// The runs of one hardware class, shape, label and suite.
+/// This holds the runs of one hardware class, shape, label and suite.
 struct MachineHistory {
   std::string name;
-  std::string suite;               ///< Empty unless they came from files.
-  std::vector<HistoryEntry> runs;  ///< In order, and without their cases.
+  std::string suite;               ///< It is empty unless they came from files.
+  std::vector<HistoryEntry> runs;  ///< They are in order, and without their cases.
   std::size_t cases = 0;
-  std::optional<double> drift;             ///< The median case's, as an sd.
-  std::vector<ChangePoint> change_points;  ///< The latest first.
-  std::vector<Timeline> timelines;         ///< Of a few cases, those that moved first.
+  std::optional<double> drift;             ///< This is the median case's, as an sd.
+  std::vector<ChangePoint> change_points;  ///< The latest comes first.
+  std::vector<Timeline> timelines;  ///< Only a few cases have one, and those that moved come first.
   std::vector<Stopped> stopped;
 };
 
@@ -95,12 +99,13 @@ inline Verdict verdict_of(const Movement& moved) {
   return moved.cost_ratio > 1 ? Verdict::slower : Verdict::faster;
 }
 
-/// To sort by: new slowdowns, those that last, and then the rest, each with the largest first.
+/// Gives a key that sorts new slowdowns first, then those that last, and then the rest, each with
+/// the largest first.
 std::tuple<bool, bool, double> rank_of(const Movement& moved);
 
 std::vector<Movement> movements_in(const History& history);
 
-/// The worst of what it shows, however long ago; for a gate, of what is new.
+/// Gives the worst of what it shows, however long ago; for a gate, of what is new.
 Verdict overall_verdict(const History& history);
 
 }  // namespace lockstep

@@ -11,7 +11,7 @@
 namespace lockstep {
 
 struct Plan {
-  std::vector<Setup> cells;  ///< The reference first.
+  std::vector<Setup> cells;  ///< The reference comes first.
   std::string filter;
   std::optional<double> threshold;
   std::optional<double> budget;
@@ -23,22 +23,22 @@ struct Cell {
 
   Setup setup;
   Status status = Status::planned;
-  std::string reason{};  ///< Why it was skipped, or failed.
-  std::string log{};     ///< Of its build.
+  std::string reason{};  ///< This says why it was skipped, or failed.
+  std::string log{};     ///< This is the log of its build.
   Fingerprint fingerprint{};
-  std::optional<Comparison> comparison{};  ///< With the reference.
+  std::optional<Comparison> comparison{};  ///< It compares the cell with the reference.
   std::string executable{};
 };
 
-/// How a cell does over some sizes, against the reference.
+/// This says how a cell does over some sizes, against the reference.
 struct CellScore {
   std::size_t cell = 0;
   double least_ratio = 1;
   double most_ratio = 1;
-  double peak_bytes = 0;  ///< Of its largest rank, over all cases.
+  double peak_bytes = 0;  ///< They are those of its largest rank, over all cases.
 };
 
-/// The best cell for a range of one sweep's sizes.
+/// This is the best cell for a range of one sweep's sizes.
 struct Advice {
   Sweep sweep;
   std::int64_t from = 0;
@@ -51,21 +51,21 @@ struct Advice {
 
 struct Matrix {
   std::vector<Cell> cells;
-  std::optional<std::size_t> reference;  ///< The first cell that ran.
-  Run reference_run;                     ///< Empty if nothing was timed.
+  std::optional<std::size_t> reference;  ///< It is the first cell that ran.
+  Run reference_run;                     ///< It is empty if nothing was timed.
   std::vector<Advice> advice;
   Notes notes;
-  int builds = 0;  ///< Made, as against found in the cache.
+  int builds = 0;  ///< So many were made, and not found in the cache.
   double seconds = 0;
 };
 
-/// The worst of any cell's; nothing if the cells were only listed or built.
+/// Gives the worst of any cell's, or nothing if the cells were only listed or built.
 std::optional<Verdict> overall_verdict(const Matrix& matrix);
 
-/// The peak memory of a cell's largest rank; 0 if it is not known.
+/// Gives the peak memory of a cell's largest rank, or 0 if it is not known.
 double largest_peak(const Matrix& matrix, std::size_t cell);
 
-/// Lines of shell that give a job the cell's settings. Secrets are left out.
+/// Gives lines of shell that give a job the cell's settings. Secrets are left out.
 std::vector<std::string> export_lines(const Cell& cell);
 
 std::string_view to_string(Cell::Status status);

@@ -14,7 +14,7 @@
 namespace lockstep {
 namespace {
 
-/// A positive number followed by one of `units`, in the base unit.
+/// Gives a positive number followed by one of `units`, in the base unit.
 std::optional<double> parse_quantity(const std::string& text,
                                      const std::map<std::string, double>& units) {
   constexpr double absurd = 1e8;

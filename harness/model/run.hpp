@@ -14,14 +14,14 @@
 
 namespace lockstep {
 
-/// What giving turns cost the harness itself.
+/// This says what giving turns cost the harness itself.
 struct Overhead {
   std::int64_t turns = 0;
-  std::int64_t messages = 0;  ///< Sent and received, as are the bytes.
+  std::int64_t messages = 0;  ///< They count what was sent and received, as are the bytes.
   std::int64_t bytes = 0;
   double cpu_seconds = 0;
-  double launch_seconds = 0;  ///< Starting and ending the sides.
-  double timed_seconds = 0;   ///< Within the turns' clocks. All other time buys no samples.
+  double launch_seconds = 0;  ///< They go to starting and ending the sides.
+  double timed_seconds = 0;  ///< They lie within the turns' clocks. All other time buys no samples.
 
   void operator+=(const Overhead& more) {
     turns += more.turns;
@@ -33,28 +33,29 @@ struct Overhead {
   }
 };
 
-/// What one side did with one case.
+/// This holds what one side did with one case.
 struct CaseRun {
   std::string name;
   SideSeries series{};
-  Cost cost{};                    ///< Over all its rounds, or all its repeats.
+  Cost cost{};                    ///< It is over all its rounds, or all its repeats.
   std::vector<double> repeats{};  ///< The cost in each separate run. A measurement is one.
-  double rounding_error = 0;      ///< The sd of the log that more repeats would not lessen.
-  double spread = 0;  ///< The relative sd of repetitions within one run; 0 if it is not known.
+  double rounding_error = 0;      ///< This is the sd of the log that more repeats would not lessen.
+  /// This is the relative sd of repetitions within one run, or 0 if it is not known.
+  double spread = 0;
   double timed_seconds = 0;  ///< That one run's figure was taken over; 0 if it is not known.
   Schedule schedule{};
-  std::optional<KernelResources> kernel{};  ///< The one that its attribute "kernel" names.
+  std::optional<KernelResources> kernel{};  ///< This is the one that its attribute "kernel" names.
 
   bool is_measured() const { return series.status == Status::measured; }
 };
 
 struct RankedCase {
-  std::size_t row;        ///< In the run's cases.
-  double cost_ratio = 1;  ///< Over the best one's cost.
+  std::size_t row;        ///< This is its place in the run's cases.
+  double cost_ratio = 1;  ///< This is over the best one's cost.
   bool tied_for_best = false;
 };
 
-/// The launch configurations of one workload, the fastest first.
+/// This holds the launch configurations of one workload, the fastest first.
 struct Ranking {
   std::string workload;
   std::vector<RankedCase> ranked;
@@ -62,7 +63,7 @@ struct Ranking {
 
 enum class Source { workers, commands, files };
 
-/// What reports and profiles need to know of the figures from one source.
+/// This holds what reports and profiles need to know of the figures from one source.
 struct SourceTraits {
   const char* noun;       ///< Reports call one side of it this.
   bool is_measured_here;  ///< Lockstep has run it, and has not only read its figures.
@@ -76,7 +77,7 @@ const SourceTraits& traits_of(Source source);
 /// The figures of one side, wherever they come from: a measurement, a result file, a baseline, a
 /// history or a bisect. One that only knows its GPU kernels has no cases.
 struct Run {
-  std::string name{};  ///< What reports call the side.
+  std::string name{};  ///< This says what reports call the side.
   Source source = Source::workers;
   Fingerprint fingerprint{};
   std::vector<CaseRun> cases{};
@@ -89,19 +90,20 @@ struct Run {
   std::vector<Ranking> rankings{};
   Hosts hosts{};
   std::string executable{};
-  std::vector<std::int64_t> peak_bytes{};  ///< By rank.
-  std::string last_words{};                ///< Of a command, quoted.
+  std::vector<std::int64_t> peak_bytes{};  ///< They go by rank.
+  std::string last_words{};                ///< They are those of a command, quoted.
   bool alternated = false;                 ///< Some case ran in whole launches, not in lock step.
   double seconds = 0;
   Overhead overhead{};
 
-  /// Null if it has none.
+  /// The result is null if it has none.
   const CaseRun* find(const std::string& case_name) const;
 
   std::vector<std::string> case_names() const;
 };
 
-/// Whether a case of a profile is one of its parts, and not some other program's in the same file.
+/// Says whether a case of a profile is one of its parts, and not some other program's in the same
+/// file.
 bool is_part_of_profile(std::string_view case_name);
 
 Run run_of_kernels(std::string name, Resources resources);

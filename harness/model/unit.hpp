@@ -5,13 +5,15 @@
 
 namespace lockstep {
 
-/// What a figure in some other program's unit means. Verdicts go by cost, of which less is better.
+/// This is what a figure in some other program's unit means. Verdicts go by cost, of which less is
+/// better.
 struct Unit {
-  std::string metric;  ///< "bandwidth"
-  std::string name;    ///< "MB/s"
+  std::string metric;  ///< It is such as "bandwidth".
+  std::string name;    ///< It is such as "MB/s".
   bool more_is_better = false;
   double scale = 1;
-  std::string cost_unit = "s";  ///< Such as "s/B" where the work of an iteration is not known.
+  /// It is such as "s/B" where the work of an iteration is not known.
+  std::string cost_unit = "s";
 
   double cost(double figure) const { return more_is_better ? scale / figure : scale * figure; }
   double figure(double cost) const { return more_is_better ? scale / cost : cost / scale; }
@@ -19,12 +21,12 @@ struct Unit {
   bool operator==(const Unit&) const = default;
 };
 
-/// The user's word on figures that do not explain themselves.
+/// This holds the user's word on figures that do not explain themselves.
 struct FigureHints {
   std::string regex;
   std::string unit;
   std::optional<bool> more_is_better;
-  std::string column{};  ///< The heading, in a CSV.
+  std::string column{};  ///< This is the heading, in a CSV.
 
   bool any() const { return !(regex + unit + column).empty() || more_is_better.has_value(); }
 };

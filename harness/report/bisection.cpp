@@ -167,7 +167,8 @@ void add_suspects(Section& section, const Culprit& finding) {
       lines.emplace_back("The good end has it and the bad end lacks it: the change is its loss.");
     const std::vector<std::string> problem = split(suspect.problem, '\n');
     for (std::size_t i = 0; i < problem.size(); ++i) {
-      if (i < 2 || i + 1 == problem.size()) lines.push_back(problem[i]);  // The cause, and its log.
+      if (i < 2 || i + 1 == problem.size())
+        lines.push_back(problem[i]);  // This gives the cause, and its log.
     }
     if (&suspect == &finding.suspects.back() && !finding.merge.empty())
       lines.push_back("brought in by the merge " + short_name(finding.merge));

@@ -29,7 +29,7 @@ bool is_within_noise(const Finding* row) {
   return row->verdict == Verdict::undecided || row->verdict == Verdict::same;
 }
 
-/// A stored figure that is only a remark on the machine.
+/// Gives a stored figure that is only a remark on the machine.
 bool is_aside(const Finding& row) {
   return row.basis == Basis::stored && !row.gates && has_moved(row.verdict);
 }
@@ -41,7 +41,7 @@ class CaseTables {
     for (const Finding* row : rows) scale_.include(row->ratio);
   }
 
-  /// Among many, all but the worst of the rows that do not stand out give way to a line.
+  /// Among many rows that do not stand out, all but the worst give way to one line.
   void add_lone(const Rows& rows) {
     constexpr int max_uneventful = 10;
     Table table = table_of(rows);

@@ -26,11 +26,11 @@ std::vector<const SideSeries*> new_sides(const Rows& rows);
 /// Iterations a second, or "-".
 std::string format_rate_of(const std::optional<double>& seconds);
 
-/// The same in the case's own unit, unless the `unit` that its table shares is empty.
+/// Gives the same in the case's own unit, unless the `unit` that its table shares is empty.
 std::string format_figure(const std::string& name, const SideSeries& series,
                           const std::optional<double>& seconds, const std::string& unit);
 
-/// A verdict that is a slowdown, a gain or a failure.
+/// Gives a verdict that is a slowdown, a gain or a failure.
 inline bool has_moved(Verdict verdict) {
   return verdict <= Verdict::slower || verdict == Verdict::faster;
 }
@@ -46,15 +46,15 @@ class IntervalScale {
   double high_ = 0.05;
 };
 
-/// The rows that lie on no curve as one table, and then each curve with its own. All have one
+/// Adds the rows that lie on no curve as one table, and then each curve with its own. All have one
 /// basis.
 void add_cases(Section& section, const Comparison& comparison, const Rows& rows);
 
-/// A chart of each curve of these comparisons, which go by their cells' numbers or by "". The
+/// Gives a chart of each curve of these comparisons, which go by their cells' numbers or by "". The
 /// largest losses come first.
 Section curves_section(const std::vector<std::pair<std::string, const Comparison*>>& comparisons);
 
-/// Null if the row lies on none.
+/// The result is null if the row lies on none.
 const Curve* curve_through(const Comparison& comparison, const Finding& row);
 
 /// For an undecided row with a ceiling: "at most 2.4% slower, and its threshold is 2%".

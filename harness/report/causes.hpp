@@ -8,17 +8,18 @@
 
 namespace lockstep::report {
 
-/// A sentence for each of the two largest causes, to follow "Likely cause: ".
+/// Gives a sentence for each of the two largest causes, to follow "Likely cause: ".
 std::vector<std::string> cause_sentences(const Explanation& explanation);
 
-/// What is to be said where a profile found no cause; empty if it found one, or there is none.
+/// Gives what is to be said where a profile found no cause, or nothing if it found one, or there is
+/// none.
 std::string without_cause(const Explanation& explanation);
 
-/// Where a debugger or another profiler finds them. Nothing is added for a command.
+/// Says where a debugger or another profiler finds them. Nothing is added for a command.
 void add_executables(Section& section, const std::string& before, const std::string& after);
 
-/// The causes with a chart, the counts, the time by label and by function, and the machine code.
-/// `subject` names the case.
+/// Gives the causes with a chart, the counts, the time by label and by function, and the machine
+/// code. `subject` names the case.
 Section causes_section(const std::string& subject, const Explanation& explanation);
 
 }  // namespace lockstep::report

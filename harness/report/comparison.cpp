@@ -14,7 +14,7 @@
 namespace lockstep::report {
 namespace {
 
-/// "The time of a timestep"; empty if the rows have units of their own.
+/// Gives a phrase such as "The time of a timestep", or nothing if the rows have units of their own.
 std::string what_is_shown(const Rows& rows) {
   if (std::ranges::none_of(rows, [](const Finding* row) {
         return is_shown_by_time(*row) && own_unit(shown_side(*row)).empty();

@@ -44,7 +44,7 @@ std::string what_would_settle(const Comparison& comparison, const Rows& undecide
                      std::ceil(whole - comparison.budget), std::ceil(whole));
 }
 
-/// What `same` is a claim about. Empty where no case needed a long run.
+/// Says what `same` is a claim about. The result is empty where no case needed a long run.
 std::vector<std::string> describe_long_runs(const Rows& rows) {
   std::vector<double> seconds;
   for (const Finding* row : rows) {
@@ -82,7 +82,7 @@ std::vector<std::string> likely_slowdowns(Rows rows) {
                       rows.size() > 1 ? ", the most of " + counted(rows.size(), "case") : "")};
 }
 
-/// "a, b, c and 4 more"
+/// Gives "a, b, c and 4 more"
 template <class Range, class Name>
 std::string first_names(const Range& all, const Name& name_of) {
   constexpr std::size_t max_named = 3;
@@ -136,7 +136,7 @@ void add_gaps(Headline& headline, const Comparison& comparison) {
     details.push_back("Skipped, and so not gated: " + first_names(skipped, &Finding::name) + ".");
 }
 
-/// Either way, whether or not it could be established.
+/// Looks either way, whether or not it could be established.
 std::string what_moved_most(const Comparison& comparison) {
   const Rows rows =
       rows_where(comparison, [](const Finding& row) { return row.gates && row.ratio; });
@@ -164,7 +164,8 @@ Headline within_noise(const Comparison& comparison, const Rows& undecided) {
   return headline;
 }
 
-/// Of the kernels that Kokkos Tools timed, the one that adds most. Empty if none is slower.
+/// Gives the kernel that adds most, of those that Kokkos Tools timed. The result is empty if none
+/// is slower.
 std::string costliest_kernel(Rows slower) {
   std::erase_if(slower, [](const Finding* row) { return !row->name.starts_with("kernel/"); });
   if (slower.empty()) return "";
@@ -174,7 +175,7 @@ std::string costliest_kernel(Rows slower) {
                      worst->name.substr(worst->name.find('/') + 1), format_duration(added(worst)));
 }
 
-/// By ranges: its worst point alone would say too little.
+/// It goes by ranges: its worst point alone would say too little.
 Headline curve_conclusion(Curve curve, const Rows& rows) {
   Headline headline{"", explain(curve)};
   const auto is_other = [&](const SizeRange& range) {
@@ -249,7 +250,7 @@ Rows deciding(const Comparison& comparison, bool compiled) {
   });
 }
 
-/// What was found beside the times, and is as bad as the verdict.
+/// Says what was found beside the times, and is as bad as the verdict.
 std::vector<std::string> other_findings(const Comparison& comparison, const Rows& cases) {
   const Verdict verdict = overall_verdict(comparison);
   std::vector<std::string> found;
@@ -264,8 +265,8 @@ std::vector<std::string> other_findings(const Comparison& comparison, const Rows
   return found;
 }
 
-/// Of those that have a profile, the first that the verdict is about, or else the first with a
-/// cause.
+/// Of the rows that have a profile, it gives the first that the verdict is about, or else the first
+/// with a cause.
 const Finding* explained_row(const Comparison& comparison) {
   const Verdict verdict = overall_verdict(comparison);
   Rows rows = rows_where(comparison,
@@ -299,7 +300,7 @@ void add_lack_of_cause(Headline& headline, const Finding* row) {
         "The profile leaves out its first run, which may hold the change.");
 }
 
-/// With only the causes that were measured.
+/// Gives it with only the causes that were measured.
 Headline measured_headline(const Comparison& comparison) {
   const Verdict verdict = overall_verdict(comparison);
   const Rows cases = deciding(comparison, false);
@@ -334,7 +335,7 @@ Headline measured_headline(const Comparison& comparison) {
   return headline;
 }
 
-/// Empty unless one phase has most of what the row gained.
+/// The result is empty unless one phase has most of what the row gained.
 std::string costliest_phase(const Finding& row) {
   if (!row.ratio || row.new_phases.size() < 2) return "";
   const double whole = row.new_seconds.value() - row.old_seconds.value();

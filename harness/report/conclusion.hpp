@@ -7,13 +7,14 @@
 
 namespace lockstep::report {
 
-/// The verdict in words, as it ends a report in a terminal.
+/// Gives the verdict in words, as it ends a report in a terminal.
 std::string conclusion(const Comparison& comparison);
 
-/// The same, with all that points to a cause.
+/// Does the same, with all that points to a cause.
 Headline headline_of(const Comparison& comparison);
 
-/// "FI_X went from 1 to 2; libmpi.so changed", the most telling first. Empty if there are none.
+/// Gives "FI_X went from 1 to 2; libmpi.so changed", the most telling first. The result is empty if
+/// there are none.
 std::string describe_differences(std::vector<Difference> changes);
 
 /// Sentences on the causes of the case that the verdict is about.

@@ -13,30 +13,30 @@
 /// plain text.
 namespace lockstep::report {
 
-/// Where a part is shown. Each output takes it down to its own level.
+/// This says where a part is shown. Each output takes it down to its own level.
 enum class Detail {
-  summary,  ///< Everywhere.
-  normal,   ///< In the terminal and on the page.
-  page,     ///< On the page.
+  summary,  ///< It is shown everywhere.
+  normal,   ///< It is shown in the terminal and on the page.
+  page,     ///< It is shown on the page.
   folded    ///< On the page, once the reader opens it.
 };
 
 struct Paragraph {
   enum class Kind {
     plain,
-    item,      ///< Under its section's title.
-    heading,   ///< An item over a table.
-    property,  ///< An item whose lead is a name, and whose text is that name's value.
-    note       ///< Set apart.
+    item,      ///< It stands under its section's title.
+    heading,   ///< It is an item over a table.
+    property,  ///< It is an item whose lead is a name, and whose text is that name's value.
+    note       ///< It is set apart.
   };
 
   std::string text;
   Kind kind = Kind::plain;
   Detail detail = Detail::normal;
-  std::string lead{};  ///< In bold, before the text.
+  std::string lead{};  ///< It stands in bold, before the text.
 };
 
-/// Lines of shell, or other text to copy.
+/// These are lines of shell, or other text to copy.
 struct CodeBlock {
   std::string text;
   Detail detail = Detail::summary;
@@ -55,20 +55,20 @@ struct TableCell {
   TableCell(std::string words = "") : text(std::move(words)) {}  // NOLINT(*-explicit-*)
   TableCell(const char* words) : text(words) {}                  // NOLINT(*-explicit-*)
 
-  /// The verdict's word, in its colour if it counts.
+  /// Gives the verdict's word, in its colour if it counts.
   static TableCell of(Verdict verdict, bool counts = true);
 
-  /// Other words in that colour.
+  /// Gives other words in that colour.
   static TableCell in_color(std::string words, std::optional<Verdict> verdict);
 
-  /// With one more bar from the left, under any that it has.
+  /// Gives it with one more bar from the left, under any that it has.
   TableCell with_bar(double share, const std::string& style) const;
 
   std::string text;
   std::optional<Verdict> tone;
-  std::string aside;                     ///< What a terminal shows by the lack of colour.
-  std::vector<std::vector<Bar>> tracks;  ///< Drawn on the page, beside the text.
-  std::optional<double> heat;            ///< From 0 to 1, to fill the cell with its tone.
+  std::string aside;                     ///< This says what a terminal shows by the lack of colour.
+  std::vector<std::vector<Bar>> tracks;  ///< They are drawn on the page, beside the text.
+  std::optional<double> heat;            ///< It runs from 0 to 1, and fills the cell with its tone.
 };
 
 struct TableRow {
@@ -78,8 +78,8 @@ struct TableRow {
 };
 
 struct Table {
-  /// A character for each column: '<' for words, '`' for a name, '>' for a figure, and '=' for bars
-  /// alone, which only the page has.
+  /// This has a character for each column: '<' for words, '`' for a name, '>' for a figure, and '='
+  /// for bars alone, which only the page has.
   std::string columns;
   std::vector<std::string> headings;
   std::string noun = "case";
@@ -99,7 +99,7 @@ struct Table {
 struct Chart {
   struct Series {
     std::vector<double> figures;  ///< One that is not positive leaves a gap.
-    std::string style;            ///< old, new, level or dots.
+    std::string style;            ///< It is old, new, level or dots.
     std::string key{};
   };
 
@@ -112,13 +112,13 @@ struct Chart {
 
   std::string title;
   std::string unit;
-  std::vector<std::string> labels;  ///< One for each place.
+  std::vector<std::string> labels;  ///< There is one for each place.
   std::vector<Series> series{};
   std::vector<Shade> shades{};
   Detail detail = Detail::page;
 };
 
-/// Old code beside new, on the page. A line that only one has is empty in the other.
+/// This shows old code beside new, on the page. A line that only one has is empty in the other.
 struct CodeColumns {
   std::vector<std::pair<std::string, std::string>> lines;
 };
@@ -132,7 +132,7 @@ struct Section {
 
   std::string id;
   std::string title;
-  std::string lead{};  ///< A few words after the title.
+  std::string lead{};  ///< These are a few words after the title.
   Place place = Place::body;
   bool needs_title = true;  ///< If not, a terminal leaves that out.
   std::vector<Block> blocks{};
@@ -145,10 +145,11 @@ struct Section {
 
 using Sections = std::vector<Section>;
 
-/// A case of any kind of answer, with its figures as people want to see them, for the exports.
+/// This is a case of any kind of answer, with its figures as people want to see them, for the
+/// exports.
 struct Record {
   std::string name;
-  std::string verdict;  ///< For one side alone, its status.
+  std::string verdict;  ///< For one side alone, this is its status.
   std::string basis{};
   bool gates = true;
   std::string reason{};
@@ -156,8 +157,8 @@ struct Record {
   std::string unit{};
   std::optional<double> before{};
   std::optional<double> after{};
-  std::optional<std::size_t> cell{};  ///< Of a matrix.
-  std::string arch{};                 ///< Of a GPU kernel.
+  std::optional<std::size_t> cell{};  ///< Only a matrix has one.
+  std::string arch{};                 ///< Only a GPU kernel has one.
   bool fails_undecided = false;
   std::vector<double> old_seconds{};  ///< Of an iteration in each round, if its figure is a time.
   std::vector<double> new_seconds{};
@@ -169,7 +170,7 @@ struct Document {
   bool passes = true;
   Headline headline;
   Sections sections;
-  std::vector<Record> records;  ///< The worst first.
+  std::vector<Record> records;  ///< The worst comes first.
   Provenance made;
   std::string old_name;
   std::string new_name;

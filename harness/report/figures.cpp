@@ -32,7 +32,7 @@ bool counts_own_steps(const Finding& row) {
   return !attribute_of(row.new_side, "iteration").empty();
 }
 
-/// Empty if there is none.
+/// The result is empty if there is none.
 std::string main_counter(const Finding& row) {
   const CounterValues& all = row.new_counters;
   auto rate = std::ranges::find_if(all, [](const auto& each) { return is_rate(each.first); });

@@ -43,7 +43,8 @@ std::string summary_of(const Checkup& checkup) {
 
 }  // namespace
 
-// The sections that many answers share, and the answers that are only a list or a line.
+// This file makes the sections that many answers share, and the answers that are only a list or a
+// line.
 
 Section opening_section(const std::vector<std::string>& lines) {
   Section section{"opening", "", "", Section::Place::opening};

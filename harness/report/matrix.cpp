@@ -126,7 +126,7 @@ Section legend_section(const Matrix& matrix) {
   return section;
 }
 
-/// The worst, where a kernel is compiled for several architectures.
+/// Gives the worst, where a kernel is compiled for several architectures.
 const Finding* row_of(const Cell& cell, const std::string& name) {
   const auto& rows = cell.comparison.value().cases;
   const auto row = std::ranges::find(rows, name, &Finding::name);
@@ -142,7 +142,7 @@ TableCell change_cell(const Finding& row) {
   return cell;
 }
 
-/// One line of the table: `cells` so far, and then the verdict of each of `compared`.
+/// Adds one line of the table: `cells` so far, and then the verdict of each of `compared`.
 void add_line(Table& table, std::vector<TableCell> cells, const Matrix& matrix,
               const std::vector<const Cell*>& compared) {
   std::map<std::string, std::vector<std::string>> reasons;
@@ -161,7 +161,7 @@ void add_line(Table& table, std::vector<TableCell> cells, const Matrix& matrix,
   for (const auto& [reason, where] : reasons) table.add_remark(join(where, ", ") + ": " + reason);
 }
 
-/// Kernels whose resources changed for better or worse in any cell.
+/// Gives kernels whose resources changed for better or worse in any cell.
 std::vector<std::string> changed_kernels(const std::vector<const Cell*>& compared) {
   std::vector<std::string> names;
   for (const Cell* cell : compared) {

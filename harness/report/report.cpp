@@ -36,7 +36,7 @@ report::Sections sections_of_answer(const Answer& answer) {
   return std::visit([](const auto& body) { return report::sections_of(body); }, answer.body);
 }
 
-/// Of what was run last, or else of the first cell that ran.
+/// Gives that of what was run last, or else of the first cell that ran.
 Fingerprint fingerprint_of(const Answer::Body& body) {
   if (const auto* comparison = std::get_if<Comparison>(&body))
     return comparison->new_side.fingerprint;
@@ -52,7 +52,7 @@ Fingerprint fingerprint_of(const Answer::Body& body) {
   return cell == matrix->cells.end() ? Fingerprint{{}, none, {}} : cell->fingerprint;
 }
 
-/// The command and the versions that a bug report needs.
+/// Gives the command and the versions that a bug report needs.
 Section reproduction_section(const Answer& answer) {
   Section section{"reproduce", "Versions, and how to reproduce it", "", Section::Place::appendix};
   if (!answer.made.command.empty()) section.add(report::CodeBlock{answer.made.command});
@@ -72,7 +72,7 @@ Section reproduction_section(const Answer& answer) {
   return section;
 }
 
-/// For an answer without a verdict.
+/// It is for an answer without a verdict.
 std::string plain_headline(const Answer::Body& body, std::size_t records) {
   if (const auto* failure = std::get_if<Failure>(&body)) return failure->text;
   if (const auto* summary = std::get_if<Summary>(&body)) return summary->text;

@@ -7,7 +7,7 @@
 #include "model/answer.hpp"
 #include "report/document.hpp"
 
-/// From a command's answer to its reports.
+/// This file leads from a command's answer to its reports.
 namespace lockstep {
 
 /// Fills in the verdict and the headline.
@@ -24,7 +24,7 @@ report::Document document_of(const Answer& answer);
 Answer read_saved_answer(const std::string& text, const std::string& file_name);
 
 struct ReportFormat {
-  std::string name;  ///< Of its flag.
+  std::string name;  ///< This is the name of its flag.
   std::string help;
   std::string (*render)(const report::Document& document);
   bool is_printed = false;  ///< Its flag takes no file.

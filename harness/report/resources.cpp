@@ -38,7 +38,7 @@ void add_footnotes(Section& section, const std::vector<KernelResources>& kernels
     section.add(Paragraph{join({lines.begin(), lines.end()}, "\n"), Paragraph::Kind::note});
 }
 
-/// "106 -> 64", or just "64" if it has not changed.
+/// Gives "106 -> 64", or just "64" if it has not changed.
 template <class Show>
 std::string change_in(const Finding& row, const Show& show) {
   const std::string before = show(row.old_kernel ? *row.old_kernel : row.new_kernel.value());
@@ -46,7 +46,7 @@ std::string change_in(const Finding& row, const Show& show) {
   return before == after ? after : before + " -> " + after;
 }
 
-/// What the table has no column for.
+/// Says what the table has no column for.
 std::string other_changes(const Finding& row) {
   const auto bytes = [](int KernelResources::*field) {
     return [field](const KernelResources& k) { return std::to_string(k.*field) + " B"; };

@@ -22,74 +22,74 @@ Sections sections_of(const Failure& failure);
 Sections sections_of(const CaseList& list);
 Sections sections_of(const CacheListing& listing);
 
-/// The verdict in words, as it ends a report in a terminal.
+/// Gives the verdict in words, as it ends a report in a terminal.
 std::string conclusion(const Matrix& matrix);
 std::string conclusion(const Bisection& bisection);
 std::string conclusion(const History& history);
 
-/// Of the cell that moved most.
+/// Gives that of the cell that moved most.
 Headline headline_of(const Matrix& matrix);
 Headline headline_of(const Bisection& bisection);
 
-/// Of the latest change that is as bad as the verdict.
+/// Gives that of the latest change that is as bad as the verdict.
 Headline headline_of(const History& history);
 
-/// Lines that say what was run. Empty ones are left out.
+/// Gives lines that say what was run. Empty ones are left out.
 Section opening_section(const std::vector<std::string>& lines);
 
-/// "Built with GNU 12.2.0 and Kokkos 4.6.1", for each side if they differ. Nothing that is not
-/// known.
+/// Adds a line such as "Built with GNU 12.2.0 and Kokkos 4.6.1", for each side if they differ. It
+/// leaves out what is not known.
 void add_builds(Section& section, const Fingerprint& before, const Fingerprint& after);
 
-/// "GNU 12.2.0 and Kokkos 4.6.1"
+/// Gives "GNU 12.2.0 and Kokkos 4.6.1"
 std::string describe_build(const Fingerprint& print);
 
 Section notes_section(const Notes& notes);
 
-// advice.cpp
+// These are in advice.cpp.
 
-/// The best cell for each range of sizes, what speed costs in memory, and lines to paste.
+/// Gives the best cell for each range of sizes, what speed costs in memory, and lines to paste.
 Sections advice_sections(const Matrix& matrix);
 
-/// The first advice that was confirmed, in a sentence; empty if none was.
+/// Gives the first advice that was confirmed, in a sentence, or nothing if none was.
 std::string best_settings(const Matrix& matrix);
 
-// network.cpp
+// These are in network.cpp.
 
 Section traffic_section(const Traffic& traffic);
 Section adapters_section(const Comparison& comparison, Basis basis);
 
-/// A sentence on the adapters that fail the gate; empty if none does.
+/// Gives a sentence on the adapters that fail the gate, or nothing if none does.
 std::string idle_adapters(const Comparison& comparison);
 
-// ranking.cpp
+// These are in ranking.cpp.
 
-/// One workload's launch configurations, with their kernels' figures.
+/// Gives one workload's launch configurations, with their kernels' figures.
 Section ranking_section(const Ranking& ranking, const Run& run);
 
-// ranks.cpp
+// These are in ranks.cpp.
 
-/// A line for each set of ranks that lags in any of the cases; `side` is such as " on the new
+/// Adds a line for each set of ranks that lags in any of the cases; `side` is such as " on the new
 /// side".
 void add_stragglers(Section& section, const std::vector<const SideSeries*>& cases,
                     const Hosts& hosts, const std::string& side = "");
 
-/// "the peak memory of rank 1 on node7 went from 21.0 MB to 48.2 MB (+129.5%)."
+/// Gives "the peak memory of rank 1 on node7 went from 21.0 MB to 48.2 MB (+129.5%)."
 std::string describe_memory(const Comparison& comparison);
 
-// resources.cpp
+// These are in resources.cpp.
 
 Table kernel_table(const std::vector<KernelResources>& kernels, Detail detail);
 
-/// The first of the kernels that changed, old beside new, and a count of the rest.
+/// Adds the first of the kernels that changed, old beside new, and a count of the rest.
 void add_kernel_changes(Section& section, const std::vector<const Finding*>& rows);
 
-/// "86", "25% (registers)", and "128" or "-" for a block size that is only known at run time.
+/// Gives "86", "25% (registers)", and "128" or "-" for a block size that is only known at run time.
 TableCell registers_cell(const KernelResources& kernel);
 TableCell occupancy_cell(const KernelResources& kernel);
 std::string format_block_size(const KernelResources& kernel);
 
-// records.cpp
+// This is in records.cpp.
 
 std::vector<Record> records_of(const Answer::Body& body);
 

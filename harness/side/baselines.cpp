@@ -66,7 +66,7 @@ std::optional<std::string> file_at_risk(const KeptWorker& kept, const Side& toda
   return std::nullopt;
 }
 
-/// A program that looks for an input beside itself does not find it from the cache.
+/// Gives a program that looks for an input beside itself does not find it from the cache.
 std::optional<std::string> input_not_found(const Baseline& baseline, const Side& kept,
                                            const Side& today, const ProjectTree& project,
                                            const Selection& selection) {
@@ -151,7 +151,7 @@ void refuse_wrapper(const Side& probed) {
               "Record that one, and put the wrapper in --launcher.");
 }
 
-/// Empty if it can be rebuilt.
+/// The result is empty if it can be rebuilt.
 std::string note_on_rebuilding(const Baseline& baseline) {
   const std::optional<std::string> obstacle = rebuild_obstacle(baseline);
   if (!obstacle) return "";

@@ -7,7 +7,7 @@
 
 namespace lockstep {
 
-/// How sides and baselines find each other.
+/// This file says how sides and baselines find each other.
 
 struct FoundBaseline {
   StoredBaseline stored;

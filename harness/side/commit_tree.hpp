@@ -9,7 +9,8 @@
 
 namespace lockstep {
 
-/// Another commit, checked out and built, in which a side runs as today's does in the user's tree.
+/// This is another commit, checked out and built, in which a side runs as today's does in the
+/// user's tree.
 class CommitTree {
  public:
   /// Takes the build from the cache, or makes it. Throws a BuildError if it can do neither.
@@ -30,7 +31,8 @@ class CommitTree {
   /// Gives today's launch this tree's worker and folder, and leads its paths into this tree.
   LaunchSpec counterpart_of(LaunchSpec launch) const;
 
-  /// Whether today's side uses something of its build folder that a build of all targets may add.
+  /// Says whether today's side uses something of its build folder that a build of all targets may
+  /// add.
   bool lacks_build_output(const UsedFiles& today) const;
 
   /// Copies in the inputs of today's side that no commit has, and makes the folders that it writes
@@ -47,13 +49,13 @@ class CommitTree {
   /// Gives what its build has read and written outside its own folder.
   UsedFiles files_of_build() const;
 
-  /// What it was built from, beyond its commit.
+  /// Says what it was built from, beyond its commit.
   Properties dependencies() const;
 
-  /// An entry of its CMakeCache.txt.
+  /// Gives an entry of its CMakeCache.txt.
   std::string option(const std::string& name) const;
 
-  /// So that the next run builds it anew.
+  /// Forgets the build, so that the next run makes it anew.
   void forget() const { forget_build(job_); }
 
  private:
@@ -68,7 +70,7 @@ class CommitTree {
   TreeMap map_;
   std::set<fs::path> tracked_today_;
   std::optional<CheckoutLease> lease_;
-  std::map<fs::path, fs::path> originals_;  ///< The user's inputs, by their copies.
+  std::map<fs::path, fs::path> originals_;  ///< These are the user's inputs, by their copies.
 };
 
 }  // namespace lockstep

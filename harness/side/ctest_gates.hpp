@@ -6,14 +6,14 @@
 
 #include "base/files.hpp"
 
-/// The gates that lockstep_add_gate has registered in a build folder.
+/// This file reads the gates that lockstep_add_gate has registered in a build folder.
 namespace lockstep {
 
 struct CTestGate {
   std::string name;
   fs::path directory;              ///< CTest runs it there.
   fs::path worker;                 ///< This is a whole path.
-  std::vector<std::string> flags;  ///< Those of its `lockstep check`.
+  std::vector<std::string> flags;  ///< These are those of its `lockstep check`.
 };
 
 std::vector<CTestGate> gates_in(const fs::path& build);

@@ -16,8 +16,9 @@
 
 namespace lockstep {
 
-/// A random order of the sides, and the next time its reverse. Were each one drawn afresh, a few
-/// rounds would often go mostly one way, and whatever going first does would read as a change.
+/// This gives a random order of the sides, and the next time its reverse. Were each one drawn
+/// afresh, a few rounds would often go mostly one way, and whatever going first does would read as
+/// a change.
 class FairOrder {
  public:
   void arrange(std::vector<std::size_t>& sides, std::mt19937_64& random) {
@@ -34,13 +35,13 @@ class FairOrder {
   std::vector<std::size_t> owed_;
 };
 
-/// What one side did with one case in one launch.
+/// This holds what one side did with one case in one launch.
 struct SideResult {
   Status status = Status::absent;
   std::string reason;
   Workload workload;
   stats::LongRunTurns turns;  ///< A round has only the first.
-  Turn first_run;             ///< Empty unless the case fixes its Iterations.
+  Turn first_run;             ///< It is empty unless the case fixes its Iterations.
   Turns other_runs;           ///< They only tell of its count of items or bytes.
   RankFigures by_rank;
   Counters counters;
@@ -54,29 +55,31 @@ struct SideResult {
   std::int64_t throttled_turns = 0;
 };
 
-/// One case, as a runner knows it from launch to launch.
+/// This is one case, as a driver knows it from launch to launch.
 struct CaseJob {
   std::string name;
   JobKind kind = JobKind::round;
-  std::size_t rounds = 0;                       ///< That it has had.
-  bool may_postpone = false;                    ///< Others should not wait if it proves slow.
-  std::map<std::size_t, SideResult> results{};  ///< An entry for each side that has the case.
+  std::size_t rounds = 0;     ///< That it has had.
+  bool may_postpone = false;  ///< Others should not wait if it proves slow.
+  /// There is an entry for each side that has the case.
+  std::map<std::size_t, SideResult> results{};
 
-  Seconds profile_length{0};  ///< For each side.
+  Seconds profile_length{0};  ///< It is for each side.
 
-  // What the runner finds out:
-  std::int64_t steps = 0;       ///< In a turn. Calibrated on first use.
-  double seconds = 0;           ///< That the job took.
-  bool postponed = false;       ///< After one side's set-up, which took those seconds.
-  double long_run_seconds = 0;  ///< For one side; 0 if a turn is as long as the case runs alone.
+  // The driver finds out the rest.
+  std::int64_t steps = 0;  ///< A turn has so many. Calibrated on first use.
+  double seconds = 0;      ///< The job took this long.
+  bool postponed = false;  ///< It was put off after one side's set-up, which took those seconds.
+  /// It is for one side, or 0 if a turn is as long as the case runs alone.
+  double long_run_seconds = 0;
 
   std::size_t cases_before = 0;  ///< This many others had run in the same launch.
   FairOrder set_up_order{};
 };
 
-/// What the sides are launched as.
+/// This says what the sides are launched as.
 struct Placement {
-  std::optional<std::size_t> layout;  ///< Nothing for the executables as they are.
+  std::optional<std::size_t> layout;  ///< It holds nothing for the executables as they are.
   int data_offset = -1;               ///< See protocol::Request.
 };
 
@@ -125,8 +128,8 @@ class Driver {
   virtual void touch_cases(std::size_t side, const std::vector<std::string>& names,
                            Clock::time_point deadline) = 0;
 
-  /// A driver that needs a launch for each case can also run them all in one, briefly. This gives
-  /// the seconds of an iteration of each. Other drivers give nothing.
+  /// Gives a driver that needs a launch for each case can also run them all in one, briefly. This
+  /// gives the seconds of an iteration of each. Other drivers give nothing.
   virtual std::optional<std::map<std::string, double>> time_in_one_launch(
       std::size_t /*side*/, const std::vector<std::string>& /*names*/) {
     return std::nullopt;
@@ -136,7 +139,7 @@ class Driver {
 
   const Abilities& abilities() const { return abilities_; }
 
-  /// The last launch took this long beside its cases.
+  /// Gives the last launch took this long beside its cases.
   double launch_seconds() const { return launch_seconds_; }
 
   /// The driver has waited this long for sides that hung.

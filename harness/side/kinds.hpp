@@ -10,7 +10,7 @@
 
 namespace lockstep {
 
-/// What a driver is made for.
+/// This says what a driver is made for.
 struct DriverSetup {
   std::vector<Side> sides;
   std::size_t cases = 1;  ///< This many cases share the budget.
@@ -18,7 +18,7 @@ struct DriverSetup {
   std::uint64_t seed = 0;
 };
 
-/// One kind of program that can be run. The table of them is in kinds.cpp.
+/// This is one kind of program that can be run. The table of them is in kinds.cpp.
 struct SideKind {
   Source source;
   bool

@@ -28,7 +28,7 @@ std::size_t end_of_program(const Launcher& kind, const std::vector<std::string>&
   return found.empty() || is_placed ? 0 : static_cast<std::size_t>(found.end() - words.begin());
 }
 
-/// Empty if the launcher sends its output elsewhere.
+/// The result is empty if the launcher sends its output elsewhere.
 std::string place_of(const Launcher& kind, const std::vector<std::string>& words, Seconds timeout) {
   Command command{words, kind.settings};
   command.arguments.insert(command.arguments.end(), {"sh", "-c", kind.place_query});
@@ -69,7 +69,7 @@ void require_existing(const LaunchSpec& side) {
   }
 }
 
-/// A line of shell that makes the settings, for the program in "$@".
+/// Gives a line of shell that makes the settings, for the program in "$@".
 std::string script_for(const Environment& settings, const std::vector<std::string>& unset) {
   const auto suits_shell = [](const std::string& name) {
     return std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&

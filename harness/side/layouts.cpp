@@ -35,7 +35,7 @@ std::vector<std::string> changed_libraries(const Side& side, const Side& other) 
   return names;
 }
 
-/// Empty if all the code that differs between `side` and `other` moves.
+/// The result is empty if all the code that differs between `side` and `other` moves.
 std::string why_fixed(const Side& side, const Side& other) {
   std::vector<std::string> libraries = changed_libraries(side, other);
   if (side.layouts.all.empty()) {

@@ -21,14 +21,14 @@ std::string portable(const std::string& value, const ProjectTree& project) {
   return project.repository ? with_checkout(value, project.root) : value;
 }
 
-/// The change time, as a copy or an unpacked archive may keep an older file's own.
+/// Gives the change time, as a copy or an unpacked archive may keep an older file's own.
 bool is_untouched_since(const fs::path& file, const std::string& time) {
   struct stat status {};
   return ::stat(file.c_str(), &status) == 0 &&
          fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(status.st_ctime)) < time;
 }
 
-/// Empty if there is none.
+/// The result is empty if there is none.
 std::string difference_from(const Baseline& baseline, const CommitTree& tree,
                             const Fingerprint& rebuilt) {
   // Other hardware is another system, in which nothing was upgraded.
@@ -189,7 +189,7 @@ std::optional<fs::path> changed_since_recorded(const Baseline& baseline, const U
   const bool goes_by_age = !baseline.identity || !can_rebuild;
   for (const auto& [name, file] : project_files(used, project)) {
     std::error_code gone;
-    if (!recorded.contains(name) && fs::is_empty(file, gone)) continue;  // Such as a lock.
+    if (!recorded.contains(name) && fs::is_empty(file, gone)) continue;  // It may have been a lock.
     const bool is_as_it_was =
         recorded.contains(name)
             ? recorded.at(name) == digest_of_file(file)

@@ -4,7 +4,8 @@
 #include "model/experiment.hpp"
 #include "side/commit_tree.hpp"
 
-/// What a baseline notes of its side, and how a later run holds a side against that.
+/// This file holds what a baseline notes of its side, and how a later run holds a side against
+/// that.
 namespace lockstep {
 
 /// Throws if the side is older than its sources, and so is not of the commit that is checked out.
@@ -19,21 +20,24 @@ void require_up_to_date(const fs::path& program, const std::vector<BuildAction>&
 /// Does that for each program and plug-in of the project that a side has used.
 void require_up_to_date(const UsedFiles& used, const ProjectTree& project);
 
-/// Less the executable and the libraries that it is linked to, which are kept or built with it.
+/// Gives them less the executable and the libraries that it is linked to, which are kept or built
+/// with it.
 UsedFiles without_linked(UsedFiles used, const Side& probed);
 
-/// The settings that it was recorded with, and `own` on top. Withheld values come from `today`.
+/// Gives the settings that it was recorded with, and `own` on top. Withheld values come from
+/// `today`.
 Environment recorded_settings(const Baseline& baseline, const Properties& today,
                               const Properties& own, const ProjectTree& project);
 
-/// False if the user has given the old side other settings, under which its stored figures need not
-/// hold.
+/// It gives false if the user has given the old side other settings, under which its stored figures
+/// need not hold.
 bool are_as_recorded(const Environment& own, const Baseline& baseline);
 
-/// How to build it as it was built. Withheld values come from today's build.
+/// Says how to build it as it was built. Withheld values come from today's build.
 BuildRequest recorded_request(const Baseline& baseline, const ProjectTree& project);
 
-/// One of the project's files that the kept worker used, and that is not known to be as it was.
+/// Gives one of the project's files that the kept worker used, and that is not known to be as it
+/// was.
 std::optional<fs::path> changed_since_recorded(const Baseline& baseline, const UsedFiles& used,
                                                const ProjectTree& project, bool can_rebuild);
 

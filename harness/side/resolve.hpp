@@ -15,14 +15,14 @@
 
 namespace lockstep {
 
-/// How far `resolve` takes a side.
+/// This says how far `resolve` takes a side.
 enum class Stage {
   built,   ///< It is in the cache with its layouts, and nothing has been run.
   listed,  ///< It has told its cases, for which it needs no GPU.
   ready    ///< It can be compared.
 };
 
-/// What a side is wanted for. That is the same for all the sides of one command.
+/// This says what a side is wanted for. That is the same for all the sides of one command.
 struct SideUse {
   Selection selection{};
   bool as_built = false;        ///< It needs no layouts.
@@ -30,22 +30,23 @@ struct SideUse {
   Stage stage = Stage::ready;
 };
 
-/// The worker or the command that the launch names, as it is.
+/// This is the worker or the command that the launch names, as it is.
 struct AtPath {
   bool builds_first = false;  ///< CMake brings the worker up to date.
 };
 
-/// The file or folder of results that the launch names in place of a worker.
+/// This is the file or folder of results that the launch names in place of a worker.
 struct FromResults {};
 
-/// A cell of a matrix, or an environment of a bisect. It is built with its Kokkos, unless it names
-/// a ready worker.
+/// This is a cell of a matrix, or an environment of a bisect. It is built with its Kokkos, unless
+/// it names a ready worker.
 struct FromSetup {
   Setup setup;
   KokkosSource kokkos{};
 };
 
-/// A commit of a bisect, which the user's command builds. The setup's paths start in its checkout.
+/// This is a commit of a bisect, which the user's command builds. The setup's paths start in its
+/// checkout.
 struct FromRevision {
   Setup setup;
   Repository repository;
@@ -54,7 +55,7 @@ struct FromRevision {
   bool is_checked = true;  ///< Its files are traced, to see that it runs its own code.
 };
 
-/// The counterpart of today's side in another commit.
+/// This is the counterpart of today's side in another commit.
 struct FromCommit {
   const Side* today = nullptr;
   BuildFlags flags;
@@ -69,7 +70,7 @@ struct FromCommit {
   std::function<Selection(const Side& built)> selection_for{};
 };
 
-/// The side that a baseline was recorded of.
+/// This is the side that a baseline was recorded of.
 struct FromBaseline {
   const Side* today = nullptr;
   BuildFlags flags;

@@ -11,7 +11,7 @@
 
 namespace lockstep {
 
-/// The cases of any side that are selected, in the sides' order. Throws if there are none.
+/// Gives the cases of any side that are selected, in the sides' order. Throws if there are none.
 std::vector<std::string> select_cases(const std::vector<Side>& sides, const Selection& selection);
 
 /// On the cases that were left out for being minor on all sides, if there are any.

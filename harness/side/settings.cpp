@@ -33,7 +33,7 @@ bool has_as_meant(const LaunchSpec& side, const std::string& name, int local_ran
 
 using Names = std::vector<std::string>;
 
-/// A library beneath MPI, and the tool that lists its variables.
+/// This is a library beneath MPI, and the tool that lists its variables.
 struct Transport {
   const char* prefix;
   const char* library;
@@ -75,7 +75,7 @@ Names variables_for(const Names& mpi_tunables) {
   return names;
 }
 
-/// The names in lines such as "# FI_X: Integer", "UCX_X=1" and "# inherits: UCX_X, UCX_Y".
+/// Gives the names in lines such as "# FI_X: Integer", "UCX_X=1" and "# inherits: UCX_X, UCX_Y".
 Names variables_in(const std::string& listing, const std::string& prefix) {
   Names names;
   for (std::string line : split(listing, '\n')) {
@@ -98,7 +98,7 @@ Properties search_paths_of(const LaunchSpec& side) {
   return paths;
 }
 
-/// None if the tool cannot be run. It is the one on the side's own search paths.
+/// There are none if the tool cannot be run. It is the one on the side's own search paths.
 const Names& variables_of(const Transport& transport, const LaunchSpec& side) {
   static std::map<std::pair<std::string, Properties>, Names> known;
   const Properties paths = search_paths_of(side);
@@ -110,8 +110,8 @@ const Names& variables_of(const Transport& transport, const LaunchSpec& side) {
   return entry->second;
 }
 
-/// A component that loses Open MPI's selection is closed, and the ranks then forget its variables,
-/// also the one that made it lose.
+/// Gives a component that loses Open MPI's selection is closed, and the ranks then forget its
+/// variables, also the one that made it lose.
 bool steers_selection(const std::string& name, const LaunchSpec& side) {
   if (!name.starts_with("OMPI_MCA_pml_") &&
       !(name.starts_with("OMPI_MCA_") && name.ends_with("_priority"))) {
@@ -150,7 +150,7 @@ void check_for_transport(const std::string& name, const Transport& transport, Si
   }
 }
 
-/// Whether the setting is not the same on all sides, and no side that has it knows it.
+/// Says whether the setting is not the same on all sides, and no side that has it knows it.
 bool is_tested_in_vain(const std::string& name, const std::vector<Side>& sides) {
   bool differs = false;
   for (const Side& probed : sides) {

@@ -10,8 +10,8 @@
 
 namespace lockstep {
 
-/// The variables that a side's ranks are asked about: its own, and this process's that bear on
-/// speed.
+/// Gives the variables that a side's ranks are asked about: its own, and this process's that bear
+/// on speed.
 std::vector<std::string> settings_to_confirm(const LaunchSpec& side);
 
 /// Holds what each rank saw against what it should have. Throws if one of the side's own settings
@@ -21,7 +21,7 @@ Notes confirm_settings(const LaunchSpec& side, const Hosts& hosts,
 
 /// MPI, UCX and libfabric ignore a variable that they do not know, which would measure as `same`.
 
-/// Whether any of the side's settings has to be looked up among MPI's control variables.
+/// Says whether any of the side's settings has to be looked up among MPI's control variables.
 bool has_mpi_settings(const LaunchSpec& side);
 
 /// Fills in the side's unknown settings, and warns of those that cannot be checked or have no use.

@@ -32,7 +32,7 @@ std::string kernel_of(const std::string& name) {
 }
 
 /// A case's name starts with its kernel's folder. So a filter that starts with a folder's name, and
-/// has no alternative outside brackets, needs that folder alone. Empty for any other.
+/// has no alternative outside brackets, needs that folder alone. The result is empty for any other.
 std::string builtin_benchmarks_matching(const std::string& filter) {
   static const auto names_folder =
       searcher_for("a filter", R"(^\^?\w+/(([^|?*{(]|\([^()]*\))([^|()]|\([^()]*\))*)?$)");

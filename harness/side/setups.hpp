@@ -12,11 +12,11 @@
 
 namespace lockstep {
 
-/// The value of LOCKSTEP_KERNELS that builds the least of Lockstep's kernels that has these cases.
-/// Empty for all.
+/// Gives the value of LOCKSTEP_KERNELS that builds the least of Lockstep's kernels that has these
+/// cases. The result is empty for all.
 std::string builtin_benchmarks_for(const std::vector<std::string>& cases);
 
-/// From a setup to a side that runs.
+/// These functions lead from a setup to a side that runs.
 
 const EnvironmentChange& modules_of(const Setup& setup);
 

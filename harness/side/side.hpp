@@ -22,7 +22,7 @@ namespace lockstep {
 class CommitTree;
 struct SideKind;
 
-/// What a change has done to the project, as far as the build of the old commit shows it.
+/// This says what a change has done to the project, as far as the build of the old commit shows it.
 struct OldCommit {
   std::string hash;
   bool has_program = true;
@@ -37,7 +37,8 @@ struct OldCommit {
   Notes notes{};
 };
 
-/// One of the things that are compared. `resolve` makes it, and nothing changes it afterwards.
+/// This is one of the things that are compared. `resolve` makes it, and nothing changes it
+/// afterwards.
 struct Side {
   LaunchSpec launch;
   std::string description{};  ///< Reports call it this.

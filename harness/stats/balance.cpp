@@ -23,7 +23,7 @@ std::optional<double> counts_between(std::uint64_t before, std::uint64_t after) 
   return static_cast<double>(after + span - before);
 }
 
-/// One survey, with each adapter's standing on its host.
+/// This is one survey, with each adapter's standing on its host.
 class Survey {
  public:
   explicit Survey(const Traffic& traffic) {
@@ -66,7 +66,7 @@ class Survey {
   std::map<std::string, Host> hosts_;
 };
 
-/// Nothing if a counter did not tell.
+/// It gives nothing if a counter did not tell.
 std::optional<bool> went_idle(const AdapterTraffic& like, Direction way, const Survey& before,
                               const Survey& after) {
   const AdapterTraffic* was = before.find(like);

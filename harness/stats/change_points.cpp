@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t shortest_side = 3;
 constexpr std::size_t long_side = 64;
 
-/// Less their mean. Ties share theirs.
+/// Gives the ranks less their mean. Ties share theirs.
 std::vector<double> centred_ranks(std::span<const double> values) {
   std::vector<std::pair<double, std::size_t>> order(values.size());
   for (std::size_t i = 0; i < values.size(); ++i) order[i] = {values[i], i};
@@ -36,8 +36,8 @@ double log_sinhc(double x) {
   return x + std::log(-std::expm1(-2 * x) / (2 * x));
 }
 
-/// Chernoff's bound, from the statistic's exact generating function. For a short side it is far
-/// below the normal one, and it is exact where the sides do not overlap.
+/// Gives Chernoff's bound, from the statistic's exact generating function. For a short side it is
+/// far below the normal one, and it is exact where the sides do not overlap.
 double log_tail(double excess, std::size_t fewer, std::size_t more) {
   const auto bound = [&](double log_t) {
     const double t = std::exp(log_t);
@@ -63,11 +63,12 @@ double log_tail(double excess, std::size_t fewer, std::size_t more) {
 
 struct Candidate {
   std::size_t before = 0;
-  double excess = 0;  ///< Of the sum of their ranks over its mean, either way.
-  double score = 0;   ///< Its square, in variances.
+  double excess = 0;  ///< This is the excess of the sum of their ranks over its mean, either way.
+  double score = 0;   ///< This is its square, in variances.
 };
 
-/// The best for each length of the shorter side, roughly. A score means more the shorter that is.
+/// Gives the best for each length of the shorter side, roughly. A score means more the shorter that
+/// is.
 std::map<int, Candidate> candidates_in(std::span<const double> values, double damping) {
   constexpr double min_score = 6;  // None below could pass.
   const std::vector<double> ranks = centred_ranks(values);
@@ -84,7 +85,7 @@ std::map<int, Candidate> candidates_in(std::span<const double> values, double da
   return best;
 }
 
-/// Of one order among all ways to choose `fewer` of `count`.
+/// Gives that of one order among all ways to choose `fewer` of `count`.
 double log_least_chance(std::size_t fewer, std::size_t count) {
   const auto log_factorial = [](std::size_t n) { return std::lgamma(static_cast<double>(n) + 1); };
   return log_factorial(fewer) + log_factorial(count - fewer) - log_factorial(count);
@@ -96,7 +97,7 @@ double median_of(Values values) {
   return median({values.begin(), values.end()});
 }
 
-/// From differences between near runs, which steps barely touch.
+/// It is estimated from differences between near runs, which steps barely touch.
 struct RunNoise {
   explicit RunNoise(Values values) {
     const auto differences = [&](std::size_t lag) {
@@ -120,16 +121,16 @@ struct RunNoise {
     jitter = std::sqrt(mean_square(1));
   }
 
-  double jitter = 1e-4;  ///< The sd of a run less the one before.
+  double jitter = 1e-4;  ///< This is the sd of a run less the one before.
   double persistence = 0;
 };
 
-/// Less what chance may well have added to an estimate from so many runs.
+/// Gives it less what chance may well have added to an estimate from so many runs.
 double surely(double persistence, std::size_t runs) {
   return std::clamp(persistence - 0.5 / std::sqrt(runs), 0.0, 0.9);
 }
 
-/// Through the medians of the outer thirds, as Tukey's resistant line.
+/// The line goes through the medians of the outer thirds, as Tukey's resistant line.
 std::vector<double> line_through(Values values) {
   const std::size_t third = std::max<std::size_t>(values.size() / 3, 1);
   const double slope = (median_of(values.last(third)) - median_of(values.first(third))) /
@@ -205,7 +206,7 @@ class Segmenter {
     cut(*at, end);
   }
 
-  /// The whole first. A change that was soon undone shows only in a window.
+  /// Gives the whole first. A change that was soon undone shows only in a window.
   std::optional<std::size_t> find_cut(std::size_t begin, std::size_t end) const {
     constexpr std::size_t shortest_window = 32;
     constexpr double windows_share = 0.2;
@@ -268,7 +269,8 @@ class Segmenter {
     return place(begin, at, end).best;
   }
 
-  /// By least squares that no one run can sway, with Siegmund's 95% limit on the likelihood ratio.
+  /// Places it by least squares that no one run can sway, with Siegmund's 95% limit on the
+  /// likelihood ratio.
   Place place(std::size_t begin, std::size_t near, std::size_t end) const {
     constexpr double limit = 7.35;
     const double before = median_of(between(begin, near));
@@ -276,7 +278,7 @@ class Segmenter {
     // After a huge step, runs may be many sd from their level, and still plainly belong to it.
     const double scale = std::max(sd_, std::abs(after - before) / 8);
     const auto loss = [&](double residual) { return std::min(std::pow(residual / scale, 2), 9.0); };
-    std::vector<double> losses = {0};  // For a cut at begin + 1, and so on.
+    std::vector<double> losses = {0};  // They are for a cut at begin + 1, and so on.
     for (std::size_t i = begin + 1; i + 1 < end; ++i) {
       losses.push_back(losses.back() + loss(values_[i] - before) - loss(values_[i] - after));
     }
@@ -294,7 +296,7 @@ class Segmenter {
     return found;
   }
 
-  /// Whether a line fits the runs around a cut about as well as a step does.
+  /// Says whether a line fits the runs around a cut about as well as a step does.
   bool is_gradual(std::size_t index) const {
     const Values values = between(cuts_[index - 1], cuts_[index + 1]);
     const std::vector<double> line = line_through(values);

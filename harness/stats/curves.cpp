@@ -10,7 +10,7 @@
 namespace lockstep::stats {
 namespace {
 
-/// A slower point.
+/// This is a slower point.
 struct Loss {
   double size;
   double old_seconds;
@@ -19,8 +19,8 @@ struct Loss {
   double added() const { return new_seconds - old_seconds; }
 };
 
-/// Whether the added time goes as the size to this power: by the median slope between all pairs
-/// (Theil and Sen), with both ends near that line. Two points would fit by chance.
+/// Says whether the added time goes as the size to this power: by the median slope between all
+/// pairs (Theil and Sen), with both ends near that line. Two points would fit by chance.
 bool follows_power(std::span<const Loss> losses, double power) {
   constexpr double slope_tolerance = 0.3;
   constexpr double end_tolerance = 2;

@@ -10,7 +10,8 @@ namespace {
 constexpr double min_drift = 0.005;  // A few runs can agree by luck.
 constexpr double as_good_as_normal = 1e6;
 
-/// Of one run, in place of a standard error. It has no degrees of freedom if the runs are too few.
+/// Gives the scatter of one run, in place of a standard error. It has no degrees of freedom if the
+/// runs are too few.
 Estimate scatter_of(std::vector<double> costs) {
   if (costs.size() < runs_to_learn_drift) return {};
   for (double& cost : costs) cost = std::log(cost);

@@ -7,7 +7,8 @@
 
 namespace lockstep::stats {
 
-/// How much identical code is taken to vary between runs (sd of the log), until that is known.
+/// This says how much identical code is taken to vary between runs (sd of the log), until that is
+/// known.
 inline constexpr double assumed_drift = 0.12;
 inline constexpr std::size_t runs_to_learn_drift = 3;
 
@@ -17,8 +18,8 @@ inline constexpr std::size_t runs_to_learn_drift = 3;
 Estimate change_since(const std::vector<double>& stored_seconds, double today_seconds,
                       const Estimate& known = {});
 
-/// How much two runs of identical code are taken to differ (sd of the log of their ratio), where
-/// files hold too few to tell.
+/// This says how much two runs of identical code are taken to differ (sd of the log of their
+/// ratio), where files hold too few to tell.
 inline constexpr double assumed_noise = 0.10;
 
 struct Change {

@@ -4,13 +4,13 @@
 
 namespace lockstep::stats {
 
-/// An estimate whose error follows Student's t.
+/// This is an estimate whose error follows Student's t.
 struct Estimate {
   double center = 0;
   double standard_error = 0;
-  double degrees_of_freedom = 0;  ///< 0 if the error is unknown.
+  double degrees_of_freedom = 0;  ///< It is 0 if the error is unknown.
 
-  /// The distance beyond which the error falls, on one side, with probability `tail`.
+  /// Gives the distance beyond which the error falls, on one side, with probability `tail`.
   double margin(double tail) const;
 };
 

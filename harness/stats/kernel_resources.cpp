@@ -15,14 +15,14 @@ namespace {
 
 using Kernels = std::vector<KernelResources>;
 
-/// Whether `kernel` is held to fewer registers than `other`, without its source asking.
+/// Says whether `kernel` is held to fewer registers than `other`, without its source asking.
 bool has_tighter_imposed_cap(const KernelResources& kernel, const KernelResources& other) {
   return !kernel.cap_imposed_by.empty() &&
          kernel.register_cap < other.register_cap.value_or(std::numeric_limits<int>::max());
 }
 
-/// The bytes by which `kernel` keeps more in accumulator registers than `other`, for want of vector
-/// registers. One that has those to spare uses accumulators for matrix instructions.
+/// Gives the bytes by which `kernel` keeps more in accumulator registers than `other`, for want of
+/// vector registers. One that has those to spare uses accumulators for matrix instructions.
 int accumulator_spill_gain(const KernelResources& kernel, const KernelResources& other) {
   constexpr int max_vector_registers = 256;
   constexpr int reserved = 8;
@@ -97,7 +97,7 @@ void judge_missing(Finding& row, const Kernels& new_kernels) {
     row.reason = "the new side is not compiled for " + arch;
     return;
   }
-  // Or renaming a kernel would take it out of the gate unnoticed.
+  // Otherwise renaming a kernel would take it out of the gate unnoticed.
   if (!is_part_of_kokkos(row.name)) row.verdict = Verdict::failed;
   row.reason = "the new side lacks this kernel";
 }

@@ -6,7 +6,7 @@
 
 namespace lockstep::resources {
 
-/// A row with a static basis for each kernel of either side, the worst first.
+/// Gives a row with a static basis for each kernel of either side, the worst first.
 ///
 /// Spills and a cap that the source did not ask for are slower. Other changes cost time in some
 /// kernels and not in others, so they count only past a limit that the user set.
@@ -19,7 +19,7 @@ std::vector<Finding> judge(const std::vector<KernelResources>& old_kernels,
 void add_to_timed(Comparison& comparison, const Resources& before, const Resources& after,
                   const ResourceLimits& limits);
 
-/// The name as it would be if the policy asked for no bounds.
+/// Gives the name as it would be if the policy asked for no bounds.
 std::string without_bounds(std::string kernel_name);
 
 }  // namespace lockstep::resources

@@ -16,7 +16,7 @@
 namespace lockstep::judge {
 namespace {
 
-/// The chance that a long run's bound on the excess is too low.
+/// This is the chance that a long run's bound on the excess is too low.
 constexpr double delta_tail = 0.025;
 
 /// A case that is still open by then gets a long run, in case that shows what its rounds cannot.
@@ -26,7 +26,8 @@ constexpr int rounds_before_a_long_run = 24;
 /// cold caches alike. No number of rounds removes that.
 constexpr double bias_of_unequal_turns = 0.025;
 
-/// The executables as they are get a round in the first cycle, and one more to confirm a change.
+/// Gives the executables as they are get a round in the first cycle, and one more to confirm a
+/// change.
 bool needs_as_built(const CaseSeries& pair, double threshold) {
   const SideSeries& after = pair.sides[1];
   if (!pair.schedule.code_moves || std::ssize(after.rounds) < pair.schedule.placements / 2)
@@ -44,7 +45,7 @@ Finding row_for(const CaseSeries& pair) {
   return row;
 }
 
-/// All that is known of a pair that can be compared.
+/// This holds all that is known of a pair that can be compared.
 class PairedTest {
  public:
   PairedTest(const CaseSeries& pair, const Criteria& criteria)
@@ -125,7 +126,8 @@ class PairedTest {
     return std::max(0.0, typical_.center + std::max(0.0, delta_.estimate().center) - limit_);
   }
 
-  /// If the estimates and the noise stayed as they are. Nothing if no time would do.
+  /// It supposes that the estimates and the noise stay as they are. It gives nothing if no time
+  /// would do.
   std::optional<double> seconds_to_settle() const {
     const std::optional<int> more_rounds =
         stats::judge(ratios_, plan_).verdict == Verdict::undecided
@@ -171,7 +173,7 @@ class PairedTest {
     return then < limit_ || (are_behind && typical_.center + margin > limit_ / 4);
   }
 
-  /// An excess that would matter, whatever the verdict, is followed until it can recur.
+  /// Gives an excess that would matter, whatever the verdict, is followed until it can recur.
   bool is_between_long_run_looks() const {
     const int count = delta_.long_runs();
     if (count < stats::looks_at_long_runs().front()) {
@@ -212,8 +214,8 @@ std::optional<LongRunSize> long_run_size_of(const SideSeries& side) {
   return LongRunSize{longest.seconds, longest.iterations, side.long_runs.size()};
 }
 
-/// A case that fixes its Iterations makes one run when it is alone, first calls and all. This gives
-/// the pair by those runs, if they are much slower than the later ones that its turns are. A
+/// Gives a case that fixes its Iterations makes one run when it is alone, first calls and all. This
+/// gives the pair by those runs, if they are much slower than the later ones that its turns are. A
 /// slowdown that the later ones have already shown stands.
 std::optional<CaseSeries> by_first_runs(const CaseSeries& pair, const Criteria& criteria) {
   constexpr double much_slower = 1.1;

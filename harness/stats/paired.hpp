@@ -6,12 +6,13 @@
 #include "model/samples.hpp"
 #include "stats/sequential.hpp"
 
-/// From a case's rounds and long runs on two sides, measured at the same time, to its verdict.
+/// This file leads from a case's rounds and long runs on two sides, measured at the same time, to
+/// its verdict.
 namespace lockstep::judge {
 
 struct Criteria {
   double threshold = 0.02;
-  int tests = 1;  ///< How many verdicts share the false alarm rate.
+  int tests = 1;  ///< This says how many verdicts share the false alarm rate.
   double ceiling = 0.1;
 };
 
@@ -22,7 +23,7 @@ Finding verdict_of(const CaseSeries& pair, const Criteria& asked);
 /// Nothing once the verdict stands, or no more measuring can give one.
 std::optional<NextJob> need_of(const CaseSeries& pair, const Criteria& asked);
 
-/// The same, for one who asks only on which side of `boundary`, a fraction, the ratio lies.
+/// Does the same, for one who asks only on which side of `boundary`, a fraction, the ratio lies.
 std::optional<NextJob> need_to_place(const CaseSeries& pair, double boundary);
 
 /// Gives `row` its verdict if its two sides cannot be compared, and says whether it did.

@@ -15,7 +15,7 @@ using Points = std::span<const Sweep::Point>;
 /// Peaks closer than this are the same to a user.
 constexpr double memory_tolerance = 1.1;
 
-/// The reference, and the cells that failed no case and broke no limit.
+/// Gives the reference, and the cells that failed no case and broke no limit.
 std::vector<std::size_t> eligible_cells(const Matrix& matrix) {
   std::vector<std::size_t> cells = {matrix.reference.value()};
   for (std::size_t i = 0; i < matrix.cells.size(); ++i) {
@@ -75,7 +75,7 @@ class Adviser {
     return found.empty() ? std::set{cells_.front()} : found;
   }
 
-  /// Nothing if the cell was not compared at every size.
+  /// It gives nothing if the cell was not compared at every size.
   std::optional<CellScore> score(std::size_t cell, Points range) const {
     std::vector<double> ratios;
     for (const Sweep::Point& point : range) {
@@ -97,7 +97,7 @@ class Adviser {
     return std::ranges::min(all, {}, &CellScore::most_ratio);
   }
 
-  /// From the leanest up, each clearly faster and larger than the last, by its worst size.
+  /// They go from the leanest up, each clearly faster and larger than the last, by its worst size.
   std::vector<CellScore> trade_offs(Points range) const {
     std::vector<CellScore> all;
     for (const std::size_t cell : cells_) {

@@ -14,8 +14,8 @@ namespace lockstep::stats {
 /// Equal rivals all come out tied at least 95 times in 100.
 std::vector<RankedCase> rank(const std::vector<std::vector<Cost>>& rounds, double threshold);
 
-/// For each sweep and each lone case of a matrix that was timed, the best cell over each range of
-/// sizes. Only a cell that is `faster` can beat the reference. Of cells that are within the
+/// Gives the best cell over each range of sizes, for each sweep and each lone case of a matrix that
+/// was timed. Only a cell that is `faster` can beat the reference. Of cells that are within the
 /// threshold of each other, the one that needs clearly less memory wins.
 std::vector<Advice> advise(const Matrix& matrix, const Rules& rules);
 

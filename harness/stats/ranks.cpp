@@ -8,7 +8,7 @@
 namespace lockstep::stats {
 namespace {
 
-/// The lower one, so that of two ranks or two hosts, the faster sets the pace.
+/// Gives the lower one, so that of two ranks or two hosts, the faster sets the pace.
 double median_of_active(std::vector<double> seconds) {
   std::erase(seconds, 0.0);
   std::ranges::sort(seconds);

@@ -8,8 +8,9 @@
 
 namespace lockstep::stats {
 
-/// Nothing unless two ranks or more took part. A straggler took half as long again as the median
-/// rank in each of three rounds or more. A case whose attribute "ranks" is "unequal" has none.
+/// It gives nothing unless two ranks or more took part. A straggler took half as long again as the
+/// median rank in each of three rounds or more. A case whose attribute "ranks" is "unequal" has
+/// none.
 std::optional<Spread> spread_of(const SideSeries& series);
 
 /// A side's peak memory over all its cases: for each of its first rounds, each rank's bytes.
@@ -17,11 +18,11 @@ using Peaks = std::vector<std::vector<std::int64_t>>;
 
 Peaks peaks_of(const std::vector<const SideSeries*>& cases);
 
-/// Each rank's median over the rounds.
+/// Gives each rank's median over the rounds.
 std::vector<std::int64_t> typical_peaks(const Peaks& peaks);
 
-/// Rank by rank or, if their numbers differ, the largest with the largest. It is `slower` if a rank
-/// is past the limit in every round, `same` if none typically is, and otherwise `undecided`.
+/// Judges rank by rank or, if their numbers differ, the largest with the largest. It is `slower` if
+/// a rank is past the limit in every round, `same` if none typically is, and otherwise `undecided`.
 MemoryChange judge_memory(const Peaks& before, const Peaks& after,
                           const std::optional<MemoryLimit>& limit);
 

@@ -16,7 +16,8 @@ stats::Estimate typical_turn(const CaseSeries& pair) {
                                pair.schedule.placements);
 }
 
-/// Empty unless every round as built lies further from the mean than the threshold and the noise.
+/// The result is empty unless every round as built lies further from the mean than the threshold
+/// and the noise.
 std::string on_placement(const CaseSeries& pair, const Finding& row) {
   const std::vector<double> ratios =
       stats::log_ratios(pair.sides[0].as_built, pair.sides[1].as_built);

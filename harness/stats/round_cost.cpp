@@ -11,7 +11,7 @@ namespace {
 
 using SampleField = std::function<double(const Sample&)>;
 
-/// Seconds an iteration; 0 if the turn has none of the stratum.
+/// Gives the seconds of an iteration, or 0 if the turn has none of the stratum.
 double per_iteration(const Turn& turn, const std::string& stratum, const SampleField& part) {
   const auto sample = turn.find(stratum);
   if (sample == turn.end()) return 0;
@@ -51,7 +51,8 @@ double cost_of(const Sample& sample) {
   return sample.seconds / static_cast<double>(sample.iterations);
 }
 
-/// The standard error of the log of a ratio of sums. A step that is slow on both sides adds none.
+/// Gives the standard error of the log of a ratio of sums. A step that is slow on both sides adds
+/// none.
 double error_of_sums(const Turns& reference, const Turns& turns) {
   const double ratio = cost_of(sum_of_turns(turns)) / cost_of(sum_of_turns(reference));
   double squares = 0;

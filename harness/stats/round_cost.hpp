@@ -6,7 +6,7 @@
 
 namespace lockstep::stats {
 
-/// What an iteration cost in one round of `turns`, which were taken beside `reference`'s.
+/// Says what an iteration cost in one round of `turns`, which were taken beside `reference`'s.
 ///
 /// For each stratum, that is the reference's median times the median ratio of paired turns. The
 /// strata are then weighted by how often they occur. Pass the reference twice for its own cost.
@@ -17,9 +17,9 @@ double error_of_typical(const Turns& reference, const Turns& turns);
 
 /// The turns of a long run.
 struct LongRunTurns {
-  Turns first;              ///< As those of a round.
-  Turns whole;              ///< All of them; or, for a plain loop, one long turn more.
-  bool interleaved = true;  ///< False if the sides took that turn one after the other.
+  Turns first;              ///< They are as those of a round.
+  Turns whole;              ///< These are all of them; or, for a plain loop, one long turn more.
+  bool interleaved = true;  ///< It is false if the sides took that turn one after the other.
 };
 
 LongRun long_run_of(const LongRunTurns& reference, const LongRunTurns& run);

@@ -20,7 +20,7 @@ inline constexpr double share_of_rounds = 0.7;
 inline constexpr double share_of_long_runs = 0.2;
 inline constexpr double share_of_second_measurement = 0.1;
 
-/// The numbers of values after which a series is weighed.
+/// These are the numbers of values after which a series is weighed.
 using Looks = std::span<const int>;
 
 /// With several placements, each look at the rounds is after whole cycles.

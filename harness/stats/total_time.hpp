@@ -6,11 +6,12 @@
 #include "model/samples.hpp"
 #include "stats/estimate.hpp"
 
-/// What the typical turn does not show: rare, late and growing costs, and work between the turns.
+/// This file finds what the typical turn does not show: rare, late and growing costs, and work
+/// between the turns.
 namespace lockstep::judge {
 
-/// By how much the log ratio of total time exceeds that of the typical turn. Each long run measures
-/// both in one launch, so its placement drops out.
+/// This says by how much the log ratio of total time exceeds that of the typical turn. Each long
+/// run measures both in one launch, so its placement drops out.
 class LongRunDelta {
  public:
   explicit LongRunDelta(const CaseSeries& pair);
@@ -30,8 +31,8 @@ class LongRunDelta {
   std::vector<double> errors_;
 };
 
-/// The cores, for each of its threads, that the new side uses between its turns and the old does
-/// not. That slows both sides' turns alike, or neither, so it is added to the new side's cost.
+/// Gives the cores, for each of its threads, that the new side uses between its turns and the old
+/// does not. That slows both sides' turns alike, or neither, so it is added to the new side's cost.
 double background_cost_of(const SideSeries& before, const SideSeries& after);
 
 }  // namespace lockstep::judge

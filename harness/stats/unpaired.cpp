@@ -118,7 +118,7 @@ class UnpairedJudge {
     return row;
   }
 
-  /// What the verdicts between separate runs rested on.
+  /// Says what the verdicts between separate runs rested on.
   std::string describe_noise() const {
     std::vector<std::string> sentences;
     const std::size_t learnt = learnt_errors_.size();
@@ -156,7 +156,7 @@ class UnpairedJudge {
   }
 
  private:
-  /// In percent.
+  /// It is in percent.
   double needed(double error) const {
     return 100 * std::expm1(stats::Estimate{0, error, 1e6}.margin(stats::false_alarm_rate /
                                                                   pairing_.tests));

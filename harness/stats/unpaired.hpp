@@ -9,21 +9,21 @@
 
 namespace lockstep::stats {
 
-// What two runs show of their own noise. docs/statistics.md gives the method.
+// This file finds what two runs show of their own noise. docs/statistics.md gives the method.
 
-/// How the cases of two runs moved, in logs.
+/// This says how the cases of two runs moved, in logs.
 struct Peers {
-  double shift = 0;         ///< The median case's.
-  double scatter = 0;       ///< The sd about that.
-  double low_scatter = 0;   ///< The same from the lower half, where no slowdown is.
-  double largest_gain = 0;  ///< Beyond a shift for the better.
+  double shift = 0;         ///< This is the median case's.
+  double scatter = 0;       ///< This is the sd about that.
+  double low_scatter = 0;   ///< This is the same from the lower half, where no slowdown is.
+  double largest_gain = 0;  ///< It counts only what lies beyond a shift for the better.
 };
 
-/// Nothing if they are too few to tell.
+/// It gives nothing if they are too few to tell.
 std::optional<Peers> peers_of(const std::vector<double>& log_ratios);
 
-/// The change, less what one interruption of the slower side may have added. It is all that is left
-/// of a case that was timed for milliseconds on a restless machine.
+/// Gives the change, less what one interruption of the slower side may have added. It is all that
+/// is left of a case that was timed for milliseconds on a restless machine.
 double without_stall(const Estimate& change, const CaseRun& before, const CaseRun& after,
                      const Peers& peers, const TestPlan& rule);
 
@@ -34,8 +34,8 @@ struct SingleRunNoise {
   double for_an_alarm;
 };
 
-/// Nothing if neither the repetitions nor the peers show any. Only the repetitions can raise it
-/// above `assumed`, as peers may really have changed.
+/// It gives nothing if neither the repetitions nor the peers show any. Only the repetitions can
+/// raise it above `assumed`, as peers may really have changed.
 std::optional<SingleRunNoise> noise_shown(double change, const CaseRun& before,
                                           const CaseRun& after, const std::optional<Peers>& peers,
                                           double assumed);

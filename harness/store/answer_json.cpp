@@ -89,7 +89,7 @@ namespace {
 struct AnswerKind {
   std::string name;
   Answer::Body blank;
-  const char* needed_field;  ///< Null for a kind that has no report, and so is never read.
+  const char* needed_field;  ///< It is null for a kind that has no report, and so is never read.
 };
 
 const std::vector<AnswerKind>& answer_kinds() {

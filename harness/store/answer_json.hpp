@@ -4,7 +4,7 @@
 
 #include "model/answer.hpp"
 
-/// What --json writes.
+/// This is what --json writes.
 namespace lockstep {
 
 inline constexpr int answer_format_version = 1;
@@ -15,7 +15,7 @@ std::string answer_to_json(Answer answer);
 /// answer that has no report.
 Answer answer_from_json(const std::string& text, const std::string& file_name);
 
-/// Its format, less "lockstep-": "verdict", "matrix" and so on.
+/// Gives its format, less "lockstep-": "verdict", "matrix" and so on.
 std::string kind_of(const Answer& answer);
 
 }  // namespace lockstep

@@ -41,7 +41,7 @@ std::string file_name(const Baseline& baseline, const std::string& label) {
   return join(parts, separator) + ".json";
 }
 
-/// Nothing if it is not a baseline's name.
+/// It gives nothing if it is not a baseline's name.
 std::optional<std::string> label_in(const fs::path& file) {
   const std::string stem = file.stem();
   const std::size_t shape = stem.find(separator);

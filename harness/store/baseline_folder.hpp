@@ -22,14 +22,15 @@ class BaselineFolder {
   const fs::path& path() const { return folder_; }
   const std::string& label() const { return label_; }
 
-  /// The baseline with this hardware and shape.
+  /// Gives the baseline with this hardware and shape.
   std::optional<StoredBaseline> find(const Fingerprint& print) const;
 
   /// The latest from other hardware with the same back end and ranks. Its worker can still be
   /// compared here; its figures cannot.
   std::optional<StoredBaseline> find_from_other_hardware(const Fingerprint& print) const;
 
-  /// The latest that has kernels for one of the architectures of `kernels`, from any hardware.
+  /// Gives the latest that has kernels for one of the architectures of `kernels`, from any
+  /// hardware.
   std::optional<StoredBaseline> find_with_kernels(
       const std::vector<KernelResources>& kernels) const;
 
@@ -41,7 +42,7 @@ class BaselineFolder {
   StoredBaseline amend(const StoredBaseline& read,
                        const std::function<void(StoredBaseline&)>& change) const;
 
-  /// The latest first.
+  /// Gives the latest first.
   std::vector<StoredBaseline> all() const;
 
  private:

@@ -43,7 +43,7 @@ std::vector<CaseRun> read_cases(const JsonReader& in) {
   return cases;
 }
 
-/// A list in which no two have the same key.
+/// Gives a list in which no two have the same key.
 template <class Row, class Key>
 std::vector<Row> read_distinct(const JsonReader& in, const std::string& path, const Key& key_of) {
   auto rows = in.get<std::vector<Row>>(path);

@@ -10,7 +10,7 @@ namespace lockstep {
 /// side's identity.
 inline constexpr int baseline_format_version = 5;
 
-/// One line for each case and kernel, so that accepting a change makes a short diff.
+/// Gives one line for each case and kernel, so that accepting a change makes a short diff.
 std::string baseline_to_json(const Baseline& baseline);
 
 /// Throws an Error that names `file_name` and the fault if the text is damaged or too new.

@@ -14,7 +14,7 @@ std::string bisect_state_to_json(const BisectState& state);
 /// Throws an Error that names `file_name` and the fault if the text is damaged or too new.
 BisectState bisect_state_from_json(const std::string& text, const std::string& file_name);
 
-/// The file that holds one bisect's state. Only one run at a time may have it.
+/// This is the file that holds one bisect's state. Only one run at a time may have it.
 class BisectStateFile {
  public:
   /// With no `path`, it is in the cache, named by the identity.
@@ -22,7 +22,8 @@ class BisectStateFile {
 
   const fs::path& path() const { return path_; }
 
-  /// An empty state if there is no file, or with `afresh`. Throws if the file is not this bisect's.
+  /// Gives an empty state if there is no file, or with `afresh`. Throws if the file is not this
+  /// bisect's.
   BisectState load(bool afresh) const;
 
   void save(const BisectState& state) const;

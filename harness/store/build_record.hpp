@@ -11,28 +11,30 @@ namespace lockstep {
 
 struct BuildInput {
   std::string path;
-  std::string stamp;  ///< Its size and time. While that holds, the file need not be read.
+  std::string stamp;  ///< This is its size and time. While that holds, the file need not be read.
   std::string digest;
 };
 
-/// What the cache knows of one build.
+/// This is what the cache knows of one build.
 struct BuildRecord {
   std::string description;
-  std::string failure;  ///< Empty if it built.
+  std::string failure;  ///< It is empty if it built.
   std::string worker_id;
   std::string worker_name;
-  std::string checkout;  ///< The folder's name, if the build is used where it was made.
+  std::string checkout;  ///< It is the folder's name, if the build is used where it was made.
 
-  /// The files outside its own folder that it read, any of which may be replaced in the same place.
+  /// These are the files outside its own folder that it read, any of which may be replaced in the
+  /// same place.
   std::vector<BuildInput> inputs;
   std::vector<std::string> outputs;  ///< It has written these outside its own folder.
-  Properties context;  ///< What a running worker told of its toolchain; empty until one has.
+  /// This is what a running worker told of its toolchain; empty until one has.
+  Properties context;
   std::vector<std::string> unused_options;
 };
 
 std::string build_to_json(const BuildRecord& record);
 
-/// Nothing if the text is damaged or too new. The build is then simply made again.
+/// It gives nothing if the text is damaged or too new. The build is then simply made again.
 std::optional<BuildRecord> build_from_json(const std::string& text);
 
 }  // namespace lockstep

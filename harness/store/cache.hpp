@@ -12,7 +12,8 @@ struct BuildPolicy {
   bool allowed = true;  ///< If not, nothing is compiled or downloaded, and no compiler is asked.
 };
 
-/// $LOCKSTEP_CACHE, else lockstep under $XDG_CACHE_HOME or ~/.cache. All of it can be made again.
+/// Gives $LOCKSTEP_CACHE, else lockstep under $XDG_CACHE_HOME or ~/.cache. All of it can be made
+/// again.
 fs::path cache_folder();
 
 bool is_in_cache(const fs::path& real);
@@ -20,12 +21,12 @@ bool is_in_cache(const fs::path& real);
 /// Writes a file in the cache whole, making its folder if need be.
 void write_to_cache(const fs::path& file, std::string_view content);
 
-/// Whether a file in an area of the cache has a name that Lockstep gives. The cache may be a folder
-/// in which the user has files too.
+/// Says whether a file in an area of the cache has a name that Lockstep gives. The cache may be a
+/// folder in which the user has files too.
 bool has_cache_name(const fs::path& entry);
 
-/// A private folder in an area of the cache that is removed with this object. Those that a killed
-/// run left in "drafts" are removed two days later, and any others by pruning.
+/// This is a private folder in an area of the cache that is removed with this object. Those that a
+/// killed run left in "drafts" are removed two days later, and any others by pruning.
 class TempDir {
  public:
   explicit TempDir(const std::string& area = "drafts");

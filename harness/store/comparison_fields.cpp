@@ -234,7 +234,7 @@ void map_side_of_row(JsonMapping& io, const std::string& which, const Finding& r
   side.status = Status::measured;
 }
 
-/// A row of `cases`, which in a matrix also names its cell.
+/// This is a row of `cases`, which in a matrix also names its cell.
 struct CellRow {
   Finding finding;
   std::optional<std::size_t> cell{};
@@ -292,7 +292,7 @@ void map_cell(JsonMapping& io, Cell& cell) {
           .value_or(Fingerprint{{}, {"", 0, 0, 0}, {}});
 }
 
-/// What the JSON holds only once, for other parts.
+/// Restores what the JSON holds only once, for other parts.
 void restore_matrix(JsonMapping& io, Matrix& matrix) {
   io.require(matrix.reference.value_or(0) < matrix.cells.size(), "/reference is none of the cells");
   for (const Cell& cell : matrix.cells) {

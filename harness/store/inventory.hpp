@@ -7,7 +7,7 @@
 
 namespace lockstep {
 
-/// What the cache holds, the longest unused last.
+/// Says what the cache holds, the longest unused last.
 std::vector<CacheItem> list_cache();
 
 /// Removes what has not been used for `idle_seconds`, and returns that. Baselines' workers go only

@@ -10,24 +10,24 @@
 #include <utility>
 #include <vector>
 
-/// What Lockstep's JSON formats share. Each type has one `map_fields`, which serves for writing it
-/// and for reading it.
+/// This file holds what Lockstep's JSON formats share. Each type has one `map_fields`, which serves
+/// for writing it and for reading it.
 namespace lockstep {
 
 using Json = nlohmann::ordered_json;
 
 Json new_document(const std::string& format, int version);
 
-/// Less the known secrets, and in valid UTF-8.
+/// Gives the text less the known secrets, and in valid UTF-8.
 std::string to_text(Json json, int indent = 2);
 
-/// Thrown while reading. It names the place, as in "/cases/3/name is missing".
+/// This is thrown while reading. It names the place, as in "/cases/3/name is missing".
 class JsonFault : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// One JSON value that is being written or read.
+/// This is one JSON value that is being written or read.
 class JsonMapping {
  public:
   /// `lenient` leaves a member alone whose field is missing or null, as old answers lack the later
@@ -52,13 +52,13 @@ class JsonMapping {
     return value;
   }
 
-  /// A field that follows from the others, and is never read.
+  /// Maps a field that follows from the others, and is never read.
   template <class Compute>
   void derived(const std::string& name, const Compute& compute) {
     if (!is_reading()) exchange(name, compute());
   }
 
-  /// A field that holds a whole number, 0 or more, or perhaps null.
+  /// Maps a field that holds a whole number, 0 or more, or perhaps null.
   template <class T>
   void count(const std::string& name, T& member) {
     within(name, [&](JsonMapping& field) {

@@ -14,7 +14,7 @@ class JsonReader {
   /// `title` is such as "the baseline FILE", and `remedy` what to do if that is damaged.
   JsonReader(const std::string& text, std::string title, std::string remedy);
 
-  /// The format version. Throws if the file is of another kind, or newer than `newest`.
+  /// Gives the format version. Throws if the file is of another kind, or newer than `newest`.
   int version(const std::string& format, int newest) const;
 
   template <class T>
@@ -22,7 +22,7 @@ class JsonReader {
     return read(path, T(), JsonMapping::Mode::strict);
   }
 
-  /// Into `value`.
+  /// Reads into `value`.
   template <class T>
   T read(const std::string& path, T value, JsonMapping::Mode mode) const {
     try {
@@ -40,7 +40,7 @@ class JsonReader {
 
   bool has(const std::string& path) const { return root_.contains(Json::json_pointer(path)); }
 
-  /// The path of each element of an array.
+  /// Gives the path of each element of an array.
   std::vector<std::string> elements(const std::string& path) const;
 
   void require(bool holds, const std::string& fault) const {

@@ -27,7 +27,8 @@ Descriptor open_lock_file(const std::string& name) {
     fs::create_directories(folder, read_only);
     Descriptor own(::open((folder / name).c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666));
     if (own) return own;
-    return Descriptor(::open((folder / name).c_str(), O_RDONLY | O_CLOEXEC));  // A teammate's.
+    return Descriptor(
+        ::open((folder / name).c_str(), O_RDONLY | O_CLOEXEC));  // The file may be a teammate's.
   } catch (const Error&) {
     return Descriptor();  // There is no cache, and so nothing to share.
   }

@@ -28,7 +28,7 @@ struct Axis {
   std::vector<Choice> choices;
 };
 
-/// Some choices of some axes, by their indices. A cell is one choice of each.
+/// This holds some choices of some axes, by their indices. A cell is one choice of each.
 using Choices = std::map<std::size_t, std::set<std::size_t>>;
 using Picks = std::vector<std::size_t>;
 
@@ -139,7 +139,7 @@ Setup setup_of(const TomlFile& file, const std::vector<Axis>& axes, const Picks&
     setup.set(axes[i].key, axes[i].choices[picks[i]].value);
   for (const auto& [key, value] : flags.values()) setup.set(key, value);
   for (const auto& [option, value] : flags.cmake)
-    setup.cmake[option] = value;  // Also an empty one.
+    setup.cmake[option] = value;  // An empty value counts too.
   std::vector<std::string> names;
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const auto& [key, line, choices] = axes[i];
@@ -156,7 +156,7 @@ Setup setup_of(const TomlFile& file, const std::vector<Axis>& axes, const Picks&
   return setup;
 }
 
-/// False if the entry is none of the plan's settings.
+/// It gives false if the entry is none of the plan's settings.
 bool read_setting(const TomlFile& file, const Entry& entry, Plan& plan) {
   if (entry.key == "large") {
     if (!entry.node->is_boolean()) file.fail(entry.line, "large must be true or false");

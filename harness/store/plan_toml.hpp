@@ -4,13 +4,13 @@
 
 #include "model/matrix.hpp"
 
-/// The files that users write. docs/matrix.md and docs/bisect.md describe them.
+/// This file reads the files that users write. docs/matrix.md and docs/bisect.md describe them.
 namespace lockstep {
 
 /// `flags` are from the command line. They hold wherever the plan does not vary the same key.
 Plan read_plan(const fs::path& path, const Setup& flags);
 
-/// An ordered list, each entry on top of `flags`.
+/// Gives an ordered list, each entry on top of `flags`.
 std::vector<Setup> read_environments(const fs::path& path, const Setup& flags);
 
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-// The answers of bisect and history.
+// This file maps the answers of bisect and history.
 
 #include <algorithm>
 #include <cmath>
@@ -16,7 +16,8 @@ std::string map_text_or_null(JsonMapping& io, const char* name, const std::strin
   return io.exchange(name, text.empty() ? std::nullopt : std::optional(text)).value_or("");
 }
 
-/// As users know it, with `slower` always slower. So a bisection that is read is never `faster`.
+/// Maps it as users know it, with `slower` always slower. So a bisection that is read is never
+/// `faster`.
 void map_change(JsonMapping& io, CaseChange& change, const Bisection& bisection) {
   io("name", change.name);
   const Verdict verdict = io.exchange("verdict", plain_verdict(change.verdict, bisection));

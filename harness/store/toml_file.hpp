@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-/// A user's TOML file, whose faults are reported with their line.
+/// This is a user's TOML file, whose faults are reported with their line.
 class TomlFile {
  public:
   struct Entry {
@@ -23,14 +23,14 @@ class TomlFile {
   const toml::table& root() const { return root_; }
   fs::path folder() const { return fs::absolute(path_).parent_path(); }
 
-  /// In the order that they were written. Throws for a key that is not `known`; with "env" among
-  /// those, any env.NAME is.
+  /// Gives them in the order that they were written. Throws for a key that is not `known`; with
+  /// "env" among those, any env.NAME is.
   std::vector<Entry> entries(const toml::node& table, const std::vector<std::string>& known) const;
 
-  /// The tables of a [[key]].
+  /// Gives the tables of a [[key]].
   std::vector<const toml::node*> tables(const Entry& entry) const;
 
-  /// A string, a number or a truth value, as the text that a variable would hold.
+  /// Gives a string, a number or a truth value, as the text that a variable would hold.
   std::string text_of(const std::string& key, const toml::node& node) const;
 
   [[noreturn]] void fail(std::size_t line, const std::string& fault,

@@ -60,7 +60,7 @@ void measure_memory_again(Comparison& comparison, const std::vector<Side>& pair,
   if (!comparison.memory.finding) comparison.memory.set_verdict(Verdict::undecided);
 }
 
-/// Less the cases that neither of two sides has, and only a third one brought.
+/// Gives them less the cases that neither of two sides has, and only a third one brought.
 Run cases_of_pair(Run run, const Side& first, const Side& second) {
   std::erase_if(run.cases, [&](const CaseRun& each) {
     return !first.has_case(each.name) && !second.has_case(each.name);

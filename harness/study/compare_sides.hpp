@@ -11,7 +11,7 @@
 
 namespace lockstep {
 
-/// What one comparison is to find out, beyond what the experiment says.
+/// This holds what one comparison is to find out, beyond what the experiment says.
 struct Scope {
   std::vector<std::string> names{};  ///< It is about these cases, or else about the selected ones.
   int questions = 1;  ///< This many verdicts on each case can fail the gate, this one included.

@@ -42,7 +42,7 @@ void check_governor(const Side& side, const fs::path& root, Found& found) {
   }
 }
 
-/// In CPUs; 0 if there is none.
+/// It is in CPUs, or 0 if there is none.
 double cpu_quota(const fs::path& root) {
   std::istringstream limit(read_file(root / "sys/fs/cgroup/cpu.max").value_or(""));
   double quota = 0;
@@ -110,7 +110,7 @@ void check_build(const Side& side, Found& found) {
                    "Build it with -DCMAKE_BUILD_TYPE=Release, and no checks."});
 }
 
-/// The time of all CPUs so far, and that in which they worked or a hypervisor kept them.
+/// Gives the time of all CPUs so far, and that in which they worked or a hypervisor kept them.
 std::pair<double, double> cpu_ticks() {
   std::istringstream line(read_file("/proc/stat").value_or("cpu"));
   std::string name;

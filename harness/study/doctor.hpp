@@ -8,7 +8,8 @@
 
 namespace lockstep {
 
-/// What is wrong with how a worker was built and is placed. `root` holds this host's proc and sys.
+/// Says what is wrong with how a worker was built and is placed. `root` holds this host's proc and
+/// sys.
 std::vector<Diagnosis> diagnoses_of(const Side& side, const fs::path& root = "/");
 
 /// Watches this host for a moment, which should be idle.

@@ -74,7 +74,7 @@ std::string account_for_loss(const StoredBaseline& existing, const std::vector<s
               "Give a --reason to replace that baseline, or a --label to record beside it.");
 }
 
-/// Or the change's effect would be learnt as drift, and never be reported.
+/// Otherwise the change's effect would be learnt as drift, and never be reported.
 void require_same_system(const Baseline& baseline, const Side& side) {
   const std::vector<Difference> changes = differences(baseline.run.fingerprint, side.fingerprint);
   if (changes.empty()) return;

@@ -20,7 +20,7 @@ struct RecordRequest {
 };
 
 struct Recording {
-  std::optional<Run> run;  ///< Nothing if nothing was measured or read.
+  std::optional<Run> run;  ///< It holds nothing if nothing was measured or read.
   std::string summary;
 };
 

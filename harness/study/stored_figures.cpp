@@ -91,7 +91,8 @@ std::string StoredFigures::describe(StoredRole role, const Run& today) const {
                      drift);
 }
 
-/// Also with the drift that is assumed of any machine, as a few quiet runs may have taught less.
+/// That must also hold with the drift that is assumed of any machine, as a few quiet runs may have
+/// taught less.
 bool StoredFigures::is_far_slower(const Finding& row, double cpu_share) const {
   const stats::Estimate change = stats::change_since({baseline_.run.find(row.name)->cost.typical},
                                                      cpu_share * row.new_seconds.value());

@@ -10,9 +10,9 @@
 
 namespace lockstep {
 
-/// What the comparison with a baseline's stored figures counts for.
+/// This says what the comparison with a baseline's stored figures counts for.
 enum class StoredRole {
-  remark,    ///< Nothing, unless confirm_slowdowns finds otherwise.
+  remark,    ///< It counts for nothing, unless confirm_slowdowns finds otherwise.
   can_fail,  ///< `slower` fails the gate: the system's software has changed.
   gates,     ///< Every verdict counts, beside the live ones.
   alone      ///< Every verdict counts, and there are no live ones.
@@ -30,8 +30,9 @@ class StoredFigures {
   /// Adds a row with a stored basis for each case that both have measured.
   void add_verdicts(Comparison& comparison, const Run& today, StoredRole role) const;
 
-  /// For rows that are remarks. Those that are slower by far more than any machine drifts are
-  /// measured again, and count if that holds: something that both sides share has changed, unseen.
+  /// It is meant for rows that are remarks. Those that are slower by far more than any machine
+  /// drifts are measured again, and count if that holds: something that both sides share has
+  /// changed, unseen.
   void confirm_slowdowns(Comparison& comparison, const Side& old_side) const;
 
   /// Says in a report what the stored figures count for, and what their drift is taken to be.

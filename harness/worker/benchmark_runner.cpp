@@ -16,7 +16,7 @@ constexpr int patch = LOCKSTEP_BENCHMARK_PATCH;
 
 using Run = benchmark::BenchmarkReporter::Run;
 
-/// The only public way to set a flag. Flags that are not named keep their values.
+/// This is the only public way to set a flag. Flags that are not named keep their values.
 void set_flags(std::vector<std::string> flags) {
   static std::string program = "worker";  // Google Benchmark keeps this pointer.
   std::vector<char*> argv = {program.data()};

@@ -18,7 +18,7 @@ struct BenchmarkRun {
   Status status = Status::measured;
   std::string reason;
   Sample sample;           ///< It counts steps.
-  double cpu_seconds = 0;  ///< Of the loop.
+  double cpu_seconds = 0;  ///< They are those of the loop.
   std::int64_t threads = 1;
   std::int64_t repetitions = 1;
 
@@ -26,16 +26,17 @@ struct BenchmarkRun {
   std::int64_t iterations_per_step() const { return threads * repetitions; }
 };
 
-/// The names that the filter selects. An empty one selects all.
+/// Gives the names that the filter selects. An empty one selects all.
 std::vector<std::string> list_benchmarks(const std::string& filter);
 
-/// The filter that the program itself has set, if any.
+/// Gives the filter that the program itself has set, if any.
 std::string own_filter();
 
-/// Whether this release can be told how many iterations to run.
+/// Says whether this release can be told how many iterations to run.
 bool can_count_iterations();
 
-/// Whether it runs as many steps as it is asked for. From 1.8 on, that goes before its own MinTime.
+/// Says whether it runs as many steps as it is asked for. From 1.8 on, that goes before its own
+/// MinTime.
 bool obeys_count(const std::string& name);
 
 std::string min_time_flag(double seconds);

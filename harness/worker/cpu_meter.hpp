@@ -8,16 +8,17 @@
 
 namespace lockstep::worker {
 
-/// Where a span of time went, in seconds, as the thread that times the cases saw it.
+/// This says where a span of time went, in seconds, as the thread that times the cases saw it.
 struct CpuUse {
   double wall = 0;
-  double own = 0;      ///< This thread was running.
-  double queued = 0;   ///< It could have run, and had no CPU.
-  double helpers = 0;  ///< The CPU time of its child processes, and of threads outside its team.
-  double rivals = 0;   ///< That of all the program's threads that may have taken its CPU.
+  double own = 0;     ///< This thread was running.
+  double queued = 0;  ///< It could have run, and had no CPU.
+  /// This is the CPU time of its child processes, and of threads outside its team.
+  double helpers = 0;
+  double rivals = 0;   ///< This is that of all the program's threads that may have taken its CPU.
   bool slept = false;  ///< It gave its CPU up.
 
-  /// The part of `lost` that the program's own threads cannot have caused.
+  /// Gives the part of `lost` that the program's own threads cannot have caused.
   double outside_part(double lost) const { return lost > rivals ? lost - rivals : 0; }
 };
 
@@ -29,7 +30,7 @@ class CpuMeter {
   /// Looks again for the team and for child processes, which a set-up may have started.
   void find_threads();
 
-  /// Since the last lap.
+  /// Gives the use since the last lap.
   CpuUse lap();
 
   double seconds_since_lap() const;
@@ -39,7 +40,7 @@ class CpuMeter {
     std::chrono::steady_clock::time_point time;
     double own = 0;
     double queued = 0;
-    double team = 0;  ///< Without this thread.
+    double team = 0;  ///< It is without this thread.
     double all = 0;
     long sleeps = 0;
   };

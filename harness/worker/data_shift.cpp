@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t page = 4096;
 constexpr std::size_t cache_line = 64;
 
-/// Of glibc's allocator: a block's header, and the largest block in a thread's own cache.
+/// These are of glibc's allocator: a block's header, and the largest block in a thread's own cache.
 constexpr std::size_t header = sizeof(std::size_t);
 constexpr std::size_t largest_cached = 1032;
 
@@ -26,7 +26,8 @@ std::uintptr_t address_of(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
-/// Where the heap's unused end begins. 0 under another allocator, or if its holes are too large.
+/// Says where the heap's unused end begins. Gives 0 under another allocator, or if its holes are
+/// too large.
 std::uintptr_t top_of_heap() {
 #if __GLIBC_PREREQ(2, 33)
   const auto heap = ::mallinfo2();
@@ -38,12 +39,12 @@ std::uintptr_t top_of_heap() {
   return address_of(::sbrk(0)) - unused;
 }
 
-/// Blocks that are held only for the room that they take.
+/// This holds blocks that are held only for the room that they take.
 class HeapPadding {
  public:
   explicit HeapPadding(std::size_t offset) {
     ::malloc_trim(0);
-    // Or the set-up would be served from whatever holes the cases before it left.
+    // Otherwise the set-up would be served from whatever holes the cases before it left.
     if (const std::uintptr_t top = top_of_heap(); top != 0) {
       for (std::size_t size = 16 * page; size > largest_cached; size /= 2) fill_holes(size, top);
       for (std::size_t size = largest_cached; size > header; size -= 16) fill_holes(size, top);
@@ -62,7 +63,7 @@ class HeapPadding {
     for (std::size_t filled = 0; filled < max_filled && hold(size) < top;) filled += size;
   }
 
-  /// The blocks form a list, as a container of them would itself use the heap.
+  /// Gives the blocks form a list, as a container of them would itself use the heap.
   std::uintptr_t hold(std::size_t size) {
     void* block = std::malloc(size);
     if (block != nullptr) *static_cast<void**>(block) = std::exchange(last_, block);

@@ -6,7 +6,7 @@
 
 #include "worker/gpu.hpp"
 
-// Weak, so each is null in a program without it. Before 3.5, a fence had no name.
+// They are weak, so each is null in a program without it. Before 3.5, a fence had no name.
 namespace Kokkos {
 // NOLINTBEGIN(misc-use-internal-linkage)
 [[gnu::weak]] bool is_initialized() noexcept;

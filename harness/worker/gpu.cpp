@@ -42,7 +42,7 @@ std::optional<int> choose_among(Device& device, int rank_on_node) {
   return chosen;
 }
 
-/// Nothing if the variable is unset or says neither.
+/// It gives nothing if the variable is unset or says neither.
 std::optional<bool> switch_of(const char* variable) {
   const std::string value = environment_value(variable);
   if (value == "1" || value == "true" || value == "yes") return true;
@@ -182,7 +182,7 @@ GpuAwareness mpi_gpu_awareness(const std::string& backend, const std::string& li
   }
   if (is("Open MPI") && backend == "Cuda" && switch_named != nullptr &&
       switch_named("opal_cuda_support") == false) {
-    return {false, "opal_cuda_support is off"};  // By a parameter file, say.
+    return {false, "opal_cuda_support is off"};  // A parameter file may have turned it off.
   }
   for (const char* query : queries_for(backend)) {
     if (const auto ask = reinterpret_cast<int (*)()>(::dlsym(RTLD_DEFAULT, query))) {

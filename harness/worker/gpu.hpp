@@ -10,14 +10,15 @@
 
 namespace lockstep::worker {
 
-/// The GPUs that this program runs on, by its back end or by its code. Null if it needs none.
+/// Gives the GPUs that this program runs on, by its back end or by its code. The result is null if
+/// it needs none.
 Device* needed_device(const WorkerOptions& options);
 
-/// Nothing unless it needs a GPU and has none.
+/// It gives nothing unless it needs a GPU and has none.
 std::optional<MissingGpu> missing_gpu(const WorkerOptions& options);
 
-/// The GPU of a rank that has one. It follows the thread's context, since a program may only get to
-/// its device in its first case.
+/// This is the GPU of a rank that has one. It follows the thread's context, since a program may
+/// only get to its device in its first case.
 class Gpu {
  public:
   explicit Gpu(Device& device) : device_(device) {}
@@ -30,7 +31,8 @@ class Gpu {
   protocol::Reply watch(const std::function<protocol::Reply()>& take_turn) const;
 
   /// Overwriting it brings this process's context back onto the GPU after the other side's turn,
-  /// and, if `cold`, drives all else from the L2 cache. Null while there is no context.
+  /// and, if `cold`, drives all else from the L2 cache. The result is null while there is no
+  /// context.
   std::unique_ptr<Device::Buffer> make_warm_up_buffer(bool cold) const;
 
  private:

@@ -6,7 +6,7 @@
 
 namespace lockstep::worker {
 
-/// The size of this process's OpenMP team; 1 without OpenMP.
+/// Gives the size of this process's OpenMP team; 1 without OpenMP.
 int team_size();
 
 /// Calls `body` on each thread of that team, with the thread's number.

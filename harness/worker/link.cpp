@@ -43,7 +43,7 @@ void set_timeout(int socket, const timeval& timeout) {
   ::setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
 }
 
-/// Nothing unless it is our harness that answers.
+/// It gives nothing unless it is our harness that answers.
 std::optional<protocol::Channel> call(const std::string& address,
                                       const protocol::Endpoint& endpoint) {
   sockaddr_in peer{};

@@ -16,11 +16,11 @@ class Link {
  public:
   explicit Link(protocol::Endpoint endpoint);
 
-  /// Each sends, and then blocks for the next request that is not about the tree.
+  /// Gives each sends, and then blocks for the next request that is not about the tree.
   protocol::Request query(const protocol::Hello& hello);
   protocol::Request answer(protocol::Reply reply);
 
-  /// The request with which it joined the tree; the default one until then.
+  /// This is the request with which it joined the tree; the default one until then.
   const protocol::Request& place() const { return place_; }
 
  private:

@@ -1,4 +1,4 @@
-// Declared here, so that this file suits any release of Google Benchmark.
+// It is declared here, so that this file suits any release of Google Benchmark.
 namespace lockstep {
 int worker_main(int argc, char** argv);  // NOLINT(misc-use-internal-linkage)
 }

@@ -28,11 +28,11 @@ class ManualTimeMeter {
   void add_iteration(double seconds);
   void finish_loop();
 
-  /// Gives the delay inside the turn's last `loops` loops, which are those that are reported.
-  /// Nothing if they were out of the wrappers' sight, as in a shared library.
+  /// Gives the delay inside the turn's last `loops` loops, which are those that are reported. It
+  /// gives nothing if they were out of the wrappers' sight, as in a shared library.
   std::optional<double> end_turn(std::int64_t loops);
 
-  /// Whether some iterations have run undisturbed. Until then, part of each delay is left in.
+  /// Says whether some iterations have run undisturbed. Until then, part of each delay is left in.
   bool knows_untimed_part() const { return untimed_.has_value(); }
 
  private:
@@ -43,10 +43,11 @@ class ManualTimeMeter {
   std::thread::id thread_ = std::this_thread::get_id();
   bool is_in_turn_ = false;
   bool is_paused_ = false;
-  std::optional<double> untimed_;  ///< The fewest seconds that an iteration has spent outside.
-  double span_seconds_ = 0;        ///< These two count what has been reported since the last lap.
+  /// These are the fewest seconds that an iteration has spent outside.
+  std::optional<double> untimed_;
+  double span_seconds_ = 0;  ///< These two count what has been reported since the last lap.
   std::int64_t span_iterations_ = 0;
-  std::vector<double> delays_;  ///< One for each loop of the turn.
+  std::vector<double> delays_;  ///< There is one for each loop of the turn.
 };
 
 }  // namespace lockstep::worker

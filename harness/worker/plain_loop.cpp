@@ -14,7 +14,7 @@ namespace {
 using protocol::Reply;
 using protocol::Sharing;
 
-/// How near its CPU time must be to its time, for the one to stand for the other.
+/// This says how near its CPU time must be to its time, for the one to stand for the other.
 constexpr double cpu_tolerance = 0.05;
 
 Reply sampled(const Sample& sample) {
@@ -48,7 +48,8 @@ PlainLoop::Metered PlainLoop::run_metered(std::int64_t steps, double min_time, b
   return metered;
 }
 
-/// Notes in the sample what its timed part lost. False if that was not timed by the host's clock.
+/// Notes in the sample what its timed part lost. It gives false if that was not timed by the host's
+/// clock.
 bool PlainLoop::add_delays(Metered& metered) const {
   const auto& [run, use, manual_delay] = metered;
   Sample& sample = metered.run.sample;

@@ -6,8 +6,8 @@
 
 namespace lockstep::worker {
 
-/// The worker's end of explain/preload/profiler.cpp, which the harness preloads into the launches
-/// that it profiles.
+/// This is the worker's end of explain/preload/profiler.cpp, which the harness preloads into the
+/// launches that it profiles.
 class Profiler {
  public:
   /// These numbers are a part of the protocol, since the worker and the profiler are built apart.
@@ -16,11 +16,11 @@ class Profiler {
     begin_turn = 1,
     end_turn = 2,
     start_clock = 3,
-    stop_counts = 4,  ///< What follows only waits for the device.
+    stop_counts = 4,  ///< This says what follows only waits for the device.
     stop_clock = 5,
     report = 6,
 
-    // With begin_turn:
+    // These flags go with begin_turn.
     with_counts = 0x100,        ///< The number of its steps will be known.
     by_benchmark_timer = 0x200  ///< Google Benchmark starts and stops the clock.
   };

@@ -17,18 +17,19 @@ struct AddedCase {
   Size size;
 };
 
-/// What a worker's free functions share. Google Benchmark calls cases with no context of ours.
+/// This holds what a worker's free functions share. Google Benchmark calls cases with no context of
+/// ours.
 struct Registry {
   std::vector<AddedCase> cases;
   Properties notes;
   Ranks ranks;
-  WorkerOptions options;       ///< Of a main that does not call worker_main.
+  WorkerOptions options;       ///< They are those of a main that does not call worker_main.
   bool is_in_control = false;  ///< Lockstep itself is what calls Google Benchmark.
-  Session* session = nullptr;  ///< Null when the worker runs alone.
+  Session* session = nullptr;  ///< It is null when the worker runs alone.
   int chosen_gpu = 0;
-  std::string gpu_failure;  ///< Why that GPU could not be had.
+  std::string gpu_failure;  ///< This says why that GPU could not be had.
   DeviceWait device;
-  bool is_measuring = false;  ///< Within lockstep::measure.
+  bool is_measuring = false;  ///< It is true within lockstep::measure.
   std::atomic<bool> loop_has_waited = false;
   std::atomic<bool> any_failed = false;
 };

@@ -10,7 +10,8 @@ namespace lockstep::worker {
 /// Sets the registry up for Lockstep to run the benchmarks.
 void take_control(const WorkerOptions& options);
 
-/// Empty unless the harness started this process. The program's own children do not inherit it.
+/// The result is empty unless the harness started this process. The program's own children do not
+/// inherit it.
 std::string take_endpoint();
 
 /// Serves turns of the benchmarks that `filter` selects, until the harness has had enough.

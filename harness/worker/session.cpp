@@ -24,7 +24,7 @@ namespace {
 using protocol::Reply;
 using protocol::Request;
 
-/// What Google Benchmark would take, which reads its flags from the environment too.
+/// Says what Google Benchmark would take, which reads its flags from the environment too.
 double min_time_of(const WorkerOptions& options) {
   const std::string given = environment_value("BENCHMARK_MIN_TIME");
   const double seconds = given.ends_with('x') ? 0 : std::strtod(given.c_str(), nullptr);
@@ -37,7 +37,7 @@ bool is_software_known() {
       [](const std::string& name) { return std::getenv(name.c_str()) != nullptr; });
 }
 
-/// As the harness will ask for it.
+/// Gives the name as the harness will ask for it.
 std::string case_name_for(const std::string& name) {
   if (std::ranges::all_of(name, [](unsigned char c) { return c < 0x80 && c != '\n'; })) return name;
   protocol::Request request{Request::Kind::open, replace_all(name, "\n", "\\n")};

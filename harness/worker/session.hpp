@@ -14,7 +14,7 @@
 
 namespace lockstep::worker {
 
-/// One rank's side of the conversation with the harness.
+/// This is one rank's side of the conversation with the harness.
 class Session {
  public:
   /// It serves the benchmarks that `filter` selects.
@@ -35,7 +35,7 @@ class Session {
 
   bool turns_served() const { return turns_served_; }
 
-  /// What Google Benchmark calls the open case.
+  /// Says what Google Benchmark calls the open case.
   const std::string& benchmark_name() const {
     return benchmark_names_.find(opening_.case_name)->second;
   }
@@ -63,13 +63,13 @@ class Session {
   Link link_;
   WorkerOptions options_;
   std::string filter_;
-  std::multimap<std::string, std::string> benchmark_names_;  ///< By case name.
+  std::multimap<std::string, std::string> benchmark_names_;  ///< They go by case name.
   std::optional<Gpu> gpu_;
-  protocol::Request opening_;         ///< Of the open case.
-  std::vector<double> step_seconds_;  ///< This rank's own, in each of its turns.
+  protocol::Request opening_;         ///< It is that of the open case.
+  std::vector<double> step_seconds_;  ///< They are this rank's own, in each of its turns.
   CpuMeter meter_;
   ManualTimeMeter manual_meter_;
-  CpuUse between_turns_;  ///< Of the open case.
+  CpuUse between_turns_;  ///< It is that of the open case.
   Profiler profiler_;
   std::int64_t counted_steps_ = 0;
   std::int64_t repetitions_ = 1;  ///< The open plain loop makes this many runs in each turn.

@@ -16,11 +16,11 @@
 namespace lockstep::worker {
 namespace {
 
-/// No multiple of a kernel's tick, which would then always fall to one side.
+/// It is no multiple of a kernel's tick, which would then always fall to one side.
 constexpr std::int64_t slot_length = 4'700'000;
 constexpr std::int64_t second = 1'000'000'000;
 
-// In nanoseconds. The signal handler reads them.
+// It is in nanoseconds. The signal handler reads them.
 std::atomic<std::int64_t> period = slot_length;
 std::atomic<std::int64_t> slot_offset = 0;
 
@@ -28,7 +28,7 @@ timespec to_timespec(std::int64_t nanoseconds) {
   return {nanoseconds / second, nanoseconds % second};
 }
 
-/// The start of this side's present slot, or else of its next one.
+/// Gives the start of this side's present slot, or else of its next one.
 std::int64_t slot_start() {
   timespec time{};
   ::clock_gettime(CLOCK_MONOTONIC, &time);
@@ -42,8 +42,8 @@ void sleep_until_slot(int /*signal*/) {
   ::clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &start, nullptr);
 }
 
-/// The OpenMP team, and any other thread that is running. One that waits in a system call needs no
-/// pause, and might not expect an interruption.
+/// Gives the OpenMP team, and any other thread that is running. One that waits in a system call
+/// needs no pause, and might not expect an interruption.
 std::set<pid_t> working_threads() {
   std::set<pid_t> threads;
   std::mutex mutex;

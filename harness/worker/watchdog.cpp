@@ -45,7 +45,7 @@ std::vector<CodePlace> stack_of(pthread_t thread) {
   return stack;
 }
 
-/// "MPI" if the function has no name, and empty if there is none.
+/// Gives "MPI" if the function has no name, and empty if there is none.
 std::string mpi_call_in(const std::vector<CodePlace>& stack) {
   std::string call;
   for (const CodePlace& place : stack) {
@@ -56,7 +56,7 @@ std::string mpi_call_in(const std::vector<CodePlace>& stack) {
   return call;
 }
 
-/// Down to where the harness called the case.
+/// Gives them down to where the harness called the case.
 std::vector<std::string> names_in(const std::vector<CodePlace>& stack) {
   std::vector<std::string> names;
   for (const auto& [library, symbol, offset] : stack) {

@@ -28,7 +28,7 @@ class Watchdog {
 
   protocol::Channel& lifeline_;
   const std::atomic<bool>& idle_;
-  bool takes_roll_calls_;  ///< As messages.
+  bool takes_roll_calls_;  ///< It takes them as messages.
   pthread_t watched_ = ::pthread_self();
   Descriptor stop_;
   std::thread thread_;

@@ -14,7 +14,7 @@ namespace {
 
 using worker::registry;
 
-/// Nothing unless a rank lacks the GPU that it needs. The last of those says so.
+/// It gives nothing unless a rank lacks the GPU that it needs. The last of those says so.
 std::optional<ExitCode> report_missing_gpu(const WorkerOptions& options) {
   const Ranks& ranks = options.ranks;
   const std::optional<MissingGpu> missing = worker::missing_gpu(options);
@@ -41,7 +41,8 @@ int run_alone(std::vector<char*> arguments, const WorkerOptions& options) {
   std::string min_time = worker::min_time_flag(options.min_time);
   if (options.min_time != protocol::usual_min_time &&
       std::getenv("BENCHMARK_MIN_TIME") == nullptr && !arguments.empty()) {
-    arguments.insert(arguments.begin() + 1, min_time.data());  // First, so that the user's wins.
+    arguments.insert(arguments.begin() + 1,
+                     min_time.data());  // It comes first, so that the user's wins.
   }
   int count = static_cast<int>(arguments.size());
   benchmark::Initialize(&count, arguments.data());
@@ -58,7 +59,7 @@ int run_alone(std::vector<char*> arguments, const WorkerOptions& options) {
 
 }  // namespace
 
-// Not a default argument, which GCC 12 falsely warns of in the user's own file.
+// It is not a default argument, which GCC 12 falsely warns of in the user's own file.
 int worker_main(int argc, char** argv) {
   static const WorkerOptions alone;
   return worker_main(argc, argv, alone);

@@ -22,7 +22,8 @@ bool starts_with_color(std::string_view text) {
 bool starts_with_control(std::string_view text) {
   const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
   if (byte(0) == 0xc2)
-    return text.size() > 1 && byte(1) >= 0x80 && byte(1) < 0xa0;  // C1, in UTF-8.
+    return text.size() > 1 && byte(1) >= 0x80 &&
+           byte(1) < 0xa0;  // This is a C1 control character in UTF-8.
   const bool is_layout = text[0] == '\n' || text[0] == '\t' || text.starts_with("\r\n");
   return (byte(0) < ' ' && !is_layout) || byte(0) == 0x7f;
 }

@@ -7,17 +7,17 @@
 
 namespace lockstep {
 
-/// How an environment differs from this process's.
+/// This is how an environment differs from this process's.
 struct EnvironmentChange {
   Properties set;
   std::vector<std::string> unset;
-  std::vector<std::string> modules;  ///< Those that made it.
+  std::vector<std::string> modules;  ///< These modules made it.
 
-  /// A variable's value after the change; empty if it is not set.
+  /// Gives a variable's value after the change, or nothing if it is not set.
   std::string value(const std::string& name) const;
 };
 
-/// What `module load` does, with Lmod or Environment Modules. Throws, with their words, if it
+/// Says what `module load` does, with Lmod or Environment Modules. Throws, with their words, if it
 /// fails.
 EnvironmentChange load_modules(const std::vector<std::string>& modules);
 

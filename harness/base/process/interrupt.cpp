@@ -14,7 +14,7 @@
 namespace lockstep {
 namespace {
 
-/// For destructors to end the workers. After it, their guardians see to that alone.
+/// Destructors get this long to end the workers. After it, their guardians see to that alone.
 constexpr suseconds_t microseconds_to_tidy_up = 700'000;
 
 // NOLINTBEGIN(*-non-const-global-variables): a signal handler can reach nothing else.
@@ -49,7 +49,8 @@ void catch_interrupts() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction current {};
     ::sigaction(signal, nullptr, &current);
-    if (signal != SIGHUP || current.sa_handler != SIG_IGN) handle(signal, on_interrupt);  // nohup
+    if (signal != SIGHUP || current.sa_handler != SIG_IGN)
+      handle(signal, on_interrupt);  // nohup has turned it off.
   }
 }
 

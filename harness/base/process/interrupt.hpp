@@ -14,7 +14,7 @@ inline Clock::time_point from_now(Seconds delay) {
   return Clock::now() + std::chrono::duration_cast<Clock::duration>(delay);
 }
 
-/// Not a std::exception, so that nothing on the way to main takes it for a fault.
+/// This is not a std::exception, so that nothing on the way to main takes it for a fault.
 struct Interrupted {
   int signal;
 };
@@ -27,7 +27,7 @@ void catch_interrupts();
 /// Ends this process as the signal would have.
 [[noreturn]] void die_of(const Interrupted& interruption);
 
-/// Waits until one of `watched` can be read. False if the deadline came first.
+/// Waits until one of `watched` can be read. It gives false if the deadline came first.
 bool wait_readable(std::vector<pollfd>& watched, Clock::time_point deadline);
 
 }  // namespace lockstep

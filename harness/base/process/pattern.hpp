@@ -15,7 +15,7 @@ namespace lockstep {
 std::shared_ptr<const re2::RE2> compile_pattern(const std::string& source,
                                                 const std::string& pattern);
 
-/// Whether a regular expression is found in a name.
+/// It says whether a regular expression is found in a name.
 std::function<bool(const std::string&)> searcher_for(const std::string& source,
                                                      const std::string& pattern);
 

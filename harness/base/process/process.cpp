@@ -23,7 +23,7 @@
 namespace lockstep {
 namespace {
 
-/// Time for a launcher to end its remote ranks and remove its files.
+/// A launcher gets this long to end its remote ranks and remove its files.
 constexpr Seconds grace{3};
 constexpr int cannot_run = 127;
 
@@ -173,7 +173,8 @@ std::vector<pid_t> descendants_of(pid_t ancestor) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): better to abort than to unwind a copy of Lockstep.
 void guard(const Command& command, int link, int output) noexcept {
-  ::setpgid(0, 0);  // Out of reach of Ctrl-C, and of a kill of Lockstep's process group.
+  ::setpgid(0,
+            0);  // That puts it out of reach of Ctrl-C, and of a kill of Lockstep's process group.
   ::prctl(PR_SET_NAME, "guardian");
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);  // Orphans become our children, so none is lost from sight.
   close_all_but(link, output);

@@ -10,7 +10,8 @@
 namespace lockstep {
 namespace {
 
-/// The last field is the latest process number given out. Empty if the system does not say.
+/// The last field is the latest process number given out. The result is empty if the system does
+/// not say.
 std::string latest_process() {
   const std::string load = read_file("/proc/loadavg").value_or(" 0\n");
   return load.ends_with(" 0\n") ? "" : load.substr(load.rfind(' ') + 1);

@@ -1,7 +1,7 @@
 #pragma once
 
-/// What the tracer leaves in a folder: a file for each process, in which each entry is a Use, a
-/// real path and a zero byte.
+/// This file describes what the tracer leaves in a folder: a file for each process, in which each
+/// entry is a Use, a real path and a zero byte.
 namespace lockstep::file_trace {
 
 inline constexpr const char* folder_variable = "LOCKSTEP_FILE_TRACE";

@@ -1,4 +1,5 @@
-// Preloaded into a build, or into a launch that is not timed, to log the files that it uses.
+// This library is preloaded into a build, or into a launch that is not timed, to log the files that
+// it uses.
 //
 // It runs inside any program, also between vfork and exec. So it allocates nothing, holds no file
 // open, and needs no C++ library.
@@ -131,7 +132,7 @@ int traced_dlclose(void* handle) {
 }  // extern "C"
 // NOLINTEND(*-avoid-c-arrays,*-variadic-functions,cert-dcl50-cpp,misc-use-internal-linkage)
 
-// The same under the names that large-file and fortified builds call.
+// These do the same under the names that large-file and fortified builds call.
 __asm__(R"(
   .globl open64, __open_2, __open64_2, openat64, __openat_2, __openat64_2, fopen64
   .set open64, open

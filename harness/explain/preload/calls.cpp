@@ -81,8 +81,8 @@ class InCall {
   bool is_outermost_;
 };
 
-/// The function that this library hides. Null while it is being looked up, for which dlsym may
-/// itself ask for memory.
+/// Gives the function that this library hides. The result is null while it is being looked up, for
+/// which dlsym may itself ask for memory.
 template <class Function>
 Function* next(std::atomic<Function*>& known, const char* name) {
   [[gnu::tls_model("initial-exec")]] thread_local bool is_looking = false;

@@ -1,5 +1,5 @@
-// Preloaded into the launches that explain a change. It samples and counts while a case's clock
-// runs.
+// This library is preloaded into the launches that explain a change. It samples and counts while a
+// case's clock runs.
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -20,7 +20,7 @@ namespace {
 using Command = worker::Profiler::Command;
 
 const kokkos_tools::Tool* kokkos = nullptr;  ///< If Kokkos has loaded the kernel timer.
-int turn = 0;                                ///< The command that began it; 0 between turns.
+int turn = 0;  ///< This is the command that began it, or 0 between turns.
 bool is_running = false;
 
 [[gnu::tls_model("initial-exec")]] thread_local bool follows_benchmark_timer = false;
@@ -67,7 +67,7 @@ const char* report() {
   return text.c_str();
 }
 
-/// Set in a program that has no worker to give the commands.
+/// It is set in a program that has no worker to give the commands.
 const char* own_folder = nullptr;
 
 [[gnu::constructor]] void look_for_folder() {
@@ -84,8 +84,8 @@ void leave_report() {
       << report();
 }
 
-/// Before each start of the timer. The sampler waits for the second, as only then is it known which
-/// threads work.
+/// It is called before each start of the timer. The sampler waits for the second, as only then is
+/// it known which threads work.
 void begin_by_itself() {
   static int starts = 0;
   follows_benchmark_timer = false;  // The sampler reads that clock too.

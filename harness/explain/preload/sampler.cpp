@@ -32,15 +32,16 @@ constexpr int deepest_stack = 32;
 struct Module {
   std::uintptr_t begin;
   std::uintptr_t end;
-  bool is_runtime;  ///< The C or C++ library. Only its entry points mean anything to a user.
+  /// Says whether this is the C or C++ library. Only its entry points mean anything to a user.
+  bool is_runtime;
   bool may_hold_unwinders_lock;
 };
 
 struct Stack {
   std::uintptr_t leaf = 0;
   std::uintptr_t parent = 0;
-  std::uintptr_t entry = 0;  ///< The last frame in the leaf's library, or in the runtime.
-  std::uintptr_t outer = 0;  ///< What called that.
+  std::uintptr_t entry = 0;  ///< This is the last frame in the leaf's library, or in the runtime.
+  std::uintptr_t outer = 0;  ///< This says what called that.
   std::uintptr_t call = 0;   ///< Each of these two points to a name.
   std::uintptr_t label = 0;
   int thread = 0;
@@ -50,7 +51,7 @@ struct Stack {
 
 struct Thread {
   timer_t timer{};
-  std::int64_t cpu_time = 0;  ///< At its last sample.
+  std::int64_t cpu_time = 0;  ///< It is as of its last sample.
 };
 
 struct State {
@@ -65,7 +66,7 @@ struct State {
       std::uniform_int_distribution(170'000, 230'000)(random);  ///< No step keeps time with it.
 };
 
-State* state = nullptr;  ///< Never destroyed, as a signal may come late.
+State* state = nullptr;  ///< It is never destroyed, as a signal may come late.
 std::atomic<bool> recording = false;
 
 std::int64_t nanoseconds_of(clockid_t clock) {
@@ -78,7 +79,8 @@ std::map<int, std::int64_t> cpu_times_of_threads() {
   std::map<int, std::int64_t> times;
   for (const fs::path& task : folder_entries("/proc/self/task")) {
     const int id = std::stoi(task.filename());
-    times[id] = nanoseconds_of(~id * 8 + 6);  // As pthread_getcpuclockid makes it.
+    times[id] =
+        nanoseconds_of(~id * 8 + 6);  // The clock's number is as pthread_getcpuclockid makes it.
   }
   return times;
 }
@@ -120,7 +122,7 @@ _Unwind_Reason_Code visit_frame(_Unwind_Context* frame, void* argument) {
   int was_interrupted = 0;
   const std::uintptr_t address = _Unwind_GetIPInfo(frame, &was_interrupted);
   if (stack.leaf == 0) {
-    if (was_interrupted == 0) return _URC_NO_REASON;  // Still in the handler.
+    if (was_interrupted == 0) return _URC_NO_REASON;  // The thread is still in the handler.
     stack.leaf = stack.entry = address;
     home = module_of(address);
     return _URC_NO_REASON;
@@ -216,7 +218,7 @@ class Namer {
     const Module* home = module_of(stack.leaf);
     const bool is_runtime = home != nullptr && home->is_runtime;
     if (place.symbol.empty() && !is_runtime && module_of(stack.parent) == home) {
-      place = symbols_.place_of(stack.parent);  // Such as a stub for a call into a library.
+      place = symbols_.place_of(stack.parent);  // It may be a stub for a call into a library.
       caller = stack.outer == stack.parent ? 0 : stack.outer;
     }
     if (place.symbol.empty() || is_runtime) {

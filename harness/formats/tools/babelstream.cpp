@@ -1,4 +1,5 @@
-// BabelStream's table and CSV. The figure is its bandwidth, which is of the fastest launch.
+// This file reads BabelStream's table and CSV. The figure is its bandwidth, which is of the fastest
+// launch.
 
 #include <algorithm>
 #include <optional>

@@ -1,4 +1,4 @@
-// Any table with a header, and commas, semicolons or tabs between its cells.
+// This file reads any table with a header, and commas, semicolons or tabs between its cells.
 
 #include <algorithm>
 #include <optional>
@@ -18,7 +18,7 @@ namespace {
 
 enum class Fit { none, unclear, clear };
 
-/// How well a line does as a header. A clear one names a figure.
+/// Says how well a line does as a header. A clear one names a figure.
 Fit fit_of(const Records& header, const FigureHints& hints) {
   const std::vector<std::string>& headings = header.cells();
   Records row = header;
@@ -39,7 +39,7 @@ Fit fit_of(const Records& header, const FigureHints& hints) {
   return same_width && has_number ? Fit::unclear : Fit::none;
 }
 
-/// Under the first header that fits best, below any title.
+/// Looks under the first header that fits best, below any title.
 std::optional<CsvTable> find_table(std::string_view text, const FigureHints& hints,
                                    RunBuilder& builder) {
   constexpr std::size_t max_lines = 100;

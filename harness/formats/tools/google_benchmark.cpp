@@ -1,4 +1,4 @@
-// Google Benchmark's JSON, CSV and console table.
+// This file reads Google Benchmark's JSON, CSV and console table.
 
 #include <optional>
 #include <string>
@@ -57,7 +57,7 @@ void read_benchmark_csv(CsvTable& table, RunBuilder& builder) {
   rows.finish();
 }
 
-/// Nothing for other output, and for fits and percentages.
+/// It gives nothing for other output, and for fits and percentages.
 std::optional<BenchmarkRow> console_row_in(const Lines& line, const RunBuilder& builder) {
   static const RE2 timed(R"((.+?)\s+(\S+) (ns|us|ms|s)\s+\S+ (?:ns|us|ms|s)\s+(\d+)(?:\s.*)?)");
   static const RE2 untimed(R"((.+?)\s+(ERROR OCCURRED|SKIPPED): '(.*?)'?)");

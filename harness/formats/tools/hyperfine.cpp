@@ -1,5 +1,5 @@
-// hyperfine's JSON, CSV and console output. Its launches come back to back, so they count as one
-// run.
+// This file reads hyperfine's JSON, CSV and console output. Its launches come back to back, so they
+// count as one run.
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-// The Intel MPI Benchmarks.
+// This file reads the Intel MPI Benchmarks.
 
 #include <algorithm>
 #include <cstdint>
@@ -148,10 +148,10 @@ class ImbReader {
   RunBuilder& builder_;
   CommandLineContext caption_{[](std::string_view file) { return file.starts_with("IMB-"); }};
   std::string name_ = "imb/table";
-  std::size_t title_line_ = 0;  ///< Of a benchmark whose table is still to come.
+  std::size_t title_line_ = 0;  ///< This is the title of a benchmark whose table is still to come.
   std::vector<std::string> headings_;
   bool has_groups_ = false;
-  std::map<std::int64_t, SizeTable> tables_;  ///< By group.
+  std::map<std::int64_t, SizeTable> tables_;  ///< They go by group.
   std::size_t column_ = 0;
   std::vector<std::size_t> shown_;
   Unit unit_;

@@ -1,4 +1,5 @@
-// The log files and screen output of LAMMPS, and of SPARTA, which prints them in the same way.
+// This file reads the log files and screen output of LAMMPS, and of SPARTA, which prints them in
+// the same way.
 
 #include <fmt/format.h>
 
@@ -11,7 +12,7 @@
 namespace lockstep::readers {
 namespace {
 
-/// A run or a minimisation, from its "Loop time" line to the end of its summary.
+/// This is a run or a minimisation, from its "Loop time" line to the end of its summary.
 struct Loop {
   std::size_t line = 0;
   std::string seconds;
@@ -143,7 +144,7 @@ class LammpsReader {
   int minimizations_ = 0;
   std::string pair_;
   std::string threads_;
-  std::size_t unfinished_ = 0;  ///< The line where a run starts that has not ended.
+  std::size_t unfinished_ = 0;  ///< This is the line where a run starts that has not ended.
   std::string error_;
   bool any_finished_ = false;
 };

@@ -1,4 +1,4 @@
-// Figures that the user's regular expression finds.
+// This file reads figures that the user's regular expression finds.
 
 #include <re2/re2.h>
 

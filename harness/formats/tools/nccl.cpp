@@ -1,4 +1,4 @@
-// NVIDIA's nccl-tests, and AMD's rccl-tests.
+// This file reads NVIDIA's nccl-tests, and AMD's rccl-tests.
 
 #include <algorithm>
 #include <set>
@@ -12,11 +12,11 @@
 namespace lockstep::readers {
 namespace {
 
-/// The columns of one of a row's two cases.
+/// This holds the columns of one of a row's two cases.
 struct Half {
   std::size_t time;
   std::vector<std::size_t> shown;
-  std::size_t wrong;  ///< 0 if there is no count.
+  std::size_t wrong;  ///< It is 0 if there is no count.
 };
 
 /// NCCL may log "host:12:34 [0] NCCL INFO ..." between two parts of a row. Lines keep their
@@ -192,7 +192,7 @@ class NcclReader {
     }
     if (!table_->takes(line, builder_)) return false;
     table_->require_whole(line, builder_);
-    if (table_->size() == 0) return true;  // Too few bytes for an element on each rank.
+    if (table_->size() == 0) return true;  // There are too few bytes for an element on each rank.
     for (const Half& half : halves_) {
       const std::string place = &half == halves_.data() ? "/out-of-place" : "/in-place";
       const std::string variant = kind_ + (halves_.size() == 1 ? first_half_ : place);
@@ -211,14 +211,15 @@ class NcclReader {
   int ranks_ = 0;
   int unnamed_ = 0;
   std::set<std::string> hosts_;
-  std::size_t start_line_ = 0;  ///< Of a run whose table is still to come.
+  std::size_t start_line_ = 0;  ///< This is the first line of a run whose table is still to come.
   CommandLineContext caption_{[](std::string_view file) { return file.ends_with("_perf"); }};
   SizeTable::Title title_;
   std::string first_half_ = "/in-place";
   std::string kind_;
   std::vector<Half> halves_;
   std::optional<SizeTable> table_;
-  std::vector<std::string> names_;  ///< Of the cases that only the last line calls wrong.
+  /// These are the names of the cases that only the last line calls wrong.
+  std::vector<std::string> names_;
 };
 
 }  // namespace

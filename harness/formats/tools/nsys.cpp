@@ -1,4 +1,4 @@
-// The summary of CUDA kernels from Nsight Systems' `nsys stats`, as text or as CSV.
+// This file reads the summary of CUDA kernels from Nsight Systems' `nsys stats`, as text or as CSV.
 
 #include <algorithm>
 #include <optional>
@@ -14,7 +14,7 @@
 namespace lockstep::readers {
 namespace {
 
-/// From "Total Time (ns)".
+/// Reads the scale from "Total Time (ns)".
 double nsys_scale(const std::string& unit_name, std::size_t line, const RunBuilder& builder) {
   const std::optional<Unit> unit = unit_for(unit_name.empty() ? "ns" : unit_name);
   if (!unit || unit->more_is_better)
@@ -44,7 +44,7 @@ void read_nsys_text(std::string_view log, RunBuilder& builder) {
   static const RE2 row(R"((\d+\.\d)\s+([\d,.]+)(?:\s+[\d,.]+){3,}\s+([^\d\s].*))");
   static const RE2 begun(R"(\d+\.\d\s+[\d,.]+(?:\s.*)?)");
   ProfileTable profile;
-  double scale = 0;  // Outside such a table.
+  double scale = 0;  // The line is outside such a table.
   for (Lines line(log); line.next();) {
     const std::string_view text = line.text();
     std::string word;

@@ -1,5 +1,5 @@
-// NVIDIA's nvbench: its JSON, CSV and Markdown. The figure is the GPU's mean time with a cold
-// cache, or else the first time that there is.
+// This file reads NVIDIA's nvbench: its JSON, CSV and Markdown. The figure is the GPU's mean time
+// with a cold cache, or else the first time that there is.
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -17,7 +17,7 @@
 namespace lockstep::readers {
 namespace {
 
-/// "nvbench/copy/T=I32 Elements=2^20"
+/// Gives "nvbench/copy/T=I32 Elements=2^20"
 std::string nvbench_name(const std::string& benchmark, const std::vector<std::string>& axes) {
   return "nvbench/" + benchmark + (axes.empty() ? "" : "/") + join(axes, " ");
 }

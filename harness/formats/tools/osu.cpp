@@ -1,4 +1,4 @@
-// The OSU micro-benchmarks.
+// This file reads the OSU micro-benchmarks.
 
 #include <algorithm>
 #include <map>
@@ -19,7 +19,8 @@
 namespace lockstep::readers {
 namespace {
 
-/// "Size  Avg Latency(us)  Iterations". Pasting may have shrunk the gaps, so they tell nothing.
+/// Gives "Size  Avg Latency(us)  Iterations". Pasting may have shrunk the gaps, so they tell
+/// nothing.
 std::vector<std::string> headings_in(const Words& words) {
   std::vector<std::string> headings(1);
   for (const std::string_view word : words) {
@@ -194,7 +195,7 @@ class OsuReader {
     }
   }
 
-  /// osu_init's average, or the latency of one of OpenSHMEM's atomic operations.
+  /// Takes osu_init's average, or the latency of one of OpenSHMEM's atomic operations.
   bool take_lone_figure(const Lines& line) {
     const Words& words = line.words();
     const bool is_init = awaits_table_ && words[0] == "nprocs:" && words.back() == "ms";
@@ -215,7 +216,8 @@ class OsuReader {
   CommandLineContext caption_{[](std::string_view file) { return file.starts_with("osu_"); }};
   std::string name_;
   std::string type_;
-  std::map<std::string, std::string> counts_;  ///< Of threads or processes, for the next title.
+  /// These are counts of threads or processes, for the next title.
+  std::map<std::string, std::string> counts_;
   std::vector<std::string> windows_;
   bool has_title_ = false;
   bool awaits_table_ = false;

@@ -1,4 +1,5 @@
-// ReFrame's performance logs, with a header as from version 4, or without as before.
+// This file reads ReFrame's performance logs, with a header as from version 4, or without as
+// before.
 
 #include <algorithm>
 #include <map>
@@ -21,7 +22,7 @@ struct PerfRecord {
   std::size_t line;
   std::string time;
   std::string test;
-  std::string system;  ///< "system:partition+environment"
+  std::string system;  ///< It is "system:partition+environment".
   std::string variable;
   std::optional<double> value;
   std::string unit;
@@ -57,7 +58,7 @@ void collect_old_records(std::string_view log, std::vector<PerfRecord>& records,
   static const RE2 old(
       R"(.*?(\S+)\|reframe [^|]*\|(.*?) (?:on|@) ?(\S+?)(?: using (\S+))?\|jobid=[^|]*\|(?:num_tasks=[^|]*\|)?([^|=]+)=([^|]*)\|ref=\S+ \(l=(\S+), u=(\S+)\)\|(.*))");
   for (std::size_t line = 1; !log.empty(); ++line) {
-    // Not by Lines, which would take the date for a CI's time stamp.
+    // It does not use Lines, which would take the date for a CI's time stamp.
     const std::string_view text = log.substr(0, log.find('\n'));
     log.remove_prefix(std::min(text.size() + 1, log.size()));
     if (!contains(text, "|reframe ") || !contains(text, "|jobid=")) continue;

@@ -1,4 +1,5 @@
-// The kernels' statistics from AMD's rocprof: the CSV of `--stats`, and rocprofv3's `--summary`.
+// This file reads the kernels' statistics from AMD's rocprof: the CSV of `--stats`, and rocprofv3's
+// `--summary`.
 
 #include <optional>
 #include <string_view>

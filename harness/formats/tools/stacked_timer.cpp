@@ -1,4 +1,4 @@
-// The report of Trilinos's Teuchos::StackedTimer.
+// This file reads the report of Trilinos's Teuchos::StackedTimer.
 
 #include <algorithm>
 #include <optional>
@@ -20,7 +20,7 @@ struct StackedRow {
   Printed seconds;
 };
 
-/// "|   Solve: 0.5 - 85% [3] {min=...}", or the same with the name last.
+/// Reads "|   Solve: 0.5 - 85% [3] {min=...}", or the same with the name last.
 std::optional<StackedRow> stacked_row_in(std::string_view text) {
   static const std::string figures =
       R"(([\d.e+-]+)\s+(?:- \S+%\s+)?\[\d+\](?:\s+\(\d+\))?(?:\s+\{[^}]*\})?(?:\s*<[\d, ]*>)?)";

@@ -1,4 +1,4 @@
-// Watchr's XML, as Teuchos::StackedTimer writes it.
+// This file reads Watchr's XML, as Teuchos::StackedTimer writes it.
 
 #include <algorithm>
 #include <optional>
@@ -47,7 +47,7 @@ class WatchrReader {
   }
 
  private:
-  /// For offsets in rising order.
+  /// The offsets must come in rising order.
   std::size_t line_at(std::ptrdiff_t offset) {
     const std::size_t end = std::clamp(static_cast<std::size_t>(offset), counted_, xml_.size());
     line_ +=

@@ -36,7 +36,7 @@ std::string demangle(std::string symbol, const ScratchFolder& scratch) {
   return trim(scratch.run({"c++filt", "--no-recurse-limit", symbol}, STDOUT_FILENO).output);
 }
 
-/// From the configuration header that the preprocessor really read; 0 without Kokkos.
+/// Reads it from the configuration header that the preprocessor really read, or 0 without Kokkos.
 int kokkos_version(const ScratchFolder& scratch) {
   constexpr std::string_view header = "KokkosCore_config.h";
   constexpr std::string_view definition = "#define KOKKOS_VERSION ";
@@ -122,7 +122,7 @@ int launcher_main(int argc, char** argv, const Calculator& calculator) {
   } catch (const std::exception& error) {
     std::cerr << "lockstep-capture: " << error.what() << '\n';
   }
-  // Or the next build would take an object without its record for finished.
+  // Otherwise the next build would take an object without its record for finished.
   if (code != 0 && has_cuda_code(value_of(command, "-o"))) fs::remove(value_of(command, "-o"));
   return code;
 }

@@ -9,7 +9,7 @@ namespace lockstep::capture {
 /// Fills in a kernel's occupancy figures, or throws.
 using Calculator = std::function<void(CompiledKernel&)>;
 
-/// The main function of `lockstep-capture OBJCOPY COMPILER ARGUMENT...`, which the build puts
+/// Gives the main function of `lockstep-capture OBJCOPY COMPILER ARGUMENT...`, which the build puts
 /// before each compile command. It runs the command, and adds a Record to the object file if that
 /// holds CUDA code.
 ///

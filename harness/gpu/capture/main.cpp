@@ -1,5 +1,5 @@
-// lockstep-capture. Each project compiles this file for itself, so that occupancy comes from the
-// calculator of the toolkit that compiles its kernels, and Lockstep itself needs none.
+// This is lockstep-capture. Each project compiles this file for itself, so that occupancy comes
+// from the calculator of the toolkit that compiles its kernels, and Lockstep itself needs none.
 
 #include <cuda_occupancy.h>
 
@@ -51,7 +51,7 @@ cudaOccDeviceProp limits_of(const std::string& arch) {
   return device;
 }
 
-/// Where several limits bind, the one that says most.
+/// Says where several limits bind, the one that says most.
 std::string limit_in(unsigned factors) {
   if ((factors & OCC_LIMIT_WARPS) != 0) return "warps";
   if ((factors & OCC_LIMIT_REGISTERS) != 0) return "registers";

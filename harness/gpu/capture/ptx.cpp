@@ -6,7 +6,7 @@ namespace lockstep::capture {
 
 Ptx parse_ptx(const std::string& text) {
   Ptx ptx;
-  Directives* open = nullptr;  // Between a kernel's name and its body.
+  Directives* open = nullptr;  // The reader is between a kernel's name and its body.
   for (const std::string& line : split(text, '\n')) {
     const std::string rest = trim(line.substr(line.find(' ') + 1));
     if (line.starts_with("// Cuda compilation tools")) {

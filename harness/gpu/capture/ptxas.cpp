@@ -30,7 +30,8 @@ std::optional<int> number_before(const std::string& line, std::string_view marke
   return std::stoi(line.substr(line.rfind(' ', end - 1) + 1));
 }
 
-/// From the newest PTX that the architecture can run: bounds may depend on __CUDA_ARCH__.
+/// Reads them from the newest PTX that the architecture can run: bounds may depend on
+/// __CUDA_ARCH__.
 Directives directives_of(const CompiledKernel& kernel, const std::vector<Ptx>& sources) {
   const auto fitness = [&](const Ptx& ptx) {
     const int target = arch_number(ptx.target);
@@ -44,7 +45,7 @@ Directives directives_of(const CompiledKernel& kernel, const std::vector<Ptx>& s
   return best->kernels.at(kernel.symbol);
 }
 
-/// What ptxas says of a kernel's limits before it compiles it.
+/// This holds what ptxas says of a kernel's limits before it compiles it.
 struct Overrides {
   bool ignores_threads = false;
   bool ignores_blocks = false;
@@ -88,7 +89,7 @@ std::vector<CompiledKernel> parse_ptxas_report(const std::string& report,
                                                const std::vector<Ptx>& sources, bool relocatable) {
   std::vector<CompiledKernel> kernels;
   std::map<std::string, Overrides> pending;
-  std::string function;  // The one that the next line of stack and spills is about.
+  std::string function;  // This is the one that the next line of stack and spills is about.
   for (const std::string& line : split(report, '\n')) {
     if (has(line, " for entry ") && has(line, "will be ignored")) {
       Overrides& overrides = pending[word_after(line, " for entry ")];

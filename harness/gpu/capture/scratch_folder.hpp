@@ -10,7 +10,7 @@ namespace lockstep::capture {
 
 using Words = std::vector<std::string>;
 
-/// A temporary folder for nvcc's intermediate files, and for what the build's tools print.
+/// This is a temporary folder for nvcc's intermediate files, and for what the build's tools print.
 class ScratchFolder {
  public:
   ScratchFolder();

@@ -1,4 +1,4 @@
-// Google Benchmark's JSON, for compare.py and the dashboards that read it.
+// This file writes Google Benchmark's JSON, for compare.py and the dashboards that read it.
 
 #include <cmath>
 #include <map>
@@ -54,7 +54,7 @@ std::string side_to_benchmark_json(const Document& document, bool is_old) {
                  {"library_build_type", "release"},
                  {"json_schema_version", 1}}},
                {"benchmarks", Json::array()}};
-  std::map<std::string, const Record*> rows;  // By name, so that both sides have one order.
+  std::map<std::string, const Record*> rows;  // They go by name, so that both sides have one order.
   for (const Record& row : document.records) {
     const Record*& chosen =
         rows[row.cell ? row.name + "/cell:" + std::to_string(*row.cell + 1) : row.name];

@@ -15,7 +15,8 @@ std::string measurement_name(const std::string& name, const std::string& ending)
   if (name.size() + ending.size() <= longest) return name + ending;
   const std::string tail = "~" + digest(name).substr(10) + ending;
   std::size_t kept = longest - std::min(longest, tail.size());
-  while (kept > 0 && (static_cast<unsigned char>(name[kept]) & 0xc0U) == 0x80) --kept;  // UTF-8
+  while (kept > 0 && (static_cast<unsigned char>(name[kept]) & 0xc0U) == 0x80)
+    --kept;  // The cut must not fall within a character of UTF-8.
   return name.substr(0, kept) + tail;
 }
 

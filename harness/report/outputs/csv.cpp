@@ -8,7 +8,7 @@ namespace lockstep::report {
 namespace {
 
 /// A spreadsheet takes a cell that starts with one of these for a formula, whatever its quotes.
-/// One that is set to semicolons would start a new cell after each.
+/// A spreadsheet that is set to semicolons would start a new cell after each.
 std::string text_cell(const std::string& words) {
   std::string cell;
   bool at_start = true;

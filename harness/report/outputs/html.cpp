@@ -1,4 +1,5 @@
-// The page: the verdict and its cause first, then the evidence, then how to get it again.
+// This file writes the page: the verdict and its cause first, then the evidence, then how to get it
+// again.
 
 #include <fmt/format.h>
 

@@ -11,7 +11,8 @@
 namespace lockstep::report {
 namespace {
 
-/// The element that a test has for its outcome; null for a pass. What is not settled is no pass.
+/// Gives the element that a test has for its outcome, or null for a pass. What is not settled is no
+/// pass.
 const char* outcome_of(const std::string& verdict, bool gates, bool fails_undecided) {
   if (gates && (verdict == "slower" || (verdict == "undecided" && fails_undecided)))
     return "failure";

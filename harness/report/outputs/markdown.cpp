@@ -16,7 +16,7 @@
 namespace lockstep::report {
 namespace {
 
-/// On one line, and short, but not cut within a character.
+/// Gives it on one line, and short, but not cut within a character.
 std::string shortened(const std::string& text, std::size_t longest) {
   std::string words = exportable(text);
   std::ranges::replace_if(
@@ -79,7 +79,7 @@ class MarkdownWriter {
                        text_);
   }
 
-  /// A line on the rows that were left out.
+  /// Gives a line on the rows that were left out.
   std::string rest() const {
     std::vector<std::string> counts;
     for (const auto& [noun, rows] : rows_) {

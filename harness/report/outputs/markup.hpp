@@ -6,7 +6,8 @@
 
 namespace lockstep::report {
 
-/// HTML or XML. Any string that is put into it is escaped; only `trusted` makes markup of one.
+/// This is HTML or XML. Any string that is put into it is escaped; only `trusted` makes markup of
+/// one.
 class Markup {
  public:
   Markup() = default;

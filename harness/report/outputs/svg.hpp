@@ -11,7 +11,7 @@ namespace lockstep::report {
 /// Its scale is logarithmic, so that equal ratios look equal.
 Markup to_svg(const Chart& chart);
 
-/// With a space after it; empty for a verdict that has none.
+/// Gives the symbol with a space after it, or nothing for a verdict that has none.
 std::string symbol_of(const std::optional<Verdict>& verdict);
 
 }  // namespace lockstep::report

@@ -1,5 +1,5 @@
-// A Kokkos Tools library that counts and times kernels, regions, deep copies and fences. Kokkos
-// fences before it calls a kernel's hooks, so the host's clock is right for a GPU too.
+// This is a Kokkos Tools library that counts and times kernels, regions, deep copies and fences.
+// Kokkos fences before it calls a kernel's hooks, so the host's clock is right for a GPU too.
 
 #include <array>
 #include <chrono>
@@ -24,10 +24,10 @@ struct Entry {
   Total total{};
 };
 
-using Entries = std::map<std::string, Entry, std::less<>>;  ///< By label.
+using Entries = std::map<std::string, Entry, std::less<>>;  ///< They go by label.
 
 struct Timing {
-  Entry* entry;  ///< Null if its time is part of another's.
+  Entry* entry;  ///< It is null if its time is part of another's.
   Clock::time_point start;
   std::int64_t in_kernels = 0;
 };
@@ -45,7 +45,7 @@ struct Timer {
 std::atomic<bool> is_counting = true;
 std::atomic<const char*> running_label = nullptr;
 
-/// Never destroyed, as a program may finalize Kokkos while it exits.
+/// It is never destroyed, as a program may finalize Kokkos while it exits.
 Timer& timer() {
   static auto* const instance = new Timer;
   return *instance;
@@ -139,7 +139,7 @@ std::string report() {
   return lines;
 }
 
-/// Kokkos's handle of a memory space.
+/// This is Kokkos's handle of a memory space.
 struct Space {
   std::array<char, 64> name;
 };
@@ -158,7 +158,7 @@ void kokkosp_init_library(int /*position*/, std::uint64_t /*version*/, std::uint
   std::string path = std::string(folder) + "/XXXXXX";
   timer().report = ::fdopen(::mkstemp(path.data()), "w");
   if (timer().report != nullptr) return;
-  // Or the ranks that do report would be taken for all.
+  // Otherwise the ranks that do report would be taken for all.
   std::perror(("lockstep: cannot write the kernels' times to " + std::string(folder)).c_str());
   std::_Exit(1);
 }

@@ -18,7 +18,7 @@ struct Total {
   std::int64_t bytes = 0;
 };
 
-/// The three figures, and a name such as "kernel/LABEL", "region/LABEL", "copy/", "fence/" or
+/// Gives the three figures, and a name such as "kernel/LABEL", "region/LABEL", "copy/", "fence/" or
 /// "allocation/".
 inline std::string line_for(std::string name, const Total& total) {
   std::ranges::replace_if(
@@ -27,11 +27,11 @@ inline std::string line_for(std::string name, const Total& total) {
          std::to_string(total.bytes) + " " + name + "\n";
 }
 
-/// What the library offers the profiler, as lockstep_kokkos_tool.
+/// This is what the library offers the profiler, as lockstep_kokkos_tool.
 struct Tool {
   std::atomic<bool>* is_counting;
   const std::atomic<const char*>*
-      label;               ///< The name of the outermost kernel, copy or fence that is running.
+      label;  ///< This is the name of the outermost kernel, copy or fence that is running.
   void (*start_afresh)();  ///< And count nothing until told to.
   std::string (*report)();
 };

@@ -148,7 +148,7 @@ std::string without_digits(std::string line) {
   return line;
 }
 
-/// What the program prints even when it lists nothing is no name.
+/// Says what the program prints even when it lists nothing is no name.
 std::vector<protocol::CaseEntry> cases_in(const std::vector<std::string>& listing,
                                           const std::vector<std::string>& chatter,
                                           std::size_t copies) {
@@ -164,7 +164,8 @@ std::vector<protocol::CaseEntry> cases_in(const std::vector<std::string>& listin
   return cases;
 }
 
-/// Such as "GCC: (Debian 12.2.0-14) 12.2.0". The C library's start-up code brings GCC's name along.
+/// Gives a text such as "GCC: (Debian 12.2.0-14) 12.2.0". The C library's start-up code brings
+/// GCC's name along.
 std::string compiler_of(const fs::path& program) {
   const std::vector<std::string> all =
       split(read_elf_section(program, ".comment").value_or(""), '\0');

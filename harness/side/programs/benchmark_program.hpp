@@ -7,9 +7,9 @@
 
 namespace lockstep {
 
-/// A Google Benchmark program that is not linked to Lockstep. A launch runs one case, and its
-/// repetitions are the turns. Google Benchmark takes its flags from the environment too, which
-/// leaves the program its own arguments.
+/// This file runs a Google Benchmark program that is not linked to Lockstep. A launch runs one
+/// case, and its repetitions are the turns. Google Benchmark takes its flags from the environment
+/// too, which leaves the program its own arguments.
 
 /// Lists the program's cases.
 std::optional<Side> probe_benchmark_program(const LaunchSpec& side, std::optional<Error>& refusal);

@@ -174,7 +174,7 @@ void ProgramDriver::run_alone(std::vector<std::size_t> sides, CaseJob& job) {
   job.seconds = Seconds(Clock::now() - start).count();
 }
 
-/// `request` names one case. Those that it depends on run too, and are not read.
+/// `request` names one case. The cases that it depends on run too, and are not read.
 ProgramDriver::Launches ProgramDriver::launch(const std::vector<std::size_t>& sides,
                                               ProgramRequest request,
                                               std::optional<Seconds> slice) {
@@ -310,8 +310,8 @@ void ProgramDriver::add_long_run(const std::vector<std::size_t>& sides, const Pa
   }
 }
 
-/// On its way to a least time, Google Benchmark runs steps that it does not report. So what is
-/// counted has a launch without one.
+/// On its way to a least time, Google Benchmark runs steps that it does not report. What is counted
+/// therefore has a launch without one.
 void ProgramDriver::add_counts(const std::vector<std::size_t>& sides, CaseJob& job) {
   if (!sides_.front().launch.rank_environment.contains("KOKKOS_TOOLS_LIBS") ||
       job.name.find("/min_") != std::string::npos)

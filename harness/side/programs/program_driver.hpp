@@ -13,8 +13,8 @@
 
 namespace lockstep {
 
-/// What the driver asks of one launch of an outside program. A program that cannot pick its cases,
-/// or repeat them, ignores it.
+/// This says what the driver asks of one launch of an outside program. A program that cannot pick
+/// its cases, or repeat them, ignores it.
 struct ProgramRequest {
   std::vector<std::string> names{};  ///< These cases are to run.
   double min_time = 0;               ///< Each repetition is to take at least this many seconds.
@@ -22,14 +22,14 @@ struct ProgramRequest {
   bool with_counts = false;  ///< The profiler is to count what Kokkos does.
 };
 
-/// What one launch tells of one case.
+/// This holds what one launch tells of one case.
 struct CaseFigures {
   readers::Repetitions repetitions;
   Workload workload{};
 };
 
-/// One launch of a program that knows nothing of Lockstep. Each kind of program says here how it
-/// is told what to run, and how its figures are read.
+/// This is one launch of a program that knows nothing of Lockstep. Each kind of program says here
+/// how it is told what to run, and how its figures are read.
 class ProgramLaunch {
  public:
   ProgramLaunch() = default;
@@ -64,7 +64,7 @@ class ProgramDriver : public Driver {
       std::size_t side, const std::vector<std::string>& names) override;
 
  private:
-  /// What a first launch of each side, alone, has shown of a case.
+  /// This holds what a first launch of each side, alone, has shown of a case.
   struct Pace {
     double longest = 0;   ///< A repetition takes this many seconds on the slowest side.
     double off_cpu = 0;   ///< Its time and its CPU time differ by at most this share.
@@ -77,7 +77,7 @@ class ProgramDriver : public Driver {
     TimedProcess run;
   };
 
-  /// One side's launch of one case.
+  /// This is one side's launch of one case.
   struct Launched {
     readers::Repetitions repetitions;
     double running_share = 1;  ///< It was not stopped for this share of its time.

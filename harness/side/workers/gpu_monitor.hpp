@@ -26,8 +26,8 @@ class GpuMonitor {
   Notes notes() const;
 
  private:
-  std::map<std::size_t, std::vector<std::string>> gpus_;  ///< Each rank's, by side.
-  std::map<std::string, int> max_strangers_;              ///< By GPU.
+  std::map<std::size_t, std::vector<std::string>> gpus_;  ///< This holds each rank's, by side.
+  std::map<std::string, int> max_strangers_;              ///< They go by GPU.
   int max_ranks_a_gpu_ = 0;
   std::string vendor_;
   bool unwatched_ = false;

@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-/// The most children that the harness or any rank has.
+/// This is the most children that the harness or any rank has.
 inline constexpr int fan_out = 4;
 
 struct TreePlace {
@@ -18,11 +18,11 @@ struct TreePlace {
   int children = 0;
 };
 
-/// Each rank's place. The ranks of a host stay together, so that few edges cross the network.
+/// Gives each rank's place. The ranks of a host stay together, so that few edges cross the network.
 std::vector<TreePlace> plan_tree(const Hosts& hosts);
 
-/// The running ranks of one side, and what can be asked of them. Between calls, they all sleep.
-/// A single Reply speaks for all ranks.
+/// This holds the running ranks of one side, and what can be asked of them. Between calls, they all
+/// sleep. A single Reply speaks for all ranks.
 class Launch {
  public:
   /// `timeout` is the longest wait for any one answer.
@@ -32,7 +32,7 @@ class Launch {
   /// Waits until every rank has called. The Hellos are in the order of the ranks.
   const std::vector<protocol::Hello>& await_ranks();
 
-  /// Each rank's answer. It must come first.
+  /// Gives each rank's answer. It must come first.
   std::vector<protocol::Reply> inspect(protocol::Request request);
 
   /// Sets a case up. Ranks that may use the same CPUs are spread over them, from its first CPU on.
@@ -40,8 +40,8 @@ class Launch {
 
   protocol::Reply take_turn(protocol::Request request);
 
-  /// The two halves of a turn, for sides that take theirs at the same time. The wait allows for
-  /// `length` on top of the time-out.
+  /// These are the two halves of a turn, for sides that take theirs at the same time. The wait
+  /// allows for `length` on top of the time-out.
   void begin_turn(protocol::Request request);
   protocol::Reply finish_turn(Seconds length);
 
@@ -55,10 +55,10 @@ class Launch {
   /// Has the case check its answer.
   Closing close();
 
-  /// The longest that it has kept the harness waiting for an answer.
+  /// Gives the longest that it has kept the harness waiting for an answer.
   Seconds longest_wait() const { return longest_wait_; }
 
-  /// A report for each host, with its adapters' counters.  Only for several ranks.
+  /// Gives a report for each host, with its adapters' counters. It counts only for several ranks.
   std::vector<protocol::RankReport> count_traffic();
 
   /// Sides can all be told to quit before any is waited for.
@@ -79,7 +79,7 @@ class Launch {
   Seconds longest_wait_{0};
   Overhead before_turn_;
 
-  std::vector<int> cpu_offsets_;  ///< By rank.
+  std::vector<int> cpu_offsets_;  ///< They go by rank.
   Overhead overhead_;
 };
 

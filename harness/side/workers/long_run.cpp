@@ -15,8 +15,8 @@ using protocol::Sharing;
 constexpr std::size_t max_first_turns = 12;
 constexpr std::size_t min_first_turns = 3;
 
-/// How much of a long run is done, given each side's seconds. Alone, a side would run for its least
-/// time or a little more. A side that is many times slower does not wait for the other to get
+/// Says how much of a long run is done, given each side's seconds. Alone, a side would run for its
+/// least time or a little more. A side that is many times slower does not wait for the other to get
 /// there.
 double progress_of(const std::vector<double>& seconds, double min_time) {
   constexpr double longest = 4;
@@ -58,7 +58,7 @@ Sampled long_run_in_turns(const ActiveSides& active, const TurnPlan& plan,
   return sampled;
 }
 
-/// One turn for each side, at the same time unless `sharing` is none.
+/// Gives one turn for each side, at the same time unless `sharing` is none.
 std::vector<Turn> take_long_turn(const ActiveSides& active, std::int64_t iterations,
                                  Sharing sharing, std::mt19937_64& random) {
   constexpr double allowance = 10;

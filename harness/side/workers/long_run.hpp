@@ -8,13 +8,15 @@
 
 namespace lockstep {
 
-/// A case's turns in one launch.
+/// This holds a case's turns in one launch.
 struct Sampled {
   Sampling sampling;
-  std::vector<stats::LongRunTurns> runs;  ///< For each side. Empty if the GPU stayed throttled.
+  /// There is one for each side. It is empty if the GPU stayed throttled.
+  std::vector<stats::LongRunTurns> runs;
 };
 
-/// What a long run takes on one side, if a turn of `steps` takes `turn`. 0 if a turn is a long run.
+/// Says what a long run takes on one side, if a turn of `steps` takes `turn`. It gives 0 if a turn
+/// is a long run.
 double long_run_seconds(const ActiveSides& active, std::int64_t steps, Seconds turn);
 
 /// Runs the same steps on every side, for as long as Google Benchmark would run the case alone.

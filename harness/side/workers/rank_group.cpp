@@ -35,7 +35,7 @@ Command command_with_endpoint(const LaunchSpec& side, const protocol::Listener& 
 
   for (const std::string& name : forwarded_names(protocol::endpoint_variable))
     command.environment[name] = endpoint;
-  // So that a program which is not linked to Lockstep ends at once. A worker takes no notice.
+  // This lets a program that is not linked to Lockstep end at once. A worker takes no notice.
   for (const std::string& name : forwarded_names("BENCHMARK_LIST_TESTS"))
     command.environment[name] = "true";
   for (const std::string& name : forwarded_names(protocol::token_variable))

@@ -23,7 +23,7 @@ std::string describe_stuck_stack(const std::vector<protocol::Reply>& answers, co
 
 class RankGroup;
 
-/// A side crashed, hung or gave a wrong answer. Its launch is of no more use.
+/// This says that a side crashed, hung or gave a wrong answer. Its launch is of no more use.
 class SideFailure : public Error {
  public:
   SideFailure(const RankGroup& group, const std::string& cause, std::string next_step, bool hung)
@@ -37,8 +37,9 @@ class SideFailure : public Error {
   bool hung_;
 };
 
-/// The processes of one launch and the lines to them. It waits for what they say, and when one dies
-/// or hangs instead, throws a SideFailure that names it. `activity` is such as "during a turn".
+/// This holds the processes of one launch and the lines to them. It waits for what they say, and
+/// when one dies or hangs instead, throws a SideFailure that names it. `activity` is such as
+/// "during a turn".
 class RankGroup {
  public:
   /// `timeout` is the longest wait for any one answer.
@@ -51,10 +52,11 @@ class RankGroup {
   Seconds timeout() const { return timeout_; }
   const Hosts& hosts() const { return hosts_; }
 
-  /// Whether the program came to a good end without ever calling, or is too old to be understood.
+  /// Says whether the program came to a good end without ever calling, or is too old to be
+  /// understood.
   bool cannot_be_driven() const { return is_too_old_ || (hellos_.empty() && process_.succeeded()); }
 
-  /// On the rank's control socket.
+  /// Sends it on the rank's control socket.
   void send_to_rank(std::size_t rank, const protocol::Request& request);
 
   /// Says that the ranks are joining a tree, of which so many will call the harness again.
@@ -62,10 +64,10 @@ class RankGroup {
   std::size_t branches() const { return branches_; }
   void send_to_branches(const protocol::Request& request);
 
-  /// In the order of the ranks.
+  /// Gives them in the order of the ranks.
   std::vector<protocol::Reply> await_replies(std::size_t count, const std::string& activity);
 
-  /// For ranks that have been told to quit.
+  /// It is for ranks that have been told to quit.
   void await_end(const std::string& activity);
 
   [[noreturn]] void fail(const std::string& cause, const std::string& next_step,
@@ -87,7 +89,8 @@ class RankGroup {
   Seconds timeout_;
   protocol::Listener listener_;
   Process process_;
-  SocketSet sockets_;  // After process_: closing their sockets first lets the ranks leave.
+  SocketSet sockets_;  // They come after process_, since closing their sockets first lets the ranks
+                       // leave.
 
   std::vector<protocol::Hello> hellos_;  ///< By rank, as are the next two.
   Hosts hosts_;

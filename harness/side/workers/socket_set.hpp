@@ -9,13 +9,13 @@
 
 namespace lockstep {
 
-/// Any number of channels, of which the silent ones cost nothing. They go by their order of
-/// arrival.
+/// This holds any number of channels, of which the silent ones cost nothing. They go by their order
+/// of arrival.
 class SocketSet {
  public:
   struct Received {
     std::size_t line;
-    std::optional<std::string> message;  ///< Nothing if the other end is gone.
+    std::optional<std::string> message;  ///< It holds nothing if the other end is gone.
   };
 
   SocketSet();
@@ -29,13 +29,13 @@ class SocketSet {
   /// The other end reads that nothing more will come, and can still answer.
   void stop_sending(std::size_t line);
 
-  /// Readable when a channel is.
+  /// It is readable when a channel is.
   int fd() const { return poller_.get(); }
 
-  /// In the order in which the channels stirred. Never blocks.
+  /// Gives them in the order in which the channels stirred. It never blocks.
   std::vector<Received> receive();
 
-  /// Both ways, so far.
+  /// Counts them both ways, so far.
   std::int64_t messages() const { return messages_; }
   std::int64_t bytes() const { return bytes_; }
 

@@ -10,8 +10,8 @@ namespace {
 
 constexpr Seconds slow_start{0.1};
 
-/// The share of a start by which each side follows the last. Two Open MPI jobs that begin at the
-/// very same time race for their session folder.
+/// This is the share of a start by which each side follows the last. Two Open MPI jobs that begin
+/// at the very same time race for their session folder.
 constexpr double head_start = 0.2;
 
 }  // namespace

@@ -13,8 +13,9 @@
 
 namespace lockstep {
 
-/// How long to wait for each side's answers. One that has hung has failed the run already, so its
-/// other cases get a short time-out, and after a few hangs in a row they are not tried.
+/// This says how long to wait for each side's answers. One that has hung has failed the run
+/// already, so its other cases get a short time-out, and after a few hangs in a row they are not
+/// tried.
 class Timeouts {
  public:
   explicit Timeouts(Seconds timeout) : timeout_(timeout) {}
@@ -38,10 +39,10 @@ class Timeouts {
  private:
   Seconds timeout_;
   Seconds longest_wait_{0};
-  std::map<std::size_t, int> hangs_in_a_row_;  ///< Of the sides that have ever hung.
+  std::map<std::size_t, int> hangs_in_a_row_;  ///< Only the sides that have ever hung are in it.
 };
 
-using Launches = std::map<std::size_t, std::unique_ptr<Launch>>;  ///< By side.
+using Launches = std::map<std::size_t, std::unique_ptr<Launch>>;  ///< They go by side.
 
 /// Starts the sides of launch after launch. A slow start is mostly waiting, so those overlap.
 class StartUp {
@@ -51,11 +52,11 @@ class StartUp {
   /// Returns once all ranks have called. After a SideFailure, `launches` holds the one that failed.
   void start(const std::vector<std::size_t>& sides, const Spawn& spawn, Launches& launches);
 
-  /// Empty unless starts that overlapped have failed.
+  /// The result is empty unless starts that overlapped have failed.
   const std::string& note() const { return note_; }
 
  private:
-  Seconds quickest_ = Seconds::max();  ///< Of one side alone.
+  Seconds quickest_ = Seconds::max();  ///< It is that of one side alone.
   std::string note_;
 };
 

@@ -10,7 +10,7 @@
 namespace lockstep {
 namespace {
 
-/// Three, so that the median can pass over one interrupted turn.
+/// There are three, so that the median can pass over one interrupted turn.
 constexpr std::size_t fewest_turns = 3;
 
 /// A turn this long averages over interruptions by itself.
@@ -54,7 +54,7 @@ class Calibration {
     return slowest;
   }
 
-  /// False if all sides ran far more iterations than they were asked for.
+  /// It gives false if all sides ran far more iterations than they were asked for.
   bool any_obeys() const { return any_obeys_; }
 
  private:
@@ -71,7 +71,7 @@ double timed_seconds(const std::vector<Turns>& sides) {
   return seconds;
 }
 
-/// Of the sides' last turns.
+/// Asks it of the sides' last turns.
 bool are_unequal(const std::vector<Turns>& sides) {
   constexpr double most_ratio = 1.3;
   const auto seconds = [](const Turns& turns) { return total_of(turns.back()).seconds; };
@@ -120,7 +120,7 @@ class TurnScheduler {
     return taken;
   }
 
-  /// What two in three of the turns allowed. An interrupted turn allows nothing.
+  /// Says what two in three of the turns allowed. An interrupted turn allows nothing.
   protocol::Sharing sharing() {
     const auto lower_third = allowed_.begin() + std::ssize(allowed_) / 3;
     std::ranges::nth_element(allowed_, lower_third);

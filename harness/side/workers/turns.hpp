@@ -10,56 +10,61 @@
 
 namespace lockstep {
 
-/// The sides that have one case open.
+/// This holds the sides that have one case open.
 struct ActiveSides {
   std::vector<Launch*> launches;
-  std::int64_t replay_steps = 0;  ///< A whole number of replays for every side; 0 if none replays.
+  /// Gives a whole number of replays for every side, or 0 if none replays.
+  std::int64_t replay_steps = 0;
   bool on_gpu = false;
   bool plain_loop = false;  ///< On some side, each turn starts the case afresh.
   bool counts_steps = true;
   bool is_one_call = true;  ///< On every side, the first call is the figure.
   bool subtracts_run_queue_delay =
       false;  ///< The time that other programs took is left out of each turn.
-  protocol::Sharing sharing = protocol::Sharing::none;  ///< The most that their places allow.
-  double min_time = 0;  ///< How long the case runs alone, and in how many steps if it says so.
+  /// This is the most that their places allow.
+  protocol::Sharing sharing = protocol::Sharing::none;
+  /// This says how long the case runs alone, and in how many steps if it says so.
+  double min_time = 0;
   std::int64_t fixed_steps = 0;
-  double threshold = 1;     ///< The least that any side has.
-  double turn_seconds = 0;  ///< The most that any asks for.
+  double threshold = 1;     ///< This is the least that any side has.
+  double turn_seconds = 0;  ///< This is the most that any asks for.
 };
 
-/// The iterations that fill a turn on the slowest side.
+/// Gives the iterations that fill a turn on the slowest side.
 std::int64_t calibrate(const ActiveSides& active, Seconds turn);
 
 struct TurnPlan {
   std::int64_t iterations;
-  Seconds turn;  ///< What they should take.
+  Seconds turn;  ///< This says what they should take.
   bool keep_throttled = false;
   bool warms_up = true;  ///< Untimed steps may come before each turn.
   bool profiled = false;
 };
 
 struct Sampling {
-  std::vector<Turns> turns;    ///< For each side. Empty if the GPU stayed throttled.
-  std::int64_t dropped = 0;    ///< Of each side's turns.
-  std::string throttling{};    ///< Why they were.
+  /// There is a list for each side. It is empty if the GPU stayed throttled.
+  std::vector<Turns> turns;
+  std::int64_t dropped = 0;    ///< So many of each side's turns were dropped.
+  std::string throttling{};    ///< This says why they were.
   bool mostly_set_up = false;  ///< Its turns took long, and little of them was timed.
   std::size_t turns_a_replay = 1;
-  Seconds quickest_pass = Seconds::max();  ///< One turn, or one replay, for every side.
-  protocol::Sharing sharing = protocol::Sharing::one_cpu;  ///< The most that most turns allowed.
+  Seconds quickest_pass = Seconds::max();  ///< This is one turn, or one replay, for every side.
+  /// This is the most that most turns allowed.
+  protocol::Sharing sharing = protocol::Sharing::one_cpu;
 };
 
-/// Asked after each turn, or each replay, that all sides have had.
+/// This is asked after each turn, or each replay, that all sides have had.
 using Enough = std::function<bool(const Sampling&)>;
 
-/// Enough for a round of about `length` a side. It goes by what an undisturbed turn takes, so a
-/// busy machine gets as many turns as an idle one.
+/// Says when there is enough for a round of about `length` a side. It goes by what an undisturbed
+/// turn takes, so a busy machine gets as many turns as an idle one.
 Enough round_of(Seconds length, Seconds turn);
 
-/// The same, and on to `longest` while the error of the median ratio is above `error`. That looks
-/// at the turns' spread only, so it favours neither side.
+/// Does the same, and on to `longest` while the error of the median ratio is above `error`. That
+/// looks at the turns' spread only, so it favours neither side.
 Enough round_to_within(double error, Seconds length, Seconds longest, Seconds turn);
 
-/// How long a GPU gets to recover from throttling before the round is given up.
+/// This says how long a GPU gets to recover from throttling before the round is given up.
 inline constexpr Seconds throttling_patience{3};
 
 /// Gives the sides turns, in a fresh random order each time round. When one side's GPU is
@@ -67,11 +72,11 @@ inline constexpr Seconds throttling_patience{3};
 Sampling take_turns(const ActiveSides& active, const TurnPlan& plan, const Enough& enough,
                     std::mt19937_64& random);
 
-/// About `length` of turns for each side, under the profiler.
+/// Takes about `length` of turns for each side, under the profiler.
 Sampling take_profiled_turns(const ActiveSides& active, TurnPlan plan, Seconds length,
                              std::mt19937_64& random);
 
-/// The turn of a reply, less its delays if those are forgiven.
+/// Gives the turn of a reply, less its delays if those are forgiven.
 Turn turn_in(protocol::Reply reply, const ActiveSides& active);
 
 }  // namespace lockstep

@@ -27,7 +27,7 @@ Seconds turn_for(std::size_t cases, const ActiveSides& active) {
   return std::clamp(round_length(cases) / turns_a_round, shortest, Seconds(protocol::turn_seconds));
 }
 
-/// A case that stays open gains from longer rounds, if its noise is from turn to turn.
+/// Gives a case that stays open gains from longer rounds, if its noise is from turn to turn.
 Seconds longest_round(Seconds usual, std::size_t rounds) {
   if (rounds < 2UL * placements_a_cycle) return usual;
   const double growth = std::min(static_cast<double>(rounds) / 4, 12.0);
@@ -123,7 +123,7 @@ Seconds timed_turn(const Sampling& sampling) {
 
 }  // namespace
 
-/// The launches of one call to run, and how far they have come.
+/// This holds the launches of one call to run, and how far they have come.
 struct WorkerDriver::Running {
   enum class Stage { starting, opening, sampling, ending };
 
@@ -131,11 +131,11 @@ struct WorkerDriver::Running {
   Launches launches{};
   Stage stage = Stage::starting;
   bool shares_cpus = false;
-  double launch_share = 0;  ///< Seconds of the start, for each case.
+  double launch_share = 0;  ///< Each case is charged these seconds of the start.
 
-  /// The sides that run the open case, and what each said when it was ready.
+  /// These are the sides that run the open case, and what each said when it was ready.
   std::vector<std::pair<std::size_t, protocol::Reply>> active{};
-  std::set<std::string> opened{};  ///< The cases that these launches have set up.
+  std::set<std::string> opened{};  ///< These are the cases that these launches have set up.
 };
 
 WorkerDriver::WorkerDriver(DriverSetup setup)

@@ -22,7 +22,8 @@ class WorkerDriver : public Driver {
   void touch_cases(std::size_t side, const std::vector<std::string>& names,
                    Clock::time_point deadline) override;
 
-  /// What disturbed the GPUs, and how the sides' placement differed where the user asked for that.
+  /// Says what disturbed the GPUs, and how the sides' placement differed where the user asked for
+  /// that.
   Notes notes() const override;
 
  private:
@@ -43,11 +44,11 @@ class WorkerDriver : public Driver {
   Timeouts timeouts_;
   StartUp start_up_;
   FairOrder other_launch_order_;  ///< For launches that are no rounds, which go in pairs.
-  std::map<std::size_t, std::vector<std::string>> bindings_;  ///< Each rank's, by side.
+  std::map<std::size_t, std::vector<std::string>> bindings_;  ///< This holds each rank's, by side.
   std::map<std::size_t, std::set<std::string>> hosts_;
   std::string binding_note_;
-  std::map<std::string, int>
-      set_up_votes_;  ///< By case: rounds that were mostly set-up, less others.
+  std::map<std::string, int> set_up_votes_;  ///< This counts, by case, the rounds that were mostly
+                                             ///< set-up, less the others.
   GpuMonitor gpus_;
 };
 

@@ -152,7 +152,7 @@ Prebuilt build_for_bisect(const BisectRequest& request) {
     if (!built && (id == whole.front().id || id == whole.back().id)) {
       throw Error(ExitCode::failed, "an end, " + short_name(id) + ", " + build.problem);
     }
-    made += built && build.fresh ? 1 : 0;  // Or the same broken ones could use up each run.
+    made += built && build.fresh ? 1 : 0;  // Otherwise the same broken ones could use up each run.
     ++(built ? tally.built : tally.broken);
     --tally.left;
   }

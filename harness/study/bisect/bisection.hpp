@@ -30,7 +30,7 @@ struct BisectRequest {
 
   std::string state_file;
   bool restart = false;
-  std::size_t max_builds = 0;  ///< For build_for_bisect; 0 for no limit.
+  std::size_t max_builds = 0;  ///< This limits build_for_bisect, unless it is 0.
 
   bool stepping = false;
   std::string installed;

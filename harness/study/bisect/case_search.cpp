@@ -14,7 +14,7 @@ using Kind = Culprit::Kind;
 /// Beside a large change, far smaller ones are mostly code layout, and each would cost many builds.
 constexpr double min_share = 0.05;
 
-/// How far to step inwards from a broken end of a branch before giving the branch up.
+/// This says how far to step inwards from a broken end of a branch before giving the branch up.
 constexpr std::size_t max_broken_at_end = 4;
 
 }  // namespace
@@ -213,7 +213,8 @@ void CaseSearch::report(Kind kind, Range range, std::vector<CaseChange> changes,
   }
 }
 
-/// Only for a range whose revisions are all broken or cannot be built, so that it builds none.
+/// It is only for a range whose revisions are all broken or cannot be built, so that it builds
+/// none.
 bool CaseSearch::want_unbuilt(Range range) {
   bool any = false;
   for (const std::size_t place : coarse_to_fine(0, range.size() - 1)) {
@@ -225,7 +226,7 @@ bool CaseSearch::want_unbuilt(Range range) {
   return any;
 }
 
-/// Of all the cases that moved, with this one first.
+/// Asks of all the cases that moved, with this one first.
 std::vector<CaseChange> CaseSearch::ask(Purpose purpose, Range range) {
   std::vector<CaseChange> changes =
       cache_.ask({purpose, range.front().id, range.back().id, moved_});

@@ -14,7 +14,7 @@ class CaseSearch {
   CaseSearch(const SearchRoutes& paths, ComparisonCache& cache, Bisection& bisection,
              const std::vector<std::string>& moved, const CaseChange& total);
 
-  /// Whether the findings so far, which may be other cases', account for the change.
+  /// Says whether the findings so far, which may be other cases', account for the change.
   bool is_explained() const;
 
   /// Returns how much of the change it found on the line. `merge` is the one that brought it in.
@@ -52,7 +52,7 @@ class CaseSearch {
   const std::vector<std::string>& moved_;
   const CaseChange& total_;
   double min_jump_;
-  Properties failures_;  ///< Stops that start, but cannot run this case.
+  Properties failures_;  ///< These revisions start, but cannot run this case.
 };
 
 /// A step may cost another case far more than the one that led the search to it. That one then

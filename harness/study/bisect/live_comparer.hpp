@@ -18,7 +18,7 @@ class Commentary {
 
   void tell_answer(const Query& query, const std::vector<CaseChange>& changes) const;
 
-  /// Before a range of so many suspects is halved.
+  /// It is called before a range of so many suspects is halved.
   void tell_range(const std::string& case_name, std::size_t suspects);
 
   void tell_culprit(const Culprit& finding) const;

@@ -9,7 +9,7 @@
 
 namespace lockstep::search {
 
-/// What a search needs of the world.
+/// This is what a search needs of the world.
 class RevisionComparer {
  public:
   RevisionComparer() = default;
@@ -26,7 +26,7 @@ class RevisionComparer {
   /// From now on, the search follows this case, so that is all that has to be built.
   virtual void follow(const std::string& /*case_name*/) {}
 
-  /// For whoever watches.
+  /// It is for whoever watches.
   virtual void tell_range(std::size_t /*suspects*/) {}
   virtual void tell_culprit(const Culprit& /*step*/) {}
 
@@ -36,7 +36,7 @@ class RevisionComparer {
   /// The least change that it can tell from none, however long it measures.
   virtual double resolution() const { return 0; }
 
-  /// The GPU kernels of both revisions, side by side.
+  /// Gives the GPU kernels of both revisions, side by side.
   virtual std::vector<Finding> compare_kernels(const Culprit& /*finding*/) { return {}; }
 
   /// Adds why a confirmed step changes the time.
@@ -53,13 +53,13 @@ class ComparisonCache {
   /// See RevisionComparer::prepare.
   std::optional<std::string> problem_with(const std::string& id);
 
-  /// The same for an end of the search. It is not written off, as the user must mend it.
+  /// Does the same for an end of the search. It is not written off, as the user must mend it.
   std::optional<std::string> problem_with_end(const std::string& id);
 
   /// Throws if a revision of `proven`, which has run before, fails now.
   std::vector<CaseChange> ask(const Query& query, const std::vector<std::string>& proven = {});
 
-  /// Where a range was cut before; empty if it was not. More builds must not move that.
+  /// Says where a range was cut before, or nothing if it was not. More builds must not move that.
   std::string middle_of(const std::string& range) const;
   void note_middle(const std::string& range, const std::string& id);
 
@@ -67,7 +67,7 @@ class ComparisonCache {
   double resolution() const { return comparer_.resolution(); }
   int comparisons() const { return comparisons_; }
 
-  /// All that was asked, in order, whether or not the state had the answer.
+  /// Gives all that was asked, in order, whether or not the state had the answer.
   const std::vector<SearchMove>& path() const { return path_; }
 
  private:

@@ -11,7 +11,7 @@
 
 namespace lockstep {
 
-/// The revisions of a search that are built and known to start.
+/// This holds the revisions of a search that are built and known to start.
 ///
 /// Past the ends, only those of Lockstep's kernels are built that the case at hand needs. So a
 /// revision may have several sides.
@@ -29,8 +29,8 @@ class RevisionSides {
   /// See RevisionComparer::prepare.
   std::optional<std::string> prepare(const std::string& id);
 
-  /// Two sides that have the case that is followed; nothing if either cannot be had. Where that can
-  /// be, they have all of `cases`, and are built alike.
+  /// Gives two sides that have the case that is followed, or nothing if either cannot be had. Where
+  /// that can be, they have all of `cases`, and are built alike.
   std::optional<std::vector<Side>> pair(const std::string& from, const std::string& to,
                                         const std::vector<std::string>& cases);
 
@@ -40,7 +40,7 @@ class RevisionSides {
  private:
   struct Ready {
     Side probed;
-    std::string kernels;  ///< Empty for all.
+    std::string kernels;  ///< It is empty for all.
   };
 
   SideSpec spec_of(const std::string& id, const std::string& kernels) const;

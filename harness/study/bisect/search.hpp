@@ -8,24 +8,24 @@
 
 namespace lockstep::search {
 
-/// Orders of the places strictly between `low` and `high`.
+/// These give orders of the places strictly between `low` and `high`.
 
-/// The middle, then the quarters, then the eighths. However few are taken, they narrow any step
-/// most.
+/// Gives the middle, then the quarters, then the eighths. However few are taken, they narrow any
+/// step most.
 std::vector<std::size_t> coarse_to_fine(std::size_t low, std::size_t high);
 
-/// Where to cut: the middle, and if that is broken, ever further from it, since broken commits come
-/// in runs. Then all the others.
+/// Says where to cut: the middle, and if that is broken, ever further from it, since broken commits
+/// come in runs. All the others follow.
 std::vector<std::size_t> places_to_cut(std::size_t low, std::size_t high);
 
-/// From the ends of a history to its culprits. docs/bisect.md gives the reasoning.
+/// This file leads from the ends of a history to its culprits. docs/bisect.md gives the reasoning.
 
 struct SearchRoutes {
-  /// The lines to search, each for what those before it left unexplained. The last runs from the
-  /// good end to the bad one.
+  /// These are the lines to search, each for what those before it left unexplained. The last runs
+  /// from the good end to the bad one.
   std::vector<RevisionList> routes;
 
-  /// If the step between two neighbours is a merge, the branches that it brings in.
+  /// If the step between two neighbours is a merge, this gives the branches that it brings in.
   std::function<std::vector<RevisionList>(const Revision& from, const Revision& to)> branches =
       [](const Revision&, const Revision&) { return std::vector<RevisionList>(); };
 };

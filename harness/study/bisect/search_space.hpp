@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-/// What a bisect searches: a git history, or a list of environments.
+/// This holds what a bisect searches: a git history, or a list of environments.
 struct SearchSpace {
   std::string noun;
   bool is_of_commits = false;

@@ -8,7 +8,7 @@
 /// through stored figures.
 namespace lockstep {
 
-/// Thrown when the search needs a visit that has not been made.
+/// This is thrown when the search needs a visit that has not been made.
 struct NeedsInstall {
   std::string id;
 };

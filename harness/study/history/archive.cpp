@@ -26,7 +26,7 @@
 namespace lockstep {
 namespace {
 
-/// Less what is hidden, and the history itself.
+/// Lists them, less what is hidden, and the history itself.
 void list_files(const fs::path& folder, const fs::path& history, std::vector<fs::path>& files) {
   for (const fs::path& path : folder_entries(folder)) {
     std::error_code ignored;
@@ -57,7 +57,7 @@ std::vector<fs::path> files_of(const Archive& archive, const fs::path& history) 
   return files;
 }
 
-/// Enough to tell its machine, suite and date, and no more of this computer's folders.
+/// Keeps enough to tell its machine, suite and date, and no more of this computer's folders.
 std::string shortened(const fs::path& file) {
   constexpr std::ptrdiff_t max_parts = 6;
   const fs::path whole = file.lexically_normal();
@@ -73,7 +73,7 @@ std::string shortened(const fs::path& file) {
   return readers::printable(kept.string());
 }
 
-/// That of its name, or else of the nearest folders that have one.
+/// Gives that of its name, or else of the nearest folders that have one.
 std::string time_in_path(const fs::path& path) {
   fs::path tail = path.filename();
   for (fs::path rest = path.parent_path(); find_time(tail.string()).empty() && rest.has_filename();
@@ -98,7 +98,7 @@ class ArchiveReader {
         replace_all(format_time(now / 1'000'000), "Z", fmt::format(".{:06}Z", now % 1'000'000));
   }
 
-  /// Those that no file or path gives a time have none yet.
+  /// Gives those that no file or path gives a time have none yet.
   std::vector<HistoryEntry> entries_of(const fs::path& file) const {
     std::vector<HistoryEntry> entries;
     for (auto& [metadata, run] : readers::read_dated_runs(file, archive_.hints)) {

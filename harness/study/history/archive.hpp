@@ -10,25 +10,25 @@
 
 namespace lockstep {
 
-/// Result files and folders, and what the user says of them.
+/// This holds result files and folders, and what the user says of them.
 struct Archive {
   std::vector<std::string> paths;
   FigureHints hints;
   Selection selection;
   std::string label;
-  std::string commit{};  ///< Of all its runs. If empty, each file tells.
+  std::string commit{};  ///< It is that of all its runs. If empty, each file tells.
 };
 
-/// Whether it is a single file, which is then likely tonight's.
+/// Says whether it is a single file, which is then likely tonight's.
 bool is_one_file(const Archive& archive);
 
 struct Additions {
-  std::vector<fs::path> files;  ///< In the history, of the runs that have figures.
-  std::size_t known = 0;        ///< Runs that it had already.
+  std::vector<fs::path> files;  ///< So many of the history's files are of runs that have figures.
+  std::size_t known = 0;        ///< It had so many runs already.
   Notes notes;
 };
 
-/// A file that cannot be read costs only itself. Throws if none can be.
+/// Gives a file that cannot be read costs only itself. Throws if none can be.
 Additions add_archive(const fs::path& history, const Archive& archive);
 
 /// For `check`, whose results are one run of what is checked out, even if they come from a folder

@@ -6,8 +6,8 @@
 
 namespace lockstep {
 
-/// The groups as they were before the last command that added to each. If that brought all its
-/// runs, only the latest is taken away. One that has had nothing new for a day stays whole.
+/// Gives the groups as they were before the last command that added to each. If that brought all
+/// its runs, only the latest is taken away. One that has had nothing new for a day stays whole.
 std::vector<RunGroup> before_latest_runs(std::vector<RunGroup> groups);
 
 /// Marks the slowdowns and stops that `earlier`, a study of those groups, does not show.

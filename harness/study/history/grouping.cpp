@@ -25,7 +25,7 @@ std::string machine_of(const HistoryEntry& entry) {
   return join(parts, ", ");
 }
 
-/// Where a series of files comes from.
+/// This says where a series of files comes from.
 struct SeriesKey {
   std::string path;
   std::string host;
@@ -59,8 +59,8 @@ void part_parallel_hosts(const RunList& runs, Lineages& lineages) {
   for (const StoredRun* run : runs) lineages[run].host = run->entry.file->host;
 }
 
-/// A name that only one file has, such as slurm-123.out, names no series. Ever less of it is then
-/// used.
+/// Gives a name that only one file has, such as slurm-123.out, names no series. Ever less of it is
+/// then used.
 Lineages lineages_of(RunList runs) {
   Lineages found;
   constexpr int levels = 5;
@@ -86,7 +86,7 @@ Lineages lineages_of(RunList runs) {
   return found;
 }
 
-/// Runs that surely belong together.
+/// This holds runs that surely belong together.
 struct Series {
   SeriesKey lineage;
   RunList runs{};
@@ -126,7 +126,7 @@ std::vector<Series> strands_of(const RunList& runs) {
   return all;
 }
 
-/// How surely `later` carries `earlier` on, as after a folder was moved; 0 if it does not.
+/// Says how surely `later` carries `earlier` on, as after a folder was moved, or 0 if it does not.
 int match_score(const Series& earlier, const Series& later) {
   const HistoryEntry& old_run = earlier.sample();
   const HistoryEntry& new_run = later.sample();
@@ -167,7 +167,7 @@ std::vector<Series> joined(std::vector<Series> strands) {
   return series;
 }
 
-/// As short as tells it from the others.
+/// Gives a name as short as tells it from the others.
 std::string suite_of(const Series& strand, const std::vector<Series>& all) {
   const SeriesKey& lineage = strand.lineage;
   const auto has_namesake = [&](const auto& differs) {
@@ -186,7 +186,7 @@ std::string suite_of(const Series& strand, const std::vector<Series>& all) {
   return trim(suite);
 }
 
-/// To the group whose file of that name came last before it.
+/// Gives it to the group whose file of that name came last before it.
 void place_fault(const StoredRun& fault,
                  std::map<std::string, std::map<std::string, std::size_t>>& groups_by_path,
                  std::vector<RunGroup>& groups) {

@@ -8,22 +8,25 @@
 
 namespace lockstep {
 
-// What a result file's path says of it.
+// These functions tell what a result file's path says of it.
 
-/// The last word of 7 to 40 hexadecimal digits that has both figures and letters; empty if none.
+/// Gives the last word of 7 to 40 hexadecimal digits that has both figures and letters, or nothing
+/// if none.
 std::string commit_in(const std::string& path);
 
-/// What stays the same from night to night: "Aurora/blas" of "Aurora/2026-08-07/blas_ef93d81.json".
+/// Gives what stays the same from night to night: "Aurora/blas" of
+/// "Aurora/2026-08-07/blas_ef93d81.json".
 fs::path lasting_part(const fs::path& path);
 
 std::string without_digits(std::string text);
 
-/// The runs of one suite on one machine.
+/// This is the runs of one suite on one machine.
 struct RunGroup {
   std::string machine;
-  std::string suite;  ///< From the paths of its files, if it came from files.
+  std::string suite;  ///< It comes from the paths of its files, if it came from files.
   RunList runs;
-  RunList faults{};  ///< Files that should have been its runs, in the order of their times.
+  /// These are files that should have been its runs, in the order of their times.
+  RunList faults{};
 };
 
 /// Runs that were measured go by hardware class, shape and label. Those from files also go by their

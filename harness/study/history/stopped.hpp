@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-/// What no longer gives results in one of the groups: all of it, or some of its cases.
+/// Says what no longer gives results in one of the groups: all of it, or some of its cases.
 std::vector<Stopped> stopped_in(const RunGroup& group, const std::vector<RunGroup>& all,
                                 const StoredRuns& stored,
                                 const std::function<bool(const std::string&)>& is_selected);

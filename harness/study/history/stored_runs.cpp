@@ -11,7 +11,7 @@
 namespace lockstep {
 namespace {
 
-/// So that run9 comes before run10.
+/// The order puts run9 before run10.
 bool was_made_before(const StoredRun* first, const StoredRun* second) {
   const HistoryEntry& one = first->entry;
   const HistoryEntry& other = second->entry;

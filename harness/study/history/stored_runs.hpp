@@ -13,16 +13,16 @@
 
 namespace lockstep {
 
-/// A run of a history. Its figures are kept small, as there may be a million.
+/// This is a run of a history. Its figures are kept small, as there may be a million.
 struct StoredRun {
   struct Figure {
-    std::uint32_t key;   ///< In `StoredRuns::cases`.
-    std::uint32_t unit;  ///< In `StoredRuns::units`.
+    std::uint32_t key;   ///< This is an index in `StoredRuns::cases`.
+    std::uint32_t unit;  ///< This is an index in `StoredRuns::units`.
     double threshold;
     double log_cost;
   };
 
-  HistoryEntry entry;  ///< Without its cases.
+  HistoryEntry entry;  ///< It comes without its cases.
   std::vector<Figure> figures;
 };
 
@@ -36,14 +36,14 @@ class StoredRuns {
   /// Unless it has the same run of the same file.
   void add(HistoryEntry entry);
 
-  /// By ancestry where git here has their commits, and otherwise by time.
+  /// Sorts them by ancestry where git here has their commits, and otherwise by time.
   void put_in_order(RunList& some) const;
 
   /// Of the runs that were measured here, how many have a commit that git lacks.
   std::size_t unplaced() const;
 
   std::deque<StoredRun> runs;
-  std::vector<std::pair<std::string, int>> cases;  ///< A name and a revision.
+  std::vector<std::pair<std::string, int>> cases;  ///< Each is a name and a revision.
   std::vector<Unit> units;
   Notes notes;
 

@@ -59,10 +59,10 @@ std::string bisect_command(const ChangePoint& point, const HistoryEntry& before,
 
 constexpr double min_freedom_to_learn = 4;
 
-/// One case at one revision.
+/// This is one case at one revision.
 struct CaseHistory {
   std::string name;
-  Workload workload;  ///< As the latest run has it.
+  Workload workload;  ///< It is as the latest run has it.
   std::vector<std::size_t> runs{};
   std::vector<double> log_costs{};
   stats::Segmentation found{};

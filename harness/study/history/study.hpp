@@ -19,7 +19,7 @@ std::vector<ChangePoint> change_points_of(std::vector<ChangePoint> moves,
 History study_history(const StoredRuns& stored, const std::vector<RunGroup>& groups,
                       const Selection& selection, const Rules& rules);
 
-/// How much each case varies between the runs that `today` would join, as far as they tell.
+/// Says how much each case varies between the runs that `today` would join, as far as they tell.
 judge::Drifts learn_drifts(const fs::path& folder, HistoryEntry today);
 
 }  // namespace lockstep

@@ -16,7 +16,8 @@ namespace lockstep {
 /// throws then if the run could not be added later.
 class HistoryWriter {
  public:
-  /// With the commit that the side was built from, and how a bisect would build and run another.
+  /// It notes the commit that the side was built from, and how a bisect would build and run
+  /// another.
   HistoryWriter(fs::path folder, const std::string& label, const LaunchSpec& side,
                 const BuildFlags& hints, const std::string& measuring_arguments);
 
@@ -33,10 +34,10 @@ class HistoryWriter {
   HistoryEntry entry_;
 };
 
-/// With the time, the commit that is checked out, and how it is built.
+/// Gives an entry with the time, the commit that is checked out, and how it is built.
 HistoryEntry entry_of_checkout(const fs::path& history);
 
-/// With the figures that the report shows for its new side.
+/// Gives a run with the figures that the report shows for its new side.
 Run new_run_of(const Comparison& comparison);
 
 }  // namespace lockstep

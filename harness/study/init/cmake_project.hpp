@@ -9,7 +9,7 @@
 
 namespace lockstep::init {
 
-/// The one CMake build folder in or just below the current one. Throws if there are none, or
+/// Gives the one CMake build folder in or just below the current one. Throws if there are none, or
 /// several.
 fs::path find_build_folder();
 
@@ -28,8 +28,8 @@ void link_to_lockstep(const fs::path& build, const std::vector<std::string>& tar
 /// Builds them as the project itself has them again.
 void unlink_from_lockstep(const fs::path& build, const std::vector<std::string>& targets);
 
-/// The options that the user configured the worker's folder with, as far as they would hold on
-/// another machine.
+/// Gives the options that the user configured the worker's folder with, as far as they would hold
+/// on another machine.
 Properties chosen_options(const fs::path& worker);
 
 }  // namespace lockstep::init

@@ -27,7 +27,7 @@ std::string toml_text(const std::string& text) {
   return is_plain ? "'" + text + "'" : double_quoted(text);
 }
 
-/// One on each line.
+/// Gives one on each line.
 std::string any_of_patterns(std::vector<std::string> patterns) {
   if (patterns.size() == 1) return toml_text(patterns.front());
   for (std::string& pattern : patterns) {
@@ -56,7 +56,7 @@ std::string family_of(const std::string& name) {
   return name.substr(0, name.find('/'));
 }
 
-/// What the rule for a case says; empty if it needs none.
+/// Gives what the rule for a case says, or nothing if it needs none.
 std::string rule_for(const CaseCost& each) {
   if (!each.exclusion.empty()) return "reason = " + toml_text(each.exclusion);
   return each.threshold == own_threshold(each.name, {})
@@ -64,7 +64,7 @@ std::string rule_for(const CaseCost& each) {
              : fmt::format("value = '{:g}%'", 100 * each.threshold);
 }
 
-/// Each that has a case to gate, with the seconds that those should take.
+/// Gives each that has a case to gate, with the seconds that those should take.
 std::map<std::string, double> gated_targets(const Gates& gates) {
   const auto count =
       static_cast<std::size_t>(std::ranges::count(gates.cases, "", &CaseCost::exclusion));
@@ -76,10 +76,11 @@ std::map<std::string, double> gated_targets(const Gates& gates) {
   return targets;
 }
 
-/// A family whose cases all have one rule gets one pattern.
+/// Gives a family whose cases all have one rule gets one pattern.
 std::map<std::string, std::vector<std::string>> patterns_by_rule(const Gates& gates,
                                                                  const std::string& target) {
-  std::map<std::string, std::map<std::string, std::vector<std::string>>> families;  // Then by rule.
+  std::map<std::string, std::map<std::string, std::vector<std::string>>>
+      families;  // They go then by rule.
   for (const CaseCost& each : gates.cases) {
     if (each.target == target)
       families[family_of(each.name)][rule_for(each)].push_back(pattern_for(each.name));
@@ -109,7 +110,7 @@ std::string option_words(const Gates& gates) {
 
 std::string rules_text(const Gates& gates) {
   std::map<std::string, std::vector<std::string>, std::greater<>>
-      lists;  // By rule, thresholds first.
+      lists;  // They go by rule, thresholds first.
   const std::map<std::string, double> targets = gated_targets(gates);
   for (const auto& target : targets) {
     for (const auto& [rule, patterns] : patterns_by_rule(gates, target.first)) {

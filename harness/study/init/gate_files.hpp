@@ -19,20 +19,21 @@ struct GatedProgram {
 
 struct Gates {
   std::vector<CaseCost> cases;
-  double seconds = 0;   ///< For all of them to measure in.
-  std::string against;  ///< A branch.
+  double seconds = 0;   ///< All of them together may measure this long.
+  std::string against;  ///< It is a branch.
   std::string filter;
-  std::vector<std::string> flags;  ///< More for each check.
+  std::vector<std::string> flags;  ///< Each check gets these too.
   Properties cmake_options;
-  std::string address;     ///< Of Lockstep's repository; empty if CI has it in a variable.
-  std::string source_dir;  ///< Of the project, in its repository.
+  /// It is that of Lockstep's repository, or nothing if CI has it in a variable.
+  std::string address;
+  std::string source_dir;  ///< This is the folder of the project, in its repository.
   std::map<std::string, GatedProgram> programs{};  ///< The key is the target.
 };
 
-/// lockstep.toml
+/// Gives lockstep.toml.
 std::string rules_text(const Gates& gates);
 
-/// lockstep.cmake
+/// Gives lockstep.cmake.
 std::string cmake_text(const Gates& gates);
 
 std::string github_workflow(const Gates& gates);

@@ -17,7 +17,7 @@ constexpr std::array thresholds = {0.02, 0.03, 0.05, 0.1, 0.2};
 }  // namespace
 
 double CaseCost::seconds_to_clear(double at_threshold, std::size_t cases) const {
-  constexpr double sure = 2.5;  // Standard errors: those of the bound, and a little room.
+  constexpr double sure = 2.5;  // These are standard errors: those of the bound, and a little room.
   constexpr double max_long_runs = 24;
   const double long_runs = std::ceil(std::pow(sure * long_run_noise / at_threshold, 2));
   if (long_runs > max_long_runs) return HUGE_VAL;
@@ -43,7 +43,7 @@ void raise_thresholds(std::vector<CaseCost*> gated, double seconds) {
   std::map<const CaseCost*, double> costs;
   for (const CaseCost* each : gated) costs[each] = each->seconds_to_clear(each->threshold, count);
 
-  // Nothing if no higher threshold would save much.
+  // It holds nothing if no higher threshold would save much.
   const auto next_threshold = [&](const CaseCost* each) -> std::optional<double> {
     for (const double higher : thresholds) {
       if (higher > each->threshold &&

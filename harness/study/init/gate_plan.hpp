@@ -7,19 +7,19 @@
 
 namespace lockstep::init {
 
-/// What a trial has shown of one case.
+/// This holds what a trial has shown of one case.
 struct CaseCost {
   std::string target;
   std::string name;
-  std::string exclusion{};  ///< Why it is left out; empty if it is gated.
-  double noise = 0;         ///< Of a round's log ratio, as an sd.
+  std::string exclusion{};  ///< This says why it is left out, or nothing if it is gated.
+  double noise = 0;         ///< This is the sd of a round's log ratio.
   double round_seconds = 0;
   double long_run_noise = 0;
-  double long_run_seconds = 0;  ///< 0 if it needs none.
+  double long_run_seconds = 0;  ///< It is 0 if it needs none.
   double threshold = 0;
 
-  /// To clear unchanged code at that threshold, as one of so many cases. Infinite if no time would
-  /// do.
+  /// Gives the time to clear unchanged code at that threshold, as one of so many cases. It is
+  /// infinite if no time would do.
   double seconds_to_clear(double at_threshold, std::size_t cases) const;
 };
 

@@ -61,7 +61,7 @@ std::string first_clause(const std::string& text) {
   return text.substr(0, text.find_first_of(";\n"));
 }
 
-/// One round of one side, for as many cases as the time allows.
+/// Measures one round of one side, for as many cases as the time allows.
 void add_costs(const Side& program, const Experiment& experiment, double seconds,
                std::vector<CaseCost>& cases) {
   const auto is_selected = experiment.selection.matcher();
@@ -197,7 +197,7 @@ std::vector<CaseCost> try_cases(const std::vector<Side>& programs, const Experim
     const double left = std::max(0.0, seconds - Seconds(Clock::now() - start).count());
     add_costs(programs[i], experiment, left / static_cast<double>(programs.size() - i), cases);
   }
-  fit_into(cases, seconds);  // As if there were no noise.
+  fit_into(cases, seconds);  // It plans as if there were no noise.
 
   std::map<std::string, double> shares;
   double whole = 0;

@@ -12,8 +12,9 @@
 
 namespace lockstep::init {
 
-/// A project's benchmarks as its gates will run them: optimised, linked to Lockstep, and in the
-/// folder where they find their files. The user's build is as it was once this object is gone.
+/// This holds a project's benchmarks as its gates will run them: optimised, linked to Lockstep, and
+/// in the folder where they find their files. The user's build is as it was once this object is
+/// gone.
 class TrialPrograms {
  public:
   struct Request {
@@ -33,7 +34,7 @@ class TrialPrograms {
   /// A side's name is its target's.
   const std::vector<Side>& all() const { return programs_; }
 
-  /// Whether the program has to run in the current folder, and not in the build folder.
+  /// Says whether the program has to run in the current folder, and not in the build folder.
   bool runs_here(const Side& program) const;
 
  private:

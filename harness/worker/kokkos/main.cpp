@@ -1,5 +1,5 @@
-// The main function of Lockstep::kokkos_main. It is compiled with the worker, and so against the
-// worker's own Kokkos and MPI.
+// This is the main function of Lockstep::kokkos_main. It is compiled with the worker, and so
+// against the worker's own Kokkos and MPI.
 //
 //   LOCKSTEP_WITH_MPI   1 or 0; by default, whether there is an <mpi.h>
 //   LOCKSTEP_MIN_TIME   WorkerOptions::min_time
@@ -51,7 +51,7 @@ int run_worker(int argc, char** argv, const lockstep::Ranks& ranks, bool has_dev
 
 #if LOCKSTEP_WITH_MPI
 
-/// False if the user's setting for it makes no sense.
+/// It gives false if the user's setting for it makes no sense.
 bool note_gpu_awareness() {
   try {
     const auto [aware, reason] = lockstep::mpi_gpu_awareness(

@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-/// Of the devices that Kokkos numbers, those at the front that have one platform. Another platform
+/// Counts the devices at the front of Kokkos's numbering that have one platform. Another platform
 /// lists the same GPUs again, or the CPU.
 inline int count_sycl_devices() {
   std::vector<sycl::device> devices;

@@ -16,7 +16,7 @@
 namespace lockstep {
 namespace {
 
-/// Of CUdevice_attribute.
+/// These are values of CUdevice_attribute.
 enum Attribute : int { l2_cache_size = 38, capability_major = 75, capability_minor = 76 };
 
 std::string name_of_status(int status) {
@@ -144,7 +144,7 @@ class CudaDevice : public Device {
   const Description& describe(int gpu) override { return look_up(gpu).description; }
 
   Properties describe_driver() override {
-    int api = 0;  // The newest CUDA that it supports. Many drivers share one.
+    int api = 0;  // This is the newest CUDA that it supports. Many drivers share one.
     call("cuDriverGetVersion", &api);
     Dl_info library{};
     std::error_code ignored;

@@ -5,7 +5,7 @@
 
 namespace lockstep {
 
-/// NVIDIA's GPUs, through the driver API and NVML.
+/// Gives NVIDIA's GPUs, through the driver API and NVML.
 Device& cuda_device();
 
 const SharedLibrary& cuda_driver();

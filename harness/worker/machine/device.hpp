@@ -18,34 +18,34 @@ class DeviceFailure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Why there is no GPU to use.
+/// This says why there is no GPU to use.
 struct MissingGpu {
   std::string reason;
   bool broken_driver = false;  ///< There is a driver, and it fails.
 };
 
-/// One vendor's GPUs. Its libraries are loaded on first use, so building takes no toolkit and
-/// starting takes no GPU. Nothing here changes a clock or any other setting.
+/// This stands for one vendor's GPUs. Its libraries are loaded on first use, so building takes no
+/// toolkit and starting takes no GPU. Nothing here changes a clock or any other setting.
 class Device {
  public:
   struct Names {
-    std::string vendor;   ///< "NVIDIA"
-    std::string wanted;   ///< "an NVIDIA GPU"
-    std::string backend;  ///< As Kokkos calls it: "Cuda".
-    std::string code;     ///< "CUDA"
-    std::string monitor;  ///< The library that tells of throttling; empty if none does.
-    std::string tool;     ///< The program that lists the GPUs and their users.
+    std::string vendor;   ///< It is such as "NVIDIA".
+    std::string wanted;   ///< It is such as "an NVIDIA GPU".
+    std::string backend;  ///< It is named as Kokkos calls it: "Cuda".
+    std::string code;     ///< It is such as "CUDA".
+    std::string monitor;  ///< It is the library that tells of throttling, or nothing if none does.
+    std::string tool;     ///< It is the program that lists the GPUs and their users.
     std::vector<std::string> driver_libraries;  ///< Starts of their file names.
   };
 
   struct Description {
     std::string name;
-    std::string address;  ///< Tells it from the others of its host. Empty for a CPU.
-    std::string arch;     ///< "sm_90"
+    std::string address;  ///< Tells it from the others of its host. It is empty for a CPU.
+    std::string arch;     ///< It is such as "sm_90".
     std::size_t cache_bytes = 0;
   };
 
-  /// Memory in this thread's context.
+  /// This is memory in this thread's context.
   class Buffer {
    public:
     virtual ~Buffer() = default;
@@ -59,43 +59,43 @@ class Device {
 
   const Names& names() const { return names_; }
 
-  // What can be told without the driver.
+  // These functions say what can be told without the driver.
 
-  /// Whether an object file, library or program has code for these GPUs.
+  /// Says whether an object file, library or program has code for these GPUs.
   virtual bool has_code_in(const fs::path& file) const = 0;
 
-  /// The model of the host's first GPU; empty if it has none. `root` holds proc and sys.
+  /// Gives the model of the host's first GPU, or nothing if it has none. `root` holds proc and sys.
   virtual std::string installed_model(const fs::path& root) const = 0;
 
-  /// What a program that died while starting has printed, if that says that it lacks its GPU.
+  /// Says what a program that died while starting has printed, if that says that it lacks its GPU.
   virtual std::optional<MissingGpu> explain_death(const fs::path& program,
                                                   const std::string& output) = 0;
 
-  /// Nothing if there is a GPU. All that follows needs one.
+  /// It gives nothing if there is a GPU. All that follows needs one.
   virtual const std::optional<MissingGpu>& missing() = 0;
 
-  /// 0 if that cannot be told.
+  /// It gives 0 if that cannot be told.
   virtual int count() = 0;
 
   /// Makes it this thread's GPU.
   virtual void select(int gpu) = 0;
 
-  /// The GPU of this thread's context. Nothing if it has none.
+  /// Gives the GPU of this thread's context. It gives nothing if it has none.
   virtual std::optional<int> current() = 0;
 
   virtual const Description& describe(int gpu) = 0;
 
-  /// For the fingerprint.
+  /// It is for the fingerprint.
   virtual Properties describe_driver() = 0;
 
-  /// Why its clocks are held down just now, such as "power cap", and empty if they are not. Nothing
-  /// if the monitor cannot tell.
+  /// Says why its clocks are held down just now, such as "power cap", and empty if they are not. It
+  /// gives nothing if the monitor cannot tell.
   virtual std::optional<std::string> throttling(int gpu) = 0;
 
-  /// How many processes compute on it.
+  /// Says how many processes compute on it.
   virtual std::optional<int> processes(int gpu) = 0;
 
-  /// False where only the program knows its queues.
+  /// It is false where only the program knows its queues.
   virtual bool can_synchronize() const { return true; }
 
   /// Waits for all work in this thread's context, if it has one.
@@ -107,19 +107,19 @@ class Device {
   Names names_;
 };
 
-/// One for each vendor.
+/// Gives one for each vendor.
 const std::vector<Device*>& devices();
 
-/// Null for a back end that runs on the host.
+/// The result is null for a back end that runs on the host.
 Device* device_for_backend(const std::string& backend);
 
 /// Throws if this release does not know the vendor.
 Device& device_of(const std::string& vendor);
 
-/// Whether a library belongs to any vendor's driver, going by its file name.
+/// Says whether a library belongs to any vendor's driver, going by its file name.
 bool is_gpu_driver(const std::string& library_name);
 
-/// Whether it is part of an MPI, which may bring GPU code even to a program that has none.
+/// Says whether it is part of an MPI, which may bring GPU code even to a program that has none.
 bool is_beneath_mpi(const std::string& library_name);
 
 }  // namespace lockstep

@@ -19,7 +19,8 @@
 namespace lockstep {
 namespace {
 
-/// The very runtime that the program has, as two in a process would not know of each other's work.
+/// Gives the very runtime that the program has, as two in a process would not know of each other's
+/// work.
 const SharedLibrary& hip_runtime() {
   static const SharedLibrary library{loaded_library("libamdhip64."), "libamdhip64.so"};
   return library;
@@ -43,7 +44,7 @@ std::string text_from_hip(const char* function, int gpu) {
   return text.data();
 }
 
-/// "gfx90a". Only hipDeviceProp_t has it, at a place that differs between releases.
+/// Gives "gfx90a". Only hipDeviceProp_t has it, at a place that differs between releases.
 std::string arch_of(int gpu) {
   alignas(std::uint64_t) std::array<char, 4096> properties{};
   call_hip("hipGetDeviceProperties", static_cast<void*>(properties.data()), gpu);

@@ -4,7 +4,7 @@
 
 namespace lockstep {
 
-/// AMD's GPUs, through the HIP runtime and ROCm SMI.
+/// Gives AMD's GPUs, through the HIP runtime and ROCm SMI.
 Device& hip_device();
 
 }  // namespace lockstep

@@ -39,7 +39,7 @@ void add_infiniband(const fs::path& device, std::vector<AdapterCounters>& ports)
     if (folders.size() > 1) port.name += ":" + folder.filename().string();
     port.fabric = "InfiniBand";
     port.up = attribute(folder / "state").find("ACTIVE") != std::string::npos;
-    port.unit = 4;  // Whatever the link's width.
+    port.unit = 4;  // That holds whatever the link's width.
     set_counts(port, attribute(folder / "counters/port_xmit_data"),
                attribute(folder / "counters/port_rcv_data"));
   }

@@ -19,7 +19,7 @@ bool call(const char* name, Arguments... arguments) {
   return started && library.call(name, arguments...) == 0;
 }
 
-/// "0000:c1:00.0" as the library has it.
+/// Gives "0000:c1:00.0" as the library has it.
 std::uint64_t pci_id_of(const std::string& address) {
   std::istringstream in(address);
   std::uint64_t domain = 0;

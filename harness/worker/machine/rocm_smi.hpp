@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-/// What AMD's management library tells of a GPU. Like NVML, it is loaded on first use and only
-/// asked.
+/// This file reads what AMD's management library tells of a GPU. Like NVML, it is loaded on first
+/// use and only asked.
 namespace lockstep::rocm_smi {
 
 std::optional<std::string> driver_version();
@@ -13,10 +13,10 @@ class GpuHandle {
  public:
   explicit GpuHandle(const std::string& pci_address);
 
-  /// Why the clocks are held down just now; empty if they are not.
+  /// Says why the clocks are held down just now, or nothing if they are not.
   std::optional<std::string> throttling() const;
 
-  /// How many processes compute on it.
+  /// Says how many processes compute on it.
   std::optional<int> processes() const;
 
  private:

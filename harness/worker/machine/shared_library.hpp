@@ -7,12 +7,12 @@
 
 namespace lockstep {
 
-/// A library that is loaded at run time, if it is there, and stays loaded.
+/// This is a library that is loaded at run time, if it is there, and stays loaded.
 class SharedLibrary {
  public:
   explicit SharedLibrary(const char* name) : handle_(::dlopen(name, RTLD_NOW | RTLD_LOCAL)) {}
 
-  /// The first of these that is there.
+  /// Loads the first of these that is there.
   SharedLibrary(std::initializer_list<std::string> names) {
     for (const std::string& name : names) {
       if (handle_ == nullptr && !name.empty())
@@ -22,7 +22,7 @@ class SharedLibrary {
 
   explicit operator bool() const { return handle_ != nullptr; }
 
-  /// Null if the library or the symbol is missing.
+  /// It is null if the library or the symbol is missing.
   void* symbol(const char* name) const {
     return handle_ == nullptr ? nullptr : ::dlsym(handle_, name);
   }
@@ -34,7 +34,7 @@ class SharedLibrary {
     return function == nullptr ? missing : function(arguments...);
   }
 
-  static constexpr int missing = -1;  ///< The status of a function that is not there.
+  static constexpr int missing = -1;  ///< This is the status of a function that is not there.
 
  private:
   void* handle_ = nullptr;

@@ -18,7 +18,7 @@
 namespace lockstep {
 namespace {
 
-/// Of an install in lib/ or lib/<architecture>/. One in /usr has /etc.
+/// Gives that of an install in lib/ or lib/<architecture>/. One in /usr has /etc.
 fs::path etc_beside(const fs::path& library) {
   fs::path prefix = library.parent_path();
   while (prefix.has_relative_path() && !prefix.filename().string().starts_with("lib")) {
@@ -65,8 +65,8 @@ std::vector<Library> loaded_libraries() {
   return libraries;
 }
 
-/// The real file's name, which usually holds a version, and a mark that changes with its content.
-/// The folder is left out: it differs between users, and for a kept worker, whose RPATH is
+/// Gives the real file's name, which usually holds a version, and a mark that changes with its
+/// content. The folder is left out: it differs between users, and for a kept worker, whose RPATH is
 /// rewritten too.
 std::string describe(const Library& library) {
   std::error_code ignored;

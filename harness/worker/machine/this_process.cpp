@@ -61,7 +61,7 @@ double available_cpu_share() {
 }
 
 std::int64_t peak_resident_bytes() {
-  // Not getrusage, whose peak is inherited from the launcher.
+  // It is not getrusage, whose peak is inherited from the launcher.
   constexpr std::string_view label = "\nVmHWM:";
   const std::string status = read_file("/proc/self/status").value_or("");
   const std::size_t at = status.find(label);

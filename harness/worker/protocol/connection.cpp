@@ -164,7 +164,8 @@ std::vector<Channel> Listener::admit() {
   }
   callers_ = std::move(waiting);
 
-  // One at a time, so that the ranks of a large job are heard before the next ones crowd them out.
+  // It takes one at a time, so that the ranks of a large job are heard before the next ones crowd
+  // them out.
   if (Descriptor socket{::accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
     callers_.emplace_back(std::move(socket)).send(endpoint_.greeting);
     if (callers_.size() > max_unproven_callers) callers_.pop_front();

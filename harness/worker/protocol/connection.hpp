@@ -13,15 +13,15 @@
 
 namespace lockstep::protocol {
 
-/// Lines of text over a connected socket.
+/// This carries lines of text over a connected socket.
 class Channel {
  public:
   explicit Channel(Descriptor socket);
 
-  /// False if the other end is gone.
+  /// It gives false if the other end is gone.
   bool send(std::string line);
 
-  /// Reads once, blocking if nothing has arrived. False at the end of the stream.
+  /// Reads once, blocking if nothing has arrived. Gives false at the end of the stream.
   bool fill();
 
   /// The next whole line among those read so far.
@@ -47,17 +47,20 @@ struct Endpoint {
   std::string greeting;
   std::string loopback_identity;  ///< A rank with the same one calls on loopback.
   int port = 0;
-  std::vector<std::string> addresses;  ///< For the other ranks. Empty while none is expected.
+  /// They are for the other ranks. It is empty while none is expected.
+  std::vector<std::string> addresses;
 };
 
 inline constexpr const char* endpoint_variable = "LOCKSTEP_HARNESS";
 
 inline constexpr const char* token_variable = "LOCKSTEP_TOKEN";
 
-/// Set for a launch whose software the harness knows. Naming a large library can take a second.
+/// It is set for a launch whose software the harness knows. Naming a large library can take a
+/// second.
 inline constexpr const char* known_software_variable = "LOCKSTEP_KNOWN_SOFTWARE";
 
-/// Printed by a rank that was given no address to call. The harness then launches again with some.
+/// This is printed by a rank that was given no address to call. The harness then launches again
+/// with some.
 inline constexpr std::string_view remote_rank_notice =
     "this rank cannot use the harness's loopback";
 
@@ -67,8 +70,8 @@ inline constexpr std::string_view rank_error_prefix = "lockstep worker: ";
 std::string to_text(const Endpoint& endpoint);
 Endpoint parse_endpoint(std::string_view argument);
 
-/// Where the ranks of one launch call the harness, or their parent in the tree. Only callers that
-/// present its token get through, and no other caller can hold it up.
+/// This is where the ranks of one launch call the harness, or their parent in the tree. Only
+/// callers that present its token get through, and no other caller can hold it up.
 class Listener {
  public:
   static constexpr const char* loopback = "127.0.0.1";
@@ -83,7 +86,7 @@ class Listener {
   /// Appends what to wait on before the next `admit`.
   void watch(std::vector<pollfd>& watched) const;
 
-  /// The callers that have presented the token since the last call. Never blocks.
+  /// Gives the callers that have presented the token since the last call. It never blocks.
   std::vector<Channel> admit();
 
  private:

@@ -27,19 +27,20 @@ struct CaseEntry {
   bool ambiguous = false;  ///< Several benchmarks have this name.
 };
 
-/// How long a turn should last. This is the longest tick of a usual Linux kernel: shorter turns
-/// would differ by whether a tick fell in them.
+/// This says how long a turn should last. This is the longest tick of a usual Linux kernel: shorter
+/// turns would differ by whether a tick fell in them.
 inline constexpr double turn_seconds = 0.004;
 
 /// Google Benchmark runs a case for its least time, half a second, times this.
 inline constexpr double usual_min_time = 0.5;
 inline constexpr double min_time_overshoot = 1.4;
 
-/// How sides run a long loop that cannot be paused: one after the other; all at once, in slots of
-/// time; or all at once, on one CPU. A side that allows one of these allows those before it.
+/// This says how sides run a long loop that cannot be paused: one after the other; all at once, in
+/// slots of time; or all at once, on one CPU. A side that allows one of these allows those before
+/// it.
 enum class Sharing { none, slots, one_cpu };
 
-/// A rank's first message.
+/// This is a rank's first message.
 struct Hello {
   int protocol = version;
   int rank = 0;
@@ -47,15 +48,16 @@ struct Hello {
   int threads = 1;
   std::string host;
   std::vector<int> cpus;
-  std::string gpu;       ///< Its address; empty if the rank uses none.
-  std::string gpu_arch;  ///< "sm_90"
+  std::string gpu;       ///< It is its address, or nothing if the rank uses none.
+  std::string gpu_arch;  ///< It is such as "sm_90".
   bool sees_throttling = false;
-  std::string missing_gpu;     ///< Why it has no GPU, if it needs one. It cannot be timed then.
+  /// This says why it has no GPU, if it needs one. It cannot be timed then.
+  std::string missing_gpu;
   bool broken_driver = false;  ///< That is for a fault, and not for the lack of one.
-  std::string gpu_vendor;      ///< Of the GPU that it has or lacks.
+  std::string gpu_vendor;      ///< It is that of the GPU that it has or lacks.
   bool has_fabric = false;     ///< Its host has InfiniBand or Slingshot adapters.
 
-  // From rank 0 only:
+  // Only rank 0 sends the rest.
   double min_time = usual_min_time;
   std::string backend;
   std::string executable;
@@ -73,45 +75,49 @@ struct Request {
     turn,
     close,
     quit,
-    inspect,        ///< Before the tree: which settings the rank has.
-    listen,         ///< Before the tree: get ready for children.
-    join,           ///< Take a place in the tree.
-    count,          ///< Between cases: read the network's counters.
-    status_request  ///< On the control socket, after a time-out: what the rank is doing.
+    inspect,        ///< Before the tree, this asks which settings the rank has.
+    listen,         ///< Before the tree, the rank gets ready for children.
+    join,           ///< The rank takes a place in the tree.
+    count,          ///< Between cases, the rank reads the network's counters.
+    status_request  ///< After a time-out, this asks on the control socket what the rank is doing.
   };
   Kind kind = Kind::unknown;
-  // open:
+  // These fields go with `open`.
   std::string case_name{};
-  int first_cpu = 0;        ///< Where among its allowed CPUs the rank's threads wake.
+  int first_cpu = 0;        ///< This says where among its allowed CPUs the rank's threads wake.
   bool cold_cache = false;  ///< Flush the GPU's cache before each iteration.
-  int data_offset = -1;     ///< Where in a page the set-up's heap begins; -1 to leave it be.
-  bool profiled = false;    ///< Also for each turn that is to be in the profile.
+  int data_offset = -1;     ///< The set-up's heap begins at this place in a page, unless it is -1.
+  bool profiled = false;    ///< It is set also for each turn that is to be in the profile.
 
-  // turn:
+  // These fields go with `turn`.
   std::int64_t iterations = 0;
-  std::int64_t warm_up = 0;           ///< Untimed iterations before the timed ones.
-  bool rewind = false;                ///< Start from the snapshot.
-  double seconds = turn_seconds / 2;  ///< A plain loop's least time, if it is given no iterations.
+  std::int64_t warm_up = 0;  ///< So many untimed iterations come before the timed ones.
+  bool rewind = false;       ///< Start from the snapshot.
+  /// This is a plain loop's least time, if it is given no iterations.
+  double seconds = turn_seconds / 2;
   Sharing sharing = Sharing::none;
-  int slot = 0;  ///< This side's number, among the sides that share.
+  int slot = 0;  ///< This is this side's number, among the sides that share.
   int slots = 1;
-  // inspect:
+  // This field goes with `inspect`.
   std::vector<std::string> settings{};
   bool list_tunables = false;
-  // join:
-  std::string parent{};  ///< Its endpoint; empty for the harness.
+  // These fields go with `join`.
+  std::string parent{};  ///< It is its endpoint, or nothing for the harness.
   int children = 0;
   int cpu_offset = 0;  ///< From now on, the rank adds this to first_cpu.
   bool counts_for_host = false;
 };
 
-/// What one rank has to say that cannot be merged. No turn has any.
+/// This holds what one rank has to say that cannot be merged. No turn has any.
 struct RankReport {
   int rank = 0;
-  int gpu_processes = 0;  ///< When ready: all that use its GPU, itself included; -1 if unknown.
-  double seconds = 0;     ///< When closed: its own time for a step, or 0 if it took no part.
+  /// When it is ready, this counts all that use its GPU, itself included, or is -1 if that is
+  /// unknown.
+  int gpu_processes = 0;
+  /// When it has closed, this is its own time for a step, or 0 if it took no part.
+  double seconds = 0;
   std::int64_t peak_bytes = 0;
-  std::vector<AdapterCounters> adapters{};  ///< For `count`.
+  std::vector<AdapterCounters> adapters{};  ///< They answer `count`.
   std::string profile{};                    ///< When closed, if it was profiled.
   std::int64_t counted_steps = 0;           ///< That the counts in it are of.
 };
@@ -120,35 +126,37 @@ struct Reply {
   /// `divided` is for ranks that gave different kinds. `idle` and `busy` answer a status request.
   enum class Kind { unknown, ready, sampled, closed, skipped, failed, divided, idle, busy };
   Kind kind = Kind::unknown;
-  std::string reason{};  ///< When busy: the MPI function that the rank is in, if any.
-  int rank = 0;          ///< The lowest of those that it speaks for.
+  std::string reason{};  ///< When the rank is busy, this is the MPI function that it is in, if any.
+  int rank = 0;          ///< This is the lowest of those that it speaks for.
   int ranks = 1;
   std::vector<RankReport> reports{};
-  std::vector<std::string>
-      stack{};  ///< When busy: the functions that the rank is in, the innermost first.
+  std::vector<std::string> stack{};  ///< When the rank is busy, these are the functions that it is
+                                     ///< in, the innermost first.
 
-  // ready:
+  // These fields go with `ready`.
   Workload workload{};
-  std::int64_t replay_steps = 0;  ///< 0 if all steps are alike.
+  std::int64_t replay_steps = 0;  ///< It is 0 if all steps are alike.
   std::int64_t iterations_per_step = 1;
-  bool plain_loop = false;           ///< Each turn is a whole run of Google Benchmark's loop.
-  bool counts_steps = true;          ///< If not, a turn goes by Request::seconds.
-  double min_time = usual_min_time;  ///< How long it runs alone; 0 if every turn is such a run.
-  std::int64_t fixed_steps = 0;      ///< In place of that, if the case says.
-  bool fixes_iterations = false;     ///< Alone, the plain loop makes only its first run.
-  bool is_one_call = false;  ///< The case has Iterations(1), so its first call is its figure.
-  // closed:
+  bool plain_loop = false;   ///< Each turn is a whole run of Google Benchmark's loop.
+  bool counts_steps = true;  ///< If not, a turn goes by Request::seconds.
+  /// This says how long it runs alone, or 0 if every turn is such a run.
+  double min_time = usual_min_time;
+  std::int64_t fixed_steps = 0;   ///< In place of that, if the case says.
+  bool fixes_iterations = false;  ///< Alone, the plain loop makes only its first run.
+  bool is_one_call = false;       ///< The case has Iterations(1), so its first call is its figure.
+  // These fields go with `closed`.
   double background = 0;  ///< Cores used between its turns, for each thread of its team.
-  // sampled:
-  Sharing sharing = Sharing::none;  ///< What this turn would have allowed.
+  // These fields go with `sampled`.
+  Sharing sharing = Sharing::none;  ///< This says what this turn would have allowed.
   /// It counts steps. When ready, it is the case's first run; when closed, that of
   /// lockstep::measure.
   Turn turn{};
-  std::string throttling{};  ///< Why the GPU's clocks were held down before or after it, if so.
-  // to inspect and listen:
-  Environment settings{};               ///< A digest of each value.
-  std::vector<std::string> tunables{};  ///< The names of MPI's control variables.
-  std::string executable_digest{};      ///< From rank 0.
+  /// This says why the GPU's clocks were held down before or after it, if so.
+  std::string throttling{};
+  // These fields answer `inspect` and `listen`.
+  Environment settings{};               ///< This holds a digest of each value.
+  std::vector<std::string> tunables{};  ///< These are the names of MPI's control variables.
+  std::string executable_digest{};      ///< It comes from rank 0.
   std::string invitation{};             ///< This is the endpoint at which its children call it.
 };
 

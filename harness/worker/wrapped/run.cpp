@@ -43,7 +43,7 @@ std::optional<std::size_t> serve_instead(const std::string& filter) {
 
 }  // namespace
 
-// One overload, by its mangled parameters, which harness/CMakeLists.txt lists too.
+// Wraps one overload, by its mangled parameters, which harness/CMakeLists.txt lists too.
 #define LOCKSTEP_WRAP(mangled, parameters, arguments, filter)                                      \
   std::size_t real_run parameters asm("__real__ZN9benchmark22RunSpecifiedBenchmarksE" mangled);    \
   std::size_t wrapped_run parameters asm("__wrap__ZN9benchmark22RunSpecifiedBenchmarksE" mangled); \

@@ -18,7 +18,7 @@ bool has_to_wait() {
   return registry().device.wait && !registry().is_measuring;
 }
 
-/// Null unless Lockstep is taking turns of a plain loop.
+/// The result is null unless Lockstep is taking turns of a plain loop.
 lockstep::worker::ManualTimeMeter* manual_meter() {
   const bool is_plain_loop = registry().session != nullptr && !registry().is_measuring;
   return is_plain_loop ? &registry().session->manual_meter() : nullptr;
@@ -48,7 +48,7 @@ void wait_before_stopping(State* state) {
   wait_for_device(state);
 }
 
-/// Of the work that was still running when the case read its own clock.
+/// They are those of the work that was still running when the case read its own clock.
 double unfinished_seconds(State* state) {
   constexpr double jitter = 2e-6;
   const double first = wait_for_device(state);

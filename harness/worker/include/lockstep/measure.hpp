@@ -19,7 +19,7 @@ struct MeasureOptions {
   /// waits for all of the worker's device.
   std::function<void()> synchronize;
 
-  /// For work whose steps differ: `rewind` restores a snapshot, untimed, after every
+  /// It is for work whose steps differ: `rewind` restores a snapshot, untimed, after every
   /// `replay_steps` steps, so that both sides always time the same ones.
   std::function<void()> rewind;
   std::int64_t replay_steps = 0;
@@ -29,11 +29,11 @@ struct MeasureOptions {
   /// Raise it when the case does other work than before. It is then `new`, not `slower`.
   int revision = 1;
 
-  /// What really happened, as against what the name asks for. docs/workers.md lists the attributes
-  /// that reports use.
+  /// This says what really happened, as against what the name asks for. docs/workers.md lists the
+  /// attributes that reports use.
   std::map<std::string, std::string> attributes;
 
-  /// How many iterations one step is, such as the messages of a window.
+  /// This says how many iterations one step is, such as the messages of a window.
   std::int64_t iterations_per_step = 1;
 
   /// Times each step alone, from an untimed barrier.
@@ -42,12 +42,12 @@ struct MeasureOptions {
   /// This rank has no part in the steps, so it is left out of the spread over the ranks.
   bool bystander = false;
 
-  /// The least slowdown that counts, as a fraction, for a case that varies more or less than most.
-  /// 0 is the default. --threshold and lockstep.toml go before it.
+  /// This is the least slowdown that counts, as a fraction, for a case that varies more or less
+  /// than most. 0 is the default. --threshold and lockstep.toml go before it.
   double threshold = 0;
 
-  /// How long a turn should last; 0 lets Lockstep choose. Messages vary more between launches than
-  /// between turns, so they do well with 0.001.
+  /// This says how long a turn should last; 0 lets Lockstep choose. Messages vary more between
+  /// launches than between turns, so they do well with 0.001.
   double turn_seconds = 0;
 };
 

@@ -10,7 +10,7 @@
 
 namespace lockstep {
 
-/// "Open MPI v4.1.4"
+/// Gives "Open MPI v4.1.4"
 inline std::string mpi_library() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
   int length = 0;
@@ -19,7 +19,7 @@ inline std::string mpi_library() {
   return version.substr(0, version.find_first_of(",\n"));  // The rest names a build host.
 }
 
-/// This rank's place among those of its node, for choose_gpu. All ranks must call it.
+/// Gives this rank's place among those of its node, for choose_gpu. All ranks must call it.
 inline int mpi_rank_on_node() {
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
@@ -29,7 +29,7 @@ inline int mpi_rank_on_node() {
   return rank;
 }
 
-/// The names of MPI's control variables.
+/// Gives the names of MPI's control variables.
 inline std::vector<std::string> mpi_tunables() {
   std::vector<std::string> names;
   int provided = 0;
@@ -52,7 +52,7 @@ inline std::vector<std::string> mpi_tunables() {
   return names;
 }
 
-/// Whether one of those is on. Nothing if there is none of that name.
+/// Says whether one of those is on. It gives nothing if there is none of that name.
 inline std::optional<bool> mpi_switch(const char* name) {
   int provided = 0;
   if (MPI_T_init_thread(MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS) return std::nullopt;
@@ -62,7 +62,7 @@ inline std::optional<bool> mpi_switch(const char* name) {
   MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
   if (MPI_T_cvar_get_index(name, &index) == MPI_SUCCESS &&
       MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count) == MPI_SUCCESS) {
-    long long value = 0;  // Room for a bool or any integer.
+    long long value = 0;  // It is room for a bool or any integer.
     if (count == 1 && MPI_T_cvar_read(handle, &value) == MPI_SUCCESS) is_on = value != 0;
     MPI_T_cvar_handle_free(&handle);
   }
@@ -70,8 +70,8 @@ inline std::optional<bool> mpi_switch(const char* name) {
   return is_on;
 }
 
-/// The ranks of MPI_COMM_WORLD, for WorkerOptions. Call it after MPI_Init. It also notes the MPI
-/// library in the fingerprint. Being a header, it works with whichever MPI the worker has.
+/// Gives the ranks of MPI_COMM_WORLD, for WorkerOptions. Call it after MPI_Init. It also notes the
+/// MPI library in the fingerprint. Being a header, it works with whichever MPI the worker has.
 inline Ranks mpi_ranks() {
   note("mpi", mpi_library());
   Ranks ranks;

@@ -5,17 +5,18 @@
 
 namespace lockstep {
 
-/// How Lockstep::kokkos_main, which a SYCL compiler compiles, lends that runtime to this library.
+/// This is how Lockstep::kokkos_main, which a SYCL compiler compiles, lends that runtime to this
+/// library.
 struct SyclRuntime {
   struct Description {
     std::string name;
-    std::string pci_address;  ///< Empty if it has none.
+    std::string pci_address;  ///< It is empty if it has none.
     std::string platform;
     std::string driver;
     std::size_t cache_bytes = 0;
   };
 
-  /// How many devices the ranks of a host can choose among.
+  /// This says how many devices the ranks of a host can choose among.
   std::function<int()> count;
 
   // These are about the device in use, and are called only while there is one.

@@ -9,21 +9,23 @@
 
 namespace lockstep {
 
-/// The processes that run a worker together. The default is one, alone; see <lockstep/mpi.hpp>.
+/// This holds the processes that run a worker together. The default is one, alone; see
+/// <lockstep/mpi.hpp>.
 struct Ranks {
   int rank = 0;
   int size = 1;
   std::function<void()> barrier = [] {};
   std::function<double(double)> max = [](double value) { return value; };
-  /// The names of the settings that the message-passing library knows; none if it cannot tell.
+  /// Gives the names of the settings that the message-passing library knows, or nothing if it
+  /// cannot tell.
   std::function<std::vector<std::string>()> tunables = [] { return std::vector<std::string>(); };
 };
 
 struct WorkerOptions {
   Ranks ranks;
-  std::string backend = "host";  ///< Part of a baseline's key, such as "OpenMP" or "Cuda".
+  std::string backend = "host";  ///< It is part of a baseline's key, such as "OpenMP" or "Cuda".
 
-  /// The default of --benchmark_min_time, in seconds. A verdict covers as long a run.
+  /// This is the default of --benchmark_min_time, in seconds. A verdict covers as long a run.
   double min_time = 0.5;
 
   /// Waits for all work on the device. It is needed only where neither Kokkos::fence nor the CUDA
@@ -31,13 +33,13 @@ struct WorkerOptions {
   std::function<void()> synchronize{};
 };
 
-/// A worker's whole main function. Under the lockstep command it serves turns; otherwise it is
-/// Google Benchmark's main, with the one more flag --large.
+/// Gives a worker's whole main function. Under the lockstep command it serves turns. Otherwise it
+/// is Google Benchmark's main, with the one more flag --large.
 int worker_main(int argc, char** argv);
 int worker_main(int argc, char** argv, const WorkerOptions& options);
 
-/// For a main that calls benchmark::RunSpecifiedBenchmarks in place of worker_main. Call it before
-/// that.
+/// It is for a main that calls benchmark::RunSpecifiedBenchmarks in place of worker_main. Call it
+/// before that.
 void set_worker_options(const WorkerOptions& options);
 
 /// Adds a fact to the fingerprint, such as a library's version. Call it before worker_main.
@@ -53,7 +55,8 @@ enum class Size { normal, large };  ///< Large cases run only with --large.
 void add_case(const std::string& name, std::function<void(benchmark::State&)> body,
               Size size = Size::normal);
 
-/// Thrown by a case that cannot run here, on all ranks alike. Any other exception fails the case.
+/// This is thrown by a case that cannot run here, on all ranks alike. Any other exception fails the
+/// case.
 class Skip : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
