@@ -107,8 +107,7 @@ class Bench:
         with subprocess.Popen(
             [LOCKSTEP, *words, "--json", file], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=ROOT
         ) as process:
-            stream: Iterable[str] = process.stdout or []
-            lines = [(time.monotonic() - start, line) for line in stream]
+            lines = [(time.monotonic() - start, line) for line in process.stdout or ()]
         seconds = time.monotonic() - start
         output = "".join(line for _, line in lines)
         (self.out / f"{name}.txt").write_text(output)
@@ -119,11 +118,11 @@ class Bench:
     @contextmanager
     def load(self, load: Load) -> Iterator[None]:
         """A loaded CPU also has a bursty process, and a crowded one has two that never rest."""
-        flags = {"idle": [], "loaded": [[]], "crowded": [["--no-rest"]] * 2}[load]
+        flags: dict[Load, list[list[str]]] = {"idle": [], "loaded": [[]], "crowded": [["--no-rest"]] * 2}
         processes = [
             subprocess.Popen(["taskset", "-c", str(lane), BIN / "bursty-load", *each])
             for lane in self.lanes
-            for each in flags
+            for each in flags[load]
         ]
         try:
             yield

@@ -21,7 +21,7 @@ struct Launcher {
   std::string forwarding_command{};
   std::string forwarding_flag{};
 
-  Environment settings{};  ///< That let two sides run at once.
+  Environment settings{};  ///< These let two sides run at once.
 
   /// These serve a launcher that would put a second job beside the first: its program, a line of
   /// shell that prints "place=" and where a job of it runs, and the flag that takes that.

@@ -22,7 +22,7 @@ class Symbols {
  public:
   explicit Symbols(const fs::path& file);
 
-  /// Gives each is null if there is none.
+  /// Each is null if there is none.
   const Symbol* at(std::uint64_t address) const;
   const Symbol* named(std::string_view name) const;
 

@@ -33,7 +33,7 @@ std::string nearest(const std::string& word, const std::vector<std::string>& can
 /// "Did you mean 'X'?" if `word` looks like a slip for a candidate, and otherwise a list of them.
 std::string suggest(const std::string& word, const std::vector<std::string>& candidates);
 
-/// Gives "1 case", "2 cases"
+/// Gives a text such as "1 case", "2 cases".
 template <class Integer>
 std::string counted(Integer count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");

@@ -36,7 +36,7 @@ std::string stamp_of(const fs::path& file) {
   return fmt::format("{} {}", size, fs::last_write_time(file, gone).time_since_epoch().count());
 }
 
-/// Gives a node that may not build may also lack what the build read, or have another system.
+/// A node that may not build may also lack what the build read, or have another system.
 bool has_changed(const BuildInput& input, const BuildPolicy& policy) {
   if (stamp_of(input.path) == input.stamp) return false;
   std::error_code hidden;

@@ -16,7 +16,7 @@
 namespace lockstep {
 namespace {
 
-/// Gives one that this machine lacks is left for the fresh build to find.
+/// One that this machine lacks is left for the fresh build to find.
 bool is_missing_path(const std::string& value) {
   std::error_code hidden;
   return value.starts_with('/') && value.find_first_of("; ") == std::string::npos &&

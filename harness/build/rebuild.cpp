@@ -50,7 +50,7 @@ bool build_with_cmake(BuildSandbox& sandbox, const PrivateTree& tree, const Repo
   return !programs.empty() || !request.may_lack_worker;
 }
 
-/// Gives an option such as LICENSE_KEY is too doubtful to mask in reports, but not to keep out of a
+/// An option such as LICENSE_KEY is too doubtful to mask in reports, but not to keep out of a
 /// cache.
 std::vector<std::string> secrets_for(const Properties& options) {
   constexpr std::size_t shortest = 8;

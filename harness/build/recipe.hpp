@@ -14,7 +14,7 @@ namespace lockstep {
 /// whether today's value is the same and is too short to find the value by. A token changes often,
 /// and gets no check.
 
-/// Says what is in the repository's files is public already.
+/// What is in the repository's files is public already.
 std::string value_for_storing(const std::string& name, const std::string& value,
                               const std::optional<Repository>& repository);
 

@@ -23,7 +23,7 @@
 namespace lockstep::commands {
 namespace {
 
-/// Gives a slowdown or a removed case, as against a crash or a wrong answer.
+/// Says whether it is a slowdown or a removed case, as against a crash or a wrong answer.
 bool can_be_accepted(const Finding& row) {
   if (row.basis == Basis::compiled) return row.gates && row.verdict <= Verdict::slower;
   const bool removed =

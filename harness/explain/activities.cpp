@@ -18,7 +18,7 @@ struct NameRule {
   std::function<bool(const std::string&)> matches;
 };
 
-/// Gives the first that matches a function's name holds.
+/// The first that matches a function's name holds.
 const std::vector<NameRule>& activity_rules() {
   const auto rule = [](Activity activity, const char* pattern) {
     return NameRule{std::move(activity), searcher_for("a rule", pattern)};

@@ -9,11 +9,11 @@ namespace lockstep::explain {
 
 /// Time is booked to an activity: a function or, where many serve one end, that end.
 struct Activity {
-  /// It is such as "function", "kernel", "waiting", "mpi", "fence", "deep_copy", "allocation",
-  /// "strings", or "lock".
+  /// It is "function", "kernel", "waiting", "mpi", "fence", "deep_copy", "allocation", "strings",
+  /// or "lock".
   std::string kind;
   std::string name;
-  std::string tally{};  ///< That counts it.
+  std::string tally{};  ///< This tally counts it.
 
   bool is_waiting() const { return kind == "waiting" || kind == "mpi"; }
   auto operator<=>(const Activity&) const = default;

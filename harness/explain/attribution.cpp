@@ -10,7 +10,7 @@ namespace {
 
 constexpr double one_sided = 0.025;
 
-/// Gives the profile's own ratio sharpens the verdict's, if it agrees with it.
+/// The profile's own ratio sharpens the verdict's, if it agrees with it.
 double change_to_explain(const stats::Estimate& own, const CostRatio& measured) {
   const double verdict = std::log(measured.estimate);
   const double margin =

@@ -152,7 +152,7 @@ class Describer {
                : "only " + counted(breakdown_.busiest.size() / ranks.size(), "thread");
   }
 
-  /// Gives the others gained little of what the busiest did.
+  /// The others gained little of what the busiest did.
   bool is_uneven(const Part& part) const {
     const auto& [before, after] = part.uses;
     const double ratio = std::exp(attribution_.change);

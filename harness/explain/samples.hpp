@@ -22,7 +22,7 @@ struct StackSample {
 
 struct RankProfile {
   int rank = 0;
-  double counted_steps = 0;  ///< That its tallies are of.
+  double counted_steps = 0;  ///< Its tallies are of so many steps.
   Tallies tallies{};
   std::vector<StackSample> samples{};
 };

@@ -17,7 +17,7 @@ struct Printed {
   double value = 0;
   double step = 0;           ///< This is the unit of its last digit, or 0 if it was not rounded.
   double spread = 0;         ///< This is the relative sd of the repetitions behind it.
-  double timed_seconds = 0;  ///< That it was taken over.
+  double timed_seconds = 0;  ///< It was taken over this time.
 };
 
 /// This says where in the file, and for which case, a figure stands.
@@ -52,7 +52,7 @@ struct Account {
 /// Keeps figures apart by name, setting and options, and then makes cases of them.
 class CaseTable {
  public:
-  /// Gives a new one has no first place.
+  /// A new one has no first place.
   Account& of(const Entry& entry);
 
   std::size_t size() const { return accounts_.size(); }

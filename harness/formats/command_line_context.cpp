@@ -38,7 +38,7 @@ bool is_flag(std::string_view word) {
   return word.size() > 1 && word[0] == '-' && !is_digit(word[1]);
 }
 
-/// Gives "-N2" and "--nodes=2" bring their value along.
+/// "-N2" and "--nodes=2" bring their value along.
 std::pair<std::string, std::vector<std::string>> split_flag(std::string_view word) {
   const bool is_short = !word.starts_with("--");
   word.remove_prefix(std::min(word.find_first_not_of('-'), word.size()));

@@ -62,7 +62,7 @@ bool is_count(const std::string& slug) {
                         "instructions residual checksum energy memory rss user system ");
 }
 
-/// Gives "time (ms)", "latency [us]", "time_ms", "steps_per_second", "MB/s"
+/// Reads headings such as "time (ms)", "latency [us]", "time_ms", "steps_per_second" and "MB/s".
 std::string unit_name_in(const std::string& heading) {
   if (const std::size_t open = heading.find_last_of("(["); open != std::string::npos) {
     return trim(heading.substr(open + 1, heading.find_first_of(")]", open) - open - 1));

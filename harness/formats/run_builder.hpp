@@ -22,7 +22,7 @@ struct RunMetadata {
   std::string subject{};  ///< This is the subject of that commit.
   std::string host{};
   Properties hardware{};
-  std::string suite{};  ///< This says where one file holds several, each at its own times.
+  std::string suite{};  ///< It is set where one file holds several, each at its own times.
 
   auto operator<=>(const RunMetadata&) const = default;
 };

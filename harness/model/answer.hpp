@@ -24,7 +24,7 @@ struct Headline {
 struct Provenance {
   std::string version;  ///< It is Lockstep's.
   std::string time;
-  std::string commit;  ///< That was checked out; empty outside git.
+  std::string commit;  ///< This was checked out. It is empty outside git.
   std::string command;
   std::optional<std::uint32_t> seed{};  ///< This is the seed of its random choices.
 };
@@ -42,7 +42,7 @@ struct Failure {
 struct CaseList {
   struct Entry {
     std::string name;
-    std::optional<double> seconds{};  ///< That a verdict on it takes.
+    std::optional<double> seconds{};  ///< A verdict on it takes this long.
   };
 
   std::vector<Entry> cases;

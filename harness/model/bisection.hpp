@@ -87,7 +87,7 @@ struct Suspect {
   std::string problem{};  ///< This says why it could not be measured.
   std::string subject{};
   std::string author{};
-  std::vector<std::string> files{};  ///< That it changes.
+  std::vector<std::string> files{};  ///< It changes these.
   std::string typed{};               ///< This says what the user called an end, such as a tag.
 };
 

@@ -21,8 +21,8 @@ struct Sensitivity {
 };
 
 struct Diagnosis {
-  std::string kind;  ///< It is such as "governor", "pinning", "oversubscription", "build", "load",
-                     ///< "gpu" or "bias".
+  /// It is "governor", "pinning", "oversubscription", "build", "load", "gpu" or "bias".
+  std::string kind;
   std::string symptom;
   std::string remedy;
 };

@@ -71,7 +71,7 @@ struct Explanation {
   std::optional<Profile> profile{};  ///< It holds nothing if none was asked for.
 };
 
-/// Gives "fences went from 3 to 5 a step"
+/// Gives a text such as "fences went from 3 to 5 a step".
 std::string describe_count(const CountRow& row, const std::string& per);
 
 }  // namespace lockstep

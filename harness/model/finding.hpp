@@ -30,7 +30,7 @@ struct CostRatio {
 struct LongRunSize {
   double seconds = 0;
   std::int64_t iterations = 0;
-  std::size_t launches = 0;  ///< That ran a long run.
+  std::size_t launches = 0;  ///< So many launches ran a long run.
 };
 
 /// This is a figure that is judged in place of a time.

@@ -44,7 +44,7 @@ struct Difference {
 std::vector<Difference> differences(const Properties& old_facts, const Properties& new_facts);
 std::vector<Difference> differences(const Fingerprint& old_print, const Fingerprint& new_print);
 
-/// Gives "OpenMP, 1 node, 2 ranks a node, 1 thread a rank"
+/// Gives a text such as "OpenMP, 1 node, 2 ranks a node, 1 thread a rank".
 std::string describe(const Shape& shape);
 
 }  // namespace lockstep

@@ -15,7 +15,7 @@ namespace lockstep {
 struct ResultFile {
   std::string path;  ///< It keeps only its last parts.
   std::string host;
-  std::string suite;    ///< This says where one file holds several.
+  std::string suite;    ///< It is set where one file holds several.
   std::string subject;  ///< This is the subject of its commit.
   std::string id;       ///< The same whenever it is added.
   /// It is the time, to a microsecond, and so the same only within one command.

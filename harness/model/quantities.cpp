@@ -14,7 +14,7 @@
 namespace lockstep {
 namespace {
 
-/// Gives a positive number followed by one of `units`, in the base unit.
+/// Reads a positive number followed by one of `units`, and gives it in the base unit.
 std::optional<double> parse_quantity(const std::string& text,
                                      const std::map<std::string, double>& units) {
   constexpr double absurd = 1e8;

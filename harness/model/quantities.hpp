@@ -11,10 +11,10 @@ namespace lockstep {
 /// "2%" is 0.02.
 double parse_percentage(const std::string& flag, const std::string& text);
 
-/// Gives "500ms", "60s", "2m", "1h" or "30d", in seconds. A bare number is seconds.
+/// Reads "500ms", "60s", "2m", "1h" or "30d", in seconds. A bare number is seconds.
 double parse_duration(const std::string& flag, const std::string& text);
 
-/// Gives "10%", or an amount such as "64MiB" or "1GB".
+/// Reads "10%", or an amount such as "64MiB" or "1GB".
 MemoryLimit parse_memory_limit(const std::string& flag, const std::string& text);
 
 /// Splits at blanks, as a shell would: quotes and backslashes group. Nothing is expanded.
@@ -32,7 +32,7 @@ std::string format_bytes(double bytes);
 /// Gives "3", "0.05", or a size or a time if `unit` is "B" or "s".
 std::string format_count(double count, const std::string& unit);
 
-/// Gives "1.71 ms"
+/// Gives a text such as "1.71 ms".
 std::string format_duration(double seconds);
 
 }  // namespace lockstep

@@ -10,7 +10,7 @@ namespace lockstep {
 /// This is one port of a host, and its counters as they stand.
 struct AdapterCounters {
   std::string name;    ///< It is such as "mlx5_0", "mlx5_0:2", "cxi1", "eth0".
-  std::string fabric;  ///< It is such as "InfiniBand", "Slingshot" or "Ethernet".
+  std::string fabric;  ///< It is "InfiniBand", "Slingshot" or "Ethernet".
   bool up = true;
   bool default_route = false;
   bool readable = true;
@@ -52,7 +52,8 @@ struct Spread {
   std::vector<int> stragglers;  ///< These lie far behind the median rank in every round.
 };
 
-/// Gives "rank 3 on node7", "all 4 ranks on node7", "ranks 0, 1, 2, 3 and 60 more, on 2 hosts"
+/// Gives a text such as "rank 3 on node7", "all 4 ranks on node7", "ranks 0, 1, 2, 3 and 60 more,
+/// on 2 hosts".
 std::string name_ranks(const std::vector<int>& ranks, const Hosts& hosts);
 
 }  // namespace lockstep

@@ -60,10 +60,10 @@ struct ResourceLimits {
   std::optional<int> block_size_change;
 };
 
-/// Gives "256x3", "none"
+/// Gives a text such as "256x3", "none".
 std::string to_string(const std::optional<LaunchBounds>& bounds);
 
-/// Gives "sm_80, sm_90"
+/// Gives a text such as "sm_80, sm_90".
 std::string architectures_of(const std::vector<KernelResources>& kernels);
 
 /// Kokkos's own kernels, behind deep_copy and the like, come and go with its versions.

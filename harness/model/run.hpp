@@ -42,7 +42,8 @@ struct CaseRun {
   double rounding_error = 0;      ///< This is the sd of the log that more repeats would not lessen.
   /// This is the relative sd of repetitions within one run, or 0 if it is not known.
   double spread = 0;
-  double timed_seconds = 0;  ///< That one run's figure was taken over; 0 if it is not known.
+  /// One run's figure was taken over this time, which is 0 if it is not known.
+  double timed_seconds = 0;
   Schedule schedule{};
   std::optional<KernelResources> kernel{};  ///< This is the one that its attribute "kernel" names.
 

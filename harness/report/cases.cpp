@@ -29,7 +29,7 @@ bool is_within_noise(const Finding* row) {
   return row->verdict == Verdict::undecided || row->verdict == Verdict::same;
 }
 
-/// Gives a stored figure that is only a remark on the machine.
+/// Says whether it is a stored figure that is only a remark on the machine.
 bool is_aside(const Finding& row) {
   return row.basis == Basis::stored && !row.gates && has_moved(row.verdict);
 }

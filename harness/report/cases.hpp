@@ -30,7 +30,7 @@ std::string format_rate_of(const std::optional<double>& seconds);
 std::string format_figure(const std::string& name, const SideSeries& series,
                           const std::optional<double>& seconds, const std::string& unit);
 
-/// Gives a verdict that is a slowdown, a gain or a failure.
+/// Says whether a verdict is a slowdown, a gain or a failure.
 inline bool has_moved(Verdict verdict) {
   return verdict <= Verdict::slower || verdict == Verdict::faster;
 }

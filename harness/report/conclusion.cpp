@@ -82,7 +82,7 @@ std::vector<std::string> likely_slowdowns(Rows rows) {
                       rows.size() > 1 ? ", the most of " + counted(rows.size(), "case") : "")};
 }
 
-/// Gives "a, b, c and 4 more"
+/// Gives a text such as "a, b, c and 4 more".
 template <class Range, class Name>
 std::string first_names(const Range& all, const Name& name_of) {
   constexpr std::size_t max_named = 3;

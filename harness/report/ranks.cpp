@@ -21,7 +21,7 @@ std::string name_of(const AdapterTraffic& port) {
   return port.host.empty() ? port.name : port.name + " on " + port.host;
 }
 
-/// Gives an Ethernet interface that carried nothing is most likely not even plugged in.
+/// An Ethernet interface that carried nothing is most likely not even plugged in.
 bool is_worth_a_row(const AdapterTraffic& port) {
   return port.fabric != "Ethernet" || port.sent != 0 || port.received != 0;
 }

@@ -41,7 +41,7 @@ Section opening_section(const std::vector<std::string>& lines);
 /// leaves out what is not known.
 void add_builds(Section& section, const Fingerprint& before, const Fingerprint& after);
 
-/// Gives "GNU 12.2.0 and Kokkos 4.6.1"
+/// Gives a text such as "GNU 12.2.0 and Kokkos 4.6.1".
 std::string describe_build(const Fingerprint& print);
 
 Section notes_section(const Notes& notes);

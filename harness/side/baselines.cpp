@@ -66,7 +66,7 @@ std::optional<std::string> file_at_risk(const KeptWorker& kept, const Side& toda
   return std::nullopt;
 }
 
-/// Gives a program that looks for an input beside itself does not find it from the cache.
+/// A program that looks for an input beside itself does not find it from the cache.
 std::optional<std::string> input_not_found(const Baseline& baseline, const Side& kept,
                                            const Side& today, const ProjectTree& project,
                                            const Selection& selection) {

@@ -94,7 +94,7 @@ Build require_build(const BuildJob& job, const BuildRequest& request, const Buil
   throw BuildError(build, job.description + " " + build.problem, next_step);
 }
 
-/// Gives a command of the user's may build in another folder than today's.
+/// A command of the user's may build in another folder than today's.
 TreeMap map_to(const PrivateTree& tree, const ProjectTree& today, const Recipe& recipe) {
   if (recipe.command.empty() || today.build_folder.empty()) return tree.map();
   TreeMap map;

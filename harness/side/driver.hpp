@@ -59,7 +59,7 @@ struct SideResult {
 struct CaseJob {
   std::string name;
   JobKind kind = JobKind::round;
-  std::size_t rounds = 0;     ///< That it has had.
+  std::size_t rounds = 0;     ///< It has had so many.
   bool may_postpone = false;  ///< Others should not wait if it proves slow.
   /// There is an entry for each side that has the case.
   std::map<std::size_t, SideResult> results{};
@@ -67,7 +67,7 @@ struct CaseJob {
   Seconds profile_length{0};  ///< It is for each side.
 
   // The driver finds out the rest.
-  std::int64_t steps = 0;  ///< A turn has so many. Calibrated on first use.
+  std::int64_t steps = 0;  ///< A turn has so many. They are calibrated on first use.
   double seconds = 0;      ///< The job took this long.
   bool postponed = false;  ///< It was put off after one side's set-up, which took those seconds.
   /// It is for one side, or 0 if a turn is as long as the case runs alone.
@@ -128,8 +128,8 @@ class Driver {
   virtual void touch_cases(std::size_t side, const std::vector<std::string>& names,
                            Clock::time_point deadline) = 0;
 
-  /// Gives a driver that needs a launch for each case can also run them all in one, briefly. This
-  /// gives the seconds of an iteration of each. Other drivers give nothing.
+  /// A driver that needs a launch for each case can also run them all in one, briefly. This gives
+  /// the seconds of an iteration of each. Other drivers give nothing.
   virtual std::optional<std::map<std::string, double>> time_in_one_launch(
       std::size_t /*side*/, const std::vector<std::string>& /*names*/) {
     return std::nullopt;
@@ -139,7 +139,7 @@ class Driver {
 
   const Abilities& abilities() const { return abilities_; }
 
-  /// Gives the last launch took this long beside its cases.
+  /// The last launch took this long beside its cases.
   double launch_seconds() const { return launch_seconds_; }
 
   /// The driver has waited this long for sides that hung.

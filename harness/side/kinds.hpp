@@ -21,8 +21,8 @@ struct DriverSetup {
 /// This is one kind of program that can be run. The table of them is in kinds.cpp.
 struct SideKind {
   Source source;
-  bool
-      is_linked;  ///< It has Lockstep's library, so it can be laid out and can flush a GPU's cache.
+  /// It has Lockstep's library, so it can be laid out and can flush a GPU's cache.
+  bool is_linked;
 
   /// Launches the program once, to learn what it is and has. It gives nothing if the program is of
   /// another kind, and may then say in `refusal` why this kind will not do.

@@ -11,7 +11,7 @@
 namespace lockstep {
 namespace {
 
-/// Gives a link that leads back to the same file is no copy.
+/// A link that leads back to the same file is no copy.
 std::optional<fs::path> own_copy_of(const fs::path& file, const OtherTree& other) {
   const std::optional<fs::path> own = other.to_own.counterpart(file);
   std::error_code absent;

@@ -110,8 +110,8 @@ const Names& variables_of(const Transport& transport, const LaunchSpec& side) {
   return entry->second;
 }
 
-/// Gives a component that loses Open MPI's selection is closed, and the ranks then forget its
-/// variables, also the one that made it lose.
+/// A component that loses Open MPI's selection is closed, and the ranks then forget its variables,
+/// also the one that made it lose.
 bool steers_selection(const std::string& name, const LaunchSpec& side) {
   if (!name.starts_with("OMPI_MCA_pml_") &&
       !(name.starts_with("OMPI_MCA_") && name.ends_with("_priority"))) {

@@ -206,7 +206,7 @@ class Segmenter {
     cut(*at, end);
   }
 
-  /// Gives the whole first. A change that was soon undone shows only in a window.
+  /// It tries the whole first. A change that was soon undone shows only in a window.
   std::optional<std::size_t> find_cut(std::size_t begin, std::size_t end) const {
     constexpr std::size_t shortest_window = 32;
     constexpr double windows_share = 0.2;

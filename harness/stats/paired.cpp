@@ -26,8 +26,7 @@ constexpr int rounds_before_a_long_run = 24;
 /// cold caches alike. No number of rounds removes that.
 constexpr double bias_of_unequal_turns = 0.025;
 
-/// Gives the executables as they are get a round in the first cycle, and one more to confirm a
-/// change.
+/// The executables as they are get a round in the first cycle, and one more to confirm a change.
 bool needs_as_built(const CaseSeries& pair, double threshold) {
   const SideSeries& after = pair.sides[1];
   if (!pair.schedule.code_moves || std::ssize(after.rounds) < pair.schedule.placements / 2)
@@ -173,7 +172,7 @@ class PairedTest {
     return then < limit_ || (are_behind && typical_.center + margin > limit_ / 4);
   }
 
-  /// Gives an excess that would matter, whatever the verdict, is followed until it can recur.
+  /// An excess that would matter, whatever the verdict, is followed until it can recur.
   bool is_between_long_run_looks() const {
     const int count = delta_.long_runs();
     if (count < stats::looks_at_long_runs().front()) {
@@ -214,8 +213,8 @@ std::optional<LongRunSize> long_run_size_of(const SideSeries& side) {
   return LongRunSize{longest.seconds, longest.iterations, side.long_runs.size()};
 }
 
-/// Gives a case that fixes its Iterations makes one run when it is alone, first calls and all. This
-/// gives the pair by those runs, if they are much slower than the later ones that its turns are. A
+/// A case that fixes its Iterations makes one run when it is alone, first calls and all. This gives
+/// the pair by those runs, if they are much slower than the later ones that its turns are. A
 /// slowdown that the later ones have already shown stands.
 std::optional<CaseSeries> by_first_runs(const CaseSeries& pair, const Criteria& criteria) {
   constexpr double much_slower = 1.1;

@@ -42,7 +42,7 @@ class BaselineFolder {
   StoredBaseline amend(const StoredBaseline& read,
                        const std::function<void(StoredBaseline&)>& change) const;
 
-  /// Gives the latest first.
+  /// The latest comes first.
   std::vector<StoredBaseline> all() const;
 
  private:

@@ -77,7 +77,7 @@ Comparison check_baseline(const Side& today, const CheckRequest& request) {
   return comparison;
 }
 
-/// Gives a program that the commit lacks still runs once, so that a case which fails is not merged.
+/// A program that the commit lacks still runs once, so that a case which fails is not merged.
 Experiment for_new_program(Experiment experiment) {
   experiment.method.as_built = true;
   experiment.method.survey_network = false;

@@ -63,7 +63,7 @@ class HeapPadding {
     for (std::size_t filled = 0; filled < max_filled && hold(size) < top;) filled += size;
   }
 
-  /// Gives the blocks form a list, as a container of them would itself use the heap.
+  /// The blocks form a list, as a container of them would itself use the heap.
   std::uintptr_t hold(std::size_t size) {
     void* block = std::malloc(size);
     if (block != nullptr) *static_cast<void**>(block) = std::exchange(last_, block);

@@ -16,7 +16,7 @@ class Link {
  public:
   explicit Link(protocol::Endpoint endpoint);
 
-  /// Gives each sends, and then blocks for the next request that is not about the tree.
+  /// Each sends, and then blocks for the next request that is not about the tree.
   protocol::Request query(const protocol::Hello& hello);
   protocol::Request answer(protocol::Reply reply);
 

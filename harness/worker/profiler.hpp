@@ -16,7 +16,7 @@ class Profiler {
     begin_turn = 1,
     end_turn = 2,
     start_clock = 3,
-    stop_counts = 4,  ///< This says what follows only waits for the device.
+    stop_counts = 4,  ///< What follows only waits for the device.
     stop_clock = 5,
     report = 6,
 

@@ -23,7 +23,7 @@ struct Terminal {
 /// codes of Terminal::paint stay, if there is `color`.
 std::string printable(const std::string& text, bool color = false);
 
-/// Gives the one way to standard output and error. It gives false if it could not be written.
+/// This is the one way to standard output and error. It gives false if it could not be written.
 bool print_to(std::FILE* stream, const std::string& text);
 
 /// Progress, on standard error.

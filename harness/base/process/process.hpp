@@ -48,7 +48,7 @@ struct Ending {
 /// Each time a command's output has grown past this, what there is of it is dropped.
 inline constexpr int max_output_mebibytes = 64;
 
-/// Gives the whole life of a forked process that stands between Lockstep and a command.
+/// This is the whole life of a forked process that stands between Lockstep and a command.
 ///
 /// It runs the command with its output going to `output`. When the command ends, or the other end
 /// of `link` closes, it ends every descendant, and writes the command's Ending to `link`.

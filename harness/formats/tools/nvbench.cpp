@@ -17,7 +17,7 @@
 namespace lockstep::readers {
 namespace {
 
-/// Gives "nvbench/copy/T=I32 Elements=2^20"
+/// Gives a text such as "nvbench/copy/T=I32 Elements=2^20".
 std::string nvbench_name(const std::string& benchmark, const std::vector<std::string>& axes) {
   return "nvbench/" + benchmark + (axes.empty() ? "" : "/") + join(axes, " ");
 }

@@ -19,8 +19,8 @@
 namespace lockstep::readers {
 namespace {
 
-/// Gives "Size  Avg Latency(us)  Iterations". Pasting may have shrunk the gaps, so they tell
-/// nothing.
+/// A header is such as "Size  Avg Latency(us)  Iterations". Pasting may have shrunk the gaps, so
+/// they tell nothing.
 std::vector<std::string> headings_in(const Words& words) {
   std::vector<std::string> headings(1);
   for (const std::string_view word : words) {

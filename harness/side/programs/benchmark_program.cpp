@@ -148,7 +148,7 @@ std::string without_digits(std::string line) {
   return line;
 }
 
-/// Says what the program prints even when it lists nothing is no name.
+/// What the program prints even when it lists nothing is no name.
 std::vector<protocol::CaseEntry> cases_in(const std::vector<std::string>& listing,
                                           const std::vector<std::string>& chatter,
                                           std::size_t copies) {

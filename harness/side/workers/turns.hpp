@@ -45,7 +45,7 @@ struct Sampling {
   /// There is a list for each side. It is empty if the GPU stayed throttled.
   std::vector<Turns> turns;
   std::int64_t dropped = 0;    ///< So many of each side's turns were dropped.
-  std::string throttling{};    ///< This says why they were.
+  std::string throttling{};    ///< This says why they were dropped.
   bool mostly_set_up = false;  ///< Its turns took long, and little of them was timed.
   std::size_t turns_a_replay = 1;
   Seconds quickest_pass = Seconds::max();  ///< This is one turn, or one replay, for every side.

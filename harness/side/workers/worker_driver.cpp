@@ -27,7 +27,7 @@ Seconds turn_for(std::size_t cases, const ActiveSides& active) {
   return std::clamp(round_length(cases) / turns_a_round, shortest, Seconds(protocol::turn_seconds));
 }
 
-/// Gives a case that stays open gains from longer rounds, if its noise is from turn to turn.
+/// A case that stays open gains from longer rounds, if its noise is from turn to turn.
 Seconds longest_round(Seconds usual, std::size_t rounds) {
   if (rounds < 2UL * placements_a_cycle) return usual;
   const double growth = std::min(static_cast<double>(rounds) / 4, 12.0);

@@ -13,8 +13,7 @@
 namespace lockstep {
 namespace {
 
-/// Gives a ready worker that is rebuilt between two runs is another one, unless each commit has its
-/// own.
+/// A ready worker that is rebuilt between two runs is another one, unless each commit has its own.
 std::string identity_of(const Setup& setup, bool of_commits) {
   std::string identity = setup.name + "\n";
   for (const auto& [key, value] : setup.values()) identity += fmt::format("{}={}\n", key, value);

@@ -98,7 +98,7 @@ class ArchiveReader {
         replace_all(format_time(now / 1'000'000), "Z", fmt::format(".{:06}Z", now % 1'000'000));
   }
 
-  /// Gives those that no file or path gives a time have none yet.
+  /// Those that no file or path gives a time have none yet.
   std::vector<HistoryEntry> entries_of(const fs::path& file) const {
     std::vector<HistoryEntry> entries;
     for (auto& [metadata, run] : readers::read_dated_runs(file, archive_.hints)) {

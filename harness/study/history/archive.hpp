@@ -28,7 +28,7 @@ struct Additions {
   Notes notes;
 };
 
-/// Gives a file that cannot be read costs only itself. Throws if none can be.
+/// A file that cannot be read costs only itself. Throws if none can be.
 Additions add_archive(const fs::path& history, const Archive& archive);
 
 /// For `check`, whose results are one run of what is checked out, even if they come from a folder

@@ -59,8 +59,8 @@ void part_parallel_hosts(const RunList& runs, Lineages& lineages) {
   for (const StoredRun* run : runs) lineages[run].host = run->entry.file->host;
 }
 
-/// Gives a name that only one file has, such as slurm-123.out, names no series. Ever less of it is
-/// then used.
+/// A name that only one file has, such as slurm-123.out, names no series. Ever less of it is then
+/// used.
 Lineages lineages_of(RunList runs) {
   Lineages found;
   constexpr int levels = 5;

@@ -76,11 +76,11 @@ std::map<std::string, double> gated_targets(const Gates& gates) {
   return targets;
 }
 
-/// Gives a family whose cases all have one rule gets one pattern.
+/// A family whose cases all have one rule gets one pattern.
 std::map<std::string, std::vector<std::string>> patterns_by_rule(const Gates& gates,
                                                                  const std::string& target) {
   std::map<std::string, std::map<std::string, std::vector<std::string>>>
-      families;  // They go then by rule.
+      families;  // Each family is then split by rule.
   for (const CaseCost& each : gates.cases) {
     if (each.target == target)
       families[family_of(each.name)][rule_for(each)].push_back(pattern_for(each.name));

@@ -119,7 +119,7 @@ struct RankReport {
   std::int64_t peak_bytes = 0;
   std::vector<AdapterCounters> adapters{};  ///< They answer `count`.
   std::string profile{};                    ///< When closed, if it was profiled.
-  std::int64_t counted_steps = 0;           ///< That the counts in it are of.
+  std::int64_t counted_steps = 0;           ///< The counts in it are of so many steps.
 };
 
 struct Reply {

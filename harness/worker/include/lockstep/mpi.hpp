@@ -10,7 +10,7 @@
 
 namespace lockstep {
 
-/// Gives "Open MPI v4.1.4"
+/// Gives a text such as "Open MPI v4.1.4".
 inline std::string mpi_library() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
   int length = 0;

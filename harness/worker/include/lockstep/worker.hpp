@@ -33,7 +33,7 @@ struct WorkerOptions {
   std::function<void()> synchronize{};
 };
 
-/// Gives a worker's whole main function. Under the lockstep command it serves turns. Otherwise it
+/// This is a worker's whole main function. Under the lockstep command it serves turns. Otherwise it
 /// is Google Benchmark's main, with the one more flag --large.
 int worker_main(int argc, char** argv);
 int worker_main(int argc, char** argv, const WorkerOptions& options);
