@@ -201,8 +201,8 @@ Section path_section(const Bisection& bisection) {
       {"", "to learn", "compared", "from the good end to the bad", "time", "95% interval", ""},
       "comparison"};
   double last = 1;
-  for (const SearchMove& step : bisection.path)
-    last = std::max(last, static_cast<double>(step.to.value_or(0)));
+  for (const SearchMove& move : bisection.path)
+    last = std::max(last, static_cast<double>(move.to.value_or(0)));
   for (const auto& [query, change, from, to] : bisection.path) {
     // Halving stops as soon as it knows the side, so its verdict is not one to show.
     const bool steers = query.purpose == Query::Purpose::half;
@@ -251,7 +251,7 @@ std::string why_undecided(const Bisection& bisection) {
            "this one again.";
   }
   const bool differ = std::ranges::count(bisection.ends, Verdict::slower, &CaseChange::verdict) > 0;
-  return std::string(differ ? "the ends differ, but no step could be confirmed"
+  return std::string(differ ? "the ends differ, but no jump could be confirmed"
                             : "it is not clear that the ends differ") +
          ", so nothing is blamed. It goes on from here with a larger --budget or, in step mode, a "
          "smaller --drift.";

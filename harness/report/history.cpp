@@ -271,8 +271,8 @@ Headline headline_of(const History& history) {
   }
   if (history.is_gate) return {"the latest runs show no new slowdown."};
   return {verdict == Verdict::same
-              ? "no step and no drift stands out from the noise."
-              : fmt::format("no step shows yet, but it takes at least {} runs to show a small one.",
+              ? "no jump and no drift stands out from the noise."
+              : fmt::format("no jump shows yet, but it takes at least {} runs to show a small one.",
                             runs_to_show_a_jump)};
 }
 

@@ -97,7 +97,7 @@ double median_of(Values values) {
   return median({values.begin(), values.end()});
 }
 
-/// It is estimated from differences between near runs, which steps barely touch.
+/// It is estimated from differences between near runs, which jumps barely touch.
 struct RunNoise {
   explicit RunNoise(Values values) {
     const auto differences = [&](std::size_t lag) {
@@ -158,7 +158,7 @@ class Segmenter {
 
   Segmentation finish(double threshold) const {
     Segmentation found{{}, std::vector<double>(values_.size()), {}};
-    std::vector<std::size_t> steps = {0};
+    std::vector<std::size_t> jumps = {0};
     for (std::size_t i = 0; i + 1 < cuts_.size(); ++i) {
       std::fill_n(&found.levels[cuts_[i]], cuts_[i + 1] - cuts_[i], level(i));
     }
@@ -174,13 +174,13 @@ class Segmenter {
       } else {
         const Place where = place(cuts_[i - 1], cuts_[i], cuts_[i + 1]);
         found.changes.push_back({false, where.earliest - 1, where.latest, rise(i)});
-        if (std::abs(found.changes.back().size) > threshold) steps.push_back(cuts_[i]);
+        if (std::abs(found.changes.back().size) > threshold) jumps.push_back(cuts_[i]);
       }
     }
     std::erase_if(found.changes,
                   [&](const LevelChange& each) { return std::abs(each.size) <= threshold; });
-    steps.push_back(values_.size());
-    found.scatter = scatter_within(steps);
+    jumps.push_back(values_.size());
+    found.scatter = scatter_within(jumps);
     return found;
   }
 
@@ -275,7 +275,7 @@ class Segmenter {
     constexpr double limit = 7.35;
     const double before = median_of(between(begin, near));
     const double after = median_of(between(near, end));
-    // After a huge step, runs may be many sd from their level, and still plainly belong to it.
+    // After a huge jump, runs may be many sd from their level, and still plainly belong to it.
     const double scale = std::max(sd_, std::abs(after - before) / 8);
     const auto loss = [&](double residual) { return std::min(std::pow(residual / scale, 2), 9.0); };
     std::vector<double> losses = {0};  // They are for a cut at begin + 1, and so on.
@@ -296,7 +296,7 @@ class Segmenter {
     return found;
   }
 
-  /// Says whether a line fits the runs around a cut about as well as a step does.
+  /// Says whether a line fits the runs around a cut about as well as a jump does.
   bool is_gradual(std::size_t index) const {
     const Values values = between(cuts_[index - 1], cuts_[index + 1]);
     const std::vector<double> line = line_through(values);
@@ -304,13 +304,13 @@ class Segmenter {
     const double after = level(index);
     double gain = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const double step = cuts_[index - 1] + i < cuts_[index] ? before : after;
-      gain += std::abs(values[i] - line[i]) - std::abs(values[i] - step);
+      const double jump = cuts_[index - 1] + i < cuts_[index] ? before : after;
+      gain += std::abs(values[i] - line[i]) - std::abs(values[i] - jump);
     }
     return gain < sd_;
   }
 
-  /// A slope is cut into small steps, of which some look sharp by chance. Their neighbours tell.
+  /// A slope is cut into small jumps, of which some look sharp by chance. Their neighbours tell.
   std::vector<bool> gradual_cuts() const {
     constexpr double small = 3.5;
     std::vector<bool> gradual(cuts_.size());
@@ -324,14 +324,14 @@ class Segmenter {
     return gradual;
   }
 
-  Estimate scatter_within(const std::vector<std::size_t>& steps) const {
+  Estimate scatter_within(const std::vector<std::size_t>& jumps) const {
     double squares = 0;
-    for (std::size_t i = 0; i + 1 < steps.size(); ++i) {
-      const Values part = between(steps[i], steps[i + 1]);
+    for (std::size_t i = 0; i + 1 < jumps.size(); ++i) {
+      const Values part = between(jumps[i], jumps[i + 1]);
       const double middle = median_of(part);
       for (const double value : part) squares += (value - middle) * (value - middle);
     }
-    const auto freedom = static_cast<double>(values_.size() + 1 - steps.size());
+    const auto freedom = static_cast<double>(values_.size() + 1 - jumps.size());
     return {0, freedom > 0 ? std::sqrt(squares / freedom) : 0, freedom};
   }
 

@@ -14,7 +14,7 @@ namespace lockstep::stats {
 std::optional<std::size_t> split_by_rank(std::span<const double> values, double rate,
                                          double damping = 1);
 
-/// Steps and slow drift in a machine's runs. docs/statistics.md gives the method.
+/// Jumps and slow drift in a machine's runs. docs/statistics.md gives the method.
 
 /// This says how often a whole history without a change may show one.
 inline constexpr double false_change_rate = 0.05;
@@ -29,7 +29,7 @@ struct LevelChange {
 struct Segmentation {
   std::vector<LevelChange> changes;
   std::vector<double> levels;  ///< This says what each run would be without its noise.
-  Estimate scatter;            ///< Its error is the sd of a run, with the steps taken out.
+  Estimate scatter;            ///< Its error is the sd of a run, with the jumps taken out.
 };
 
 struct CaseRuns {

@@ -47,9 +47,9 @@ std::vector<SearchMove> placed_on(const RevisionList& line, std::vector<SearchMo
     if (revision == line.end()) return std::nullopt;
     return static_cast<std::size_t>(revision - line.begin());
   };
-  for (SearchMove& step : path) {
-    step.from = place_of(step.query.from);
-    step.to = place_of(step.query.to);
+  for (SearchMove& move : path) {
+    move.from = place_of(move.query.from);
+    move.to = place_of(move.query.to);
   }
   return path;
 }

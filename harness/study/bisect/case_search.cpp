@@ -67,11 +67,11 @@ double CaseSearch::explore(const RevisionList& line, const std::string& merge) {
   std::ranges::sort(walk.parts, {}, [](const Segment& part) { return part.range.data(); });
   double found = 0;
   for (auto first = walk.parts.begin(); first != walk.parts.end();) {
-    const auto step = std::ranges::find_if(first, walk.parts.end(), &Segment::found);
-    found += weigh_remainder({first, step}, merge);
-    if (step == walk.parts.end()) break;
-    found += step->change.size;
-    first = step + 1;
+    const auto jump = std::ranges::find_if(first, walk.parts.end(), &Segment::found);
+    found += weigh_remainder({first, jump}, merge);
+    if (jump == walk.parts.end()) break;
+    found += jump->change.size;
+    first = jump + 1;
   }
   return found;
 }
@@ -93,7 +93,7 @@ std::optional<CaseSearch::Range> CaseSearch::usable_part(const RevisionList& lin
 }
 
 bool CaseSearch::narrow(Range range, double size, Walk& walk) {
-  // A step near the threshold must not be lost because one reading of it falls just short.
+  // A jump near the threshold must not be lost because one reading of it falls just short.
   const double boundary = std::clamp(size * 2 / 3, min_jump_ * 2 / 3, min_jump_);
   if (range.size() > 2) cache_.comparer().tell_range(range.size() - 1);
   auto halves = halve(range, boundary);
@@ -125,7 +125,7 @@ std::optional<std::array<CaseSearch::Segment, 2>> CaseSearch::halve(Range range,
     const std::string& middle = range[place].id;
     if (failures_.contains(middle) || cache_.problem_with(middle) != "") continue;
     cache_.note_middle(key, middle);
-    // Both halves are measured, so that two steps show as two, and one bad reading cannot mislead.
+    // Both halves are measured, so that two jumps show as two, and one bad reading cannot mislead.
     std::array<Segment, 2> halves = {{{range.first(place + 1), {}}, {range.subspan(place), {}}}};
     const auto measured = [&](Segment& half) {
       const Query query{
@@ -157,11 +157,11 @@ bool CaseSearch::confirm(Range range, Walk& walk) {
 }
 
 /// A merge is itself to blame if its branches are not: two changes may only be slow together.
-bool CaseSearch::lies_in_branches(Range step, double size) {
+bool CaseSearch::lies_in_branches(Range jump, double size) {
   double found = 0;
   const std::size_t known = bisection_.findings.size();
-  for (const RevisionList& branch : paths_.branches(step.front(), step.back())) {
-    found += explore(branch, step.back().id);
+  for (const RevisionList& branch : paths_.branches(jump.front(), jump.back())) {
+    found += explore(branch, jump.back().id);
   }
   const auto inside = std::span(bisection_.findings).subspan(known);
   const bool only_doubts =
@@ -170,7 +170,7 @@ bool CaseSearch::lies_in_branches(Range step, double size) {
   return found > size / 2 && !only_doubts;
 }
 
-/// `parts` lie side by side, and none holds a step.
+/// `parts` lie side by side, and none holds a jump.
 double CaseSearch::weigh_remainder(std::span<const Segment> parts, const std::string& merge) {
   double sum = 0;
   for (const Segment& part : parts) sum += part.change.size;

@@ -7,7 +7,7 @@
 
 namespace lockstep::search {
 
-/// Follows one case's change down to the steps that make it up.
+/// Follows one case's change down to the jumps that make it up.
 class CaseSearch {
  public:
   /// `moved` are all the cases that a culprit is confirmed with; `total` is this one's, end to end.
@@ -39,7 +39,7 @@ class CaseSearch {
   bool narrow(Range range, double size, Walk& walk);
   std::optional<std::array<Segment, 2>> halve(Range range, double boundary);
   bool confirm(Range range, Walk& walk);
-  bool lies_in_branches(Range step, double size);
+  bool lies_in_branches(Range jump, double size);
   double weigh_remainder(std::span<const Segment> parts, const std::string& merge);
   void report(Culprit::Kind kind, Range range, std::vector<CaseChange> changes,
               const std::string& merge);
@@ -55,7 +55,7 @@ class CaseSearch {
   Properties failures_;  ///< These revisions start, but cannot run this case.
 };
 
-/// A step may cost another case far more than the one that led the search to it. That one then
+/// A jump may cost another case far more than the one that led the search to it. That one then
 /// comes first, as it is what the report and the profile are about.
 Culprit led_by_largest(Culprit finding);
 

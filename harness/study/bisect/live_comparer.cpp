@@ -43,8 +43,8 @@ class LiveComparer : public search::RevisionComparer {
 
   void tell_range(std::size_t suspects) override { commentary_.tell_range(followed_, suspects); }
 
-  void tell_culprit(const Culprit& step) override {
-    Culprit described = step;
+  void tell_culprit(const Culprit& culprit) override {
+    Culprit described = culprit;
     std::ranges::for_each(described.suspects, space_.describe);
     commentary_.tell_culprit(described);
   }
@@ -94,19 +94,19 @@ class LiveComparer : public search::RevisionComparer {
     return rows;
   }
 
-  void explain(Culprit& step) override {
-    const CaseChange& change = step.changes.front();
+  void explain(Culprit& culprit) override {
+    const CaseChange& change = culprit.changes.front();
     const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection_);
     if (!ratio) return;
     follow(change.name);
     const std::vector<Side> pair =
-        sides_.pair(step.from, step.to, {}).value_or(std::vector<Side>());
+        sides_.pair(culprit.from, culprit.to, {}).value_or(std::vector<Side>());
     if (pair.empty()) return;
-    step.old_executable = pair[0].executable;
-    step.new_executable = pair[1].executable;
+    culprit.old_executable = pair[0].executable;
+    culprit.new_executable = pair[1].executable;
     const Seconds time = experiment_.method.time_to_explain;
     if (time > Seconds(0))
-      step.explanation =
+      culprit.explanation =
           explain::explain_case({change.name, *ratio}, pair, experiment_, from_now(time));
   }
 
@@ -154,14 +154,14 @@ void Commentary::tell_range(const std::string& case_name, std::size_t suspects) 
     halving_seconds_.push_back(Seconds(now - *last_halving_).count());
   last_halving_ = now;
   last_suspects_ = suspects;
-  const auto steps = std::bit_width(suspects - 1);
-  // The last step is followed by its confirmation.
+  const auto cuts = std::bit_width(suspects - 1);
+  // The last cut is followed by its confirmation.
   const std::string time = halving_seconds_.empty()
                                ? ""
-                               : ", about " + rough_duration(static_cast<double>(steps + 1) *
+                               : ", about " + rough_duration(static_cast<double>(cuts + 1) *
                                                              stats::median(halving_seconds_));
   announce(fmt::format("{} left for {}: {}{}", counted(suspects, bisection_.noun), case_name,
-                       counted(steps, "more step"), time));
+                       counted(cuts, "more cut"), time));
 }
 
 void Commentary::tell_culprit(const Culprit& finding) const {

@@ -61,7 +61,7 @@ std::vector<CaseChange> ComparisonCache::ask(const Query& query,
 }
 
 void ComparisonCache::note_move(const Query& query, const std::vector<CaseChange>& changes) {
-  const auto is_same = [&](const SearchMove& step) { return key_of(step.query) == key_of(query); };
+  const auto is_same = [&](const SearchMove& move) { return key_of(move.query) == key_of(query); };
   if (!changes.empty() && std::ranges::none_of(path_, is_same))
     path_.push_back({query, changes.front()});
 }

@@ -28,7 +28,7 @@ class RevisionComparer {
 
   /// It is for whoever watches.
   virtual void tell_range(std::size_t /*suspects*/) {}
-  virtual void tell_culprit(const Culprit& /*step*/) {}
+  virtual void tell_culprit(const Culprit& /*culprit*/) {}
 
   /// Changes when a revision is no longer what it was, as when a library that it links is replaced.
   virtual std::string identity(const std::string& /*id*/) { return ""; }
@@ -39,8 +39,8 @@ class RevisionComparer {
   /// Gives the GPU kernels of both revisions, side by side.
   virtual std::vector<Finding> compare_kernels(const Culprit& /*finding*/) { return {}; }
 
-  /// Adds why a confirmed step changes the time.
-  virtual void explain(Culprit& /*step*/) {}
+  /// Adds why a confirmed jump changes the time.
+  virtual void explain(Culprit& /*culprit*/) {}
 };
 
 /// Asks the comparer only what the state does not hold yet, and saves each answer at once.

@@ -11,7 +11,7 @@ namespace lockstep::search {
 /// These give orders of the places strictly between `low` and `high`.
 
 /// Gives the middle, then the quarters, then the eighths. However few are taken, they narrow any
-/// step most.
+/// jump most.
 std::vector<std::size_t> coarse_to_fine(std::size_t low, std::size_t high);
 
 /// Says where to cut: the middle, and if that is broken, ever further from it, since broken commits
@@ -25,7 +25,7 @@ struct SearchRoutes {
   /// from the good end to the bad one.
   std::vector<RevisionList> routes;
 
-  /// If the step between two neighbours is a merge, this gives the branches that it brings in.
+  /// If the jump between two neighbours is a merge, this gives the branches that it brings in.
   std::function<std::vector<RevisionList>(const Revision& from, const Revision& to)> branches =
       [](const Revision&, const Revision&) { return std::vector<RevisionList>(); };
 };

@@ -119,7 +119,7 @@ double largest_change(const CaseHistory& series) {
   return largest;
 }
 
-/// Two runs that are back are too few for a step of their own, but enough to doubt this one.
+/// Two runs that are back are too few for a jump of their own, but enough to doubt this one.
 bool lasts(const CaseHistory& series, std::size_t from, double size) {
   const auto has_it = [&](double log_cost) {
     return (log_cost - series.found.levels[from]) / size > 0.5;
@@ -181,7 +181,7 @@ std::vector<ChangePoint> change_points_of(std::vector<ChangePoint> moves,
   for (ChangePoint& point : change_points) {
     const HistoryEntry& before = runs.at(point.cases.front().from);
     const HistoryEntry& after = runs.at(point.cases.front().to);
-    point.title = fmt::format("{} between {} and {}", point.is_drift ? "Slow drift" : "A step",
+    point.title = fmt::format("{} between {} and {}", point.is_drift ? "Slow drift" : "A jump",
                               name_run(before), name_run(after));
     point.differences = differences(before.run.fingerprint, after.run.fingerprint);
     if (after.file && before.commit != after.commit) point.subject = after.file->subject;
