@@ -55,7 +55,7 @@ Estimate trimmed_mean(std::vector<double> values) {
   double squares = 0;
   for (const double value : values)
     squares += (value - winsorized_mean) * (value - winsorized_mean);
-  return {center, std::sqrt(squares / kept / (kept - 1)), kept - 1.0};
+  return {center, std::sqrt(squares / kept / (kept - 1)), kept - 1.0, tail_excess_of_trimming};
 }
 
 Estimate stratified_mean(const std::vector<double>& values, int strata) {
@@ -69,6 +69,7 @@ Estimate stratified_mean(const std::vector<double>& values, int strata) {
     mean.center += own.center / strata;
     mean.standard_error = std::hypot(mean.standard_error, own.standard_error / strata);
     mean.degrees_of_freedom += own.degrees_of_freedom;
+    mean.tail_excess = own.tail_excess;
   }
   return mean;
 }
@@ -76,7 +77,8 @@ Estimate stratified_mean(const std::vector<double>& values, int strata) {
 Estimate sum_of(const Estimate& first, const Estimate& second) {
   Estimate sum{first.center + second.center,
                std::hypot(first.standard_error, second.standard_error),
-               std::min(first.degrees_of_freedom, second.degrees_of_freedom)};
+               std::min(first.degrees_of_freedom, second.degrees_of_freedom),
+               std::max(first.tail_excess, second.tail_excess)};
   if (sum.degrees_of_freedom < 1 || sum.standard_error == 0) return sum;
   const auto share = [&](const Estimate& part) {
     return std::pow(part.standard_error / sum.standard_error, 4) / part.degrees_of_freedom;

@@ -10,11 +10,18 @@ struct Estimate {
   double standard_error = 0;
   double degrees_of_freedom = 0;  ///< It is 0 if the error is unknown.
 
+  /// Far out, its tails may be this many times as heavy as Student's.
+  double tail_excess = 1;
+
   /// Gives the distance beyond which the error falls, on one side, with probability `tail`.
   double margin(double tail) const;
 };
 
-/// The 20%-trimmed mean, with its error as in K. Yuen, Biometrika 61, 165 (1974).
+/// Yuen's t is only approximate. On simulated normal noise, 5 to 32 values pass a level between
+/// 0.002 and 0.00001 up to 2.2 times as often as it says.
+inline constexpr double tail_excess_of_trimming = 2.5;
+
+/// Gives the 20%-trimmed mean, with its error as in K. Yuen, Biometrika 61, 165 (1974).
 Estimate trimmed_mean(std::vector<double> values);
 
 /// The mean of the strata's trimmed means, where value i is of stratum i % `strata`. What tells the

@@ -42,7 +42,12 @@ Judgement judge_first(int count, const std::vector<double>& log_ratios, const Te
 Estimate expected_after(int rounds, double center, double noise, int placements) {
   const int groups = groups_among(rounds, placements);
   const int degrees = groups * trimmed_degrees_of_freedom(rounds / groups);
-  return {center, noise / std::sqrt(rounds), static_cast<double>(degrees)};
+  return {center, noise / std::sqrt(rounds), static_cast<double>(degrees), tail_excess_of_trimming};
+}
+
+/// Gives the distance from zero that an estimate must pass at a look that has this `share`.
+double margin_of_test(const Estimate& estimate, const TestPlan& plan, double share) {
+  return estimate.margin(plan.alarm_rate * share / plan.tests / estimate.tail_excess);
 }
 
 }  // namespace
@@ -73,7 +78,7 @@ double share_of_look(int count, Looks looks) {
 }
 
 bool is_significant(const Estimate& estimate, const TestPlan& plan, double share) {
-  return std::abs(estimate.center) > estimate.margin(plan.alarm_rate * share / plan.tests);
+  return std::abs(estimate.center) > margin_of_test(estimate, plan, share);
 }
 
 Judgement judge(const Estimate& estimate, const TestPlan& plan, double share) {
@@ -133,9 +138,8 @@ std::optional<double> detectable_slowdown(double noise, double rounds, const Tes
   const int count = static_cast<int>(std::min<double>(rounds, looks(plan.placements).back()));
   if (count < looks(plan.placements).front()) return std::nullopt;
   const Estimate then = expected_after(count, 0, noise, plan.placements);
-  return std::expm1(
-      then.margin(plan.alarm_rate * share_of_look(count, looks(plan.placements)) / plan.tests) +
-      then.margin(missed));
+  return std::expm1(margin_of_test(then, plan, share_of_look(count, looks(plan.placements))) +
+                    then.margin(missed));
 }
 
 std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const TestPlan& plan) {

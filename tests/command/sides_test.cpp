@@ -17,10 +17,11 @@ class Choices : public Suite, public ::testing::WithParamInterface<bool> {
 
   /// Commits `before` on main and `change` on a branch, configures with `options`, and checks.
   Finished check_change(const std::string& before, const std::string& change,
-                        const std::string& options = "") const {
+                        const std::string& options = "", const std::string& variables = "") const {
     return in_project(R"(at_top() { sed -i "/^project/a $1" CMakeLists.txt; }; )" + before +
-                      " && commit && git switch -qc change && " + change + " && commit && build " +
-                      options + (GetParam() ? "" : " && rm build/CMakeFiles/lockstep-configure") +
+                      " && commit && git switch -qc change && " + change + " && commit && " +
+                      variables + " build " + options +
+                      (GetParam() ? "" : " && rm build/CMakeFiles/lockstep-configure") +
                       " && lockstep check build/suite/bench --against main --as-built --no-explain"
                       " --json $top/out.json");
   }
@@ -54,8 +55,8 @@ TEST_P(Choices, AToolchainFileIsTheCommitsOwnBesideFlagsFromTheEnvironment) {
   expect_twice_the_time(check_change(
       "set_to COST 'FACTOR * USERS' && echo 'set(CMAKE_CXX_FLAGS_INIT -DFACTOR=1)' > old.cmake && "
       "seq -f '# %g' 9 >> old.cmake",
-      "git mv old.cmake new.cmake && sed -i s/=1/=2/ new.cmake",
-      "--version && CXXFLAGS=\"$CXXFLAGS -DUSERS=3\" build --toolchain new.cmake --fresh"));
+      "git mv old.cmake new.cmake && sed -i s/=1/=2/ new.cmake", "--toolchain new.cmake",
+      "CXXFLAGS=\"$CXXFLAGS -DUSERS=3\""));
 }
 
 TEST_P(Choices, AnInitialCacheIsTheCommitsOwn) {
@@ -102,7 +103,7 @@ TEST_P(Choices, AnEditToTheCacheIsOne) {
 
 TEST_P(Choices, AreRefusedIfTheyDoNotGiveTodaysFlags) {
   EXPECT_THAT(check_change(R"(at_top 'add_compile_options(-DFACTOR=1$ENV{DIGIT})')", "touch file",
-                           "--version && DIGIT=5 build"),
+                           "", "DIGIT=5"),
               AllOf(Exits(4), Says("with -DFACTOR=1, where today's build has -DFACTOR=15")));
 }
 
@@ -222,7 +223,8 @@ TEST_F(Layouts, FindAnInputOutsideTheBuildFolder) {
 }
 
 TEST_F(Layouts, AreNotMeasuredIfTheyCannotFindIt) {
-  read_cost_from(R"x(here.string().substr(0, here.string().rfind("/build/")) + "/cost")x");
+  read_cost_from(
+      R"x(here / (here.string().find("CMakeFiles") == std::string::npos ? "../../cost" : "none"))x");
   ASSERT_THAT(in_project("echo 2 > cost && commit && git switch -qc slow && echo 4 > cost && echo "
                          "'int moved;' >> suite/bench.cpp && commit && build"),
               Exits(0));

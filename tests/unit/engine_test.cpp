@@ -33,7 +33,7 @@ class ScriptedDriver : public Driver {
       if (!proceed(*job)) continue;
       job->seconds = 0.1;
       now += job->seconds;
-      log += job->name + std::to_string(placement.layout.value_or(99)) + " ";
+      log += job->name + std::to_string(placement.data_offset) + " ";
       for (const std::size_t side : sides) {
         if (!job->results.contains(side)) continue;
         SideResult& result = job->results[side];
