@@ -56,13 +56,29 @@ void require_recipe(const LaunchSpec& today, const ProjectTree& project) {
               "Say how to build a checkout with --build 'COMMAND'.");
 }
 
+/// git cannot tell that a short file was renamed if it was also edited. So this gives the one file
+/// of its type that the change has deleted from its folder.
+std::optional<fs::path> replaced_by(const fs::path& name, const Repository& repository,
+                                    const std::string& commit) {
+  if (!repository.tracked_files().contains(repository.root() / name)) return std::nullopt;
+  const fs::path alike = name.parent_path() / ("*" + name.extension().string());
+  const auto deleted =
+      repository.ask({"-c", "core.quotePath=false", "diff", "--name-only", "--diff-filter=D",
+                      commit, "--", ":(glob)" + alike.string()});
+  if (!deleted || deleted->size() != 1) return std::nullopt;
+  return deleted->front();
+}
+
 /// A file that CMake was given comes from the commit, under the name that it has there. If the
 /// commit lacks it, today's is the user's choice.
 void take_from_commit(const std::string& path, const ProjectTree& project, BuildRequest& request) {
   constexpr std::string_view prefix = "{checkout}/";
   if (!path.starts_with(prefix) || !fs::is_regular_file(expand(path, project.root))) return;
   const std::string name = path.substr(prefix.size());
-  if (const auto earlier = project.repository.value().path_at(request.commit, name)) {
+  const Repository& repository = project.repository.value();
+  std::optional<fs::path> earlier = repository.path_at(request.commit, name);
+  if (!earlier) earlier = replaced_by(name, repository, request.commit);
+  if (earlier) {
     if (*earlier != name) request.renamed_files[name] = *earlier;
   } else if (!is_inside(project.root / name, project.build_folder) ||
              project.build_folder == project.root) {
@@ -128,6 +144,14 @@ void note_configuration(OldCommit& old, const CommitTree& tree) {
   }
   if (!parts.empty())
     old.notes.emplace_back("The change alters these CMake settings: " + join(parts, ", ") + ".");
+  for (const auto& [name, earlier] : tree.request().renamed_files)
+    old.notes.emplace_back(
+        fmt::format("The old side got its own {} for {}.", fs::path(earlier).string(), name));
+  for (const auto& [name, content] : tree.request().untracked) {
+    old.notes.emplace_back(fmt::format(
+        "The old commit has no {}, so both sides got today's, and its effect is not measured.",
+        name));
+  }
 }
 
 /// Gives the program in the old build that today's continues, or nothing if today's is new.

@@ -31,7 +31,7 @@ TEST_F(Runs, AncestryOrdersThemAndThePrintedBisectFindsTheCulprit) {
       git checkout -q trunk)sh"),
               Exits(0));
   EXPECT_THAT(with_runs("study --html \"$top/page.html\""),
-              AllOf(Exits(0), Says("20.0% more time after a step")));
+              AllOf(Exits(0), Says("20.0% more time after a jump")));
   ASSERT_EQ(changes().size(), 1);
   EXPECT_EQ(changes()[0]["to"], trim(in_repo("git rev-parse c13").output));
   EXPECT_THAT(scratch_.read("page.html"),

@@ -53,10 +53,15 @@ TEST_P(Choices, FlagsThatTheChangeAddsToTheUsersAreItsOwn) {
 
 TEST_P(Choices, AToolchainFileIsTheCommitsOwnBesideFlagsFromTheEnvironment) {
   expect_twice_the_time(check_change(
-      "set_to COST 'FACTOR * USERS' && echo 'set(CMAKE_CXX_FLAGS_INIT -DFACTOR=1)' > old.cmake && "
-      "seq -f '# %g' 9 >> old.cmake",
+      "set_to COST 'FACTOR * USERS' && echo 'set(CMAKE_CXX_FLAGS_INIT -DFACTOR=1)'  > old.cmake",
       "git mv old.cmake new.cmake && sed -i s/=1/=2/ new.cmake", "--toolchain new.cmake",
       "CXXFLAGS=\"$CXXFLAGS -DUSERS=3\""));
+}
+
+TEST_P(Choices, AToolchainFileThatTheCommitLacksIsNamed) {
+  EXPECT_THAT(check_change("touch file", "echo 'set(CMAKE_CXX_FLAGS_INIT -O1)' > new.cmake",
+                           "--toolchain new.cmake"),
+              AllOf(Exits(0), Says("The old commit has no new.cmake")));
 }
 
 TEST_P(Choices, AnInitialCacheIsTheCommitsOwn) {
