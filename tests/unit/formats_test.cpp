@@ -5,8 +5,8 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "store/baseline_json.hpp"
 #include "model/quantities.hpp"
+#include "store/baseline_json.hpp"
 
 namespace lockstep {
 namespace {

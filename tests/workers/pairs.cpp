@@ -1,4 +1,5 @@
-// The library that library.cpp times. The proof bisect-noise commits copies of it, some with more rows.
+// The library that library.cpp times. The proof bisect-noise commits copies of it, some with more
+// rows.
 #include <array>
 #include <cstddef>
 
