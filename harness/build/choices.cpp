@@ -34,15 +34,16 @@ fs::path output_folder(const fs::path& users, const PrivateTree& tree) {
   return tree.map().counterpart(real).value_or(tree.sandbox() / "output" / real.filename());
 }
 
+/// What is set in ccmake or cmake-gui is on no command line.
+bool shows_its_options(std::span<const std::string> command) {
+  return !command.empty() && !command.front().ends_with("-gui") &&
+         fs::path(command.front()).filename().string().find("ccmake") == std::string::npos;
+}
+
 /// `command` is one run of CMake, and `folder` is where its user was.
 void add_command(Choices& choices, std::span<const std::string> command, const fs::path& folder,
                  const fs::path& root) {
-  // What is set in ccmake or cmake-gui is on no command line.
-  if (command.empty() ||
-      fs::path(command.front()).filename().string().find("ccmake") != std::string::npos ||
-      command.front().ends_with("-gui")) {
-    choices.is_complete = false;
-  }
+  if (!shows_its_options(command)) choices.is_complete = false;
   for (std::size_t i = 1; i < command.size(); ++i) {
     // CMake takes -DVALUE, -D VALUE, --flag=VALUE and --flag VALUE.
     const auto value_of = [&](const std::string& flag) -> std::optional<std::string> {

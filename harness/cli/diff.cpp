@@ -16,9 +16,7 @@
 #include "stats/compare.hpp"
 #include "study/compare_sides.hpp"
 
-namespace lockstep {
-
-namespace commands {
+namespace lockstep::commands {
 namespace {
 
 class DiffCommand : public Subcommand {
@@ -60,6 +58,4 @@ std::unique_ptr<Subcommand> diff_command(CLI::App& app) {
   return std::make_unique<DiffCommand>(app);
 }
 
-}  // namespace commands
-
-}  // namespace lockstep
+}  // namespace lockstep::commands

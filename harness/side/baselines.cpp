@@ -92,7 +92,7 @@ std::optional<std::string> fault_of_kept(const Side& kept, const FromBaseline& s
   }
   if (const auto changed =
           changed_since_recorded(baseline, files_of(kept, selection), project, can_rebuild)) {
-    const std::string fault = fmt::format("uses {}, which has changed", changed->string());
+    std::string fault = fmt::format("uses {}, which has changed", changed->string());
     if (is_inside(*changed, project.root) || is_inside(*changed, project.build_folder))
       return fault;
     throw Error(ExitCode::failed,

@@ -157,7 +157,7 @@ void note_configuration(OldCommit& old, const CommitTree& tree) {
 /// Gives the program in the old build that today's continues, or nothing if today's is new.
 std::optional<fs::path> program_like(const CommitTree& tree) {
   const ProjectTree& today = tree.today();
-  const fs::path todays = today.recipe.worker;
+  fs::path todays = today.recipe.worker;
   const std::set<std::string> targets = target_names(today.build_folder);
   const std::string manifest = find_link_command(today.program).value().manifest;
   std::map<std::string, fs::path> gone;
@@ -202,7 +202,7 @@ std::optional<fs::path> old_program(const OldCommit& old, const CommitTree& tree
       cmake_cache_value(tree.build_folder(), "CMAKE_GENERATOR") == "Ninja Multi-Config";
   if (old.gate && is_multi_config) {
     const std::vector<CMakeProgram> programs = programs_in(tree.build_folder());
-    const fs::path beside =
+    fs::path beside =
         fs::path(tree.today().recipe.worker).replace_filename(old.gate->worker.filename());
     if (std::ranges::count(programs, beside, &CMakeProgram::file) > 0) return beside;
   } else if (old.gate && is_in_cache(old.gate->worker)) {

@@ -6,6 +6,7 @@ namespace {
 
 /// The parameter says whether the build folder knows the command that configured it. In the
 /// project, `step` costs FACTOR times its usual time.
+// NOLINTNEXTLINE(misc-multiple-inheritance): Google Test asks for it.
 class Choices : public Suite, public ::testing::WithParamInterface<bool> {
  protected:
   void SetUp() override {

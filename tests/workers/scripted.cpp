@@ -65,7 +65,7 @@ void scripted(benchmark::State& state, const std::string& name) {
   static std::string hoard;
   if (name == setting("HOARDER")) hoard.resize(200 << 20, 'x');
   double seconds = 0.01 * bias;
-  if (name.rfind("beta", 0) != 0) {
+  if (name.substr(0, 4) != "beta") {
     misbehave(++calls < 3 ? "set-up" : "turn");
     seconds *= std::stod(setting("COST", "1"));
     if (setting("FAULT") == "wrong") state.SkipWithError("2 + 2 came out as 5");
@@ -94,10 +94,12 @@ void sized(benchmark::State& state) {
   std::atexit([] { misbehave("exit"); });
   std::istringstream names(setting("CASES", "alpha beta"));
   for (std::string name; names >> name;) {
+    // NOLINTNEXTLINE(readability-redundant-string-cstr): Google Benchmark 1.7 needs it.
     benchmark::RegisterBenchmark(name.c_str(), scripted, name)->UseManualTime();
   }
   if (!setting("REVISION").empty()) lockstep::add_case("stepped", stepped);
   if (const std::string name = setting("ODD_CASE"); !name.empty()) {
+    // NOLINTNEXTLINE(readability-redundant-string-cstr): Google Benchmark 1.7 needs it.
     benchmark::RegisterBenchmark(name.c_str(), scripted, name)->UseManualTime();
   }
   if (!setting("FAMILY").empty())

@@ -89,6 +89,7 @@ void add_cheap_cases() {
   const auto slower = std::lround(number("SLOWER"));
   for (long index = 1; index <= std::lround(number("CHEAP")); ++index) {
     const double more = slower > 0 && index % slower == 0 ? number("PERCENT", "10") / 100 : 0;
+    // NOLINTNEXTLINE(readability-redundant-string-cstr): Google Benchmark 1.7 needs it.
     benchmark::RegisterBenchmark(("cheap:" + std::to_string(index) + "/").c_str(), steady,
                                  1 + more);
   }

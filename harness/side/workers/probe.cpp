@@ -123,16 +123,15 @@ std::optional<Side> probe_worker(const LaunchSpec& side, std::optional<Error>& r
 Error lack_of_gpu(const LaunchSpec& side, const Device& device, const MissingGpu& missing) {
   const Device::Names& names = device.names();
   if (missing.broken_driver) {
-    return Error(
-        ExitCode::failed,
-        fmt::format("{} cannot use the {} driver: {}", side.name, names.vendor, missing.reason),
-        "See whether " + names.tool +
-            " works, and whether the driver is new enough for the build.");
+    return {ExitCode::failed,
+            fmt::format("{} cannot use the {} driver: {}", side.name, names.vendor, missing.reason),
+            "See whether " + names.tool +
+                " works, and whether the driver is new enough for the build."};
   }
-  return Error(
+  return {
       ExitCode::absent,
       fmt::format("{} needs {}, and there is none ({}){}", side.name, names.wanted, missing.reason,
-                  names.backend == "SYCL" ? "" : "; --resources-only gates it without one"));
+                  names.backend == "SYCL" ? "" : "; --resources-only gates it without one")};
 }
 
 }  // namespace lockstep
