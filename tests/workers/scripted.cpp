@@ -65,7 +65,8 @@ void scripted(benchmark::State& state, const std::string& name) {
   static std::string hoard;
   if (name == setting("HOARDER")) hoard.resize(200 << 20, 'x');
   double seconds = 0.01 * bias;
-  if (name.substr(0, 4) != "beta") {
+  // NOLINTNEXTLINE(modernize-use-starts-ends-with): some tests compile this as C++17.
+  if (name.rfind("beta", 0) != 0) {
     misbehave(++calls < 3 ? "set-up" : "turn");
     seconds *= std::stod(setting("COST", "1"));
     if (setting("FAULT") == "wrong") state.SkipWithError("2 + 2 came out as 5");
