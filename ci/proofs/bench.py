@@ -42,6 +42,10 @@ def git(folder: Path, *words: Word, stdin: str = "") -> str:
     return run("git", *identity, *words, cwd=folder, stdin=stdin).strip()
 
 
+def install_from_conda_forge(prefix: Path, *packages: str) -> None:
+    run("micromamba", "create", "--quiet", "--yes", "--prefix", prefix, "--channel", "conda-forge", *packages)
+
+
 def read_json(file: Path) -> Any:  # noqa: ANN401
     return json.loads(file.read_text())
 

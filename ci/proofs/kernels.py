@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from .bench import BIN, ROOT, Bench, Word, run
+from .bench import BIN, ROOT, Bench, Word, install_from_conda_forge, run
 
 
 @dataclass(frozen=True, order=True)
@@ -69,17 +69,7 @@ def time_kernel(bench: Bench, ranks: int, threads: int, cells: int, turn: int) -
 def time_all(bench: Bench) -> list[Timing]:
     threaded = Path(os.environ.get("LAMMPS_OPENMP", ROOT / "build/lammps/bin/lmp"))
     if "LAMMPS_OPENMP" not in os.environ and not threaded.exists():
-        run(
-            "micromamba",
-            "create",
-            "--quiet",
-            "--yes",
-            "--prefix",
-            ROOT / "build/lammps",
-            "--channel",
-            "conda-forge",
-            "lammps",
-        )
+        install_from_conda_forge(ROOT / "build/lammps", "lammps")
     os.environ.setdefault("LAMMPS_POTENTIALS", "/usr/share/lammps/potentials")
     os.environ["OMP_PROC_BIND"] = "false"
     # LAMMPS rebuilds its lists only when it must, which here is never. The kernel does so every 20 steps.

@@ -2,7 +2,7 @@
 
 import shutil
 
-from .bench import ROOT, Bench, run
+from .bench import ROOT, Bench, install_from_conda_forge, run
 
 LINKING = "find_package(Lockstep REQUIRED)\ntarget_link_libraries(bench PRIVATE Lockstep::worker)\n"
 
@@ -12,17 +12,7 @@ def package(bench: Bench) -> None:
     prefix = bench.install()
     for release in ("1.8.4", "1.9.5"):
         library = bench.out / release / "benchmark"
-        run(
-            "micromamba",
-            "create",
-            "--quiet",
-            "--yes",
-            "--prefix",
-            library,
-            "--channel",
-            "conda-forge",
-            f"benchmark={release}",
-        )
+        install_from_conda_forge(library, f"benchmark={release}")
         workers = []
         for side in ("old", "new"):
             source = bench.out / release / side
