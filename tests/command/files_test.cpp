@@ -84,7 +84,9 @@ TEST_F(Files, WhatWorkersWriteIsRead) {
   EXPECT_EQ(json()["cases"].size(), 2);
 }
 
-TEST_F(Files, WhatGoogleBenchmarkAndHyperfinePrintIsRead) {
+using TimedFiles = Files;
+
+TEST_F(TimedFiles, WhatGoogleBenchmarkAndHyperfinePrintIsRead) {
   ASSERT_THAT(sh("$SCRIPTED --benchmark_out=a.json --benchmark_color=true > a.txt 2>&1 && COST=3 "
                  "$SCRIPTED > b.txt"),
               Exits(0));
@@ -97,8 +99,9 @@ TEST_F(Files, WhatGoogleBenchmarkAndHyperfinePrintIsRead) {
   ASSERT_THAT(sh("hyperfine --runs 3 'sleep 0.02' --export-json h.json --export-csv h.csv > h.txt"),
               Exits(0));
   for (const char* other : {"h.csv", "h.txt"}) {
-    EXPECT_THAT(lockstep(std::string("diff h.json ") + other),
-                ::testing::AnyOf(Exits(0), Exits(3)));  // Three real runs may be noisy.
+    EXPECT_THAT(
+        lockstep(std::string("diff h.json --undecided-exit-code 0 --threshold 25% ") + other),
+        Exits(0));
     EXPECT_NEAR(ratio("sleep 0.02", "stored"), 1, 0.01);
   }
 }

@@ -59,10 +59,9 @@ TEST_F(TimedPrograms, OtherwiseItIsWallTimeOrTheUsersExpression) {
 
 TEST_F(TimedPrograms, TimeSlicesStopWholeTrees) {
   // Each line of work checks that the other side's is stopped, in a session of its own as ranks
-  // are. One that has yet to act on its SIGSTOP will do no more work either.
+  // are.
   scratch_.write("watch", R"(echo $$ > $1.pid; ./spin $3
-    [ -s $2.pid ] && other=/proc/$(cat $2.pid) &&
-      if grep -q '^ShdPnd:.*[4-7c-f]....$' $other/status; then echo T; else cut -d' ' -f3 $other/stat; fi >> states
+    [ -s $2.pid ] && cut -d' ' -f3 /proc/$(cat $2.pid)/stat >> states
     ./spin $3; rm $1.pid)");
   EXPECT_THAT(lockstep("compare --commands 'setsid -w sh watch a b 1' 'setsid -w sh watch b a 4' "
                        "--time-slice --threshold 20% --budget 120s"),
