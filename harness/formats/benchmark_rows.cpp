@@ -80,26 +80,21 @@ Repetitions::One repetition_in(const nlohmann::json& row, bool has_sums) {
   return one;
 }
 
-Repetitions repetitions_in(const nlohmann::json& report, const std::vector<std::string>& names) {
-  const bool has_sums =
-      sums_threads({{"library_version", report.at("context").value("library_version", "")}});
-  Repetitions found;
-  for (const nlohmann::json& row : report.at("benchmarks")) {
-    if (std::ranges::count(names, row.value("run_name", "")) == 0) continue;
-    if (row.value("skipped", false)) return {Status::skipped, row.value("skip_message", ""), {}};
-    if (row.value("error_occurred", false)) {
-      const std::string message = row.value("error_message", "");
-      if (row.value("iterations", 0.0) > 0) return {Status::failed, message, {}};
-      return {Status::skipped, no_result(message), {}};
-    }
-    // A benchmark may report nothing but aggregates. Their mean then stands in.
-    const bool stands_in = row.value("aggregate_name", "") == "mean" && found.all.empty();
-    if (row.value("run_type", "") != "iteration" && !stands_in) continue;
+void add_repetition(Repetitions& found, const nlohmann::json& row, bool has_sums) {
+  if (found.status > Status::measured) return;
+  // A benchmark may report nothing but aggregates. Their mean then stands in.
+  const bool stands_in = row.value("aggregate_name", "") == "mean" && found.all.empty();
+  if (row.value("skipped", false)) {
+    found = {Status::skipped, row.value("skip_message", ""), {}};
+  } else if (row.value("error_occurred", false)) {
+    const std::string message = row.value("error_message", "");
+    found = row.value("iterations", 0.0) > 0 ? Repetitions{Status::failed, message, {}}
+                                             : Repetitions{Status::skipped, no_result(message), {}};
+  } else if (row.value("run_type", "") == "iteration" || stands_in) {
     found.status = Status::measured;
     found.all.push_back(repetition_in(row, has_sums));
-    if (found.all.back().sample.seconds <= 0) return {Status::failed, "it reported no time", {}};
+    if (found.all.back().sample.seconds <= 0) found = {Status::failed, "it reported no time", {}};
   }
-  return found;
 }
 
 }  // namespace
@@ -152,9 +147,15 @@ double seconds_of_an_iteration(const Repetitions& repetitions) {
   return sum.iterations == 0 ? 0 : sum.seconds / static_cast<double>(sum.iterations);
 }
 
-Repetitions read_repetitions(const std::string& report, const std::vector<std::string>& names) {
+std::map<std::string, Repetitions> read_repetitions(const std::string& text) {
   try {
-    return repetitions_in(nlohmann::json::parse(strict_json(report)), names);
+    const auto report = nlohmann::json::parse(strict_json(text));
+    const bool has_sums =
+        sums_threads({{"library_version", report.at("context").value("library_version", "")}});
+    std::map<std::string, Repetitions> all;
+    for (const nlohmann::json& row : report.at("benchmarks"))
+      add_repetition(all[row.value("run_name", "")], row, has_sums);
+    return all;
   } catch (const std::exception& error) {
     throw Error(ExitCode::failed, std::string("its report cannot be read: ") + error.what());
   }

@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include <map>
 #include "formats/run_builder.hpp"
 #include "model/samples.hpp"
 
@@ -60,8 +61,7 @@ struct Repetitions {
 /// Gives the mean over all of them, or 0 if there are none.
 double seconds_of_an_iteration(const Repetitions& repetitions);
 
-/// Reads those of the benchmarks with any of these names, from a report in JSON. Throws if that is
-/// damaged.
-Repetitions read_repetitions(const std::string& report, const std::vector<std::string>& names);
+/// Reads those of each benchmark from a report in JSON. Throws if that is damaged.
+std::map<std::string, Repetitions> read_repetitions(const std::string& text);
 
 }  // namespace lockstep::readers

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <cstdint>
+#include <map>
+#include <set>
+#include "base/seed.hpp"
 #include "measure/measure.hpp"
 #include "side/kinds.hpp"
 #include "stats/curves.hpp"
@@ -16,41 +20,83 @@ namespace {
 /// One disturbed round, or one odd placement, must not cost a second measurement.
 constexpr std::size_t rounds_to_differ = 3;
 
+/// So many rounds that show no difference clear a case, though noise keeps them from agreeing.
+constexpr std::size_t most_rounds = 12;
+
 /// A shared machine's own speed does not change by as much.
 bool is_other_time(double seconds, const SideSeries& side) {
   const double usual = stats::overall_cost(side.rounds, 1).typical;
   return seconds > 2 * usual || seconds < usual / 2;
 }
 
-bool is_like_before(const CaseSeries& pair, std::size_t round, const Finding& row) {
-  constexpr double deviations = 2.5;
-  if (!row.ratio) return false;  // It had skipped, and now it runs.
-  const double old_seconds = pair.sides[0].rounds.at(round).typical;
-  const double new_seconds = pair.sides[1].rounds.at(round).typical;
-  const std::vector<double> ratios = stats::log_ratios(row.old_side.rounds, row.new_side.rounds);
-  const stats::Estimate usual = stats::trimmed_mean(ratios);
-  const double noise = usual.standard_error * std::sqrt(ratios.size());
-  return !is_other_time(old_seconds, row.old_side) && !is_other_time(new_seconds, row.new_side) &&
-         std::abs(std::log(new_seconds / old_seconds) - usual.center) <
-             std::max(std::log1p(row.threshold), deviations * noise);
-}
+/// This holds a case's rounds after the cases before it against its row, which has its other
+/// rounds.
+class OrderCheck {
+ public:
+  explicit OrderCheck(const Finding& row) : row_(row) {}
 
-bool behaves_as_before(const CaseSeries& pair, const Finding& row) {
-  const std::size_t rounds = std::min(pair.sides[0].rounds.size(), pair.sides[1].rounds.size());
-  for (std::size_t round = 0; round < std::min(rounds, rounds_to_differ); ++round) {
-    if (is_like_before(pair, round, row)) return true;
+  OrderCheck(const Finding& row, const SideSeries& before, const SideSeries& after) : row_(row) {
+    for (std::size_t i = 0; i < std::min(before.rounds.size(), after.rounds.size()); ++i)
+      add(before.rounds[i].typical, after.rounds[i].typical);
   }
-  return false;
-}
+
+  void add(double old_seconds, double new_seconds) {
+    old_seconds_.push_back(old_seconds);
+    new_seconds_.push_back(new_seconds);
+  }
+
+  std::size_t rounds() const { return old_seconds_.size(); }
+  bool differs() const { return outcome() == Outcome::differs; }
+
+  bool is_cleared() const {
+    return outcome() == Outcome::agrees || (rounds() >= most_rounds && !differs());
+  }
+
+ private:
+  enum class Outcome : std::uint8_t { agrees, open, differs };
+
+  Outcome outcome() const {
+    constexpr double deviations = 2.5;
+    if (rounds() == 0) return Outcome::open;
+    // A row without a ratio had skipped, and now it runs.
+    if (!row_.ratio || is_other_time(stats::median(old_seconds_), row_.old_side) ||
+        is_other_time(stats::median(new_seconds_), row_.new_side))
+      return Outcome::differs;
+
+    const std::vector<double> ratios =
+        stats::log_ratios(row_.old_side.rounds, row_.new_side.rounds);
+    const stats::Estimate usual = stats::trimmed_mean(ratios);
+    const double noise = usual.standard_error * std::sqrt(ratios.size());
+    std::vector<double> own(rounds());
+    std::ranges::transform(new_seconds_, old_seconds_, own.begin(),
+                           [](double after, double before) { return std::log(after / before); });
+    const stats::Estimate in_order = stats::trimmed_mean(own);
+    const double shift = std::abs(in_order.center - usual.center);
+
+    // However noisy the rounds are, a shift as large as the ceiling must not pass for agreement.
+    const double tolerance =
+        std::max(std::log1p(row_.threshold),
+                 std::min(deviations * noise, std::log1p(row_.ceiling.value_or(0) / 2)));
+    if (shift < tolerance) return Outcome::agrees;
+    const double error = std::max(in_order.standard_error, noise / std::sqrt(rounds()));
+    return shift > deviations * std::hypot(error, usual.standard_error) ? Outcome::differs
+                                                                        : Outcome::open;
+  }
+
+  const Finding& row_;
+  std::vector<double> old_seconds_;
+  std::vector<double> new_seconds_;
+};
 
 /// In a small suite, most launches hold all the cases anyway.
 bool is_confirmed(const Finding& row) {
   if (!row.ratio) return false;
-  const CaseSeries pair{row.name, {row.old_side, row.new_side}};
-  for (std::size_t round = 0; round < row.new_side.rounds.size(); ++round) {
-    if (row.new_side.rounds[round].is_in_order && is_like_before(pair, round, row)) return true;
+  OrderCheck check(row);
+  for (std::size_t i = 0; i < row.new_side.rounds.size() && !check.is_cleared(); ++i) {
+    if (row.new_side.rounds[i].is_in_order)
+      check.add(row.old_side.rounds.at(i).typical, row.new_side.rounds[i].typical);
   }
-  return false;
+  return check.is_cleared();
 }
 
 /// Three rounds can also differ by their placements, which a whole measurement averages out.
@@ -66,22 +112,34 @@ bool would_pass(const Finding& row) {
          (row.ratio && row.verdict >= Verdict::undecided && !fails_undecided(row));
 }
 
-/// Where each case has launches of its own, these would have to run all those before it. So one
-/// launch of the whole suite first shows which cases take another time in it.
+/// Where each case has launches of its own, these would have to run all those before it. So a few
+/// launches of the whole suite first show which cases behave otherwise in it.
 void keep_those_that_differ(std::vector<std::string>& names, const Comparison& comparison,
                             const std::vector<Side>& pair, const Experiment& experiment) {
-  const std::unique_ptr<Driver> driver = driver_for({pair, names.size(), experiment});
-  const auto old_seconds = driver->time_in_one_launch(0, experiment.method.run_order);
-  if (!old_seconds) return;
-  const std::map<std::string, double>& before = *old_seconds;
-  const std::map<std::string, double> after =
-      driver->time_in_one_launch(1, experiment.method.run_order).value();
-  std::erase_if(names, [&](const std::string& name) {
-    const Finding& row = *find_row(comparison, name, Basis::live);
-    if (!before.contains(name) || !after.contains(name)) return true;
-    return row.ratio && !is_other_time(before.at(name), row.old_side) &&
-           !is_other_time(after.at(name), row.new_side);
-  });
+  const std::unique_ptr<Driver> driver = driver_for({pair, names.size(), experiment, next_seed()});
+  const Clock::time_point deadline = from_now(Seconds(comparison.seconds / 2));
+  std::map<std::string, OrderCheck> checks;
+  for (const std::string& name : names)
+    checks.emplace(name, *find_row(comparison, name, Basis::live));
+
+  std::set<std::string> kept;
+  std::vector<std::string> open = names;
+  for (std::size_t round = 1; !open.empty(); ++round) {
+    std::optional<Driver::SecondsByCase> seconds = driver->time_in_one_launch(open);
+    if (!seconds) return;
+    const bool is_last =
+        round == most_rounds || (round >= rounds_to_differ && Clock::now() > deadline);
+    std::erase_if(open, [&](const std::string& name) {
+      const std::map<std::size_t, double>& sides = (*seconds)[name];
+      if (sides.size() == 1) kept.insert(name);  // The other side has failed or skipped.
+      if (sides.size() < 2) return true;
+      OrderCheck& check = checks.at(name);
+      check.add(sides.at(0), sides.at(1));
+      if (is_last && check.differs()) kept.insert(name);
+      return is_last || check.is_cleared();
+    });
+  }
+  std::erase_if(names, [&](const std::string& name) { return !kept.contains(name); });
 }
 
 }  // namespace
@@ -102,13 +160,9 @@ void confirm_in_order(Comparison& comparison, const std::vector<Side>& pair,
   if (!unconfirmed.empty()) keep_those_that_differ(unconfirmed, comparison, pair, experiment);
   if (unconfirmed.empty()) return;
 
-  std::set<std::string> dependent;
   const auto need = [&](const CaseSeries& series) -> std::optional<NextJob> {
-    if (!dependent.contains(series.name)) {
-      if (behaves_as_before(series, *find_row(comparison, series.name, Basis::live)))
-        return std::nullopt;
-      if (rounds_of(series) >= rounds_to_differ) dependent.insert(series.name);
-    }
+    const Finding& row = *find_row(comparison, series.name, Basis::live);
+    if (OrderCheck(row, series.sides[0], series.sides[1]).is_cleared()) return std::nullopt;
     return judge::need_of(series, judge::criteria_for(series, experiment.rules, pairing.tests));
   };
   const std::vector<Run> runs = measure(
@@ -116,9 +170,9 @@ void confirm_in_order(Comparison& comparison, const std::vector<Side>& pair,
   comparison.seconds += runs.back().seconds;
   for (Finding& again : judge::compare(runs[0], runs[1], pairing, experiment.rules).cases) {
     const auto row = std::ranges::find(comparison.cases, again.name, &Finding::name);
-    const CaseSeries series{again.name, {again.old_side, again.new_side}};
-    if (again.basis != Basis::live || again.verdict == Verdict::skipped ||
-        (again.ratio && !dependent.contains(again.name) && behaves_as_before(series, *row)))
+    if (again.basis != Basis::live || again.verdict == Verdict::skipped) continue;
+    if (again.ratio && again.verdict != Verdict::slower &&
+        !OrderCheck(*row, again.old_side, again.new_side).differs())
       continue;
     if (is_other_result(again, *row)) {
       again.earlier_cases = experiment.method.cases_before(again.name);

@@ -110,6 +110,8 @@ class Driver {
     bool interleaves = true;           ///< The sides of a launch take turns before it ends.
   };
 
+  using SecondsByCase = std::map<std::string, std::map<std::size_t, double>>;
+
   /// The driver asks this before each job. It leaves out a job that is refused.
   using Proceed = std::function<bool(const CaseJob&)>;
 
@@ -128,10 +130,11 @@ class Driver {
   virtual void touch_cases(std::size_t side, const std::vector<std::string>& names,
                            Clock::time_point deadline) = 0;
 
-  /// A driver that needs a launch for each case can also run them all in one, briefly. This gives
-  /// the seconds of an iteration of each. Other drivers give nothing.
-  virtual std::optional<std::map<std::string, double>> time_in_one_launch(
-      std::size_t /*side*/, const std::vector<std::string>& /*names*/) {
+  /// A driver that needs a launch for each case can also run them all in one, briefly, in the
+  /// method's order. This gives each side's seconds for an iteration of the `names` that it has
+  /// measured. Other drivers give nothing.
+  virtual std::optional<SecondsByCase> time_in_one_launch(
+      const std::vector<std::string>& /*names*/) {
     return std::nullopt;
   }
 

@@ -58,6 +58,14 @@ TEST_F(Loops, ACaseIsMeasuredAfterThoseThatItDependsOn) {
   }
 }
 
+TEST_F(Loops, ASmallSlowdownThatShowsOnlyAfterAnotherCaseIsFound) {
+  for (const char* kind : {"linked", "unlinked"}) {
+    EXPECT_THAT(compare("--filter '^(fill|lookup)' --b-env COST=1.06 --budget 100s", kind),
+                AllOf(Exits(1), Says("after the cases before it")));
+    EXPECT_NEAR(ratio("lookup"), 1.06, 1e-3) << kind;
+  }
+}
+
 TEST_F(Loops, TheProgramsOwnFilterAndLocaleHold) {
   EXPECT_EQ(lockstep("list $WORKERS/loops-linked --env MAIN=filter").output, "items/manual_time\n");
   EXPECT_THAT(compare("--filter ^items --env MAIN=locale --b-env COST=2"), Exits(1));

@@ -71,6 +71,13 @@ void query(benchmark::State& state) {
 }
 BENCHMARK(query)->UseManualTime();
 
+/// On the old side, it takes the same time after `fill` as by itself.
+void lookup(benchmark::State& state) {
+  for ([[maybe_unused]] auto _ : state)
+    state.SetIterationTime(1e-3 * (is_filled ? setting("COST", 1) : 1));
+}
+BENCHMARK(lookup)->UseManualTime();
+
 void multiply(double count) {
   unsigned long value = 3;
   for (auto left = static_cast<long>(count); left > 0; --left) {

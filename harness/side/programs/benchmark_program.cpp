@@ -42,6 +42,14 @@ LaunchSpec with_benchmark_flags(LaunchSpec side, const Properties& flags) {
   return side;
 }
 
+/// A variable and a regular expression have limits to their length. Beyond them, all cases run.
+std::string filter_for(const std::vector<std::string>& patterns) {
+  constexpr std::size_t longest = 60000;
+  const std::string filter = join(patterns, "|");
+  if (filter.empty()) return "^$";
+  return filter.size() > longest ? "." : filter;
+}
+
 class BenchmarkLaunch : public ProgramLaunch {
  public:
   BenchmarkLaunch(const Side& side, const ProgramRequest& request)
@@ -54,7 +62,7 @@ class BenchmarkLaunch : public ProgramLaunch {
     const fs::path folder = fs::absolute(folder_.path());
     // A time has no unit, which every release takes for seconds.
     side_ = with_benchmark_flags(
-        side.launch, {{"FILTER", patterns.empty() ? "^$" : join(patterns, "|")},
+        side.launch, {{"FILTER", filter_for(patterns)},
                       {"MIN_TIME", fmt::format("{:f}", request.min_time)},
                       {"REPETITIONS", std::to_string(request.repetitions)},
                       {"OUT", folder / fmt::format("report-{}.json", rank_id_placeholder)}});
@@ -75,16 +83,17 @@ class BenchmarkLaunch : public ProgramLaunch {
     return is_linked_ ? std::vector{name, name + "/manual_time"} : std::vector{name};
   }
 
-  readers::Repetitions read(const TimedProcess& run, const std::vector<std::string>& names) const;
+  readers::Repetitions read(const TimedProcess& run, const std::vector<std::string>& names);
 
   bool is_linked_;
   Seconds timeout_;
   LaunchSpec side_;
   TempDir folder_;
+  std::map<fs::path, std::map<std::string, readers::Repetitions>> reports_;
 };
 
 readers::Repetitions BenchmarkLaunch::read(const TimedProcess& run,
-                                           const std::vector<std::string>& names) const {
+                                           const std::vector<std::string>& names) {
   const Process& process = *run.process;
   const auto failure = [&](const std::string& what) {
     return readers::Repetitions{
@@ -100,11 +109,16 @@ readers::Repetitions BenchmarkLaunch::read(const TimedProcess& run,
   for (const fs::path& file : folder_entries(folder_.path())) {
     if (file.extension() != ".json" || fs::is_empty(file)) continue;
     try {
-      readers::Repetitions own = readers::read_repetitions(read_file(file).value_or(""), names);
-      if (own.status > Status::measured) return own;
-      if (seconds_of_an_iteration(own) > seconds_of_an_iteration(slowest)) slowest = std::move(own);
+      if (!reports_.contains(file))
+        reports_[file] = readers::read_repetitions(read_file(file).value_or(""));
     } catch (const Error& error) {
       return failure(std::string("ran, but ") + error.what());
+    }
+    for (const std::string& name : names) {
+      const readers::Repetitions& own = reports_[file][name];
+      if (own.status > Status::measured) return own;
+      if (seconds_of_an_iteration(own) > seconds_of_an_iteration(slowest)) slowest = own;
+      if (own.status == Status::measured) break;
     }
   }
   return slowest.status == Status::absent ? failure("did not run this case") : slowest;

@@ -5,6 +5,8 @@
 #include <ranges>
 #include <utility>
 
+#include <cmath>
+#include <numeric>
 #include "base/benchmark_names.hpp"
 #include "base/text.hpp"
 #include "stats/counters.hpp"
@@ -22,6 +24,9 @@ constexpr int max_repetitions = 40;
 /// A repetition of this many slices has had its fair share of them.
 constexpr double many_slices = 25;
 
+/// A time that is within this share of its CPU time can be read from that.
+constexpr double cpu_tolerance = 0.01;
+
 bool has_own_length(const std::string& name) {
   return own_min_time(name) || own_iterations(name);
 }
@@ -31,6 +36,20 @@ Turns turns_of(const readers::Repetitions& repetitions) {
   turns.reserve(repetitions.all.size());
   for (const auto& one : repetitions.all) turns.push_back({{"step", one.sample}});
   return turns;
+}
+
+/// Gives the share by which the repetitions' time and their CPU time usually differ.
+double off_cpu(const readers::Repetitions& repetitions) {
+  std::vector<double> shares;
+  shares.reserve(repetitions.all.size());
+  for (const auto& [sample, cpu_seconds] : repetitions.all)
+    shares.push_back(std::abs(cpu_seconds / sample.seconds - 1));
+  return stats::median(shares);
+}
+
+double running_share_of(const TimedProcess& run) {
+  const std::optional<Ending>& ending = run.process->ending();
+  return ending ? std::min(1.0, run.ran / ending->wall) : 1;
 }
 
 /// A real clock runs on while its process is stopped.
@@ -100,14 +119,30 @@ void ProgramDriver::touch_cases(std::size_t side, const std::vector<std::string>
   }
 }
 
-std::optional<std::map<std::string, double>> ProgramDriver::time_in_one_launch(
-    std::size_t side, const std::vector<std::string>& names) {
-  constexpr double min_time = 0.005;
-  const Ended ended = std::move(run_to_ends({side}, {names, min_time}, std::nullopt).at(side));
-  std::map<std::string, double> seconds;
-  for (const std::string& name : names) {
-    const readers::Repetitions own = ended.launch->figures_of(ended.run, name).repetitions;
-    if (own.status == Status::measured) seconds[name] = seconds_of_an_iteration(own);
+/// A case is timed in slices once a launch alone has shown that its CPU time will do.
+std::optional<Driver::SecondsByCase> ProgramDriver::time_in_one_launch(
+    const std::vector<std::string>& names) {
+  constexpr double min_time = 0.01;
+  std::vector<std::size_t> sides(sides_.size());
+  std::iota(sides.begin(), sides.end(), 0);
+  std::map<bool, std::vector<std::string>> groups;
+  for (const std::string& name : names)
+    groups[abilities().interleaves && on_cpu_[name].size() == sides.size()].push_back(name);
+
+  SecondsByCase seconds;
+  for (const auto& [is_sliced, group] : groups) {
+    ProgramRequest request{method_.cases_before(group.back()), min_time};
+    request.names.push_back(group.back());
+    const auto slicing = is_sliced ? std::optional(Slicing{short_slice, true}) : std::nullopt;
+    for (const auto& [side, ended] : run_to_ends(sides, request, slicing)) {
+      for (const std::string& name : group) {
+        readers::Repetitions own = ended.launch->figures_of(ended.run, name).repetitions;
+        if (is_sliced) go_by_cpu(own, running_share_of(ended.run));
+        if (own.all.empty()) continue;
+        if (off_cpu(own) < cpu_tolerance) on_cpu_[name].insert(side);
+        seconds[name][side] = seconds_of_an_iteration(own);
+      }
+    }
   }
   return seconds;
 }
@@ -183,10 +218,8 @@ ProgramDriver::Launches ProgramDriver::launch(const std::vector<std::size_t>& si
   Launches all;
   for (const auto& [side, ended] :
        run_to_ends(sides, request, slice ? std::optional(Slicing{*slice, true}) : std::nullopt)) {
-    const std::optional<Ending>& ending = ended.run.process->ending();
-    all[side] = {ended.launch->figures_of(ended.run, name).repetitions,
-                 ending ? std::min(1.0, ended.run.ran / ending->wall) : 1, ended.run.ran,
-                 ended.launch->profiles()};
+    all[side] = {ended.launch->figures_of(ended.run, name).repetitions, running_share_of(ended.run),
+                 ended.run.ran, ended.launch->profiles()};
   }
   return all;
 }
@@ -220,13 +253,10 @@ std::optional<ProgramDriver::Pace> ProgramDriver::find_pace(const std::vector<st
   }
   for (const auto& [side, launched] : launches) {
     std::vector<double> seconds;
-    std::vector<double> off_cpu;
-    for (const auto& [sample, cpu_seconds] : launched.repetitions.all) {
-      seconds.push_back(sample.seconds);
-      off_cpu.push_back(std::abs(cpu_seconds / sample.seconds - 1));
-    }
+    seconds.reserve(launched.repetitions.all.size());
+    for (const auto& one : launched.repetitions.all) seconds.push_back(one.sample.seconds);
     pace.longest = std::max(pace.longest, stats::median(seconds));
-    pace.off_cpu = std::max(pace.off_cpu, stats::median(off_cpu));
+    pace.off_cpu = std::max(pace.off_cpu, off_cpu(launched.repetitions));
     pace.counters[side] = stats::counters_in(turns_of(launched.repetitions));
   }
   // The start of a program is paid for once a launch, so the timed part should be no shorter.
@@ -241,7 +271,6 @@ std::optional<ProgramDriver::Pace> ProgramDriver::find_pace(const std::vector<st
 }
 
 void ProgramDriver::take_round(const std::vector<std::size_t>& sides, Pace& pace, CaseJob& job) {
-  constexpr double cpu_tolerance = 0.01;
   constexpr Seconds longest_slice{0.1};
   const bool by_cpu = pace.off_cpu < cpu_tolerance;
   std::optional<Seconds> slice =
@@ -290,9 +319,9 @@ void ProgramDriver::take_round(const std::vector<std::size_t>& sides, Pace& pace
 /// alone.
 void ProgramDriver::add_long_run(const std::vector<std::size_t>& sides, const Pace& pace,
                                  CaseJob& job) {
-  constexpr double cpu_tolerance = 0.1;
+  constexpr double wide_tolerance = 0.1;
   const bool is_sliced =
-      abilities().interleaves && sides.size() > 1 && pace.off_cpu < cpu_tolerance;
+      abilities().interleaves && sides.size() > 1 && pace.off_cpu < wide_tolerance;
   const double slowed =
       is_sliced && !is_timed_by_cpu(job.name) ? static_cast<double>(sides.size()) : 1;
   const Launches launches = launch(sides, {{job.name}, slowed * sides_.back().min_time, 1},

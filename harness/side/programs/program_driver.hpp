@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "base/process/time_slices.hpp"
 #include "formats/benchmark_rows.hpp"
 #include "side/kinds.hpp"
@@ -60,8 +61,7 @@ class ProgramDriver : public Driver {
            const std::vector<CaseJob*>& jobs, const Proceed& proceed) override;
   void touch_cases(std::size_t side, const std::vector<std::string>& names,
                    Clock::time_point deadline) override;
-  std::optional<std::map<std::string, double>> time_in_one_launch(
-      std::size_t side, const std::vector<std::string>& names) override;
+  std::optional<SecondsByCase> time_in_one_launch(const std::vector<std::string>& names) override;
 
  private:
   /// This holds what a first launch of each side, alone, has shown of a case.
@@ -103,6 +103,8 @@ class ProgramDriver : public Driver {
   Method method_;
   MakeLaunch make_launch_;
   std::map<std::string, Pace> paces_;
+  /// In one launch of the suite, these sides of each case have shown a time that is their CPU time.
+  std::map<std::string, std::set<std::size_t>> on_cpu_;
 };
 
 }  // namespace lockstep
