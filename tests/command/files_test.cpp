@@ -96,7 +96,8 @@ TEST_F(TimedFiles, WhatGoogleBenchmarkAndHyperfinePrintIsRead) {
   }
   if (!sh("command -v hyperfine").output.ends_with("hyperfine\n"))
     GTEST_SKIP() << "hyperfine is not installed";
-  ASSERT_THAT(sh("hyperfine --runs 3 'sleep 0.02' --export-json h.json --export-csv h.csv > h.txt"),
+  ASSERT_THAT(sh("hyperfine --warmup 2 --runs 20 'sleep 0.02' --export-json h.json --export-csv "
+                 "h.csv > h.txt"),
               Exits(0));
   for (const char* other : {"h.csv", "h.txt"}) {
     EXPECT_THAT(

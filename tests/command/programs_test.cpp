@@ -59,15 +59,18 @@ TEST_F(TimedPrograms, OtherwiseItIsWallTimeOrTheUsersExpression) {
 
 TEST_F(TimedPrograms, TimeSlicesStopWholeTrees) {
   // Each line of work checks that the other side's is stopped, in a session of its own as ranks
-  // are.
+  // are. A process that was sent SIGSTOP shows as running until it gets a CPU, so the signal
+  // counts.
   scratch_.write("watch", R"(echo $$ > $1.pid; ./spin $3
-    [ -s $2.pid ] && cut -d' ' -f3 /proc/$(cat $2.pid)/stat >> states
+    status=/proc/$(cat $2.pid 2>/dev/null)/status
+    [ -s $2.pid ] && awk '/^State:.T|^ShdPnd:.*[4-7c-f]....$/ { state = "T" } END { print state "." }' \
+      $status $status >> states
     ./spin $3; rm $1.pid)");
   EXPECT_THAT(lockstep("compare --commands 'setsid -w sh watch a b 1' 'setsid -w sh watch b a 4' "
                        "--time-slice --threshold 20% --budget 120s"),
               AllOf(Exits(1), Says("In time slices")));
   EXPECT_THAT(split(scratch_.read("states"), '\n'),
-              AllOf(::testing::SizeIs(::testing::Ge(5)), ::testing::Each("T")));
+              AllOf(::testing::SizeIs(::testing::Ge(5)), ::testing::Each("T.")));
   EXPECT_EQ(json()["alternated"], false);
 }
 
