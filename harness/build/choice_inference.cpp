@@ -213,15 +213,11 @@ class Inference {
         }))
       return;
     Properties fullest;
-    for (const std::string& line :
-         split(run_to_end({{"cmake", "-S", source, "--list-presets"}}).output, '\n')) {
-      const std::vector<std::string> parts = split(line, '"');
-      const Properties values = parts.size() < 2
-                                    ? Properties()
-                                    : preset_variables(source, parts[1]).value_or(Properties());
+    for (const std::string& preset : preset_names(source)) {
+      const Properties values = preset_variables(source, preset).value_or(Properties());
       if (values.size() <= fullest.size() || !are_todays(values)) continue;
       fullest = values;
-      inferred_.preset = parts[1];
+      inferred_.preset = preset;
     }
     take(fullest);
   }

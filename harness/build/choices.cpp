@@ -151,6 +151,16 @@ Choices noted_choices(const CMakeCache& cache, const fs::path& root) {
   return choices;
 }
 
+std::vector<std::string> preset_names(const fs::path& source) {
+  std::vector<std::string> names;
+  for (const std::string& line :
+       split(run_to_end({{"cmake", "-S", source, "--list-presets"}}).output, '\n')) {
+    if (const std::vector<std::string> parts = split(line, '"'); parts.size() > 1)
+      names.push_back(parts[1]);
+  }
+  return names;
+}
+
 std::optional<Properties> preset_variables(const fs::path& source, const std::string& preset) {
   static const RE2 variable(R"re(\s+(\w+)(?::\w+)?="(.*)")re");
   const Outcome shown = run_to_end({{"cmake", "-S", source, "--preset=" + preset, "-N"}});

@@ -39,6 +39,8 @@ std::string describe(const Choices& choices, const std::optional<Repository>& re
 /// seen them.
 Choices noted_choices(const CMakeCache& cache, const fs::path& root);
 
+std::vector<std::string> preset_names(const fs::path& source);
+
 /// Gives the cache variables that a preset sets, or nothing if the project has no such preset.
 std::optional<Properties> preset_variables(const fs::path& source, const std::string& preset);
 

@@ -29,8 +29,7 @@ std::vector<Difference> differences(const Properties& old_facts, const Propertie
 std::vector<Difference> differences(const Fingerprint& old_print, const Fingerprint& new_print) {
   std::vector<Difference> found = differences(flatten(old_print), flatten(new_print));
   // A worker says more of itself than can be seen of a program from outside.
-  const bool is_mixed =
-      (old_print.shape == Shape::of_unlinked()) != (new_print.shape == Shape::of_unlinked());
+  const bool is_mixed = (old_print.shape.nodes == 0) != (new_print.shape.nodes == 0);
   std::erase_if(found, [&](const Difference& change) {
     if (is_mixed && !change.name.starts_with("env.") &&
         (change.name == "shape" || change.name.starts_with("library.") ||

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <climits>
 
+#include <fmt/ranges.h>
+#include <ranges>
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "build/choice_inference.hpp"
@@ -70,7 +72,7 @@ std::optional<fs::path> replaced_by(const fs::path& name, const Repository& repo
 }
 
 /// A file that CMake was given comes from the commit, under the name that it has there. If the
-/// commit lacks it, today's is the user's choice.
+/// commit lacks it, today's is taken for the user's choice at first.
 void take_from_commit(const std::string& path, const ProjectTree& project, BuildRequest& request) {
   constexpr std::string_view prefix = "{checkout}/";
   if (!path.starts_with(prefix) || !fs::is_regular_file(expand(path, project.root))) return;
@@ -91,8 +93,16 @@ BuildRequest request_for(const std::string& commit, const FromCommit& source,
   BuildRequest request{commit, project.recipe, {}, Submodules::as_here};
   if (!project.recipe.command.empty()) return request;
 
-  request.recipe.cmake_options = source.further_options;
+  const OtherChoices& other = source.other_choices;
+  request.recipe.cmake_options = other.options;
   Choices& choices = request.choices = infer_choices(project, commit, policy);
+  const auto is_dropped = [&](const std::string& file) {
+    return other.dropped_files.contains(file);
+  };
+  std::erase_if(choices.initial_caches, is_dropped);
+  std::erase_if(choices.options, [&](const auto& option) { return is_dropped(option.second); });
+  if (other.preset) choices.preset = *other.preset;
+
   const fs::path source_dir = project.recipe.source_dir;
   std::vector<std::string> files = choices.initial_caches;
   if (choices.options.contains("CMAKE_TOOLCHAIN_FILE"))
@@ -128,12 +138,56 @@ Properties changed_defaults(const CommitTree& tree) {
   return changed;
 }
 
+/// Gives the one preset that the change has removed, which it has probably renamed.
+std::string replaced_preset(const fs::path& old_source, const fs::path& todays_source) {
+  std::vector<std::string> gone = preset_names(old_source);
+  for (const std::string& name : preset_names(todays_source)) std::erase(gone, name);
+  return gone.size() == 1 ? gone.front() : "";
+}
+
+/// If both sides got a toolchain file, an initial cache or a preset that the change adds, what it
+/// does would not be measured.
+std::optional<OtherChoices> without_additions(const CommitTree& tree) {
+  const BuildRequest& request = tree.request();
+  const ProjectTree& today = tree.today();
+  OtherChoices other;
+  std::vector<std::string> names;
+  for (const auto& [name, content] : request.untracked) {
+    if (!today.repository.value().tracked_files().contains(today.root / name)) continue;
+    other.dropped_files.insert("{checkout}/" + name);
+    names.push_back(name);
+  }
+  const std::string& preset = request.choices.preset;
+  const fs::path source =
+      tree.checkout() / request.old_source_dir.value_or(today.recipe.source_dir);
+  if (!preset.empty() && !preset_variables(source, preset)) {
+    other.preset = replaced_preset(source, today.root / today.recipe.source_dir);
+    names.push_back("the preset " + preset);
+  }
+  if (names.empty()) return std::nullopt;
+
+  // Without a type, the old side would not be optimised, and any change would pass.
+  const std::string type = cmake_cache_value(today.build_folder, "CMAKE_BUILD_TYPE");
+  if (!type.empty()) other.options["CMAKE_BUILD_TYPE"] = type;
+  other.doubt = "The change adds " + join(names, " and ") + ", which your build uses.";
+  other.reading = other.preset.value_or("").empty()
+                      ? "the old side is configured without that"
+                      : "the old side has its own preset " + other.preset.value_or("");
+  return other;
+}
+
 void note_configuration(OldCommit& old, const CommitTree& tree) {
   const Choices& choices = tree.request().choices;
   if (tree.build_folder().empty()) return;
   old.configuration = describe(choices, tree.today().repository);
   const Properties changed = changed_defaults(tree);
-  if (!choices.is_complete) old.possible_choices = changed;
+  if (!choices.is_complete && !changed.empty()) {
+    old.other_choices.push_back({fmt::format("The build folder does not tell whether you chose {}.",
+                                             fmt::join(changed | std::views::keys, ", ")),
+                                 "you did", changed});
+  }
+  const std::optional<OtherChoices> without = without_additions(tree);
+  if (without) old.other_choices.push_back(*without);
   std::vector<std::string> parts;
   for (const auto& [name, value] : changed) {
     const auto shown = [&, &name = name](const std::string& each) {
@@ -148,9 +202,9 @@ void note_configuration(OldCommit& old, const CommitTree& tree) {
     old.notes.emplace_back(
         fmt::format("The old side got its own {} for {}.", fs::path(earlier).string(), name));
   for (const auto& [name, content] : tree.request().untracked) {
+    if (without && without->dropped_files.contains("{checkout}/" + name)) continue;
     old.notes.emplace_back(fmt::format(
-        "The old commit has no {}, so both sides got today's, and its effect is not measured.",
-        name));
+        "git does not track {}, so it counts as your choice, and both sides got it.", name));
   }
 }
 

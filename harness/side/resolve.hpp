@@ -64,7 +64,7 @@ struct FromCommit {
   std::string gate{};  ///< This check is the CTest gate of that name.
   std::map<std::string, std::string> dropped_gates{};  ///< See Rules.
 
-  Properties further_options{};  ///< CMake gets these too, unless the user has chosen otherwise.
+  OtherChoices other_choices{};
 
   /// The commit's own rules can widen the selection. So this is asked once the commit is built.
   std::function<Selection(const Side& built)> selection_for{};

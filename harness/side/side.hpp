@@ -22,6 +22,16 @@ namespace lockstep {
 class CommitTree;
 struct SideKind;
 
+/// It is not always known whether a setting is the user's choice or a part of the change. This is
+/// another way in which the user may have configured the old commit.
+struct OtherChoices {
+  std::string doubt;     ///< A sentence says what is not known.
+  std::string reading;   ///< A clause says what this way takes for true.
+  Properties options{};  ///< CMake gets these too, unless the user has chosen otherwise.
+  std::set<std::string> dropped_files{};  ///< CMake does not get these files of the repository.
+  std::optional<std::string> preset{};    ///< It replaces the user's. It is empty for none.
+};
+
 /// This says what a change has done to the project, as far as the build of the old commit shows it.
 struct OldCommit {
   std::string hash;
@@ -32,8 +42,7 @@ struct OldCommit {
   std::vector<CTestGate> lost_gates{};
   std::string configuration{};  ///< CMake has configured the commit with this command.
 
-  /// The change gives these settings new defaults, which the user may also have asked for.
-  Properties possible_choices{};
+  std::vector<OtherChoices> other_choices{};
   Notes notes{};
 };
 

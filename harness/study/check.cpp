@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <fmt/format.h>
 #include "base/process/console.hpp"
 #include "base/text.hpp"
 #include "measure/network.hpp"
@@ -85,12 +86,12 @@ Experiment for_new_program(Experiment experiment) {
   return experiment;
 }
 
-/// `options` go to the old side's CMake, and `possible_choices` gets that side's.
+/// `others` starts empty, and gets the other ways to configure the old side. `way` is one of those.
 Comparison compare_with_commit(const Side& today, const CheckRequest& request,
-                               const Properties& options, Properties& possible_choices) {
+                               std::vector<OtherChoices>& others, const OtherChoices& way = {}) {
   SideSpec spec = request.old_side;
   auto& source = std::get<FromCommit>(spec.source);
-  source.further_options = options;
+  source.other_choices = way;
   Notes notes;
   GateTerms terms(for_new_program(request.experiment), std::nullopt, {});
   source.today = &today;
@@ -105,10 +106,9 @@ Comparison compare_with_commit(const Side& today, const CheckRequest& request,
   const OldCommit& commit = old_side.commit.value();
   terms.learn_old_cases(old_side.cases);
 
-  possible_choices = commit.has_program ? commit.possible_choices : Properties();
-  Comparison comparison =
-      compare_sides(old_side, today, terms.experiment(),
-                    {.questions = options.empty() && possible_choices.empty() ? 1 : 2});
+  if (others.empty() && commit.has_program) others = commit.other_choices;
+  Comparison comparison = compare_sides(old_side, today, terms.experiment(),
+                                        {.questions = 1 + static_cast<int>(others.size())});
   terms.report(comparison, old_side);
   comparison.against = commit.hash;
   comparison.configuration = commit.configuration;
@@ -119,31 +119,27 @@ Comparison compare_with_commit(const Side& today, const CheckRequest& request,
   return comparison;
 }
 
-/// Where it is not known whether the user chose a setting that is now the default, the change has
-/// to pass either way.
+/// Where it is not known whether a setting is the user's choice or the change's, the change has to
+/// pass either way.
 Comparison check_commit(const Side& today, const CheckRequest& request) {
-  Properties options;
-  Comparison by_defaults = compare_with_commit(today, request, {}, options);
-  const Verdict verdict = overall_verdict(by_defaults);
-  if (options.empty() || verdict <= Verdict::slower) return by_defaults;
-
-  std::vector<std::string> names;
-  for (const auto& option : options) names.push_back(option.first);
-  const std::string doubt =
-      "The build folder does not tell whether you chose " + join(names, ", ") + ".";
-  announce(doubt + " So the old side is also built with today's values.");
-  try {
-    Properties none;
-    Comparison by_choice = compare_with_commit(today, request, options, none);
-    const bool is_worse =
-        overall_verdict(by_choice) < verdict || has_row(by_choice, fails_undecided);
-    if (!is_worse || overall_verdict(by_choice) > Verdict::undecided) return by_defaults;
-    by_choice.notes.emplace_back(doubt + " This is the result if you did.");
-    return by_choice;
-  } catch (const BuildError& error) {
-    if (error.build->state == Build::State::missing) throw;
-    return by_defaults;  // No one can have chosen what did not build.
+  std::vector<OtherChoices> others;
+  Comparison worst = compare_with_commit(today, request, others);
+  for (const OtherChoices& way : others) {
+    const Verdict verdict = overall_verdict(worst);
+    if (verdict <= Verdict::slower) break;
+    announce(fmt::format("{} So it also has to pass if {}.", way.doubt, way.reading));
+    try {
+      Comparison other = compare_with_commit(today, request, others, way);
+      const bool is_worse = overall_verdict(other) < verdict || has_row(other, fails_undecided);
+      if (!is_worse || overall_verdict(other) > Verdict::undecided) continue;
+      other.notes.emplace_back(fmt::format("{} This is the result if {}.", way.doubt, way.reading));
+      worst = std::move(other);
+    } catch (const BuildError& error) {
+      // No one can have configured the commit in a way that does not build.
+      if (error.build->state == Build::State::missing) throw;
+    }
   }
+  return worst;
 }
 
 }  // namespace
@@ -159,8 +155,14 @@ std::string build_old_sides(const Side& today, const CheckRequest& request) {
   if (auto* source = std::get_if<FromCommit>(&spec.source)) {
     source->today = &today;
     const Side built = resolve(spec, Stage::built);
-    source->further_options = built.commit.value().possible_choices;
-    if (!source->further_options.empty()) resolve(spec, Stage::built);
+    for (const OtherChoices& way : built.commit.value().other_choices) {
+      source->other_choices = way;
+      try {
+        resolve(spec, Stage::built);
+      } catch (const BuildError& error) {
+        announce(fmt::format("The commit does not build if {}.", way.reading));
+      }
+    }
     return "The cache has " + built.description + ".\n";
   }
   auto& source = std::get<FromBaseline>(spec.source);

@@ -59,10 +59,40 @@ TEST_P(Choices, AToolchainFileIsTheCommitsOwnBesideFlagsFromTheEnvironment) {
       "CXXFLAGS=\"$CXXFLAGS -DUSERS=3\""));
 }
 
-TEST_P(Choices, AToolchainFileThatTheCommitLacksIsNamed) {
-  EXPECT_THAT(check_change("touch file", "echo 'set(CMAKE_CXX_FLAGS_INIT -O1)' > new.cmake",
-                           "--toolchain new.cmake"),
-              AllOf(Exits(0), Says("The old commit has no new.cmake")));
+TEST_P(Choices, AToolchainFileThatTheChangeAddsIsMeasured) {
+  const Finished finished =
+      check_change("touch file", "echo 'set(CMAKE_CXX_FLAGS_INIT -DFACTOR=2)' > new.cmake",
+                   "--toolchain new.cmake");
+  expect_twice_the_time(finished);
+  EXPECT_THAT(finished, Says("The change adds new.cmake"));
+}
+
+TEST_P(Choices, AFileThatTheChangeAddsHidesNoSlowdownOfTheSources) {
+  expect_twice_the_time(check_change(
+      "touch file",
+      "echo 'set(CMAKE_CXX_FLAGS_INIT -DFACTOR=0.5)' > new.cmake && set_to COST '2 * FACTOR'",
+      "--toolchain new.cmake"));
+}
+
+TEST_P(Choices, AToolchainFileThatGitIgnoresIsTheUsers) {
+  EXPECT_THAT(check_change("echo own.cmake >> .gitignore",
+                           "touch file && echo 'set(CMAKE_CXX_FLAGS_INIT -DFACTOR=2)' > own.cmake",
+                           "--toolchain own.cmake"),
+              AllOf(Exits(0), Says("git does not track own.cmake")));
+}
+
+TEST_P(Choices, AnInitialCacheThatTheChangeAddsIsMeasured) {
+  expect_twice_the_time(
+      check_change("touch file",
+                   R"(echo 'set(CMAKE_CXX_FLAGS_RELEASE -DFACTOR=2 CACHE STRING "")' > host.cmake)",
+                   "-C host.cmake -DCMAKE_BUILD_TYPE=Release"));
+}
+
+TEST_P(Choices, APresetThatTheChangeRenamesIsTheCommitsOwn) {
+  scratch_.write("project/CMakePresets.json", R"({"version": 3, "configurePresets": [{"name": "ci",
+    "cacheVariables": {"CMAKE_CXX_FLAGS_RELEASE": "-DFACTOR=0.25", "CMAKE_BUILD_TYPE": "Release"}}]})");
+  expect_twice_the_time(check_change(
+      "true", R"(sed -i 's/=0.25/=0.5/; s/"ci"/"gate"/' CMakePresets.json)", "--preset gate"));
 }
 
 TEST_P(Choices, AnInitialCacheIsTheCommitsOwn) {
