@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include <array>
 #include "base/process/process.hpp"
 #include "base/text.hpp"
 #include "store/cache.hpp"

@@ -6,6 +6,7 @@
 #include "measure/engine.hpp"
 #include "model/comparison.hpp"
 #include "model/experiment.hpp"
+#include "side/side.hpp"
 
 namespace lockstep {
 

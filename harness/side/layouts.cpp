@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/elf.hpp"
 #include "base/process/console.hpp"
 #include "base/text.hpp"
 #include "build/layouts.hpp"

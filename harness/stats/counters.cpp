@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <cmath>
 #include "stats/estimate.hpp"
 
 namespace lockstep::stats {

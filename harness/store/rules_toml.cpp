@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "base/process/pattern.hpp"
 #include "base/text.hpp"
 #include "model/quantities.hpp"
