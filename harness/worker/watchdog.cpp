@@ -11,6 +11,8 @@
 #include <cstdlib>
 #include <string_view>
 
+#include <algorithm>
+#include <span>
 #include "base/error.hpp"
 #include "base/symbols.hpp"
 #include "worker/protocol/messages.hpp"
@@ -20,14 +22,15 @@ namespace {
 
 std::array<void*, 128> frames;
 std::atomic<int> frame_count;
+std::atomic<void*> handler_return;
 
 void take_backtrace(int /*signal*/) {
+  handler_return = __builtin_return_address(0);
   frame_count = ::backtrace(frames.data(), frames.size());
 }
 
 /// The launch is about to be ended, so taking a signal from the program does no harm.
 std::vector<CodePlace> stack_of(pthread_t thread) {
-  constexpr int frames_of_handler = 2;
   take_backtrace(0);  // The first call loads a library, which a signal handler must not.
   frame_count = 0;
   std::signal(SIGURG, take_backtrace);
@@ -37,9 +40,12 @@ std::vector<CodePlace> stack_of(pthread_t thread) {
   }
   OwnSymbols symbols;
   std::vector<CodePlace> stack;
-  for (int i = frames_of_handler; i < frame_count; ++i) {
+  // The handler's own frames come first, and a sanitizer adds to them.
+  const std::span all(frames.data(), static_cast<std::size_t>(frame_count.load()));
+  const auto last_own = std::ranges::find(all, handler_return.load());
+  for (void* frame : std::span(last_own == all.end() ? all.begin() : last_own + 1, all.end())) {
     // An address to return to may lie just past its function.
-    const auto address = reinterpret_cast<std::uintptr_t>(frames.at(static_cast<std::size_t>(i)));
+    const auto address = reinterpret_cast<std::uintptr_t>(frame);
     stack.push_back(symbols.place_of(address - (stack.empty() ? 0 : 1)));
   }
   return stack;
