@@ -41,6 +41,25 @@ const Properties& variables_of_flags() {
   return variables;
 }
 
+/// Gives the flags less a part of them, which may stand before the rest, after it, or around it.
+/// Gives nothing if they lack that part.
+std::optional<std::string> flags_without(const std::string& flags, const std::string& part) {
+  const std::string all = " " + join(split(flags, ' '), " ") + " ";
+  const std::string own = " " + join(split(part, ' '), " ") + " ";
+  if (trim(own).empty()) return trim(all);
+  if (all.find(own) != std::string::npos) {
+    std::string rest = all;
+    while (rest.find(own) != std::string::npos) rest = replace_all(rest, own, " ");
+    return trim(rest);
+  }
+  for (std::size_t end = 1; end < own.size() && own.size() < all.size(); ++end) {
+    if (own[end] == ' ' && all.starts_with(own.substr(0, end + 1)) &&
+        all.ends_with(own.substr(end)))
+      return trim(all.substr(end, all.size() - own.size()));
+  }
+  return std::nullopt;
+}
+
 Choices choices_with(const Inferred& inferred, Choices choices, const CMakeCache& today,
                      const fs::path& root) {
   if (!inferred.preset.empty()) choices.preset = inferred.preset;
@@ -50,10 +69,8 @@ Choices choices_with(const Inferred& inferred, Choices choices, const CMakeCache
   for (const std::string& name : inferred.options)
     choices.options[name] = with_checkout(today.value(name), root);
   for (const auto& [name, projects_part] : inferred.flags) {
-    const std::string& variable = variables_of_flags().at(name);
-    choices.flags[variable] = with_checkout(trim(environment_value(variable.c_str()) + " " +
-                                                 replace_all(today.value(name), projects_part, "")),
-                                            root);
+    choices.flags[variables_of_flags().at(name)] =
+        with_checkout(flags_without(today.value(name), projects_part).value_or(""), root);
   }
   choices.options["CMAKE_GENERATOR"] = today.value("CMAKE_GENERATOR");
   for (const std::string& option : split(today.value("LOCKSTEP_REBUILD_OPTIONS"), ';')) {
@@ -248,6 +265,17 @@ class Inference {
     }
   }
 
+  /// Gives what the project or its toolchain file adds to an entry of flags, if today's has that
+  /// too. The variable may have had another value when today's build was configured.
+  std::optional<std::string> projects_flags(const std::string& name, const CMakeCache& copy) const {
+    if (!variables_of_flags().contains(name)) return std::nullopt;
+    const std::string given = environment_value(variables_of_flags().at(name).c_str());
+    const std::string own = flags_without(copy.value(name), given).value_or(copy.value(name));
+    // Where all commands are known, only the variable can have brought the rest.
+    if (own.empty() && !noted_.is_complete) return std::nullopt;
+    return flags_without(today_.value(name), own) ? std::optional(own) : std::nullopt;
+  }
+
   /// Takes the entries that the copy has otherwise for choices, and says whether there were any. An
   /// entry that it lacks may come with one of those, so these wait until no other is left.
   bool add_differences(bool takes_all) {
@@ -268,13 +296,11 @@ class Inference {
     if (different.empty() || takes_all) different.merge(lacking);
 
     for (const std::string& name : different) {
-      const std::string own = trim(copy.value(name));
-      const bool adds_to_flags = variables_of_flags().contains(name) && !own.empty() &&
-                                 today_.value(name).find(own) != std::string::npos;
+      const std::optional<std::string> own = projects_flags(name, copy);
       if (inferred_.options.erase(name) > 0) {
         settled_.insert(name);  // The project overrides it, as with the date.
-      } else if (adds_to_flags && !inferred_.flags.contains(name)) {
-        inferred_.flags[name] = own;
+      } else if (own && !inferred_.flags.contains(name)) {
+        inferred_.flags[name] = *own;
       } else {
         inferred_.flags.erase(name);
         inferred_.options.insert(name);

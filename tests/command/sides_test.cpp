@@ -59,6 +59,13 @@ TEST_P(Choices, AToolchainFileIsTheCommitsOwnBesideFlagsFromTheEnvironment) {
       "CXXFLAGS=\"$CXXFLAGS -DUSERS=3\""));
 }
 
+TEST_P(Choices, FlagsThatTheEnvironmentHasOnlyNowChangeNothing) {
+  expect_twice_the_time(check_change(
+      R"(export CXXFLAGS="$CXXFLAGS -DOTHER" && set_to COST 'FACTOR * USERS')",
+      R"(at_top 'set(CMAKE_CXX_FLAGS "-DFIRST ${CMAKE_CXX_FLAGS} -DFACTOR=2" CACHE STRING "" FORCE)')",
+      "", R"(CXXFLAGS="${CXXFLAGS% *} -DUSERS=3")"));
+}
+
 TEST_P(Choices, AToolchainFileThatTheChangeAddsIsMeasured) {
   const Finished finished =
       check_change("touch file", "echo 'set(CMAKE_CXX_FLAGS_INIT -DFACTOR=2)' > new.cmake",
