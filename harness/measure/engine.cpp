@@ -109,7 +109,7 @@ class Engine {
       }
       show_status(fmt::format(
           "{:.0f} s, {}, {} of {} open: {}", stopwatch_(),
-          next.kind == JobKind::long_run ? "a stretch" : fmt::format("round {}", next.rounds + 1),
+          next.kind == JobKind::long_run ? "a long run" : fmt::format("round {}", next.rounds + 1),
           open, counted(cases_.size(), "case"), next.name));
       return true;
     };
