@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <span>
 #include "base/error.hpp"
+#include "base/signal_context.hpp"
 #include "base/symbols.hpp"
 #include "worker/protocol/messages.hpp"
 
@@ -22,18 +23,22 @@ namespace {
 
 std::array<void*, 128> frames;
 std::atomic<int> frame_count;
-std::atomic<void*> handler_return;
+std::atomic<std::uintptr_t> interrupted;
 
-void take_backtrace(int /*signal*/) {
-  handler_return = __builtin_return_address(0);
+void take_backtrace(int /*signal*/, siginfo_t* /*details*/, void* context) {
+  interrupted = interrupted_address(*static_cast<ucontext_t*>(context));
   frame_count = ::backtrace(frames.data(), frames.size());
 }
 
 /// The launch is about to be ended, so taking a signal from the program does no harm.
 std::vector<CodePlace> stack_of(pthread_t thread) {
-  take_backtrace(0);  // The first call loads a library, which a signal handler must not.
+  ::backtrace(frames.data(),
+              1);  // The first call loads a library, which a signal handler must not.
   frame_count = 0;
-  std::signal(SIGURG, take_backtrace);
+  struct sigaction action {};
+  action.sa_sigaction = take_backtrace;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  ::sigaction(SIGURG, &action, nullptr);
   ::pthread_kill(thread, SIGURG);
   for (int waits = 0; frame_count == 0 && waits < 200; ++waits) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
@@ -42,11 +47,11 @@ std::vector<CodePlace> stack_of(pthread_t thread) {
   std::vector<CodePlace> stack;
   // The handler's own frames come first, and a sanitizer adds to them.
   const std::span all(frames.data(), static_cast<std::size_t>(frame_count.load()));
-  const auto last_own = std::ranges::find(all, handler_return.load());
-  for (void* frame : std::span(last_own == all.end() ? all.begin() : last_own + 1, all.end())) {
+  const auto address_of = [](void* frame) { return reinterpret_cast<std::uintptr_t>(frame); };
+  const auto first = std::ranges::find(all, interrupted.load(), address_of);
+  for (void* frame : first == all.end() ? all : std::span(first, all.end())) {
     // An address to return to may lie just past its function.
-    const auto address = reinterpret_cast<std::uintptr_t>(frame);
-    stack.push_back(symbols.place_of(address - (stack.empty() ? 0 : 1)));
+    stack.push_back(symbols.place_of(address_of(frame) - (stack.empty() ? 0 : 1)));
   }
   return stack;
 }

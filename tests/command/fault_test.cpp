@@ -75,9 +75,10 @@ TEST_F(Fault, AHangTimesOut) {
 }
 
 TEST_F(Fault, AHangShowsTheStack) {
-  EXPECT_THAT(
-      with_fault("hang-turn").output,
-      ::testing::ContainsRegex("The stack:\n +pause in libc[^\n]*\n +(hang|misbehave|scripted)\n"));
+  // The thread sanitizer has a wrapper of its own around pause.
+  EXPECT_THAT(with_fault("hang-turn").output,
+              ::testing::ContainsRegex("The stack:\n +pause in libc[^\n]*\n( +pause in "
+                                       "libtsan[^\n]*\n)? +(hang|misbehave|scripted)\n"));
 }
 
 TEST_F(Fault, AWrongAnswerFails) {

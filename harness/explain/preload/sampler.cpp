@@ -18,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/signal_context.hpp"
 #include "base/symbols.hpp"
 #include "base/text.hpp"
 #include "explain/preload/calls.hpp"
@@ -134,17 +135,6 @@ _Unwind_Reason_Code visit_frame(_Unwind_Context* frame, void* argument) {
                          (home->is_runtime ? module->is_runtime : module == home);
   (is_within ? stack.entry : stack.outer) = address - 1;
   return is_within && depth < deepest_stack ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
-/// Gives 0 on a processor whose registers are not known here.
-std::uintptr_t interrupted_address([[maybe_unused]] const ucontext_t& context) {
-#ifdef __x86_64__
-  return static_cast<std::uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
-#elif defined(__aarch64__)
-  return context.uc_mcontext.pc;
-#else
-  return 0;
-#endif
 }
 
 void take_sample(int /*signal*/, siginfo_t* signal, void* context) {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <ucontext.h>
+
+#include <cstdint>
+
+namespace lockstep {
+
+/// Gives the instruction at which a signal came, or 0 on a processor whose registers are not known
+/// here.
+inline std::uintptr_t interrupted_address([[maybe_unused]] const ucontext_t& context) {
+#ifdef __x86_64__
+  return static_cast<std::uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
+#elif defined(__aarch64__)
+  return context.uc_mcontext.pc;
+#else
+  return 0;
+#endif
+}
+
+}  // namespace lockstep
