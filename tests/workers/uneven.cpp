@@ -32,7 +32,7 @@ double number(const char* name, const char* fallback = "0") {
 
 /// About so many microseconds, in a chain that no placement can speed up.
 [[gnu::noinline]] void work(double microseconds) {
-  static double x = 0.3;
+  thread_local double x = 0.3;
   for (long left = std::lround(530 * microseconds); left > 0; --left) x = 3.9 * x * (1 - x);
   benchmark::DoNotOptimize(x);
 }
