@@ -92,6 +92,13 @@ void require_hardware(Side& side) {
   side.fingerprint.shape.backend += " with a cold cache";  // That gives it baselines of its own.
 }
 
+judge::Pairing::Kind pairing_of(const Side& before, const Side& after) {
+  using enum judge::Pairing::Kind;
+  if (!before.figures) return lock_step;
+  if (!after.figures) return since_baseline;
+  return after.figures->cases.empty() ? untimed : separate_runs;
+}
+
 std::unique_ptr<Driver> driver_for(DriverSetup setup) {
   const SideKind* last = std::ranges::max(setup.sides, {}, &Side::kind).kind;
   for (const Side& side : setup.sides) {

@@ -7,6 +7,7 @@
 #include "model/experiment.hpp"
 #include "side/driver.hpp"
 #include "side/side.hpp"
+#include "stats/compare.hpp"
 
 namespace lockstep {
 
@@ -36,6 +37,13 @@ Side probe(const LaunchSpec& launch);
 
 /// Throws if the side lacks the hardware that timing it takes.
 void require_hardware(Side& side);
+
+/// Says how the figures of two sides can be paired. Only sides in `lock_step` can share a driver.
+judge::Pairing::Kind pairing_of(const Side& before, const Side& after);
+
+inline bool can_run_in_lock_step(const Side& before, const Side& after) {
+  return pairing_of(before, after) == judge::Pairing::Kind::lock_step;
+}
 
 /// Gives the driver that suits all the sides. Throws if none does.
 std::unique_ptr<Driver> driver_for(DriverSetup setup);

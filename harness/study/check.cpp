@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "measure/network.hpp"
 #include "side/baselines.hpp"
+#include "side/kinds.hpp"
 #include "side/recorded_side.hpp"
 #include "study/gate_terms.hpp"
 #include "study/stored_figures.hpp"
@@ -55,18 +56,20 @@ Comparison check_baseline(const Side& today, const CheckRequest& request) {
   const Side old_side = resolve(spec);
   terms.learn_old_cases(old_side.cases);
 
+  const judge::Pairing::Kind pairing = pairing_of(old_side, today);
+  const bool is_live = pairing == judge::Pairing::Kind::lock_step;
   if (!found.is_of_this_hardware) {
     notes.emplace_back(found.stored.path.string() +
                        " is from other hardware, so its figures say nothing about this system.");
-    if (old_side.figures)
+    if (!is_live)
       throw Error(ExitCode::absent, notes.back().text,
                   "Record one here: " + request.record_command);
   }
   Comparison comparison =
-      found.is_of_this_hardware && !old_side.figures
+      found.is_of_this_hardware && is_live
           ? ask_both_questions(old_side, today, source, terms.experiment(), request)
           : compare_sides(old_side, today, terms.experiment(), request.scope);
-  if (old_side.figures && !today.figures) {
+  if (pairing == judge::Pairing::Kind::since_baseline) {
     comparison.stored_role = StoredFigures(baseline, terms.experiment(), request.scope.drifts, 1)
                                  .describe(StoredRole::alone, baseline.run);
     comparison.notes.emplace_back(

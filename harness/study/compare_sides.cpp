@@ -87,16 +87,11 @@ std::vector<Finding> kernels_named(const std::vector<Finding>& all,
   return rows;
 }
 
-Comparison compare_figures(const Run& before, const Run& after, const Experiment& experiment,
+Comparison compare_kernels(const Run& before, const Run& after, const Experiment& experiment,
                            const Scope& scope) {
-  const auto& [selection, method, rules] = experiment;
-  if (!after.cases.empty()) {
-    return judge::compare_separate_runs(selected(before, selection), selected(after, selection),
-                                        rules, scope.noise, scope.drifts);
-  }
-  Comparison comparison = judge::compare(before, after, {Pairing::Kind::untimed}, rules);
+  Comparison comparison = judge::compare(before, after, {Pairing::Kind::untimed}, experiment.rules);
   if (scope.names.empty()) {
-    keep_selected_kernels(comparison.cases, after.name, selection);
+    keep_selected_kernels(comparison.cases, after.name, experiment.selection);
   } else {
     comparison.cases = kernels_named(comparison.cases, scope.names);
   }
@@ -119,6 +114,22 @@ Comparison compare_with_figures(const Run& stored, const Side& after, const Expe
   if (experiment.rules.memory_limit)
     comparison.memory.set_verdict(Verdict::undecided);  // No peak is stored.
   return comparison;
+}
+
+Comparison compare_apart(const Side& before, const Side& after, const Experiment& experiment,
+                         const Scope& scope) {
+  const Run& stored = before.figures.value();
+  const Selection& selection = experiment.selection;
+  switch (pairing_of(before, after)) {
+    case Pairing::Kind::separate_runs:
+      return judge::compare_separate_runs(selected(stored, selection),
+                                          selected(after.figures.value(), selection),
+                                          experiment.rules, scope.noise, scope.drifts);
+    case Pairing::Kind::untimed:
+      return compare_kernels(stored, after.figures.value(), experiment, scope);
+    default:
+      return compare_with_figures(stored, after, experiment, scope);
+  }
 }
 
 Comparison screen(const std::vector<Side>& pair, const std::string& name, double boundary,
@@ -179,11 +190,9 @@ std::vector<SideComparison> compare_sides(const std::vector<Side>& sides,
                                           const Experiment& experiment, const Scope& scope) {
   const Side& old_side = sides.front();
   std::vector<SideComparison> all;
-  if (const std::optional<Run>& before = old_side.figures) {
+  if (!can_run_in_lock_step(old_side, sides.back())) {
     for (const Side& side : std::span(sides).subspan(1)) {
-      all.push_back({side.figures ? compare_figures(*before, *side.figures, experiment, scope)
-                                  : compare_with_figures(*before, side, experiment, scope),
-                     *before});
+      all.push_back({compare_apart(old_side, side, experiment, scope), old_side.figures.value()});
       all.back().comparison.old_side.name = old_side.description;
     }
     return all;

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "explain/explain.hpp"
 #include "measure/alone.hpp"
+#include "side/kinds.hpp"
 #include "side/selection.hpp"
 #include "side/setups.hpp"
 #include "stats/ranking.hpp"
@@ -98,7 +99,7 @@ class MatrixRun {
       by_cell.emplace(i, sides.back());
       if (!matrix_.reference) matrix_.reference = i;
     });
-    if (sides.size() == 1 && !sides.front().figures)
+    if (sides.size() == 1 && can_run_in_lock_step(sides.front(), sides.front()))
       matrix_.reference_run = run_beside_itself(sides.front(), experiment_);
     if (sides.size() < 2) return;
 

@@ -15,6 +15,7 @@
 #include "model/answer.hpp"
 #include "model/dates.hpp"
 #include "side/baselines.hpp"
+#include "side/kinds.hpp"
 #include "side/selection.hpp"
 #include "stats/balance.hpp"
 
@@ -139,7 +140,7 @@ Run further_run(const Side& side, const StoredBaseline& existing, const RecordRe
   const Side recorded = resolve({side.launch,
                                  {experiment.selection, experiment.method.as_built},
                                  FromBaseline{&side, request.flags, existing}});
-  const Side& runnable = recorded.figures ? side : recorded;
+  const Side& runnable = can_run_in_lock_step(recorded, side) ? recorded : side;
   require_same_system(existing.baseline, runnable);
   return run_within_budget(runnable, experiment);
 }
@@ -173,7 +174,7 @@ Recording record(const Side& side, const RecordRequest& request, const BaselineF
   baseline.label = baselines.label();
   baseline.reason = hide_secrets(request.reason);
   const Run run = first_run(side, baseline, existing, request, baselines, experiment);
-  if (!side.figures && exit_code(run) != ExitCode::pass) return {run, "Nothing was recorded."};
+  if (!run.cases.empty() && exit_code(run) != ExitCode::pass) return {run, "Nothing was recorded."};
   const std::vector<CaseRun> staying = std::exchange(baseline.run, run).cases;
   std::erase_if(baseline.run.cases, std::not_fn(&CaseRun::is_measured));
   baseline.run.cases.insert(baseline.run.cases.end(), staying.begin(), staying.end());

@@ -5,6 +5,7 @@
 
 #include "base/process/console.hpp"
 #include "base/text.hpp"
+#include "side/kinds.hpp"
 #include "side/selection.hpp"
 #include "side/separation.hpp"
 #include "side/setups.hpp"
@@ -91,7 +92,7 @@ std::optional<std::string> RevisionSides::start(const std::string& id, const std
     if (error.code() == ExitCode::absent && is_end(id)) throw;
     return "does not run: " + error.full_text();
   }
-  bisection_.timed = !probed.figures;
+  bisection_.timed = pairing_of(probed, probed) != judge::Pairing::Kind::untimed;
   if (is_end(id) || !space_.is_of_commits)
     add_notes(bisection_.notes, unused_option_warnings(space_.setup(id), made));
   if (id == bisection_.bad.id && kernels.empty() && bisection_.timed)
