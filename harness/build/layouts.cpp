@@ -53,13 +53,16 @@ Seconds require_same_link(const Linked& linked, const fs::path& scratch) {
   return Clock::now() - start;
 }
 
-/// One cycle moves each loop through a cache line. A second varies the larger offsets too.
+/// It takes a whole set for a loop to meet the same places on both sides. Only where that would be
+/// too costly do fewer cycles stand in for it.
 std::size_t layouts_to_make(Seconds link, std::uintmax_t bytes) {
-  constexpr Seconds time_for_all{16};
+  constexpr Seconds time_for_all{120};
   constexpr std::uintmax_t space_for_all = 1U << 30U;
-  constexpr std::size_t two_cycles = 2UL * placements_a_cycle;
-  const bool is_costly = two_cycles * link > time_for_all || two_cycles * bytes > space_for_all;
-  return is_costly ? placements_a_cycle : two_cycles;
+  std::size_t count = layouts_a_set;
+  while (count > placements_a_cycle &&
+         (count * link > time_for_all || count * bytes > space_for_all))
+    count /= 2;
+  return count;
 }
 
 void link_layouts(const std::vector<Linked>& files, const fs::path& executable,

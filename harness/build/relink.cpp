@@ -26,6 +26,9 @@ namespace {
 
 constexpr std::size_t cache_line = 64;
 
+/// A pad begins at a multiple of this, so that what comes before it cannot shift what follows.
+constexpr std::size_t block = cache_line * layouts_a_set / placements_a_cycle;
+
 /// SHF_GNU_RETAIN keeps a section through --gc-sections. Older headers lack the name.
 constexpr unsigned retained = 1U << 21U;
 
@@ -102,10 +105,12 @@ bool is_link_input(const std::string& word, const std::string& before) {
 
 /// Does the same for every side, so that two builds of one source get the same layouts.
 std::size_t pad_bytes(std::size_t layout, std::mt19937& random) {
-  constexpr std::size_t line = 64;
-  constexpr std::size_t max_lines = 64;
-  return line * (1 + random() % max_lines) +
-         line / placements_a_cycle * (layout % placements_a_cycle);
+  constexpr std::size_t blocks_a_page = 4096 / block;
+  const std::size_t placement = layout % placements_a_cycle;
+  // Each cycle has all lines of a block, in case it is the only one.
+  const std::size_t line = placement + layout / placements_a_cycle;
+  return block * (1 + random() % blocks_a_page) + cache_line * line % block +
+         cache_line / placements_a_cycle * placement;
 }
 
 }  // namespace
@@ -134,7 +139,7 @@ std::string pad_object(const fs::path& model, std::size_t bytes, std::size_t fil
     content.resize(bytes);
     ElfW(Shdr)& section = add(padded.name, padded.type, content);
     section.sh_flags = SHF_ALLOC | retained | padded.flags;
-    section.sh_addralign = cache_line;
+    section.sh_addralign = block;
   }
   add(".note.GNU-stack", SHT_PROGBITS, "");  // Otherwise the stack would become executable.
   add(".shstrtab", SHT_STRTAB, names + ".shstrtab" + '\0');

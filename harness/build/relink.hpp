@@ -11,8 +11,9 @@
 namespace lockstep {
 
 /// Gives an object file for the machine that `model`, an ELF file, is for. In each section of code
-/// and static data it begins a cache line and takes `bytes`, so whatever is linked after it begins
-/// `bytes` into a line, if its own alignment allows. It has no symbols, and none of it ever runs.
+/// and static data it begins a block of four cache lines and takes `bytes`, so whatever is linked
+/// after it begins `bytes` into a block, if its own alignment allows. It has no symbols, and none
+/// of it ever runs.
 ///
 /// Pads with different `fill` are never folded into one.
 std::string pad_object(const fs::path& model, std::size_t bytes, std::size_t fill);

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include <cmath>
 #include "stats/counters.hpp"
-#include "stats/estimate.hpp"
 #include "stats/round_cost.hpp"
 
 namespace lockstep {
@@ -22,37 +20,6 @@ std::size_t long_runs_of(const CaseSeries& series) {
 
 }  // namespace
 
-void PlacementProfile::add(std::size_t side, std::size_t placement, const Turns& turns) {
-  std::vector<double> log_costs;
-  for (const Turn& turn : turns) {
-    const Sample total = total_of(turn);
-    if (total.seconds <= 0) return;
-    log_costs.push_back(std::log(total.seconds / static_cast<double>(total.iterations)));
-  }
-  const double typical = stats::median(log_costs);
-  Scatter& scatter = sides_[side].at(placement);
-  for (const double log_cost : log_costs) scatter.squares += std::pow(log_cost - typical, 2);
-  scatter.degrees_of_freedom += static_cast<double>(turns.size() - 1);
-}
-
-LaunchKinds PlacementProfile::steady_placements() const {
-  constexpr double times_the_least = 1.5;
-  constexpr double harmless = 0.01;
-  std::array<double, placements_a_cycle> sd{};
-  for (std::size_t placement = 0; placement < sd.size(); ++placement) {
-    for (const auto& side : sides_) {
-      const auto& [squares, degrees_of_freedom] = side.at(placement);
-      sd.at(placement) =
-          std::hypot(sd.at(placement), std::sqrt(squares / std::max(1.0, degrees_of_freedom)));
-    }
-  }
-  const double most = times_the_least * std::ranges::min(sd) + harmless;
-  LaunchKinds steady;
-  for (std::size_t placement = 0; placement < sd.size(); ++placement)
-    steady[placement] = sd.at(placement) <= most;
-  return steady;
-}
-
 CaseProgress::CaseProgress(CaseSeries series, std::set<std::size_t> sides, bool alternate,
                            const StopRule& stop)
     : series_(std::move(series)),
@@ -60,13 +27,8 @@ CaseProgress::CaseProgress(CaseSeries series, std::set<std::size_t> sides, bool 
       told_to_alternate_(alternate),
       alternates_(alternate),
       stop_(stop),
-      job_{series_.name},
-      profile_(series_.sides.size()) {
+      job_{series_.name} {
   if (sides_.empty()) need_.reset();
-}
-
-std::optional<std::size_t> CaseProgress::placement_of(std::size_t launch_kind) {
-  return launch_kind == as_built_kind ? std::nullopt : std::optional(launch_kind);
 }
 
 CaseRequest CaseProgress::request(double usual_round) const {
@@ -79,11 +41,13 @@ CaseRequest CaseProgress::request(double usual_round) const {
   } else if (doubt_) {
     kinds.set(doubt_->launch_kind);
   } else if (need.kind == JobKind::long_run) {
-    kinds = profile_.steady_placements();
+    kinds = profile_.steady_layouts();
     if ((kinds & ~had_long_run_in_).any()) kinds &= ~had_long_run_in_;
   } else {
     kinds = (1U << static_cast<unsigned>(placements_a_cycle)) - 1;
     for (const std::size_t done : placements_) kinds.reset(done);
+    if (series_.schedule.code_moves)
+      kinds <<= (rounds_of(series_) - placements_.size()) % layouts_a_set;
   }
   const double round =
       series_.schedule.round_seconds > 0 ? series_.schedule.round_seconds : usual_round;
@@ -100,6 +64,7 @@ CaseRequest CaseProgress::request(double usual_round) const {
 CaseJob& CaseProgress::begin_job(bool others_wait) {
   job_.kind = need_.value().kind;
   job_.rounds = rounds_of(series_);
+  job_.scatter = need_->scatter;
   job_.may_postpone = others_wait && !doubt_ && spent_ == 0 && !alternates_;
   job_.postponed = false;
   job_.seconds = 0;
@@ -151,8 +116,7 @@ void CaseProgress::stop_moving_code() {
   for (const std::size_t side : sides_) series_.sides[side] = {};
   series_.schedule.code_moves = false;
   placements_.clear();
-  profile_ = PlacementProfile(series_.sides.size());
-
+  profile_ = {};
   need_ = NextJob();
   job_.results.clear();
 }
@@ -184,7 +148,7 @@ void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
   } else {
     record_time(launch_share);
     record_figures();
-    if (const auto placement = placement_of(launch_kind)) record_placement(*placement);
+    if (launch_kind != as_built_kind) record_layout(launch_kind);
     ask_stop_rule();
   }
 }
@@ -231,17 +195,14 @@ void CaseProgress::record_figures() {
   }
 }
 
-void CaseProgress::record_placement(std::size_t placement) {
-  for (const auto& [side, result] : job_.results) {
-    if (result.status != Status::measured) continue;
-    profile_.add(side, placement, result.turns.first);
-  }
+void CaseProgress::record_layout(std::size_t layout) {
+  profile_.add(layout, job_.results);
   if (job_.kind == JobKind::long_run) {
-    if ((profile_.steady_placements() & ~had_long_run_in_).none()) had_long_run_in_.reset();
-    had_long_run_in_.set(placement);
+    if ((profile_.steady_layouts() & ~had_long_run_in_).none()) had_long_run_in_.reset();
+    had_long_run_in_.set(layout);
     return;
   }
-  placements_.push_back(placement);
+  placements_.push_back(layout % placements_a_cycle);
   if (placements_.size() == placements_a_cycle) end_cycle();
 }
 
@@ -273,7 +234,7 @@ CaseSeries CaseProgress::final_series() const {
 void CaseProgress::ask_stop_rule() {
   const std::vector<SideSeries>& all = series_.sides;
   CaseSeries pair = series_;
-  need_.reset();
+  const std::optional<NextJob> before = std::exchange(need_, std::nullopt);
   for (std::size_t side = all.size() > 1 ? 1 : 0; side < all.size(); ++side) {
     if (!sides_.contains(side)) continue;
     if (all.size() > 2) pair.sides = {all.front(), all[side]};
@@ -285,11 +246,17 @@ void CaseProgress::ask_stop_rule() {
     } else if (need_) {
       need_ = {std::min(need_->kind, need->kind),
                std::max(need_->excess_over_threshold, need->excess_over_threshold),
-               need_->is_unverified || need->is_unverified};
+               need_->is_unverified || need->is_unverified,
+               std::min(need_->scatter, need->scatter)};
     } else {
       need_ = need;
     }
   }
+  // The verdict leaves out a cycle that is cut short, so its rounds must not lower the case's
+  // claim.
+  const bool is_within_a_later_cycle =
+      !placements_.empty() && rounds_of(series_) > placements_a_cycle;
+  if (need_ && before && is_within_a_later_cycle && before->kind == need_->kind) need_ = before;
 }
 
 void CaseProgress::fail(std::size_t side, const std::string& reason) {

@@ -5,29 +5,11 @@
 #include <string>
 #include <utility>
 
-#include <array>
 #include "measure/engine.hpp"
+#include "measure/layout_profile.hpp"
 #include "side/driver.hpp"
 
 namespace lockstep {
-
-/// At some placements a loop flips between two speeds, which would drown what a long run looks for.
-/// This learns from a case's turns where all its sides are about their steadiest.
-class PlacementProfile {
- public:
-  explicit PlacementProfile(std::size_t sides) : sides_(sides) {}
-
-  void add(std::size_t side, std::size_t placement, const Turns& turns);
-  LaunchKinds steady_placements() const;
-
- private:
-  struct Scatter {
-    double squares = 0;  ///< These are of the turns' log costs, about the median of their launch.
-    double degrees_of_freedom = 0;
-  };
-
-  std::vector<std::array<Scatter, placements_a_cycle>> sides_;
-};
 
 /// This is one case in the course of a measurement: what it has had, and what it needs next.
 class CaseProgress {
@@ -36,8 +18,9 @@ class CaseProgress {
   CaseProgress(CaseSeries series, std::set<std::size_t> sides, bool alternate,
                const StopRule& stop);
 
-  /// A kind of launch is a placement, or this.
-  static constexpr std::size_t as_built_kind = placements_a_cycle;
+  /// A kind of launch is the number of a layout, or this. Where only data moves, the first cycle's
+  /// numbers serve for all.
+  static constexpr std::size_t as_built_kind = layouts_a_set;
 
   bool is_open() const { return need_.has_value(); }
   bool alternates() const { return alternates_; }
@@ -45,9 +28,6 @@ class CaseProgress {
   /// This says why its sides could not run at the same time. It is empty if they could, or were
   /// told not to.
   std::string crowding() const { return crowding_ ? crowding_->second : ""; }
-
-  /// Gives the placement that a launch of this kind has, or nothing for the executable as it is.
-  static std::optional<std::size_t> placement_of(std::size_t launch_kind);
 
   /// `usual_round` stands in for a round's seconds until it has had one.
   CaseRequest request(double usual_round) const;
@@ -84,7 +64,7 @@ class CaseProgress {
   void stop_moving_code();
   void record_time(double launch_share);
   void record_figures();
-  void record_placement(std::size_t placement);
+  void record_layout(std::size_t layout);
   void end_cycle();
   void ask_stop_rule();
   void fail(std::size_t side, const std::string& reason);
@@ -104,8 +84,8 @@ class CaseProgress {
   /// These are the placements of this cycle's rounds so far. They come in any order, so that cases
   /// can share launches.
   std::vector<std::size_t> placements_;
-  LaunchKinds had_long_run_in_;  ///< Since it was last through all the steady placements.
-  PlacementProfile profile_;
+  LaunchKinds had_long_run_in_;  ///< Since it was last through all the steady layouts.
+  LayoutProfile profile_;
 
   /// This is a failure that may only mean that the sides do not fit side by side. If it happens
   /// twice, the sides try their luck alone. If it does not, it was a crash.

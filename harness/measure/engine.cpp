@@ -82,14 +82,10 @@ class Engine {
     return true;
   }
 
-  /// The first case's cycle chooses among the layouts that have the launch's placement.
   Placement placement_for(const CaseProgress& first, std::size_t kind) {
-    const std::optional<std::size_t> placement = CaseProgress::placement_of(kind);
-    if (!placement) return {};
-    const std::size_t layout =
-        rounds_of(first.series()) / placements_a_cycle * placements_a_cycle + *placement;
-    return {first.series().schedule.code_moves ? std::optional(layout) : std::nullopt,
-            data_offset_for(*placement, random_)};
+    if (kind == CaseProgress::as_built_kind) return {};
+    return {first.series().schedule.code_moves ? std::optional(kind) : std::nullopt,
+            data_offset_for(kind % placements_a_cycle, random_)};
   }
 
   void launch(const std::vector<CaseProgress*>& due, std::size_t kind) {

@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-using LaunchKinds = std::bitset<16>;
+using LaunchKinds = std::bitset<64>;
 
 /// This is an open case's claim on the budget.
 struct CaseRequest {

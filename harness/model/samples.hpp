@@ -101,6 +101,10 @@ struct LongRun {
 /// Code is shifted through this many places in a cache line, 8 bytes apart.
 inline constexpr int placements_a_cycle = 8;
 
+/// On some CPUs, a loop's speed also depends on which of four cache lines in a row it has. So four
+/// cycles take it through every place in 256 bytes. Round r has layout r % layouts_a_set.
+inline constexpr int layouts_a_set = 4 * placements_a_cycle;
+
 enum class Status { absent, measured, skipped, failed };
 
 /// This holds what a case says of itself once it is set up.
@@ -185,6 +189,7 @@ struct NextJob {
   double excess_over_threshold =
       0;  ///< This says how far its log ratio seems to lie past the threshold, if it does.
   bool is_unverified = false;  ///< It would fail the gate if it got no more time.
+  double scatter = 0;          ///< This is the sd of its rounds' log ratios so far.
 };
 
 }  // namespace lockstep

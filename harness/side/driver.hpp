@@ -60,6 +60,7 @@ struct CaseJob {
   std::string name;
   JobKind kind = JobKind::round;
   std::size_t rounds = 0;     ///< It has had so many.
+  double scatter = 0;         ///< See NextJob.
   bool may_postpone = false;  ///< Others should not wait if it proves slow.
   /// There is an entry for each side that has the case.
   std::map<std::size_t, SideResult> results{};

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "model/samples.hpp"
+
 namespace lockstep::stats {
 namespace {
 
@@ -15,6 +17,7 @@ constexpr int rounds_for_an_interval = 3;
 constexpr int rounds_to_trim = 5;
 
 int groups_among(int rounds, int placements) {
+  if (placements > 1 && rounds >= rounds_to_trim * layouts_a_set) return layouts_a_set;
   return rounds >= rounds_to_trim * placements ? placements : 1;
 }
 

@@ -45,7 +45,8 @@ struct Judgement {
 };
 
 /// This is the one estimator: a trimmed mean. Once each placement has enough rounds to be trimmed,
-/// it is taken for each, so that what tells the placements apart no longer counts as noise.
+/// it is taken for each, so that what tells the placements apart no longer counts as noise. Later,
+/// the same holds for each layout.
 Estimate mean_of_rounds(const std::vector<double>& log_ratios, int placements);
 
 /// Says whether an estimate differs from zero at a look that has this `share`.

@@ -22,20 +22,20 @@ class Placement : public CommandTest {
     return lockstep("compare --no-explain " + arguments + " --env BENCHMARK_MIN_TIME=0.05");
   }
 
-  /// How many places in a cache line, 8 bytes apart, a function has in the layouts' `file`.
+  /// How many places in 256 bytes, 8 bytes apart, a function has in the layouts' `file`.
   int places_of(const std::string& function, const std::string& folder,
                 const std::string& file) const {
     return std::stoi(
         sh("find " + shell_quote(folder) + "/CMakeFiles/lockstep-layouts -type f -name " + file +
            " | while read -r each; do echo $((0x$(nm -DC \"$each\" | grep -m 1 ' [Tt] " + function +
-           "()$' | cut -d' ' -f1) % 64 / 8)); done | sort -u | wc -l")
+           "()$' | cut -d' ' -f1) % 256 / 8)); done | sort -u | wc -l")
             .output);
   }
 
 #ifdef __x86_64__
-  static constexpr int all_places = 8;
+  static constexpr int all_places = 32;
 #else
-  static constexpr int all_places = 2;  // What the compiler's own alignment may leave.
+  static constexpr int all_places = 8;  // What the compiler's own alignment may leave.
 #endif
 };
 

@@ -23,13 +23,14 @@ class Ledger : public ::testing::Test {
   void play_rounds(int count, const CostAt& cost_at) {
     for (int round = 0; round < count; ++round) {
       const LaunchKinds kinds = ledger_.request(1).kinds;
-      std::size_t kind = placements_a_cycle - 1;
+      std::size_t kind = layouts_a_set - 1;
       while (!kinds[kind]) --kind;
 
       for (auto& [side, result] : ledger_.begin_job(false).results) {
         result.status = Status::measured;
         for (int turn = 0; turn < 5; ++turn) {
-          result.turns.first.push_back({{"step", {1, cost_at(side, kind, turn), {}}}});
+          result.turns.first.push_back(
+              {{"step", {1, cost_at(side, kind % placements_a_cycle, turn), {}}}});
         }
       }
       ledger_.end_job(kind, 0);
@@ -42,7 +43,11 @@ class Ledger : public ::testing::Test {
   }
 
   JobKind job_ = JobKind::round;
-  StopRule stop_{[this](const CaseSeries& /*pair*/) { return NextJob{job_}; }, {}};
+  bool is_unverified_ = false;
+  StopRule stop_{[this](const CaseSeries& /*pair*/) {
+                   return NextJob{job_, 0, is_unverified_};
+                 },
+                 {}};
   CaseProgress ledger_{
       {"case", std::vector<SideSeries>(2), {placements_a_cycle, true}}, {0, 1}, false, stop_};
 };
@@ -63,6 +68,35 @@ TEST_F(Ledger, RunsLongWhereNeitherSideFlipsBetweenSpeeds) {
   job_ = JobKind::long_run;
   play_rounds(1, flips);
   EXPECT_EQ(ledger_.request(1).kinds, LaunchKinds(0b11000));
+}
+
+TEST_F(Ledger, RunsLongWhereNeitherSideAloneHasBadLuck) {
+  const auto cliffs = [](std::size_t side, std::size_t placement, int) {
+    return (side == 0 ? 1.0 : 1.5) * (placement == 1 + side ? 1.3 : 1);
+  };
+  play_rounds(7, cliffs);
+  job_ = JobKind::long_run;
+  play_rounds(1, cliffs);
+  EXPECT_EQ(ledger_.request(1).kinds, LaunchKinds(0b11111001));
+}
+
+TEST_F(Ledger, GoesThroughAWholeSetOfLayoutsBeforeItRepeatsOne) {
+  for (const unsigned first : {0U, 8U, 16U, 24U, 0U}) {
+    EXPECT_EQ(ledger_.request(1).kinds, LaunchKinds(0xff) << first);
+    play_rounds(placements_a_cycle, [](std::size_t, std::size_t, int) { return 1; });
+  }
+}
+
+TEST_F(Ledger, KeepsItsClaimToOvertimeUntilTheRoundsThatClearItCount) {
+  const auto steady = [](std::size_t, std::size_t, int) { return 1; };
+  is_unverified_ = true;
+  play_rounds(16, steady);
+  is_unverified_ = false;
+  play_rounds(7, steady);
+  EXPECT_THAT(log_ratios(), SizeIs(16));
+  EXPECT_TRUE(ledger_.request(1).is_unverified);
+  play_rounds(1, steady);
+  EXPECT_FALSE(ledger_.request(1).is_unverified);
 }
 
 TEST(Delays, AreTakenOffAHostsTurnButNotOffAGpus) {

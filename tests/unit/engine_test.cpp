@@ -95,6 +95,18 @@ TEST_F(Engine, DecidesEachCaseOverAllPlacements) {
   EXPECT_DOUBLE_EQ(measurement_.seconds, driver_.value().now);
 }
 
+TEST_F(Engine, ALoopThatOnlyMovedIsSameWhereItsSpeedDependsOnItsLine) {
+  // The loop is slow at these places in 256 bytes, as one is on AMD's Zen 5.
+  const std::set<std::size_t> slow = {5, 15, 19, 23, 27};
+  for (std::size_t moved_by = 1; moved_by < layouts_a_set; ++moved_by) {
+    measure([&](const Call& call, SideResult& result) {
+      const std::size_t place = call.placement.layout.value_or(0) + call.side * moved_by;
+      if (slow.contains(place % layouts_a_set)) result.turns.first[0]["step"].seconds = 1.28;
+    });
+    EXPECT_EQ(finding(0).verdict, Verdict::same) << moved_by;
+  }
+}
+
 TEST_F(Engine, KeepsToItsBudgetAndRepeatsItselfForOneSeed) {
   const auto log_for = [&](std::uint64_t seed) {
     std::mt19937 noise(1);
