@@ -15,11 +15,14 @@ constexpr double allowed_overrun = 0.1;
 
 /// The one priority: whoever would have had the least time, once its job is done, goes first. A
 /// suspect's time counts for less. One at twice the cost gets about as much as all others together.
+/// So does that of a case that would fail the gate as it stands.
 double virtual_finish(const CaseRequest& request, std::size_t open) {
+  constexpr double weight_of_unverified = 3;
   const double weight = request.excess_over_threshold > 0
                             ? 2 + static_cast<double>(open) * request.excess_over_threshold
                             : 1;
-  return (request.spent + request.next) / weight;
+  return (request.spent + request.next) / weight /
+         (request.is_unverified ? weight_of_unverified : 1);
 }
 
 std::vector<std::size_t> fill_launch(std::span<const CaseRequest> requests,

@@ -63,6 +63,7 @@ class PairedTest {
   }
 
   double background_cost() const { return background_cost_; }
+  double scatter() const { return typical_.standard_error * std::sqrt(rounds()); }
 
   stats::Judgement judgement() const {
     if (recurs()) return judge_total_time();
@@ -97,10 +98,9 @@ class PairedTest {
     if (!pair_.schedule.needs_long_run)
       return is_settled ? std::nullopt : std::optional(JobKind::round);
 
+    // Once the rounds lie below the ceiling, only long runs stand between the case and a pass.
+    const bool may_pass = stats::judge(ratios_, plan_).ratio.high.value_or(HUGE_VAL) < 1 + ceiling_;
     if (delta_.long_runs() == 0) {
-      // Once the rounds lie below the ceiling, only a long run stands between the case and a pass.
-      const bool may_pass =
-          stats::judge(ratios_, plan_).ratio.high.value_or(HUGE_VAL) < 1 + ceiling_;
       return is_settled || may_pass || rounds() >= rounds_before_a_long_run ? JobKind::long_run
                                                                             : JobKind::round;
     }
@@ -109,7 +109,8 @@ class PairedTest {
     if (judgement().verdict != Verdict::undecided) {
       return is_settled || recurs() ? std::nullopt : std::optional(JobKind::round);
     }
-    const bool long_run_may_help = is_settled || delta_.estimate().center > limit_ / 2;
+    const bool long_run_may_help =
+        is_settled || delta_.estimate().center > limit_ / 2 || (may_pass && !is_below_ceiling());
     if (delta_.long_runs() < stats::looks_at_long_runs().back() && long_run_may_help &&
         !(has_rounds_left && rounds_are_the_better_buy())) {
       return JobKind::long_run;
@@ -160,16 +161,17 @@ class PairedTest {
     return total;
   }
 
-  /// Rounds are far cheaper than long runs. So they go first if twice as many would do, or if they
-  /// take up a good part of the threshold and have had little of the time.
+  /// Rounds are far cheaper than long runs. So they go first if twice as many would do, or if a
+  /// second spent on them narrows the interval more. Each part's variance falls as its time grows.
   bool rounds_are_the_better_buy() const {
     const double margin = typical_.margin(
         delta_tail * stats::share_of_look(rounds(), stats::looks(pair_.schedule.placements)));
     const double then = typical_.center + delta_.estimate().center +
                         std::hypot(margin / std::numbers::sqrt2, delta_margin());
-    const bool are_behind = 2 * rounds() * pair_.schedule.round_seconds <
-                            delta_.long_runs() * pair_.schedule.long_run_seconds;
-    return then < limit_ || (are_behind && typical_.center + margin > limit_ / 4);
+    const double in_rounds = rounds() * pair_.schedule.round_seconds;
+    const double in_long_runs = delta_.long_runs() * pair_.schedule.long_run_seconds;
+    const double delta_high = std::max(0.0, delta_.estimate().center) + delta_margin();
+    return then < limit_ || margin * margin / in_rounds > delta_high * delta_high / in_long_runs;
   }
 
   /// An excess that would matter, whatever the verdict, is followed until it can recur.
@@ -308,7 +310,7 @@ std::optional<NextJob> need_of(const CaseSeries& pair, const Criteria& asked) {
   const std::optional<JobKind> job =
       needs_as_built(pair, criteria.threshold) ? JobKind::as_built : test.next_job();
   if (!job) return std::nullopt;
-  return NextJob{*job, test.excess_over_threshold(), !test.is_below_ceiling()};
+  return NextJob{*job, test.excess_over_threshold(), !test.is_below_ceiling(), test.scatter()};
 }
 
 std::optional<NextJob> need_to_place(const CaseSeries& pair, double boundary) {

@@ -95,6 +95,22 @@ TEST(Paired, SameTakesALongRun) {
   EXPECT_EQ(judged({}, 10).long_run.value().iterations, 700);
 }
 
+TEST(Paired, LongRunsGetTheTimeWhereTheyAloneKeepACaseAboveItsCeiling) {
+  CaseSeries pair{"case", std::vector<SideSeries>(2), {placements_a_cycle, false, true, 0.1, 2}};
+  for (SideSeries& side : pair.sides) side.status = Status::measured;
+  for (int round = 0; round < 16; ++round) {
+    pair.sides[0].rounds.push_back({1, 1, {}});
+    pair.sides[1].rounds.push_back({round % 2 == 0 ? 1.03 : 0.97, 1, {}});
+  }
+  for (const double total : {1.1, 0.9, 1.1, 0.9}) {
+    pair.sides[0].long_runs.push_back({1, 1, 0.7, 700});
+    pair.sides[1].long_runs.push_back({1, total, 0.7, 700, 0.01});
+  }
+  const NextJob need = need_of(pair, {}).value();
+  EXPECT_TRUE(need.is_unverified);
+  EXPECT_EQ(need.kind, JobKind::long_run);
+}
+
 TEST(Paired, ARecurringExcessDecidesInBothDirections) {
   const Finding rare = judged({.total = 1.1});
   EXPECT_EQ(rare.verdict, Verdict::slower);
@@ -123,11 +139,13 @@ TEST(Paired, TheIntervalOfALargeRatioAllowsForUnequalTurns) {
 }
 
 int count_of(Verdict verdict, const Truth& truth, int cases, int suites) {
-  std::mt19937_64 random(cases);
+  std::mt19937_64 seeds(cases);
   int count = 0;
   for (int suite = 0; suite < suites; ++suite) {
     bool any = false;
     for (int i = 0; i < cases; ++i) {
+      // A case's noise must not depend on how many jobs the earlier ones were given.
+      std::mt19937_64 random(seeds());
       any = SimulatedPair(truth, random).judged(cases, 50).verdict == verdict || any;
     }
     count += any ? 1 : 0;

@@ -66,6 +66,14 @@ TEST(Scheduler, ASuspectDoesNotStarveTheRest) {
   EXPECT_LT(requests[0].spent, 30);
 }
 
+TEST(Scheduler, ACaseThatWouldFailTheGateGetsMoreTime) {
+  std::vector<CaseRequest> requests(4, {1, 0, 0.1});
+  requests[0].is_unverified = true;
+  Scheduler scheduler({60}, 1);
+  play_out(scheduler, requests, 60);
+  EXPECT_NEAR(requests[0].spent, 30, 1);
+}
+
 TEST(Scheduler, OnlySuspectsGetOvertime) {
   const std::vector<CaseRequest> requests = {{1, 5, 0.1, 0, true}, {1, 5, 0.1, 0.01, true}};
   Scheduler scheduler({10, overtime_for(10)}, 1);

@@ -381,8 +381,9 @@ Sampled WorkerDriver::take_job(const Running& running, const ActiveSides& active
   for (const auto& result : job.results) untimed += result.second.set_up;
   const Seconds worth{std::min(0.5, untimed / 2 / static_cast<double>(active.launches.size()))};
   const Seconds length = std::max(round_length(cases_), worth);
-  const Enough enough =
-      round_to_within(active.threshold / 2, length, longest_round(length, job.rounds), turn);
+  // Where launches differ by more than a round's own error, more rounds tell more than longer ones.
+  const double error = std::max(active.threshold, job.scatter) / 2;
+  const Enough enough = round_to_within(error, length, longest_round(length, job.rounds), turn);
   Sampled sampled = as_runs(take_turns(active, plan, enough, random_));
   if (!sampled.runs.empty()) {
     job.long_run_seconds = long_run_seconds(active, job.steps, timed_turn(sampled.sampling));
