@@ -29,6 +29,7 @@ LaunchKinds LayoutProfile::steady_layouts() const {
   constexpr double times_the_least = 1.5;
   constexpr double harmless = 0.01;
   std::vector<double> ratios;
+  ratios.reserve(layouts_.size());
   for (const auto& [layout, seen] : layouts_) ratios.push_back(stats::median(seen.log_ratios));
   const double usual = stats::median(ratios);
 
