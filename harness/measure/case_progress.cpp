@@ -233,13 +233,18 @@ CaseSeries CaseProgress::final_series() const {
 /// needs.
 void CaseProgress::ask_stop_rule() {
   const std::vector<SideSeries>& all = series_.sides;
+  // The verdict leaves out a later cycle that is cut short, so no decision may rest on one.
+  const auto has_skipped = [&](std::size_t side) { return all[side].status == Status::skipped; };
+  if (!placements_.empty() && rounds_of(series_) > placements_a_cycle &&
+      std::ranges::none_of(sides_, has_skipped))
+    return;
+
   CaseSeries pair = series_;
-  const std::optional<NextJob> before = std::exchange(need_, std::nullopt);
+  need_.reset();
   for (std::size_t side = all.size() > 1 ? 1 : 0; side < all.size(); ++side) {
     if (!sides_.contains(side)) continue;
     if (all.size() > 2) pair.sides = {all.front(), all[side]};
-    const bool skipped =
-        all.front().status == Status::skipped || all[side].status == Status::skipped;
+    const bool skipped = has_skipped(0) || has_skipped(side);
     const std::optional<NextJob> need = skipped ? std::nullopt : stop_.need(pair);
     if (!need) {
       sides_.erase(side);
@@ -252,11 +257,6 @@ void CaseProgress::ask_stop_rule() {
       need_ = need;
     }
   }
-  // The verdict leaves out a cycle that is cut short, so its rounds must not lower the case's
-  // claim.
-  const bool is_within_a_later_cycle =
-      !placements_.empty() && rounds_of(series_) > placements_a_cycle;
-  if (need_ && before && is_within_a_later_cycle && before->kind == need_->kind) need_ = before;
 }
 
 void CaseProgress::fail(std::size_t side, const std::string& reason) {

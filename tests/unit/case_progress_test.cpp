@@ -44,8 +44,11 @@ class Ledger : public ::testing::Test {
 
   JobKind job_ = JobKind::round;
   bool is_unverified_ = false;
-  StopRule stop_{[this](const CaseSeries& /*pair*/) {
-                   return NextJob{job_, 0, is_unverified_};
+  std::size_t enough_ = 1000;
+  StopRule stop_{[this](const CaseSeries& pair) {
+                   return rounds_of(pair) < enough_
+                              ? std::optional(NextJob{job_, 0, is_unverified_})
+                              : std::nullopt;
                  },
                  {}};
   CaseProgress ledger_{
@@ -97,6 +100,12 @@ TEST_F(Ledger, KeepsItsClaimToOvertimeUntilTheRoundsThatClearItCount) {
   EXPECT_TRUE(ledger_.request(1).is_unverified);
   play_rounds(1, steady);
   EXPECT_FALSE(ledger_.request(1).is_unverified);
+}
+
+TEST_F(Ledger, NeverStopsOnRoundsThatItsVerdictWouldLeaveOut) {
+  enough_ = 11;
+  while (ledger_.is_open()) play_rounds(1, [](std::size_t, std::size_t, int) { return 1; });
+  EXPECT_THAT(log_ratios(), SizeIs(16));
 }
 
 TEST(Delays, AreTakenOffAHostsTurnButNotOffAGpus) {
