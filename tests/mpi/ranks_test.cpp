@@ -112,5 +112,15 @@ TEST_F(Ranks, OfAnUnlinkedProgramEachReportAndTheSlowestCounts) {
   EXPECT_NEAR(ratio("scripted"), 2, 1e-6);
 }
 
+TEST_F(Ranks, OfAnUnlinkedProgramListTheirCasesWhateverBecomesOfTheirOutput) {
+  // It tears their lines, as two ranks do by chance.
+  scratch_.write("launcher", R"(#!/bin/sh
+    { "$@" & "$@"; wait; } 2>&1 | fold -w 5)");
+  const std::string list = "$LOCKSTEP list $BIN/own-main-unlinked";
+  const Finished listed = sh("chmod +x launcher; " + list + " --launcher ./launcher");
+  EXPECT_THAT(listed, AllOf(Exits(0), Says("scripted/manual_time")));
+  EXPECT_EQ(listed.output, sh(list).output);
+}
+
 }  // namespace
 }  // namespace lockstep::test

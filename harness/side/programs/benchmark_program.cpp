@@ -145,15 +145,39 @@ bool can_be_stopped(const Side& probed) {
 }
 
 constexpr std::string_view no_match = "Failed to match any benchmarks";
+constexpr std::int64_t longest_listing = std::int64_t{max_output_mebibytes} << 20;
+
+/// Ranks that wrote to one output would tear each other's lines, so each gets a file in `folder`.
+LaunchSpec with_output_by_rank(LaunchSpec side, const fs::path& folder) {
+  side.rank_environment["LOCKSTEP_OUTPUT"] = fs::absolute(folder) / rank_id_placeholder;
+  const std::string script =
+      fmt::format(R"("$0" "$@" 2>&1 | tail -c {} >"$LOCKSTEP_OUTPUT")", longest_listing);
+  std::vector<std::string>& arguments = side.options.arguments;
+  arguments.insert(arguments.begin(), {"-c", script, fs::absolute(side.worker)});
+  side.worker = "/bin/sh";
+  return side;
+}
 
 /// Gives nothing if the program runs out of time.
-std::optional<std::vector<std::string>> lines_of_listing(const LaunchSpec& side,
-                                                         const std::string& filter) {
-  const TimedProcess run = run_timed(
-      command_for(with_benchmark_flags(side, {{"LIST_TESTS", "true"}, {"FILTER", filter}})),
-      side.options.timeout);
+std::optional<std::string> listing_of(const LaunchSpec& side, const std::string& filter) {
+  const TempDir folder;
+  LaunchSpec listing = with_benchmark_flags(side, {{"LIST_TESTS", "true"}, {"FILTER", filter}});
+  if (!side.launcher.empty()) listing = with_output_by_rank(listing, folder.path());
+  const TimedProcess run = run_timed(command_for(listing), side.options.timeout);
   if (!run.process->ending()) return std::nullopt;
-  return split(run.process->output(std::int64_t{max_output_mebibytes} << 20), '\n');
+  std::string text = run.process->output(longest_listing);
+  for (const fs::path& file : folder_entries(folder.path()))
+    text += "\n" + read_file(file).value_or("");
+  return text;
+}
+
+/// Each rank answers once for each call. Ranks that a script starts may share a line.
+std::size_t answers_in(std::string_view chatter) {
+  std::size_t count = 0;
+  for (auto at = chatter.find(no_match); at != std::string::npos;
+       at = chatter.find(no_match, at + 1))
+    ++count;
+  return count;
 }
 
 /// Times and process numbers differ from launch to launch.
@@ -196,13 +220,9 @@ std::string compiler_of(const fs::path& program) {
 
 std::optional<Side> probe_benchmark_program(const LaunchSpec& side,
                                             std::optional<Error>& /*refusal*/) {
-  const auto chatter = lines_of_listing(side, "^$");
-  const auto is_answer = [](const std::string& line) {
-    return line.find(no_match) != std::string::npos;
-  };
-  const auto copies =
-      chatter ? static_cast<std::size_t>(std::ranges::count_if(*chatter, is_answer)) : 0;
-  const auto listing = copies == 0 ? std::nullopt : lines_of_listing(side, ".");
+  const auto chatter = listing_of(side, "^$");
+  const std::size_t copies = answers_in(chatter.value_or(""));
+  const auto listing = copies == 0 ? std::nullopt : listing_of(side, ".");
   if (!chatter || !listing) return std::nullopt;
   if (copies > 1 && side.launcher.empty() && is_elf(side.worker)) {
     throw Error(ExitCode::failed,
@@ -216,7 +236,7 @@ std::optional<Side> probe_benchmark_program(const LaunchSpec& side,
   software.erase("command");
   Side probed{.launch = side,
               .fingerprint = {probe_hardware(), Shape::of_unlinked(), software},
-              .cases = cases_in(*listing, *chatter, copies),
+              .cases = cases_in(split(*listing, '\n'), split(*chatter, '\n'), copies),
               .executable = fs::canonical(side.worker),
               .min_time = protocol::usual_min_time};
 
