@@ -94,8 +94,8 @@ void require_hardware(Side& side) {
 
 judge::Pairing::Kind pairing_of(const Side& before, const Side& after) {
   using enum judge::Pairing::Kind;
-  if (!before.figures) return lock_step;
-  if (!after.figures) return since_baseline;
+  if (can_be_run(before)) return lock_step;
+  if (can_be_run(after)) return since_baseline;
   return after.figures->cases.empty() ? untimed : separate_runs;
 }
 

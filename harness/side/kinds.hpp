@@ -41,8 +41,9 @@ void require_hardware(Side& side);
 /// Says how the figures of two sides can be paired. Only sides in `lock_step` can share a driver.
 judge::Pairing::Kind pairing_of(const Side& before, const Side& after);
 
-inline bool can_run_in_lock_step(const Side& before, const Side& after) {
-  return pairing_of(before, after) == judge::Pairing::Kind::lock_step;
+/// A side that has only figures cannot take turns with another.
+inline bool can_be_run(const Side& side) {
+  return !side.figures;
 }
 
 /// Gives the driver that suits all the sides. Throws if none does.

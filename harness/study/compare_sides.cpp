@@ -190,7 +190,7 @@ std::vector<SideComparison> compare_sides(const std::vector<Side>& sides,
                                           const Experiment& experiment, const Scope& scope) {
   const Side& old_side = sides.front();
   std::vector<SideComparison> all;
-  if (!can_run_in_lock_step(old_side, sides.back())) {
+  if (!can_be_run(old_side)) {
     for (const Side& side : std::span(sides).subspan(1)) {
       all.push_back({compare_apart(old_side, side, experiment, scope), old_side.figures.value()});
       all.back().comparison.old_side.name = old_side.description;

@@ -190,7 +190,7 @@ void GateTerms::report(Comparison& comparison, const Side& old_side) const {
 void GateTerms::report_deselected(Finding& row, Comparison& comparison,
                                   const Side& old_side) const {
   const bool cannot_be_compared =
-      can_run_in_lock_step(old_side, old_side) && !row.ratio &&
+      can_be_run(old_side) && !row.ratio &&
       (row.new_side.status != Status::failed || !runs_on(old_side, row.name, joint_));
   (cannot_be_compared ? comparison.excused : comparison.loosened)
       .push_back({row.name, how_deselected(row.name)});

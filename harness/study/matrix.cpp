@@ -99,7 +99,7 @@ class MatrixRun {
       by_cell.emplace(i, sides.back());
       if (!matrix_.reference) matrix_.reference = i;
     });
-    if (sides.size() == 1 && can_run_in_lock_step(sides.front(), sides.front()))
+    if (sides.size() == 1 && can_be_run(sides.front()))
       matrix_.reference_run = run_beside_itself(sides.front(), experiment_);
     if (sides.size() < 2) return;
 

@@ -140,7 +140,7 @@ Run further_run(const Side& side, const StoredBaseline& existing, const RecordRe
   const Side recorded = resolve({side.launch,
                                  {experiment.selection, experiment.method.as_built},
                                  FromBaseline{&side, request.flags, existing}});
-  const Side& runnable = can_run_in_lock_step(recorded, side) ? recorded : side;
+  const Side& runnable = can_be_run(recorded) ? recorded : side;
   require_same_system(existing.baseline, runnable);
   return run_within_budget(runnable, experiment);
 }
