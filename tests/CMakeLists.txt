@@ -66,6 +66,9 @@ foreach(offset 0 32)
   add_executable(moved-${offset} workers/moved.cpp)
   target_compile_definitions(moved-${offset} PRIVATE OFFSET="${offset}")
   target_link_libraries(moved-${offset} PRIVATE benchmark::benchmark)
+  add_executable(placed-${offset} workers/placed.cpp)
+  target_compile_definitions(placed-${offset} PRIVATE OFFSET="${offset}")
+  target_link_libraries(placed-${offset} PRIVATE Lockstep::main)
 endforeach()
 # Never built from here, but the linters need its flags.
 add_library(tutorial OBJECT EXCLUDE_FROM_ALL ../examples/tutorial/bench.cpp ../examples/tutorial/heat.cpp)
@@ -81,7 +84,7 @@ lockstep_test_program(unit-tests
     unit/reader_properties_test.cpp unit/listener_test.cpp unit/resources_test.cpp
     unit/result_samples_test.cpp unit/scheduler_test.cpp unit/search_test.cpp
     unit/simulation_test.cpp unit/stats_test.cpp unit/tools_test.cpp unit/init_test.cpp
-    unit/process_test.cpp unit/engine_test.cpp
+    unit/process_test.cpp unit/engine_test.cpp unit/loop_shift_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json lockstep_worker every_reader)
 # A test stands in for MPI's query of GPU support. Two batches keep both cores busy to the end.
 set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD_BATCH_SIZE 15)
@@ -102,7 +105,8 @@ lockstep_test_program(command-tests
     command/sides_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(command-tests PRIVATE ${test_definitions} BENCHMARK_DIR="${benchmark_DIR}")
-add_dependencies(command-tests lockstep test-workers library-worker moved-0 moved-32 bursty-load)
+add_dependencies(command-tests lockstep test-workers library-worker moved-0 moved-32 placed-0 placed-32
+  bursty-load)
 if(TARGET team-worker)
   target_compile_definitions(command-tests PRIVATE HAS_TEAM_WORKER)
 endif()

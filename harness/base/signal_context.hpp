@@ -3,6 +3,7 @@
 #include <ucontext.h>
 
 #include <cstdint>
+#include <span>
 
 namespace lockstep {
 
@@ -15,6 +16,17 @@ inline std::uintptr_t interrupted_address([[maybe_unused]] const ucontext_t& con
   return context.uc_mcontext.pc;
 #else
   return 0;
+#endif
+}
+
+/// Gives the general registers at that time, or none on such a processor.
+inline auto registers_of([[maybe_unused]] const ucontext_t& context) {
+#ifdef __x86_64__
+  return std::span(context.uc_mcontext.gregs).first<REG_RSP>();
+#elif defined(__aarch64__)
+  return std::span(context.uc_mcontext.regs);
+#else
+  return std::span<const std::uintptr_t>();
 #endif
 }
 

@@ -14,7 +14,7 @@
 #include "build/libraries.hpp"
 #include "build/relink.hpp"
 #include "build/sandbox.hpp"
-#include "model/samples.hpp"
+#include "model/placement.hpp"
 #include "store/cache.hpp"
 
 namespace lockstep {
@@ -53,16 +53,14 @@ Seconds require_same_link(const Linked& linked, const fs::path& scratch) {
   return Clock::now() - start;
 }
 
-/// It takes a whole set for a loop to meet the same places on both sides. Only where that would be
-/// too costly do fewer cycles stand in for it.
+/// It takes a whole set for a loop to meet the same places on both sides. Where that would be too
+/// costly, half a set at least shows how much the rest could matter.
 std::size_t layouts_to_make(Seconds link, std::uintmax_t bytes) {
   constexpr Seconds time_for_all{120};
   constexpr std::uintmax_t space_for_all = 1U << 30U;
-  std::size_t count = layouts_a_set;
-  while (count > placements_a_cycle &&
-         (count * link > time_for_all || count * bytes > space_for_all))
-    count /= 2;
-  return count;
+  const bool is_costly =
+      layouts_a_set * link > time_for_all || layouts_a_set * bytes > space_for_all;
+  return is_costly ? layouts_a_set / 2 : layouts_a_set;
 }
 
 void link_layouts(const std::vector<Linked>& files, const fs::path& executable,

@@ -19,15 +19,13 @@
 
 #include "base/elf.hpp"
 #include "base/text.hpp"
-#include "model/samples.hpp"
+#include "model/placement.hpp"
 
 namespace lockstep {
 namespace {
 
-constexpr std::size_t cache_line = 64;
-
 /// A pad begins at a multiple of this, so that what comes before it cannot shift what follows.
-constexpr std::size_t block = cache_line * layouts_a_set / placements_a_cycle;
+constexpr std::size_t block = bytes_a_set;
 
 /// SHF_GNU_RETAIN keeps a section through --gc-sections. Older headers lack the name.
 constexpr unsigned retained = 1U << 21U;
@@ -105,12 +103,8 @@ bool is_link_input(const std::string& word, const std::string& before) {
 
 /// Does the same for every side, so that two builds of one source get the same layouts.
 std::size_t pad_bytes(std::size_t layout, std::mt19937& random) {
-  constexpr std::size_t blocks_a_page = 4096 / block;
-  const std::size_t placement = layout % placements_a_cycle;
-  // Each cycle has all lines of a block, in case it is the only one.
-  const std::size_t line = placement + layout / placements_a_cycle;
-  return block * (1 + random() % blocks_a_page) + cache_line * line % block +
-         cache_line / placements_a_cycle * placement;
+  constexpr std::size_t blocks_a_page = bytes_a_page / block;
+  return block * (1 + random() % blocks_a_page) + offset_of_layout(layout);
 }
 
 }  // namespace

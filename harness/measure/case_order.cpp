@@ -66,7 +66,7 @@ class OrderCheck {
     const std::vector<double> ratios =
         stats::log_ratios(row_.old_side.rounds, row_.new_side.rounds);
     const stats::Estimate usual = stats::trimmed_mean(ratios);
-    const double noise = usual.standard_error * std::sqrt(ratios.size());
+    const double noise = usual.scatter(ratios.size());
     std::vector<double> own(rounds());
     std::ranges::transform(new_seconds_, old_seconds_, own.begin(),
                            [](double after, double before) { return std::log(after / before); });

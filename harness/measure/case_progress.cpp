@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "measure/loop_shift.hpp"
 #include "stats/counters.hpp"
 #include "stats/round_cost.hpp"
 
@@ -56,7 +57,7 @@ CaseRequest CaseProgress::request(double usual_round) const {
           need.kind == JobKind::long_run ? series_.schedule.long_run_seconds : round,
           need.excess_over_threshold,
           rounds_of(series_) > 0,
-          (series_.schedule.code_moves ? 2U : 0U) + (alternates_ ? 1U : 0U),
+          {series_.schedule.code_moves, alternates_, is_as_built ? Shifts() : loop_shifts_},
           need.is_unverified,
           doubts_layout()};
 }
@@ -66,6 +67,7 @@ CaseJob& CaseProgress::begin_job(bool others_wait) {
   job_.rounds = rounds_of(series_);
   job_.scatter = need_->scatter;
   job_.may_postpone = others_wait && !doubt_ && spent_ == 0 && !alternates_;
+  job_.seeks_hot_loop = series_.schedule.code_moves && sides_.size() > 1 && !has_sought_loop_;
   job_.postponed = false;
   job_.seconds = 0;
   job_.results.clear();
@@ -115,7 +117,9 @@ void CaseProgress::stop_moving_code() {
   fault_of_layouts_ = reason.substr(0, reason.find('\n'));
   for (const std::size_t side : sides_) series_.sides[side] = {};
   series_.schedule.code_moves = false;
+  series_.schedule.layouts = {};
   placements_.clear();
+  loop_shifts_.clear();
   profile_ = {};
   need_ = NextJob();
   job_.results.clear();
@@ -147,10 +151,23 @@ void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
     fail(crowding_->first, crowding_->second);
   } else {
     record_time(launch_share);
+    if (lines_up_loops()) return;
     record_figures();
     if (launch_kind != as_built_kind) record_layout(launch_kind);
     ask_stop_rule();
   }
+}
+
+/// The first round shows where each side's loop and its data lie. This gives true if the sides are
+/// placed differently from now on, so that this round is not one of their series.
+bool CaseProgress::lines_up_loops() {
+  if (std::exchange(has_sought_loop_, true)) return false;
+  for (const auto& [side, result] : job_.results) {
+    const LoopShift shift = shift_between(job_.results.begin()->second.hot_loop, result.hot_loop);
+    if (shift.code != 0) loop_shifts_[side] = shift.code;
+    if (shift.data != 0) job_.data_shifts[side] = shift.data;
+  }
+  return !loop_shifts_.empty() || !job_.data_shifts.empty();
 }
 
 void CaseProgress::record_time(double launch_share) {

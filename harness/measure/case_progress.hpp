@@ -24,6 +24,7 @@ class CaseProgress {
 
   bool is_open() const { return need_.has_value(); }
   bool alternates() const { return alternates_; }
+  const Shifts& loop_shifts() const { return loop_shifts_; }
 
   /// This says why its sides could not run at the same time. It is empty if they could, or were
   /// told not to.
@@ -62,6 +63,7 @@ class CaseProgress {
 
   bool tests_layout(std::size_t& launch_kind);
   void stop_moving_code();
+  bool lines_up_loops();
   void record_time(double launch_share);
   void record_figures();
   void record_layout(std::size_t layout);
@@ -86,6 +88,8 @@ class CaseProgress {
   std::vector<std::size_t> placements_;
   LaunchKinds had_long_run_in_;  ///< Since it was last through all the steady layouts.
   LayoutProfile profile_;
+  bool has_sought_loop_ = false;
+  Shifts loop_shifts_;
 
   /// This is a failure that may only mean that the sides do not fit side by side. If it happens
   /// twice, the sides try their luck alone. If it does not, it was a crash.

@@ -28,6 +28,7 @@ class Engine {
     CaseSeries blank{"", std::vector<SideSeries>(plan.sides)};
     blank.schedule.placements = driver.abilities().moves_data ? placements_a_cycle : 1;
     blank.schedule.code_moves = driver.abilities().moves_code;
+    blank.schedule.layouts = driver.abilities().layouts;
     for (const auto& [name, sides] : plan.cases) {
       blank.name = name;
       blank.schedule.earlier_cases = cases_.size();
@@ -85,7 +86,7 @@ class Engine {
   Placement placement_for(const CaseProgress& first, std::size_t kind) {
     if (kind == CaseProgress::as_built_kind) return {};
     return {first.series().schedule.code_moves ? std::optional(kind) : std::nullopt,
-            data_offset_for(kind % placements_a_cycle, random_)};
+            data_offset_for(kind % placements_a_cycle, random_), first.loop_shifts()};
   }
 
   void launch(const std::vector<CaseProgress*>& due, std::size_t kind) {

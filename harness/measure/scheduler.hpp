@@ -7,9 +7,20 @@
 #include <span>
 #include <vector>
 
+#include "model/placement.hpp"
+
 namespace lockstep {
 
 using LaunchKinds = std::bitset<64>;
+
+/// Claims of different groups never share a launch.
+struct LaunchGroup {
+  bool code_moves = false;
+  bool alternates = false;
+  Shifts loop_shifts{};
+
+  bool operator==(const LaunchGroup&) const = default;
+};
 
 /// This is an open case's claim on the budget.
 struct CaseRequest {
@@ -18,7 +29,7 @@ struct CaseRequest {
   double next = 0;        ///< Its next job should take these seconds.
   double excess_over_threshold = 0;
   bool has_round = false;
-  std::size_t group = 0;  ///< Claims of different groups never share a launch.
+  LaunchGroup group{};
   bool is_unverified = false;
   bool cannot_wait = false;  ///< Without its next job, a failure would be lost.
 };

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/fingerprint.hpp"
+#include "model/placement.hpp"
 #include "model/ranks.hpp"
 #include "model/unit.hpp"
 
@@ -98,13 +99,6 @@ struct LongRun {
   double error = 0;  ///< This is of log(total / typical), less the same of the first side.
 };
 
-/// Code is shifted through this many places in a cache line, 8 bytes apart.
-inline constexpr int placements_a_cycle = 8;
-
-/// On some CPUs, a loop's speed also depends on which of four cache lines in a row it has. So four
-/// cycles take it through every place in 256 bytes. Round r has layout r % layouts_a_set.
-inline constexpr int layouts_a_set = 4 * placements_a_cycle;
-
 enum class Status { absent, measured, skipped, failed };
 
 /// This holds what a case says of itself once it is set up.
@@ -158,6 +152,7 @@ struct Schedule {
   double long_run_seconds = 0;
   double quickest_round = 0;      ///< This is the least that one has taken, without the launch.
   std::size_t earlier_cases = 0;  ///< This many selected cases come before it.
+  LayoutCounts layouts{};
 };
 
 /// Sides that were measured have the same number of rounds, paired by index.

@@ -53,6 +53,7 @@ struct SideResult {
   bool has_hung = false;
   bool is_fatal = false;  ///< It failed as every other case of this side would.
   std::int64_t throttled_turns = 0;
+  HotLoop hot_loop;
 };
 
 /// This is one case, as a driver knows it from launch to launch.
@@ -65,7 +66,9 @@ struct CaseJob {
   /// There is an entry for each side that has the case.
   std::map<std::size_t, SideResult> results{};
 
-  Seconds profile_length{0};  ///< It is for each side.
+  Seconds profile_length{0};    ///< It is for each side.
+  bool seeks_hot_loop = false;  ///< The sides should say where their loops lie.
+  Shifts data_shifts{};
 
   // The driver finds out the rest.
   std::int64_t steps = 0;  ///< A turn has so many. They are calibrated on first use.
@@ -76,12 +79,6 @@ struct CaseJob {
 
   std::size_t cases_before = 0;  ///< This many others had run in the same launch.
   FairOrder set_up_order{};
-};
-
-/// This says what the sides are launched as.
-struct Placement {
-  std::optional<std::size_t> layout;  ///< It holds nothing for the executables as they are.
-  int data_offset = -1;               ///< See protocol::Request.
 };
 
 /// Data keeps the alignment that the allocator promises, so it goes through a cache line in steps
@@ -109,6 +106,7 @@ class Driver {
     bool moves_code = false;           ///< Each of those also has its own layout of the code.
     bool runs_cases_together = false;  ///< Every launch runs all the cases.
     bool interleaves = true;           ///< The sides of a launch take turns before it ends.
+    LayoutCounts layouts{};
   };
 
   using SecondsByCase = std::map<std::string, std::map<std::size_t, double>>;

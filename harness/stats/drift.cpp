@@ -16,8 +16,7 @@ Estimate scatter_of(std::vector<double> costs) {
   if (costs.size() < runs_to_learn_drift) return {};
   for (double& cost : costs) cost = std::log(cost);
   Estimate scatter = trimmed_mean(costs);
-  scatter.standard_error =
-      std::max(min_drift, scatter.standard_error * std::sqrt(static_cast<double>(costs.size())));
+  scatter.standard_error = std::max(min_drift, scatter.scatter(costs.size()));
   return scatter;
 }
 

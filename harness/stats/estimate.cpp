@@ -36,6 +36,10 @@ double Estimate::margin(double tail) const {
   return standard_error * quantile(complement(student, tail));
 }
 
+double Estimate::scatter(std::size_t count) const {
+  return standard_error * std::sqrt(static_cast<double>(count));
+}
+
 int trimmed_degrees_of_freedom(int count) {
   return count - 2 * (count / 5) - 1;
 }
@@ -72,6 +76,13 @@ Estimate stratified_mean(const std::vector<double>& values, int strata) {
     mean.tail_excess = own.tail_excess;
   }
   return mean;
+}
+
+std::vector<double> means_of_strata(const std::vector<double>& values, int strata) {
+  std::vector<double> means(strata);
+  std::ranges::transform(split_into(values, strata), means.begin(),
+                         [](const std::vector<double>& part) { return trimmed_mean(part).center; });
+  return means;
 }
 
 Estimate sum_of(const Estimate& first, const Estimate& second) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 namespace lockstep::stats {
@@ -15,6 +16,9 @@ struct Estimate {
 
   /// Gives the distance beyond which the error falls, on one side, with probability `tail`.
   double margin(double tail) const;
+
+  /// Gives the sd of one of the `count` values that it was made of.
+  double scatter(std::size_t count) const;
 };
 
 /// Yuen's t is only approximate. On simulated normal noise, 5 to 32 values pass a level between
@@ -28,6 +32,9 @@ Estimate trimmed_mean(std::vector<double> values);
 /// strata apart is then no part of the error. Until each has two values, it is the plain mean,
 /// with all the spread taken for error.
 Estimate stratified_mean(const std::vector<double>& values, int strata);
+
+/// Gives the trimmed mean of each stratum, with the strata as above.
+std::vector<double> means_of_strata(const std::vector<double>& values, int strata);
 
 /// Adds independent estimates, with the degrees of freedom of Welch and Satterthwaite.
 Estimate sum_of(const Estimate& first, const Estimate& second);

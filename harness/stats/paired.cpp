@@ -49,8 +49,12 @@ class PairedTest {
  public:
   PairedTest(const CaseSeries& pair, const Criteria& criteria)
       : pair_(pair),
-        plan_{criteria.threshold, criteria.tests, pair.schedule.placements, bias_of_unequal_turns,
-              stats::share_of_rounds * stats::false_alarm_rate},
+        plan_{criteria.threshold,
+              criteria.tests,
+              pair.schedule.placements,
+              bias_of_unequal_turns,
+              stats::share_of_rounds * stats::false_alarm_rate,
+              pair.schedule.layouts},
         limit_(std::log1p(criteria.threshold)),
         ceiling_(criteria.ceiling),
         background_cost_(background_cost_of(pair.sides[0], pair.sides[1])),
@@ -59,20 +63,23 @@ class PairedTest {
     const std::optional<stats::WorkChange> work = stats::work_change(pair.sides[0], pair.sides[1]);
     for (double& ratio : ratios_)
       ratio += std::log1p(background_cost_) - std::log(work ? work->ratio() : 1);
-    typical_ = stats::mean_of_rounds(ratios_, plan_.placements);
+    typical_ = stats::mean_over_layouts(ratios_, plan_);
+    of_rounds_ = stats::judge(ratios_, plan_);
   }
 
   double background_cost() const { return background_cost_; }
-  double scatter() const { return typical_.standard_error * std::sqrt(rounds()); }
+  double scatter() const { return typical_.scatter(ratios_.size()); }
 
   stats::Judgement judgement() const {
     if (recurs()) return judge_total_time();
-    stats::Judgement judgement = stats::judge(ratios_, plan_);
+    stats::Judgement judgement = of_rounds_;
     if (!pair_.schedule.needs_long_run || !judgement.ratio.high) return judgement;
     double high = HUGE_VAL;
     if (delta_.long_runs() > 0) {
       const double center = std::log(judgement.ratio.estimate);
-      high = center + delta_.estimate().center +
+      // Until it recurs, a large excess of either sign shows how far such a figure can be off.
+      const double excess = delta_.estimate().center;
+      high = center + (awaits_recurrence() ? std::abs(excess) : excess) +
              std::hypot(std::log(*judgement.ratio.high) - center, delta_margin());
       judgement.ratio.high = std::max(*judgement.ratio.high, std::exp(high));
     }
@@ -99,12 +106,12 @@ class PairedTest {
       return is_settled ? std::nullopt : std::optional(JobKind::round);
 
     // Once the rounds lie below the ceiling, only long runs stand between the case and a pass.
-    const bool may_pass = stats::judge(ratios_, plan_).ratio.high.value_or(HUGE_VAL) < 1 + ceiling_;
+    const bool may_pass = of_rounds_.ratio.high.value_or(HUGE_VAL) < 1 + ceiling_;
     if (delta_.long_runs() == 0) {
       return is_settled || may_pass || rounds() >= rounds_before_a_long_run ? JobKind::long_run
                                                                             : JobKind::round;
     }
-    if (is_between_long_run_looks()) return JobKind::long_run;
+    if (awaits_recurrence() || is_between_long_run_looks()) return JobKind::long_run;
 
     if (judgement().verdict != Verdict::undecided) {
       return is_settled || recurs() ? std::nullopt : std::optional(JobKind::round);
@@ -129,10 +136,9 @@ class PairedTest {
   /// It supposes that the estimates and the noise stay as they are. It gives nothing if no time
   /// would do.
   std::optional<double> seconds_to_settle() const {
-    const std::optional<int> more_rounds =
-        stats::judge(ratios_, plan_).verdict == Verdict::undecided
-            ? stats::rounds_to_settle(ratios_, plan_)
-            : rounds();
+    const std::optional<int> more_rounds = of_rounds_.verdict == Verdict::undecided
+                                               ? stats::rounds_to_settle(ratios_, plan_)
+                                               : rounds();
     if (!more_rounds || !next_job()) return std::nullopt;
     return *more_rounds * pair_.schedule.round_seconds +
            long_runs_to_settle() * pair_.schedule.long_run_seconds;
@@ -156,7 +162,7 @@ class PairedTest {
     const bool has_changed = total.verdict == Verdict::slower || total.verdict == Verdict::faster;
     const bool by_long_runs =
         delta.center * sum.center > 0 && stats::is_significant(delta, plan, share);
-    if (has_changed && !by_long_runs && stats::judge(ratios_, plan_).verdict != total.verdict)
+    if (has_changed && !by_long_runs && of_rounds_.verdict != total.verdict)
       total.verdict = Verdict::undecided;
     return total;
   }
@@ -175,12 +181,14 @@ class PairedTest {
   }
 
   /// An excess that would matter, whatever the verdict, is followed until it can recur.
+  bool awaits_recurrence() const {
+    return delta_.long_runs() < stats::looks_at_long_runs().front() &&
+           std::abs(delta_.estimate().center) >
+               std::max({limit_, std::abs(typical_.center) / 10, 2 * delta_margin()});
+  }
+
   bool is_between_long_run_looks() const {
     const int count = delta_.long_runs();
-    if (count < stats::looks_at_long_runs().front()) {
-      return std::abs(delta_.estimate().center) >
-             std::max({limit_, std::abs(typical_.center) / 10, 2 * delta_margin()});
-    }
     return count < stats::looks_at_long_runs().back() &&
            !std::ranges::binary_search(stats::looks_at_long_runs(), count) && recurs();
   }
@@ -202,6 +210,7 @@ class PairedTest {
   std::vector<double> ratios_;
   LongRunDelta delta_;
   stats::Estimate typical_;
+  stats::Judgement of_rounds_;
 };
 
 bool can_be_compared(const CaseSeries& pair) {

@@ -23,7 +23,7 @@ std::string on_placement(const CaseSeries& pair, const Finding& row) {
       stats::log_ratios(pair.sides[0].as_built, pair.sides[1].as_built);
   if (ratios.empty() || std::ssize(row.new_side.rounds) < pair.schedule.placements) return "";
   const stats::Estimate typical = typical_turn(pair);
-  const double noise = typical.standard_error * std::sqrt(row.new_side.rounds.size());
+  const double noise = typical.scatter(row.new_side.rounds.size());
   const double least =
       std::max({std::log1p(row.threshold), 2 * noise, std::abs(typical.center) / 10});
   const auto [lowest, highest] = std::ranges::minmax(ratios);

@@ -58,9 +58,12 @@ double error_of_sums(const Turns& reference, const Turns& turns) {
   double squares = 0;
   double sum = 0;
   for (std::size_t i = 0; i < turns.size() && i < reference.size(); ++i) {
-    const double cost = cost_of(total_of(turns[i]));
-    squares += std::pow(cost - ratio * cost_of(total_of(reference[i])), 2);
-    sum += cost;
+    const Sample own = total_of(turns[i]);
+    const Sample other = total_of(reference[i]);
+    // A turn that goes by time may end after one interrupted step, which says little of the rest.
+    const auto steps = static_cast<double>(std::min(own.iterations, other.iterations));
+    squares += std::pow(steps * (cost_of(own) - ratio * cost_of(other)), 2);
+    sum += steps * cost_of(own);
   }
   return std::sqrt(squares) / sum;
 }

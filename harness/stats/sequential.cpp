@@ -31,7 +31,7 @@ bool shows_in_most_rounds(const std::vector<double>& log_ratios, double center) 
 
 Judgement judge_first(int count, const std::vector<double>& log_ratios, const TestPlan& plan) {
   const std::vector<double> first(log_ratios.begin(), log_ratios.begin() + count);
-  const Estimate estimate = mean_of_rounds(first, plan.placements);
+  const Estimate estimate = mean_over_layouts(first, plan);
   Judgement judgement = judge(estimate, plan, share_of_look(count, looks(plan.placements)));
   const bool is_change =
       judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster;
@@ -68,6 +68,19 @@ Looks looks_at_long_runs() {
 
 Estimate mean_of_rounds(const std::vector<double>& log_ratios, int placements) {
   return stratified_mean(log_ratios, groups_among(static_cast<int>(log_ratios.size()), placements));
+}
+
+Estimate mean_over_layouts(const std::vector<double>& log_ratios, const TestPlan& plan) {
+  const Estimate mean = mean_of_rounds(log_ratios, plan.placements);
+  const auto [fewest, most] = plan.layouts;
+  const int rounds = static_cast<int>(log_ratios.size());
+  if (fewest == layouts_a_set || rounds < fewest + placements_a_cycle) return mean;
+  // Layouts of one placement differ in their lines. Those that a side has are a sample of them.
+  const int seen = std::min(most, rounds / placements_a_cycle * placements_a_cycle);
+  Estimate of_lines = stratified_mean(means_of_strata(log_ratios, seen), placements_a_cycle);
+  of_lines.center = 0;
+  of_lines.standard_error = of_lines.scatter(seen) * std::sqrt(1.0 / fewest - 1.0 / layouts_a_set);
+  return sum_of(mean, of_lines);
 }
 
 double share_of_look(int count, Looks looks) {
@@ -149,11 +162,10 @@ std::optional<int> rounds_to_settle(const std::vector<double>& log_ratios, const
   const int count = static_cast<int>(log_ratios.size());
   const Looks all = looks(plan.placements);
   if (count < all.front()) return all[1] - count;  // The noise is unknown, so allow for some.
-  const Estimate now = mean_of_rounds(log_ratios, plan.placements);
+  const Estimate now = mean_over_layouts(log_ratios, plan);
   for (const int look : all) {
     if (look <= count) continue;
-    const Estimate then =
-        expected_after(look, now.center, now.standard_error * std::sqrt(count), plan.placements);
+    const Estimate then = expected_after(look, now.center, now.scatter(count), plan.placements);
     if (judge(then, plan, share_of_look(look, looks(plan.placements))).verdict !=
         Verdict::undecided)
       return look - count;

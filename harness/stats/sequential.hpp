@@ -37,6 +37,7 @@ struct TestPlan {
   int placements = 1;  ///< The rounds cycle through this many.
   double bias = 0;     ///< The method itself may be off by this share of a log ratio.
   double alarm_rate = false_alarm_rate;  ///< All those verdicts together may spend this.
+  LayoutCounts layouts{};
 };
 
 struct Judgement {
@@ -48,6 +49,10 @@ struct Judgement {
 /// it is taken for each, so that what tells the placements apart no longer counts as noise. Later,
 /// the same holds for each layout.
 Estimate mean_of_rounds(const std::vector<double>& log_ratios, int placements);
+
+/// Gives the same mean. If a side lacks some layouts, its error also allows for what they could
+/// have shown, which no number of rounds in the others removes.
+Estimate mean_over_layouts(const std::vector<double>& log_ratios, const TestPlan& plan);
 
 /// Says whether an estimate differs from zero at a look that has this `share`.
 bool is_significant(const Estimate& estimate, const TestPlan& plan, double share);

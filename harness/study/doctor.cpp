@@ -140,8 +140,7 @@ Sensitivity sensitivity_of(const CaseSeries& series, double scale, const stats::
   const std::vector<double> ratios =
       stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds);
   const auto rounds = static_cast<double>(ratios.size());
-  sensitivity.noise =
-      stats::mean_of_rounds(ratios, rule.placements).standard_error * std::sqrt(rounds);
+  sensitivity.noise = stats::mean_of_rounds(ratios, rule.placements).scatter(ratios.size());
   if (ratios.size() >= static_cast<std::size_t>(stats::looks(rule.placements).front())) {
     sensitivity.detectable = stats::detectable_slowdown(sensitivity.noise, rounds * scale, rule);
   }

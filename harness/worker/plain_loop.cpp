@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "worker/data_shift.hpp"
 #include "worker/idle.hpp"
 #include "worker/registry.hpp"
 #include "worker/time_slots.hpp"
@@ -40,8 +41,14 @@ Reply PlainLoop::take_turn(const protocol::Request& turn) {
 
 PlainLoop::Metered PlainLoop::run_metered(std::int64_t steps, double min_time, bool is_paused) {
   if (is_timed_manually(name_)) manual_meter_.begin_turn(is_paused);
-  meter_.lap();
-  Metered metered{run_benchmark(name_, steps, min_time), meter_.lap(), {}};
+  Metered metered;
+  const auto run = [&] {
+    meter_.lap();
+    metered = {run_benchmark(name_, steps, min_time), meter_.lap(), {}};
+  };
+  // Each turn has its own set-up, which must get the same addresses as the others. A copy of `run`
+  // would lie on the heap, and could keep that from shrinking.
+  with_data_shifted(data_offset_, std::ref(run));
   const std::optional<double> delay = manual_meter_.end_turn(metered.run.repetitions);
   // The meter follows one thread, and the time of several is their mean.
   if (metered.run.threads == 1) metered.manual_delay = delay;

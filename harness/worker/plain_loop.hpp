@@ -13,9 +13,14 @@ namespace lockstep::worker {
 /// is a whole run of it.
 class PlainLoop {
  public:
-  /// `first_cpu` is as for idle_during.
-  PlainLoop(std::string name, CpuMeter& meter, ManualTimeMeter& manual_meter, int first_cpu)
-      : name_(std::move(name)), meter_(meter), manual_meter_(manual_meter), first_cpu_(first_cpu) {}
+  /// `first_cpu` is as for idle_during, and `data_offset` as for with_data_shifted.
+  PlainLoop(std::string name, CpuMeter& meter, ManualTimeMeter& manual_meter, int first_cpu,
+            int data_offset)
+      : name_(std::move(name)),
+        meter_(meter),
+        manual_meter_(manual_meter),
+        first_cpu_(first_cpu),
+        data_offset_(data_offset) {}
 
   /// Runs one set-up and one step, unless the benchmark fixes more.
   BenchmarkRun run_first();
@@ -38,6 +43,7 @@ class PlainLoop {
   CpuMeter& meter_;
   ManualTimeMeter& manual_meter_;
   int first_cpu_;
+  int data_offset_;
 };
 
 }  // namespace lockstep::worker

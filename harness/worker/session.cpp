@@ -8,7 +8,7 @@
 #include "base/launchers.hpp"
 #include "base/text.hpp"
 #include "worker/benchmark_runner.hpp"
-#include "worker/data_shift.hpp"
+#include "worker/hot_loop.hpp"
 #include "worker/idle.hpp"
 #include "worker/machine/cuda_device.hpp"
 #include "worker/machine/hardware.hpp"
@@ -95,6 +95,8 @@ void Session::serve_turns(Reply ready, const std::function<Reply(const Request&)
   if (opening_.profiled) profiler_.tell(Profiler::prepare);
   const bool plain_loop = ready.plain_loop;
   Request request = wait_for_turn(std::move(ready));
+  std::optional<HotLoopSampler> sampler;
+  if (opening_.seeks_hot_loop && options_.ranks.rank == 0 && !gpu_) sampler.emplace();
   while (request.kind == Request::Kind::turn) {
     const auto turn = [&] {
       return request.profiled
@@ -108,8 +110,10 @@ void Session::serve_turns(Reply ready, const std::function<Reply(const Request&)
     } else if (total.iterations > 0) {
       step_seconds_.push_back(total.seconds / static_cast<double>(total.iterations));
     }
+    reply.seeks_hot_loop = sampler && sampler->needs_more();
     request = wait_for_turn(std::move(reply));
   }
+  hot_loop_ = sampler ? sampler->hot_loop() : HotLoop();
 }
 
 void Session::mark_verified(bool bystander) {
@@ -160,23 +164,12 @@ Reply Session::open_case() {
     return {Reply::Kind::skipped, "several of its benchmarks have this name"};
   }
 
-  Reply reply;
-  const auto run = [&] { reply = serve_case(); };
-  if (opening_.data_offset < 0) {
-    run();
-  } else {
-    with_data_shifted(static_cast<std::size_t>(opening_.data_offset), run);
-  }
-  return reply;
-}
-
-Reply Session::serve_case() {
   turns_served_ = false;
   verified_ = false;
   refusal_.clear();
   registry().loop_has_waited = false;
   // A case that calls lockstep::measure serves all its turns within this one run.
-  PlainLoop loop(benchmark_name(), meter_, manual_meter_, first_cpu());
+  PlainLoop loop(benchmark_name(), meter_, manual_meter_, first_cpu(), opening_.data_offset);
   const BenchmarkRun first = loop.run_first();
   if (verified_ && !refusal_.empty()) return {Reply::Kind::failed, refusal_};
   if (verified_) {
@@ -255,6 +248,7 @@ Reply Session::closed() {
   }
   Reply reply{Reply::Kind::closed};
   reply.reports.push_back(report);
+  reply.hot_loop = hot_loop_;
   reply.background = between_turns_.helpers / between_turns_.wall / team_size();
   return reply;
 }

@@ -49,7 +49,6 @@ class Session {
  private:
   protocol::Hello hello();
   protocol::Reply open_case();
-  protocol::Reply serve_case();
   void say_how_long_it_runs(protocol::Reply& ready) const;
   protocol::Reply profile_turn(const protocol::Request& request, bool plain_loop,
                                const std::function<protocol::Reply()>& turn);
@@ -70,6 +69,7 @@ class Session {
   CpuMeter meter_;
   ManualTimeMeter manual_meter_;
   CpuUse between_turns_;  ///< It is that of the open case.
+  HotLoop hot_loop_;      ///< It is that of the open case.
   Profiler profiler_;
   std::int64_t counted_steps_ = 0;
   std::int64_t repetitions_ = 1;  ///< The open plain loop makes this many runs in each turn.

@@ -1,3 +1,7 @@
+#include <map>
+#include <span>
+#include <sstream>
+
 #include "command/fixture.hpp"
 
 namespace lockstep::test {
@@ -61,6 +65,47 @@ TEST_F(TimedPlacement, HarmlessCommitsAreNotSlowerAndMoreWorkBesideThemIs) {
 
   compare("old/loops dead/loops --as-built --filter case:0/ --budget 1s");
   EXPECT_TRUE(row("case:0/").at("as_built_ratio").is_null());
+}
+
+class LinedUp : public CommandTest {
+ protected:
+  static bool is_sanitized() {
+    return std::string(COMPILER_FLAGS).find("-fsanitize") != std::string::npos;
+  }
+
+  Finished compare() const {
+    return lockstep(std::string("compare $BIN/placed-0 $BIN/placed-32 --b-env EARLIER=20400") +
+                    (is_sanitized() ? " --env ANY_HEAP=1" : ""));
+  }
+};
+
+TEST_F(LinedUp, AMovedLoopAndItsDataMeetTheSamePlacesInEachRound) {
+  EXPECT_THAT(compare(), Exits(0));
+  const std::vector<double> before = row("placed").at("old_rounds");
+  const std::vector<double> after = row("placed").at("new_rounds");
+  EXPECT_THAT(after, ::testing::Pointwise(::testing::DoubleNear(1e-9), before));
+  EXPECT_EQ(before.size(), 8);
+  EXPECT_GT(std::ranges::max(before), 1.2 * std::ranges::min(before));
+}
+
+TEST_F(LinedUp, ALaunchGivesAPlainLoopTheSamePlaceTurnAfterTurn) {
+  if (is_sanitized()) GTEST_SKIP() << "a sanitizer's own heap cannot be shifted";
+  EXPECT_THAT(compare(), Exits(0));
+  std::map<int, std::vector<std::uintptr_t>> launches;
+  std::istringstream lines(scratch_.read("addresses"));
+  int process = 0;
+  for (std::uintptr_t address = 0; lines >> std::dec >> process >> std::hex >> address;)
+    launches[process].push_back(address);
+  const auto is_steady = [](const auto& launch) {
+    const auto turns = std::span(launch.second).subspan(1);  // The first call is not a turn.
+    const auto is_in_place = [&](std::uintptr_t each) {
+      return (each - turns.front()) % 4096 == 0;
+    };
+    // Were no address ever repeated, the heap would grow with each turn.
+    return std::ranges::all_of(turns, is_in_place) &&
+           std::ranges::adjacent_find(turns) != turns.end();
+  };
+  EXPECT_GE(std::ranges::count_if(launches, is_steady), 16);
 }
 
 TEST_F(Placement, EveryGeneratorAndLinkerMovesEveryLibrary) {

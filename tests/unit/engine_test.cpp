@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "stats/paired.hpp"
 
 namespace lockstep {
@@ -104,6 +106,22 @@ TEST_F(Engine, ALoopThatOnlyMovedIsSameWhereItsSpeedDependsOnItsLine) {
       if (slow.contains(place % layouts_a_set)) result.turns.first[0]["step"].seconds = 1.28;
     });
     EXPECT_EQ(finding(0).verdict, Verdict::same) << moved_by;
+  }
+}
+
+TEST_F(Engine, LinesUpEachCasesLoopAndLeavesOutTheRoundThatFoundIt) {
+  measure([&](const Call& call, SideResult& result) {
+    if (!call.placement.layout) return;
+    const std::size_t moved_by = call.side * (call.name == "a" ? 40 : 200);
+    const std::size_t address = offset_of_layout(call.placement.layout_for(call.side)) + moved_by;
+    result.hot_loop = {address, std::vector<std::uint8_t>(2 * HotLoop::radius)};
+    std::iota(result.hot_loop.code.begin(), result.hot_loop.code.begin() + 400, 1);
+    std::fill_n(result.hot_loop.code.begin(), 200, 0);
+    result.turns.first[0]["step"].seconds = 1 + static_cast<double>(address % bytes_a_set) / 100;
+  });
+  for (const CaseSeries& series : measurement_.cases) {
+    EXPECT_EQ(stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds),
+              std::vector<double>(placements_a_cycle));
   }
 }
 

@@ -111,6 +111,14 @@ TEST(Paired, LongRunsGetTheTimeWhereTheyAloneKeepACaseAboveItsCeiling) {
   EXPECT_EQ(need.kind, JobKind::long_run);
 }
 
+TEST(Paired, OneFreakLongRunDoesNotClearACase) {
+  // Its bad luck on the old side could have hidden a rare step on the new.
+  const Finding row = judged({.total = 0.75}, 10);
+  EXPECT_EQ(row.long_run.value().launches, 1);
+  EXPECT_EQ(row.verdict, Verdict::undecided);
+  EXPECT_GT(row.at_most, 1.1);
+}
+
 TEST(Paired, ARecurringExcessDecidesInBothDirections) {
   const Finding rare = judged({.total = 1.1});
   EXPECT_EQ(rare.verdict, Verdict::slower);

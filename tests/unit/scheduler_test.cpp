@@ -118,7 +118,7 @@ TEST(Scheduler, ChoosesTheKindOfLaunchThatMostCanShare) {
 
 TEST(Scheduler, KeepsGroupsApart) {
   std::vector<CaseRequest> requests = {{1, 0, 0.01}, {1, 0, 0.02}, {1, 0, 0.03}};
-  requests[1].group = 1;
+  requests[1].group.alternates = true;
   EXPECT_THAT(Scheduler({}, 1).next_launch(requests, 0, 0).requests, ElementsAre(0, 2));
 }
 

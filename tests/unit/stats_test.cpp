@@ -82,6 +82,25 @@ TEST(StratifiedMean, IgnoresWhatTellsStrataApartAndKeepsItsLevel) {
   }
 }
 
+TEST(Sequential, MoreRoundsInHalfTheLayoutsDoNotMakeTheirLuckASlowdown) {
+  // Three of the new side's layouts have a slow line. The old side's lie in the other half.
+  std::vector<double> ratios(160);
+  for (std::size_t i = 0; i < ratios.size(); ++i)
+    ratios[i] = (i % 16 < 8 ? 0.02 : 0) + (i % 16 < 3 ? 0.15 : 0) + (i % 3 == 0 ? 1e-3 : 0);
+  TestPlan plan{0.02, 1, placements_a_cycle};
+  EXPECT_EQ(judge(ratios, plan).verdict, Verdict::slower);
+  plan.layouts = {16, 16};
+  EXPECT_EQ(judge(ratios, plan).verdict, Verdict::undecided);
+  EXPECT_LT(judge(ratios, plan).ratio.low, 1.02);
+
+  // A slowdown in all of them is found, and so is none, however much the placement matters.
+  for (std::size_t i = 0; i < ratios.size(); ++i)
+    ratios[i] = (i % 2 == 0 ? 0.3 : -0.3) + (i % 3 == 0 ? 1e-3 : 0);
+  EXPECT_EQ(judge(ratios, plan).verdict, Verdict::same);
+  for (double& ratio : ratios) ratio += 0.03;
+  EXPECT_EQ(judge(ratios, plan).verdict, Verdict::slower);
+}
+
 TEST(Sequential, TheLooksSpendTheErrorRateOnce) {
   for (const Looks each : {looks(1), looks(placements_a_cycle), looks_at_long_runs()}) {
     double spent = 0;
@@ -140,6 +159,15 @@ TEST(RoundCost, PassesOverAnInterruptedTurn) {
   const Cost cost = round_cost(replay(2e-3), interrupted);
   EXPECT_NEAR(cost.typical, 21e-3 / 20, 1e-15);
   EXPECT_NEAR(cost.mean, 221e-3 / 20, 1e-15);
+}
+
+TEST(LongRun, IsNotInDoubtForATurnThatEndedAfterOneInterruptedStep) {
+  const LongRunTurns steady{
+      Turns(200, {{"step", {500, 5e-4, {}}}}), {{{"step", {700000, 0.7, {}}}}}, true};
+  LongRunTurns interrupted = steady;
+  interrupted.first[7] = {{"step", {1, 4e-4, {}}}};
+  EXPECT_LT(long_run_of(steady, interrupted).error, 0.005);
+  EXPECT_LT(long_run_of(interrupted, steady).error, 0.005);
 }
 
 TEST(Ranking, KeepsEqualRivalsTiedAndFindsTheOneBehind) {

@@ -109,7 +109,7 @@ Reply Launch::finish_turn(Seconds length) {
 
 Launch::Closing Launch::close() {
   const Reply reply = ask({Request::Kind::close}, "while checking its answer");
-  Closing closing{{}, reply.background, reply.turn};
+  Closing closing{{}, reply.background, reply.turn, reply.hot_loop};
   for (const auto& report : reply.reports) {
     closing.by_rank.seconds.push_back(report.seconds);
     closing.by_rank.peak_bytes.push_back(report.peak_bytes);

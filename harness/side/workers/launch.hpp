@@ -49,6 +49,7 @@ class Launch {
     RankFigures by_rank;
     double background = 0;
     Turn run{};  ///< See protocol::Reply.
+    HotLoop hot_loop{};
     std::vector<protocol::RankReport> profiles{};
   };
 

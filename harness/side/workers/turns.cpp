@@ -108,6 +108,7 @@ class TurnScheduler {
       for (const std::size_t side : order_) {
         protocol::Reply reply = active_.launches[side]->take_turn(request_);
         if (!reply.throttling.empty()) taken.throttling = reply.throttling;
+        taken.seeks_hot_loop = taken.seeks_hot_loop || reply.seeks_hot_loop;
         allowed_.push_back(reply.sharing);
         taken.turns[side].push_back(turn_in(std::move(reply), active_));
       }
@@ -174,6 +175,14 @@ Enough round_to_within(double error, Seconds length, Seconds longest, Seconds tu
   };
 }
 
+Enough until_loops_are_found(Enough enough, Seconds turn) {
+  constexpr Seconds longest_search{0.1};
+  return
+      [enough = std::move(enough), most = round_of(longest_search, turn)](const Sampling& so_far) {
+        return enough(so_far) && (!so_far.seeks_hot_loop || most(so_far));
+      };
+}
+
 Turn turn_in(protocol::Reply reply, const ActiveSides& active) {
   constexpr double min_kept = 0.01;
   // A GPU works on while the thread that waits for it has no CPU.
@@ -216,6 +225,7 @@ Sampling take_turns(const ActiveSides& active, const TurnPlan& plan, const Enoug
     for (std::size_t side = 0; side < sides; ++side) {
       std::ranges::copy(taken.turns[side], std::back_inserter(turns[side]));
     }
+    sampling.seeks_hot_loop = taken.seeks_hot_loop;
     sampling.turns_a_replay = taken.turns.front().size();
     sampling.quickest_pass = std::min(sampling.quickest_pass, wall);
     sampling.mostly_set_up = wall > costly_set_up * sides &&

@@ -44,9 +44,10 @@ struct TurnPlan {
 struct Sampling {
   /// There is a list for each side. It is empty if the GPU stayed throttled.
   std::vector<Turns> turns;
-  std::int64_t dropped = 0;    ///< So many of each side's turns were dropped.
-  std::string throttling{};    ///< This says why they were dropped.
-  bool mostly_set_up = false;  ///< Its turns took long, and little of them was timed.
+  std::int64_t dropped = 0;     ///< So many of each side's turns were dropped.
+  std::string throttling{};     ///< This says why they were dropped.
+  bool mostly_set_up = false;   ///< Its turns took long, and little of them was timed.
+  bool seeks_hot_loop = false;  ///< Some side had not yet found it in its last turn.
   std::size_t turns_a_replay = 1;
   Seconds quickest_pass = Seconds::max();  ///< This is one turn, or one replay, for every side.
   /// This is the most that most turns allowed.
@@ -63,6 +64,9 @@ Enough round_of(Seconds length, Seconds turn);
 /// Does the same, and on to `longest` while the error of the median ratio is above `error`. That
 /// looks at the turns' spread only, so it favours neither side.
 Enough round_to_within(double error, Seconds length, Seconds longest, Seconds turn);
+
+/// Goes on after `enough` for a while, if a side still seeks its hot loop.
+Enough until_loops_are_found(Enough enough, Seconds turn);
 
 /// This says how long a GPU gets to recover from throttling before the round is given up.
 inline constexpr Seconds throttling_patience{3};

@@ -19,6 +19,10 @@ namespace {
 /// A first set-up that takes longer makes its case wait for the cheaper ones.
 constexpr Seconds slow_set_up{1};
 
+/// Cases whose loops have moved by different amounts cannot share a launch. So a loop is sought
+/// only if a launch of its own would cost the case no more than this.
+constexpr Seconds cheap_launch{0.1};
+
 Seconds turn_for(std::size_t cases, const ActiveSides& active) {
   if (active.turn_seconds > 0) return Seconds(active.turn_seconds);
   // Short turns give a round a firm median. But a long run that is made of turns pays for each.
@@ -106,9 +110,10 @@ Sampled as_runs(Sampling sampling) {
 
 Driver::Abilities abilities_of_workers(const DriverSetup& setup) {
   const bool moves = !setup.experiment.method.as_built;
-  return {moves, moves && std::ranges::none_of(setup.sides, [](const Side& side) {
-                   return side.layouts.all.empty();
-                 })};
+  const auto count = [](const Side& side) { return static_cast<int>(side.layouts.all.size()); };
+  const auto [fewest, most] = std::ranges::minmax_element(setup.sides, {}, count);
+  if (!moves || count(*fewest) == 0) return {.moves_data = moves};
+  return {.moves_data = true, .moves_code = true, .layouts = {count(*fewest), count(*most)}};
 }
 
 /// Gives what the slowest side's quickest turn took.
@@ -131,7 +136,8 @@ struct WorkerDriver::Running {
   Launches launches{};
   Stage stage = Stage::starting;
   bool shares_cpus = false;
-  double launch_share = 0;  ///< Each case is charged these seconds of the start.
+  double launch_share = 0;      ///< Each case is charged these seconds of the start.
+  Seconds saved_by_sharing{0};  ///< The next case would take this much longer in its own launch.
 
   /// These are the sides that run the open case, and what each said when it was ready.
   std::vector<std::pair<std::size_t, protocol::Reply>> active{};
@@ -197,6 +203,7 @@ void WorkerDriver::run(std::vector<std::size_t> alive, const Placement& placemen
     start(running, alive);
     const double start_seconds = Seconds(Clock::now() - starting).count();
     running.launch_share = start_seconds / static_cast<double>(jobs.size());
+    running.saved_by_sharing = Seconds(start_seconds - running.launch_share);
     std::vector<CaseJob*> sampled;
     for (CaseJob* job : jobs) {
       if (!proceed(*job)) continue;
@@ -274,7 +281,7 @@ void WorkerDriver::start(Running& running, const std::vector<std::size_t>& alive
     LaunchSpec launched =
         placement.layout
             ? laid_out(probed.launch,
-                       probed.layouts.all[*placement.layout % probed.layouts.all.size()])
+                       probed.layouts.all[placement.layout_for(side) % probed.layouts.all.size()])
             : probed.launch;
     launched.is_software_known = true;
     return std::make_unique<Launch>(launched, probed.listen_address, timeouts_.with(side));
@@ -331,8 +338,8 @@ ActiveSides WorkerDriver::open(Running& running, CaseJob& job) {
   opening.case_name = job.name;
   opening.first_cpu = std::uniform_int_distribution(0, CPU_SETSIZE - 1)(random_);
   opening.cold_cache = sides_.front().launch.options.cold_cache;
-  opening.data_offset = running.placement.data_offset;
   opening.profiled = job.kind == JobKind::profile;
+  opening.seeks_hot_loop = job.seeks_hot_loop;
   ActiveSides active;
   active.subtracts_run_queue_delay = !running.shares_cpus;
   if (active.subtracts_run_queue_delay) active.sharing = protocol::Sharing::one_cpu;
@@ -341,6 +348,7 @@ ActiveSides WorkerDriver::open(Running& running, CaseJob& job) {
     Launch& launch = *running.launches.at(side);
     SideResult& result = job.results.at(side);
     const Clock::time_point begin = Clock::now();
+    opening.data_offset = running.placement.data_offset_for(side, job.data_shifts);
     const protocol::Reply reply = launch.open(opening);
     result.set_up = Seconds(Clock::now() - begin).count();
     gpus_.count_processes(side, reply);
@@ -384,7 +392,7 @@ Sampled WorkerDriver::take_job(const Running& running, const ActiveSides& active
   // Where launches differ by more than a round's own error, more rounds tell more than longer ones.
   const double error = std::max(active.threshold, job.scatter) / 2;
   const Enough enough = round_to_within(error, length, longest_round(length, job.rounds), turn);
-  Sampled sampled = as_runs(take_turns(active, plan, enough, random_));
+  Sampled sampled = as_runs(take_turns(active, plan, until_loops_are_found(enough, turn), random_));
   if (!sampled.runs.empty()) {
     job.long_run_seconds = long_run_seconds(active, job.steps, timed_turn(sampled.sampling));
   }
@@ -405,10 +413,13 @@ void WorkerDriver::run_earlier_cases(Running& running, const std::string& name) 
 
 void WorkerDriver::sample(Running& running, CaseJob& job) {
   running.stage = Running::Stage::opening;
+  const Clock::time_point begin = Clock::now();
   run_earlier_cases(running, job.name);
+  job.seeks_hot_loop = job.seeks_hot_loop && running.saved_by_sharing < cheap_launch;
   job.cases_before = running.opened.size();
   running.opened.insert(job.name);
   const ActiveSides active = open(running, job);
+  if (!experiment_.method.run_order.empty()) running.saved_by_sharing += Clock::now() - begin;
   running.stage = Running::Stage::sampling;
   if (job.postponed) {
     for (Launch* launch : active.launches) launch->close();
@@ -425,6 +436,7 @@ void WorkerDriver::sample(Running& running, CaseJob& job) {
     Launch::Closing closing = active.launches[i]->close();
     result.by_rank = std::move(closing.by_rank);
     result.profiles = std::move(closing.profiles);
+    result.hot_loop = std::move(closing.hot_loop);
     result.background = active.subtracts_run_queue_delay ? closing.background : 0;
     take_share(result, sampled, i);
     result.other_runs = {ready.turn};

@@ -119,7 +119,7 @@ void add_noise(const Side& program, const Experiment& experiment, double seconds
       cost.exclusion = reason.empty() ? too_costly : "it did not run: " + reason;
       continue;
     }
-    cost.noise = stats::trimmed_mean(ratios).standard_error * std::sqrt(ratios.size());
+    cost.noise = stats::trimmed_mean(ratios).scatter(ratios.size());
     cost.round_seconds = after.schedule.round_seconds;
     cost.long_run_seconds = after.schedule.needs_long_run ? after.schedule.long_run_seconds : 0;
     if (!after.series.long_runs.empty()) cost.long_run_noise = after.series.long_runs.front().error;

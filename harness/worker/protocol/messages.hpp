@@ -88,6 +88,7 @@ struct Request {
   bool cold_cache = false;  ///< Flush the GPU's cache before each iteration.
   int data_offset = -1;     ///< The set-up's heap begins at this place in a page, unless it is -1.
   bool profiled = false;    ///< It is set also for each turn that is to be in the profile.
+  bool seeks_hot_loop = false;
 
   // These fields go with `turn`.
   std::int64_t iterations = 0;
@@ -146,7 +147,9 @@ struct Reply {
   bool is_one_call = false;       ///< The case has Iterations(1), so its first call is its figure.
   // These fields go with `closed`.
   double background = 0;  ///< Cores used between its turns, for each thread of its team.
+  HotLoop hot_loop{};     ///< Rank 0 gives it, if it was sought.
   // These fields go with `sampled`.
+  bool seeks_hot_loop = false;      ///< It needs more turns for that.
   Sharing sharing = Sharing::none;  ///< This says what this turn would have allowed.
   /// It counts steps. When ready, it is the case's first run; when closed, that of
   /// lockstep::measure.
