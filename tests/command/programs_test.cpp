@@ -74,7 +74,7 @@ TEST_F(TimedPrograms, TimeSlicesStopWholeTrees) {
   EXPECT_EQ(json()["alternated"], false);
 }
 
-TEST_F(Programs, AStoppedTreeDoesNotOutliveTheHarness) {
+TEST_F(TimedPrograms, AStoppedTreeDoesNotOutliveTheHarness) {
   EXPECT_THAT(sh(R"sh(
     TRACER=$PWD $LOCKSTEP compare --commands './spin 4' './spin 4' --time-slice & harness=$!
     stopped() { for p in $(traced); do grep -qs '(awk) T' /proc/$p/stat && return; done; false; }
