@@ -67,7 +67,7 @@ TEST_F(TimedPlacement, HarmlessCommitsAreNotSlowerAndMoreWorkBesideThemIs) {
   EXPECT_TRUE(row("case:0/").at("as_built_ratio").is_null());
 }
 
-class LinedUp : public CommandTest {
+class TimedLinedUp : public CommandTest {
  protected:
   static bool is_sanitized() {
     return std::string(COMPILER_FLAGS).find("-fsanitize") != std::string::npos;
@@ -79,7 +79,7 @@ class LinedUp : public CommandTest {
   }
 };
 
-TEST_F(LinedUp, AMovedLoopAndItsDataMeetTheSamePlacesInEachRound) {
+TEST_F(TimedLinedUp, AMovedLoopAndItsDataMeetTheSamePlacesInEachRound) {
   EXPECT_THAT(compare(), Exits(0));
   const std::vector<double> before = row("placed").at("old_rounds");
   const std::vector<double> after = row("placed").at("new_rounds");
@@ -88,7 +88,7 @@ TEST_F(LinedUp, AMovedLoopAndItsDataMeetTheSamePlacesInEachRound) {
   EXPECT_GT(std::ranges::max(before), 1.2 * std::ranges::min(before));
 }
 
-TEST_F(LinedUp, ALaunchGivesAPlainLoopTheSamePlaceTurnAfterTurn) {
+TEST_F(TimedLinedUp, ALaunchGivesAPlainLoopTheSamePlaceTurnAfterTurn) {
   if (is_sanitized()) GTEST_SKIP() << "a sanitizer's own heap cannot be shifted";
   EXPECT_THAT(compare(), Exits(0));
   std::map<int, std::vector<std::uintptr_t>> launches;
