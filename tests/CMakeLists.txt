@@ -61,6 +61,8 @@ add_subdirectory(workers)
 add_library(pairs SHARED workers/pairs.cpp)
 add_executable(library-worker workers/library.cpp)
 target_link_libraries(library-worker PRIVATE pairs Lockstep::main)
+# Some toolchains write an RPATH, which the library path cannot override.
+target_link_options(library-worker PRIVATE LINKER:--enable-new-dtags)
 
 foreach(offset 0 32)
   add_executable(moved-${offset} workers/moved.cpp)

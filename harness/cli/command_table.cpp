@@ -10,6 +10,16 @@
 namespace lockstep::commands {
 namespace {
 
+/// From 2.5 on, CLI11 wraps a footer as a paragraph, which would break the examples in it.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_footer(const CLI::App* /*app*/) const override { return ""; }
+  std::string make_help(const CLI::App* app, std::string name,
+                        CLI::AppFormatMode mode) const override {
+    return Formatter::make_help(app, name, mode) + app->get_footer() + "\n";
+  }
+};
+
 struct CommandRow {
   const char* name;
   const char* summary;
@@ -99,6 +109,7 @@ std::optional<Invocation> parse_command_line(std::span<char*> arguments) {
   CLI::App& app = *owned;
   app.set_version_flag("--version", std::string("lockstep ") + installation::version);
   app.require_subcommand(0, 1);
+  app.formatter(std::make_shared<HelpFormatter>());
 
   std::map<const CLI::App*, std::unique_ptr<Subcommand>> all;
   std::string examples = "Examples:\n";

@@ -50,7 +50,7 @@ TEST_F(OldSide, LoadsItsOwnPlugIn) {
 }
 
 TEST_F(OldSide, LoadsItsOwnLibraryWhateverTheLibraryPath) {
-  ASSERT_THAT(story("sed -i /new-dtags/d CMakeLists.txt && commit && slow_down && "
+  ASSERT_THAT(story("sed -i s/disable-new/enable-new/ CMakeLists.txt && commit && slow_down && "
                     "mkdir ../installed && cp build/libcost.so ../installed"),
               Exits(0));
   expect_ratio("LD_LIBRARY_PATH=$PWD/build check --against HEAD~", 2);
@@ -66,10 +66,12 @@ TEST_F(OldSide, AnInstalledPlugInThatHasChangedIsNotShared) {
 }
 
 TEST_F(OldSide, OfTwoWorkersNeitherMayRunOnTheOthersFiles) {
-  ASSERT_THAT(story("sed -i /new-dtags/d CMakeLists.txt && echo 1 > input.txt && commit && git "
-                    "clone -q . ../old && "
-                    "slow_down && cd ../old && configure && build"),
-              Exits(0));
+  ASSERT_THAT(
+      story(
+          "sed -i s/disable-new/enable-new/ CMakeLists.txt && echo 1 > input.txt && commit && git "
+          "clone -q . ../old && "
+          "slow_down && cd ../old && configure && build"),
+      Exits(0));
   const std::string compare = "lockstep compare ../old/build/bench build/bench";
   expect_ratio(compare, 2);
   EXPECT_THAT(story("LD_LIBRARY_PATH=$PWD/build " + compare),
