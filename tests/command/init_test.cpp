@@ -93,6 +93,8 @@ TEST_F(TimedTutorial, GoesFromASuiteToItsCulprit) {
                                   R"( > ../commands
       # Only the last of a step's commands may fail, and the expected ones say so.
       sed -i 's/\(.*[^ ]\) *# .*exits with \([0-9]\).*/code=0; \1 || code=$?; [ $code = \2 ]/' ../commands
+      # Beside a sanitizer's checks, the divisions would cost nothing. So it only watches Lockstep.
+      export LDFLAGS="$LDFLAGS $CXXFLAGS" CXXFLAGS="$CXXFLAGS -fno-sanitize=all"
       BENCHMARK_MIN_TIME=0.05 bash -ex ../commands)");
   EXPECT_THAT(
       run, AllOf(Exits(0), Says("Wrote lockstep.cmake"), Says("slower: step takes"),

@@ -40,8 +40,9 @@ void run_loop(benchmark::State& state, int passes, Loop loop) {
   if (any_is_negative(x, std::make_integer_sequence<int, SET_UP_CHECKS>())) {
     state.SkipWithError("the input is negative");
   }
-  int count = length;
-  benchmark::DoNotOptimize(count);
+  // It is not DoNotOptimize, with which GCC 12 can lose the value when it sanitizes addresses.
+  const volatile int unknown_length = length;
+  const int count = unknown_length;
   for ([[maybe_unused]] auto _ : state) {
     for (int pass = 0; pass < passes; ++pass) {
       benchmark::DoNotOptimize(loop(x.data(), y.data(), count));
