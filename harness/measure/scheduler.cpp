@@ -13,16 +13,17 @@ constexpr double min_work = 0.3;
 /// A job may end this share of the budget after it.
 constexpr double allowed_overrun = 0.1;
 
-/// The one priority: whoever would have had the least time, once its job is done, goes first. A
-/// suspect's time counts for less. One at twice the cost gets about as much as all others together.
-/// So does that of a case that would fail the gate as it stands.
+/// The one priority: whoever would have had the least time, once its job is done, goes first. The
+/// time of a case that would fail the gate as it stands counts for less, and a suspect's for less
+/// still. A suspect at twice the cost gets about as much as all others together.
 double virtual_finish(const CaseRequest& request, std::size_t open) {
   constexpr double weight_of_unverified = 3;
-  const double weight = request.excess_over_threshold > 0
-                            ? 2 + static_cast<double>(open) * request.excess_over_threshold
-                            : 1;
-  return (request.spent + request.next) / weight /
-         (request.is_unverified ? weight_of_unverified : 1);
+  double weight = request.is_unverified ? weight_of_unverified : 1;
+  if (request.excess_over_threshold > 0) {
+    weight = std::max(2 * weight_of_unverified,
+                      weight * (2 + static_cast<double>(open) * request.excess_over_threshold));
+  }
+  return (request.spent + request.next) / weight;
 }
 
 std::vector<std::size_t> fill_launch(std::span<const CaseRequest> requests,

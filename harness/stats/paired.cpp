@@ -108,8 +108,10 @@ class PairedTest {
     // Once the rounds lie below the ceiling, only long runs stand between the case and a pass.
     const bool may_pass = of_rounds_.ratio.high.value_or(HUGE_VAL) < 1 + ceiling_;
     if (delta_.long_runs() == 0) {
-      return is_settled || may_pass || rounds() >= rounds_before_a_long_run ? JobKind::long_run
-                                                                            : JobKind::round;
+      // A suspect's rounds go first, as they will likely name it sooner than a long run ends.
+      const bool is_due = (may_pass && typical_.center <= limit_) || is_settled ||
+                          rounds() >= rounds_before_a_long_run;
+      return is_due ? JobKind::long_run : JobKind::round;
     }
     if (awaits_recurrence() || is_between_long_run_looks()) return JobKind::long_run;
 

@@ -74,6 +74,15 @@ TEST(Scheduler, ACaseThatWouldFailTheGateGetsMoreTime) {
   EXPECT_NEAR(requests[0].spent, 30, 1);
 }
 
+TEST(Scheduler, ASuspectBelowItsCeilingStillGoesBeforeTheUnverified) {
+  std::vector<CaseRequest> requests(4, {1, 0, 0.1});
+  for (CaseRequest& request : requests) request.is_unverified = true;
+  requests[0] = {1, 0, 0.1, 0.01};
+  Scheduler scheduler({60}, 1);
+  play_out(scheduler, requests, 60);
+  EXPECT_NEAR(requests[0].spent, 2 * requests[1].spent, 1);
+}
+
 TEST(Scheduler, OnlySuspectsGetOvertime) {
   const std::vector<CaseRequest> requests = {{1, 5, 0.1, 0, true}, {1, 5, 0.1, 0.01, true}};
   Scheduler scheduler({10, overtime_for(10)}, 1);
