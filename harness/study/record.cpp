@@ -117,9 +117,9 @@ Run first_run(const Side& side, Baseline& baseline, const std::optional<StoredBa
               Experiment experiment) {
   constexpr std::size_t surveys = 3;  // Then no other job's burst is stored as a share.
   Selection& selection = experiment.selection;
-  if (side.figures) {
+  if (!can_be_run(side)) {
     describe_side(baseline, side, request.flags, baselines, selection);
-    return read_first_run(*side.figures, baseline, existing, request, selection);
+    return read_first_run(side.figures.value(), baseline, existing, request, selection);
   }
   if (existing) account_for_loss(*existing, select_cases({side}, selection), request);
   // A filter that was meant for the accepted case must not cost the others their gate.
@@ -136,7 +136,8 @@ Run first_run(const Side& side, Baseline& baseline, const std::optional<StoredBa
 
 Run further_run(const Side& side, const StoredBaseline& existing, const RecordRequest& request,
                 const Experiment& experiment) {
-  if (side.figures) return without_failures(selected(*side.figures, experiment.selection));
+  if (!can_be_run(side))
+    return without_failures(selected(side.figures.value(), experiment.selection));
   const Side recorded = resolve({side.launch,
                                  {experiment.selection, experiment.method.as_built},
                                  FromBaseline{&side, request.flags, existing}});

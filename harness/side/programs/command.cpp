@@ -161,7 +161,10 @@ void require_busy(const LaunchSpec& side, const Ending& ending, Notes& warnings)
       "{} kept a CPU of this host busy for only {:.0f}% of its time, and --time-slice cannot stop "
       "what it waits for",
       side.name, 100 * share);
-  if (share < min_share) throw Error(ExitCode::usage, cause, "Leave --time-slice out.");
+  if (share < min_share) {
+    throw Error(ExitCode::usage, cause,
+                "Leave --time-slice out. If it only waited for a CPU, try again when one is free.");
+  }
   warnings.push_back(warning(cause + "."));
 }
 
