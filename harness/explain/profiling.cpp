@@ -75,7 +75,7 @@ class ProfilingRunner {
     Placement placement;
     if (number && moves()) {
       if (driver_->abilities().moves_code) placement.layout = number;
-      placement.data_offset = data_offset_for(*number, random_);
+      placement.data_offset = draw_data_offset(*number, random_);
     }
     job_.profile_length = length;
     job_.results = {{0, {}}, {1, {}}};

@@ -67,7 +67,7 @@ CaseJob& CaseProgress::begin_job(bool others_wait) {
   job_.rounds = rounds_of(series_);
   job_.scatter = need_->scatter;
   job_.may_postpone = others_wait && !doubt_ && spent_ == 0 && !alternates_;
-  job_.seeks_hot_loop = series_.schedule.code_moves && sides_.size() > 1 && !has_sought_loop_;
+  job_.seeks_hot_loop = should_seek_loops();
   job_.postponed = false;
   job_.seconds = 0;
   job_.results.clear();
@@ -110,19 +110,27 @@ bool CaseProgress::tests_layout(std::size_t& launch_kind) {
   return false;
 }
 
-/// The rounds so far had other code, so the case starts again.
 void CaseProgress::stop_moving_code() {
   const LayoutDoubt doubt = std::exchange(doubt_, std::nullopt).value();
   const std::string& reason = doubt.results.at(doubt.side).reason;
   fault_of_layouts_ = reason.substr(0, reason.find('\n'));
-  for (const std::size_t side : sides_) series_.sides[side] = {};
   series_.schedule.code_moves = false;
   series_.schedule.layouts = {};
-  placements_.clear();
   loop_shifts_.clear();
+  job_.results.clear();
+  start_again();
+}
+
+/// The rounds so far were placed otherwise than those to come. A side that had its verdict comes
+/// back, as its rounds were paired with the first side's.
+void CaseProgress::start_again() {
+  for (std::size_t side = 0; side < series_.sides.size(); ++side) {
+    if (series_.sides[side].status == Status::measured) sides_.insert(side);
+    if (sides_.contains(side)) series_.sides[side] = {};
+  }
+  placements_.clear();
   profile_ = {};
   need_ = NextJob();
-  job_.results.clear();
 }
 
 void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
@@ -158,16 +166,33 @@ void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
   }
 }
 
-/// The first round shows where each side's loop and its data lie. This gives true if the sides are
-/// placed differently from now on, so that this round is not one of their series.
+/// The first round seeks them. Should that fail, a loop that has only moved could lose a little in
+/// most places and gain a lot in one, which trimming drops. So a suspect tries again in each round
+/// of its first cycle, once it has enough for an estimate.
+bool CaseProgress::should_seek_loops() const {
+  constexpr std::size_t rounds_to_suspect = 3;
+  if (!series_.schedule.code_moves || sides_.size() < 2 || has_found_loops_ ||
+      job_.kind != JobKind::round)
+    return false;
+  return job_.rounds == 0 ||
+         (job_.rounds >= rounds_to_suspect && job_.rounds < placements_a_cycle &&
+          need_.value().excess_over_threshold > 0);
+}
+
+/// Gives true if the sides are placed differently from now on, so that the case has started again.
 bool CaseProgress::lines_up_loops() {
-  if (std::exchange(has_sought_loop_, true)) return false;
+  if (!job_.seeks_hot_loop) return false;
   for (const auto& [side, result] : job_.results) {
     const LoopShift shift = shift_between(job_.results.begin()->second.hot_loop, result.hot_loop);
     if (shift.code != 0) loop_shifts_[side] = shift.code;
     if (shift.data != 0) job_.data_shifts[side] = shift.data;
   }
-  return !loop_shifts_.empty() || !job_.data_shifts.empty();
+  const bool has_moved = !loop_shifts_.empty() || !job_.data_shifts.empty();
+  has_found_loops_ = has_moved || std::ranges::none_of(job_.results, [](const auto& each) {
+                       return each.second.hot_loop.code.empty();
+                     });
+  if (has_moved) start_again();
+  return has_moved;
 }
 
 void CaseProgress::record_time(double launch_share) {

@@ -63,6 +63,8 @@ class CaseProgress {
 
   bool tests_layout(std::size_t& launch_kind);
   void stop_moving_code();
+  void start_again();
+  bool should_seek_loops() const;
   bool lines_up_loops();
   void record_time(double launch_share);
   void record_figures();
@@ -88,7 +90,7 @@ class CaseProgress {
   std::vector<std::size_t> placements_;
   LaunchKinds had_long_run_in_;  ///< Since it was last through all the steady layouts.
   LayoutProfile profile_;
-  bool has_sought_loop_ = false;
+  bool has_found_loops_ = false;
   Shifts loop_shifts_;
 
   /// This is a failure that may only mean that the sides do not fit side by side. If it happens

@@ -86,7 +86,7 @@ class Engine {
   Placement placement_for(const CaseProgress& first, std::size_t kind) {
     if (kind == CaseProgress::as_built_kind) return {};
     return {first.series().schedule.code_moves ? std::optional(kind) : std::nullopt,
-            data_offset_for(kind % placements_a_cycle, random_), first.loop_shifts()};
+            draw_data_offset(kind % placements_a_cycle, random_), first.loop_shifts()};
   }
 
   void launch(const std::vector<CaseProgress*>& due, std::size_t kind) {

@@ -35,7 +35,6 @@ std::optional<std::uint64_t> matching_address(const HotLoop& first, const HotLoo
 
 /// The highest pointer is that of the latest allocation, which any earlier one would have moved.
 std::size_t shift_of_data(const HotLoop& first, const HotLoop& other) {
-  constexpr std::size_t step_of_heap = 16;
   if (first.pointers.empty() || other.pointers.empty()) return 0;
   const auto holds_last_of = [](const HotLoop& loop, const HotLoop& of) {
     return std::ranges::any_of(loop.pointers, [&](std::uint64_t pointer) {
@@ -44,7 +43,7 @@ std::size_t shift_of_data(const HotLoop& first, const HotLoop& other) {
   };
   if (holds_last_of(first, other) || holds_last_of(other, first)) return 0;
   const std::size_t shift = (other.pointers.back() - first.pointers.back()) % bytes_a_page;
-  return shift % step_of_heap == 0 ? shift : 0;
+  return shift % heap_alignment == 0 ? shift : 0;
 }
 
 }  // namespace

@@ -4,12 +4,16 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <random>
 #include <vector>
 
 namespace lockstep {
 
 inline constexpr std::size_t cache_line = 64;
 inline constexpr std::size_t bytes_a_page = 4096;
+
+/// The allocator promises this alignment, so data is shifted in steps of it.
+inline constexpr std::size_t heap_alignment = 16;
 
 /// Code is shifted through this many places in a cache line, 8 bytes apart.
 inline constexpr int placements_a_cycle = 8;
@@ -26,6 +30,13 @@ constexpr std::size_t offset_of_layout(std::size_t layout) {
   const std::size_t placement = layout % placements_a_cycle;
   const std::size_t line = placement + layout / placements_a_cycle;
   return cache_line * line % bytes_a_set + bytes_a_placement * placement;
+}
+
+/// The placement gives the place of data in a cache line. Its line is drawn afresh: rounds that
+/// shared one would agree, and pass for evidence.
+inline int draw_data_offset(std::size_t placement, std::mt19937_64& random) {
+  std::uniform_int_distribution<std::size_t> line(0, bytes_a_page / cache_line - 1);
+  return static_cast<int>(placement * heap_alignment % cache_line + cache_line * line(random));
 }
 
 /// These are the least and the most layouts that a side of a comparison has.

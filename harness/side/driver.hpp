@@ -81,17 +81,6 @@ struct CaseJob {
   FairOrder set_up_order{};
 };
 
-/// Data keeps the alignment that the allocator promises, so it goes through a cache line in steps
-/// of 16 bytes. Its line is drawn afresh: rounds that shared one would agree, and pass for
-/// evidence.
-inline int data_offset_for(std::size_t placement, std::mt19937_64& random) {
-  constexpr int step = 16;
-  constexpr int line = 64;
-  constexpr int lines_a_page = 64;
-  return static_cast<int>(placement) * step % line +
-         line * std::uniform_int_distribution(0, lines_a_page - 1)(random);
-}
-
 /// Gives the usual length of one side's turns in a round, for a suite of `cases`. Launches differ
 /// more than turns do, so many short rounds tell more than few long ones.
 inline Seconds round_length(std::size_t cases) {

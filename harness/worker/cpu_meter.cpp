@@ -20,12 +20,6 @@
 namespace lockstep::worker {
 namespace {
 
-double seconds_on(clockid_t clock) {
-  timespec used{};
-  ::clock_gettime(clock, &used);
-  return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
-}
-
 /// The second field of schedstat is the nanoseconds spent on a run queue.
 double seconds_queued(int schedstat) {
   std::array<char, 96> text{};
@@ -36,6 +30,18 @@ double seconds_queued(int schedstat) {
 }
 
 }  // namespace
+
+double seconds_on(clockid_t clock) {
+  timespec used{};
+  ::clock_gettime(clock, &used);
+  return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
+}
+
+std::int64_t sleeps_of_this_thread() {
+  rusage usage{};
+  ::getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
 
 CpuMeter::CpuMeter() : schedstat_(::open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC)) {
   find_threads();
@@ -69,9 +75,7 @@ CpuMeter::Totals CpuMeter::read() const {
   totals.all += seconds_on(CLOCK_PROCESS_CPUTIME_ID);
   totals.own = seconds_on(CLOCK_THREAD_CPUTIME_ID);
   totals.queued = seconds_queued(schedstat_.get());
-  rusage usage{};
-  ::getrusage(RUSAGE_THREAD, &usage);
-  totals.sleeps = usage.ru_nvcsw;
+  totals.sleeps = sleeps_of_this_thread();
   totals.time = std::chrono::steady_clock::now();
   return totals;
 }

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <ctime>
 #include <vector>
 
 #include "base/files.hpp"
 
 namespace lockstep::worker {
+
+double seconds_on(clockid_t clock);
+std::int64_t sleeps_of_this_thread();
 
 /// This says where a span of time went, in seconds, as the thread that times the cases saw it.
 struct CpuUse {

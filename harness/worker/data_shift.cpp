@@ -21,7 +21,6 @@ constexpr std::size_t page = bytes_a_page;
 /// These are of glibc's allocator: a block's header, and the largest block in a thread's own cache.
 constexpr std::size_t header = sizeof(std::size_t);
 constexpr std::size_t largest_cached = 1032;
-constexpr std::size_t size_step = 16;
 constexpr std::size_t cached_of_a_size = 7;
 
 /// Filling more would cost the case memory.
@@ -49,10 +48,10 @@ std::uintptr_t top_of_heap() {
 void empty_thread_cache() {
   if (top_of_heap() == 0) return;
   using Blocks = std::array<void*, cached_of_a_size>;
-  static std::array<Blocks, largest_cached / size_step> spares{};
+  static std::array<Blocks, largest_cached / heap_alignment> spares{};
   std::size_t size = header;
   for (Blocks& spare : spares) {
-    size += size_step;
+    size += heap_alignment;
     const auto allocate = [&] { return std::malloc(size); };
     Blocks cached;
     std::ranges::generate(cached, allocate);
@@ -75,7 +74,7 @@ class HeapPadding {
     // Otherwise the set-up would be served from whatever holes the last one left.
     if (const std::uintptr_t top = top_of_heap(); top != 0) {
       for (std::size_t size = 16 * page; size > largest_cached; size /= 2) fill_holes(size, top);
-      for (std::size_t size = largest_cached; size > header; size -= size_step)
+      for (std::size_t size = largest_cached; size > header; size -= heap_alignment)
         fill_holes(size, top);
     }
     const std::uintptr_t next = hold(page - header) + page;

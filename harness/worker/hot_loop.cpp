@@ -1,7 +1,6 @@
 #include "worker/hot_loop.hpp"
 
 #include <link.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include <span>
 
 #include "base/signal_context.hpp"
+#include "worker/cpu_meter.hpp"
 
 namespace lockstep::worker {
 namespace {
@@ -25,7 +25,12 @@ struct ThreadState {
 std::array<ThreadState, 16> sampled_states;
 std::atomic<std::size_t> states_sampled = 0;
 
-void sample_state(int /*signal*/, siginfo_t* /*origin*/, void* interrupted) {
+constexpr itimerspec sampling_period{{0, 300'000}, {0, 300'000}};
+constexpr int from_wall_clock = 1;
+
+void sample_state(int /*signal*/, siginfo_t* origin, void* interrupted) {
+  // A late signal shows only where the thread had lost its CPU.
+  if (origin->si_value.sival_int == from_wall_clock && origin->si_overrun > 0) return;
   if (states_sampled == sampled_states.size()) return;
   const ucontext_t& context = *static_cast<ucontext_t*>(interrupted);
   ThreadState& state = sampled_states[states_sampled];
@@ -86,37 +91,37 @@ int copy_code(dl_phdr_info* module, std::size_t /*size*/, void* result) {
 
 }  // namespace
 
-HotLoopSampler::HotLoopSampler() {
+HotLoopSampler::HotLoopSampler()
+    : cpu_timer_(CLOCK_THREAD_CPUTIME_ID, SIGVTALRM, this_thread_id()),
+      wall_timer_(CLOCK_MONOTONIC, SIGVTALRM, this_thread_id(), from_wall_clock),
+      cpu_seconds_at_start_(seconds_on(CLOCK_THREAD_CPUTIME_ID)) {
   states_sampled = 0;
-  struct sigaction action {};
-  action.sa_sigaction = sample_state;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
-  ::sigaction(SIGVTALRM, &action, nullptr);
-
-  sigevent event{};
-  event.sigev_notify = SIGEV_THREAD_ID;
-  event.sigev_signo = SIGVTALRM;
-  event._sigev_un._tid = static_cast<pid_t>(::syscall(SYS_gettid));
-  timer_t timer{};
-  // Without samples, a verdict only takes more rounds.
-  if (::timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0) return;
-  timer_ = timer;
-  constexpr timespec millisecond{0, 1'000'000};
-  const itimerspec ticks{millisecond, millisecond};
-  ::timer_settime(timer, 0, &ticks, nullptr);
+  handle_timer_signal(SIGVTALRM, sample_state);
+  cpu_timer_.set(sampling_period);
 }
 
-HotLoopSampler::~HotLoopSampler() {
-  if (timer_) ::timer_delete(*timer_);
+void HotLoopSampler::begin_turn() {
+  constexpr double longest_tick = 0.01;
+  const double worked = seconds_on(CLOCK_THREAD_CPUTIME_ID) - cpu_seconds_at_start_;
+  sleeps_before_turn_ = sleeps_of_this_thread();
+  if (!has_slept_ && worked > longest_tick * static_cast<double>(states_sampled + 1) &&
+      needs_more())
+    wall_timer_.set(sampling_period);
+}
+
+void HotLoopSampler::end_turn() {
+  wall_timer_.set({});
+  has_slept_ = sleeps_of_this_thread() > sleeps_before_turn_;
 }
 
 bool HotLoopSampler::needs_more() const {
-  return timer_ && states_sampled < sampled_states.size() && states_in_hot_loop().empty();
+  return cpu_timer_.exists() && states_sampled < sampled_states.size() &&
+         states_in_hot_loop().empty();
 }
 
 HotLoop HotLoopSampler::hot_loop() const {
   const std::vector<ThreadState> states = states_in_hot_loop();
-  if (!timer_ || states.empty()) return {};
+  if (!cpu_timer_.exists() || states.empty()) return {};
   HotLoop loop{states[states.size() / 2].address, {}, heap_pointers_in(states)};
   ::dl_iterate_phdr(copy_code, &loop);
   return loop;

@@ -103,7 +103,9 @@ void Session::serve_turns(Reply ready, const std::function<Reply(const Request&)
                  ? profile_turn(request, plain_loop, [&] { return take_turn(request); })
                  : take_turn(request);
     };
+    if (sampler) sampler->begin_turn();
     Reply reply = gpu_ ? gpu_->watch(turn) : turn();
+    if (sampler) sampler->end_turn();
     if (const Sample total = total_of(reply.turn); !std::isfinite(total.seconds)) {
       reply = {Reply::Kind::failed,
                "its time is " + std::to_string(total.seconds) + ", not a number"};

@@ -1,8 +1,5 @@
 #include "worker/time_slots.hpp"
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -37,7 +34,7 @@ std::int64_t slot_start() {
   return now < latest + slot_length ? latest : latest + period;
 }
 
-void sleep_until_slot(int /*signal*/) {
+void sleep_until_slot(int /*signal*/, siginfo_t* /*origin*/, void* /*interrupted*/) {
   const timespec start = to_timespec(slot_start());
   ::clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &start, nullptr);
 }
@@ -49,7 +46,7 @@ std::set<pid_t> working_threads() {
   std::mutex mutex;
   on_each_thread([&](int /*thread*/) {
     const std::scoped_lock lock(mutex);
-    threads.insert(static_cast<pid_t>(::syscall(SYS_gettid)));
+    threads.insert(this_thread_id());
   });
   for (const fs::path& task : folder_entries("/proc/self/task")) {
     if (read_file(task / "status").value_or("").find("State:\tR") != std::string::npos)
@@ -63,30 +60,16 @@ std::set<pid_t> working_threads() {
 TimeSlots::TimeSlots(int slot, int slots) {
   period = slots * slot_length;
   slot_offset = slot * slot_length;
-  struct sigaction action {};  // It stays, since a last signal may outlive its timer.
-  action.sa_handler = sleep_until_slot;
-  action.sa_flags = SA_RESTART;
-  ::sigaction(SIGVTALRM, &action, nullptr);
+  handle_timer_signal(SIGVTALRM, sleep_until_slot);
 
   const std::set<pid_t> threads = working_threads();
   const itimerspec slot_ends{to_timespec(period), to_timespec(slot_start() + slot_length)};
   for (const pid_t thread : threads) {
-    sigevent event{};
-    event.sigev_notify = SIGEV_THREAD_ID;
-    event.sigev_signo = SIGVTALRM;
-    event._sigev_un._tid = thread;
-    timer_t timer{};
-    if (::timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) {
-      if (errno != EINVAL) checked(-1, "create a timer");
-      continue;  // The thread has ended.
-    }
-    timers_.push_back(timer);
-    ::timer_settime(timer, TIMER_ABSTIME, &slot_ends, nullptr);
+    const ThreadTimer& timer = timers_.emplace_back(CLOCK_MONOTONIC, SIGVTALRM, thread);
+    // A thread may have ended since.
+    if (!timer.exists() && errno != EINVAL) checked(-1, "create a timer");
+    timer.set(slot_ends, TIMER_ABSTIME);
   }
-}
-
-TimeSlots::~TimeSlots() {
-  for (timer_t timer : timers_) ::timer_delete(timer);
 }
 
 }  // namespace lockstep::worker

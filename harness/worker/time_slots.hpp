@@ -1,7 +1,8 @@
 #pragma once
 
-#include <ctime>
 #include <vector>
+
+#include "base/thread_timer.hpp"
 
 namespace lockstep::worker {
 
@@ -13,12 +14,9 @@ namespace lockstep::worker {
 class TimeSlots {
  public:
   TimeSlots(int slot, int slots);
-  TimeSlots(const TimeSlots&) = delete;
-  TimeSlots& operator=(const TimeSlots&) = delete;
-  ~TimeSlots();
 
  private:
-  std::vector<timer_t> timers_;
+  std::vector<ThreadTimer> timers_;
 };
 
 }  // namespace lockstep::worker

@@ -73,9 +73,11 @@ class TimedLinedUp : public CommandTest {
     return std::string(COMPILER_FLAGS).find("-fsanitize") != std::string::npos;
   }
 
-  Finished compare() const {
-    return lockstep(std::string("compare $BIN/placed-0 $BIN/placed-32 --b-env EARLIER=20400") +
-                    (is_sanitized() ? " --env ANY_HEAP=1" : ""));
+  Finished compare(const std::string& before = "") const {
+    return sh(
+        before +
+        "$LOCKSTEP compare $BIN/placed-0 $BIN/placed-32 --b-env EARLIER=20400 --json out.json" +
+        (is_sanitized() ? " --env ANY_HEAP=1" : ""));
   }
 };
 
@@ -86,6 +88,18 @@ TEST_F(TimedLinedUp, AMovedLoopAndItsDataMeetTheSamePlacesInEachRound) {
   EXPECT_THAT(after, ::testing::Pointwise(::testing::DoubleNear(1e-9), before));
   EXPECT_EQ(before.size(), 8);
   EXPECT_GT(std::ranges::max(before), 1.2 * std::ranges::min(before));
+}
+
+// There, a short turn tends to fall between two of the ticks that would sample it.
+TEST_F(TimedLinedUp, ABusyCpuDoesNotHideTheLoop) {
+  const std::string busy = R"sh(
+      for cpu in $(seq $(nproc)); do sh -c 'while :; do :; done' & busy="$busy $!"; done
+      trap 'kill $busy' EXIT
+      )sh";
+  for (int run = 0; run < 4; ++run) {
+    EXPECT_THAT(compare(busy), Exits(0));
+    EXPECT_NEAR(row("placed").at("cost_ratio").get<double>(), 1, 1e-9);
+  }
 }
 
 TEST_F(TimedLinedUp, ALaunchGivesAPlainLoopTheSamePlaceTurnAfterTurn) {

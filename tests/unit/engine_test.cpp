@@ -109,15 +109,31 @@ TEST_F(Engine, ALoopThatOnlyMovedIsSameWhereItsSpeedDependsOnItsLine) {
   }
 }
 
+/// The loop costs more the further on it lies in 256 bytes.
+void run_moved_loop(const Call& call, std::size_t moved_by, SideResult& result) {
+  if (!call.placement.layout) return;
+  const std::size_t address =
+      offset_of_layout(call.placement.layout_for(call.side)) + call.side * moved_by;
+  result.hot_loop = {address, std::vector<std::uint8_t>(2 * HotLoop::radius)};
+  std::iota(result.hot_loop.code.begin(), result.hot_loop.code.begin() + 400, 1);
+  std::fill_n(result.hot_loop.code.begin(), 200, 0);
+  result.turns.first[0]["step"].seconds = 1 + static_cast<double>(address % bytes_a_set) / 100;
+}
+
 TEST_F(Engine, LinesUpEachCasesLoopAndLeavesOutTheRoundThatFoundIt) {
   measure([&](const Call& call, SideResult& result) {
-    if (!call.placement.layout) return;
-    const std::size_t moved_by = call.side * (call.name == "a" ? 40 : 200);
-    const std::size_t address = offset_of_layout(call.placement.layout_for(call.side)) + moved_by;
-    result.hot_loop = {address, std::vector<std::uint8_t>(2 * HotLoop::radius)};
-    std::iota(result.hot_loop.code.begin(), result.hot_loop.code.begin() + 400, 1);
-    std::fill_n(result.hot_loop.code.begin(), 200, 0);
-    result.turns.first[0]["step"].seconds = 1 + static_cast<double>(address % bytes_a_set) / 100;
+    run_moved_loop(call, call.name == "a" ? 40 : 200, result);
+  });
+  for (const CaseSeries& series : measurement_.cases) {
+    EXPECT_EQ(stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds),
+              std::vector<double>(placements_a_cycle));
+  }
+}
+
+TEST_F(Engine, ASuspectIsLinedUpThoughItsFirstRoundsFoundNoLoop) {
+  measure([&](const Call& call, SideResult& result) {
+    run_moved_loop(call, 16, result);
+    if (call.launch <= 5) result.hot_loop = {};
   });
   for (const CaseSeries& series : measurement_.cases) {
     EXPECT_EQ(stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds),

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -21,6 +20,7 @@
 #include "base/signal_context.hpp"
 #include "base/symbols.hpp"
 #include "base/text.hpp"
+#include "base/thread_timer.hpp"
 #include "explain/preload/calls.hpp"
 
 namespace lockstep::profiler::sampler {
@@ -51,7 +51,7 @@ struct Stack {
 };
 
 struct Thread {
-  timer_t timer{};
+  ThreadTimer timer;
   std::int64_t cpu_time = 0;  ///< It is as of its last sample.
 };
 
@@ -167,7 +167,7 @@ void take_sample(int /*signal*/, siginfo_t* signal, void* context) {
 }
 
 void pick_threads() {
-  const auto own = static_cast<int>(::syscall(SYS_gettid));
+  const int own = this_thread_id();
   std::map<int, std::int64_t> worked = cpu_times_of_threads();
   for (auto& [id, time] : worked) time -= state->cpu_times[id];
   std::vector<int> ids = {own};
@@ -175,13 +175,8 @@ void pick_threads() {
     if (id != own && time > worked[own] / 10 && ids.size() < most_threads) ids.push_back(id);
   }
   for (const int id : ids) {
-    sigevent event{};
-    event.sigev_notify = SIGEV_THREAD_ID;
-    event.sigev_signo = SIGPROF;
-    event.sigev_value.sival_int = static_cast<int>(state->threads.size());
-    event._sigev_un._tid = id;
-    if (Thread thread; ::timer_create(CLOCK_MONOTONIC, &event, &thread.timer) == 0)
-      state->threads.push_back(thread);
+    ThreadTimer timer(CLOCK_MONOTONIC, SIGPROF, id, static_cast<int>(state->threads.size()));
+    if (timer.exists()) state->threads.push_back({std::move(timer)});
   }
 }
 
@@ -251,10 +246,7 @@ void prepare(const std::atomic<const char*>* label) {
   state->cpu_times = cpu_times_of_threads();
   Walk first;  // The unwinder sets itself up, which it must not do in a signal handler.
   _Unwind_Backtrace(visit_frame, &first);
-  struct sigaction action {};
-  action.sa_sigaction = take_sample;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
-  ::sigaction(SIGPROF, &action, nullptr);
+  handle_timer_signal(SIGPROF, take_sample);
 }
 
 void arm() {
@@ -263,13 +255,12 @@ void arm() {
     const itimerspec ticks{
         {0, state->period},
         {0, std::uniform_int_distribution<std::int64_t>(1, state->period)(state->random)}};
-    ::timer_settime(thread.timer, 0, &ticks, nullptr);
+    thread.timer.set(ticks);
   }
 }
 
 void disarm() {
-  const itimerspec never{};
-  for (const Thread& thread : state->threads) ::timer_settime(thread.timer, 0, &never, nullptr);
+  for (const Thread& thread : state->threads) thread.timer.set({});
 }
 
 void record(bool on) {

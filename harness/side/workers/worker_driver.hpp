@@ -27,16 +27,32 @@ class WorkerDriver : public Driver {
   Notes notes() const override;
 
  private:
-  struct Running;
+  /// This holds the launches of one call to run, and how far they have come.
+  struct Running {
+    enum class Stage { starting, opening, sampling, ending };
+
+    Placement placement;
+    Launches launches{};
+    Stage stage = Stage::starting;
+    bool shares_cpus = false;
+    double launch_share = 0;      ///< Each case is charged these seconds of the start.
+    Seconds saved_by_sharing{0};  ///< The next case would take this much longer in its own launch.
+
+    /// These are the sides that run the open case, and what each said when it was ready.
+    std::vector<std::pair<std::size_t, protocol::Reply>> active{};
+    std::set<std::string> opened{};  ///< These are the cases that these launches have set up.
+  };
 
   void start(Running& running, const std::vector<std::size_t>& alive);
-  ActiveSides open(Running& running, CaseJob& job);
-  Sampled take_job(const Running& running, const ActiveSides& active, CaseJob& job);
-  void run_earlier_cases(Running& running, const std::string& name);
-  void sample(Running& running, CaseJob& job);
   void blame(const Running& running, const SideFailure& failure,
              const std::vector<CaseJob*>& at_stake);
   void check_binding(std::size_t side);
+
+  // These are in worker_job.cpp.
+  void sample(Running& running, CaseJob& job);
+  void run_earlier_cases(Running& running, const std::string& name);
+  ActiveSides open(Running& running, CaseJob& job);
+  Sampled take_job(const Running& running, const ActiveSides& active, CaseJob& job);
 
   std::vector<Side> sides_;
   std::size_t cases_;
