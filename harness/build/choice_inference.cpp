@@ -199,6 +199,19 @@ class Inference {
     return RE2::PartialMatch(text, action) ? Properties() : entries;
   }
 
+  /// Of a preset's environment, only flags reach the cache, where the project may add to them.
+  Properties entries_of_preset(const fs::path& source, const std::string& preset) const {
+    Properties entries = preset_variables(source, preset).value_or(Properties());
+    for (const auto& [name, variable] : variables_of_flags()) {
+      const auto given = entries.find("ENV{" + variable + "}");
+      if (given != entries.end() && today_.entries.contains(name) &&
+          flags_without(today_.value(name), given->second))
+        entries.emplace(name, today_.value(name));
+    }
+    std::erase_if(entries, [](const auto& each) { return each.first.starts_with("ENV{"); });
+    return entries;
+  }
+
   /// A preset or an initial cache leaves no trace but its values. It is taken for the user's if the
   /// change touches it, and today's cache has all that it sets.
   void find_providers() {
@@ -208,8 +221,7 @@ class Inference {
     };
     for (const std::string& file : noted_.initial_caches)
       take(entries_set_by(expand(file, project_.root)));
-    if (!noted_.preset.empty())
-      take(preset_variables(source, noted_.preset).value_or(Properties()));
+    if (!noted_.preset.empty()) take(entries_of_preset(source, noted_.preset));
     if (noted_.is_complete) return;
 
     std::set<fs::path> included;
@@ -231,7 +243,7 @@ class Inference {
       return;
     Properties fullest;
     for (const std::string& preset : preset_names(source)) {
-      const Properties values = preset_variables(source, preset).value_or(Properties());
+      const Properties values = entries_of_preset(source, preset);
       if (values.size() <= fullest.size() || !are_todays(values)) continue;
       fullest = values;
       inferred_.preset = preset;

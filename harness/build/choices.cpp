@@ -163,13 +163,17 @@ std::vector<std::string> preset_names(const fs::path& source) {
 
 std::optional<Properties> preset_variables(const fs::path& source, const std::string& preset) {
   static const RE2 variable(R"re(\s+(\w+)(?::\w+)?="(.*)")re");
-  const Outcome shown = run_to_end({{"cmake", "-S", source, "--preset=" + preset, "-N"}});
+  // The latest releases of CMake list them only at this level.
+  const Outcome shown =
+      run_to_end({{"cmake", "-S", source, "--preset=" + preset, "-N", "--log-level=VERBOSE"}});
   if (!shown.succeeded) return std::nullopt;
   Properties variables;
+  bool is_environment = false;
   for (const std::string& line : split(shown.output, '\n')) {
+    is_environment = is_environment || line.starts_with("Preset environment variables");
     std::string name;
     if (std::string value; RE2::FullMatch(line, variable, &name, &value))
-      variables.emplace(name, value);
+      variables.emplace(is_environment ? "ENV{" + name + "}" : name, value);
   }
   return variables;
 }

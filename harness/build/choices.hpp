@@ -42,6 +42,7 @@ Choices noted_choices(const CMakeCache& cache, const fs::path& root);
 std::vector<std::string> preset_names(const fs::path& source);
 
 /// Gives the cache variables that a preset sets, or nothing if the project has no such preset.
+/// A variable of its environment is named as in CMake: ENV{NAME}.
 std::optional<Properties> preset_variables(const fs::path& source, const std::string& preset);
 
 /// Compares two values of a cache entry as CMake and the compiler would.

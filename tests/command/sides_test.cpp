@@ -115,6 +115,19 @@ TEST_P(Choices, APresetIsTheCommitsOwnWithWhatItInherits) {
   expect_twice_the_time(check_change("true", "sed -i s/=1/=2/ CMakePresets.json", "--preset ci"));
 }
 
+TEST_P(Choices, APresetWithAnEnvironmentIsTheCommitsOwn) {
+  scratch_.write("project/CMakePresets.json", R"({"version": 3, "configurePresets": [{"name": "ci",
+    "environment": {"SITE": "north"},
+    "cacheVariables": {"CMAKE_CXX_FLAGS_RELEASE": "-DFACTOR=1", "CMAKE_BUILD_TYPE": "Release"}}]})");
+  expect_twice_the_time(check_change("true", "sed -i s/=1/=2/ CMakePresets.json", "--preset ci"));
+}
+
+TEST_P(Choices, FlagsInAPresetsEnvironmentAreTheCommitsOwn) {
+  scratch_.write("project/CMakePresets.json", R"({"version": 3, "configurePresets": [{"name": "ci",
+    "environment": {"CXXFLAGS": "$penv{CXXFLAGS} -DFACTOR=1"}}]})");
+  expect_twice_the_time(check_change("true", "sed -i s/=1/=2/ CMakePresets.json", "--preset ci"));
+}
+
 TEST_P(Choices, WhatTheProjectFindsInItsOwnTreeIsFoundAnew) {
   expect_twice_the_time(check_change(
       R"(mkdir v1 && echo '#define FACTOR 1' > v1/vendored.h && sed -i '1i #include <vendored.h>' suite/settings.h &&
