@@ -23,6 +23,12 @@ std::set<fs::path> inputs_not_found(Side side, const Layouts& layouts, std::set<
   return inputs;
 }
 
+/// A kept copy differs from its original only in having a RUNPATH for an RPATH.
+bool is_same_binary(const fs::path& first, const fs::path& second) {
+  return with_runpath(read_file(first).value_or("")) ==
+         with_runpath(read_file(second).value_or(""));
+}
+
 /// Gives the names of the side's own libraries that differ from those of `other`.
 std::vector<std::string> changed_libraries(const Side& side, const Side& other) {
   const auto is_library = [](const Difference& each) { return each.name.starts_with("library."); };
@@ -30,8 +36,7 @@ std::vector<std::string> changed_libraries(const Side& side, const Side& other) 
   const Properties theirs = own_libraries(other.executable, settings_of(other.launch));
   std::vector<std::string> names;
   for (const auto& [name, path] : own_libraries(side.executable, settings_of(side.launch))) {
-    if (!theirs.contains(name) || read_file(path) != read_file(theirs.at(name)))
-      names.push_back(name);
+    if (!theirs.contains(name) || !is_same_binary(path, theirs.at(name))) names.push_back(name);
   }
   return names;
 }
@@ -41,7 +46,7 @@ std::string why_fixed(const Side& side, const Side& other) {
   std::vector<std::string> libraries = changed_libraries(side, other);
   if (side.layouts.all.empty()) {
     const bool is_one_program =
-        libraries.empty() && read_file(side.executable) == read_file(other.executable);
+        libraries.empty() && is_same_binary(side.executable, other.executable);
     return is_one_program ? "" : side.layouts.obstacle;
   }
   std::erase_if(libraries, [&](const std::string& name) {
@@ -54,7 +59,7 @@ std::string why_fixed(const Side& side, const Side& other) {
 Notes note_on_linking(const std::vector<Side>& sides) {
   const Side& first = sides.front();
   if (changed_libraries(sides.back(), first).empty() &&
-      read_file(first.executable) == read_file(sides.back().executable))
+      is_same_binary(first.executable, sides.back().executable))
     return {};
   if (first.kind->is_linked || sides.back().kind->is_linked)
     return {
