@@ -50,9 +50,12 @@ class CommandTest : public ::testing::Test {
   }
 
   /// Makes `prefix` a link to an installed Lockstep. Tests share one, so that ccache can help them.
+  /// It is copied there, as CMake may remove files that another test is using to install them anew.
   Finished link_to_installation() const {
     return sh("build=" + shell_quote(BUILD_DIR) + R"(
-      flock "$build/tests" cmake --install "$build" --prefix "$build/tests/prefix" &&
+      export build
+      flock "$build/tests" sh -c 'cmake --install "$build" --prefix "$build/tests/staging" &&
+          cp -auT "$build/tests/staging" "$build/tests/prefix"' &&
         ln -s "$build/tests/prefix" prefix)");
   }
 
