@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
+#include <boost/math/statistics/univariate_statistics.hpp>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -102,6 +103,10 @@ double median(std::vector<double> values) {
   const auto upper = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, upper);
   return values.size() % 2 == 1 ? *upper : (*std::max_element(values.begin(), upper) + *upper) / 2;
+}
+
+double interquartile_range(std::vector<double> values) {
+  return boost::math::statistics::interquartile_range(values);
 }
 
 double standard_error_of_median(std::vector<double> values) {

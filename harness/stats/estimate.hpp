@@ -43,6 +43,7 @@ Estimate sum_of(const Estimate& first, const Estimate& second);
 int trimmed_degrees_of_freedom(int count);
 
 double median(std::vector<double> values);
+double interquartile_range(std::vector<double> values);
 
 /// Works from the median absolute deviation, as for normal data.
 double standard_error_of_median(std::vector<double> values);

@@ -36,6 +36,13 @@ bool needs_as_built(const CaseSeries& pair, double threshold) {
           std::abs(std::log(as_built_ratio(pair).value())) > std::log1p(threshold));
 }
 
+std::vector<double> log_costs_of(const SideSeries& side) {
+  std::vector<double> costs;
+  costs.reserve(side.rounds.size());
+  for (const Cost& round : side.rounds) costs.push_back(std::log(round.typical));
+  return costs;
+}
+
 Finding row_for(const CaseSeries& pair) {
   Finding row;
   row.name = pair.name;
@@ -54,7 +61,8 @@ class PairedTest {
               pair.schedule.placements,
               bias_of_unequal_turns,
               stats::share_of_rounds * stats::false_alarm_rate,
-              pair.schedule.layouts},
+              pair.schedule.layouts,
+              pair.schedule.code_moves ? log_costs_of(pair.sides[0]) : std::vector<double>()},
         limit_(std::log1p(criteria.threshold)),
         ceiling_(criteria.ceiling),
         background_cost_(background_cost_of(pair.sides[0], pair.sides[1])),
@@ -109,7 +117,7 @@ class PairedTest {
     const bool may_pass = of_rounds_.ratio.high.value_or(HUGE_VAL) < 1 + ceiling_;
     if (delta_.long_runs() == 0) {
       // A suspect's rounds go first, as they will likely name it sooner than a long run ends.
-      const bool is_due = (may_pass && typical_.center <= limit_) || is_settled ||
+      const bool is_due = (may_pass && excess_over_threshold() == 0) || is_settled ||
                           rounds() >= rounds_before_a_long_run;
       return is_due ? JobKind::long_run : JobKind::round;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "model/samples.hpp"
@@ -29,6 +30,25 @@ bool shows_in_most_rounds(const std::vector<double>& log_ratios, double center) 
          std::ssize(log_ratios);
 }
 
+/// A loop that has only moved can lose a little in most layouts and gain much in one, which
+/// trimming the ratios drops. Over all layouts, though, both sides meet the same costs. So the
+/// sides' own means must show half of a change too. Until all layouts have been seen, those means
+/// must also differ by more than two steps between the layouts' costs.
+bool shows_in_each_sides_mean(const std::vector<double>& log_ratios, double center,
+                              const TestPlan& plan) {
+  if (plan.old_log_costs.empty()) return true;
+  const int seen = std::min(plan.layouts.fewest, static_cast<int>(log_ratios.size()));
+  std::vector<double> before(log_ratios.size());
+  std::vector<double> after(log_ratios.size());
+  std::copy_n(plan.old_log_costs.begin(), before.size(), before.begin());
+  std::ranges::transform(before, log_ratios, after.begin(), std::plus());
+  before = means_of_strata(before, seen);
+  after = means_of_strata(after, seen);
+  const double change = trimmed_mean(after).center - trimmed_mean(before).center;
+  const double step = 2 * std::min(interquartile_range(before), interquartile_range(after)) / seen;
+  return change / center > 0.5 && (seen == layouts_a_set || std::abs(change) > 2 * step);
+}
+
 Judgement judge_first(int count, const std::vector<double>& log_ratios, const TestPlan& plan) {
   const std::vector<double> first(log_ratios.begin(), log_ratios.begin() + count);
   const Estimate estimate = mean_over_layouts(first, plan);
@@ -36,7 +56,8 @@ Judgement judge_first(int count, const std::vector<double>& log_ratios, const Te
   const bool is_change =
       judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster;
   if (count < looks(plan.placements).front() ||
-      (is_change && !shows_in_most_rounds(first, estimate.center))) {
+      (is_change && !(shows_in_most_rounds(first, estimate.center) &&
+                      shows_in_each_sides_mean(first, estimate.center, plan)))) {
     judgement.verdict = Verdict::undecided;
   }
   return judgement;

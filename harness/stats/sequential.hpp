@@ -38,6 +38,8 @@ struct TestPlan {
   double bias = 0;     ///< The method itself may be off by this share of a log ratio.
   double alarm_rate = false_alarm_rate;  ///< All those verdicts together may spend this.
   LayoutCounts layouts{};
+  /// This is the old side's log cost in each round. It is empty unless the code moves.
+  std::vector<double> old_log_costs{};
 };
 
 struct Judgement {

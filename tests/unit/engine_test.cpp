@@ -141,6 +141,29 @@ TEST_F(Engine, ASuspectIsLinedUpThoughItsFirstRoundsFoundNoLoop) {
   }
 }
 
+// A worker of an earlier release never says where its loop is.
+TEST_F(Engine, ALoopThatOnlyMovedIsSameThoughItIsNeverLinedUp) {
+  for (std::size_t moved_by = 8; moved_by < bytes_a_set; moved_by += 8) {
+    measure([&](const Call& call, SideResult& result) {
+      run_moved_loop(call, moved_by, result);
+      result.hot_loop = {};
+    });
+    EXPECT_EQ(finding(0).verdict, Verdict::same) << moved_by;
+  }
+}
+
+TEST_F(Engine, ASlowdownShowsBesideACostThatClimbsWithTheAddress) {
+  for (const auto& [slowdown, rounds] : {std::pair(1.03, 32), std::pair(1.5, 8)}) {
+    measure([&, factor = slowdown](const Call& call, SideResult& result) {
+      run_moved_loop(call, 0, result);
+      result.hot_loop = {};
+      if (call.side == 1) result.turns.first[0]["step"].seconds *= factor;
+    });
+    EXPECT_EQ(finding(0).verdict, Verdict::slower) << slowdown;
+    EXPECT_EQ(rounds_of(measurement_.cases[0]), rounds);
+  }
+}
+
 TEST_F(Engine, KeepsToItsBudgetAndRepeatsItselfForOneSeed) {
   const auto log_for = [&](std::uint64_t seed) {
     std::mt19937 noise(1);
