@@ -14,6 +14,12 @@ inline pid_t this_thread_id() {
   return static_cast<pid_t>(::syscall(SYS_gettid));
 }
 
+inline double seconds_on(clockid_t clock) {
+  timespec used{};
+  ::clock_gettime(clock, &used);
+  return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
+}
+
 /// The handler is never taken away, since a last signal may outlive its timer.
 inline void handle_timer_signal(int signal, void (*handler)(int, siginfo_t*, void*)) {
   struct sigaction action {};

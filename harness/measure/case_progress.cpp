@@ -67,7 +67,7 @@ CaseJob& CaseProgress::begin_job(bool others_wait) {
   job_.rounds = rounds_of(series_);
   job_.scatter = need_->scatter;
   job_.may_postpone = others_wait && !doubt_ && spent_ == 0 && !alternates_;
-  job_.seeks_hot_loop = should_seek_loops();
+  job_.worth_of_hot_loop = worth_of_hot_loop();
   job_.postponed = false;
   job_.seconds = 0;
   job_.results.clear();
@@ -166,22 +166,24 @@ void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
   }
 }
 
-/// The first round seeks them. Should that fail, a loop that has only moved could lose a little in
-/// most places and gain a lot in one, which trimming drops. So a suspect tries again in each round
-/// of its first cycle, once it has enough for an estimate.
-bool CaseProgress::should_seek_loops() const {
+/// The first round seeks the loop where launches are cheap. A suspect seeks it at any price in the
+/// rest of its first cycle, as a loop that has only moved takes long to clear unless it is lined
+/// up.
+Seconds CaseProgress::worth_of_hot_loop() const {
+  constexpr Seconds cheap_launch{0.1};
   constexpr std::size_t rounds_to_suspect = 3;
   if (!series_.schedule.code_moves || sides_.size() < 2 || has_found_loops_ ||
       job_.kind != JobKind::round)
-    return false;
-  return job_.rounds == 0 ||
-         (job_.rounds >= rounds_to_suspect && job_.rounds < placements_a_cycle &&
-          need_.value().excess_over_threshold > 0);
+    return {};
+  if (job_.rounds == 0) return cheap_launch;
+  const bool is_suspect = job_.rounds >= rounds_to_suspect && job_.rounds < placements_a_cycle &&
+                          need_.value().excess_over_threshold > 0;
+  return is_suspect ? Seconds::max() : Seconds::zero();
 }
 
 /// Gives true if the sides are placed differently from now on, so that the case has started again.
 bool CaseProgress::lines_up_loops() {
-  if (!job_.seeks_hot_loop) return false;
+  if (job_.worth_of_hot_loop == Seconds::zero()) return false;
   for (const auto& [side, result] : job_.results) {
     const LoopShift shift = shift_between(job_.results.begin()->second.hot_loop, result.hot_loop);
     if (shift.code != 0) loop_shifts_[side] = shift.code;

@@ -64,7 +64,7 @@ class CaseProgress {
   bool tests_layout(std::size_t& launch_kind);
   void stop_moving_code();
   void start_again();
-  bool should_seek_loops() const;
+  Seconds worth_of_hot_loop() const;
   bool lines_up_loops();
   void record_time(double launch_share);
   void record_figures();

@@ -17,12 +17,11 @@ constexpr double allowed_overrun = 0.1;
 /// time of a case that would fail the gate as it stands counts for less, and a suspect's for less
 /// still. A suspect at twice the cost gets about as much as all others together.
 double virtual_finish(const CaseRequest& request, std::size_t open) {
-  constexpr double weight_of_unverified = 3;
-  double weight = request.is_unverified ? weight_of_unverified : 1;
-  if (request.excess_over_threshold > 0) {
-    weight = std::max(2 * weight_of_unverified,
-                      weight * (2 + static_cast<double>(open) * request.excess_over_threshold));
-  }
+  constexpr double weight_of_suspect = 6;
+  const double urgency = request.is_unverified ? 3 : 1;
+  const double excess = request.excess_over_threshold;
+  const double weight =
+      excess > 0 ? weight_of_suspect + urgency * static_cast<double>(open) * excess : urgency;
   return (request.spent + request.next) / weight;
 }
 

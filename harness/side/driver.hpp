@@ -66,8 +66,10 @@ struct CaseJob {
   /// There is an entry for each side that has the case.
   std::map<std::size_t, SideResult> results{};
 
-  Seconds profile_length{0};    ///< It is for each side.
-  bool seeks_hot_loop = false;  ///< The sides should say where their loops lie.
+  Seconds profile_length{0};  ///< It is for each side.
+  /// The sides should say where their loops lie, if a launch of its own would add less than this to
+  /// the case's time. Cases whose loops have moved by different amounts cannot share one.
+  Seconds worth_of_hot_loop{0};
   Shifts data_shifts{};
 
   // The driver finds out the rest.

@@ -14,6 +14,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "base/thread_timer.hpp"
 #include "worker/idle.hpp"
 #include "worker/machine/this_process.hpp"
 
@@ -30,12 +31,6 @@ double seconds_queued(int schedstat) {
 }
 
 }  // namespace
-
-double seconds_on(clockid_t clock) {
-  timespec used{};
-  ::clock_gettime(clock, &used);
-  return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
-}
 
 std::int64_t sleeps_of_this_thread() {
   rusage usage{};

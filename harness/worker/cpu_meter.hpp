@@ -9,7 +9,6 @@
 
 namespace lockstep::worker {
 
-double seconds_on(clockid_t clock);
 std::int64_t sleeps_of_this_thread();
 
 /// This says where a span of time went, in seconds, as the thread that times the cases saw it.

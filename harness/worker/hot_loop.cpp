@@ -119,9 +119,9 @@ bool HotLoopSampler::needs_more() const {
          states_in_hot_loop().empty();
 }
 
-HotLoop HotLoopSampler::hot_loop() const {
+HotLoop HotLoopSampler::hot_loop() {
   const std::vector<ThreadState> states = states_in_hot_loop();
-  if (!cpu_timer_.exists() || states.empty()) return {};
+  if (states.empty()) return {};
   HotLoop loop{states[states.size() / 2].address, {}, heap_pointers_in(states)};
   ::dl_iterate_phdr(copy_code, &loop);
   return loop;

@@ -22,7 +22,8 @@ class HotLoopSampler {
   /// It gives false once the samples have shown a hot loop, or that there is none.
   bool needs_more() const;
 
-  HotLoop hot_loop() const;
+  /// Gives the loop that the last sampler found. Its code is empty if there is none.
+  static HotLoop hot_loop();
 
  private:
   ThreadTimer cpu_timer_;

@@ -115,7 +115,7 @@ void Session::serve_turns(Reply ready, const std::function<Reply(const Request&)
     reply.seeks_hot_loop = sampler && sampler->needs_more();
     request = wait_for_turn(std::move(reply));
   }
-  hot_loop_ = sampler ? sampler->hot_loop() : HotLoop();
+  hot_loop_ = sampler ? HotLoopSampler::hot_loop() : HotLoop();
 }
 
 void Session::mark_verified(bool bystander) {

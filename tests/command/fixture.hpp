@@ -45,8 +45,8 @@ class CommandTest : public ::testing::Test {
       )" + script);
   }
 
-  Finished lockstep(const std::string& arguments) const {
-    return sh("\"$LOCKSTEP\" " + arguments + " --json out.json");
+  Finished lockstep(const std::string& arguments, const std::string& script_before = "") const {
+    return sh(script_before + "\"$LOCKSTEP\" " + arguments + " --json out.json");
   }
 
   /// Makes `prefix` a link to an installed Lockstep. Tests share one, so that ccache can help them.

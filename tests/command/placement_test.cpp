@@ -67,21 +67,22 @@ TEST_F(TimedPlacement, HarmlessCommitsAreNotSlowerAndMoreWorkBesideThemIs) {
   EXPECT_TRUE(row("case:0/").at("as_built_ratio").is_null());
 }
 
-class TimedLinedUp : public CommandTest {
+class LinedUp : public CommandTest {
  protected:
   static bool is_sanitized() {
     return std::string(COMPILER_FLAGS).find("-fsanitize") != std::string::npos;
   }
 
   Finished compare(const std::string& before = "") const {
-    return sh(
-        before +
-        "$LOCKSTEP compare $BIN/placed-0 $BIN/placed-32 --b-env EARLIER=20400 --json out.json" +
-        (is_sanitized() ? " --env ANY_HEAP=1" : ""));
+    return lockstep("compare $BIN/placed-0 $BIN/placed-32 --b-env EARLIER=20400" +
+                        std::string(is_sanitized() ? " --env ANY_HEAP=1" : ""),
+                    before);
   }
 };
 
-TEST_F(TimedLinedUp, AMovedLoopAndItsDataMeetTheSamePlacesInEachRound) {
+using TimedLinedUp = LinedUp;
+
+TEST_F(LinedUp, AMovedLoopAndItsDataMeetTheSamePlacesInEachRound) {
   EXPECT_THAT(compare(), Exits(0));
   const std::vector<double> before = row("placed").at("old_rounds");
   const std::vector<double> after = row("placed").at("new_rounds");
@@ -102,7 +103,7 @@ TEST_F(TimedLinedUp, ABusyCpuDoesNotHideTheLoop) {
   }
 }
 
-TEST_F(TimedLinedUp, ALaunchGivesAPlainLoopTheSamePlaceTurnAfterTurn) {
+TEST_F(LinedUp, ALaunchGivesAPlainLoopTheSamePlaceTurnAfterTurn) {
   if (is_sanitized()) GTEST_SKIP() << "a sanitizer's own heap cannot be shifted";
   EXPECT_THAT(compare(), Exits(0));
   std::map<int, std::vector<std::uintptr_t>> launches;

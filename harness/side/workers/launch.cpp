@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "base/thread_timer.hpp"
 #include "worker/protocol/messages.hpp"
 
 namespace lockstep {
@@ -29,12 +30,6 @@ int hang_under(int parent, std::span<const int> ranks, std::vector<TreePlace>& p
 using protocol::Hello;
 using protocol::Reply;
 using protocol::Request;
-
-double own_cpu_seconds() {
-  timespec used{};
-  ::clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-  return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
-}
 
 }  // namespace
 
@@ -80,7 +75,8 @@ Reply Launch::take_turn(Request request) {
 
 void Launch::begin_turn(Request request) {
   request.kind = Request::Kind::turn;
-  before_turn_ = {0, group_.sockets().messages(), group_.sockets().bytes(), own_cpu_seconds()};
+  before_turn_ = {0, group_.sockets().messages(), group_.sockets().bytes(),
+                  seconds_on(CLOCK_PROCESS_CPUTIME_ID)};
   replies_due_ = tell(request);
 }
 
@@ -90,8 +86,9 @@ Reply Launch::finish_turn(Seconds length) {
   group_.set_timeout(timeout + length);
   Reply reply = hear(replies_due_, "during a turn");
   group_.set_timeout(timeout);
-  overhead_ += {1, group_.sockets().messages() - before.messages,
-                group_.sockets().bytes() - before.bytes, own_cpu_seconds() - before.cpu_seconds};
+  overhead_ +=
+      {1, group_.sockets().messages() - before.messages, group_.sockets().bytes() - before.bytes,
+       seconds_on(CLOCK_PROCESS_CPUTIME_ID) - before.cpu_seconds};
   overhead_.timed_seconds += total_of(reply.turn).seconds;
 
   if (reply.kind != Reply::Kind::sampled) {

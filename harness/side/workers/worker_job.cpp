@@ -16,10 +16,6 @@ namespace {
 /// A first set-up that takes longer makes its case wait for the cheaper ones.
 constexpr Seconds slow_set_up{1};
 
-/// Cases whose loops have moved by different amounts cannot share a launch. So a first round seeks
-/// the loop only if a launch of its own would cost the case no more than this.
-constexpr Seconds cheap_launch{0.1};
-
 Seconds turn_for(std::size_t cases, const ActiveSides& active) {
   if (active.turn_seconds > 0) return Seconds(active.turn_seconds);
   // Short turns give a round a firm median. But a long run that is made of turns pays for each.
@@ -116,7 +112,7 @@ ActiveSides WorkerDriver::open(Running& running, CaseJob& job) {
   opening.first_cpu = std::uniform_int_distribution(0, CPU_SETSIZE - 1)(random_);
   opening.cold_cache = sides_.front().launch.options.cold_cache;
   opening.profiled = job.kind == JobKind::profile;
-  opening.seeks_hot_loop = job.seeks_hot_loop;
+  opening.seeks_hot_loop = std::max(running.saved_by_sharing, Seconds(0)) < job.worth_of_hot_loop;
   ActiveSides active;
   active.subtracts_run_queue_delay = !running.shares_cpus;
   if (active.subtracts_run_queue_delay) active.sharing = protocol::Sharing::one_cpu;
@@ -192,7 +188,7 @@ void WorkerDriver::sample(Running& running, CaseJob& job) {
   running.stage = Running::Stage::opening;
   const Clock::time_point begin = Clock::now();
   run_earlier_cases(running, job.name);
-  if (job.rounds == 0 && running.saved_by_sharing >= cheap_launch) job.seeks_hot_loop = false;
+
   job.cases_before = running.opened.size();
   running.opened.insert(job.name);
   const ActiveSides active = open(running, job);
