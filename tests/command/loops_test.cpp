@@ -60,7 +60,7 @@ TEST_F(Loops, ACaseIsMeasuredAfterThoseThatItDependsOn) {
 
 TEST_F(Loops, ASmallSlowdownThatShowsOnlyAfterAnotherCaseIsFound) {
   for (const char* kind : {"linked", "unlinked"}) {
-    EXPECT_THAT(compare("--filter '^(fill|lookup)' --b-env COST=1.06 --budget 100s", kind),
+    EXPECT_THAT(compare("--filter '^(load|lookup)' --b-env COST=1.06 --budget 100s", kind),
                 AllOf(Exits(1), Says("after the cases before it")));
     EXPECT_NEAR(ratio("lookup"), 1.06, 1e-3) << kind;
   }

@@ -71,7 +71,14 @@ void query(benchmark::State& state) {
 }
 BENCHMARK(query)->UseManualTime();
 
-/// On the old side, it takes the same time after `fill` as by itself.
+/// It skips, so it leaves after one round. Where launches are slow, even `fill` shares them all.
+void load(benchmark::State& state) {
+  is_filled = true;
+  state.SkipWithError("there is nothing to time");
+}
+BENCHMARK(load);
+
+/// On the old side, it takes the same time after `load` as by itself.
 void lookup(benchmark::State& state) {
   for ([[maybe_unused]] auto _ : state)
     state.SetIterationTime(1e-3 * (is_filled ? setting("COST", 1) : 1));
