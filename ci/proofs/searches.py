@@ -74,6 +74,7 @@ def noise(bench: Bench) -> None:
     """a jump of 5% among 256 commits, and a history with none"""
     (bench.out / "library").mkdir()
     shutil.copy(ROOT / "tests/workers/pairs.cpp", bench.out / "library")
+    (bench.out / "library/unrelated.cpp").touch()
     for kind in ("jump", "flat"):
         trials = [
             noisy_search(bench, f"{kind}-{n}", random.randint(1, 256) if kind == "jump" else 0)
