@@ -8,6 +8,7 @@ namespace lockstep::worker {
 
 void ManualTimeMeter::open_case() {
   untimed_.reset();
+  has_outrun_host_clock_ = false;
 }
 
 void ManualTimeMeter::begin_turn(bool is_paused) {
@@ -44,11 +45,18 @@ std::optional<double> ManualTimeMeter::end_turn(std::int64_t loops) {
   return std::accumulate(delays.end() - loops, delays.end(), 0.0);
 }
 
+void ManualTimeMeter::compare_clocks(double timed, double wall) {
+  // Two clocks of one host differ a little in their rounding.
+  constexpr double tolerance = 1.01;
+  if (timed > tolerance * wall) has_outrun_host_clock_ = true;
+}
+
 void ManualTimeMeter::close_span() {
   constexpr double undisturbed_share = 0.02;
   const CpuUse use = meter_.lap();
   const double timed = std::exchange(span_seconds_, 0);
   const auto iterations = static_cast<double>(std::exchange(span_iterations_, 0));
+  compare_clocks(timed, use.wall);
   const double outside = use.wall - timed;
   if (outside < 0) return;  // The time is not from this host's clock.
 

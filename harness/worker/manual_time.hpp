@@ -32,6 +32,13 @@ class ManualTimeMeter {
   /// gives nothing if they were out of the wrappers' sight, as in a shared library.
   std::optional<double> end_turn(std::int64_t loops);
 
+  /// Notes that the case has reported `timed` seconds while `wall` passed.
+  void compare_clocks(double timed, double wall);
+
+  /// Says whether the case has ever reported more time than had passed, as a model's clock can. A
+  /// delayed turn cannot show that, so the answer outlasts the turn.
+  bool has_outrun_host_clock() const { return has_outrun_host_clock_; }
+
   /// Says whether some iterations have run undisturbed. Until then, part of each delay is left in.
   bool knows_untimed_part() const { return untimed_.has_value(); }
 
@@ -43,6 +50,7 @@ class ManualTimeMeter {
   std::thread::id thread_ = std::this_thread::get_id();
   bool is_in_turn_ = false;
   bool is_paused_ = false;
+  bool has_outrun_host_clock_ = false;
   /// These are the fewest seconds that an iteration has spent outside.
   std::optional<double> untimed_;
   double span_seconds_ = 0;  ///< These two count what has been reported since the last lap.

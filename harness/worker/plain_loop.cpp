@@ -50,6 +50,8 @@ PlainLoop::Metered PlainLoop::run_metered(std::int64_t steps, double min_time, b
   // would lie on the heap, and could keep that from shrinking.
   with_data_shifted(data_offset_, std::ref(run));
   const std::optional<double> delay = manual_meter_.end_turn(metered.run.repetitions);
+  if (is_timed_manually(name_))
+    manual_meter_.compare_clocks(metered.run.sample.seconds, metered.use.wall);
   // The meter follows one thread, and the time of several is their mean.
   if (metered.run.threads == 1) metered.manual_delay = delay;
   return metered;
@@ -60,7 +62,9 @@ PlainLoop::Metered PlainLoop::run_metered(std::int64_t steps, double min_time, b
 bool PlainLoop::add_delays(Metered& metered) const {
   const auto& [run, use, manual_delay] = metered;
   Sample& sample = metered.run.sample;
-  if (sample.seconds >= use.wall || run.cpu_seconds <= sample.seconds / 50) return false;
+  if (manual_meter_.has_outrun_host_clock() || sample.seconds >= use.wall ||
+      run.cpu_seconds <= sample.seconds / 50)
+    return false;
   // The meter sees the set-up too. Only what the loop itself spent off its CPU can have been lost.
   double lost = sample.seconds - run.cpu_seconds;
   // Without its own meter, all that can have fallen outside manual time is taken to have done so.

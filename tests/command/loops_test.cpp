@@ -74,20 +74,26 @@ TEST_F(Loops, TheProgramsOwnFilterAndLocaleHold) {
 /// All runs on one CPU, beside two programs that work in bursts.
 class TimedLoops : public Loops {
  protected:
-  Finished under_load(const std::string& flags) const {
+  Finished under_load(const std::string& name, const std::string& flags) const {
     return sh(R"sh(taskset -cp "$(taskset -cp $$ | sed 's/.*: *//; s/[-,].*//')" $$ >/dev/null
       for _ in 1 2; do timeout 120 $BIN/bursty-load & loads="$loads $!"; done
       trap 'kill $loads' EXIT
       $LOCKSTEP)sh" +
-              pair("linked") + "--json out.json --filter ^partly --threshold 5% " + flags);
+              pair("linked") + "--json out.json --threshold 5% --filter ^" + name + " " + flags);
   }
 };
 
 TEST_F(TimedLoops, ManualTimeLosesOnlyTheDelaysInsideIt) {
-  EXPECT_THAT(under_load("--b-env UNTIMED=4"), Exits(0));
+  EXPECT_THAT(under_load("partly", "--b-env UNTIMED=4"), Exits(0));
   EXPECT_NEAR(ratio("partly_timed"), 1, 0.05);
-  EXPECT_THAT(under_load("--env UNTIMED=20 --b-env COST=1.3"), Exits(1));
+  EXPECT_THAT(under_load("partly", "--env UNTIMED=20 --b-env COST=1.3"), Exits(1));
   EXPECT_NEAR(ratio("partly_timed"), 1.3, 0.1);
+}
+
+TEST_F(TimedLoops, ATimeThatIsNotTheHostsLosesNoDelays) {
+  EXPECT_THAT(under_load("modelled", ""), Exits(0));
+  EXPECT_NEAR(row("modelled").at("old"), 1e-3, 1e-6);
+  EXPECT_NEAR(ratio("modelled"), 1, 1e-3);
 }
 
 }  // namespace

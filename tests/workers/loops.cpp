@@ -1,5 +1,5 @@
 // Plain loops that are easy to time wrongly. It is built both as it is and linked to Lockstep. All
-// but the last report times of their own making, so that tests get sure verdicts.
+// but "partly_timed" report times of their own making, so that tests get sure verdicts.
 //
 //   COST     multiplies the part of each case that a careless harness would miss
 //   CELLS    how many items an iteration of "items" processes
@@ -10,6 +10,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <ctime>
 #include <locale>
 #include <string>
 #include <thread>
@@ -105,6 +106,16 @@ void partly_timed(benchmark::State& state) {
   }
 }
 BENCHMARK(partly_timed)->UseManualTime();
+
+/// It reports a model's time, which is a little longer than its work takes on an idle host.
+void modelled(benchmark::State& state) {
+  for ([[maybe_unused]] auto _ : state) {
+    const std::clock_t end = std::clock() + CLOCKS_PER_SEC * 6 / 10'000;
+    while (std::clock() < end) multiply(1e3);
+    state.SetIterationTime(1e-3);
+  }
+}
+BENCHMARK(modelled)->UseManualTime();
 
 class Thousands : public std::numpunct<char> {
  protected:
