@@ -164,6 +164,19 @@ TEST_F(Engine, ASlowdownShowsBesideACostThatClimbsWithTheAddress) {
   }
 }
 
+TEST_F(Engine, WithHalfOfTheLayoutsASlowdownThatAMoveCouldCauseStaysUndecided) {
+  abilities_.layouts = {layouts_a_set / 2, layouts_a_set / 2};
+  for (const auto& [slowdown, verdict] :
+       {std::pair(1.03, Verdict::undecided), std::pair(1.2, Verdict::slower)}) {
+    measure([&, factor = slowdown](const Call& call, SideResult& result) {
+      run_moved_loop(call, 0, result);
+      result.hot_loop = {};
+      if (call.side == 1) result.turns.first[0]["step"].seconds *= factor;
+    });
+    EXPECT_EQ(finding(0).verdict, verdict) << slowdown;
+  }
+}
+
 TEST_F(Engine, KeepsToItsBudgetAndRepeatsItselfForOneSeed) {
   const auto log_for = [&](std::uint64_t seed) {
     std::mt19937 noise(1);
