@@ -36,13 +36,6 @@ bool needs_as_built(const CaseSeries& pair, double threshold) {
           std::abs(std::log(as_built_ratio(pair).value())) > std::log1p(threshold));
 }
 
-std::vector<double> log_costs_of(const SideSeries& side) {
-  std::vector<double> costs;
-  costs.reserve(side.rounds.size());
-  for (const Cost& round : side.rounds) costs.push_back(std::log(round.typical));
-  return costs;
-}
-
 Finding row_for(const CaseSeries& pair) {
   Finding row;
   row.name = pair.name;
@@ -61,8 +54,7 @@ class PairedTest {
               pair.schedule.placements,
               bias_of_unequal_turns,
               stats::share_of_rounds * stats::false_alarm_rate,
-              pair.schedule.layouts,
-              pair.schedule.code_moves ? log_costs_of(pair.sides[0]) : std::vector<double>()},
+              pair.schedule.layouts},
         limit_(std::log1p(criteria.threshold)),
         ceiling_(criteria.ceiling),
         background_cost_(background_cost_of(pair.sides[0], pair.sides[1])),
@@ -71,8 +63,9 @@ class PairedTest {
     const std::optional<stats::WorkChange> work = stats::work_change(pair.sides[0], pair.sides[1]);
     for (double& ratio : ratios_)
       ratio += std::log1p(background_cost_) - std::log(work ? work->ratio() : 1);
+    if (pair.schedule.code_moves) old_log_costs_ = stats::log_costs(pair.sides[0].rounds);
     typical_ = stats::mean_over_layouts(ratios_, plan_);
-    of_rounds_ = stats::judge(ratios_, plan_);
+    of_rounds_ = stats::judge(ratios_, plan_, old_log_costs_);
   }
 
   double background_cost() const { return background_cost_; }
@@ -109,7 +102,7 @@ class PairedTest {
     const stats::Looks looks = stats::looks(pair_.schedule.placements);
     const bool has_rounds_left = rounds() < looks.back();
     if (has_rounds_left && !std::ranges::binary_search(looks, rounds())) return JobKind::round;
-    const bool is_settled = stats::is_settled(ratios_, plan_);
+    const bool is_settled = stats::is_settled(ratios_, plan_, old_log_costs_);
     if (!pair_.schedule.needs_long_run)
       return is_settled ? std::nullopt : std::optional(JobKind::round);
 
@@ -218,6 +211,7 @@ class PairedTest {
   double ceiling_;
   double background_cost_;
   std::vector<double> ratios_;
+  std::vector<double> old_log_costs_;
   LongRunDelta delta_;
   stats::Estimate typical_;
   stats::Judgement of_rounds_;

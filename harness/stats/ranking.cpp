@@ -6,6 +6,7 @@
 #include <span>
 
 #include "stats/estimate.hpp"
+#include "stats/round_cost.hpp"
 
 namespace lockstep::stats {
 namespace {
@@ -125,12 +126,8 @@ class Adviser {
 
 std::vector<RankedCase> rank(const std::vector<std::vector<Cost>>& rounds, double threshold) {
   std::vector<Estimate> costs;
-  for (const std::vector<Cost>& own : rounds) {
-    std::vector<double> logs(own.size());
-    std::ranges::transform(own, logs.begin(),
-                           [](const Cost& cost) { return std::log(cost.typical); });
-    costs.push_back(trimmed_mean(logs));
-  }
+  costs.reserve(rounds.size());
+  for (const std::vector<Cost>& own : rounds) costs.push_back(trimmed_mean(log_costs(own)));
   const Estimate best = std::ranges::min(costs, {}, &Estimate::center);
   // Any of them could have come out best, so every ordered pair takes a share of the 5%.
   const double tail =

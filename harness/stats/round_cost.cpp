@@ -145,6 +145,13 @@ Cost overall_cost(const std::vector<Cost>& rounds, int placements) {
   return cost;
 }
 
+std::vector<double> log_costs(const std::vector<Cost>& rounds) {
+  std::vector<double> logs(rounds.size());
+  std::ranges::transform(rounds, logs.begin(),
+                         [](const Cost& round) { return std::log(round.typical); });
+  return logs;
+}
+
 std::vector<double> log_ratios(const std::vector<Cost>& old_rounds,
                                const std::vector<Cost>& new_rounds) {
   std::vector<double> ratios;

@@ -27,6 +27,8 @@ LongRun long_run_of(const LongRunTurns& reference, const LongRunTurns& run);
 /// The mean over placements of each part of the rounds' costs.
 Cost overall_cost(const std::vector<Cost>& rounds, int placements);
 
+std::vector<double> log_costs(const std::vector<Cost>& rounds);
+
 std::vector<double> log_ratios(const std::vector<Cost>& old_rounds,
                                const std::vector<Cost>& new_rounds);
 

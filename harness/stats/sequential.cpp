@@ -35,12 +35,12 @@ bool shows_in_most_rounds(const std::vector<double>& log_ratios, double center) 
 /// sides' own means must show half of a change too. Until all layouts have been seen, those means
 /// must also differ by more than two steps between the layouts' costs.
 bool shows_in_each_sides_mean(const std::vector<double>& log_ratios, double center,
-                              const TestPlan& plan) {
-  if (plan.old_log_costs.empty()) return true;
+                              const TestPlan& plan, std::span<const double> old_log_costs) {
+  if (old_log_costs.empty()) return true;
   const int seen = std::min(plan.layouts.fewest, static_cast<int>(log_ratios.size()));
   std::vector<double> before(log_ratios.size());
   std::vector<double> after(log_ratios.size());
-  std::copy_n(plan.old_log_costs.begin(), before.size(), before.begin());
+  std::copy_n(old_log_costs.begin(), before.size(), before.begin());
   std::ranges::transform(before, log_ratios, after.begin(), std::plus());
   before = means_of_strata(before, seen);
   after = means_of_strata(after, seen);
@@ -49,7 +49,8 @@ bool shows_in_each_sides_mean(const std::vector<double>& log_ratios, double cent
   return change / center > 0.5 && (seen == layouts_a_set || std::abs(change) > 2 * step);
 }
 
-Judgement judge_first(int count, const std::vector<double>& log_ratios, const TestPlan& plan) {
+Judgement judge_first(int count, const std::vector<double>& log_ratios, const TestPlan& plan,
+                      std::span<const double> old_log_costs) {
   const std::vector<double> first(log_ratios.begin(), log_ratios.begin() + count);
   const Estimate estimate = mean_over_layouts(first, plan);
   Judgement judgement = judge(estimate, plan, share_of_look(count, looks(plan.placements)));
@@ -57,7 +58,7 @@ Judgement judge_first(int count, const std::vector<double>& log_ratios, const Te
       judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster;
   if (count < looks(plan.placements).front() ||
       (is_change && !(shows_in_most_rounds(first, estimate.center) &&
-                      shows_in_each_sides_mean(first, estimate.center, plan)))) {
+                      shows_in_each_sides_mean(first, estimate.center, plan, old_log_costs)))) {
     judgement.verdict = Verdict::undecided;
   }
   return judgement;
@@ -137,17 +138,18 @@ Judgement judge(const Estimate& estimate, const TestPlan& plan, double share) {
   return judgement;
 }
 
-Judgement judge(const std::vector<double>& log_ratios, const TestPlan& plan) {
+Judgement judge(const std::vector<double>& log_ratios, const TestPlan& plan,
+                std::span<const double> old_log_costs) {
   const int count = static_cast<int>(log_ratios.size());
   if (count < rounds_for_an_interval) {
     return {Verdict::undecided, {std::exp(trimmed_mean(log_ratios).center), {}, {}}};
   }
-  Judgement last = judge_first(count, log_ratios, plan);
+  Judgement last = judge_first(count, log_ratios, plan, old_log_costs);
   if (last.verdict != Verdict::undecided) return last;
   // Following up a likely gain does not take back that a slowdown was ruled out.
   for (const int look : looks(plan.placements)) {
     if (look >= count) break;
-    const Judgement earlier = judge_first(look, log_ratios, plan);
+    const Judgement earlier = judge_first(look, log_ratios, plan, old_log_costs);
     if (earlier.verdict == Verdict::same) last = earlier;
   }
   return last;
@@ -157,15 +159,16 @@ bool is_placed(const std::vector<double>& log_ratios, double boundary, int place
   const int count = static_cast<int>(log_ratios.size());
   if (count >= looks(placements).back()) return true;
   if (!std::ranges::binary_search(looks(placements), count)) return false;
-  const CostRatio ratio = judge_first(count, log_ratios, {boundary, 1, placements}).ratio;
+  const CostRatio ratio = judge_first(count, log_ratios, {boundary, 1, placements}, {}).ratio;
   return ratio.low > 1 + boundary || ratio.high < 1 + boundary;
 }
 
-bool is_settled(const std::vector<double>& log_ratios, const TestPlan& plan) {
+bool is_settled(const std::vector<double>& log_ratios, const TestPlan& plan,
+                std::span<const double> old_log_costs) {
   const int count = static_cast<int>(log_ratios.size());
   if (count >= looks(plan.placements).back()) return true;
   if (!std::ranges::binary_search(looks(plan.placements), count)) return false;
-  const Judgement now = judge_first(count, log_ratios, plan);
+  const Judgement now = judge_first(count, log_ratios, plan, old_log_costs);
   const bool likely_gain = now.ratio.estimate * (1 + plan.threshold) < 1;
   return now.verdict == Verdict::same ? !likely_gain : now.verdict != Verdict::undecided;
 }

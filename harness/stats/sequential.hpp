@@ -38,8 +38,6 @@ struct TestPlan {
   double bias = 0;     ///< The method itself may be off by this share of a log ratio.
   double alarm_rate = false_alarm_rate;  ///< All those verdicts together may spend this.
   LayoutCounts layouts{};
-  /// This is the old side's log cost in each round. It is empty unless the code moves.
-  std::vector<double> old_log_costs{};
 };
 
 struct Judgement {
@@ -62,11 +60,14 @@ bool is_significant(const Estimate& estimate, const TestPlan& plan, double share
 /// Judges an estimate of a log ratio at a look that has this `share`, which is 1 for an only look.
 Judgement judge(const Estimate& estimate, const TestPlan& plan, double share);
 
-/// Gives the verdict once sampling has stopped, at a look or because the budget ran out.
-Judgement judge(const std::vector<double>& log_ratios, const TestPlan& plan);
+/// Gives the verdict once sampling has stopped, at a look or because the budget ran out. Where the
+/// code moves between rounds, pass the old side's log cost in each of them too.
+Judgement judge(const std::vector<double>& log_ratios, const TestPlan& plan,
+                std::span<const double> old_log_costs = {});
 
 /// Says whether sampling stops here.
-bool is_settled(const std::vector<double>& log_ratios, const TestPlan& plan);
+bool is_settled(const std::vector<double>& log_ratios, const TestPlan& plan,
+                std::span<const double> old_log_costs = {});
 
 /// Says whether, at a look, the interval lies wholly to one side of `boundary`, which is a
 /// fraction.

@@ -112,7 +112,7 @@ ActiveSides WorkerDriver::open(Running& running, CaseJob& job) {
   opening.first_cpu = std::uniform_int_distribution(0, CPU_SETSIZE - 1)(random_);
   opening.cold_cache = sides_.front().launch.options.cold_cache;
   opening.profiled = job.kind == JobKind::profile;
-  opening.seeks_hot_loop = std::max(running.saved_by_sharing, Seconds(0)) < job.worth_of_hot_loop;
+  opening.seeks_hot_loop = running.saved_by_sharing < job.worth_of_hot_loop;
   ActiveSides active;
   active.subtracts_run_queue_delay = !running.shares_cpus;
   if (active.subtracts_run_queue_delay) active.sharing = protocol::Sharing::one_cpu;
@@ -188,7 +188,6 @@ void WorkerDriver::sample(Running& running, CaseJob& job) {
   running.stage = Running::Stage::opening;
   const Clock::time_point begin = Clock::now();
   run_earlier_cases(running, job.name);
-
   job.cases_before = running.opened.size();
   running.opened.insert(job.name);
   const ActiveSides active = open(running, job);
