@@ -53,7 +53,7 @@ def rare(bench: Bench) -> None:
 
 
 def many(bench: Bench) -> None:
-    """twice the work in one of 2,000 cases; and 65% more in one of six, beside one of 3 s a turn"""
+    """twice the work in one of 2,000 cases; and 65% more in six cases, beside one of 3 s a turn"""
     for name, prefix, flags, seconds in (
         ("many", "cheap:1333/", "--env CHEAP=2000 --b-env SLOWER=1333 --b-env PERCENT=100", 120),
         ("costly", "cheap:1/", "--env CHEAP=6 --env COSTLY=3 --b-env SLOWER=1 --b-env PERCENT=65", 15),

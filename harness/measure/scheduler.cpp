@@ -5,11 +5,6 @@
 namespace lockstep {
 namespace {
 
-/// A launch holds this many times its own cost in work, but no more, so that suspects come back
-/// soon.
-constexpr double work_for_a_launch = 12;
-constexpr double min_work = 0.3;
-
 /// A job may end this share of the budget after it.
 constexpr double allowed_overrun = 0.1;
 
@@ -23,6 +18,15 @@ double virtual_finish(const CaseRequest& request, std::size_t open) {
   const double weight =
       excess > 0 ? weight_of_suspect + urgency * static_cast<double>(open) * excess : urgency;
   return (request.spent + request.next) / weight;
+}
+
+/// A launch holds work for several times its own cost. A case gets only one job in it, though, so
+/// the slower the first case looks, the sooner the launch ends and that case comes back.
+double work_for_a_launch(const CaseRequest& first, double launch_seconds) {
+  constexpr double max_times_its_cost = 12;
+  constexpr double min_work = 0.3;
+  return std::max(min_work, launch_seconds / std::clamp(first.excess_over_threshold,
+                                                        1 / max_times_its_cost, 1.0));
 }
 
 std::vector<std::size_t> fill_launch(std::span<const CaseRequest> requests,
@@ -66,7 +70,7 @@ LaunchPlan Scheduler::next_launch(std::span<const CaseRequest> requests, double 
 
   // Others fill the first one's launch, unless that would take them far ahead of their turn.
   const CaseRequest& first = requests[queue.front()];
-  const double work = std::max(min_work, work_for_a_launch * launch_seconds);
+  const double work = work_for_a_launch(first, launch_seconds);
   std::erase_if(queue, [&](std::size_t i) {
     return requests[i].group != first.group || virtual_finish(requests[i], requests.size()) >
                                                    virtual_finish(first, requests.size()) + work;

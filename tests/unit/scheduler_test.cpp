@@ -57,6 +57,18 @@ TEST(Scheduler, AGlaringSuspectGoesBeforeThousandsThatHaveHadNothing) {
   EXPECT_THAT(Scheduler({}, 1).next_launch(requests, 10, 0.01).requests, ElementsAre(1333));
 }
 
+TEST(Scheduler, TheSlowerASuspectLooksTheSoonerItsLaunchEnds) {
+  std::vector<CaseRequest> requests(2000, {1, 0, 0.02});
+  for (const auto& [excess, cases] :
+       {std::pair(0.01, 300), std::pair(0.25, 100), std::pair(2.0, 25)}) {
+    requests[1333] = {1, 0.02, 0.02, excess, true};
+    const std::vector<std::size_t> launch =
+        Scheduler({}, 1).next_launch(requests, 10, 0.5).requests;
+    EXPECT_EQ(launch.front(), 1333);
+    EXPECT_NEAR(static_cast<double>(launch.size()), cases, 1) << excess;
+  }
+}
+
 TEST(Scheduler, ASuspectDoesNotStarveTheRest) {
   std::vector<CaseRequest> requests(20, {1, 0, 0.02});
   requests[0].excess_over_threshold = 0.67;
