@@ -12,6 +12,15 @@ namespace {
 /// Each rank's figures are kept for this many rounds only, as there may be thousands of ranks.
 constexpr std::size_t rounds_kept_by_rank = 5;
 
+constexpr std::size_t rounds_to_suspect = 3;
+
+/// A search for the hot loop takes several times as long as a short round. In a large suite, that
+/// would keep a slower case waiting for its first round.
+std::size_t rounds_before_search(std::size_t cases) {
+  constexpr std::size_t large_suite = 100;
+  return cases < large_suite ? 0 : rounds_to_suspect;
+}
+
 std::size_t long_runs_of(const CaseSeries& series) {
   std::size_t long_runs = 0;
   for (const SideSeries& side : series.sides)
@@ -21,10 +30,11 @@ std::size_t long_runs_of(const CaseSeries& series) {
 
 }  // namespace
 
-CaseProgress::CaseProgress(CaseSeries series, std::set<std::size_t> sides, bool alternate,
-                           const StopRule& stop)
+CaseProgress::CaseProgress(CaseSeries series, std::set<std::size_t> sides, std::size_t cases,
+                           bool alternate, const StopRule& stop)
     : series_(std::move(series)),
       sides_(std::move(sides)),
+      rounds_before_search_(rounds_before_search(cases)),
       told_to_alternate_(alternate),
       alternates_(alternate),
       stop_(stop),
@@ -166,19 +176,18 @@ void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
   }
 }
 
-/// The first round seeks the loop where launches are cheap. A suspect seeks it at any price in the
+/// One early round seeks the loop where launches are cheap. A suspect seeks it at any price in the
 /// rest of its first cycle, as a loop that has only moved takes long to clear unless it is lined
 /// up.
 Seconds CaseProgress::worth_of_hot_loop() const {
   constexpr Seconds cheap_launch{0.1};
-  constexpr std::size_t rounds_to_suspect = 3;
   if (!series_.schedule.code_moves || sides_.size() < 2 || has_found_loops_ ||
       job_.kind != JobKind::round)
     return {};
-  if (job_.rounds == 0) return cheap_launch;
   const bool is_suspect = job_.rounds >= rounds_to_suspect && job_.rounds < placements_a_cycle &&
                           need_.value().excess_over_threshold > 0;
-  return is_suspect ? Seconds::max() : Seconds::zero();
+  if (is_suspect) return Seconds::max();
+  return job_.rounds == rounds_before_search_ ? cheap_launch : Seconds::zero();
 }
 
 /// Gives true if the sides are placed differently from now on, so that the case has started again.

@@ -14,8 +14,8 @@ namespace lockstep {
 /// This is one case in the course of a measurement: what it has had, and what it needs next.
 class CaseProgress {
  public:
-  /// `sides` are those that have the case.
-  CaseProgress(CaseSeries series, std::set<std::size_t> sides, bool alternate,
+  /// `sides` are those that have the case, which is one of `cases`.
+  CaseProgress(CaseSeries series, std::set<std::size_t> sides, std::size_t cases, bool alternate,
                const StopRule& stop);
 
   /// A kind of launch is the number of a layout, or this. Where only data moves, the first cycle's
@@ -74,7 +74,8 @@ class CaseProgress {
   void fail(std::size_t side, const std::string& reason);
 
   CaseSeries series_;
-  std::set<std::size_t> sides_;  ///< These are those that have not left the case.
+  std::set<std::size_t> sides_;       ///< These are those that have not left the case.
+  std::size_t rounds_before_search_;  ///< Its hot loop is sought after this many.
   bool told_to_alternate_;
   bool alternates_;
   const StopRule& stop_;

@@ -32,7 +32,8 @@ class Engine {
     for (const auto& [name, sides] : plan.cases) {
       blank.name = name;
       blank.schedule.earlier_cases = cases_.size();
-      cases_.emplace_back(blank, sides, plan.alternate && !runs_cases_together(), stop);
+      cases_.emplace_back(blank, sides, plan.cases.size(), plan.alternate && !runs_cases_together(),
+                          stop);
     }
   }
 

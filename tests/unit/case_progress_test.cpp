@@ -52,7 +52,7 @@ class Ledger : public ::testing::Test {
                  },
                  {}};
   CaseProgress ledger_{
-      {"case", std::vector<SideSeries>(2), {placements_a_cycle, true}}, {0, 1}, false, stop_};
+      {"case", std::vector<SideSeries>(2), {placements_a_cycle, true}}, {0, 1}, 1, false, stop_};
 };
 
 TEST_F(Ledger, PutsItsRoundsInTheOrderOfTheirPlacements) {

@@ -19,6 +19,7 @@ struct Call {
   Placement placement;
   std::size_t sides_in_launch;
   int launch;
+  bool seeks_hot_loop;
 };
 
 class ScriptedDriver : public Driver {
@@ -41,7 +42,9 @@ class ScriptedDriver : public Driver {
         SideResult& result = job->results[side];
         result.status = Status::measured;
         result.turns.first = {{{"step", {1, 1, {}}}}};
-        script_({side, job->name, placement, sides.size(), launches}, result);
+        script_({side, job->name, placement, sides.size(), launches,
+                 job->worth_of_hot_loop > Seconds(0)},
+                result);
         if (result.status == Status::failed) return;
       }
     }
@@ -72,14 +75,14 @@ class Engine : public ::testing::Test {
                         },
                         {budget}};
     measurement_ = run_engine(
-        {2, {{"a", {0, 1}}, {"b", {0, 1}}}}, stop, *driver_, [&] { return driver_.value().now; },
-        seed);
+        plan_, stop, *driver_, [&] { return driver_.value().now; }, seed);
   }
 
   Finding finding(std::size_t number) const {
     return judge::verdict_of(measurement_.cases.at(number), {0.02, 2});
   }
 
+  Workplan plan_{2, {{"a", {0, 1}}, {"b", {0, 1}}}};
   Driver::Abilities abilities_{true, true};
   std::optional<ScriptedDriver> driver_;
   Measurement measurement_;
@@ -125,6 +128,24 @@ TEST_F(Engine, LinesUpEachCasesLoopAndLeavesOutTheRoundThatFoundIt) {
     run_moved_loop(call, call.name == "a" ? 40 : 200, result);
   });
   for (const CaseSeries& series : measurement_.cases) {
+    EXPECT_EQ(stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds),
+              std::vector<double>(placements_a_cycle));
+  }
+}
+
+TEST_F(Engine, ALargeSuiteSeeksNoLoopInItsFirstRoundsButIsStillLinedUp) {
+  while (plan_.cases.size() < 100)
+    plan_.cases.push_back({std::to_string(plan_.cases.size()), {0, 1}});
+  std::map<std::string, std::vector<bool>> searches;
+  measure(
+      [&](const Call& call, SideResult& result) {
+        run_moved_loop(call, 40, result);
+        if (call.side == 0) searches[call.name].push_back(call.seeks_hot_loop);
+      },
+      1000);
+  for (const CaseSeries& series : measurement_.cases) {
+    const std::vector<bool>& own = searches.at(series.name);
+    EXPECT_EQ(std::ranges::find(own, true) - own.begin(), 3);
     EXPECT_EQ(stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds),
               std::vector<double>(placements_a_cycle));
   }
