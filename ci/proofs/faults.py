@@ -203,7 +203,8 @@ class Faults:
     def forbid_writing(self) -> None:
         run("mount", "--bind", "-o", "ro", self.cache, self.cache)
         for command in COMMANDS:
-            self.codes["read-only cache"][self.attempt(command, FAILURES).process.returncode] += 1
+            codes = FAILURES if command == "bisect" else ()  # Only a bisect must store something in the cache.
+            self.codes["read-only cache"][self.attempt(command, codes).process.returncode] += 1
         run("umount", self.cache)
 
     def run_two_at_once(self) -> None:

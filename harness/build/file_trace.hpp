@@ -15,7 +15,8 @@ struct UsedFiles {
   std::set<fs::path> written;
 };
 
-/// Learns which files some processes use, on any host that sees the cache.
+/// Learns which files some processes use, on any host that sees the cache. If the cache cannot be
+/// written, it learns that on this host only.
 class FileTrace {
  public:
   /// Says what the processes need on top of `environment`, which is on top of this process's.
@@ -23,11 +24,13 @@ class FileTrace {
 
   UsedFiles files() const;
 
+  bool reaches_other_hosts() const { return is_in_cache(fs::weakly_canonical(logs_.path())); }
+
   /// It goes by the file system's clock.
   fs::file_time_type start() const { return start_; }
 
  private:
-  TempDir logs_;
+  TempDir logs_{"drafts", TempDir::IfUnwritable::use_system_folder};
   fs::file_time_type start_ = fs::last_write_time(logs_.path());
 };
 

@@ -114,6 +114,12 @@ UsedFiles trace_files(Side side, const Selection& selection, Clock::time_point d
   side.launch.rank_environment = trace.settings(side.launch.environment);
   driver_for({{side}})->touch_cases(0, cases_to_trace(side, selection), deadline);
   UsedFiles used = trace.files();
+  if (used.read.empty() && !side.launch.launcher.empty() && !trace.reaches_other_hosts()) {
+    throw Error(ExitCode::failed,
+                "cannot write to the cache, through which ranks on other hosts say which files " +
+                    side.launch.name + " uses",
+                "Set LOCKSTEP_CACHE to a shared folder that you can write to.");
+  }
   std::erase_if(used.read,
                 [&](const fs::path& file) { return is_in_a_drivers_cache(file, side.launch); });
   return used;

@@ -98,18 +98,23 @@ bool has_cache_name(const fs::path& entry) {
   return is_own(entry.filename());
 }
 
-TempDir::TempDir(const std::string& area) {
+TempDir::TempDir(const std::string& area, IfUnwritable otherwise) {
   hold_cache();
   const fs::path drafts = cache_folder() / area;
   std::error_code error;
   fs::create_directories(drafts, error);
   remove_abandoned(cache_folder() / "drafts");
-  std::string name = drafts / "lockstep-draft-XXXXXX";
-  if (error || ::mkdtemp(name.data()) == nullptr) {
-    fail_to_write(error ? error.message() : std::strerror(errno));
+  constexpr const char* pattern = "lockstep-draft-XXXXXX";
+  std::string name = drafts / pattern;
+  if (!error && ::mkdtemp(name.data()) != nullptr) {
+    fs::permissions(name, fs::status(drafts).permissions(), error);  // A team may share a cache.
+  } else {
+    const std::string reason = error ? error.message() : std::strerror(errno);
+    name = fs::temp_directory_path(error) / pattern;
+    if (otherwise == IfUnwritable::fail || error || ::mkdtemp(name.data()) == nullptr)
+      fail_to_write(reason);
   }
   path_ = name;
-  fs::permissions(path_, fs::status(drafts).permissions(), error);  // A team may share a cache.
 }
 
 TempDir::~TempDir() {

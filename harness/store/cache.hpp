@@ -29,7 +29,9 @@ bool has_cache_name(const fs::path& entry);
 /// killed run left in "drafts" are removed two days later, and any others by pruning.
 class TempDir {
  public:
-  explicit TempDir(const std::string& area = "drafts");
+  enum class IfUnwritable { fail, use_system_folder };
+
+  explicit TempDir(const std::string& area = "drafts", IfUnwritable otherwise = IfUnwritable::fail);
   TempDir(const TempDir&) = delete;
   TempDir& operator=(const TempDir&) = delete;
   ~TempDir();

@@ -37,7 +37,7 @@ std::optional<Experiment> with_rules_of(const std::string& commit, const Reposit
     if (!repository.ask({"ls-files", "--error-unmatch", "--", name})) return std::nullopt;
     return today.with_rules("", worker);
   }
-  const TempDir draft;
+  const TempDir draft("drafts", TempDir::IfUnwritable::use_system_folder);
   const fs::path copy = draft.path() / earlier->filename();
   write_file(
       copy,

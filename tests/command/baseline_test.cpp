@@ -27,6 +27,23 @@ TEST_F(Baselines, AnswersBothQuestionsApart) {
   EXPECT_EQ(stored(), before);
 }
 
+TEST_F(Baselines, ACacheThatCannotBeWrittenStillGates) {
+  // Root may write to any folder, but not to a file that stands in a folder's place.
+  sh("mkdir tmp; rm -r cache/drafts; touch cache/drafts");
+  const std::string own_folder = "TMPDIR=$PWD/tmp";
+  EXPECT_THAT(with(own_folder, "check worker"), Exits(0));
+  EXPECT_THAT(with(own_folder, "check worker --b-env COST=1.03"), Exits(1));
+  EXPECT_EQ(sh("ls tmp").output, "");
+  EXPECT_THAT(with(own_folder, "record worker --add"), Exits(0));
+  EXPECT_THAT(with(own_folder, "record worker --baselines other"),
+              AllOf(Exits(4), Says("cannot write to the cache")));
+
+  // A rank on another host does not see this one's temporary folders.
+  sh(R"(printf '#!/bin/sh\nrm -rf tmp/lockstep-draft-*\nexec "$@"\n' > remote; chmod +x remote)");
+  EXPECT_THAT(with(own_folder, "check worker --launcher ./remote"),
+              AllOf(Exits(4), Says("ranks on other hosts")));
+}
+
 TEST_F(Baselines, ASlowerSystemFailsIfItsSoftwareChangedOrItIsFarSlower) {
   EXPECT_THAT(with("COST=1.3", "check worker"), AllOf(Exits(0), Says("A remark only")));
   EXPECT_THAT(with("COST=20", "check worker"), AllOf(Exits(1), Says("measured again")));
