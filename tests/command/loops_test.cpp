@@ -26,6 +26,11 @@ TEST_F(Loops, RunLongEnoughWhateverTheyDeclare) {
   EXPECT_NEAR(row("threads").at("old"), 1e-6 / 16, 1e-8);
 }
 
+TEST_F(Loops, OneDelayDoesNotShortenTheirTurns) {
+  EXPECT_THAT(compare("--filter ^delayed --b-env COST=2"), Exits(1));
+  EXPECT_NEAR(row("delayed").at("old"), 1e-6, 1e-7);
+}
+
 TEST_F(Loops, AFirstCallCountsWhereTheProgramTimesIt) {
   for (const char* kind : {"linked", "unlinked"}) {
     EXPECT_THAT(compare("--filter ^first --b-env COST=3", kind), Exits(1));

@@ -35,6 +35,15 @@ BENCHMARK(short_steps)->Name("threads")->UseManualTime()->Threads(16);
 BENCHMARK(short_steps)->Name("aggregates")->UseManualTime()->Repetitions(3)->ReportAggregatesOnly();
 BENCHMARK(short_steps)->Name("display")->UseManualTime()->Repetitions(3)->DisplayAggregatesOnly();
 
+/// It loses the CPU once, while its turns are being sized.
+void delayed(benchmark::State& state) {
+  static bool was_delayed = false;
+  if (state.max_iterations > 50 && !std::exchange(was_delayed, true))
+    std::this_thread::sleep_for(std::chrono::milliseconds(150));
+  short_steps(state);
+}
+BENCHMARK(delayed)->UseManualTime();
+
 template <int>
 void makes_a_table(benchmark::State& state) {
   static bool has_table = false;

@@ -42,14 +42,11 @@ class Calibration {
     double slowest = 0;
     any_obeys_ = false;
     for (Launch* launch : active_.launches) {
-      const Clock::time_point start = Clock::now();
-      const Sample total = total_of(turn_in(launch->take_turn(turn_of(iterations)), active_));
-      const double wall = Seconds(Clock::now() - start).count();
-      double& set_up = shortest_.try_emplace(launch, wall).first->second;
-      set_up = std::min(set_up, wall);
-      const double seconds = std::max(total.seconds, (wall - 2 * set_up) / untimed_allowance);
-      slowest = std::max(slowest, seconds / static_cast<double>(total.iterations));
-      any_obeys_ = any_obeys_ || total.iterations < 10 * iterations;
+      Reading reading = read(*launch, iterations);
+      // A wait for the CPU looks like untimed work, but it seldom comes twice.
+      if (reading.untimed > reading.timed)
+        reading.untimed = std::min(reading.untimed, read(*launch, iterations).untimed);
+      slowest = std::max({slowest, reading.timed, reading.untimed});
     }
     return slowest;
   }
@@ -58,6 +55,23 @@ class Calibration {
   bool any_obeys() const { return any_obeys_; }
 
  private:
+  /// Both are seconds for one iteration. The untimed ones are divided by their allowance.
+  struct Reading {
+    double timed;
+    double untimed;
+  };
+
+  Reading read(Launch& launch, std::int64_t iterations) {
+    const Clock::time_point start = Clock::now();
+    const Sample total = total_of(turn_in(launch.take_turn(turn_of(iterations)), active_));
+    const double wall = Seconds(Clock::now() - start).count();
+    double& set_up = shortest_.try_emplace(&launch, wall).first->second;
+    set_up = std::min(set_up, wall);
+    any_obeys_ = any_obeys_ || total.iterations < 10 * iterations;
+    const auto count = static_cast<double>(total.iterations);
+    return {total.seconds / count, (wall - 2 * set_up) / untimed_allowance / count};
+  }
+
   const ActiveSides& active_;
   std::map<const Launch*, double> shortest_;
   bool any_obeys_ = true;
