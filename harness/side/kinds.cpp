@@ -114,7 +114,9 @@ UsedFiles trace_files(Side side, const Selection& selection, Clock::time_point d
   side.launch.rank_environment = trace.settings(side.launch.environment);
   driver_for({{side}})->touch_cases(0, cases_to_trace(side, selection), deadline);
   UsedFiles used = trace.files();
-  if (used.read.empty() && !side.launch.launcher.empty() && !trace.reaches_other_hosts()) {
+  const bool runs_elsewhere =
+      side.spans_hosts() || (used.read.empty() && !side.launch.launcher.empty());
+  if (runs_elsewhere && !trace.reaches_other_hosts()) {
     throw Error(ExitCode::failed,
                 "cannot write to the cache, through which ranks on other hosts say which files " +
                     side.launch.name + " uses",

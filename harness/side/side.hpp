@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -86,6 +87,10 @@ struct Side {
   /// `files_of` remembers its answers here, by the cases that were set up.
   std::shared_ptr<std::map<std::vector<std::string>, UsedFiles>> traces =
       std::make_shared<std::map<std::vector<std::string>, UsedFiles>>();
+
+  bool spans_hosts() const {
+    return std::ranges::adjacent_find(hosts, std::not_equal_to()) != hosts.end();
+  }
 
   bool has_case(const std::string& name) const {
     return std::ranges::find(cases, name, &protocol::CaseEntry::name) != cases.end();

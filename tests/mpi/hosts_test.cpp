@@ -52,6 +52,15 @@ TEST_F(Hosts, ARankThatHangsOnTheFarOneIsNamedAndEnded) {
   EXPECT_THAT(sh(R"sh(await '[ -z "$(traced)" ]')sh"), Exits(0));
 }
 
+// Without the cache, only the near rank could say which files it reads.
+TEST_F(Hosts, ACacheThatCannotBeWrittenIsRefused) {
+  EXPECT_THAT(
+      on_hosts(R"sh($LOCKSTEP record ranks-worker --budget 1ms --launcher "$(launcher 1)" || exit 90
+      rm -r cache/drafts; touch cache/drafts
+      $LOCKSTEP check ranks-worker --budget 1ms --launcher "$(launcher 1)")sh"),
+      AllOf(Exits(4), Says("ranks on other hosts")));
+}
+
 /// Slurm sorts its nodes by name, so the first ranks are on the far one.
 class TimedSlurm : public Hosts {
  protected:

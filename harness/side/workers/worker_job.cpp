@@ -46,9 +46,7 @@ void add_active_side(ActiveSides& active, Launch& launch, const Side& side,
   active.min_time = std::max(active.min_time, ready.min_time);
   active.fixed_steps = std::max(active.fixed_steps, ready.fixed_steps / ready.iterations_per_step);
   // Slots of time follow one host's clock, and do not pause a GPU.
-  const bool on_one_host =
-      std::ranges::count(side.hosts, side.hosts.front()) == std::ssize(side.hosts);
-  if (active.on_gpu || !on_one_host) active.sharing = protocol::Sharing::none;
+  if (active.on_gpu || side.spans_hosts()) active.sharing = protocol::Sharing::none;
 }
 
 /// Until here, all that was counted is steps.
