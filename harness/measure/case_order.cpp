@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <cstdint>
 #include <map>
 #include <set>
+
 #include "base/seed.hpp"
 #include "measure/measure.hpp"
 #include "side/kinds.hpp"
@@ -23,10 +23,9 @@ constexpr std::size_t rounds_to_differ = 3;
 /// So many rounds that show no difference clear a case, though noise keeps them from agreeing.
 constexpr std::size_t most_rounds = 12;
 
-/// A shared machine's own speed does not change by as much.
 bool is_other_time(double seconds, const SideSeries& side) {
-  const double usual = stats::overall_cost(side.rounds, 1).typical;
-  return seconds > 2 * usual || seconds < usual / 2;
+  const double usual = std::exp(stats::trimmed_mean(stats::log_costs(side.rounds)).center);
+  return stats::is_other_work(seconds, usual);
 }
 
 /// This holds a case's rounds after the cases before it against its row, which has its other

@@ -76,6 +76,23 @@ double mean_cost(std::vector<double> costs, int placements) {
   return first * std::exp(stratified_mean(costs, placements).center);
 }
 
+/// A case may do other work after the cases before it than without them. A mean of the two would be
+/// a time that it never took, so the more common kind of round stands in for the other.
+std::vector<Cost> of_one_kind(std::vector<Cost> rounds) {
+  const bool in_order =
+      2 * std::ranges::count(rounds, true, &Cost::is_in_order) >= std::ssize(rounds);
+  std::vector<Cost> common = rounds;
+  std::erase_if(common, [&](const Cost& round) { return round.is_in_order != in_order; });
+  if (common.size() == rounds.size()) return rounds;
+  const auto middle = common.begin() + std::ssize(common) / 2;
+  std::ranges::nth_element(common, middle, {}, &Cost::typical);
+  for (Cost& round : rounds) {
+    if (round.is_in_order != in_order && is_other_work(round.typical, middle->typical))
+      round = *middle;
+  }
+  return rounds;
+}
+
 }  // namespace
 
 Cost round_cost(const Turns& reference, const Turns& turns) {
@@ -131,11 +148,15 @@ LongRun long_run_of(const LongRunTurns& reference, const LongRunTurns& run) {
           std::hypot(first_error, whole_error)};
 }
 
+bool is_other_work(double seconds, double usual) {
+  return seconds > 2 * usual || seconds < usual / 2;
+}
+
 Cost overall_cost(const std::vector<Cost>& rounds, int placements) {
   std::vector<double> typicals;
   std::vector<double> means;
   std::map<std::string, std::vector<double>> phases;
-  for (const Cost& round : rounds) {
+  for (const Cost& round : of_one_kind(rounds)) {
     typicals.push_back(round.typical);
     means.push_back(round.mean);
     for (const auto& [name, seconds] : round.phases) phases[name].push_back(seconds);

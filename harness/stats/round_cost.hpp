@@ -24,7 +24,10 @@ struct LongRunTurns {
 
 LongRun long_run_of(const LongRunTurns& reference, const LongRunTurns& run);
 
-/// The mean over placements of each part of the rounds' costs.
+/// Says whether two times differ by more than a shared machine's own speed does.
+bool is_other_work(double seconds, double usual);
+
+/// Gives the mean over placements of each part of the rounds' costs.
 Cost overall_cost(const std::vector<Cost>& rounds, int placements);
 
 std::vector<double> log_costs(const std::vector<Cost>& rounds);

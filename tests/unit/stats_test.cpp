@@ -161,6 +161,21 @@ TEST(RoundCost, PassesOverAnInterruptedTurn) {
   EXPECT_NEAR(cost.mean, 221e-3 / 20, 1e-15);
 }
 
+TEST(OverallCost, DoesNotBlendRoundsThatDidOtherWorkForLackOfEarlierCases) {
+  const auto overall = [](int in_order, double alone) {
+    std::vector<Cost> rounds(8);
+    for (int i = 0; i < 8; ++i) {
+      rounds[i].is_in_order = i < in_order;
+      rounds[i].typical = rounds[i].mean = i < in_order ? 1e-3 : alone;
+    }
+    return overall_cost(rounds, 8).typical;
+  };
+  EXPECT_NEAR(overall(7, 1e-4), 1e-3, 1e-12);
+  EXPECT_NEAR(overall(4, 1e-4), 1e-3, 1e-12);
+  EXPECT_NEAR(overall(1, 1e-4), 1e-4, 1e-12);
+  EXPECT_NEAR(overall(4, 1.21e-3), 1.1e-3, 1e-12);  // Like times all count.
+}
+
 TEST(LongRun, IsNotInDoubtForATurnThatEndedAfterOneInterruptedStep) {
   const LongRunTurns steady{
       Turns(200, {{"step", {500, 5e-4, {}}}}), {{{"step", {700000, 0.7, {}}}}}, true};
