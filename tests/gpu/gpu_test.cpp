@@ -159,6 +159,14 @@ TEST_F(Gpu, TheGpuCheckReportsWhatPassedAndWhatDidNot) {
             HasSubstr("host's | FAILED"), HasSubstr("configuration | FAILED")));
 }
 
+TEST_F(Gpu, AGpuCheckThatIsStoppedKeepsWhatItFound) {
+  // This command stops its whole process group, as a batch system does when the time is up.
+  scratch_.write("lockstep", "#!/bin/sh\necho half way\nkill 0\n");
+  sh("chmod +x lockstep; ln -s $GPU lockstep-kernels; setsid -w " SOURCE_DIR "/ci/gpu-check .");
+  EXPECT_THAT(scratch_.read("gpu-check.md"),
+              AllOf(HasSubstr("latencies | STOPPED"), HasSubstr("half way")));
+}
+
 TEST_F(Gpu, RunRanksTheConfigurations) {
   ASSERT_THAT(on_gpu("run $GPU --filter tuned"), AllOf(Exits(0), Says("tied for best")));
   const auto ranked = json().at("rankings").at(0).at("cases");
