@@ -49,6 +49,7 @@ std::string describe_launch(const std::string& registers, const std::string& blo
 
 void check_predictions(Run& run) {
   int confirmed = 0;
+  std::vector<std::string> lowered;
   for (const CaseRun& row : run.cases) {
     Properties said = row.series.workload.attributes;
     if (!row.kernel || !row.kernel->block_size || !said.contains("block_size")) continue;
@@ -63,14 +64,19 @@ void check_predictions(Run& run) {
     if (predicted == real && std::abs(at_launch - row.kernel->occupancy) < 0.001) {
       ++confirmed;
     } else if (predicted == real) {
-      run.notes.emplace_back(
-          fmt::format("{} is launched at {:.1f}% occupancy, not the {:.1f}% predicted, as Kokkos "
-                      "limits its shared memory.",
-                      row.name, 100 * at_launch, 100 * row.kernel->occupancy));
+      lowered.push_back(
+          fmt::format("{} is launched at {:.1f}% occupancy, not the {:.1f}% predicted", row.name,
+                      100 * at_launch, 100 * row.kernel->occupancy));
     } else {
       run.notes.push_back(warning(
           fmt::format("{} was predicted to have {}, but has {}.", row.name, predicted, real)));
     }
+  }
+  if (!lowered.empty()) {
+    run.notes.emplace_back(fmt::format(
+        "Kokkos limits the shared memory of {}. By the runtime's reckoning, {}. In the JSON, each "
+        "case has its figure as occupancy_at_launch.",
+        counted(lowered.size(), "case"), lowered.front()));
   }
   if (confirmed == 0) return;
   run.notes.emplace_back("The runtime confirms the predicted block size and occupancy of " +
