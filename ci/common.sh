@@ -49,7 +49,7 @@ compiler=${CXX:-c++}
 toolchain=("g++:${compiler%% *}" make:make cmake:cmake git:git ca-certificates
   libopenmpi-dev:mpicxx openmpi-bin:mpiexec libbenchmark-dev libcli11-dev nlohmann-json3-dev
   libfmt-dev libboost-dev libtomlplusplus-dev libre2-dev libpugixml-dev libcsv-dev
-  libgtest-dev libgmock-dev)
+  libzydis-dev libzycore-dev libcapstone-dev libgtest-dev libgmock-dev)
 
 # Prints the folder of Kokkos 3.4.01's source, which is downloaded once.
 debian_kokkos_source() { cmake -P cmake/DebianKokkos.cmake | tail -n 1 | cut -c4-; }

@@ -82,6 +82,45 @@ lockstep_dependency(pugixml 1.11
   https://github.com/zeux/pugixml/releases/download/v1.14/pugixml-1.14.tar.gz
   2f10e276870c64b1db6809050a75e11a897a8d7456c4be5c6b2e35a11168a015)
 
+# Zydis's archives lack a submodule, so the download is a clone. The commit is that of 4.1.0.
+find_library(LOCKSTEP_ZYDIS_LIBRARY Zydis)
+find_path(LOCKSTEP_ZYDIS_HEADERS Zydis/Disassembler.h) # That header came with 4.0.
+mark_as_advanced(LOCKSTEP_ZYDIS_LIBRARY LOCKSTEP_ZYDIS_HEADERS)
+add_library(lockstep_zydis INTERFACE)
+if(LOCKSTEP_ZYDIS_LIBRARY AND LOCKSTEP_ZYDIS_HEADERS)
+  target_link_libraries(lockstep_zydis INTERFACE ${LOCKSTEP_ZYDIS_LIBRARY})
+  target_include_directories(lockstep_zydis SYSTEM INTERFACE ${LOCKSTEP_ZYDIS_HEADERS})
+else()
+  message(STATUS "Zydis is not installed; downloading it")
+  foreach(extra TOOLS EXAMPLES DOXYGEN)
+    set(ZYDIS_BUILD_${extra} OFF)
+  endforeach()
+  FetchContent_Declare(zydis GIT_REPOSITORY https://github.com/zyantific/zydis.git
+    GIT_TAG 569320ad3c4856da13b9dbf1f0d9e20bda63870e SYSTEM)
+  FetchContent_MakeAvailable(zydis)
+  target_link_libraries(lockstep_zydis INTERFACE Zydis)
+endif()
+
+# Capstone is used for AArch64 alone. The commit is that of 5.0.3.
+find_library(LOCKSTEP_CAPSTONE_LIBRARY capstone)
+find_path(LOCKSTEP_CAPSTONE_HEADERS capstone/capstone.h)
+mark_as_advanced(LOCKSTEP_CAPSTONE_LIBRARY LOCKSTEP_CAPSTONE_HEADERS)
+add_library(lockstep_capstone INTERFACE)
+if(LOCKSTEP_CAPSTONE_LIBRARY AND LOCKSTEP_CAPSTONE_HEADERS)
+  target_link_libraries(lockstep_capstone INTERFACE ${LOCKSTEP_CAPSTONE_LIBRARY})
+  target_include_directories(lockstep_capstone SYSTEM INTERFACE ${LOCKSTEP_CAPSTONE_HEADERS})
+else()
+  message(STATUS "Capstone is not installed; downloading it")
+  foreach(extra BUILD_TESTS BUILD_CSTOOL INSTALL ARCHITECTURE_DEFAULT)
+    set(CAPSTONE_${extra} OFF)
+  endforeach()
+  set(CAPSTONE_ARM64_SUPPORT ON)
+  FetchContent_Declare(capstone GIT_REPOSITORY https://github.com/capstone-engine/capstone.git
+    GIT_TAG 5cca00533dadfe53181f1de3525f859769f69b65 SYSTEM)
+  FetchContent_MakeAvailable(capstone)
+  target_link_libraries(lockstep_capstone INTERFACE capstone)
+endif()
+
 # libcsv is one C file, with no CMake files of its own.
 find_library(LOCKSTEP_CSV_LIBRARY csv)
 find_path(LOCKSTEP_CSV_HEADERS csv.h)

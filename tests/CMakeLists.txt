@@ -94,6 +94,12 @@ target_compile_definitions(unit-tests PRIVATE NOISE_SAMPLES="${LOCKSTEP_NOISE_SA
   RESULT_SAMPLES="${LOCKSTEP_RESULT_SAMPLES}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gtest_discover_tests(unit-tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST)
 
+lockstep_test_program(aarch64-tests SOURCES aarch64/aarch64_test.cpp LIBRARIES GTest::gtest_main lockstep_binary)
+target_compile_definitions(aarch64-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+gtest_discover_tests(aarch64-tests TEST_PREFIX aarch64. DISCOVERY_MODE PRE_TEST)
+# Never built from here, but the linters need its flags.
+add_library(aarch64-sample OBJECT EXCLUDE_FROM_ALL aarch64/sample.cpp)
+
 # These drive the real command, as a user would.
 lockstep_test_program(command-tests
   SOURCES command/archive_test.cpp command/baseline_test.cpp command/bisect_test.cpp command/compare_test.cpp
@@ -104,7 +110,7 @@ lockstep_test_program(command-tests
     command/old_side_test.cpp command/secrets_test.cpp command/stopping_test.cpp
     command/unmeasured_test.cpp command/outputs_test.cpp command/own_main_test.cpp command/init_test.cpp
     command/ceiling_test.cpp command/gate_test.cpp command/loops_test.cpp command/safety_test.cpp
-    command/sides_test.cpp
+    command/sides_test.cpp command/unchanged_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(command-tests PRIVATE ${test_definitions} BENCHMARK_DIR="${benchmark_DIR}")
 add_dependencies(command-tests lockstep test-workers library-worker moved-0 moved-32 placed-0 placed-32

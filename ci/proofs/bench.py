@@ -99,6 +99,7 @@ class Bench:
         shutil.rmtree(self.out, ignore_errors=True)
         self.out.mkdir(parents=True)
         os.environ["LOCKSTEP_CACHE"] = str(self.out / "cache")
+        os.environ["LOCKSTEP_TIME_ALL"] = "1"  # A case that is not timed could raise no false alarm.
 
     def install(self) -> Path:
         run("cmake", "--install", ROOT / "build/default", "--prefix", self.out / "prefix")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from . import causes, commits, faults, files, gate, kernels, package, peers, searches, verdicts
+from . import causes, commits, faults, files, gate, kernels, package, peers, searches, unchanged, verdicts
 from .bench import Bench
 
 
@@ -26,6 +26,9 @@ PROOFS = {
     "three": Proof(commits.three, 20, LOOPS),
     "explained": Proof(commits.explained, 20, LOOPS),
     "kernel-commits": Proof(commits.kernel_commits, 20),
+    "unchanged": Proof(unchanged.unchanged, 3, KERNELS),
+    "fixed": Proof(unchanged.fixed, 5, KERNELS),
+    "mutations": Proof(unchanged.mutations, 200, (), ("valgrind:valgrind", "lld:ld.lld", "mold:mold")),
     "rare": Proof(verdicts.rare, 20, PLANTED),
     "many": Proof(verdicts.many, 2, PLANTED),
     "intervals": Proof(verdicts.intervals, 20, PLANTED),

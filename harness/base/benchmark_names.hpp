@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -10,6 +11,9 @@ namespace lockstep {
 std::optional<double> own_min_time(const std::string& name);
 std::optional<double> own_iterations(const std::string& name);
 bool has_own_warm_up(const std::string& name);
+
+/// Gives the name that a benchmark with its own Iterations would have with that many.
+std::string with_own_iterations(std::string name, std::int64_t iterations);
 
 bool is_timed_manually(const std::string& name);
 

@@ -45,6 +45,22 @@ std::vector<ElfSection> elf_sections(std::string_view image) {
   return sections;
 }
 
+std::vector<ElfSymbol> elf_symbols(const std::vector<ElfSection>& sections, std::uint32_t type) {
+  std::vector<ElfSymbol> symbols;
+  for (const ElfSection& table : sections) {
+    if (table.header.sh_type != type || table.header.sh_link >= sections.size()) continue;
+    const std::string_view names = sections[table.header.sh_link].content;
+    ElfW(Sym) entry{};
+    for (std::size_t at = 0; at + sizeof entry <= table.content.size(); at += sizeof entry) {
+      std::memcpy(&entry, &table.content[at], sizeof entry);
+      const std::string_view rest =
+          names.substr(std::min<std::size_t>(entry.st_name, names.size()));
+      symbols.push_back({rest.substr(0, rest.find('\0')), entry});
+    }
+  }
+  return symbols;
+}
+
 std::optional<std::string> read_elf_section(const fs::path& file, std::string_view name) {
   const MappedFile mapped(file);
   for (const ElfSection& section : elf_sections(mapped.bytes())) {

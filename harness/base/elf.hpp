@@ -2,6 +2,7 @@
 
 #include <link.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,18 @@ struct ElfSection {
 
 /// There are none unless `image` is an ELF file of this machine's kind. They point into it.
 std::vector<ElfSection> elf_sections(std::string_view image);
+
+struct ElfSymbol {
+  std::string_view name;
+  ElfW(Sym) entry;
+
+  int type() const { return ELF64_ST_TYPE(entry.st_info); }
+  bool is_local() const { return ELF64_ST_BIND(entry.st_info) == STB_LOCAL; }
+  bool is_defined() const { return entry.st_shndx != SHN_UNDEF; }
+};
+
+/// `type` is that of the table: SHT_SYMTAB or SHT_DYNSYM.
+std::vector<ElfSymbol> elf_symbols(const std::vector<ElfSection>& sections, std::uint32_t type);
 
 /// It gives nothing if the file has no such section.
 std::optional<std::string> read_elf_section(const fs::path& file, std::string_view name);

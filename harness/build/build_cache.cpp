@@ -60,6 +60,7 @@ std::optional<Build> open(const BuildRecord& record, const BuildJob& job) {
   build.unused_options = record.unused_options;
   build.inputs = record.inputs;
   build.outputs = record.outputs;
+  build.sources = record.sources;
   build.state = record.failure.empty() ? Build::State::built : Build::State::broken;
   if (!record.failure.empty()) {
     build.problem = record.failure + "\nThe whole log is " + build.log.string();

@@ -44,7 +44,8 @@ struct Build {
   std::vector<std::string> unused_options;
   std::vector<BuildInput> inputs;
   std::vector<std::string> outputs;  ///< See BuildRecord.
-  bool fresh = false;                ///< This call made it.
+  std::optional<UsedSources> sources;
+  bool fresh = false;  ///< This call made it.
 };
 
 /// A build has failed, or is not in the cache and may not be made.

@@ -13,9 +13,7 @@
 #include "build/preload/file_trace_log.hpp"
 
 namespace lockstep {
-namespace {
-
-bool is_of_interest(const fs::path& file) {
+bool can_be_an_input(const fs::path& file) {
   constexpr std::array passing = {"/proc", "/sys", "/dev", "/run", "/etc", "/var/cache"};
   const auto holds_it = [&](const char* folder) { return is_inside(file, folder); };
   const bool is_of_git = std::ranges::count(file, ".git") > 0 ||
@@ -24,17 +22,30 @@ bool is_of_interest(const fs::path& file) {
          !file.filename().string().starts_with("liblockstep-");
 }
 
-}  // namespace
-
 Properties FileTrace::settings(const Environment& environment) const {
   const auto added_to = [&](const char* name, const std::string& more) {
     const std::string own =
         environment.contains(name) ? environment.at(name) : environment_value(name);
     return Properties::value_type(name, own.empty() ? more : own + ":" + more);
   };
-  return {added_to("LD_PRELOAD", library_to_preload("liblockstep-file-trace.so")),
-          added_to("ASAN_OPTIONS", "verify_asan_link_order=0"),
-          {file_trace::folder_variable, logs_.path()}};
+  const std::string tracers = (calls_ ? library_to_preload("liblockstep-footprint.so") + ":" : "") +
+                              library_to_preload("liblockstep-file-trace.so");
+  Properties all = {added_to("LD_PRELOAD", tracers),
+                    added_to("ASAN_OPTIONS", "verify_asan_link_order=0"),
+                    {file_trace::folder_variable, logs_.path()}};
+  if (calls_) all[file_trace::calls_variable] = calls_->path();
+  return all;
+}
+
+std::vector<std::vector<std::pair<file_trace::Call, std::string>>> FileTrace::calls() const {
+  std::vector<std::vector<std::pair<file_trace::Call, std::string>>> all;
+  if (!calls_) return all;
+  for (const fs::path& log : folder_entries(calls_->path())) {
+    auto& own = all.emplace_back();
+    for (const std::string& entry : split(read_file(log).value_or(""), '\0'))
+      own.emplace_back(static_cast<file_trace::Call>(entry.front()), entry.substr(1));
+  }
+  return all;
 }
 
 UsedFiles FileTrace::files() const {
@@ -50,7 +61,7 @@ UsedFiles FileTrace::files() const {
   for (const std::string& entry : entries) {
     const fs::path file = entry.substr(1);
     std::error_code gone;
-    if (!is_of_interest(file)) continue;
+    if (!can_be_an_input(file)) continue;
     // Fortran, for one, opens even its inputs for writing.
     if (was(file_trace::Use::writable, file) &&
         (fs::last_write_time(file, gone) >= start_ || gone)) {
@@ -60,6 +71,14 @@ UsedFiles FileTrace::files() const {
       if (!was(file_trace::Use::read, file) && !was(file_trace::Use::writable, file))
         used.run.insert(file);
     }
+  }
+  std::set<std::pair<file_trace::Call, std::string>> asked;
+  for (const auto& own : calls()) asked.insert(own.begin(), own.end());
+  for (const auto& [call, text] : asked) {
+    std::error_code unreadable;
+    if (call != file_trace::Call::seek && call != file_trace::Call::list) continue;
+    (call == file_trace::Call::list ? used.listed : used.sought)
+        .insert((fs::weakly_canonical(text, unreadable) / "").parent_path());
   }
   return used;
 }

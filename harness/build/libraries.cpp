@@ -17,6 +17,13 @@
 namespace lockstep {
 namespace {
 
+template <std::size_t Count>
+bool starts_with_any(const std::string& text, const std::array<const char*, Count>& prefixes) {
+  return std::ranges::any_of(prefixes, [&](const char* start) { return text.starts_with(start); });
+}
+
+}  // namespace
+
 /// Reads them from lines such as "\tlibm.so.6 => /lib/libm.so.6 (0x7f...)" and "\t/opt/libx.so
 /// (0x7f...)".
 Properties linked_libraries(const fs::path& file, const Environment& environment) {
@@ -31,13 +38,6 @@ Properties linked_libraries(const fs::path& file, const Environment& environment
   }
   return found;
 }
-
-template <std::size_t Count>
-bool starts_with_any(const std::string& text, const std::array<const char*, Count>& prefixes) {
-  return std::ranges::any_of(prefixes, [&](const char* start) { return text.starts_with(start); });
-}
-
-}  // namespace
 
 bool is_mpi_or_driver(const std::string& library_name) {
   return starts_with_any(library_name, std::array{"libmpi.", "libmpi_", "libmpich", "libmpicxx.",
@@ -70,7 +70,10 @@ std::string library_to_preload(const std::string& name) {
 }
 
 Properties own_libraries(const fs::path& program, const Environment& environment) {
-  const Properties linked = linked_libraries(program, environment);
+  return own_libraries_among(linked_libraries(program, environment), environment);
+}
+
+Properties own_libraries_among(const Properties& linked, const Environment& environment) {
   Properties own = linked;
   for (const auto& [name, path] : linked) {
     if (is_mpi_or_driver(name)) {

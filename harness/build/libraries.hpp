@@ -5,11 +5,16 @@
 
 namespace lockstep {
 
+/// Gives all the shared libraries that a file is linked to, as paths by the names it asks for.
+Properties linked_libraries(const fs::path& file, const Environment& environment);
+
 /// Gives the shared libraries that belong to a program's build, as paths by the names it asks for.
 ///
 /// The rest belong to the system, and both sides share them: whatever is in the system's folders
 /// (Kokkos apart), and MPI and the GPU driver with all that they load, wherever they are.
 Properties own_libraries(const fs::path& program, const Environment& environment);
+
+Properties own_libraries_among(const Properties& linked, const Environment& environment);
 
 bool is_mpi_or_driver(const std::string& library_name);
 

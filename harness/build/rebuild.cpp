@@ -12,6 +12,7 @@
 #include "build/cmake_files.hpp"
 #include "build/recipe.hpp"
 #include "build/toolchain.hpp"
+#include "build/used_sources.hpp"
 #include "store/cache.hpp"
 
 namespace lockstep {
@@ -81,6 +82,7 @@ void build_in_sandbox(BuildSandbox& sandbox, const Repository& repository,
     fs::create_directories((checkout / name).parent_path());
     fs::copy_file(checkout / earlier, checkout / name);
   }
+  if (request.notes_sources) sandbox.trace().follow_calls();
   bool has_worker = !request.recipe.worker.empty();
   if (request.recipe.command.empty()) {
     has_worker = build_with_cmake(sandbox, tree, repository, request);
@@ -129,6 +131,9 @@ BuildJob commit_job(const Repository& repository, const BuildRequest& request,
   }
   job.build = [repository, request](BuildSandbox& sandbox, BuildRecord& record) {
     build_in_sandbox(sandbox, repository, request);
+    if (request.notes_sources)
+      add_sources(record.sources.emplace(), sandbox.trace().files(),
+                  sandbox.folder() / checkout_name);
     sandbox.keep();
     record.checkout = sandbox.folder().filename();
   };

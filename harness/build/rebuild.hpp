@@ -21,6 +21,7 @@ struct BuildRequest {
   std::set<fs::path> neighbours{};  ///< See neighbours_of.
   bool all_targets = false;
   std::optional<fs::path> old_source_dir{};  ///< The commit has the project there, if it was moved.
+  bool notes_sources = false;                ///< See BuildRecord.
   bool may_lack_worker = false;  ///< If no target makes the worker, the commit is only configured.
 };
 

@@ -29,6 +29,8 @@ class BuildSandbox {
   /// Says whether a file has been written since the build began.
   bool has_changed_meanwhile(const fs::path& file) const;
 
+  FileTrace& trace() { return trace_; }
+
   /// Gives what the build has read and written that is neither its own nor the cache's.
   UsedFiles outside_files() const;
 

@@ -66,6 +66,7 @@ class BisectCommand : public Subcommand {
     experiment_.add_timing_to(app, sides_.launch);
     app.get_option("--budget")->description("Most time for each comparison [60s]");
     experiment_.add_pairing_to(app);
+    experiment_.add_time_all_to(app);
     experiment_.add_limits_to(app);
     experiment_.add_explaining_to(app);
     add_undecided_flag(app);

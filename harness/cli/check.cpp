@@ -29,7 +29,7 @@ bool can_be_accepted(const Finding& row) {
   const bool removed =
       (row.new_side.status == Status::absent || row.new_side.status == Status::skipped) &&
       row.old_side.status != Status::failed;
-  return row.gates && (row.verdict == Verdict::slower || removed);
+  return row.gates && (row.verdict == Verdict::slower || (removed && !row.is_unchanged));
 }
 
 Experiment terms_of_gate(const CTestGate& gate) {
@@ -56,6 +56,7 @@ class CheckCommand : public Subcommand {
     sides_.add_cluster_to(app);
     experiment_.add_timing_to(app, sides_.launch);
     experiment_.add_pairing_to(app);
+    experiment_.add_time_all_to(app);
     experiment_.add_network_to(app);
     experiment_.add_limits_to(app);
     experiment_.add_memory_to(app);
@@ -82,7 +83,9 @@ class CheckCommand : public Subcommand {
   CommandResult run() override {
     Experiment experiment = experiment_.load(sides_.worker);
     if (git_bisect) experiment.method.time_to_explain = {};
-    const SideUse use = experiment_.use_for(experiment);
+    if (!history_.empty()) experiment.method.time_all = true;  // A history needs every figure.
+    SideUse use = experiment_.use_for(experiment);
+    use.is_always_timed = against_.ref.empty();
     SideSpec new_side = sides_.only_spec(use, "the new side", sides_.new_only);
     const bool is_of_results = std::holds_alternative<FromResults>(new_side.source);
     if (is_of_results && (!against_.ref.empty() || sides_.build_only)) {

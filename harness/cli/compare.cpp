@@ -28,7 +28,10 @@ class CompareCommand : public Subcommand {
     experiment_.add_network_to(app);
     experiment_.add_limits_to(app);
     experiment_.add_memory_to(app);
-    if (!explains_all) experiment_.add_explaining_to(app);
+    if (!explains_all) {
+      experiment_.add_time_all_to(app);
+      experiment_.add_explaining_to(app);
+    }
     add_undecided_flag(app);
     add_git_bisect_flag(app);
 

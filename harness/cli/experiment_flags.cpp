@@ -62,6 +62,13 @@ void ExperimentFlags::add_pairing_to(CLI::App& app) {
       ->excludes("--command");
 }
 
+void ExperimentFlags::add_time_all_to(CLI::App& app) {
+  typed_.method.time_all = false;
+  app.add_flag("--time-all", typed_.method.time_all,
+               "Time every case, even one that runs no changed code")
+      ->envname("LOCKSTEP_TIME_ALL");
+}
+
 void ExperimentFlags::add_network_to(CLI::App& app) {
   const auto whole_names = [](const std::string& flag, const std::string& pattern) {
     searcher_for(flag, pattern);  // It is refused as it was typed.

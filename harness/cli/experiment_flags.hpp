@@ -28,6 +28,9 @@ class ExperimentFlags {
 
   /// Adds --alternate and --resources-only.
   void add_pairing_to(CLI::App& app);
+
+  /// Without this, a command times every case.
+  void add_time_all_to(CLI::App& app);
   void add_network_to(CLI::App& app);
   void add_threshold_to(CLI::App& app);
 
@@ -48,7 +51,8 @@ class ExperimentFlags {
 
   /// Says what the sides of this experiment are wanted for.
   SideUse use_for(const Experiment& experiment) const {
-    return {experiment.selection, experiment.method.as_built, resources_only};
+    return {experiment.selection, experiment.method.as_built, resources_only, Stage::ready,
+            experiment.method.time_all};
   }
 
   bool resources_only = false;

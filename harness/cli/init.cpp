@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <map>
 #include <memory>
@@ -19,6 +20,7 @@
 #include "cli/experiment_flags.hpp"
 #include "cli/flag_types.hpp"
 #include "cli/side_flags.hpp"
+#include "measure/budget.hpp"
 #include "study/init/cmake_project.hpp"
 #include "study/init/gate_files.hpp"
 #include "study/init/trial.hpp"
@@ -53,6 +55,27 @@ std::string plan_in_words(const init::Gates& gates) {
   return text;
 }
 
+std::string forecast_in_words(const init::Forecast& forecast, double budget) {
+  std::string text = fmt::format(
+      "\nA gate times only the cases that a commit changes. For one that changes them all, the "
+      "gates would take about {}, and they may take {}.\n",
+      as_duration(forecast.seconds), as_duration(budget));
+  if (forecast.untried > 0) {
+    text += fmt::format("That is a guess for {}, which the trial had no time for.\n",
+                        counted(forecast.untried, "case"));
+  }
+  if (forecast.seconds > budget) {
+    text +=
+        fmt::format("So such a commit would fail as not verified. --time {:.0f}s gives enough.\n",
+                    std::ceil(forecast.seconds / planned_share));
+  }
+  if (forecast.too_noisy > 0) {
+    text += fmt::format("This machine is too noisy to clear {}, which may then end undecided.\n",
+                        counted(forecast.too_noisy, "case"));
+  }
+  return text;
+}
+
 /// It gives false if there is such a file, even one that has only just come.
 bool write_new_file(const fs::path& file, const std::string& text) {
   if (file.has_parent_path()) fs::create_directories(file.parent_path());
@@ -69,8 +92,9 @@ class InitCommand : public Subcommand {
   explicit InitCommand(CLI::App& app) {
     app.add_option("BUILD", build_,
                    "The CMake build folder, with the benchmarks built [the one that is here]");
-    add_parsed(app, "--time", "TIME", gates_.seconds, parse_duration,
-               "How long the gates may measure, all together [2m]");
+    time_ = add_parsed(
+        app, "--time", "TIME", gates_.seconds, parse_duration,
+        "How long the gates may measure, all together [2m, or twice what all cases need]");
     app.add_option("--target", targets_, "Gate only this CMake target; repeatable")
         ->type_name("NAME")
         ->allow_extra_args(false);
@@ -126,12 +150,13 @@ class InitCommand : public Subcommand {
                   },
                   experiment_.selection},
                  source);
-    init::fit_into(gates_.cases, planned_share * gates_.seconds);
-    if (std::ranges::count(gates_.cases, "", &init::CaseCost::exclusion) == 0) {
-      throw Error(ExitCode::undecided,
-                  "no case can be gated in that time\n" + trim(plan_in_words(gates_)),
-                  "Give more --time, or pick cheap cases with --target and --filter.");
+    const init::Forecast forecast = init::forecast_for(gates_.cases);
+    if (forecast.by_target.empty()) {
+      throw Error(ExitCode::undecided, "no case can be gated\n" + trim(plan_in_words(gates_)),
+                  "Check --filter, and give the programs what they need with --args and --env.");
     }
+    if (time_->count() == 0)
+      gates_.seconds = std::max(gates_.seconds, forecast.seconds / planned_share);
     std::vector<std::pair<fs::path, std::string>> files = {
         {source / "lockstep.toml", rules_text(gates_)},
         {source / "lockstep.cmake", cmake_text(gates_)}};
@@ -142,7 +167,7 @@ class InitCommand : public Subcommand {
       files.emplace_back(repository->root() / ".gitlab/lockstep.yml", gitlab_job(gates_));
 
     clear_status();
-    print_report(plan_in_words(gates_));
+    print_report(plan_in_words(gates_) + forecast_in_words(forecast, gates_.seconds));
     for (const auto& [file, text] : files)
       print_report(fmt::format("\n==> {} <==\n{}", fs::proximate(file).string(), text));
     return {{Summary{""}},
@@ -175,8 +200,6 @@ class InitCommand : public Subcommand {
                     hide_secrets(text) + " holds a secret, and would be written to a file",
                     "Set it in the environment instead.");
     }
-    constexpr double min_timeout = 10;
-    sides_.launch.timeout = Seconds(std::max(min_timeout, gates_.seconds / 10));
   }
 
   std::vector<CMakeProgram> built_targets(const fs::path& build) const {
@@ -243,6 +266,7 @@ class InitCommand : public Subcommand {
     return text;
   }
 
+  const CLI::Option* time_ = nullptr;
   std::string build_;
   std::string ci_;
   std::vector<std::string> targets_;

@@ -46,9 +46,17 @@ class ListCommand : public Subcommand {
     const std::vector<Run> runs = measure({side, side}, select_cases({side}, experiment.selection),
                                           experiment, after_rounds(0, {}));
     CaseList list{{}, true};
-    for (const CaseRun& each : runs.front().cases) {
-      list.cases.push_back({each.name});
-      if (each.is_measured()) list.cases.back().seconds = seconds_for_a_verdict(each.schedule);
+    for (std::size_t i = 0; i < runs.front().cases.size(); ++i) {
+      // If one copy fails, the other has no figures and no reason.
+      const CaseRun& each =
+          std::max(runs[0].cases[i], runs[1].cases[i],
+                   [](const auto& a, const auto& b) { return a.series.status < b.series.status; });
+      CaseList::Entry& entry = list.cases.emplace_back(CaseList::Entry{each.name});
+      if (each.is_measured()) {
+        entry.seconds = seconds_for_a_verdict(each.schedule);
+      } else {
+        entry.reason = std::string(to_string(each.series.status)) + ": " + each.series.reason;
+      }
     }
     return list;
   }

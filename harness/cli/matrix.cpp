@@ -22,6 +22,7 @@ class MatrixCommand : public Subcommand {
     experiment_.add_timing_to(app, sides_.launch);
     app.get_option("--budget")->description("Stop measuring after this long [60s for each cell]");
     experiment_.add_pairing_to(app);
+    experiment_.add_time_all_to(app);
     experiment_.add_network_to(app);
     experiment_.add_limits_to(app);
     experiment_.add_memory_to(app);

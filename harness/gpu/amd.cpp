@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <string_view>
 
@@ -83,17 +84,30 @@ nlohmann::json metadata_of(const std::vector<ElfSection>& sections) {
   throw std::out_of_range("no metadata");
 }
 
+/// Gives a digest of each function's instructions, by its symbol.
+std::map<std::string, std::string> digests_of_functions(const std::vector<ElfSection>& sections) {
+  std::map<std::string, std::string> digests;
+  for (const auto& [name, entry] : elf_symbols(sections, SHT_DYNSYM)) {
+    if (ELF64_ST_TYPE(entry.st_info) != STT_FUNC) continue;
+    const ElfSection& text = sections.at(entry.st_shndx);
+    digests.emplace(
+        name, digest(text.content.substr(entry.st_value - text.header.sh_addr, entry.st_size)));
+  }
+  return digests;
+}
+
 void add_code_object(AmdCode& code, std::string_view target, std::string_view image, int source) {
   const std::string_view processor = target.substr(target.rfind("gfx"));
   const std::vector<ElfSection> sections = elf_sections(image);
   const nlohmann::json metadata = metadata_of(sections);
+  std::map<std::string, std::string> digests = digests_of_functions(sections);
   for (const nlohmann::json& kernel : metadata.at("amdhsa.kernels")) {
     code.kernels.push_back(
         {kernel.at(".name"), std::string(processor.substr(0, processor.find(':'))), source,
          kernel.at(".vgpr_count"), kernel.value(".agpr_count", 0), kernel.at(".sgpr_count"),
          kernel.value(".vgpr_spill_count", 0), kernel.value(".sgpr_spill_count", 0),
          kernel.at(".private_segment_fixed_size"), kernel.at(".group_segment_fixed_size"),
-         kernel.at(".max_flat_workgroup_size")});
+         kernel.at(".max_flat_workgroup_size"), digests[kernel.at(".name")]});
   }
   for (const ElfSection& section : sections) {
     if (section.name != ".comment") continue;

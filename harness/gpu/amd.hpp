@@ -39,6 +39,7 @@ struct AmdKernel {
   int scratch_bytes = 0;
   int lds_bytes = 0;
   int largest_block = 0;
+  std::string code{};  ///< This is a digest of its instructions.
 };
 
 struct AmdCode {

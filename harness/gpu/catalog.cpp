@@ -20,7 +20,7 @@ auto badness(const KernelResources& k) {
   const AmdRegisters amd = k.amd.value_or(AmdRegisters());
   return std::tuple(k.spill_store_bytes, amd.accumulator, !k.cap_imposed_by.empty(), k.registers,
                     k.stack_bytes, k.shared_bytes, k.spill_load_bytes, amd.scalar_spills,
-                    amd.scalar, k.mechanism, to_string(k.launch_bounds));
+                    amd.scalar, k.mechanism, to_string(k.launch_bounds), k.code);
 }
 
 }  // namespace

@@ -71,6 +71,7 @@ KernelResources describe(const capture::CompiledKernel& compiled, const Signatur
   KernelResources kernel;
   kernel.name = signature.name;
   kernel.arch = compiled.arch;
+  kernel.code = compiled.code;
   kernel.registers = compiled.registers;
   kernel.spill_store_bytes = compiled.spill_store_bytes;
   kernel.spill_load_bytes = compiled.spill_load_bytes;

@@ -34,6 +34,7 @@ KernelResources describe_amd(const AmdKernel& compiled, const Signature& signatu
   KernelResources kernel;
   kernel.name = signature.name;
   kernel.arch = compiled.arch;
+  kernel.code = compiled.code;
   kernel.registers = compiled.vgprs - (simd && simd->unified ? compiled.agprs : 0);
   kernel.amd = {compiled.agprs, compiled.sgprs, compiled.sgpr_spills};
   kernel.spill_store_bytes = register_bytes * compiled.vgpr_spills;

@@ -13,12 +13,6 @@
 namespace lockstep {
 namespace {
 
-std::string as_duration(double seconds) {
-  constexpr double minute = 60;
-  return seconds < 2 * minute ? fmt::format("{:.0f} s", std::ceil(seconds))
-                              : fmt::format("{:.1f} minutes", seconds / minute);
-}
-
 /// A TOML string, whatever the text holds.
 std::string toml_string(const std::string& text) {
   if (text.find('\'') == std::string::npos) return "'" + text + "'";
@@ -26,6 +20,12 @@ std::string toml_string(const std::string& text) {
 }
 
 }  // namespace
+
+std::string as_duration(double seconds) {
+  constexpr double minute = 60;
+  return seconds < 2 * minute ? fmt::format("{:.0f} s", std::ceil(seconds))
+                              : fmt::format("{:.1f} minutes", seconds / minute);
+}
 
 Seconds budget_for(const std::vector<Side>& sides, std::size_t cases, const Method& method) {
   constexpr double untimed_share = 1.3;

@@ -10,6 +10,9 @@
 
 namespace lockstep {
 
+/// Gives a text such as "45 s" or "3.5 minutes".
+std::string as_duration(double seconds);
+
 /// Gives the budget for comparing `cases`. Unless the user named one, it grows to fit a suite that
 /// can be decided in minutes. Whenever the usual one is too short, the user is told beforehand.
 Seconds budget_for(const std::vector<Side>& sides, std::size_t cases, const Method& method);

@@ -169,7 +169,7 @@ void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
     fail(crowding_->first, crowding_->second);
   } else {
     record_time(launch_share);
-    if (lines_up_loops()) return;
+    if (lines_up_loops() || gives_up_shortening()) return;
     record_figures();
     if (launch_kind != as_built_kind) record_layout(launch_kind);
     ask_stop_rule();
@@ -204,6 +204,26 @@ bool CaseProgress::lines_up_loops() {
                      });
   if (has_moved) start_again();
   return has_moved;
+}
+
+bool CaseProgress::awaits_whole_run() const {
+  return job_.length == RunLength::shortened && long_runs_of(series_) == 0;
+}
+
+/// A few iterations stand for all only if they cost the same. This gives true if they do not, so
+/// that the case has started again.
+bool CaseProgress::gives_up_shortening() {
+  constexpr double most_ratio = 1.1;
+  const auto is_unlike = [](const auto& each) {
+    const stats::LongRunTurns& turns = each.second.turns;
+    if (turns.whole.empty()) return false;
+    const LongRun run = stats::long_run_of(turns, turns);
+    return run.total > most_ratio * run.typical || run.typical > most_ratio * run.total;
+  };
+  if (!awaits_whole_run() || std::ranges::none_of(job_.results, is_unlike)) return false;
+  job_.length = RunLength::whole;
+  start_again();
+  return true;
 }
 
 void CaseProgress::record_time(double launch_share) {
@@ -310,6 +330,7 @@ void CaseProgress::ask_stop_rule() {
       need_ = need;
     }
   }
+  if (need_ && awaits_whole_run()) need_->kind = JobKind::long_run;
 }
 
 void CaseProgress::fail(std::size_t side, const std::string& reason) {

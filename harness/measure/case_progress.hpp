@@ -66,6 +66,8 @@ class CaseProgress {
   void start_again();
   Seconds worth_of_hot_loop() const;
   bool lines_up_loops();
+  bool awaits_whole_run() const;
+  bool gives_up_shortening();
   void record_time(double launch_share);
   void record_figures();
   void record_layout(std::size_t layout);

@@ -28,8 +28,8 @@ Workplan workplan_for(const std::vector<Side>& sides, const std::vector<std::str
 }
 
 Run run_of(const Measurement& measurement, std::size_t side, const Side& probed) {
-  Run run{probed.description, probed.kind->source, probed.fingerprint, {},
-          measurement.notes,  probed.resources};
+  Run run = run_without_cases(probed);
+  run.notes = measurement.notes;
   std::vector<const SideSeries*> all;
   for (const CaseSeries& series : measurement.cases) {
     CaseRun& own = run.cases.emplace_back(CaseRun{series.name, series.sides[side]});
@@ -39,8 +39,7 @@ Run run_of(const Measurement& measurement, std::size_t side, const Side& probed)
     own.cost = stats::overall_cost(own.series.rounds, series.schedule.placements);
     own.repeats = {own.cost.typical};
   }
-  run.hosts = probed.hosts;
-  run.executable = probed.executable;
+
   run.peak_bytes = stats::typical_peaks(stats::peaks_of(all));
   run.last_words = probed.last_words;
   run.alternated = measurement.alternated;
@@ -50,6 +49,13 @@ Run run_of(const Measurement& measurement, std::size_t side, const Side& probed)
 }
 
 }  // namespace
+
+Run run_without_cases(const Side& side) {
+  Run run{side.description, side.kind->source, side.fingerprint, {}, {}, side.resources};
+  run.hosts = side.hosts;
+  run.executable = side.executable;
+  return run;
+}
 
 std::vector<Run> measure(const std::vector<Side>& sides, const std::vector<std::string>& names,
                          const Experiment& experiment, const StopRule& stop) {

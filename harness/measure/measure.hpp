@@ -14,6 +14,9 @@ namespace lockstep {
 std::vector<Run> measure(const std::vector<Side>& sides, const std::vector<std::string>& names,
                          const Experiment& experiment, const StopRule& stop);
 
+/// Gives what is known of a side before any of its cases is measured.
+Run run_without_cases(const Side& side);
+
 /// Stops each case after so many rounds, or at the end of the budget.
 StopRule after_rounds(std::size_t rounds, const Budget& budget);
 

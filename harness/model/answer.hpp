@@ -43,6 +43,7 @@ struct CaseList {
   struct Entry {
     std::string name;
     std::optional<double> seconds{};  ///< A verdict on it takes this long.
+    std::string reason{};             ///< This says why it has no such figure.
   };
 
   std::vector<Entry> cases;

@@ -25,6 +25,7 @@ using RevisionList = std::vector<Revision>;
 /// in the direction that is sought; `slower` also means that direction.
 struct CaseChange {
   static constexpr double unbounded = 50;
+  static constexpr const char* unchanged = "unchanged";  ///< It is the reason if nothing was timed.
 
   std::string name;
   Verdict verdict = Verdict::undecided;

@@ -6,6 +6,7 @@
 
 #include "model/curve.hpp"
 #include "model/finding.hpp"
+#include "model/footprint.hpp"
 #include "model/ranks.hpp"
 #include "model/rules.hpp"
 #include "model/run.hpp"
@@ -49,6 +50,7 @@ struct Comparison {
   ComparedSide old_side;
   ComparedSide new_side;
   std::vector<Finding> cases;
+  std::optional<Changes> changes;  ///< There are none if every case was to be timed.
   std::vector<Curve> curves;
   std::vector<AdapterChange> adapters;
   MemoryChange memory;

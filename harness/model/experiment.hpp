@@ -41,6 +41,10 @@ struct Method {
   bool budget_may_grow = true;  ///< The user named none.
   bool as_built = false;        ///< Move neither code nor data.
   bool alternate = false;       ///< The sides take whole launches in turn.
+  bool time_all = true;         ///< Even a case whose footprint is the same on both sides is timed.
+  /// Rounds may run only some of a case's own Iterations. That keeps its ratio, but can move its
+  /// time.
+  bool may_shorten_runs = false;
   bool keep_throttled = false;
   bool trust_settings = false;  ///< Measure even those that no library knows.
   bool survey_network = true;

@@ -52,6 +52,8 @@ struct Finding {
   Basis basis = Basis::live;
   bool gates = true;  ///< It is false for a remark, which leaves the run's verdict alone.
   std::string reason;
+  bool is_unchanged = false;  ///< Both sides run the same code and data, so it has no figures.
+  std::vector<std::string> changed;  ///< It runs these, which differ between the sides.
   std::optional<Quantity> quantity;  ///< Only a finding on a case's time has none.
   double threshold = 0;
   std::optional<double> ceiling;  ///< An undecided case must be known to lie below this fraction.

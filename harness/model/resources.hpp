@@ -42,6 +42,8 @@ struct KernelResources {
   double occupancy = 0;           ///< It is at that block size; without one, at the best.
   std::string limited_by;
   std::optional<AmdRegisters> amd{};
+  /// This is a digest of its machine code. Only a program has it, and no stored figure does.
+  std::string code{};
 
   bool operator==(const KernelResources&) const = default;
 };

@@ -90,6 +90,7 @@ class CaseTables {
   Detail detail_of(const Finding& row) {
     constexpr int max_undecided = 5;
     if (is_aside(row)) return Detail::page;
+    if (row.is_unchanged) return Detail::folded;
     const bool is_open =
         row.gates && row.verdict == Verdict::undecided && ++undecided_ <= max_undecided;
     return has_moved(row.verdict) || is_open || !row.remarks.empty() ? Detail::summary
@@ -118,10 +119,10 @@ class CaseTables {
         return by_time && seconds ? format_duration(*seconds)
                                   : format_figure(row->name, shown_side(*row), seconds, unit);
       };
-      table.add({row->name, figure(row->old_seconds), figure(row->new_seconds),
-                 format_change(row->ratio), format_interval(row->ratio),
-                 scale_.cell(row->ratio, row->verdict), TableCell::of(row->verdict, row->gates)},
-                detail_of(*row));
+      table.add(
+          {row->name, figure(row->old_seconds), figure(row->new_seconds), format_change(row->ratio),
+           format_interval(row->ratio), scale_.cell(row->ratio, row->verdict), TableCell::of(*row)},
+          detail_of(*row));
       if (has_rates) table.rows.back().cells.emplace_back(main_rate(*row, " -> "));
       const bool repeated = previous != nullptr && previous->reason == row->reason &&
                             row->reason.find('\n') != std::string::npos;
@@ -206,7 +207,11 @@ void add_cases(Section& section, const Comparison& comparison, const Rows& rows)
   for (const Finding* row : rows) off_curves.emplace(row->name, row);
   std::vector<std::pair<const Curve*, Rows>> curves;
   for (const Curve& curve : comparison.curves) {
-    if (curve.basis != rows.front()->basis) continue;
+    const auto is_unchanged = [&](const Sweep::Point& point) {
+      return off_curves.at(point.name)->is_unchanged;
+    };
+    if (curve.basis != rows.front()->basis || std::ranges::all_of(curve.sweep.points, is_unchanged))
+      continue;
     Rows& points = curves.emplace_back(&curve, Rows()).second;
     for (const Sweep::Point& point : curve.sweep.points) {
       points.push_back(off_curves.at(point.name));

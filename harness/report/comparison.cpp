@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "report/cases.hpp"
 #include "report/causes.hpp"
+#include "report/changes.hpp"
 #include "report/figures.hpp"
 #include "report/sections.hpp"
 
@@ -26,7 +27,8 @@ std::string what_is_shown(const Rows& rows) {
 std::string describe_method(const Comparison& comparison) {
   std::string shape = describe(comparison.new_side.fingerprint.shape);
   if (!traits_of(comparison.source).is_measured_here) return shape;
-  if (!comparison.timed) return shape + "; nothing was timed";
+  if (!comparison.timed || (comparison.changes && comparison.seconds == 0))
+    return shape + "; nothing was timed";
   return fmt::format("{}; measured for {:.0f} s",
                      traits_of(comparison.source).tells_its_build ? shape : "unmodified programs",
                      comparison.seconds);
@@ -39,7 +41,10 @@ Section live_section(const Comparison& comparison, const Rows& rows) {
     section.lead = comparison.alternated ? "Whole launches, in random order:" : "In time slices:";
   } else {
     section.title = "Did the build get slower?";
-    section.lead = "Both sides ran just now." + what_is_shown(rows);
+    Rows timed = rows;
+    std::erase_if(timed, [](const Finding* row) { return row->is_unchanged; });
+    section.lead = timed.empty() ? "No case needed timing."
+                                 : "Both sides ran just now." + what_is_shown(timed);
   }
   add_cases(section, comparison, rows);
   return section;
@@ -174,11 +179,15 @@ Sections sections_of(const Comparison& comparison) {
       opening_section({"old: " + before.name, "new: " + after.name, describe_method(comparison),
                        transport_line(new_sides(live.empty() ? stored : live))});
   add_builds(opening, before.fingerprint, after.fingerprint);
+  Section changes{"changes", "What changed?", "", Section::Place::opening};
+  for (const std::string& sentence : describe_changes(comparison))
+    changes.add_item(sentence, Detail::summary);
   if (!comparison.configuration.empty()) {
     opening.add(Paragraph{"The old side was configured with: " + comparison.configuration});
   }
   Sections sections = {
       opening,
+      changes,
       changes_section({"loosened", "Loosened by this change", ", and in force once it is merged:"},
                       comparison.loosened),
       changes_section({"excused", "Excused", ", though the old side's gate covered them:"},

@@ -59,6 +59,20 @@ std::vector<std::string> describe_long_runs(const Rows& rows) {
   return {fmt::format("That is in total time, over a long run of {} or more of each.", least)};
 }
 
+Headline same_conclusion(Rows rows) {
+  const std::size_t unchanged =
+      std::erase_if(rows, [](const Finding* row) { return row->is_unchanged; });
+  const std::string proven =
+      fmt::format("{} {} unchanged: both sides run the same code on the same data.",
+                  counted(unchanged, "case"), unchanged == 1 ? "is" : "are");
+  if (rows.empty()) return {proven};
+  Headline headline{
+      "a slowdown as large as the threshold is ruled out for " + counted(rows.size(), "case") + ".",
+      describe_long_runs(rows)};
+  if (unchanged > 0) headline.details.push_back(proven);
+  return headline;
+}
+
 std::string describe_change(const Finding& row) {
   const std::optional<Unit>& unit = row.new_side.workload.unit;
   const auto figure = [&](const std::optional<double>& cost) {
@@ -222,8 +236,7 @@ Headline timed_conclusion(const Comparison& comparison, const Rows& rows, Verdic
         return within_noise(comparison, rows);
       return undecided_conclusion(comparison, rows);
     case Verdict::same:
-      return {"a slowdown as large as the threshold is ruled out for " + count + ".",
-              describe_long_runs(rows)};
+      return same_conclusion(rows);
     case Verdict::new_case:
       if (comparison.against.empty()) break;
       return {"the old side has no case to compare with. " + count +
@@ -284,10 +297,11 @@ void lead_with_placement(Headline& headline, const Finding* row) {
   if (row == nullptr || row->explanation.causes.empty()) return;
   const Cause& cause = row->explanation.causes.front();
   if (cause.kind != "moved" || cause.cost_share < 0.5) return;
-  headline.details.insert(headline.details.begin(),
-                          {headline.what,
-                           "Linking Lockstep::worker would time each side over 8 placements, and "
-                           "so tell this from a change in the work or its data."});
+  headline.details.insert(
+      headline.details.begin(),
+      {headline.what,
+       "Timing each side over 8 placements, as docs/placement.md describes, would "
+       "tell this from a change in the work or its data."});
   headline.what = fmt::format("the code that is {} in {} is identical, and has only moved.",
                               row->ratio.value().estimate > 1 ? "slower" : "faster", row->name);
 }

@@ -8,6 +8,10 @@ TableCell TableCell::of(Verdict verdict, bool counts) {
   return cell;
 }
 
+TableCell TableCell::of(const Finding& row) {
+  return row.is_unchanged ? in_color("unchanged", row.verdict) : of(row.verdict, row.gates);
+}
+
 TableCell TableCell::in_color(std::string words, std::optional<Verdict> verdict) {
   TableCell cell(std::move(words));
   cell.tone = verdict;

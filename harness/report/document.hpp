@@ -58,6 +58,9 @@ struct TableCell {
   /// Gives the verdict's word, in its colour if it counts.
   static TableCell of(Verdict verdict, bool counts = true);
 
+  /// Does that for a row, which may be `unchanged`.
+  static TableCell of(const Finding& row);
+
   /// Gives other words in that colour.
   static TableCell in_color(std::string words, std::optional<Verdict> verdict);
 

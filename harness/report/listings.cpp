@@ -92,11 +92,12 @@ Sections sections_of(const Failure& /*failure*/) {
 
 Sections sections_of(const CaseList& list) {
   Section section = opening_section({});
-  Table table{"`>", {"case", "seconds for a verdict"}};
+  Table table{"`><", {"case", "seconds for a verdict", ""}};
   double sum = 0;
-  for (const auto& [name, seconds] : list.cases) {
+  for (const auto& [name, seconds, reason] : list.cases) {
     if (list.with_costs) {
-      table.add({name, seconds ? fmt::format("{:.1f}", *seconds) : "-"});
+      table.add({name, seconds ? fmt::format("{:.1f}", *seconds) : "-",
+                 reason.substr(0, reason.find('\n'))});
     } else {
       section.add(Paragraph{name});
     }

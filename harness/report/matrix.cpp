@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "report/cases.hpp"
 #include "report/causes.hpp"
+#include "report/changes.hpp"
 #include "report/conclusion.hpp"
 #include "report/curve.hpp"
 #include "report/figures.hpp"
@@ -153,7 +154,8 @@ void add_line(Table& table, std::vector<TableCell> cells, const Matrix& matrix,
       cells.insert(cells.end(), {"", "-"});
       continue;
     }
-    cells.insert(cells.end(), {change_cell(*row), TableCell::of(row->verdict)});
+    cells.insert(cells.end(), {change_cell(*row), row->is_unchanged ? TableCell::of(*row)
+                                                                    : TableCell::of(row->verdict)});
     if (has_moved(row->verdict)) detail = Detail::summary;
     if (!row->reason.empty()) reasons[row->reason].push_back(number_of(matrix, *cell));
   }
@@ -210,7 +212,7 @@ Section intervals_section(const Matrix& matrix, const std::vector<const Cell*>& 
   IntervalScale scale;
   for (const Cell* cell : compared) {
     for (const Finding& row : cell->comparison.value().cases) {
-      if (row.basis == Basis::compiled) continue;
+      if (row.basis == Basis::compiled || row.is_unchanged) continue;
       rows.emplace_back(cell, &row);
       scale.include(row.ratio);
     }
@@ -265,6 +267,9 @@ Notes notes_of(const Matrix& matrix, const std::vector<const Cell*>& compared) {
       notes.emplace_back(fmt::format("In {}, {} is waived until {}: {}", number_of(matrix, *cell),
                                      each.name, each.expires, each.reason));
     }
+    if (const std::vector<std::string> changes = describe_changes(*cell->comparison);
+        !changes.empty())
+      notes.emplace_back("Cell " + number_of(matrix, *cell) + ": " + join(changes, " "));
     add_notes(notes, cell->comparison->notes);
   }
   return notes;

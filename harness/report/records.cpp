@@ -57,6 +57,8 @@ Record record_of(const Finding& row) {
   std::vector<std::string> reasons = row.remarks;
   if (row.verdict == Verdict::undecided && row.ceiling && row.gates)
     reasons.insert(reasons.begin(), describe_bound(row));
+  if (row.is_unchanged)
+    reasons.emplace_back("unchanged: both sides run the same code on the same data");
   if (!row.reason.empty()) reasons.insert(reasons.begin(), row.reason);
   Record record{row.name,
                 std::string(to_string(row.verdict)),

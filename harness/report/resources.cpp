@@ -174,7 +174,8 @@ void add_kernel_changes(Section& section, const std::vector<const Finding*>& row
     section.add_item(fmt::format("{} more changed ({}); --json lists them.", left_out.size(),
                                  count_verdicts(left_out)));
   if (changed < rows.size())
-    section.add_item(counted(rows.size() - changed, "kernel") + " did not change.");
+    section.add_item(counted(rows.size() - changed, "kernel") +
+                     " did not change in these figures.");
 }
 
 TableCell registers_cell(const KernelResources& kernel) {

@@ -86,8 +86,7 @@ std::optional<std::string> fault_of_kept(const Side& kept, const FromBaseline& s
   if (!kept.kind->is_linked && baseline.run.fingerprint.shape != Shape::of_unlinked())
     return "is linked to a Lockstep that is too old";
   if (can_rebuild && project.repository && project.repository->find_commit(baseline.commit) &&
-      kept.kind->is_linked && !source.today->layouts.all.empty() &&
-      layouts_for(kept.launch).all.empty()) {
+      !source.today->layouts.all.empty() && layouts_for(kept.launch).all.empty()) {
     return "was kept without layouts";
   }
   if (const auto changed =
@@ -119,6 +118,7 @@ std::optional<Side> kept_side(const FromBaseline& source, const SideSpec& spec,
     fault = "would overwrite " + *fault;
   } else {
     Side side = start_kept(spec.launch, *kept, spec.use);
+    side.built_at = source.today->executable;
     side.description = "the baseline's worker, kept on " + baseline.recorded.front().substr(0, 10);
     fault = fault_of_kept(side, source, project, spec.use.selection);
     if (!fault) return side;
@@ -255,8 +255,7 @@ Notes describe_side(Baseline& baseline, const Side& side, const BuildFlags& flag
       launch.is_command() && commit.empty() ? UsedFiles() : files_of(side, selection);
   baseline.identity = identify(side, project, commit, used);
   if (!launch.is_command()) {  // A command may need any file, so none is kept.
-    baseline.worker_id = keep_worker(launch.worker, launch.environment,
-                                     side.kind->is_linked ? layouts_for(launch) : Layouts(),
+    baseline.worker_id = keep_worker(launch.worker, launch.environment, layouts_for(launch),
                                      KeptFor::baseline, project_outputs(used, project))
                              .id;
   }

@@ -56,6 +56,9 @@ struct SideResult {
   HotLoop hot_loop;
 };
 
+/// This says how much of a run that fixes its Iterations each round has.
+enum class RunLength { untried, whole, shortened };
+
 /// This is one case, as a driver knows it from launch to launch.
 struct CaseJob {
   std::string name;
@@ -78,6 +81,8 @@ struct CaseJob {
   bool postponed = false;  ///< It was put off after one side's set-up, which took those seconds.
   /// It is for one side, or 0 if a turn is as long as the case runs alone.
   double long_run_seconds = 0;
+  RunLength length = RunLength::untried;
+  protocol::Sharing sharing = protocol::Sharing::none;  ///< Its shortened runs allow this.
 
   std::size_t cases_before = 0;  ///< This many others had run in the same launch.
   FairOrder set_up_order{};
@@ -119,6 +124,10 @@ class Driver {
   /// for the measurement to report.
   virtual void touch_cases(std::size_t side, const std::vector<std::string>& names,
                            Clock::time_point deadline) = 0;
+
+  /// Has one side run the cases in one launch, each for as long as it would alone, and times none.
+  /// It says how the last has fared. With no case, the side only starts and ends.
+  virtual Status run_whole(std::size_t side, const std::vector<std::string>& names) = 0;
 
   /// A driver that needs a launch for each case can also run them all in one, briefly, in the
   /// method's order. This gives each side's seconds for an iteration of the `names` that it has

@@ -4,10 +4,12 @@
 #include <array>
 #include <string>
 
+#include "base/benchmark_names.hpp"
 #include "base/process/console.hpp"
 #include "base/process/environment.hpp"
 #include "base/secrets.hpp"
 #include "base/text.hpp"
+#include "side/footprints/footprints.hpp"
 #include "side/programs/benchmark_program.hpp"
 #include "side/programs/command.hpp"
 #include "side/workers/probe.hpp"
@@ -108,11 +110,15 @@ std::unique_ptr<Driver> driver_for(DriverSetup setup) {
   return last->make_driver(std::move(setup));
 }
 
-UsedFiles trace_files(Side side, const Selection& selection, Clock::time_point deadline) {
+namespace {
+
+UsedFiles trace_cases(Side side, const std::vector<std::string>& names, Clock::time_point deadline,
+                      bool with_calls = false) {
   show_status("seeing which files " + side.launch.name + " uses");
-  const FileTrace trace;
+  FileTrace trace;
+  if (with_calls) trace.follow_calls();
   side.launch.rank_environment = trace.settings(side.launch.environment);
-  driver_for({{side}})->touch_cases(0, cases_to_trace(side, selection), deadline);
+  driver_for({{side}})->touch_cases(0, names, deadline);
   UsedFiles used = trace.files();
   const bool runs_elsewhere =
       side.spans_hosts() || (used.read.empty() && !side.launch.launcher.empty());
@@ -122,14 +128,55 @@ UsedFiles trace_files(Side side, const Selection& selection, Clock::time_point d
                     side.launch.name + " uses",
                 "Set LOCKSTEP_CACHE to a shared folder that you can write to.");
   }
-  std::erase_if(used.read,
-                [&](const fs::path& file) { return is_in_a_drivers_cache(file, side.launch); });
   return used;
+}
+
+/// A footprint knows its case's files, so only the cases that have none are set up.
+UsedFiles recall_or_trace(const Side& side, std::vector<std::string> names) {
+  footprints::SideFootprints* prints = footprints::footprints_of(side);
+  if (prints == nullptr) return trace_cases(side, names, Clock::time_point::max());
+  // To set up such a case is to run all of it, so its footprint costs no more.
+  std::vector<std::string> fixed = names;
+  std::erase_if(fixed, [](const std::string& name) { return !own_iterations(name); });
+  if (!fixed.empty()) prints->take(fixed);
+  std::vector<const Footprint*> known;
+  std::erase_if(names, [&](const std::string& name) {
+    const Footprint* own = prints->find(name);
+    if (own != nullptr) known.push_back(own);
+    return own != nullptr;
+  });
+  UsedFiles used = names.empty() && !known.empty()
+                       ? UsedFiles()
+                       : trace_cases(side, names, Clock::time_point::max());
+  if (!known.empty()) prints->add_files(known, used);
+  return used;
+}
+
+UsedFiles without_drivers_caches(UsedFiles used, const LaunchSpec& side) {
+  std::erase_if(used.read, [&](const fs::path& file) { return is_in_a_drivers_cache(file, side); });
+  return used;
+}
+
+}  // namespace
+
+UsedFiles trace_files(const Side& side, const Selection& selection, Clock::time_point deadline) {
+  return without_drivers_caches(trace_cases(side, cases_to_trace(side, selection), deadline),
+                                side.launch);
+}
+
+UsedFiles trace_paths(const Side& side, const Selection& selection) {
+  return trace_cases(side, cases_to_trace(side, selection), Clock::time_point::max(), true);
+}
+
+void take_footprints(const Side& side, const Selection& selection) {
+  if (footprints::SideFootprints* prints = footprints::footprints_of(side))
+    prints->take(cases_to_trace(side, selection));
 }
 
 const UsedFiles& files_of(const Side& side, const Selection& selection) {
   const std::vector<std::string> names = cases_to_trace(side, selection);
-  if (!side.traces->contains(names)) side.traces->emplace(names, trace_files(side, selection));
+  if (!side.traces->contains(names))
+    side.traces->emplace(names, without_drivers_caches(recall_or_trace(side, names), side.launch));
   return side.traces->at(names);
 }
 

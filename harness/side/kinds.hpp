@@ -51,10 +51,17 @@ std::unique_ptr<Driver> driver_for(DriverSetup setup);
 
 /// Gives what a side reads, loads and writes in one more launch, which is not timed. The side sets
 /// up each selected case in it and takes one step, but starts no further case after `deadline`.
-UsedFiles trace_files(Side side, const Selection& selection,
+UsedFiles trace_files(const Side& side, const Selection& selection,
                       Clock::time_point deadline = Clock::time_point::max());
 
-/// Does the same only once for each side and set of cases.
+/// Does the same, and also gives the paths that the side asks for and the folders that it lists.
+UsedFiles trace_paths(const Side& side, const Selection& selection);
+
+/// Takes the footprints that the side's selected cases lack, unless it cannot have any.
+void take_footprints(const Side& side, const Selection& selection);
+
+/// Gives what `trace_files` does, but launches only once for each side and set of cases, and takes
+/// what it can from footprints.
 const UsedFiles& files_of(const Side& side, const Selection& selection);
 
 }  // namespace lockstep

@@ -56,20 +56,6 @@ std::string why_fixed(const Side& side, const Side& other) {
   return libraries.empty() ? "" : "no CMake build folder links its " + join(libraries, " or ");
 }
 
-Notes note_on_linking(const std::vector<Side>& sides) {
-  const Side& first = sides.front();
-  if (changed_libraries(sides.back(), first).empty() &&
-      is_same_binary(first.executable, sides.back().executable))
-    return {};
-  if (first.kind->is_linked || sides.back().kind->is_linked)
-    return {
-        Note("Only one side is linked to Lockstep. Until both are, code that has only moved may "
-             "read as slower or faster.")};
-  return {Note(
-      "The programs are not linked to Lockstep, so code that has only moved may read as slower or "
-      "faster. Linking Lockstep::worker would vary its placement; see docs/workers.md.")};
-}
-
 }  // namespace
 
 Layouts layouts_for(const LaunchSpec& side) {
@@ -81,6 +67,8 @@ Layouts layouts_for(const LaunchSpec& side) {
     return true;
   });
 }
+
+namespace {
 
 Layouts usable_layouts(const Side& side, const Selection& selection) {
   std::error_code elsewhere;
@@ -109,10 +97,28 @@ Layouts usable_layouts(const Side& side, const Selection& selection) {
                        "a copy of it in another folder does not find " + inputs.begin()->string()};
 }
 
+}  // namespace
+
+Side with_layouts(Side side, const Selection& selection) {
+  if (std::exchange(side.awaits_layouts, false)) side.layouts = usable_layouts(side, selection);
+  return side;
+}
+
+std::optional<LayoutCounts> layout_counts(const std::vector<Side>& sides, const Method& method) {
+  const auto count = [](const Side& side) { return static_cast<int>(side.layouts.all.size()); };
+  const auto [fewest, most] = std::ranges::minmax_element(sides, {}, count);
+  if (method.as_built || count(*fewest) == 0) return std::nullopt;
+  return LayoutCounts{count(*fewest), count(*most)};
+}
+
+LaunchSpec launch_at(const std::vector<Side>& sides, std::size_t side, const Placement& placement) {
+  const Side& own = sides[side];
+  if (!placement.layout) return own.launch;
+  return laid_out(own.launch, own.layouts.all[placement.layout_for(side) % own.layouts.all.size()]);
+}
+
 Notes notes_on_placement(const std::vector<Side>& sides) {
   if (sides.front().launch.is_command()) return {};
-  if (std::ranges::any_of(sides, [](const Side& side) { return !side.kind->is_linked; }))
-    return note_on_linking(sides);
 
   Notes notes;
   for (std::size_t i = 0; i < sides.size() && sides.size() > 1; ++i) {

@@ -73,6 +73,8 @@ Side start(const LaunchSpec& launch, const SideUse& use) {
   if (use.resources_only) return side_with(kernels_of(launch), launch);
   Side side = probe(launch);
   if (use.stage == Stage::ready) require_hardware(side);
+  if (!use.time_all && !launch.is_command())
+    side.footprints = std::make_shared<std::shared_ptr<footprints::SideFootprints>>();
   return side;
 }
 
@@ -94,6 +96,8 @@ Side start_kept(LaunchSpec launch, const KeptWorker& kept, const SideUse& use) {
 Side start_in(std::shared_ptr<CommitTree> tree, const Side& today, const SideSpec& spec,
               const Properties& recorded, const fs::path& directory) {
   const bool runs = spec.use.stage != Stage::built && !spec.use.resources_only;
+  // They will be needed anyway, and they spare the cases another run to show their files.
+  if (runs) take_footprints(today, spec.use.selection);
   const UsedFiles used_today = runs ? files_of(today, spec.use.selection) : UsedFiles();
   if (runs) {
     const UsedFiles beside_worker = without_linked(used_today, today);
@@ -130,8 +134,9 @@ Side resolve(const SideSpec& spec) {
   const SideUse& use = spec.use;
   if (use.as_built || use.resources_only || use.stage == Stage::listed || side.launch.is_command())
     return side;
-  if (side.kind != nullptr && side.kind->is_linked) {
-    side.layouts = usable_layouts(side, use.selection);
+  if (side.kind != nullptr) {
+    side.awaits_layouts = true;
+    if (use.time_all || use.is_always_timed) side = with_layouts(std::move(side), use.selection);
   } else if (use.stage == Stage::built && fs::is_regular_file(side.launch.worker)) {
     layouts_for(side.launch);  // The node that measures may have no linker.
   }

@@ -28,6 +28,8 @@ struct SideUse {
   bool as_built = false;        ///< It needs no layouts.
   bool resources_only = false;  ///< Its GPU kernels are read from it, and it is never run.
   Stage stage = Stage::ready;
+  bool time_all = true;          ///< It needs no footprints.
+  bool is_always_timed = false;  ///< It has footprints, but stored figures need its times anyway.
 };
 
 /// This is the worker or the command that the launch names, as it is.

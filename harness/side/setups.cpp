@@ -128,8 +128,8 @@ Side side_from(const FromSetup& source, const SideSpec& spec) {
 }
 
 Side side_from(const FromRevision& source, const SideSpec& spec) {
-  const BuildRequest request{
-      source.commit, {source.build_command, "", "", {}}, modules_of(source.setup)};
+  BuildRequest request{source.commit, {source.build_command, "", "", {}}, modules_of(source.setup)};
+  request.notes_sources = true;
   const auto tree =
       std::make_shared<CommitTree>(ProjectTree{source.repository, {}, source.repository.root(), {}},
                                    request, BuildPolicy{spec.launch.options.may_build});

@@ -23,6 +23,10 @@ namespace lockstep {
 class CommitTree;
 struct SideKind;
 
+namespace footprints {
+class SideFootprints;
+}
+
 /// It is not always known whether a setting is the user's choice or a part of the change. This is
 /// another way in which the user may have configured the old commit.
 struct OtherChoices {
@@ -64,6 +68,7 @@ struct Side {
   Build build{};
   std::shared_ptr<CommitTree> tree{};  ///< A rebuilt side runs in this for as long as it lives.
   std::optional<OldCommit> commit{};
+  fs::path built_at{};  ///< If the worker is a copy, this is where its build had put it.
 
   // A first launch tells the rest.
   const SideKind* kind = nullptr;
@@ -83,6 +88,10 @@ struct Side {
       0;  ///< Alone, each case runs for this many seconds. It is 0 if that is unknown.
   std::string last_words{};  ///< A report can quote this end of its output.
   Layouts layouts{};
+  bool awaits_layouts = false;  ///< They are linked only if a case has to be timed.
+
+  /// It is null if every case is to be timed. `footprints_of` fills it in on first use.
+  std::shared_ptr<std::shared_ptr<footprints::SideFootprints>> footprints{};
 
   /// `files_of` remembers its answers here, by the cases that were set up.
   std::shared_ptr<std::map<std::vector<std::string>, UsedFiles>> traces =

@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -161,7 +162,14 @@ std::vector<Finding> judge(const Kernels& old_kernels, const Kernels& new_kernel
     row.verdict = Verdict::new_case;
     row.reason = "the old side lacks this kernel";
   }
-  for (Finding& row : rows) row.quantity = quantity_of(row.old_kernel, row.new_kernel);
+  for (Finding& row : rows) {
+    row.quantity = quantity_of(row.old_kernel, row.new_kernel);
+    if (!row.old_kernel || !row.new_kernel) continue;
+    // From here on, two kernels are equal if their figures are.
+    const std::string old_code = std::exchange(row.old_kernel->code, {});
+    const std::string new_code = std::exchange(row.new_kernel->code, {});
+    if (!old_code.empty() && !new_code.empty() && old_code != new_code) row.changed = {row.name};
+  }
   std::ranges::stable_sort(rows, {}, rank_of);
   return rows;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+
+#include "stats/round_cost.hpp"
 #include "stats/sequential.hpp"
 
 namespace lockstep::judge {
@@ -21,12 +23,16 @@ constexpr double idle_background = 0.02;
 LongRunDelta::LongRunDelta(const CaseSeries& pair) {
   const SideSeries& before = pair.sides[0];
   const SideSeries& after = pair.sides[1];
+  if (after.long_runs.empty()) return;
+  const std::vector<double> ratios = stats::log_ratios(before.rounds, after.rounds);
+  // A shortened run is a single turn, with no spread of its own. That of the rounds stands in.
+  const double scatter = ratios.size() > 1 ? stats::trimmed_mean(ratios).scatter(ratios.size()) : 0;
   for (std::size_t i = 0; i < before.long_runs.size() && i < after.long_runs.size(); ++i) {
     const LongRun& old_run = before.long_runs[i];
     const LongRun& new_run = after.long_runs[i];
     const double old_excess = std::log(old_run.total / old_run.typical);
     values_.push_back(std::log(new_run.total / new_run.typical) - old_excess);
-    errors_.push_back(std::max(new_run.error, min_error));
+    errors_.push_back(std::max(new_run.error > 0 ? new_run.error : scatter, min_error));
   }
 }
 

@@ -26,6 +26,7 @@ void map_fields(JsonMapping& io, CaseList& list) {
   io.list("cases", list.cases, [](JsonMapping& each, CaseList::Entry& entry) {
     each("name", entry.name);
     if (entry.seconds) each("seconds_for_a_verdict", entry.seconds);
+    if (!entry.reason.empty()) each("reason", entry.reason);
   });
 }
 

@@ -31,6 +31,14 @@ void map_fields(JsonMapping& io, BuildRecord& record) {
   io("outputs", record.outputs);
   io("context", record.context);
   io("unused_options", record.unused_options);
+  if (io.is_reading() && io.has("opened")) record.sources.emplace();
+  if (!record.sources) return;
+  for (const auto& [name, paths] : {std::pair("opened", &record.sources->opened),
+                                    {"sought", &record.sources->sought},
+                                    {"listed", &record.sources->listed}}) {
+    const auto all = io.exchange(name, std::vector(paths->begin(), paths->end()));
+    paths->insert(all.begin(), all.end());
+  }
 }
 
 std::string build_to_json(const BuildRecord& record) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,13 @@ struct BuildInput {
   std::string path;
   std::string stamp;  ///< This is its size and time. While that holds, the file need not be read.
   std::string digest;
+};
+
+/// This says what a build has used of its own checkout. The paths start there.
+struct UsedSources {
+  std::set<std::string> opened;
+  std::set<std::string> sought;  ///< It asked for these, whether or not they exist.
+  std::set<std::string> listed;  ///< It read the names in these folders, or by these patterns.
 };
 
 /// This is what the cache knows of one build.
@@ -30,6 +38,7 @@ struct BuildRecord {
   /// This is what a running worker told of its toolchain; empty until one has.
   Properties context;
   std::vector<std::string> unused_options;
+  std::optional<UsedSources> sources;  ///< Only the builds of a bisect note them.
 };
 
 std::string build_to_json(const BuildRecord& record);

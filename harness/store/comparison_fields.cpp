@@ -160,6 +160,14 @@ void map_fields(JsonMapping& io, GateChange& change) {
   io("text", change.text);
 }
 
+void map_fields(JsonMapping& io, Changes& changes) {
+  io("functions", changes.functions);
+  io("others", changes.others);
+  io("in_start_up", changes.is_in_start_up);
+  io("doubts", changes.doubts);
+  io("stamps", changes.stamps);
+}
+
 void map_fields(JsonMapping& io, ComparedSide& side) {
   io("name", side.name);
   io("fingerprint", side.fingerprint);
@@ -266,6 +274,7 @@ void put_row(Finding finding, Comparison& comparison) {
 }
 
 void map_details(JsonMapping& io, Comparison& comparison) {
+  io("changes", comparison.changes);
   io("curves", comparison.curves);
   io("adapters", comparison.adapters);
   io("memory", comparison.memory);
@@ -339,6 +348,7 @@ void map_fields(JsonMapping& io, Finding& row) {
   io("basis", row.basis);
   io("gates", row.gates);
   io("reason", row.reason);
+  io("changed", row.changed);
   if (has_quantity(io, row)) {
     map_quantity(io, row);
     return;
@@ -348,6 +358,7 @@ void map_fields(JsonMapping& io, Finding& row) {
   io.derived("metric", [&] { return unit ? unit->metric : "time"; });
   io.derived("unit", [&] { return unit ? unit->name : "s"; });
   map_ratio(io, row.ratio);
+  io("unchanged", row.is_unchanged);
   io("threshold", row.threshold);
   io("ceiling", row.ceiling);
   io("at_most", row.at_most);

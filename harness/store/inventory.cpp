@@ -99,6 +99,7 @@ std::vector<CacheEntry> cache_entries() {
   };
   add_others("workers", "worker", "kept for a baseline");
   add_others("layouts", "build", "layouts of a worker whose build folder is read-only");
+  add_others("footprints", "footprints", "the code and files that a program's cases use");
   add_others("bisects", "bisect", "the state of a bisect");
   for (const char* area : {"builds", "built-workers", "checkouts", "drafts"}) {
     add_others(area, "draft", unfinished);

@@ -28,7 +28,7 @@ Comparison ask_both_questions(const Side& old_side, const Side& today, const Fro
 
   auto [comparison, old_run, tests] =
       compare_sides({old_side, today}, experiment,
-                    {.questions = role == StoredRole::remark ? 1 : 2})
+                    {.questions = role == StoredRole::remark ? 1 : 2, .times_old_side = true})
           .front();
   comparison.system_changes = system_changes;
   const StoredFigures figures(baseline, experiment, request.scope.drifts, tests);

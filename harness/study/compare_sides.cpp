@@ -13,10 +13,13 @@
 #include "measure/case_order.hpp"
 #include "measure/network.hpp"
 #include "side/kinds.hpp"
+#include "side/layouts.hpp"
 #include "side/selection.hpp"
 #include "stats/compare.hpp"
 #include "stats/kernel_resources.hpp"
 #include "stats/paired.hpp"
+#include "stats/sequential.hpp"
+#include "study/unchanged.hpp"
 
 namespace lockstep {
 namespace {
@@ -146,8 +149,22 @@ Comparison screen(const std::vector<Side>& pair, const std::string& name, double
   return comparison;
 }
 
+/// The sides still have their GPU kernels to compare.
+std::vector<SideComparison> compare_untimed(const std::vector<Side>& sides,
+                                            const Experiment& experiment) {
+  std::vector<SideComparison> all;
+  const Run old_run = run_without_cases(sides.front());
+  for (const Side& side : std::span(sides).subspan(1)) {
+    all.push_back({judge::compare(old_run, run_without_cases(side), {Pairing::Kind::lock_step},
+                                  experiment.rules),
+                   old_run});
+  }
+  return all;
+}
+
 std::vector<SideComparison> compare_live(const std::vector<Side>& sides,
                                          const std::vector<std::string>& names,
+                                         const UnchangedCases& unchanged,
                                          const Experiment& experiment, int questions) {
   const Side& old_side = sides.front();
   const Pairing pairing{Pairing::Kind::lock_step,
@@ -156,7 +173,12 @@ std::vector<SideComparison> compare_live(const std::vector<Side>& sides,
   const bool runs_cases_together = traits_of(old_side.kind->source).runs_cases_together;
   const bool others_follow = sides.size() == 2 && names.size() > 1 && !runs_cases_together;
   EarlyReport early;
-  const auto need = [&](const CaseSeries& pair) {
+  const auto need = [&](const CaseSeries& pair) -> std::optional<NextJob> {
+    // Such a case runs for a later one, or for its stored figure.
+    if (!unchanged.needs_verdict(pair.name)) {
+      const auto enough = static_cast<std::size_t>(stats::looks(pair.schedule.placements).front());
+      return rounds_of(pair) < enough ? std::optional(NextJob()) : std::nullopt;
+    }
     const judge::Criteria criteria = judge::criteria_for(pair, experiment.rules, pairing.tests);
     if (others_follow) early.consider(pair, criteria);
     return judge::need_of(pair, criteria);
@@ -173,6 +195,7 @@ std::vector<SideComparison> compare_live(const std::vector<Side>& sides,
     Comparison comparison =
         judge::compare(own(runs.front()), own(runs[side]), pairing, experiment.rules);
     comparison.budget = budget;
+    unchanged.add_to(comparison, side);
     if (!runs_cases_together) {
       confirm_in_order(comparison, {old_side, sides[side]}, names, experiment, pairing);
       add_notes(comparison.notes, note_on_costly_cases(runs[side], comparison));
@@ -200,11 +223,26 @@ std::vector<SideComparison> compare_sides(const std::vector<Side>& sides,
 
   const std::vector<std::string> names =
       scope.names.empty() ? select_cases(sides, experiment.selection) : scope.names;
-  if (scope.boundary) return {{screen(sides, names.front(), *scope.boundary, experiment), {}}};
-  all = compare_live(sides, names, experiment, scope.questions);
+  const UnchangedCases unchanged(sides, names, experiment);
+  const std::vector<std::string> timed = scope.times_old_side ? names : unchanged.to_run();
+  std::vector<Side> laid_out = sides;
+  if (timed.empty()) {
+    all = compare_untimed(sides, experiment);
+  } else {
+    for (Side& side : laid_out) side = with_layouts(std::move(side), experiment.selection);
+    if (scope.boundary) return {{screen(laid_out, names.front(), *scope.boundary, experiment), {}}};
+    Experiment live = experiment;
+    // A stored figure and a peak of memory are both those of a whole run.
+    live.method.may_shorten_runs = !scope.times_old_side && !experiment.rules.memory_limit;
+    all = compare_live(laid_out, timed, unchanged, live, scope.questions);
+  }
   const Clock::time_point deadline = from_now(experiment.method.time_to_explain);
-  for (std::size_t i = 0; i < all.size() && scope.explains; ++i) {
-    explain::add_explanations(all[i].comparison, {old_side, sides[i + 1]}, experiment, deadline);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    unchanged.add_to(all[i].comparison, i + 1);
+    unchanged.add_to(all[i].old_run);
+    if (scope.explains && !timed.empty())
+      explain::add_explanations(all[i].comparison, {laid_out.front(), laid_out[i + 1]}, experiment,
+                                deadline);
   }
   return all;
 }

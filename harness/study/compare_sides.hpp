@@ -21,6 +21,8 @@ struct Scope {
   /// That is enough to steer a search, but its verdict is not one to report.
   std::optional<double> boundary{};
 
+  bool times_old_side = false;  ///< Even an unchanged case needs its figure from the old side.
+
   // These two are for figures that were not measured side by side.
   judge::Drifts drifts{};
   std::optional<double> noise{};
@@ -32,9 +34,9 @@ struct SideComparison {
   int tests = 0;  ///< The false alarm rate was shared among this many verdicts.
 };
 
-/// Compares each of the later sides with the first. Sides that run are measured in lock step until
-/// their cases are decided, and what is slower is then explained. Stored figures are taken as they
-/// are.
+/// Compares each of the later sides with the first. Of sides that run, the cases that have changed
+/// are measured in lock step until they are decided, and what is slower is then explained. Stored
+/// figures are taken as they are.
 std::vector<SideComparison> compare_sides(const std::vector<Side>& sides,
                                           const Experiment& experiment, const Scope& scope = {});
 

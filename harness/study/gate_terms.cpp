@@ -173,7 +173,7 @@ void GateTerms::report(Comparison& comparison, const Side& old_side) const {
       report_deselected(row, comparison, old_side);
     } else if (row.verdict == Verdict::new_case && row.old_side.status == Status::measured) {
       comparison.excused.push_back({row.name, row.reason});
-    } else if (row.ratio) {
+    } else if (row.ratio || row.is_unchanged) {
       if (std::string text = how_loosened(row, today_.rules); !text.empty())
         comparison.loosened.push_back({row.name, std::move(text)});
     }
@@ -190,7 +190,7 @@ void GateTerms::report(Comparison& comparison, const Side& old_side) const {
 void GateTerms::report_deselected(Finding& row, Comparison& comparison,
                                   const Side& old_side) const {
   const bool cannot_be_compared =
-      can_be_run(old_side) && !row.ratio &&
+      can_be_run(old_side) && !row.ratio && !row.is_unchanged &&
       (row.new_side.status != Status::failed || !runs_on(old_side, row.name, joint_));
   (cannot_be_compared ? comparison.excused : comparison.loosened)
       .push_back({row.name, how_deselected(row.name)});

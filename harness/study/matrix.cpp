@@ -8,6 +8,7 @@
 #include "explain/explain.hpp"
 #include "measure/alone.hpp"
 #include "side/kinds.hpp"
+#include "side/layouts.hpp"
 #include "side/selection.hpp"
 #include "side/setups.hpp"
 #include "stats/ranking.hpp"
@@ -100,7 +101,8 @@ class MatrixRun {
       if (!matrix_.reference) matrix_.reference = i;
     });
     if (sides.size() == 1 && can_be_run(sides.front()))
-      matrix_.reference_run = run_beside_itself(sides.front(), experiment_);
+      matrix_.reference_run =
+          run_beside_itself(with_layouts(sides.front(), experiment_.selection), experiment_);
     if (sides.size() < 2) return;
 
     const std::vector<SideComparison> all = compare_sides(sides, experiment_);

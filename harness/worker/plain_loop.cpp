@@ -7,6 +7,7 @@
 #include "worker/data_shift.hpp"
 #include "worker/idle.hpp"
 #include "worker/registry.hpp"
+#include "worker/shortened_case.hpp"
 #include "worker/time_slots.hpp"
 
 namespace lockstep::worker {
@@ -26,11 +27,18 @@ Reply sampled(const Sample& sample) {
 
 }  // namespace
 
-BenchmarkRun PlainLoop::run_first() {
-  manual_meter_.open_case();
+BenchmarkRun PlainLoop::run_first(std::int64_t fewer_iterations, Reply& ready) {
+  constexpr double nearly_all = 0.99;
   if (own_iterations(name_)) registry().ranks.barrier();  // This run may be its figure.
-  Metered metered = run_metered(1, 0, false);
-  add_delays(metered);
+  protocol::Request first;
+  first.iterations = 1;
+  first.seconds = 0;
+  first.own_iterations = fewer_iterations;
+  Metered metered = run_metered(first, false);
+  ready.is_shortened = metered.is_shortened;
+  // A launch that starts beside the other side cannot learn what manual time leaves out.
+  if (add_delays(metered) && metered.run.sample.seconds > nearly_all * metered.run.cpu_seconds)
+    ready.sharing = sharing_of(metered);
   return metered.run;
 }
 
@@ -39,12 +47,16 @@ Reply PlainLoop::take_turn(const protocol::Request& turn) {
   return turn.sharing == Sharing::none ? run_alone(turn) : run_beside_others(turn);
 }
 
-PlainLoop::Metered PlainLoop::run_metered(std::int64_t steps, double min_time, bool is_paused) {
+PlainLoop::Metered PlainLoop::run_metered(const protocol::Request& turn, bool is_paused) {
+  const ShortenedCase shortened(name_, turn.own_iterations);
   if (is_timed_manually(name_)) manual_meter_.begin_turn(is_paused);
   Metered metered;
   const auto run = [&] {
     meter_.lap();
-    metered = {run_benchmark(name_, steps, min_time), meter_.lap(), {}};
+    metered = {run_benchmark(shortened.name(), turn.iterations, turn.seconds),
+               meter_.lap(),
+               {},
+               shortened.is_shortened()};
   };
   // Each turn has its own set-up, which must get the same addresses as the others. A copy of `run`
   // would lie on the heap, and could keep that from shrinking.
@@ -60,7 +72,7 @@ PlainLoop::Metered PlainLoop::run_metered(std::int64_t steps, double min_time, b
 /// Notes in the sample what its timed part lost. It gives false if that was not timed by the host's
 /// clock.
 bool PlainLoop::add_delays(Metered& metered) const {
-  const auto& [run, use, manual_delay] = metered;
+  const auto& [run, use, manual_delay, is_shortened] = metered;
   Sample& sample = metered.run.sample;
   if (manual_meter_.has_outrun_host_clock() || sample.seconds >= use.wall ||
       run.cpu_seconds <= sample.seconds / 50)
@@ -76,28 +88,31 @@ bool PlainLoop::add_delays(Metered& metered) const {
   return true;
 }
 
-Reply PlainLoop::run_alone(const protocol::Request& turn) {
-  Metered metered = run_metered(turn.iterations, turn.seconds, false);
-  const auto& [run, use, manual_delay] = metered;
-  if (run.status != Status::measured) return {Reply::Kind::failed, run.reason};
-
-  const bool by_host_clock = add_delays(metered);
-  Reply reply = sampled(run.sample);
+Sharing PlainLoop::sharing_of(const Metered& metered) const {
+  const auto& [run, use, manual_delay, is_shortened] = metered;
   const double running = run.sample.seconds - run.sample.delay;
   const bool can_tell_own_time =
       is_timed_manually(name_) ? manual_delay && manual_meter_.knows_untimed_part()
                                : std::abs(run.cpu_seconds - running) < cpu_tolerance * running;
-  if (by_host_clock && !use.slept && can_tell_own_time) {
-    const bool one_thread =
-        team_size() == 1 && registry().ranks.size == 1 && use.helpers < cpu_tolerance * use.own;
-    reply.sharing = one_thread ? Sharing::one_cpu : Sharing::slots;
-  }
+  if (use.slept || !can_tell_own_time) return Sharing::none;
+  const bool one_thread =
+      team_size() == 1 && registry().ranks.size == 1 && use.helpers < cpu_tolerance * use.own;
+  return one_thread ? Sharing::one_cpu : Sharing::slots;
+}
+
+Reply PlainLoop::run_alone(const protocol::Request& turn) {
+  Metered metered = run_metered(turn, false);
+  if (metered.run.status != Status::measured) return {Reply::Kind::failed, metered.run.reason};
+
+  const bool by_host_clock = add_delays(metered);
+  Reply reply = sampled(metered.run.sample);
+  if (by_host_clock) reply.sharing = sharing_of(metered);
   return reply;
 }
 
 /// The loop's own clock runs on while another side has the CPU. So its time is its CPU time, and
 /// whatever else it waited for, which in short turns was nothing.
-Reply PlainLoop::run_beside_others(const protocol::Request& turn) {
+Reply PlainLoop::run_beside_others(protocol::Request turn) {
   std::optional<Pin> pin;
   std::optional<TimeSlots> slots;
   if (turn.sharing == Sharing::one_cpu) {
@@ -105,8 +120,8 @@ Reply PlainLoop::run_beside_others(const protocol::Request& turn) {
   } else {
     slots.emplace(turn.slot, turn.slots);
   }
-  const auto [run, use, manual_delay] = run_metered(
-      turn.iterations, turn.seconds * (is_timed_by_cpu(name_) ? 1 : turn.slots), slots.has_value());
+  if (!is_timed_by_cpu(name_)) turn.seconds *= turn.slots;
+  const auto [run, use, manual_delay, is_shortened] = run_metered(turn, slots.has_value());
   if (run.status != Status::measured) return {Reply::Kind::failed, run.reason};
   if (manual_delay && pin)
     return sampled({run.sample.iterations, run.sample.seconds - *manual_delay, {}});

@@ -22,8 +22,9 @@ class PlainLoop {
         first_cpu_(first_cpu),
         data_offset_(data_offset) {}
 
-  /// Runs one set-up and one step, unless the benchmark fixes more.
-  BenchmarkRun run_first();
+  /// Runs one set-up and one step, unless the benchmark fixes more. It notes in `ready` whether it
+  /// was shortened, and what turns like it would allow.
+  BenchmarkRun run_first(std::int64_t fewer_iterations, protocol::Reply& ready);
 
   protocol::Reply take_turn(const protocol::Request& turn);
 
@@ -32,12 +33,14 @@ class PlainLoop {
     BenchmarkRun run;
     CpuUse use;
     std::optional<double> manual_delay;  ///< See ManualTimeMeter.
+    bool is_shortened = false;
   };
 
-  Metered run_metered(std::int64_t steps, double min_time, bool is_paused);
+  Metered run_metered(const protocol::Request& turn, bool is_paused);
   bool add_delays(Metered& metered) const;
+  protocol::Sharing sharing_of(const Metered& metered) const;
   protocol::Reply run_alone(const protocol::Request& turn);
-  protocol::Reply run_beside_others(const protocol::Request& turn);
+  protocol::Reply run_beside_others(protocol::Request turn);
 
   std::string name_;
   CpuMeter& meter_;

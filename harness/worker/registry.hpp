@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <lockstep/worker.hpp>
+#include <map>
 #include <vector>
 
 #include "base/text.hpp"
@@ -17,10 +19,17 @@ struct AddedCase {
   Size size;
 };
 
+/// This is a benchmark's call of Iterations.
+struct FixedIterations {
+  std::int64_t count = 0;
+  void* (*set)(void* benchmark, std::int64_t count) = nullptr;
+};
+
 /// This holds what a worker's free functions share. Google Benchmark calls cases with no context of
 /// ours.
 struct Registry {
   std::vector<AddedCase> cases;
+  std::map<void*, FixedIterations> fixed_iterations;
   Properties notes;
   Ranks ranks;
   WorkerOptions options;       ///< They are those of a main that does not call worker_main.

@@ -15,7 +15,7 @@
 #include "worker/machine/network.hpp"
 #include "worker/machine/software.hpp"
 #include "worker/machine/this_process.hpp"
-#include "worker/plain_loop.hpp"
+
 #include "worker/registry.hpp"
 
 namespace lockstep::worker {
@@ -170,9 +170,12 @@ Reply Session::open_case() {
   verified_ = false;
   refusal_.clear();
   registry().loop_has_waited = false;
-  // A case that calls lockstep::measure serves all its turns within this one run.
+  manual_meter_.open_case();
   PlainLoop loop(benchmark_name(), meter_, manual_meter_, first_cpu(), opening_.data_offset);
-  const BenchmarkRun first = loop.run_first();
+  Reply ready{Reply::Kind::ready};
+  if (opening_.is_known_loop) return serve_plain_loop(loop, ready);
+  // A case that calls lockstep::measure serves all its turns within this one run.
+  const BenchmarkRun first = loop.run_first(opening_.own_iterations, ready);
   if (verified_ && !refusal_.empty()) return {Reply::Kind::failed, refusal_};
   if (verified_) {
     Reply reply = closed();
@@ -192,13 +195,16 @@ Reply Session::open_case() {
   if (opening_.cold_cache) {
     return {Reply::Kind::skipped, "--cold-cache needs a case that calls lockstep::measure"};
   }
-  try {  // Any other is run afresh for each turn.
-    Reply ready{Reply::Kind::ready};
-    ready.plain_loop = true;
-    ready.iterations_per_step = first.iterations_per_step();
-    if (std::isfinite(first.sample.seconds)) ready.turn["step"] = first.sample;
-    repetitions_ = first.repetitions;
-    serve_turns(ready, [&](const Request& turn) { return loop.take_turn(turn); });
+  ready.iterations_per_step = first.iterations_per_step();
+  if (std::isfinite(first.sample.seconds)) ready.turn["step"] = first.sample;
+  repetitions_ = first.repetitions;
+  return serve_plain_loop(loop, ready);
+}
+
+Reply Session::serve_plain_loop(PlainLoop& loop, Reply ready) {
+  ready.plain_loop = true;
+  try {
+    serve_turns(std::move(ready), [&](const Request& turn) { return loop.take_turn(turn); });
   } catch (const DeviceFailure& failure) {
     return {Reply::Kind::failed, failure.what()};
   }

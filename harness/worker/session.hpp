@@ -9,6 +9,7 @@
 #include "worker/gpu.hpp"
 #include "worker/link.hpp"
 #include "worker/manual_time.hpp"
+#include "worker/plain_loop.hpp"
 #include "worker/profiler.hpp"
 #include "worker/protocol/messages.hpp"
 
@@ -49,6 +50,7 @@ class Session {
  private:
   protocol::Hello hello();
   protocol::Reply open_case();
+  protocol::Reply serve_plain_loop(PlainLoop& loop, protocol::Reply ready);
   void say_how_long_it_runs(protocol::Reply& ready) const;
   protocol::Reply profile_turn(const protocol::Request& request, bool plain_loop,
                                const std::function<protocol::Reply()>& turn);

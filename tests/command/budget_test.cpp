@@ -37,6 +37,12 @@ TEST_F(TimedBudgets, ListShowsWhatEachCaseCosts) {
   EXPECT_LT(row("cheap").at("seconds_for_a_verdict"), row("costly").at("seconds_for_a_verdict"));
 }
 
+TEST_F(CommandTest, ListSaysWhyACaseHasNoCost) {
+  EXPECT_THAT(lockstep("list $WORKERS/own-main-linked --cost --env FAULT=error"),
+              AllOf(Exits(0), Says("the answer is wrong")));
+  EXPECT_THAT(row("scripted").at("reason"), HasSubstr("the answer is wrong"));
+}
+
 TEST_F(TimedBudgets, RecordNamesWhatItsBudgetDidNotReach) {
   EXPECT_THAT(lockstep("record $WORKERS/uneven-worker --env CHEAP=500 --budget 0.3s"),
               AllOf(Exits(0), Says("The budget did not reach"), Says("Recorded")));

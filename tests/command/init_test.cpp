@@ -68,8 +68,8 @@ TEST_F(Init, SetsUpAGateThatCiCanRun) {
   EXPECT_THAT(
       in_project(
           "echo '# mine' > lockstep.toml; lockstep init --args=--scale=2; cat lockstep.toml; ls"),
-      AllOf(Exits(0), Says("2 cases gated at 2%"), Says("Left lockstep.toml as it is"),
-            Says("# mine\n"), Not(Says("\nran\n"))));
+      AllOf(Exits(0), Says("2 cases gated at 2%"), Says("they may take 2.0 minutes"),
+            Says("Left lockstep.toml as it is"), Says("# mine\n"), Not(Says("\nran\n"))));
   EXPECT_THAT(scratch_.read("project/.github/workflows/lockstep.yml"),
               AllOf(HasSubstr("-DMINE_BENCHMARKS=ON"), Not(HasSubstr("MINE_DOCS"))));
 
@@ -81,6 +81,29 @@ TEST_F(Init, SetsUpAGateThatCiCanRun) {
   EXPECT_THAT(in_project("GITHUB_STEP_SUMMARY=../summary ctest-gates trunk -DMINE_BENCHMARKS=ON"),
               AllOf(Exits(1), Not(Says("linked to Lockstep"))));
   EXPECT_THAT(scratch_.read("summary"), HasSubstr("100.0% more time (2.00 ms to 4.00 ms"));
+}
+
+TEST_F(Init, LeavesNoCaseOutForItsCost) {
+  ASSERT_THAT(link_to_installation(), Exits(0));
+  scratch_.write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.25)
+      project(Mine LANGUAGES CXX)
+      find_package(benchmark REQUIRED HINTS )" BENCHMARK_DIR R"()
+      add_executable(suite suite.cpp)
+      target_link_libraries(suite benchmark::benchmark_main)
+      )");
+  scratch_.write("project/suite.cpp", R"(#include <benchmark/benchmark.h>
+      #include <unistd.h>
+      static void costly(benchmark::State& state) {
+        for (auto _ : state) ::usleep(100000);
+      }
+      BENCHMARK(costly)->DenseRange(1, 20)->Iterations(2)->UseRealTime();
+      )");
+  EXPECT_THAT(in_project("git init -q; git add .; git commit -qm Start;"
+                         "cmake -B build -DCMAKE_BUILD_TYPE=Release; cmake --build build;"
+                         "lockstep init --time 2s"),
+              AllOf(Exits(0), Says("20 cases gated at 2%"), Says("For one that changes them all"),
+                    Says("the trial had no time for"), Says("s gives enough")));
+  EXPECT_THAT(scratch_.read("project/lockstep.toml"), Not(HasSubstr("[[")));
 }
 
 /// Runs the shell blocks of the tutorial, in order and as they stand.

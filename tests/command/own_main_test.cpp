@@ -72,7 +72,7 @@ using Unlinked = CommandTest;
 
 TEST_F(Unlinked, CanBeComparedWithTheCommitThatLinksIt) {
   EXPECT_THAT(lockstep("compare $WORKERS/own-main-unlinked $WORKERS/own-main-linked"),
-              AllOf(Exits(0), Says("Only one side is linked"), Not(Says("What differs"))));
+              AllOf(Exits(0), Not(Says("Placement was not varied")), Not(Says("What differs"))));
 }
 
 TEST_F(Unlinked, AnyOtherProgramIsRefused) {
@@ -82,11 +82,19 @@ TEST_F(Unlinked, AnyOtherProgramIsRefused) {
 using TimedMoved = CommandTest;
 
 TEST_F(TimedMoved, CodeThatHasOnlyMovedLeadsTheReport) {
+  ASSERT_THAT(sh("cp $BIN/moved-0 $BIN/moved-32 ."), Exits(0));
   EXPECT_THAT(
-      lockstep("compare $BIN/moved-0 $BIN/moved-32 --env BENCHMARK_MIN_TIME=0.05"),
+      lockstep("compare ./moved-0 ./moved-32 --env BENCHMARK_MIN_TIME=0.05"),
       AllOf(Exits(1),
             Says("slower: the code that is slower in loop is identical, and has only moved."),
-            Says("from byte 0 to byte 32"), Says("Linking Lockstep::worker")));
+            Says("from byte 0 to byte 32"), Says("it is in no CMake build folder")));
+}
+
+TEST_F(TimedMoved, AnUnlinkedProgramInItsBuildFolderIsMeasuredOverPlacements) {
+  EXPECT_THAT(
+      lockstep("compare $BIN/moved-0 $BIN/moved-32 --env BENCHMARK_MIN_TIME=0.05 --budget 20s"),
+      AllOf(::testing::AnyOf(Exits(0), Exits(3)), Says("as built +")));
+  EXPECT_NEAR(ratio("loop"), 1, 0.25);
 }
 
 }  // namespace

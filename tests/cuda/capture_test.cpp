@@ -91,6 +91,22 @@ TEST_F(Capture, MaxrregcountIsACapThatTheSourceDidNotAskFor) {
   EXPECT_THAT(lockstep("compare new old --resources-only"), AllOf(Exits(0), Says("faster")));
 }
 
+TEST_F(Capture, SaysWhichKernelsCodeHasChangedThoughItsFiguresHaveNot) {
+  const std::string both =
+      NVCC " -gencode arch=compute_80,code=sm_80 -gencode arch=compute_86,code=sm_86";
+  build("old");
+  ASSERT_THAT(capture("old-both", both), Exits(0));
+  ASSERT_THAT(sh("sed -i 's/p.1. = tile/p[2] = tile/' a.cu"), Exits(0));
+  build("new");
+  ASSERT_THAT(capture("new-both", both), Exits(0));
+  EXPECT_THAT(lockstep("compare old new --resources-only"),
+              AllOf(Exits(0), Says("The code of 1 GPU kernel has changed: `tiled` for sm_80.")));
+  EXPECT_THAT(sh("$LOCKSTEP report out.json"), Says("`tiled` for sm_80"));
+  EXPECT_THAT(lockstep("compare old-both new-both --resources-only"),
+              Says("The code of 2 GPU kernels"));
+  EXPECT_THAT(lockstep("compare new new-both --resources-only"), Not(Says("The code of")));
+}
+
 TEST_F(Capture, MoreRegistersFailOnlyPastTheUsersLimit) {
   build("old", "-DVALUES=20");
   build("new", "-DVALUES=40");

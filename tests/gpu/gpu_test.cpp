@@ -162,7 +162,7 @@ TEST_F(Gpu, TheGpuCheckReportsWhatPassedAndWhatDidNot) {
 TEST_F(Gpu, AGpuCheckThatIsStoppedKeepsWhatItFound) {
   // This command stops its whole process group, as a batch system does when the time is up.
   scratch_.write("lockstep", "#!/bin/sh\necho half way\nkill 0\n");
-  sh("chmod +x lockstep; ln -s $GPU lockstep-kernels; setsid -w " SOURCE_DIR "/ci/gpu-check .");
+  sh("chmod +x lockstep; cp lockstep lockstep-kernels; setsid -w " SOURCE_DIR "/ci/gpu-check .");
   EXPECT_THAT(scratch_.read("gpu-check.md"),
               AllOf(HasSubstr("latencies | STOPPED"), HasSubstr("half way")));
 }

@@ -23,7 +23,9 @@ Scratch::~Scratch() {
 
 Finished Scratch::sh(const std::string& script) const {
   const std::string whole = "exec 2>&1 </dev/null; cd " + shell_quote(path_.string()) +
-                            " || exit 99; export LOCKSTEP_CACHE=\"$PWD/cache\"\n" + script;
+                            " || exit 99; export LOCKSTEP_CACHE=\"$PWD/cache\"\n" +
+                            // Most tests compare like with like, and would prove nothing untimed.
+                            "export LOCKSTEP_TIME_ALL=${LOCKSTEP_TIME_ALL-1}\n" + script;
   // NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor): running a shell is the purpose.
   std::FILE* pipe = ::popen(whole.c_str(), "r");
   if (pipe == nullptr) throw std::runtime_error("cannot start a shell");

@@ -91,6 +91,16 @@ TEST_F(CodeObjects, ACapThatShowsOnlyAsAccumulatorRegistersIsSlowerAlsoAgainstAB
               AllOf(Exits(0), Says("faster")));
 }
 
+TEST_F(CodeObjects, TheReportSaysWhichKernelsCodeHasChanged) {
+  ASSERT_THAT(compile("old.o", "--offload-arch=gfx908 -DTHREADS=256"), Exits(0));
+  ASSERT_THAT(compile("again.o", "--offload-arch=gfx908 -DTHREADS=256"), Exits(0));
+  ASSERT_THAT(sh("sed -i 's/x()] = values.i./& + 1/' kernels.hip"), Exits(0));
+  ASSERT_THAT(compile("new.o", "--offload-arch=gfx908 -DTHREADS=256"), Exits(0));
+  EXPECT_THAT(lockstep("compare old.o again.o --resources-only"), Not(Says("The code of")));
+  EXPECT_THAT(lockstep("compare old.o new.o --resources-only"),
+              Says("The code of 1 GPU kernel has changed: `force` for gfx908."));
+}
+
 TEST_F(CodeObjects, CodeThatCannotBeReadIsAnErrorThatNamesTheCause) {
   ASSERT_THAT(compile("small.o", "--offload-arch=gfx90a -DTHREADS=256 --offload-compress"),
               Exits(0));

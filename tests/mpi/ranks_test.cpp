@@ -44,6 +44,15 @@ TEST_F(Ranks, AMainThatCallsGoogleBenchmarkTellsOfThemInOneLine) {
   EXPECT_GE(row("mpi/work").at("seconds"), 0.02);
 }
 
+TEST_F(Ranks, AFunctionThatOnlyTheLastRunsIsInTheFootprint) {
+  EXPECT_THAT(
+      sh("LOCKSTEP_TIME_ALL=0 $LOCKSTEP compare $BIN/last-rank-1 $BIN/last-rank-2 --as-built "
+         "--no-explain --json out.json" +
+         on_ranks(3)),
+      AllOf(Exits(1), Says("cost_of_last_rank"), Says("1 is unchanged")));
+  EXPECT_NEAR(ratio("uneven"), 2, 0.01);
+}
+
 TEST_F(Ranks, OneThatDiesIsNamed) {
   EXPECT_THAT(ending_after("die"), ContainsRegex("lost rank 5 on [^ ]+ during a turn"));
 }

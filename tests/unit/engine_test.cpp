@@ -50,6 +50,10 @@ class ScriptedDriver : public Driver {
     }
   }
 
+  Status run_whole(std::size_t /*side*/, const std::vector<std::string>& /*names*/) override {
+    return Status::failed;
+  }
+
   void touch_cases(std::size_t /*side*/, const std::vector<std::string>& /*names*/,
                    Clock::time_point /*deadline*/) override {}
 

@@ -12,43 +12,33 @@ CaseCost costing(const std::string& name, double noise, double round_seconds) {
   return {"bench", name, "", noise, round_seconds, 0, 1, 0.02};
 }
 
-TEST(GatePlan, RaisesThresholdsBeforeItLeavesCasesOut) {
-  const std::vector<CaseCost> all = {costing("quiet", 0.002, 0.1), costing("noisy", 0.05, 0.1),
-                                     costing("slow", 0.002, 5), costing("wild", 5, 0.1)};
-  std::vector<CaseCost> cases = all;
-  fit_into(cases, 1000);
-  EXPECT_EQ(cases[1].threshold, 0.02);
-  EXPECT_EQ(cases[2].exclusion, "");
-  EXPECT_EQ(cases[3].exclusion, "too noisy on this machine");
+TEST(Forecast, AddsUpTheCasesThatCanRun) {
+  std::vector<CaseCost> cases = {costing("quiet", 0.002, 0.1), costing("slow", 0.002, 5),
+                                 costing("broken", 0.002, 50)};
+  cases[2].exclusion = "it did not run";
+  // Each has eight rounds and a long run of 1 s.
+  EXPECT_DOUBLE_EQ(forecast_for(cases).seconds, 1.8 + 41);
 
-  cases = all;
-  fit_into(cases, 48);
-  EXPECT_GT(cases[1].threshold, 0.02);
-  EXPECT_EQ(cases[2].exclusion, "");
-
-  cases = all;
-  fit_into(cases, 30);
-  EXPECT_EQ(cases[0].threshold, 0.02);
-  EXPECT_EQ(cases[2].exclusion, too_costly);
-  EXPECT_EQ(cases[1].threshold, 0.02) << "The time that this frees goes back to the others.";
+  cases.push_back({"other", "untried"});
+  const Forecast forecast = forecast_for(cases);
+  EXPECT_EQ(forecast.untried, 1);
+  EXPECT_DOUBLE_EQ(forecast.by_target.at("other"), (1.8 + 41) / 2);
 }
 
-TEST(GatePlan, LeavesNoneOutIfAllFitAtTheHighestThreshold) {
-  std::vector<CaseCost> cases(4, costing("noisy", 0.1, 0.2));
-  fit_into(cases, 4.1 * cases[0].seconds_to_clear(0.2, 4));
-  for (const CaseCost& each : cases) {
-    EXPECT_EQ(each.exclusion, "");
-    EXPECT_EQ(each.threshold, 0.2);
-  }
+TEST(Forecast, GivesNoiseMoreTimeAndCountsWhatNoTimeWouldClear) {
+  const Forecast noisy = forecast_for({costing("noisy", 0.05, 0.1)});
+  EXPECT_GT(noisy.seconds, 5);
+  EXPECT_EQ(noisy.too_noisy, 0);
+  const Forecast wild = forecast_for({costing("wild", 5, 0.1)});
+  EXPECT_EQ(wild.too_noisy, 1);
+  EXPECT_DOUBLE_EQ(wild.seconds, 44.8);
 }
 
 TEST(GateFiles, TheRulesReadBackAsPlanned) {
   Gates gates;
   for (const char* name : {"a/1", "a/2", "a_too/1", "it's<int, 2>/x", "b/1", "b/10"})
     gates.cases.push_back(costing(name, 0, 1));
-  gates.cases[0].threshold = gates.cases[1].threshold = 0.1;
-  gates.cases[3].exclusion = "it said \"don't\"";
-  gates.cases[4].threshold = 0.05;
+  for (const std::size_t i : {0, 1, 3, 4}) gates.cases[i].exclusion = "it said \"don't\"";
   const test::Scratch scratch(fs::temp_directory_path());
   scratch.write("lockstep.toml", rules_text(gates));
   const Rules rules = read_rules(scratch.path() / "lockstep.toml");

@@ -4,6 +4,7 @@
 //   COST     multiplies the part of each case that a careless harness would miss
 //   CELLS    how many items an iteration of "items" processes
 //   UNTIMED  how much work "partly_timed" does outside its clock
+//   STEPS    a file that gets a byte for each iteration of the cases that fix ten
 //   MAIN     "locale" or "filter", for what main does besides
 
 #include <benchmark/benchmark.h>
@@ -11,6 +12,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <ctime>
+#include <fstream>
 #include <locale>
 #include <string>
 #include <thread>
@@ -52,6 +54,27 @@ void makes_a_table(benchmark::State& state) {
 }
 BENCHMARK(makes_a_table<1>)->Name("first_call")->UseManualTime()->Iterations(1);
 BENCHMARK(makes_a_table<2>)->Name("first_run")->UseManualTime()->Iterations(12);
+
+/// COST multiplies its iteration `costly`, or all of them if that is -1. The first takes `first`.
+void ten_steps(benchmark::State& state, int costly, double first) {
+  int step = 0;
+  for ([[maybe_unused]] auto _ : state) {
+    state.SetIterationTime((step == 0 ? first : 0.2) *
+                           (costly == step || costly < 0 ? setting("COST", 1) : 1));
+    ++step;
+    if (const char* steps = std::getenv("STEPS")) std::ofstream(steps, std::ios::app) << '.';
+  }
+}
+BENCHMARK_CAPTURE(ten_steps, even, -1, 0.2)->UseManualTime()->Iterations(10);
+BENCHMARK_CAPTURE(ten_steps, first, 0, 0.2)->UseManualTime()->Iterations(10);
+BENCHMARK_CAPTURE(ten_steps, last, 9, 0.2)->UseManualTime()->Iterations(10);
+BENCHMARK_CAPTURE(ten_steps, cold, -1, 0.6)->UseManualTime()->Iterations(10);
+
+void needs_ten_steps(benchmark::State& state) {
+  ten_steps(state, -1, 0.2);
+  if (state.iterations() != 10) std::abort();
+}
+BENCHMARK(needs_ten_steps)->UseManualTime()->Iterations(10);
 
 void items(benchmark::State& state) {
   for ([[maybe_unused]] auto _ : state) state.SetIterationTime(1e-4 * setting("COST", 1));

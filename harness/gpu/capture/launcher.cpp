@@ -53,6 +53,21 @@ int kokkos_version(const ScratchFolder& scratch) {
   return 0;
 }
 
+/// A cubin has a section for each kernel's instructions, and one for the constants that they use.
+std::string digest_of_code(const CompiledKernel& kernel, const std::vector<fs::path>& cubins) {
+  std::string code;
+  for (const fs::path& file : cubins) {
+    if (!file.stem().string().ends_with("." + kernel.arch)) continue;
+    const MappedFile cubin(file);
+    for (const ElfSection& section : elf_sections(cubin.bytes())) {
+      if (section.name == ".text." + kernel.symbol ||
+          section.name == ".nv.constant2." + kernel.symbol)
+        code += section.content;
+    }
+  }
+  return code.empty() ? "" : digest(code);
+}
+
 CaptureRecord record_of(const Words& command, const std::string& report,
                         const ScratchFolder& scratch, const Calculator& calculator) {
   const fs::path object = value_of(command, "-o");
@@ -70,7 +85,9 @@ CaptureRecord record_of(const Words& command, const std::string& report,
     record.toolkit = sources.front().toolkit;
     record.kokkos_version = kokkos_version(scratch);
     record.kernels = parse_ptxas_report(report, sources, record.relocatable);
+    const std::vector<fs::path> cubins = scratch.files(".cubin");
     for (CompiledKernel& kernel : record.kernels) {
+      kernel.code = digest_of_code(kernel, cubins);
       kernel.symbol = demangle(kernel.symbol, scratch);
       calculator(kernel);
     }

@@ -17,8 +17,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaptureRecord, format_version, source, toolki
                                    relocatable, fault, kernels)
 
 std::string encode(const CaptureRecord& record) {
-  return nlohmann::json(record).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) +
-         "\n";
+  nlohmann::json json = record;
+  for (std::size_t i = 0; i < record.kernels.size(); ++i)
+    json["kernels"][i]["code"] = record.kernels[i].code;
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
 std::vector<CaptureRecord> decode_records(const std::string& section,
@@ -38,7 +40,10 @@ std::vector<CaptureRecord> decode_records(const std::string& section,
         throw Error(ExitCode::usage, file_name + " was built with a newer Lockstep",
                     "Use that release's lockstep command.");
       }
-      records.push_back(json.get<CaptureRecord>());
+      std::vector<CompiledKernel>& kernels =
+          records.emplace_back(json.get<CaptureRecord>()).kernels;
+      for (std::size_t i = 0; i < kernels.size(); ++i)
+        kernels[i].code = json["kernels"][i].value("code", "");
     } catch (const nlohmann::json::exception& error) {
       throw damaged(error.what());
     }

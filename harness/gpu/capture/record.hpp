@@ -32,6 +32,7 @@ struct CompiledKernel {
   int stack_bytes = 0;
   int shared_bytes = 0;
   int barriers = 0;
+  std::string code;  ///< This is a digest of its machine code. A record may lack it.
 
   int max_threads = 0;  ///< It comes from __launch_bounds__, unless ptxas ignored it.
   int min_blocks = 0;

@@ -20,6 +20,7 @@
 #include "base/text.hpp"
 #include "build/libraries.hpp"
 #include "gpu/read.hpp"
+#include "side/layouts.hpp"
 #include "side/programs/command.hpp"
 #include "side/programs/program_driver.hpp"
 #include "store/cache.hpp"
@@ -52,7 +53,7 @@ std::string filter_for(const std::vector<std::string>& patterns) {
 
 class BenchmarkLaunch : public ProgramLaunch {
  public:
-  BenchmarkLaunch(const Side& side, const ProgramRequest& request)
+  BenchmarkLaunch(const Side& side, const LaunchSpec& launch, const ProgramRequest& request)
       : is_linked_(side.kind->is_linked),
         timeout_((side.launch.options.timeout + Seconds(4 * request.min_time)) *
                  std::max<std::size_t>(1, request.names.size())) {
@@ -62,10 +63,10 @@ class BenchmarkLaunch : public ProgramLaunch {
     const fs::path folder = fs::absolute(folder_.path());
     // A time has no unit, which every release takes for seconds.
     side_ = with_benchmark_flags(
-        side.launch, {{"FILTER", filter_for(patterns)},
-                      {"MIN_TIME", fmt::format("{:f}", request.min_time)},
-                      {"REPETITIONS", std::to_string(request.repetitions)},
-                      {"OUT", folder / fmt::format("report-{}.json", rank_id_placeholder)}});
+        launch, {{"FILTER", filter_for(patterns)},
+                 {"MIN_TIME", fmt::format("{:f}", request.min_time)},
+                 {"REPETITIONS", std::to_string(request.repetitions)},
+                 {"OUT", folder / fmt::format("report-{}.json", rank_id_placeholder)}});
     side_.rank_environment[worker::Profiler::folder_variable] = folder;
     if (request.with_counts) side_.rank_environment[worker::Profiler::counts_variable] = "1";
   }
@@ -259,12 +260,16 @@ std::optional<Side> probe_benchmark_program(const LaunchSpec& side,
 }
 
 std::unique_ptr<Driver> make_benchmark_program_driver(DriverSetup setup) {
-  const Driver::Abilities abilities{.interleaves =
-                                        !setup.experiment.method.alternate &&
-                                        std::ranges::all_of(setup.sides, can_be_stopped)};
-  const auto make_launch = [](const Side& side,
+  const std::optional<LayoutCounts> layouts = layout_counts(setup.sides, setup.experiment.method);
+  const Driver::Abilities abilities{
+      .moves_data = layouts.has_value(),  // The layouts move its static data.
+      .moves_code = layouts.has_value(),
+      .interleaves =
+          !setup.experiment.method.alternate && std::ranges::all_of(setup.sides, can_be_stopped),
+      .layouts = layouts.value_or(LayoutCounts())};
+  const auto make_launch = [](const Side& side, const LaunchSpec& launch,
                               const ProgramRequest& request) -> std::unique_ptr<ProgramLaunch> {
-    return std::make_unique<BenchmarkLaunch>(side, request);
+    return std::make_unique<BenchmarkLaunch>(side, launch, request);
   };
   return std::make_unique<ProgramDriver>(std::move(setup), abilities, make_launch);
 }

@@ -33,7 +33,7 @@ CaseRun timed_case(const std::string& name, const std::string& metric, double se
 
 class CommandLaunch : public ProgramLaunch {
  public:
-  CommandLaunch(const LaunchSpec& side, Figure figure) : side_(side), figure_(figure) {
+  CommandLaunch(LaunchSpec side, Figure figure) : side_(std::move(side)), figure_(figure) {
     if (figure == Figure::kernels) kernel_times_.emplace();
   }
 
@@ -51,7 +51,7 @@ class CommandLaunch : public ProgramLaunch {
   void require_success(const Process& process) const;
   std::optional<Run> read_output(const Process& process) const;
 
-  const LaunchSpec& side_;
+  LaunchSpec side_;
   Figure figure_;
   std::optional<TempDir> kernel_times_;
   std::optional<std::map<std::string, CaseFigures>> figures_;
@@ -230,9 +230,9 @@ std::optional<Side> probe_command(const LaunchSpec& side, std::optional<Error>& 
 std::unique_ptr<Driver> make_command_driver(DriverSetup setup) {
   const Driver::Abilities abilities{.runs_cases_together = true,
                                     .interleaves = setup.sides.front().launch.options.time_slice};
-  const auto make_launch = [](const Side& side,
+  const auto make_launch = [](const Side& side, const LaunchSpec& launch,
                               const ProgramRequest& /*request*/) -> std::unique_ptr<ProgramLaunch> {
-    return std::make_unique<CommandLaunch>(side.launch, side.figure);
+    return std::make_unique<CommandLaunch>(launch, side.figure);
   };
   return std::make_unique<ProgramDriver>(std::move(setup), abilities, make_launch);
 }

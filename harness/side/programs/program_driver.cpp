@@ -9,6 +9,7 @@
 #include <numeric>
 #include "base/benchmark_names.hpp"
 #include "base/text.hpp"
+#include "side/layouts.hpp"
 #include "stats/counters.hpp"
 #include "stats/estimate.hpp"
 #include "worker/profiler.hpp"
@@ -92,8 +93,9 @@ ProgramDriver::ProgramDriver(DriverSetup setup, const Abilities& abilities, Make
       method_(std::move(setup.experiment.method)),
       make_launch_(make_launch) {}
 
-void ProgramDriver::run(std::vector<std::size_t> sides, const Placement& /*placement*/,
+void ProgramDriver::run(std::vector<std::size_t> sides, const Placement& placement,
                         const std::vector<CaseJob*>& jobs, const Proceed& proceed) {
+  placement_ = placement;
   std::vector<CaseJob*> together;
   for (CaseJob* job : jobs) {
     if (!proceed(*job)) continue;
@@ -104,6 +106,7 @@ void ProgramDriver::run(std::vector<std::size_t> sides, const Placement& /*place
     }
   }
   if (!together.empty()) run_together(sides, together);
+  placement_ = {};
 }
 
 void ProgramDriver::touch_cases(std::size_t side, const std::vector<std::string>& names,
@@ -117,6 +120,13 @@ void ProgramDriver::touch_cases(std::size_t side, const std::vector<std::string>
         !run_to_ends({side}, {{name}}, std::nullopt).at(side).run.process->ending())
       return;
   }
+}
+
+Status ProgramDriver::run_whole(std::size_t side, const std::vector<std::string>& names) {
+  const auto all = run_to_ends({side}, {names, sides_[side].min_time}, std::nullopt);
+  const auto& [launch, run] = all.at(side);
+  if (names.empty()) return run.process->ending() ? Status::measured : Status::failed;
+  return launch->figures_of(run, names.back()).repetitions.status;
 }
 
 /// A case is timed in slices once a launch alone has shown that its CPU time will do.
@@ -154,7 +164,7 @@ std::map<std::size_t, ProgramDriver::Ended> ProgramDriver::run_to_ends(
   std::map<std::size_t, Ended> all;
   std::vector<Command> commands;
   for (const std::size_t side : sides) {
-    all[side].launch = make_launch_(sides_[side], request);
+    all[side].launch = make_launch_(sides_[side], launch_at(sides_, side, placement_), request);
     commands.push_back(all[side].launch->command());
   }
   const Seconds timeout = all.begin()->second.launch->timeout();

@@ -48,7 +48,8 @@ class ProgramLaunch {
   virtual std::vector<std::string> profiles() const { return {}; }
 };
 
-using MakeLaunch = std::unique_ptr<ProgramLaunch> (*)(const Side& side,
+/// `launch` starts the side, as built or in one of its layouts.
+using MakeLaunch = std::unique_ptr<ProgramLaunch> (*)(const Side& side, const LaunchSpec& launch,
                                                       const ProgramRequest& request);
 
 /// Drives every program that knows nothing of Lockstep. It runs the sides in slices of time where
@@ -61,6 +62,7 @@ class ProgramDriver : public Driver {
            const std::vector<CaseJob*>& jobs, const Proceed& proceed) override;
   void touch_cases(std::size_t side, const std::vector<std::string>& names,
                    Clock::time_point deadline) override;
+  Status run_whole(std::size_t side, const std::vector<std::string>& names) override;
   std::optional<SecondsByCase> time_in_one_launch(const std::vector<std::string>& names) override;
 
  private:
@@ -102,6 +104,7 @@ class ProgramDriver : public Driver {
   std::vector<Side> sides_;
   Method method_;
   MakeLaunch make_launch_;
+  Placement placement_;  ///< Outside `run`, it is as built.
   std::map<std::string, Pace> paces_;
   /// In one launch of the suite, these sides of each case have shown a time that is their CPU time.
   std::map<std::string, std::set<std::size_t>> on_cpu_;

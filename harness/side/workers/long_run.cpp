@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "stats/estimate.hpp"
 
@@ -58,32 +57,13 @@ Sampled long_run_in_turns(const ActiveSides& active, const TurnPlan& plan,
   return sampled;
 }
 
-/// Gives one turn for each side, at the same time unless `sharing` is none.
 std::vector<Turn> take_long_turn(const ActiveSides& active, std::int64_t iterations,
                                  Sharing sharing, std::mt19937_64& random) {
-  constexpr double allowance = 10;
-  const std::size_t sides = active.launches.size();
-  const Seconds length{allowance * active.min_time * static_cast<double>(sides)};
-  std::vector<std::size_t> order(sides);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::shuffle(order, random);
-
   protocol::Request request;
   request.iterations = iterations;
   request.seconds = active.min_time;
   request.sharing = sharing;
-  request.slots = static_cast<int>(sides);
-  std::vector<Turn> turns(sides);
-  const auto finish = [&](std::size_t side) {
-    turns[side] = turn_in(active.launches[side]->finish_turn(length), active);
-  };
-  for (const std::size_t side : order) {
-    active.launches[side]->begin_turn(request);
-    ++request.slot;
-    if (sharing == Sharing::none) finish(side);
-  }
-  if (sharing != Sharing::none) std::ranges::for_each(order, finish);
-  return turns;
+  return take_turn_on_all(active, request, Seconds(active.min_time), random);
 }
 
 /// The iterations of a whole run. A cost that grows with them would make a straight line from the
@@ -142,6 +122,28 @@ double long_run_seconds(const ActiveSides& active, std::int64_t steps, Seconds t
     return turn.count() * static_cast<double>(active.fixed_steps) / static_cast<double>(steps);
   }
   return turn.count() < active.min_time ? protocol::min_time_overshoot * active.min_time : 0;
+}
+
+void run_as_if_alone(Launch& launch, const protocol::Reply& ready) {
+  constexpr double most_growth = 10;
+  // Opening such a case has made its whole run.
+  if (ready.fixes_iterations || ready.is_one_call || ready.min_time == 0) return;
+  const double length = protocol::min_time_overshoot * ready.min_time;
+  protocol::Request request;
+  request.seconds = ready.min_time;
+  const auto take = [&](std::int64_t steps) {
+    request.iterations = steps;
+    launch.begin_turn(request);
+    return total_of(launch.finish_turn(Seconds(most_growth * length)).turn).seconds;
+  };
+  if (!ready.counts_steps || ready.fixed_steps > 0) {
+    take((ready.fixed_steps + ready.iterations_per_step - 1) / ready.iterations_per_step);
+    return;
+  }
+  // This is how Google Benchmark comes to its number of iterations.
+  for (double steps = 1, seconds = 0; (seconds = take(std::llround(steps))) < ready.min_time;)
+    steps = std::ceil(steps *
+                      (seconds > ready.min_time / most_growth ? length / seconds : most_growth));
 }
 
 Sampled take_long_run(const ActiveSides& active, TurnPlan plan, std::mt19937_64& random) {

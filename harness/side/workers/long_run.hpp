@@ -22,4 +22,7 @@ double long_run_seconds(const ActiveSides& active, std::int64_t steps, Seconds t
 /// Runs the same steps on every side, for as long as Google Benchmark would run the case alone.
 Sampled take_long_run(const ActiveSides& active, TurnPlan plan, std::mt19937_64& random);
 
+/// Has a launch run its open case for as long as that would run alone. `ready` is how it opened.
+void run_as_if_alone(Launch& launch, const protocol::Reply& ready);
+
 }  // namespace lockstep

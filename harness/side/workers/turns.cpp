@@ -209,6 +209,29 @@ Turn turn_in(protocol::Reply reply, const ActiveSides& active) {
   return std::move(reply.turn);
 }
 
+std::vector<Turn> take_turn_on_all(const ActiveSides& active, protocol::Request request,
+                                   Seconds expected, std::mt19937_64& random) {
+  constexpr double allowance = 10;
+  const std::size_t sides = active.launches.size();
+  std::vector<std::size_t> order(sides);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, random);
+
+  request.slots = static_cast<int>(sides);
+  const bool is_shared = request.sharing != protocol::Sharing::none;
+  std::vector<Turn> turns(sides);
+  const auto finish = [&](std::size_t side) {
+    turns[side] = turn_in(active.launches[side]->finish_turn(allowance * expected * sides), active);
+  };
+  for (const std::size_t side : order) {
+    active.launches[side]->begin_turn(request);
+    ++request.slot;
+    if (!is_shared) finish(side);
+  }
+  if (is_shared) std::ranges::for_each(order, finish);
+  return turns;
+}
+
 Sampling take_turns(const ActiveSides& active, const TurnPlan& plan, const Enough& enough,
                     std::mt19937_64& random) {
   TurnScheduler scheduler(active, plan, random);

@@ -76,6 +76,10 @@ inline constexpr Seconds throttling_patience{3};
 Sampling take_turns(const ActiveSides& active, const TurnPlan& plan, const Enough& enough,
                     std::mt19937_64& random);
 
+/// Gives each side one turn of the `expected` length, all at once if the request shares the CPUs.
+std::vector<Turn> take_turn_on_all(const ActiveSides& active, protocol::Request request,
+                                   Seconds expected, std::mt19937_64& random);
+
 /// Takes about `length` of turns for each side, under the profiler.
 Sampling take_profiled_turns(const ActiveSides& active, TurnPlan plan, Seconds length,
                              std::mt19937_64& random);

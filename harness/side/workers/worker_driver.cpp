@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "side/layouts.hpp"
 
 namespace lockstep {
 namespace {
@@ -30,11 +31,10 @@ std::string describe_binding(const protocol::Hello& rank) {
 }
 
 Driver::Abilities abilities_of_workers(const DriverSetup& setup) {
-  const bool moves = !setup.experiment.method.as_built;
-  const auto count = [](const Side& side) { return static_cast<int>(side.layouts.all.size()); };
-  const auto [fewest, most] = std::ranges::minmax_element(setup.sides, {}, count);
-  if (!moves || count(*fewest) == 0) return {.moves_data = moves};
-  return {.moves_data = true, .moves_code = true, .layouts = {count(*fewest), count(*most)}};
+  const std::optional<LayoutCounts> layouts = layout_counts(setup.sides, setup.experiment.method);
+  return {.moves_data = !setup.experiment.method.as_built,
+          .moves_code = layouts.has_value(),
+          .layouts = layouts.value_or(LayoutCounts())};
 }
 
 }  // namespace
@@ -85,6 +85,30 @@ void WorkerDriver::touch_cases(std::size_t side, const std::vector<std::string>&
   } while (next < names.size());
 }
 
+Status WorkerDriver::run_whole(std::size_t side, const std::vector<std::string>& names) {
+  const Side& own = sides_.at(side);
+  Status status = Status::measured;
+  try {
+    Launch launch(own.launch, own.listen_address, own.launch.options.timeout);
+    launch.await_ranks();
+    protocol::Request opening;
+    opening.cold_cache = own.launch.options.cold_cache;
+    for (const std::string& name : names) {
+      opening.case_name = name;
+      const protocol::Reply ready = launch.open(opening);
+      status = ready.kind == protocol::Reply::Kind::ready ? Status::measured : Status::skipped;
+      if (status != Status::measured) continue;
+      run_as_if_alone(launch, ready);
+      launch.close();
+    }
+    launch.quit();
+    launch.await_end();
+  } catch (const SideFailure&) {
+    return Status::failed;
+  }
+  return status;
+}
+
 void WorkerDriver::run(std::vector<std::size_t> alive, const Placement& placement,
                        const std::vector<CaseJob*>& jobs, const Proceed& proceed) {
   if (jobs.empty()) return;
@@ -126,6 +150,12 @@ void WorkerDriver::run(std::vector<std::size_t> alive, const Placement& placemen
 void WorkerDriver::blame(const Running& running, const SideFailure& failure,
                          const std::vector<CaseJob*>& at_stake) {
   using Stage = Running::Stage;
+  if (running.is_trying_length && running.stage == Stage::opening && !failure.hung()) {
+    CaseJob& job = *at_stake.front();  // It may need all its iterations to pass its own check.
+    job.length = RunLength::whole;
+    for (auto& result : job.results) result.second = {};
+    return;
+  }
   for (const auto& [side, launch] : running.launches) {
     if (!failure.is_of(launch->group())) continue;
     SideResult result;
@@ -173,11 +203,7 @@ void WorkerDriver::start(Running& running, const std::vector<std::size_t>& alive
   gpus_.begin_round();
   const auto spawn = [&, &placement = running.placement](std::size_t side) {
     const Side& probed = sides_[side];
-    LaunchSpec launched =
-        placement.layout
-            ? laid_out(probed.launch,
-                       probed.layouts.all[placement.layout_for(side) % probed.layouts.all.size()])
-            : probed.launch;
+    LaunchSpec launched = launch_at(sides_, side, placement);
     launched.is_software_known = true;
     return std::make_unique<Launch>(launched, probed.listen_address, timeouts_.with(side));
   };

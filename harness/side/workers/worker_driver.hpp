@@ -21,6 +21,7 @@ class WorkerDriver : public Driver {
            const std::vector<CaseJob*>& jobs, const Proceed& proceed) override;
   void touch_cases(std::size_t side, const std::vector<std::string>& names,
                    Clock::time_point deadline) override;
+  Status run_whole(std::size_t side, const std::vector<std::string>& names) override;
 
   /// Says what disturbed the GPUs, and how the sides' placement differed where the user asked for
   /// that.
@@ -35,7 +36,8 @@ class WorkerDriver : public Driver {
     Launches launches{};
     Stage stage = Stage::starting;
     bool shares_cpus = false;
-    double launch_share = 0;      ///< Each case is charged these seconds of the start.
+    bool is_trying_length = false;  ///< The case that is being opened has a shortened first run.
+    double launch_share = 0;        ///< Each case is charged these seconds of the start.
     Seconds saved_by_sharing{0};  ///< The next case would take this much longer in its own launch.
 
     /// These are the sides that run the open case, and what each said when it was ready.
@@ -51,6 +53,8 @@ class WorkerDriver : public Driver {
   // These are in worker_job.cpp.
   void sample(Running& running, CaseJob& job);
   void run_earlier_cases(Running& running, const std::string& name);
+  bool tries_shortening(const Running& running, const CaseJob& job) const;
+  static bool choose_length(const Running& running, CaseJob& job);
   ActiveSides open(Running& running, CaseJob& job);
   Sampled take_job(const Running& running, const ActiveSides& active, CaseJob& job);
 

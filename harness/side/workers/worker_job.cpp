@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "model/rules.hpp"
+#include "side/workers/shortened_runs.hpp"
 #include "side/workers/worker_driver.hpp"
 #include "stats/counters.hpp"
 
@@ -94,6 +96,30 @@ Seconds timed_turn(const Sampling& sampling) {
 
 }  // namespace
 
+/// A job that tries a shortened run counts for nothing else, as it has used up the first call.
+bool WorkerDriver::tries_shortening(const Running& running, const CaseJob& job) const {
+  const auto is_on_host = [&](const auto& each) {
+    return running.launches.contains(each.first) && sides_[each.first].gpu_arch.empty();
+  };
+  return job.length == RunLength::untried && experiment_.method.may_shorten_runs &&
+         job.kind == JobKind::round && shortened_iterations(job.name) > 0 &&
+         job.results.size() > 1 && std::ranges::all_of(job.results, is_on_host);
+}
+
+/// Gives false if the trial has changed nothing, so that the job can go on.
+bool WorkerDriver::choose_length(const Running& running, CaseJob& job) {
+  std::size_t shortened = 0;
+  bool gains = false;
+  job.sharing = protocol::Sharing::one_cpu;
+  for (const auto& [side, ready] : running.active) {
+    shortened += ready.is_shortened && ready.plain_loop ? 1 : 0;
+    gains = gains || gains_from_shortening(job.name, ready);
+    job.sharing = std::min(job.sharing, ready.sharing);
+  }
+  job.length = gains && shortened == job.results.size() ? RunLength::shortened : RunLength::whole;
+  return shortened > 0 || running.active.size() < job.results.size();
+}
+
 ActiveSides WorkerDriver::open(Running& running, CaseJob& job) {
   std::vector<std::size_t> order;
   for (const auto& entry : job.results) {
@@ -111,6 +137,8 @@ ActiveSides WorkerDriver::open(Running& running, CaseJob& job) {
   opening.cold_cache = sides_.front().launch.options.cold_cache;
   opening.profiled = job.kind == JobKind::profile;
   opening.seeks_hot_loop = running.saved_by_sharing < job.worth_of_hot_loop;
+  opening.is_known_loop = job.length == RunLength::shortened;
+  if (running.is_trying_length) opening.own_iterations = shortened_iterations(job.name);
   ActiveSides active;
   active.subtracts_run_queue_delay = !running.shares_cpus;
   if (active.subtracts_run_queue_delay) active.sharing = protocol::Sharing::one_cpu;
@@ -142,6 +170,7 @@ ActiveSides WorkerDriver::open(Running& running, CaseJob& job) {
 }
 
 Sampled WorkerDriver::take_job(const Running& running, const ActiveSides& active, CaseJob& job) {
+  if (job.length == RunLength::shortened) return take_shortened_job(active, job, random_);
   if (active.is_one_call && job.kind != JobKind::profile) {
     Sampling first_calls;
     for (const auto& [side, ready] : running.active)
@@ -188,11 +217,16 @@ void WorkerDriver::sample(Running& running, CaseJob& job) {
   run_earlier_cases(running, job.name);
   job.cases_before = running.opened.size();
   running.opened.insert(job.name);
+  running.is_trying_length = tries_shortening(running, job);
   const ActiveSides active = open(running, job);
   if (!experiment_.method.run_order.empty()) running.saved_by_sharing += Clock::now() - begin;
   running.stage = Running::Stage::sampling;
-  if (job.postponed) {
+  if (job.postponed ||
+      (std::exchange(running.is_trying_length, false) && choose_length(running, job))) {
     for (Launch* launch : active.launches) launch->close();
+    if (!job.postponed) {
+      for (auto& result : job.results) result.second = {};
+    }
     return;
   }
   if (active.launches.empty()) return;

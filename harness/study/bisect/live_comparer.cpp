@@ -11,11 +11,13 @@
 #include "base/text.hpp"
 #include "explain/explain.hpp"
 #include "gpu/signature.hpp"
+#include "side/layouts.hpp"
 #include "side/selection.hpp"
 #include "stats/estimate.hpp"
 #include "stats/kernel_resources.hpp"
 #include "study/bisect/revision_sides.hpp"
 #include "study/compare_sides.hpp"
+#include "study/unchanged.hpp"
 
 namespace lockstep {
 namespace {
@@ -33,7 +35,7 @@ class LiveComparer : public search::RevisionComparer {
 
         experiment_(request.experiment),
         bisection_(bisection),
-        sides_(space, bisection),
+        sides_(space, request.experiment, bisection),
         commentary_(bisection) {}
 
   std::optional<std::string> prepare(const std::string& id) override { return sides_.prepare(id); }
@@ -66,8 +68,10 @@ class LiveComparer : public search::RevisionComparer {
     const std::vector<Side>& sides = *pair;
 
     QueryResult reading;
+    const bool is_one_build = sides[0].tree && sides[0].tree == sides[1].tree;
     const Comparison comparison =
-        compare_sides(sides[0], sides[1], experiment_, scope_of(query, sides));
+        is_one_build ? all_unchanged(query.cases, experiment_.rules)
+                     : compare_sides(sides[0], sides[1], experiment_, scope_of(query, sides));
     for (const Finding& row : comparison.cases) {
       if (!is_main_row(row, comparison)) continue;
       CaseChange& change = reading.changes.emplace_back(change_of(row, old_id, new_id));
@@ -99,9 +103,10 @@ class LiveComparer : public search::RevisionComparer {
     const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection_);
     if (!ratio) return;
     follow(change.name);
-    const std::vector<Side> pair =
+    std::vector<Side> pair =
         sides_.pair(culprit.from, culprit.to, {}).value_or(std::vector<Side>());
     if (pair.empty()) return;
+    for (Side& side : pair) side = with_layouts(std::move(side), experiment_.selection);
     culprit.old_executable = pair[0].executable;
     culprit.new_executable = pair[1].executable;
     const Seconds time = experiment_.method.time_to_explain;
@@ -138,10 +143,11 @@ void Commentary::tell_answer(const Query& query, const std::vector<CaseChange>& 
   const CaseChange& worst = changes.front();
   const std::optional<CostRatio> ratio = cost_ratio_of(worst, bisection_);
   const auto moved = std::ranges::count(changes, Verdict::slower, &CaseChange::verdict);
-  const std::string word(to_string(plain_verdict(worst.verdict, bisection_)));
+  std::string word(to_string(plain_verdict(worst.verdict, bisection_)));
+  if (ratio)
+    word = worst.reason == CaseChange::unchanged ? "is unchanged" : format_change(ratio) + " time";
   announce(fmt::format(
-      "  {} to {}: {} {}{}", short_name(query.from), short_name(query.to), worst.name,
-      ratio ? format_change(ratio) + " time" : word,
+      "  {} to {}: {} {}{}", short_name(query.from), short_name(query.to), worst.name, word,
       query.purpose == Query::Purpose::half
           ? ""
           : fmt::format("; {} of {} moved", moved,
@@ -187,6 +193,10 @@ CaseChange change_of(const Finding& row, const std::string& old_id, const std::s
   if (row.old_side.status == Status::failed) change.failed_at = old_id;
   const bool is_lost = row.new_side.status == Status::skipped && row.verdict == Verdict::failed;
   if (row.new_side.status == Status::failed || is_lost) change.failed_at = new_id;
+  if (row.is_unchanged) {
+    change.low = change.high = 0;
+    change.reason = CaseChange::unchanged;
+  }
   if (!row.ratio) return change;
   change.size = std::log(row.ratio->estimate);
   if (row.ratio->low && row.ratio->high) {

@@ -1,10 +1,13 @@
 #include "study/bisect/revision_sides.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "base/process/console.hpp"
 #include "base/text.hpp"
+#include "side/commit_tree.hpp"
 #include "side/kinds.hpp"
 #include "side/selection.hpp"
 #include "side/separation.hpp"
@@ -41,7 +44,8 @@ std::optional<std::vector<Side>> RevisionSides::pair(const std::string& from, co
 }
 
 std::string RevisionSides::identity(const std::string& id) {
-  if (!ready_[id].empty() && build_of(spec_of(id, ready_[id].front().kernels)).fresh)
+  if (!ready_[id].empty() && !ready_[id].front().is_shared &&
+      build_of(spec_of(id, ready_[id].front().kernels)).fresh)
     ready_.erase(id);
   const Ready& own = first(id);
   std::string text;
@@ -80,6 +84,12 @@ std::optional<std::string> RevisionSides::prepare(const std::string& id,
 }
 
 std::optional<std::string> RevisionSides::start(const std::string& id, const std::string& kernels) {
+  if (const Side* shared = is_end(id) ? nullptr : shared_.side_for(id)) {
+    announce(fmt::format("{} needs no build: it has changed nothing that {} uses", short_name(id),
+                         short_name(shared->tree->request().commit)));
+    ready_[id].push_back({*shared, kernels, true});
+    return "";
+  }
   const SideSpec spec = spec_of(id, kernels);
   const Build made = build_of(spec);
   bisection_.builds += made.fresh ? 1 : 0;
@@ -97,6 +107,7 @@ std::optional<std::string> RevisionSides::start(const std::string& id, const std
     add_notes(bisection_.notes, unused_option_warnings(space_.setup(id), made));
   if (id == bisection_.bad.id && kernels.empty() && bisection_.timed)
     bisection_.fingerprint = probed.fingerprint;
+  if (shares_builds_) shared_.add(probed);
   ready_[id].push_back({std::move(probed), kernels});
   const Ready* good = find(bisection_.good.id, "");
   const Ready* bad = find(bisection_.bad.id, "");

@@ -8,6 +8,7 @@
 
 #include "side/setups.hpp"
 #include "study/bisect/search_space.hpp"
+#include "study/bisect/shared_builds.hpp"
 
 namespace lockstep {
 
@@ -17,10 +18,12 @@ namespace lockstep {
 /// revision may have several sides.
 class RevisionSides {
  public:
-  RevisionSides(const SearchSpace& space, Bisection& bisection)
+  RevisionSides(const SearchSpace& space, const Experiment& experiment, Bisection& bisection)
       : space_(space),
         bisection_(bisection),
-        builds_in_parts_(can_build_in_parts(space.spec_of(bisection.good.id))) {}
+        builds_in_parts_(can_build_in_parts(space.spec_of(bisection.good.id))),
+        shares_builds_(!experiment.method.time_all),
+        shared_(bisection.good.id, bisection.bad.id, experiment.selection) {}
 
   void follow(const std::string& case_name) { followed_ = case_name; }
 
@@ -40,7 +43,8 @@ class RevisionSides {
  private:
   struct Ready {
     Side probed;
-    std::string kernels;  ///< It is empty for all.
+    std::string kernels;     ///< It is empty for all.
+    bool is_shared = false;  ///< The side is that of another commit.
   };
 
   SideSpec spec_of(const std::string& id, const std::string& kernels) const;
@@ -58,6 +62,8 @@ class RevisionSides {
 
   Bisection& bisection_;
   bool builds_in_parts_;
+  bool shares_builds_;
+  SharedBuilds shared_;
   std::string followed_;
   std::map<std::string, std::deque<Ready>> ready_;
 };

@@ -4,14 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
+
 #include <iterator>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "base/process/pattern.hpp"
 #include "base/text.hpp"
-#include "model/rules.hpp"
 
 namespace lockstep::init {
 namespace {
@@ -58,22 +57,7 @@ std::string family_of(const std::string& name) {
 
 /// Gives what the rule for a case says, or nothing if it needs none.
 std::string rule_for(const CaseCost& each) {
-  if (!each.exclusion.empty()) return "reason = " + toml_text(each.exclusion);
-  return each.threshold == own_threshold(each.name, {})
-             ? ""
-             : fmt::format("value = '{:g}%'", 100 * each.threshold);
-}
-
-/// Gives each that has a case to gate, with the seconds that those should take.
-std::map<std::string, double> gated_targets(const Gates& gates) {
-  const auto count =
-      static_cast<std::size_t>(std::ranges::count(gates.cases, "", &CaseCost::exclusion));
-  std::map<std::string, double> targets;
-  for (const CaseCost& each : gates.cases) {
-    if (each.exclusion.empty())
-      targets[each.target] += each.seconds_to_clear(each.threshold, count);
-  }
-  return targets;
+  return each.exclusion.empty() ? "" : "reason = " + toml_text(each.exclusion);
 }
 
 /// A family whose cases all have one rule gets one pattern.
@@ -109,9 +93,8 @@ std::string option_words(const Gates& gates) {
 }  // namespace
 
 std::string rules_text(const Gates& gates) {
-  std::map<std::string, std::vector<std::string>, std::greater<>>
-      lists;  // They go by rule, thresholds first.
-  const std::map<std::string, double> targets = gated_targets(gates);
+  std::map<std::string, std::vector<std::string>> lists;  // They go by rule.
+  const std::map<std::string, double> targets = forecast_for(gates.cases).by_target;
   for (const auto& target : targets) {
     for (const auto& [rule, patterns] : patterns_by_rule(gates, target.first)) {
       for (const std::string& pattern : patterns) {
@@ -130,9 +113,7 @@ std::string rules_text(const Gates& gates) {
       "matches holds.\n"
       "# Any other case has the usual threshold, which for most is 2%.\n";
   for (const auto& [rule, patterns] : lists) {
-    text += fmt::format("\n[[{}]]\n{}\ncases = {}\n",
-                        rule.starts_with("reason") ? "exclude" : "threshold", rule,
-                        any_of_patterns(patterns));
+    text += fmt::format("\n[[exclude]]\n{}\ncases = {}\n", rule, any_of_patterns(patterns));
   }
   return text;
 }
@@ -163,11 +144,11 @@ set(LOCKSTEP_AGAINST {} CACHE STRING "The branch that the performance gates comp
   for (const std::string& flag : gates.flags)
     more += (&flag == &gates.flags.front() ? " ARGS " : " ") + cmake_word(flag);
 
-  const std::map<std::string, double> targets = gated_targets(gates);
-  double whole = 0;
-  for (const auto& target : targets) whole += target.second;
+  const Forecast forecast = forecast_for(gates.cases);
+  const std::map<std::string, double>& targets = forecast.by_target;
+  const double whole = std::max(forecast.seconds, 1.0);
   // The spare time is shared equally, since a noisy day may strike any gate, however cheap.
-  const double planned = std::min(whole, gates.seconds);
+  const double planned = std::min(forecast.seconds, gates.seconds);
   for (const auto& [name, seconds] : targets) {
     const double budget =
         planned * seconds / whole + (gates.seconds - planned) / static_cast<double>(targets.size());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,22 +13,26 @@ namespace lockstep::init {
 struct CaseCost {
   std::string target;
   std::string name;
-  std::string exclusion{};  ///< This says why it is left out, or nothing if it is gated.
-  double noise = 0;         ///< This is the sd of a round's log ratio.
-  double round_seconds = 0;
+  std::string exclusion{};   ///< This says why it cannot be gated, or nothing if it can.
+  double noise = 0;          ///< This is the sd of a round's log ratio.
+  double round_seconds = 0;  ///< It is 0 if the trial had no time for the case.
   double long_run_noise = 0;
   double long_run_seconds = 0;  ///< It is 0 if it needs none.
   double threshold = 0;
 
-  /// Gives the time to clear unchanged code at that threshold, as one of so many cases. It is
-  /// infinite if no time would do.
-  double seconds_to_clear(double at_threshold, std::size_t cases) const;
+  /// Gives the time to clear a harmless change to it, as one of so many cases. It gives nothing if
+  /// no time would do.
+  std::optional<double> seconds_to_clear(std::size_t cases) const;
 };
 
-inline constexpr const char* too_costly = "too costly for the gate's time";
+/// This says what the gates would take for a harmless commit that changes every case.
+struct Forecast {
+  std::map<std::string, double> by_target;  ///< These are the seconds of each that has a gate.
+  double seconds = 0;
+  std::size_t untried = 0;    ///< These are taken to cost what the others do.
+  std::size_t too_noisy = 0;  ///< These are counted with the time to get below their ceilings.
+};
 
-/// Leaves out the costliest cases until the rest could be cleared in `seconds` at some threshold,
-/// and then raises thresholds until they can.
-void fit_into(std::vector<CaseCost>& cases, double seconds);
+Forecast forecast_for(const std::vector<CaseCost>& cases);
 
 }  // namespace lockstep::init

@@ -82,11 +82,8 @@ void add_costs(const Side& program, const Experiment& experiment, double seconds
     cost.threshold = experiment.rules.threshold_for(run.name, run.series.workload);
     cost.round_seconds = 2 * run.schedule.round_seconds;
     cost.long_run_seconds = run.schedule.needs_long_run ? 2 * run.schedule.long_run_seconds : 0;
-    if (run.series.status == Status::absent) {
-      cost.exclusion = "the trial had no time for it";
-    } else if (!run.is_measured()) {
+    if (run.series.status > Status::measured)
       cost.exclusion = "it did not run: " + first_clause(run.series.reason);
-    }
   }
 }
 
@@ -97,7 +94,8 @@ void add_noise(const Side& program, const Experiment& experiment, double seconds
   std::map<std::string, CaseCost*> own;
   std::vector<std::string> names;
   for (CaseCost& each : cases) {
-    if (each.target != program.launch.name || !each.exclusion.empty()) continue;
+    if (each.target != program.launch.name || !each.exclusion.empty() || each.round_seconds == 0)
+      continue;
     own[each.name] = &each;
     names.push_back(each.name);
   }
@@ -108,7 +106,8 @@ void add_noise(const Side& program, const Experiment& experiment, double seconds
       return NextJob{JobKind::long_run};
     return rounds_of(series) < enough_rounds ? std::optional(NextJob()) : std::nullopt;
   };
-  const std::vector<Run> runs = measure({program, program}, names, experiment, {need, {seconds}});
+  const std::vector<Run> runs =
+      measure({program, program}, names, experiment, {need, {seconds, 0, false}});
   for (std::size_t i = 0; i < names.size(); ++i) {
     CaseCost& cost = *own.at(names[i]);
     const CaseRun& after = runs[1].cases[i];
@@ -116,7 +115,7 @@ void add_noise(const Side& program, const Experiment& experiment, double seconds
         stats::log_ratios(runs[0].cases[i].series.rounds, after.series.rounds);
     if (ratios.size() < fewest_rounds || !after.is_measured() || !runs[0].cases[i].is_measured()) {
       const std::string reason = first_clause(after.series.reason + runs[0].cases[i].series.reason);
-      cost.exclusion = reason.empty() ? too_costly : "it did not run: " + reason;
+      if (!reason.empty()) cost.exclusion = "it did not run: " + reason;
       continue;
     }
     cost.noise = stats::trimmed_mean(ratios).scatter(ratios.size());
@@ -197,19 +196,12 @@ std::vector<CaseCost> try_cases(const std::vector<Side>& programs, const Experim
     const double left = std::max(0.0, seconds - Seconds(Clock::now() - start).count());
     add_costs(programs[i], experiment, left / static_cast<double>(programs.size() - i), cases);
   }
-  fit_into(cases, seconds);  // It plans as if there were no noise.
-
-  std::map<std::string, double> shares;
-  double whole = 0;
-  for (const CaseCost& each : cases) {
-    const double cost = each.exclusion.empty() ? each.seconds_to_clear(each.threshold, 1) : 0;
-    shares[each.target] += cost;
-    whole += cost;
-  }
+  const Forecast without_noise = forecast_for(cases);
   for (const Side& program : programs) {
-    if (shares[program.launch.name] == 0) continue;
+    const auto own = without_noise.by_target.find(program.launch.name);
+    if (own == without_noise.by_target.end() || own->second == 0) continue;
     announce("comparing " + program.launch.name + " with itself");
-    add_noise(program, experiment, 2 * seconds * shares[program.launch.name] / whole, cases);
+    add_noise(program, experiment, 2 * seconds * own->second / without_noise.seconds, cases);
   }
   return cases;
 }

@@ -47,8 +47,8 @@ class TrialPrograms {
   std::vector<Side> programs_;
 };
 
-/// Finds what each case of the programs costs, and compares as many as fit into `seconds` with
-/// themselves, for their noise. A side's name is its target's.
+/// Finds what the programs' cases cost, for as many as `seconds` allow. It then takes twice that
+/// long to compare them with themselves, for their noise. A side's name is its target's.
 std::vector<CaseCost> try_cases(const std::vector<Side>& programs, const Experiment& experiment,
                                 double seconds);
 

@@ -63,18 +63,20 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, protocol, rank, ranks, threads, host, 
                                    has_fabric, min_time, backend, executable, hardware, software,
                                    library_paths, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, kind, case_name, first_cpu, cold_cache,
-                                                data_offset, profiled, seeks_hot_loop, iterations,
-                                                warm_up, rewind, seconds, sharing, slot, slots,
-                                                settings, list_tunables, parent, children,
-                                                cpu_offset, counts_for_host)
+                                                data_offset, profiled, seeks_hot_loop,
+                                                is_known_loop, own_iterations, iterations, warm_up,
+                                                rewind, seconds, sharing, slot, slots, settings,
+                                                list_tunables, parent, children, cpu_offset,
+                                                counts_for_host)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RankReport, rank, gpu_processes, seconds,
                                                 peak_bytes, adapters, profile, counted_steps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reply, kind, reason, rank, ranks, reports, stack,
                                                 workload, replay_steps, iterations_per_step,
                                                 plain_loop, counts_steps, min_time, fixed_steps,
-                                                fixes_iterations, is_one_call, background, hot_loop,
-                                                seeks_hot_loop, sharing, turn, throttling, settings,
-                                                tunables, invitation, executable_digest)
+                                                fixes_iterations, is_one_call, is_shortened,
+                                                background, hot_loop, seeks_hot_loop, sharing, turn,
+                                                throttling, settings, tunables, invitation,
+                                                executable_digest)
 
 template <class Message>
 std::string encode(const Message& message) {

@@ -89,6 +89,9 @@ struct Request {
   int data_offset = -1;     ///< The set-up's heap begins at this place in a page, unless it is -1.
   bool profiled = false;    ///< It is set also for each turn that is to be in the profile.
   bool seeks_hot_loop = false;
+  bool is_known_loop = false;  ///< It is a plain loop that works, so it needs no first run.
+  /// If it is not 0, a benchmark that fixes its Iterations has so many in this first run or turn.
+  std::int64_t own_iterations = 0;
 
   // These fields go with `turn`.
   std::int64_t iterations = 0;
@@ -145,12 +148,13 @@ struct Reply {
   std::int64_t fixed_steps = 0;   ///< In place of that, if the case says.
   bool fixes_iterations = false;  ///< Alone, the plain loop makes only its first run.
   bool is_one_call = false;       ///< The case has Iterations(1), so its first call is its figure.
+  bool is_shortened = false;      ///< The first run has obeyed Request::own_iterations.
   // These fields go with `closed`.
   double background = 0;  ///< Cores used between its turns, for each thread of its team.
   HotLoop hot_loop{};     ///< Rank 0 gives it, if it was sought.
   // These fields go with `sampled`.
   bool seeks_hot_loop = false;      ///< It needs more turns for that.
-  Sharing sharing = Sharing::none;  ///< This says what this turn would have allowed.
+  Sharing sharing = Sharing::none;  ///< This says what this turn or first run would have allowed.
   /// It counts steps. When ready, it is the case's first run; when closed, that of
   /// lockstep::measure.
   Turn turn{};

@@ -20,6 +20,7 @@ class Lockstep(CMakePackage):
     depends_on("git", type="run")
     depends_on("benchmark@1.7:1.9")
     depends_on("boost@1.74:+math")
+    depends_on("capstone@4:5")
     depends_on("cli11@2.1:")
     depends_on("fmt@9:")
     depends_on("nlohmann-json@3.11:")
@@ -29,7 +30,14 @@ class Lockstep(CMakePackage):
     depends_on("kokkos@4:", when="+kernels")
     depends_on("mpi", when="+mpi")
 
-    # Spack has no package for it.
+    # Spack has no package for these.
+    resource(
+        name="zydis",
+        git="https://github.com/zyantific/zydis.git",
+        commit="569320ad3c4856da13b9dbf1f0d9e20bda63870e",
+        submodules=True,
+        placement="zydis",
+    )
     resource(
         name="libcsv",
         url="https://downloads.sourceforge.net/project/libcsv/libcsv/libcsv-3.0.3/libcsv-3.0.3.tar.gz",
@@ -40,6 +48,7 @@ class Lockstep(CMakePackage):
     def cmake_args(self) -> list[str]:
         return [
             self.define("FETCHCONTENT_SOURCE_DIR_LIBCSV", f"{self.stage.source_path}/libcsv"),
+            self.define("FETCHCONTENT_SOURCE_DIR_ZYDIS", f"{self.stage.source_path}/zydis"),
             self.define("LOCKSTEP_BUILD_TESTS", False),
             self.define("LOCKSTEP_KOKKOS", "installed"),
             self.define_from_variant("LOCKSTEP_BUILD_KERNELS", "kernels"),

@@ -1,0 +1,290 @@
+#include "side/footprints/footprints.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/elf.hpp"
+#include "base/process/console.hpp"
+#include "side/footprints/shared_state.hpp"
+#include "store/footprint_cache.hpp"
+#include "store/locks.hpp"
+
+namespace lockstep::footprints {
+namespace {
+
+/// This holds what can change a case's path through its code, and is no fact of a footprint.
+std::string key_of(const Side& side, Program& program) {
+  const LaunchSpec& launch = side.launch;
+  std::string key =
+      fmt::format("{}\n{}\n{}\n{}\n{} {}\n", side.executable.filename().string(),
+                  join(launch.launcher, " "), join(launch.options.arguments, " "),
+                  describe(side.fingerprint.shape), side.min_time, launch.options.cold_cache);
+  for (const auto& [name, value] : side.fingerprint.hardware) key += value + "\n";
+  for (const auto& [name, value] : side.fingerprint.software) {
+    if (name.starts_with("env.") && !name.ends_with("PATH")) key += name + "=" += value + "\n";
+  }
+  for (const auto& [name, image] : program.images()) key += name + "\n";
+  return program.folders().masked(key);
+}
+
+/// Follows the references of what was entered, to all the data that it may have read.
+class Closure {
+ public:
+  using Kind = Fact::Kind;
+
+  explicit Closure(Program& program) : program_(program) {}
+
+  void add(Program::Located located, bool is_certain = true) {
+    open_.emplace_back(located, is_certain);
+  }
+
+  void add_data(const std::vector<Program::Located>& parts) {
+    for (const Program::Located& each : parts) {
+      if (!each.part->is_function) add(each);
+    }
+  }
+
+  /// Adds what no function's entry shows.
+  void add_loading() {
+    facts_.push_back({Kind::libraries, "", "", ""});
+    std::set<fs::path> others = program_.linked_files();
+    for (auto& [name, image] : program_.images()) {
+      others.erase(image.file().path());
+      facts_.push_back({Kind::header, name, "", ""});
+      follow(name, image.header(), true);
+      for (const binary::Part* part : image.run_by_loader()) add({&name, part});
+      for (const binary::Part* part : image.unreferenced_data()) add({&name, part}, false);
+      for (const std::string& run : image.leftovers())
+        facts_.push_back({Kind::leftover, name, run, ""});
+    }
+    for (const fs::path& library : others) add_data(program_.exports_used_by(library));
+  }
+
+  std::vector<Fact> facts(bool with_spacing) && {
+    std::map<std::string, std::set<std::string>> variables;
+    while (!open_.empty()) {
+      const auto [next, is_needed] = open_.back();
+      open_.pop_back();
+      if (seen_.contains({next, true}) || !seen_.insert({next, is_needed}).second) continue;
+      const Kind sure_kind = next.part->is_function ? Kind::function : Kind::data;
+      facts_.push_back(
+          {is_needed ? sure_kind : Kind::reachable_data, *next.image, next.part->name, ""});
+      follow(*next.image, program_.contents_of(next), is_needed);
+      if (is_needed && next.part->is_variable) variables[*next.image].insert(next.part->name);
+    }
+    for (const auto& [image, names] : variables) {
+      if (with_spacing)
+        facts_.push_back({Kind::spacing, image, join({names.begin(), names.end()}, "\n"), ""});
+    }
+    return std::move(facts_);
+  }
+
+ private:
+  void follow(const std::string& image, const binary::Contents& contents, bool is_needed) {
+    for (const binary::Part* part : contents.needs) open_.push_back({{&image, part}, is_needed});
+    if (!is_needed) return;
+    for (const binary::Part* part : contents.nearby) open_.push_back({{&image, part}, false});
+    for (const std::string& symbol : contents.symbols) {
+      if (!symbols_.insert(symbol).second) continue;
+      facts_.push_back({Kind::symbol, "", symbol, ""});
+      for (const Program::Located& each : program_.exported_as(symbol)) {
+        if (!each.part->is_function) open_.emplace_back(each, true);
+      }
+    }
+  }
+
+  Program& program_;
+  std::vector<std::pair<Program::Located, bool>> open_;
+  std::set<std::pair<Program::Located, bool>> seen_;
+  std::set<std::string> symbols_;
+  std::vector<Fact> facts_;
+};
+
+}  // namespace
+
+std::string obstacle_of(const Side& side) {
+  const std::string& name = side.launch.name;
+  std::error_code elsewhere;
+
+  if (!fs::equivalent(side.launch.worker, side.executable, elsewhere) || !is_elf(side.executable))
+    return name + " is a script that starts the real program";
+  if (!binary::can_decode(side.executable))
+    return name + " is for a processor whose instructions Lockstep cannot read";
+  if (!has_elf_section(side.executable, ".symtab")) return name + " is stripped of its symbols";
+  if (!has_elf_section(side.executable, ".interp")) return name + " is linked statically";
+  return "";
+}
+
+SideFootprints::SideFootprints(const Side& side)
+    : side_(side), program_(side), key_(key_of(side, program_)) {
+  side_.footprints.reset();  // Or it would own itself.
+  const auto suits = [&](const FootprintSet& set) {
+    return std::ranges::all_of(set.start_up,
+                               [&](auto id) { return program_.is_true(set.facts[id]); });
+  };
+  set_ = find_footprints(key_, suits).value_or(FootprintSet());
+  truths_.resize(set_.facts.size());
+  for (std::uint32_t id = 0; id < set_.facts.size(); ++id) ids_[set_.facts[id]] = id;
+  for (std::size_t i = 0; i < set_.cases.size(); ++i) by_name_.emplace(set_.cases[i].name, i);
+}
+
+std::optional<Trace> SideFootprints::trace(const std::vector<std::string>& names) {
+  if (!obstacle_.empty()) return std::nullopt;
+  if (!tracer_) tracer_.emplace(side_, program_);
+  Trace trace = tracer_->trace(names);
+  if (trace.obstacle.empty()) return trace;
+  // A case that crashes may take a rank with it before that has started.
+  if (names.empty() || trace.status == Status::measured) obstacle_ = trace.obstacle;
+  return std::nullopt;
+}
+
+std::uint32_t SideFootprints::id_of(Fact fact) {
+  fact.digest = program_.digest_of(fact);
+  const auto [known, is_new] = ids_.try_emplace(fact, set_.facts.size());
+  if (is_new) set_.facts.push_back(std::move(fact));
+  truths_.resize(set_.facts.size());
+  truths_[known->second] = true;
+  return known->second;
+}
+
+FactIds SideFootprints::facts_of(const Trace& trace, bool is_start_up) {
+  Closure closure(program_);
+  if (is_start_up) closure.add_loading();
+  for (const Program::Located& function : trace.entered) {
+    if (is_start_up || !started_.contains(function)) closure.add(function);
+  }
+  std::set<std::uint32_t> ids;
+  for (const Fact& call : trace.calls) {
+    const auto [known, is_new] = ids_of_calls_.try_emplace(call);
+    if (is_new) known->second = id_of(call);
+    ids.insert(known->second);
+    if (call.kind == Fact::Kind::loaded && std::ranges::count(set_.start_up, known->second) == 0)
+      closure.add_data(program_.exports_used_by(program_.folders().path_of(call.name)));
+  }
+  for (Fact& fact : std::move(closure).facts(!is_start_up)) ids.insert(id_of(std::move(fact)));
+  FactIds own;
+  std::ranges::set_difference(ids, set_.start_up, std::back_inserter(own));
+  return own;
+}
+
+const FactIds& SideFootprints::start_up() {
+  if (set_.start_up.empty()) {
+    show_status("tracing the start-up of " + side_.launch.name);
+    if (const std::optional<Trace> start = trace({})) {
+      set_.start_up = facts_of(*start, true);
+      save_footprints(key_, set_);
+    }
+  }
+  return set_.start_up;
+}
+
+bool SideFootprints::are_true(const FactIds& ids) {
+  return std::ranges::all_of(ids, [&](std::uint32_t id) {
+    if (!truths_[id]) truths_[id] = program_.is_true(set_.facts[id]);
+    return *truths_[id];
+  });
+}
+
+const Footprint* SideFootprints::find(const std::string& name) {
+  const auto [first, end] = by_name_.equal_range(name);
+  for (const auto& [own_name, place] : std::ranges::subrange(first, end) | std::views::reverse) {
+    if (are_true(set_.cases[place].facts)) return &set_.cases[place];
+  }
+  return nullptr;
+}
+
+void SideFootprints::take_one(const std::string& name, const std::vector<std::string>& after) {
+  std::vector<std::string> names = after;
+  names.push_back(name);
+  const std::optional<Trace> run = trace(names);
+  Footprint footprint{name, run ? facts_of(*run, false) : FactIds(), after};
+  if (const Footprint* alone = find(name)) {
+    FactIds both;
+    std::ranges::set_union(footprint.facts, alone->facts, std::back_inserter(both));
+    footprint.facts = both;
+  }
+  by_name_.erase(name);
+  if (!run || run->status != Status::measured) {
+    of_cases_not_run_[name] = footprint;
+    return;
+  }
+  by_name_.emplace(name, set_.cases.size());
+  set_.cases.push_back(std::move(footprint));
+}
+
+void SideFootprints::take(const std::vector<std::string>& names) {
+  constexpr Seconds between_saves{30};
+  if (start_up().empty()) return;
+  for (const std::uint32_t id : set_.start_up) {
+    if (fact(id).kind == Fact::Kind::function) started_.insert(program_.part_of(fact(id)));
+  }
+  const auto lacks_one = [&](const std::string& name) {
+    return find(name) == nullptr && !of_cases_not_run_.contains(name);
+  };
+  const auto lacking = std::ranges::count_if(names, lacks_one);
+  // These launches would disturb another run's measurement as much as a build does.
+  const auto host = lacking > 0 ? reserve_host_for(HostUse::measuring) : nullptr;
+  const std::size_t known = set_.cases.size();
+  Clock::time_point next_save = from_now(between_saves);
+  SharedState state(program_);
+  int taken = 0;
+  for (const std::string& name : names) {
+    if (lacks_one(name)) {
+      show_status(fmt::format("tracing case {} of {} of {}, once: {}", ++taken, lacking,
+                              side_.launch.name, name));
+      take_one(name, {});
+    }
+    const Footprint* own = find(name);
+    if (own == nullptr) own = &of_cases_not_run_.at(name);
+    const std::vector<std::string>& before = before_[name] =
+        state.add_case(name, functions_in(own->facts, program_));
+    const auto is_covered = [&](const std::string& each) {
+      return std::ranges::count(own->after, each) > 0;
+    };
+    if (!std::ranges::all_of(before, is_covered)) take_one(name, before);
+    if (Clock::now() < next_save) continue;
+    save_footprints(key_, set_);
+    next_save = from_now(between_saves);
+  }
+  if (set_.cases.size() > known) save_footprints(key_, set_);
+}
+
+std::vector<Program::Located> SideFootprints::functions_in(const FactIds& ids,
+                                                           Program& program) const {
+  std::vector<Program::Located> functions;
+  for (const std::uint32_t id : ids) {
+    if (fact(id).kind != Fact::Kind::function) continue;
+    if (const Program::Located each = program.part_of(fact(id)); each.part != nullptr)
+      functions.push_back(each);
+  }
+  return functions;
+}
+
+void SideFootprints::add_files(const std::vector<const Footprint*>& cases, UsedFiles& used) {
+  std::set<std::uint32_t> ids(set_.start_up.begin(), set_.start_up.end());
+  for (const Footprint* each : cases) ids.insert(each->facts.begin(), each->facts.end());
+  for (const fs::path& file : program_.linked_files()) {
+    if (used.read.insert(file).second) used.run.insert(file);
+  }
+  for (const std::uint32_t id : ids) {
+    using enum Fact::Kind;
+    const Fact::Kind kind = fact(id).kind;
+    if (kind != input && kind != loaded && kind != output) continue;
+    const fs::path file = fs::weakly_canonical(program_.folders().path_of(fact(id).name));
+    const bool is_new = (kind == output ? used.written : used.read).insert(file).second;
+    if (kind == loaded && is_new) used.run.insert(file);
+    if (kind == input) used.run.erase(file);
+  }
+  for (const fs::path& file : used.written) used.read.erase(file);
+}
+
+SideFootprints* footprints_of(const Side& side) {
+  if (!side.footprints) return nullptr;
+  std::shared_ptr<SideFootprints>& own = *side.footprints;
+  if (!own && obstacle_of(side).empty()) own = std::make_shared<SideFootprints>(side);
+  return own.get();
+}
+
+}  // namespace lockstep::footprints

@@ -1,0 +1,144 @@
+#include "side/footprints/tracer.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "side/kinds.hpp"
+#include "side/preload/footprint_log.hpp"
+
+namespace lockstep::footprints {
+namespace {
+
+/// Launchers and Lockstep give each job other values of these, which choose no work.
+bool is_set_for_each_job(std::string_view variable) {
+  constexpr std::array prefixes = {"LOCKSTEP_FILE_", "LOCKSTEP_CACHE", "SLURM_", "PMI",
+                                   "FLUX_",          "PBS_",           "LSB_",   "PALS_",
+                                   "SSH_",           "HOSTNAME"};
+  return std::ranges::any_of(prefixes,
+                             [&](const char* each) { return variable.starts_with(each); });
+}
+
+}  // namespace
+
+Tracer::Tracer(Side side, Program& program) : side_(std::move(side)), program_(program) {
+  for (const auto& [name, image] : program.images()) {
+    std::string plan = image.file().path();
+    plan.resize(footprint_log::path_size);
+    std::vector<Program::Located> functions;
+    for (const binary::Part& part : image.file().parts()) {
+      if (!part.is_function) continue;
+      functions.push_back({&name, &part});
+      plan.append(reinterpret_cast<const char*>(&part.range.begin), sizeof part.range.begin);
+    }
+    if (functions.empty()) continue;
+    write_file(plan_.path() / std::to_string(functions_.size()), plan);
+    functions_.push_back(std::move(functions));
+  }
+}
+
+Trace Tracer::trace(const std::vector<std::string>& names) {
+  const TempDir log("drafts", TempDir::IfUnwritable::use_system_folder);
+  FileTrace files;
+  files.follow_calls();
+  Side side = side_;
+  side.launch.is_software_known = true;
+  Environment& settings = side.launch.rank_environment = files.settings(side.launch.environment);
+
+  settings[footprint_log::plan_variable] = plan_.path();
+  settings[footprint_log::log_variable] = log.path();
+
+  Trace trace{driver_for({{std::move(side)}})->run_whole(0, names)};
+  read_functions(log.path(), trace);
+  trace.calls = read_calls(files);
+  return trace;
+}
+
+void Tracer::read_functions(const fs::path& log, Trace& trace) const {
+  std::vector<std::size_t> processes(functions_.size());
+  for (const fs::path& file : folder_entries(log)) {
+    const std::size_t image = std::stoul(file.filename());
+    const std::string entered = read_file(file).value_or("");
+    if (entered.size() != functions_.at(image).size()) continue;
+    ++processes[image];
+    for (std::size_t i = 0; i < entered.size(); ++i) {
+      if (entered[i] != 0) trace.entered.insert(functions_[image][i]);
+    }
+  }
+  for (std::size_t image = 0; image < functions_.size(); ++image) {
+    const std::string& name = *functions_[image].front().image;
+    // Had an image been initialised before the tracer, its initialisers would be missing.
+    const binary::Parts initialisers = program_.images().at(name).initialisers();
+    const bool has_all = std::ranges::all_of(initialisers, [&](const binary::Part* part) {
+      return trace.entered.contains({&name, part});
+    });
+    if (has_all && processes[image] >= std::max<std::size_t>(side_.hosts.size(), 1)) continue;
+    trace.obstacle = (name.empty() ? side_.launch.name : name) + " could not be traced" +
+                     (side_.hosts.size() > 1 ? " on every rank" : "");
+  }
+}
+
+/// MPI and Google Benchmark leave files under new names in each launch.
+bool Tracer::is_worth_noting(const fs::path& path) const {
+  std::error_code absent;
+  const fs::path real = fs::weakly_canonical(path, absent);
+  const auto is_in = [&](const fs::path& folder) {
+    return real == folder || is_inside(real, folder);
+  };
+  if (!can_be_an_input(real) || is_in(fs::weakly_canonical(cache_folder() / "drafts")))
+    return false;
+  const bool is_temporary =
+      is_in("/tmp") || is_in("/dev/shm") || is_in(fs::temp_directory_path(absent));
+  return !is_temporary || program_.folders().holds(real) || fs::is_regular_file(real, absent);
+}
+
+std::vector<Fact> Tracer::read_calls(const FileTrace& files) const {
+  const UsedFiles used = files.files();
+  using file_trace::Call;
+  using Kind = Fact::Kind;
+  std::set<Fact> facts;
+  std::set<fs::path> unnamed = used.read;
+  for (const fs::path& file : program_.linked_files()) unnamed.erase(file);
+  std::set<fs::path> replaced;
+  const auto add = [&](const std::string& path, Kind kind) {
+    std::error_code absent;
+    const fs::path real = fs::weakly_canonical(path, absent);
+    // What a launch has written before it reads it is no input.
+    if (kind == Kind::sought && replaced.contains(real)) return;
+    if (kind == Kind::sought && used.read.contains(real)) {
+      kind = used.run.contains(real) ? Kind::loaded : Kind::input;
+      unnamed.erase(real);
+    }
+    if (is_worth_noting(path)) facts.insert({kind, "", program_.folders().name_of(path), ""});
+  };
+  for (const auto& process : files.calls()) {
+    replaced.clear();
+    for (const auto& [call, text] : process) {
+      std::error_code absent;
+      switch (call) {
+        case Call::seek:
+          add(text, Kind::sought);
+          break;
+        case Call::replace:
+          replaced.insert(fs::weakly_canonical(text, absent));
+          break;
+        case Call::append:
+          break;
+        case Call::list:
+          add(text, Kind::listed);
+          break;
+        case Call::load:
+          for (const fs::path& folder : program_.search_path()) add(folder / text, Kind::sought);
+          break;
+        case Call::variable:
+          if (!is_set_for_each_job(text)) facts.insert({Kind::variable, "", text, ""});
+          break;
+      }
+    }
+  }
+  replaced.clear();
+  for (const fs::path& file : std::set(unnamed)) add(file, Kind::sought);
+  for (const fs::path& file : used.written) add(file, Kind::output);
+  return {facts.begin(), facts.end()};
+}
+
+}  // namespace lockstep::footprints
