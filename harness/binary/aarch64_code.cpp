@@ -82,7 +82,8 @@ std::vector<bool> padding_among(const std::vector<Instruction>& all, Address sta
     std::size_t next = first;
     while (all[next].kind == Kind::nop) ++next;
     const Address aligned = (start + next * instruction_size) | most_alignment;
-    const bool aligns = (next - first) * instruction_size < (aligned & -aligned);
+    // A nop at the very start is there for a landing pad, wherever the function lies.
+    const bool aligns = first > 0 && (next - first) * instruction_size < (aligned & -aligned);
     for (; first < next; ++first) is_padding[first] = aligns;
   }
   return is_padding;

@@ -62,8 +62,8 @@ class Decoder {
     int short_nops = 0;
     for (; read_at(end) && is_nop(); end += instruction_.length)
       short_nops += instruction_.length < long_nop ? 1 : 0;
-    return {end, (start_ + end) % least_alignment == 0 && end - begin < most_alignment &&
-                     short_nops <= 2};
+    // The function's own place does not count, or the answer would change as it moves.
+    return {end, end % least_alignment == 0 && end - begin < most_alignment && short_nops <= 2};
   }
 
   void add_instruction(std::size_t at) {
