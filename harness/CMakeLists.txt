@@ -91,19 +91,22 @@ if(NOT LOCKSTEP_BUILD_COMMAND OR compiler_is_hipcc)
   return()
 endif()
 
-# What Kokkos loads into a program, and what is preloaded to see which files one uses, or to profile it.
+# What Kokkos loads into a program, and what is preloaded to see which files one uses, to shift its heap,
+# or to profile it.
 add_library(lockstep-kernel-timer MODULE side/preload/kernel_timer.cpp)
 add_library(lockstep-file-trace MODULE build/preload/file_tracer.cpp)
 add_library(lockstep-footprint MODULE side/preload/call_tracer.cpp side/preload/function_tracer.cpp)
+add_library(lockstep-heap-shift MODULE side/preload/heap_shift.cpp)
 add_library(lockstep-profiler MODULE)
 lockstep_add_folders(lockstep-profiler explain/preload)
-foreach(library lockstep-kernel-timer lockstep-file-trace lockstep-footprint lockstep-profiler)
+foreach(library lockstep-kernel-timer lockstep-file-trace lockstep-footprint lockstep-heap-shift
+    lockstep-profiler)
   target_compile_features(${library} PRIVATE cxx_std_20)
   target_include_directories(${library} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   set_target_properties(${library} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()
-foreach(library lockstep-file-trace lockstep-footprint)
+foreach(library lockstep-file-trace lockstep-footprint lockstep-heap-shift)
   target_compile_options(${library} PRIVATE -fno-exceptions -fno-lto -fno-sanitize=all)
   target_link_options(${library} PRIVATE -fno-sanitize=all LINKER:--as-needed)
   target_link_libraries(${library} PRIVATE ${CMAKE_DL_LIBS})
@@ -175,7 +178,7 @@ target_include_directories(lockstep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lockstep PRIVATE lockstep_cli)
 # With all that cmake --install needs.
 add_dependencies(lockstep lockstep-layers lockstep-file-trace lockstep-footprint lockstep-kernel-timer
-  lockstep-profiler lockstep_main)
+  lockstep-heap-shift lockstep-profiler lockstep_main)
 if(TARGET benchmark_main AND LOCKSTEP_INSTALL)
   add_dependencies(lockstep benchmark_main)
 endif()

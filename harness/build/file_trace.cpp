@@ -23,16 +23,10 @@ bool can_be_an_input(const fs::path& file) {
 }
 
 Properties FileTrace::settings(const Environment& environment) const {
-  const auto added_to = [&](const char* name, const std::string& more) {
-    const std::string own =
-        environment.contains(name) ? environment.at(name) : environment_value(name);
-    return Properties::value_type(name, own.empty() ? more : own + ":" + more);
-  };
   const std::string tracers = (calls_ ? library_to_preload("liblockstep-footprint.so") + ":" : "") +
                               library_to_preload("liblockstep-file-trace.so");
-  Properties all = {added_to("LD_PRELOAD", tracers),
-                    added_to("ASAN_OPTIONS", "verify_asan_link_order=0"),
-                    {file_trace::folder_variable, logs_.path()}};
+  Properties all = preload_settings(tracers, environment);
+  all[file_trace::folder_variable] = logs_.path();
   if (calls_) all[file_trace::calls_variable] = calls_->path();
   return all;
 }

@@ -69,6 +69,15 @@ std::string library_to_preload(const std::string& name) {
   return "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(files.at(name).get());
 }
 
+Environment preload_settings(const std::string& libraries, const Environment& environment) {
+  const auto added_to = [&](const char* name, const std::string& more) {
+    const std::string own =
+        environment.contains(name) ? environment.at(name) : environment_value(name);
+    return Environment::value_type(name, own.empty() ? more : own + ":" + more);
+  };
+  return {added_to("LD_PRELOAD", libraries), added_to("ASAN_OPTIONS", "verify_asan_link_order=0")};
+}
+
 Properties own_libraries(const fs::path& program, const Environment& environment) {
   return own_libraries_among(linked_libraries(program, environment), environment);
 }

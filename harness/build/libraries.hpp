@@ -28,6 +28,10 @@ fs::path helper_library(const std::string& name);
 /// file that is open here.
 std::string library_to_preload(const std::string& name);
 
+/// Gives the settings that preload these, from library_to_preload and parted by colons, after what
+/// a program with this environment would preload anyway.
+Environment preload_settings(const std::string& libraries, const Environment& environment);
+
 /// Turns an ELF file's RPATH into a RUNPATH. Unlike the former, that yields to LD_LIBRARY_PATH,
 /// which is how a kept worker finds its kept libraries.
 void let_library_path_win(const fs::path& file);

@@ -105,6 +105,46 @@ TEST_F(Unchanged, OnlyTheCaseThatRunsAChangedFunctionIsTimed) {
   EXPECT_THAT(unchanged(), ElementsAre("second", "third", "fourth"));
 }
 
+TEST_F(Unchanged, ANopDoesNotBecomePaddingWhenItsFunctionMoves) {
+  scratch_.write("project/suite/odd.hpp", R"(#ifdef __x86_64__
+#define BEFORE_THE_END "7"
+#else
+#define BEFORE_THE_END "4"
+#endif
+asm(".pushsection .text; .p2align 4; .skip " BEFORE_THE_END "; .type odd, %function; odd: nop; ret; .size odd, . - odd; .popsection");
+extern "C" void odd();
+)");
+  ASSERT_THAT(in_project(R"sh(git switch -q main &&
+    sed -i -e '1i #include "odd.hpp"' -e '/first/s/return 1/odd(); &/' suite/work.cpp && commit && git switch -qC change)sh"),
+              Exits(0));
+  EXPECT_THAT(after("sed -i 's/.skip /&0 * /' suite/odd.hpp"), Exits(0));
+  EXPECT_EQ(unchanged().size(), 4);
+}
+
+TEST_F(Unchanged, NeitherItsPathNorAnEarlierAllocationMakesAnUnlinkedProgramSlower) {
+  scratch_.write("project/suite/work.cpp", R"(#include <cerrno>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+void* volatile earlier = std::malloc(8000);
+void* volatile later = std::malloc(8000);
+double first() { return reinterpret_cast<std::uintptr_t>(later) % 32 == 0 ? 1 : 1.5; }
+double second() { return 0.01 * std::strlen(program_invocation_name); }
+double third() { return 1; }
+double fourth() { return 1; }
+)");
+  ASSERT_THAT(in_project(R"sh(git switch -q main &&
+    sed -i -e 's/Lockstep::main/benchmark::benchmark_main/' -e '1i find_package(benchmark REQUIRED)' suite/CMakeLists.txt &&
+    commit && git switch -qC change)sh"),
+              Exits(0));
+  EXPECT_THAT(after("sed -i '/earlier/s/8000/8016/' suite/work.cpp",
+                    "build && lockstep check build/suite/bench --against main --json $top/out.json "
+                    "--filter 'first|second' --threshold 10%"),
+              AllOf(Exits(0), Says("unlinked")));
+  EXPECT_NEAR(ratio("run/first"), 1, 0.02);
+  EXPECT_NEAR(ratio("run/second"), 1, 1e-6);
+}
+
 TEST_F(Unchanged, AnInputInTheSourcesCounts) {
   ASSERT_THAT(after(""), Exits(0));
   EXPECT_THAT(after("echo 2 > suite/input.txt"), AllOf(Exits(1), Says("suite/input.txt")));

@@ -261,12 +261,11 @@ std::optional<Side> probe_benchmark_program(const LaunchSpec& side,
 
 std::unique_ptr<Driver> make_benchmark_program_driver(DriverSetup setup) {
   const std::optional<LayoutCounts> layouts = layout_counts(setup.sides, setup.experiment.method);
-  const Driver::Abilities abilities{
-      .moves_data = layouts.has_value(),  // The layouts move its static data.
-      .moves_code = layouts.has_value(),
-      .interleaves =
-          !setup.experiment.method.alternate && std::ranges::all_of(setup.sides, can_be_stopped),
-      .layouts = layouts.value_or(LayoutCounts())};
+  const Driver::Abilities abilities{.moves_data = layouts.has_value(),
+                                    .moves_code = layouts.has_value(),
+                                    .interleaves = !setup.experiment.method.alternate &&
+                                                   std::ranges::all_of(setup.sides, can_be_stopped),
+                                    .layouts = layouts.value_or(LayoutCounts())};
   const auto make_launch = [](const Side& side, const LaunchSpec& launch,
                               const ProgramRequest& request) -> std::unique_ptr<ProgramLaunch> {
     return std::make_unique<BenchmarkLaunch>(side, launch, request);

@@ -9,7 +9,9 @@
 #include <numeric>
 #include "base/benchmark_names.hpp"
 #include "base/text.hpp"
+#include "build/libraries.hpp"
 #include "side/layouts.hpp"
+#include "side/preload/heap_shift.hpp"
 #include "stats/counters.hpp"
 #include "stats/estimate.hpp"
 #include "worker/profiler.hpp"
@@ -76,6 +78,28 @@ bool has_stopped_ramping(const readers::Repetitions& repetitions) {
   return !repetitions.all.empty() && std::ranges::all_of(repetitions.all, [](const auto& one) {
     return one.cpu_seconds < repetition_time / 4;
   }) && repetitions.all.back().sample.seconds < repetition_time / 4;
+}
+
+/// Gives a side's launch, with a heap that owes nothing to which side it is.
+LaunchSpec even_launch_at(const std::vector<Side>& sides, std::size_t side,
+                          const Placement& placement) {
+  LaunchSpec launch = launch_at(sides, side, placement);
+  if (launch.is_command()) return launch;
+  // Programs copy their own path to the heap, so slashes bring every side's to one length.
+  std::string path = fs::absolute(launch.worker);
+  for (std::size_t other = 0; other < sides.size(); ++other) {
+    const std::size_t length =
+        fs::absolute(launch_at(sides, other, placement).worker).string().size();
+    if (length > path.size()) path.insert(0, length - path.size(), '/');
+  }
+  launch.worker = path;
+  if (placement.data_offset < 0) return launch;
+  Environment settings =
+      preload_settings(library_to_preload("liblockstep-heap-shift.so"), settings_of(launch));
+  settings[heap_shift::variable] = std::to_string(placement.data_offset);
+  settings.merge(launch.rank_environment);
+  launch.rank_environment = settings;
+  return launch;
 }
 
 std::string lines_of_kind(const std::string& profile, bool samples) {
@@ -164,7 +188,8 @@ std::map<std::size_t, ProgramDriver::Ended> ProgramDriver::run_to_ends(
   std::map<std::size_t, Ended> all;
   std::vector<Command> commands;
   for (const std::size_t side : sides) {
-    all[side].launch = make_launch_(sides_[side], launch_at(sides_, side, placement_), request);
+    all[side].launch =
+        make_launch_(sides_[side], even_launch_at(sides_, side, placement_), request);
     commands.push_back(all[side].launch->command());
   }
   const Seconds timeout = all.begin()->second.launch->timeout();
