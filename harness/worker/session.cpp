@@ -15,7 +15,6 @@
 #include "worker/machine/network.hpp"
 #include "worker/machine/software.hpp"
 #include "worker/machine/this_process.hpp"
-
 #include "worker/registry.hpp"
 
 namespace lockstep::worker {

@@ -1,7 +1,6 @@
 #include "worker/shortened_case.hpp"
 
 #include <cmath>
-#include <utility>
 
 #include "base/text.hpp"
 #include "worker/benchmark_runner.hpp"
@@ -9,16 +8,14 @@
 
 namespace lockstep::worker {
 
-ShortenedCase::ShortenedCase(std::string name, std::int64_t iterations) : name_(std::move(name)) {
+ShortenedCase::ShortenedCase(const std::string& name, std::int64_t iterations) : name_(name) {
   if (iterations == 0) return;
   own_iterations_ = std::llround(own_iterations(name_).value_or(0));
   set_iterations(iterations);
-  const std::string shorter = with_own_iterations(name_, iterations);
+  shorter_name_ = with_own_iterations(name_, iterations);
   if (list_benchmarks(pattern_for(name_)).empty() &&
-      list_benchmarks(pattern_for(shorter)).size() == 1) {
-    name_ = shorter;
+      list_benchmarks(pattern_for(shorter_name_)).size() == 1)
     return;
-  }
   set_iterations(own_iterations_);
   own_iterations_ = 0;
 }
