@@ -101,7 +101,7 @@ TEST_F(Capture, SaysWhichKernelsCodeHasChangedThoughItsFiguresHaveNot) {
   ASSERT_THAT(capture("new-both", both), Exits(0));
   EXPECT_THAT(lockstep("compare old new --resources-only"),
               AllOf(Exits(0), Says("The code of 1 GPU kernel has changed: `tiled` for sm_80.")));
-  EXPECT_THAT(sh("$LOCKSTEP report out.json"), Says("`tiled` for sm_80"));
+  EXPECT_THAT(sh("$LOCKSTEP report out.json"), Says(R"(\`tiled\` for sm\_80)"));
   EXPECT_THAT(lockstep("compare old-both new-both --resources-only"),
               Says("The code of 2 GPU kernels"));
   EXPECT_THAT(lockstep("compare new new-both --resources-only"), Not(Says("The code of")));

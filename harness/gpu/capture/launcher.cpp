@@ -53,12 +53,21 @@ int kokkos_version(const ScratchFolder& scratch) {
   return 0;
 }
 
+/// Says whether a cubin is for an architecture such as sm_90. Its file's name does not always tell.
+bool is_for(std::string_view cubin, const std::string& arch) {
+  constexpr int first_with_second_byte = 8;  // CUDA 13 writes this version of the format.
+  Elf64_Ehdr header{};
+  cubin.copy(reinterpret_cast<char*>(&header), sizeof header);
+  const int shift = header.e_ident[EI_ABIVERSION] >= first_with_second_byte ? 8 : 0;
+  return (header.e_flags >> shift & 0xffU) == std::strtoul(&arch[arch.find('_') + 1], nullptr, 10);
+}
+
 /// A cubin has a section for each kernel's instructions, and one for the constants that they use.
 std::string digest_of_code(const CompiledKernel& kernel, const std::vector<fs::path>& cubins) {
   std::string code;
   for (const fs::path& file : cubins) {
-    if (!file.stem().string().ends_with("." + kernel.arch)) continue;
     const MappedFile cubin(file);
+    if (!is_for(cubin.bytes(), kernel.arch)) continue;
     for (const ElfSection& section : elf_sections(cubin.bytes())) {
       if (section.name == ".text." + kernel.symbol ||
           section.name == ".nv.constant2." + kernel.symbol)
