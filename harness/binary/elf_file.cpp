@@ -17,7 +17,7 @@ std::string_view string_in(std::string_view table, std::size_t offset) {
 template <class Record>
 std::vector<Record> records_in(std::string_view bytes) {
   std::vector<Record> records(bytes.size() / sizeof(Record));
-  if (!records.empty()) std::memcpy(records.data(), bytes.data(), records.size() * sizeof(Record));
+  bytes.copy(reinterpret_cast<char*>(records.data()), records.size() * sizeof(Record));
   return records;
 }
 
@@ -83,6 +83,7 @@ ElfFile::ElfFile(const fs::path& path) : path_(path), file_(path) {
   }
   std::ranges::sort(sections_, {}, [](const ElfSection& each) { return each.header.sh_addr; });
   read_parts(all);
+  settle_ranges();
   name_parts();
   read_relocations(all);
   if (!sections_.empty() && value_in<ElfW(Ehdr)>(file_.bytes()).e_type == ET_EXEC)
@@ -111,6 +112,9 @@ void ElfFile::read_parts(const std::vector<ElfSection>& all) {
                       is_function,
                       holds_variables(*section)});
   }
+}
+
+void ElfFile::settle_ranges() {
   // Of several symbols at one address, the longest part stays, under the first of its names.
   std::ranges::sort(parts_, [](const Part& a, const Part& b) {
     return std::tie(a.range.begin, b.range.end, a.symbol) <
@@ -143,10 +147,7 @@ void ElfFile::name_parts() {
 
 void ElfFile::read_relocations(const std::vector<ElfSection>& all) {
   const std::vector<ElfSymbol> symbols = elf_symbols(all, SHT_DYNSYM);
-  for (const ElfSymbol& symbol : symbols) {
-    if (symbol.is_defined() && !symbol.is_local())
-      exports_[symbol.name] = symbol.type() == STT_TLS ? 0 : symbol.entry.st_value;
-  }
+
   for (const ElfSection& section : sections_) {
     if (section.header.sh_type == packed_relocations) {
       for (const Address place : unpack_relocations(section.content))
@@ -162,6 +163,14 @@ void ElfFile::read_relocations(const std::vector<ElfSection>& all) {
       const std::string_view name = index < symbols.size() ? symbols[index].name : "";
       pointers_[entry.r_offset] = {addend, name, is_within ? 0 : type};
     }
+  }
+  read_exports(symbols);
+}
+
+void ElfFile::read_exports(const std::vector<ElfSymbol>& symbols) {
+  for (const ElfSymbol& symbol : symbols) {
+    if (symbol.is_defined() && !symbol.is_local())
+      exports_[symbol.name] = symbol.type() == STT_TLS ? 0 : symbol.entry.st_value;
   }
   std::erase_if(exports_, [&](const auto& each) {
     const auto pointer = pointers_.find(each.second);

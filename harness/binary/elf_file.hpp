@@ -87,6 +87,8 @@ class ElfFile {
 
  private:
   void read_parts(const std::vector<ElfSection>& all);
+  void settle_ranges();
+  void read_exports(const std::vector<ElfSymbol>& symbols);
   void name_parts();
   void read_relocations(const std::vector<ElfSection>& all);
   void read_fixed_pointers();

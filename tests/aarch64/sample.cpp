@@ -51,9 +51,10 @@ extern "C" {
   std::map<std::string, int> seen;
   std::istringstream words(std::string(WORD) + more);
   try {
-    for (std::string word; words >> word;) seen[word] += std::regex_match(word, std::regex("t.*"));
+    for (std::string word; words >> word;)
+      seen[word] += std::regex_match(word, std::regex("t.*")) ? 1 : 0;
     return seen.at("absent");
-  } catch (const std::out_of_range&) {
+  } catch (const std::exception&) {
     return std::puts("caught");
   }
 }

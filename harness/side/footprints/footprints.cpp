@@ -119,7 +119,7 @@ std::string obstacle_of(const Side& side) {
 
 SideFootprints::SideFootprints(const Side& side)
     : side_(side), program_(side), key_(key_of(side, program_)) {
-  side_.footprints.reset();  // Or it would own itself.
+  side_.footprints = nullptr;  // Or it would own itself.
   const auto suits = [&](const FootprintSet& set) {
     return std::ranges::all_of(set.start_up,
                                [&](auto id) { return program_.is_true(set.facts[id]); });

@@ -176,7 +176,7 @@ std::string Program::digest_of_path(const fs::path& path) {
   return state = digest(state + describe(exports_used_by(real)));
 }
 
-std::string Program::digest_of_listing(const fs::path& path) const {
+std::string Program::digest_of_listing(const fs::path& path) {
   std::string names;
   for (const fs::path& entry : folder_entries(path)) names += entry.filename().string() + "/";
   glob_t matches{};

@@ -63,7 +63,7 @@ class Program {
   binary::TextMask text_mask();
   std::string digest_of_libraries();
   std::string digest_of_path(const fs::path& path);
-  std::string digest_of_listing(const fs::path& path) const;
+  static std::string digest_of_listing(const fs::path& path);
 
   fs::path executable_;
   SideFolders folders_;

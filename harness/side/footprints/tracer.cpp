@@ -94,18 +94,18 @@ bool Tracer::is_worth_noting(const fs::path& path) const {
 std::vector<Fact> Tracer::read_calls(const FileTrace& files) const {
   const UsedFiles used = files.files();
   using file_trace::Call;
-  using Kind = Fact::Kind;
+
   std::set<Fact> facts;
   std::set<fs::path> unnamed = used.read;
   for (const fs::path& file : program_.linked_files()) unnamed.erase(file);
   std::set<fs::path> replaced;
-  const auto add = [&](const std::string& path, Kind kind) {
+  const auto add = [&](const std::string& path, Fact::Kind kind) {
     std::error_code absent;
     const fs::path real = fs::weakly_canonical(path, absent);
     // What a launch has written before it reads it is no input.
-    if (kind == Kind::sought && replaced.contains(real)) return;
-    if (kind == Kind::sought && used.read.contains(real)) {
-      kind = used.run.contains(real) ? Kind::loaded : Kind::input;
+    if (kind == Fact::Kind::sought && replaced.contains(real)) return;
+    if (kind == Fact::Kind::sought && used.read.contains(real)) {
+      kind = used.run.contains(real) ? Fact::Kind::loaded : Fact::Kind::input;
       unnamed.erase(real);
     }
     if (is_worth_noting(path)) facts.insert({kind, "", program_.folders().name_of(path), ""});
@@ -116,7 +116,7 @@ std::vector<Fact> Tracer::read_calls(const FileTrace& files) const {
       std::error_code absent;
       switch (call) {
         case Call::seek:
-          add(text, Kind::sought);
+          add(text, Fact::Kind::sought);
           break;
         case Call::replace:
           replaced.insert(fs::weakly_canonical(text, absent));
@@ -124,20 +124,24 @@ std::vector<Fact> Tracer::read_calls(const FileTrace& files) const {
         case Call::append:
           break;
         case Call::list:
-          add(text, Kind::listed);
+          add(text, Fact::Kind::listed);
           break;
         case Call::load:
-          for (const fs::path& folder : program_.search_path()) add(folder / text, Kind::sought);
+          for (const fs::path& folder : program_.search_path())
+            add(folder / text, Fact::Kind::sought);
           break;
         case Call::variable:
-          if (!is_set_for_each_job(text)) facts.insert({Kind::variable, "", text, ""});
+          facts.insert({Fact::Kind::variable, "", text, ""});
           break;
       }
     }
   }
   replaced.clear();
-  for (const fs::path& file : std::set(unnamed)) add(file, Kind::sought);
-  for (const fs::path& file : used.written) add(file, Kind::output);
+  for (const fs::path& file : std::set(unnamed)) add(file, Fact::Kind::sought);
+  for (const fs::path& file : used.written) add(file, Fact::Kind::output);
+  std::erase_if(facts, [](const Fact& fact) {
+    return fact.kind == Fact::Kind::variable && is_set_for_each_job(fact.name);
+  });
   return {facts.begin(), facts.end()};
 }
 
