@@ -11,11 +11,12 @@ CASES = 2000
 LISTS = """cmake_minimum_required(VERSION 3.25)
 project(Suite LANGUAGES CXX)
 find_package(Lockstep REQUIRED)
+find_package(benchmark REQUIRED)
 execute_process(COMMAND git rev-parse HEAD WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   OUTPUT_VARIABLE hash OUTPUT_STRIP_TRAILING_WHITESPACE)
 file(CONFIGURE OUTPUT version.cpp CONTENT "#include <string>\\nstd::string git_hash = \\"@hash@\\";\\n")
 add_executable(bench work.cpp bench.cpp ${PROJECT_BINARY_DIR}/version.cpp)
-target_link_libraries(bench PRIVATE Lockstep::main)
+target_link_libraries(bench PRIVATE LIBRARY)
 """
 REGISTRATION = f"""#include <benchmark/benchmark.h>
 extern double (*const all[])(double);
@@ -49,14 +50,15 @@ def work(dead_functions: int, slower: int | None) -> str:
 
 
 class Project:
-    """This is a repository with a linked benchmark, whose commits change `work.cpp`."""
+    """This is a repository with a benchmark, whose commits change `work.cpp`."""
 
-    def __init__(self, bench: Bench, registration: str) -> None:
+    def __init__(self, bench: Bench, registration: str, kind: str = "linked") -> None:
         os.environ["LOCKSTEP_TIME_ALL"] = "0"
-        self.bench, self.folder, self.prefix = bench, bench.out / "project", bench.install()
+        self.bench, self.folder, self.prefix = bench, bench.out / kind, bench.install()
         self.worker = self.folder / "build/bench"
         self.folder.mkdir()
-        for name, text in (("CMakeLists.txt", LISTS), ("bench.cpp", registration), (".gitignore", "build\n")):
+        lists = LISTS.replace("LIBRARY", "Lockstep::main" if kind == "linked" else "benchmark::benchmark_main")
+        for name, text in (("CMakeLists.txt", lists), ("bench.cpp", registration), (".gitignore", "build\n")):
             (self.folder / name).write_text(text)
         git(self.folder, "init", "-q")
 
@@ -67,10 +69,10 @@ class Project:
         run("cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_PREFIX_PATH={self.prefix}", cwd=self.folder)
         run("cmake", "--build", "build", cwd=self.folder)
 
-    def gate(self, name: str) -> Answer:
+    def gate(self, name: str, *flags: str) -> Answer:
         check = ("check", self.worker, "--against", "HEAD^")
         run(LOCKSTEP, *check, "--build-only")
-        return self.bench.lockstep(name, *check)
+        return self.bench.lockstep(name, *check, *flags)
 
     def seconds_alone(self) -> float:
         start = time.monotonic()
@@ -80,24 +82,26 @@ class Project:
 
 def fixed(bench: Bench) -> None:
     """a changed case with 10 fixed iterations of about 0.2 s, against one run of it"""
-    project = Project(bench, FIXED_REGISTRATION)
+    for kind in ("linked", "unlinked"):
+        fixed_in(Project(bench, FIXED_REGISTRATION, kind), kind)
 
+
+def fixed_in(project: Project, kind: str) -> None:
     def commit(steps: int) -> None:
         loop = f"for (int i = 0; i < {steps}; ++i) x = 3.9 * x * (1 - x);"
         project.commit(f"double work(double x) {{ {loop} return x; }}")
 
     commit(10**7)
-    steps = round(10**7 * 2 / project.seconds_alone())
-    commit(steps)
-    commit(steps + 1)
-    project.gate("first")
-    for trial in range(bench.trials):
+    commit(steps := round(10**7 * 2 / project.seconds_alone()))
+    commit(steps := steps + 1)
+    project.gate(f"{kind}-first")
+    for trial in range(project.bench.trials):
         for more, expected in ((0.0, "same"), (0.05, "slower")):
             commit(steps := round(steps * (1 + more)) + 1)
-            answer = project.gate(f"{expected}-{trial}")
+            answer = project.gate(f"{kind}-{expected}-{trial}", "--no-explain")
             ratio = round(answer.seconds / project.seconds_alone(), 1)
-            figures = {"more_work": more, "verdict": answer.verdict, "seconds": round(answer.seconds, 1), "runs": ratio}
-            bench.report(figures, answer.verdict == expected and ratio <= 5)
+            figures = {"program": kind, "more_work": more, "verdict": answer.verdict, "runs": ratio}
+            project.bench.report(figures, answer.verdict == expected and ratio <= 5)
 
 
 def unchanged(bench: Bench) -> None:

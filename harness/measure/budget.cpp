@@ -8,7 +8,7 @@
 
 #include "base/process/console.hpp"
 #include "base/text.hpp"
-#include "stats/sequential.hpp"
+#include "stats/estimate.hpp"
 
 namespace lockstep {
 namespace {
@@ -27,32 +27,38 @@ std::string as_duration(double seconds) {
                               : fmt::format("{:.1f} minutes", seconds / minute);
 }
 
-Seconds budget_for(const std::vector<Side>& sides, std::size_t cases, const Method& method) {
+ComparisonBudget::ComparisonBudget(const std::vector<Side>& sides, std::size_t cases,
+                                   const Method& method)
+    : cases_(cases),
+      seconds_(method.budget.count()),
+      may_grow_(method.budget_may_grow && sides.back().min_time > 0) {
   constexpr double untimed_share = 1.3;
   constexpr double rounds_a_side = 0.25;
+  const double long_run = untimed_share * protocol::min_time_overshoot * sides.back().min_time;
+  make_room_for(static_cast<double>(cases * sides.size()) * (long_run + rounds_a_side));
+}
+
+Budget ComparisonBudget::revise(double need) {
+  if (need > seconds_) make_room_for(need);
+  return budget();
+}
+
+void ComparisonBudget::make_room_for(double need) {
   constexpr double room_for_noise = 2.5;
   constexpr double max_by_default = 600;
-  if (!method.budget_may_grow || sides.back().min_time == 0) return method.budget;
-  const double long_run = untimed_share * protocol::min_time_overshoot * sides.back().min_time;
-  const double need = static_cast<double>(cases * sides.size()) * (long_run + rounds_a_side);
-  if (room_for_noise * need <= method.budget.count()) return method.budget;
-
+  if (!may_grow_ || room_for_noise * need <= seconds_) return;
   const std::string outlook =
-      fmt::format("{} should take about {}", counted(cases, "case"), as_duration(need));
+      fmt::format("{} should take about {}", counted(cases_, "case"), as_duration(need));
   if (need > max_by_default) {
+    may_grow_ = false;
     announce(
         fmt::format("{} to clear. In {}, only slowdowns will be decided, and the other cases "
                     "will fail as not verified; --budget gives more",
-                    outlook, as_duration(method.budget.count())));
-    return method.budget;
+                    outlook, as_duration(seconds_)));
+    return;
   }
-  announce(fmt::format("{}, so the budget is {}", outlook, as_duration(room_for_noise * need)));
-  return Seconds(room_for_noise * need);
-}
-
-double seconds_for_a_verdict(const Schedule& schedule) {
-  return stats::looks(schedule.placements).front() * schedule.quickest_round +
-         (schedule.needs_long_run ? schedule.long_run_seconds : 0);
+  seconds_ = room_for_noise * need;
+  announce(fmt::format("{}, so the budget is {}", outlook, as_duration(seconds_)));
 }
 
 Notes note_on_costly_cases(const Run& run, const Comparison& comparison) {

@@ -6,11 +6,13 @@
 #include <deque>
 #include <memory>
 #include <set>
+#include <utility>
 
 #include "base/process/console.hpp"
 #include "base/text.hpp"
 #include "measure/case_progress.hpp"
 #include "stats/ranks.hpp"
+#include "stats/sequential.hpp"
 
 namespace lockstep {
 namespace {
@@ -24,6 +26,7 @@ class Engine {
         stopwatch_(stopwatch),
         random_(seed),
         scheduler_(stop.budget, random_()),
+        revise_budget_(stop.revise_budget),
         usual_round_(round_length(plan.cases.size()).count() * static_cast<double>(plan.sides)) {
     CaseSeries blank{"", std::vector<SideSeries>(plan.sides)};
     blank.schedule.placements = driver.abilities().moves_data ? placements_a_cycle : 1;
@@ -40,8 +43,7 @@ class Engine {
   Measurement run() {
     Measurement measurement;
 
-    while (launch_next()) {
-    }
+    while (launch_next()) revise_budget_once();
     measurement.seconds = stopwatch_();
     summarize(measurement);
     return measurement;
@@ -59,6 +61,16 @@ class Engine {
       if (progress.is_open()) open.push_back(&progress);
     }
     return open;
+  }
+
+  void revise_budget_once() {
+    if (!revise_budget_) return;
+    double need = 0;
+    for (const CaseProgress* progress : open_cases()) {
+      if (rounds_of(progress->series()) == 0) return;
+      need += seconds_for_a_verdict(progress->series().schedule);
+    }
+    scheduler_.set_budget(std::exchange(revise_budget_, nullptr)(need));
   }
 
   /// It gives false if nothing is due.
@@ -198,6 +210,7 @@ class Engine {
   const Stopwatch& stopwatch_;
   std::mt19937_64 random_;
   Scheduler scheduler_;
+  std::function<Budget(double)> revise_budget_;
   double usual_round_;
   FairOrder alternating_order_;
   std::deque<CaseProgress> cases_;
@@ -208,6 +221,11 @@ class Engine {
 Measurement run_engine(const Workplan& plan, const StopRule& stop, Driver& driver,
                        const Stopwatch& stopwatch, std::uint64_t seed) {
   return Engine(plan, stop, driver, stopwatch, seed).run();
+}
+
+double seconds_for_a_verdict(const Schedule& schedule) {
+  return stats::looks(schedule.placements).front() * schedule.quickest_round +
+         (schedule.needs_long_run ? schedule.long_run_seconds : 0);
 }
 
 std::size_t rounds_of(const CaseSeries& series) {

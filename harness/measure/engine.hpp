@@ -29,6 +29,8 @@ struct StopRule {
   /// nothing.
   std::function<std::optional<NextJob>(const CaseSeries&)> need;
   Budget budget;
+  /// This is asked once each case has had a round, with the seconds that they then seem to need.
+  std::function<Budget(double need)> revise_budget{};
 };
 
 /// This says what the engine is to measure. It knows the sides only by their numbers.
@@ -50,6 +52,9 @@ using Stopwatch = std::function<double()>;
 /// Measures until each case has had enough or has failed, or the budget is spent.
 Measurement run_engine(const Workplan& plan, const StopRule& stop, Driver& driver,
                        const Stopwatch& stopwatch, std::uint64_t seed);
+
+/// Gives the least that a verdict on the case takes, on all its sides.
+double seconds_for_a_verdict(const Schedule& schedule);
 
 /// Says how many rounds the case has had.
 std::size_t rounds_of(const CaseSeries& series);

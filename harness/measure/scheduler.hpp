@@ -54,6 +54,8 @@ class Scheduler {
  public:
   Scheduler(const Budget& budget, std::uint64_t seed) : budget_(budget), random_(seed) {}
 
+  void set_budget(const Budget& budget) { budget_ = budget; }
+
   /// Says whether the claim's job may start, `elapsed` seconds into the run.
   bool admits(const CaseRequest& request, double elapsed) const;
 

@@ -11,6 +11,7 @@
 #include "base/process/interrupt.hpp"
 #include "model/run.hpp"
 #include "model/samples.hpp"
+#include "side/run_length.hpp"
 #include "stats/round_cost.hpp"
 #include "worker/protocol/messages.hpp"
 
@@ -55,9 +56,6 @@ struct SideResult {
   std::int64_t throttled_turns = 0;
   HotLoop hot_loop;
 };
-
-/// This says how much of a run that fixes its Iterations each round has.
-enum class RunLength { untried, whole, shortened };
 
 /// This is one case, as a driver knows it from launch to launch.
 struct CaseJob {

@@ -169,7 +169,7 @@ std::vector<SideComparison> compare_live(const std::vector<Side>& sides,
   const Side& old_side = sides.front();
   const Pairing pairing{Pairing::Kind::lock_step,
                         questions * static_cast<int>(names.size() * (sides.size() - 1))};
-  const double budget = budget_for(sides, names.size(), experiment.method).count();
+  ComparisonBudget budget(sides, names.size(), experiment.method);
   const bool runs_cases_together = traits_of(old_side.kind->source).runs_cases_together;
   const bool others_follow = sides.size() == 2 && names.size() > 1 && !runs_cases_together;
   EarlyReport early;
@@ -183,8 +183,8 @@ std::vector<SideComparison> compare_live(const std::vector<Side>& sides,
     if (others_follow) early.consider(pair, criteria);
     return judge::need_of(pair, criteria);
   };
-  const std::vector<Run> runs =
-      measure(sides, names, experiment, {need, {budget, overtime_for(budget)}});
+  const auto revise = [&](double seconds) { return budget.revise(seconds); };
+  const std::vector<Run> runs = measure(sides, names, experiment, {need, budget.budget(), revise});
 
   std::vector<SideComparison> all;
   TrafficJudge traffic(old_side, runs.front(), experiment.method);
@@ -194,7 +194,7 @@ std::vector<SideComparison> compare_live(const std::vector<Side>& sides,
     };
     Comparison comparison =
         judge::compare(own(runs.front()), own(runs[side]), pairing, experiment.rules);
-    comparison.budget = budget;
+    comparison.budget = budget.budget().seconds;
     unchanged.add_to(comparison, side);
     if (!runs_cases_together) {
       confirm_in_order(comparison, {old_side, sides[side]}, names, experiment, pairing);

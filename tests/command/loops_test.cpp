@@ -42,33 +42,39 @@ TEST_F(Loops, AFirstCallCountsWhereTheProgramTimesIt) {
 }
 
 TEST_F(Loops, TenLongIterationsAreTimedInUnderFiveRunsOfThem) {
-  for (const auto& [cost, expected] : {std::pair("1", "same"), {"1.03", "slower"}}) {
-    const std::string command =
-        "LOCKSTEP_TIME_ALL=0 $LOCKSTEP" + pair("linked") +
-        "--json out.json --filter ^ten_steps/even --env STEPS=$PWD/steps --b-env COST=" + cost;
-    sh(command);  // This takes each side's footprint, which is one run more.
-    scratch_.write("steps", "");
-    sh(command);
-    EXPECT_EQ(verdict("ten_steps/even"), expected);
-    EXPECT_NEAR(row("ten_steps/even").at("old"), 0.2, 1e-6);
-    EXPECT_LE(scratch_.read("steps").size(), 50);
+  for (const char* kind : {"linked", "unlinked"}) {
+    SCOPED_TRACE(kind);
+    for (const auto& [cost, expected] : {std::pair("1", "same"), {"1.03", "slower"}}) {
+      const std::string command =
+          "LOCKSTEP_TIME_ALL=0 $LOCKSTEP" + pair(kind) +
+          "--json out.json --filter ^ten_steps/even --env STEPS=$PWD/steps --b-env COST=" + cost;
+      sh(command);  // This takes each side's footprint, which is one run more.
+      scratch_.write("steps", "");
+      sh(command);
+      EXPECT_EQ(verdict("ten_steps/even"), expected);
+      EXPECT_NEAR(row("ten_steps/even").at("old"), 0.2, 1e-6);
+      EXPECT_LE(scratch_.read("steps").size(), 50);
+    }
   }
 }
 
 TEST_F(Loops, ShortRoundsStillJudgeTheWholeOfAFixedRun) {
-  for (const double cost : {1.5, 4.0}) {
-    compare("--filter '^ten_steps/(first|last)' --b-env COST=" + std::to_string(cost));
-    for (const char* name : {"ten_steps/first", "ten_steps/last"}) {
-      EXPECT_EQ(verdict(name), "slower") << name;
-      EXPECT_NEAR(ratio(name), (9 + cost) / 10, 1e-3) << name;
+  for (const char* kind : {"linked", "unlinked"}) {
+    SCOPED_TRACE(kind);
+    for (const double cost : {1.5, 4.0}) {
+      compare("--filter '^ten_steps/(first|last)' --b-env COST=" + std::to_string(cost), kind);
+      for (const char* name : {"ten_steps/first", "ten_steps/last"}) {
+        EXPECT_EQ(verdict(name), "slower") << name;
+        EXPECT_NEAR(ratio(name), (9 + cost) / 10, 1e-3) << name;
+      }
     }
-  }
-  compare("--filter ^ten_steps/first --b-env COST=1.08");
-  EXPECT_EQ(verdict("ten_steps/first"), "same");
+    compare("--filter ^ten_steps/first --b-env COST=1.08", kind);
+    EXPECT_EQ(verdict("ten_steps/first"), "same");
 
-  EXPECT_THAT(compare("--filter '^(ten_steps/cold|needs_ten_steps)'"), Exits(0));
-  EXPECT_NEAR(row("ten_steps/cold").at("old"), 0.24, 1e-6);
-  EXPECT_EQ(verdict("needs_ten_steps"), "same");
+    EXPECT_THAT(compare("--filter '^(ten_steps/cold|needs_ten_steps)'", kind), Exits(0));
+    EXPECT_NEAR(row("ten_steps/cold").at("old"), 0.24, 1e-6);
+    EXPECT_EQ(verdict("needs_ten_steps"), "same");
+  }
 }
 
 TEST_F(Loops, TheRateCountsWhereTheItemsHaveChanged) {

@@ -5,6 +5,7 @@
 
 #include <numeric>
 
+#include "measure/budget.hpp"
 #include "stats/paired.hpp"
 
 namespace lockstep {
@@ -34,7 +35,7 @@ class ScriptedDriver : public Driver {
     ++launches;
     for (CaseJob* job : jobs) {
       if (!proceed(*job)) continue;
-      job->seconds = 0.1;
+      job->seconds = job_seconds;
       now += job->seconds;
       log += job->name + std::to_string(placement.data_offset) + " ";
       for (const std::size_t side : sides) {
@@ -57,6 +58,7 @@ class ScriptedDriver : public Driver {
   void touch_cases(std::size_t /*side*/, const std::vector<std::string>& /*names*/,
                    Clock::time_point /*deadline*/) override {}
 
+  double job_seconds = 0.1;
   double now = 0;
   int launches = 0;
   std::string log;
@@ -102,6 +104,31 @@ TEST_F(Engine, DecidesEachCaseOverAllPlacements) {
   EXPECT_EQ(finding(1).verdict, Verdict::slower);
   EXPECT_EQ(layouts.size(), placements_a_cycle);
   EXPECT_DOUBLE_EQ(measurement_.seconds, driver_.value().now);
+}
+
+TEST_F(Engine, TheBudgetGrowsForCasesThatProveCostly) {
+  const auto measure_with = [&](const Method& method) {
+    Side side;
+    side.min_time = 0.5;
+    ComparisonBudget budget({side, side}, plan_.cases.size(), method);
+    driver_.emplace(abilities_, [](const Call&, SideResult&) {}).job_seconds = 10;
+    const StopRule stop{[](const CaseSeries& pair) {
+                          return judge::need_of(pair, {0.02, 2});
+                        },
+                        {budget.budget().seconds},
+                        [&](double need) { return budget.revise(need); }};
+    measurement_ = run_engine(
+        plan_, stop, *driver_, [&] { return driver_.value().now; }, 1);
+    return budget.budget().seconds;
+  };
+  Method method;
+  EXPECT_EQ(measure_with(method), 2.5 * 2 * placements_a_cycle * 10);
+  EXPECT_EQ(finding(0).verdict, Verdict::same);
+  EXPECT_EQ(finding(1).verdict, Verdict::same);
+
+  method.budget_may_grow = false;
+  EXPECT_EQ(measure_with(method), 60);
+  EXPECT_EQ(finding(1).verdict, Verdict::undecided);
 }
 
 TEST_F(Engine, ALoopThatOnlyMovedIsSameWhereItsSpeedDependsOnItsLine) {

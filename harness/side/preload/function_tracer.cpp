@@ -21,7 +21,7 @@
 #include <cstring>
 #include <span>
 
-#include "base/signal_context.hpp"
+#include "side/preload/breakpoint.hpp"
 #include "side/preload/footprint_log.hpp"
 #include "side/preload/tracer_support.hpp"
 
@@ -29,22 +29,7 @@
 namespace lockstep::footprint_log {
 namespace {
 
-// The harness writes no plan on any third kind of machine.
-#ifdef __aarch64__
-using Opcode = std::uint32_t;
-constexpr Opcode breakpoint = 0xd4200000;
-constexpr std::uintptr_t skipped_by_trap = 0;
-#else
-using Opcode = std::uint8_t;
-constexpr Opcode breakpoint = 0xcc;
-constexpr std::uintptr_t skipped_by_trap = 1;
-#endif
-
-void write_code(std::uintptr_t place, Opcode code) {
-  *reinterpret_cast<volatile Opcode*>(place) = code;
-  __builtin___clear_cache(reinterpret_cast<char*>(place),
-                          reinterpret_cast<char*>(place + sizeof code));
-}
+using breakpoint::Opcode;
 
 struct TracedImage {
   std::uintptr_t base = 0;
@@ -60,17 +45,15 @@ using SetAction = int(int, const struct sigaction*, struct sigaction*);
 
 void on_breakpoint(int /*signal*/, siginfo_t* /*info*/, void* interrupted) {
   ucontext_t& context = *static_cast<ucontext_t*>(interrupted);
-  const std::uintptr_t place = interrupted_address(context) - skipped_by_trap;
+  const std::uintptr_t place = breakpoint::place_of(context);
   for (const TracedImage& image : std::span(images).first(image_count)) {
     const auto found = std::ranges::lower_bound(image.functions, place - image.base);
     if (found == image.functions.end() || *found != place - image.base) continue;
     const auto index = found - image.functions.begin();
-    if (image.replaced[index] == breakpoint) break;
+    if (image.replaced[index] == breakpoint::trap) break;
     image.entered[index] = 1;
-    write_code(place, image.replaced[index]);
-#ifdef __x86_64__
-    context.uc_mcontext.gregs[REG_RIP] = static_cast<greg_t>(place);
-#endif
+    breakpoint::write_code(place, image.replaced[index]);
+    breakpoint::resume_at(context, place);
     return;
   }
   ::_exit(128 + SIGTRAP);  // It was the program's own, which would have ended it too.
@@ -82,12 +65,9 @@ void* map(std::size_t size, int flags, int file) {
 }
 
 bool make_code_writable(const dl_phdr_info& loaded) {
-  const auto page = static_cast<std::uintptr_t>(::getpagesize());
   return std::ranges::all_of(std::span(loaded.dlpi_phdr, loaded.dlpi_phnum), [&](const auto& each) {
-    if (each.p_type != PT_LOAD || (each.p_flags & PF_X) == 0) return true;
-    const std::uintptr_t begin = loaded.dlpi_addr + each.p_vaddr;
-    return ::mprotect(reinterpret_cast<void*>(begin - begin % page), each.p_memsz + begin % page,
-                      PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
+    return each.p_type != PT_LOAD || (each.p_flags & PF_X) == 0 ||
+           breakpoint::make_writable(loaded.dlpi_addr + each.p_vaddr, each.p_memsz);
   });
 }
 
@@ -122,8 +102,8 @@ int arm_if_planned(dl_phdr_info* loaded, std::size_t /*size*/, void* data) {
   images[image_count++] = image;
   for (std::size_t i = 0; i < count; ++i) {
     const std::uintptr_t start = image.base + image.functions[i];
-    image.replaced[i] = *reinterpret_cast<const Opcode*>(start);
-    write_code(start, breakpoint);
+    image.replaced[i] = breakpoint::read_code(start);
+    breakpoint::write_code(start, breakpoint::trap);
   }
   return 1;
 }

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/benchmark_names.hpp"
 #include "base/elf.hpp"
 #include "base/error.hpp"
 #include "base/launchers.hpp"
@@ -21,6 +22,7 @@
 #include "build/libraries.hpp"
 #include "gpu/read.hpp"
 #include "side/layouts.hpp"
+#include "side/preload/fewer_iterations.hpp"
 #include "side/programs/command.hpp"
 #include "side/programs/program_driver.hpp"
 #include "store/cache.hpp"
@@ -51,10 +53,25 @@ std::string filter_for(const std::vector<std::string>& patterns) {
   return filter.size() > longest ? "." : filter;
 }
 
+/// Gives the launch in which the case runs its `shortened_iterations`.
+LaunchSpec with_fewer_iterations(const LaunchSpec& launch, const std::string& name) {
+  const MappedFile program(launch.worker);
+  std::uint64_t address = 0;
+  for (const ElfSymbol& symbol : elf_symbols(elf_sections(program.bytes()), SHT_SYMTAB)) {
+    if (symbol.is_defined() && std::ranges::count(fewer_iterations::symbols, symbol.name) > 0)
+      address = symbol.entry.st_value;
+  }
+  return with_preload(
+      launch, "liblockstep-fewer-iterations.so", fewer_iterations::variable,
+      fmt::format("{:.0f} {} {} {}", own_iterations(name).value_or(0), shortened_iterations(name),
+                  address, fs::canonical(launch.worker).string()));
+}
+
 class BenchmarkLaunch : public ProgramLaunch {
  public:
   BenchmarkLaunch(const Side& side, const LaunchSpec& launch, const ProgramRequest& request)
       : is_linked_(side.kind->is_linked),
+        is_shortened_(request.is_shortened),
         timeout_((side.launch.options.timeout + Seconds(4 * request.min_time)) *
                  std::max<std::size_t>(1, request.names.size())) {
     std::vector<std::string> patterns;
@@ -63,10 +80,11 @@ class BenchmarkLaunch : public ProgramLaunch {
     const fs::path folder = fs::absolute(folder_.path());
     // A time has no unit, which every release takes for seconds.
     side_ = with_benchmark_flags(
-        launch, {{"FILTER", filter_for(patterns)},
-                 {"MIN_TIME", fmt::format("{:f}", request.min_time)},
-                 {"REPETITIONS", std::to_string(request.repetitions)},
-                 {"OUT", folder / fmt::format("report-{}.json", rank_id_placeholder)}});
+        is_shortened_ ? with_fewer_iterations(launch, request.names.front()) : launch,
+        {{"FILTER", filter_for(patterns)},
+         {"MIN_TIME", fmt::format("{:f}", request.min_time)},
+         {"REPETITIONS", std::to_string(request.repetitions)},
+         {"OUT", folder / fmt::format("report-{}.json", rank_id_placeholder)}});
     side_.rank_environment[worker::Profiler::folder_variable] = folder;
     if (request.with_counts) side_.rank_environment[worker::Profiler::counts_variable] = "1";
   }
@@ -80,13 +98,15 @@ class BenchmarkLaunch : public ProgramLaunch {
 
  private:
   /// When a worker runs alone, a case of lockstep::add_case has a longer name.
-  std::vector<std::string> names_of(const std::string& name) const {
+  std::vector<std::string> names_of(std::string name) const {
+    if (is_shortened_) name = with_own_iterations(name, shortened_iterations(name));
     return is_linked_ ? std::vector{name, name + "/manual_time"} : std::vector{name};
   }
 
   readers::Repetitions read(const TimedProcess& run, const std::vector<std::string>& names);
 
   bool is_linked_;
+  bool is_shortened_;
   Seconds timeout_;
   LaunchSpec side_;
   TempDir folder_;

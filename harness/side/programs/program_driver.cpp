@@ -1,14 +1,14 @@
 #include "side/programs/program_driver.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <cmath>
+#include <numeric>
 #include <ranges>
 #include <utility>
 
-#include <cmath>
-#include <numeric>
 #include "base/benchmark_names.hpp"
 #include "base/text.hpp"
+#include "binary/elf_file.hpp"
 #include "build/libraries.hpp"
 #include "side/layouts.hpp"
 #include "side/preload/heap_shift.hpp"
@@ -94,12 +94,8 @@ LaunchSpec even_launch_at(const std::vector<Side>& sides, std::size_t side,
   }
   launch.worker = path;
   if (placement.data_offset < 0) return launch;
-  Environment settings =
-      preload_settings(library_to_preload("liblockstep-heap-shift.so"), settings_of(launch));
-  settings[heap_shift::variable] = std::to_string(placement.data_offset);
-  settings.merge(launch.rank_environment);
-  launch.rank_environment = settings;
-  return launch;
+  return with_preload(std::move(launch), "liblockstep-heap-shift.so", heap_shift::variable,
+                      std::to_string(placement.data_offset));
 }
 
 std::string lines_of_kind(const std::string& profile, bool samples) {
@@ -110,6 +106,15 @@ std::string lines_of_kind(const std::string& profile, bool samples) {
 }
 
 }  // namespace
+
+LaunchSpec with_preload(LaunchSpec launch, const std::string& library, const std::string& variable,
+                        const std::string& value) {
+  Environment settings = preload_settings(library_to_preload(library), settings_of(launch));
+  settings[variable] = value;
+  settings.merge(launch.rank_environment);
+  launch.rank_environment = settings;
+  return launch;
+}
 
 ProgramDriver::ProgramDriver(DriverSetup setup, const Abilities& abilities, MakeLaunch make_launch)
     : Driver(abilities, setup.seed),
@@ -225,8 +230,13 @@ void ProgramDriver::run_together(const std::vector<std::size_t>& sides,
 void ProgramDriver::run_alone(std::vector<std::size_t> sides, CaseJob& job) {
   std::erase_if(sides, [&](std::size_t side) { return !job.results.contains(side); });
   Clock::time_point start = Clock::now();
-  if (!paces_.contains(job.name)) {
-    const std::optional<Pace> pace = find_pace(sides, job);
+  const auto known = paces_.find(job.name);
+  // The engine may have given up shortening since the last job.
+  if (known == paces_.end() || known->second.is_shortened != (job.length == RunLength::shortened)) {
+    std::optional<Pace> pace;
+    if (tries_shortening(sides, job)) pace = find_shortened_pace(sides, job.name);
+    job.length = pace ? RunLength::shortened : RunLength::whole;
+    if (!pace) pace = find_pace(sides, job);
     job.seconds = Seconds(Clock::now() - start).count();
     if (!pace) return;
     paces_[job.name] = *pace;
@@ -240,7 +250,7 @@ void ProgramDriver::run_alone(std::vector<std::size_t> sides, CaseJob& job) {
   if (is_fine && job.kind == JobKind::profile) add_counts(sides, job);
   const double min_time = sides_.back().min_time;
   const bool is_whole_run = has_own_length(job.name) || pace.longest >= min_time;
-  job.long_run_seconds = is_whole_run ? 0 : protocol::min_time_overshoot * min_time;
+  job.long_run_seconds = is_whole_run ? pace.whole_run : protocol::min_time_overshoot * min_time;
   job.seconds = Seconds(Clock::now() - start).count();
 }
 
@@ -259,12 +269,15 @@ ProgramDriver::Launches ProgramDriver::launch(const std::vector<std::size_t>& si
   return all;
 }
 
+bool ProgramDriver::are_measured(const Launches& launches) {
+  return std::ranges::all_of(launches, [](const auto& each) {
+    return each.second.repetitions.status == Status::measured;
+  });
+}
+
 /// Gives true if any side has no figures. The others then have theirs as they are.
 bool ProgramDriver::record_lacks(const Launches& launches, CaseJob& job) {
-  if (std::ranges::all_of(launches, [](const auto& each) {
-        return each.second.repetitions.status == Status::measured;
-      }))
-    return false;
+  if (are_measured(launches)) return false;
   for (const auto& [side, launched] : launches) {
     SideResult& result = job.results.at(side);
     result.status = launched.repetitions.status;
@@ -274,18 +287,8 @@ bool ProgramDriver::record_lacks(const Launches& launches, CaseJob& job) {
   return true;
 }
 
-std::optional<ProgramDriver::Pace> ProgramDriver::find_pace(const std::vector<std::size_t>& sides,
-                                                            CaseJob& job) {
-  constexpr int repetitions = 5;
-  Launches launches = launch(sides, {{job.name}, repetition_time, 1}, std::nullopt);
-  if (record_lacks(launches, job)) return std::nullopt;
-  const auto is_quick = [](const auto& each) { return each.second.ran < Seconds(0.3); };
-  Pace pace{0, 0, 1};
-  if (std::ranges::all_of(launches, is_quick)) {
-    launches = launch(sides, {{job.name}, repetition_time, repetitions}, std::nullopt);
-    if (record_lacks(launches, job)) return std::nullopt;
-    pace.repetitions = repetitions;
-  }
+ProgramDriver::Pace ProgramDriver::pace_of(const Launches& launches) {
+  Pace pace;
   for (const auto& [side, launched] : launches) {
     std::vector<double> seconds;
     seconds.reserve(launched.repetitions.all.size());
@@ -294,6 +297,50 @@ std::optional<ProgramDriver::Pace> ProgramDriver::find_pace(const std::vector<st
     pace.off_cpu = std::max(pace.off_cpu, off_cpu(launched.repetitions));
     pace.counters[side] = stats::counters_in(turns_of(launched.repetitions));
   }
+  return pace;
+}
+
+/// Every benchmark with the case's count is shortened, so no other may run in its launch or come to
+/// have its name.
+bool ProgramDriver::tries_shortening(const std::vector<std::size_t>& sides,
+                                     const CaseJob& job) const {
+  const std::int64_t fewer = shortened_iterations(job.name);
+  const auto allows_it = [&](std::size_t side) {
+    return !sides_[side].has_case(with_own_iterations(job.name, fewer)) &&
+           binary::can_decode(sides_[side].executable);
+  };
+  return job.length == RunLength::untried && method_.may_shorten_runs &&
+         job.kind == JobKind::round && fewer > 0 && sides.size() > 1 && abilities().interleaves &&
+         method_.cases_before(job.name).empty() && std::ranges::all_of(sides, allows_it);
+}
+
+/// Gives nothing if the case fails with fewer iterations, or is quick enough with all of them.
+std::optional<ProgramDriver::Pace> ProgramDriver::find_shortened_pace(
+    const std::vector<std::size_t>& sides, const std::string& name) {
+  const Launches launches = launch(sides, {.names = {name}, .is_shortened = true}, std::nullopt);
+  if (!are_measured(launches)) return std::nullopt;
+  Pace pace = pace_of(launches);
+  const Sample slowest{shortened_iterations(name), pace.longest, {}};
+  if (!is_worth_shortening(name, slowest)) return std::nullopt;
+  pace.repetitions = 1;
+  pace.is_shortened = true;
+  pace.whole_run = seconds_of_whole_run(name, slowest);
+  return pace;
+}
+
+std::optional<ProgramDriver::Pace> ProgramDriver::find_pace(const std::vector<std::size_t>& sides,
+                                                            CaseJob& job) {
+  int repetitions = 1;
+  Launches launches = launch(sides, {{job.name}, repetition_time, repetitions}, std::nullopt);
+  if (record_lacks(launches, job)) return std::nullopt;
+  const auto is_quick = [](const auto& each) { return each.second.ran < Seconds(0.3); };
+  if (std::ranges::all_of(launches, is_quick)) {
+    repetitions = 5;
+    launches = launch(sides, {{job.name}, repetition_time, repetitions}, std::nullopt);
+    if (record_lacks(launches, job)) return std::nullopt;
+  }
+  Pace pace = pace_of(launches);
+  pace.repetitions = repetitions;
   // The start of a program is paid for once a launch, so the timed part should be no shorter.
   const Seconds launch_time =
       std::ranges::max(launches | std::views::values, {}, &Launched::ran).ran;
@@ -313,7 +360,7 @@ void ProgramDriver::take_round(const std::vector<std::size_t>& sides, Pace& pace
   if (!abilities().interleaves || sides.size() < 2 || slice > longest_slice ||
       (!by_cpu && pace.repetitions < 3))
     slice.reset();
-  ProgramRequest request{{job.name}, repetition_time, pace.repetitions};
+  ProgramRequest request{{job.name}, repetition_time, pace.repetitions, false, pace.is_shortened};
   if (own_iterations(job.name) == 1) {  // A second repetition would not be the first call.
     request.repetitions = 1;
     if (!by_cpu) slice.reset();
@@ -337,7 +384,8 @@ void ProgramDriver::take_round(const std::vector<std::size_t>& sides, Pace& pace
     SideResult& result = job.results.at(side);
     if (slice && !by_cpu) {
       drop_interrupted(launched.repetitions, *slice);
-    } else if (own_iterations(job.name) && !launched.repetitions.all.empty()) {
+    } else if (own_iterations(job.name) && !pace.is_shortened &&
+               !launched.repetitions.all.empty()) {
       result.first_run = turns_of(launched.repetitions).front();
     }
     result.status = launched.repetitions.all.empty() ? Status::absent : Status::measured;

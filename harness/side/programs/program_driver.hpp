@@ -20,7 +20,8 @@ struct ProgramRequest {
   std::vector<std::string> names{};  ///< These cases are to run.
   double min_time = 0;               ///< Each repetition is to take at least this many seconds.
   int repetitions = 1;
-  bool with_counts = false;  ///< The profiler is to count what Kokkos does.
+  bool with_counts = false;   ///< The profiler is to count what Kokkos does.
+  bool is_shortened = false;  ///< The only case is to run its `shortened_iterations`.
 };
 
 /// This holds what one launch tells of one case.
@@ -52,6 +53,10 @@ class ProgramLaunch {
 using MakeLaunch = std::unique_ptr<ProgramLaunch> (*)(const Side& side, const LaunchSpec& launch,
                                                       const ProgramRequest& request);
 
+/// Gives the launch with one of Lockstep's libraries preloaded, and the variable that it reads.
+LaunchSpec with_preload(LaunchSpec launch, const std::string& library, const std::string& variable,
+                        const std::string& value);
+
 /// Drives every program that knows nothing of Lockstep. It runs the sides in slices of time where
 /// it may, so that they meet the same noise, and otherwise one after another.
 class ProgramDriver : public Driver {
@@ -72,6 +77,8 @@ class ProgramDriver : public Driver {
     double off_cpu = 0;   ///< Its time and its CPU time differ by at most this share.
     int repetitions = 0;  ///< A round has this many.
     std::map<std::size_t, Counters> counters{};
+    bool is_shortened = false;
+    double whole_run = 0;  ///< A shortened case would take this many seconds on the slowest side.
   };
 
   struct Ended {
@@ -95,10 +102,15 @@ class ProgramDriver : public Driver {
   void run_alone(std::vector<std::size_t> sides, CaseJob& job);
   Launches launch(const std::vector<std::size_t>& sides, ProgramRequest request,
                   std::optional<Seconds> slice);
+  bool tries_shortening(const std::vector<std::size_t>& sides, const CaseJob& job) const;
+  std::optional<Pace> find_shortened_pace(const std::vector<std::size_t>& sides,
+                                          const std::string& name);
   std::optional<Pace> find_pace(const std::vector<std::size_t>& sides, CaseJob& job);
+  static Pace pace_of(const Launches& launches);
   void take_round(const std::vector<std::size_t>& sides, Pace& pace, CaseJob& job);
   void add_long_run(const std::vector<std::size_t>& sides, const Pace& pace, CaseJob& job);
   void add_counts(const std::vector<std::size_t>& sides, CaseJob& job);
+  static bool are_measured(const Launches& launches);
   static bool record_lacks(const Launches& launches, CaseJob& job);
 
   std::vector<Side> sides_;

@@ -5,13 +5,8 @@
 
 namespace lockstep {
 
-/// A plain loop that fixes its Iterations can take seconds. Its rounds then run only the first few
-/// of them, on all sides at once, and only its long runs have them all.
-
-/// Gives the iterations of such a round, or 0 if the case has too few to gain from it.
-std::int64_t shortened_iterations(const std::string& name);
-
-/// Says whether a side that was opened with those, and has given this reply, gains from them.
+/// Says whether a side that was opened with its `shortened_iterations`, and has given this reply,
+/// gains from them.
 bool gains_from_shortening(const std::string& name, const protocol::Reply& ready);
 
 /// Takes a job of a case whose sides have been opened with no run.
