@@ -124,8 +124,9 @@ class Driver {
                            Clock::time_point deadline) = 0;
 
   /// Has one side run the cases in one launch, each for as long as it would alone, and times none.
-  /// It says how the last has fared. With no case, the side only starts and ends.
-  virtual Status run_whole(std::size_t side, const std::vector<std::string>& names) = 0;
+  /// It says how each has fared. With no case, the side only starts and ends.
+  virtual std::vector<Status> run_whole(std::size_t side,
+                                        const std::vector<std::string>& names) = 0;
 
   /// A driver that needs a launch for each case can also run them all in one, briefly, in the
   /// method's order. This gives each side's seconds for an iteration of the `names` that it has

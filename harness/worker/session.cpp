@@ -71,7 +71,9 @@ void Session::serve() {
   while (true) {
     if (request.kind == Request::Kind::open) {
       opening_ = request;
-      request = wait_after(open_case());
+      Reply last = open_case();
+      std::ignore = std::getenv(protocol::end_of_case_variable);
+      request = wait_after(std::move(last));
     } else if (request.kind == Request::Kind::inspect) {
       request = wait_after(inspect(request));
     } else if (request.kind == Request::Kind::count) {

@@ -185,6 +185,37 @@ TEST_F(Unchanged, SoDoesAContainerThatItFills) {
   EXPECT_EQ(verdict("run/fourth"), "slower");
 }
 
+TEST_F(Unchanged, CasesThatDependOnAnEarlierOneShareALaunchAndKeepTheirOwnFootprints) {
+  // Alone, only `third` calls `helper`. After `first`, `fourth` does too.
+  scratch_.write("project/suite/work.cpp", R"(#include <cstdlib>
+double shared = 1;
+[[gnu::noipa]] double helper() { return 1; }
+double first() { if (shared == 1) std::system("printf . >>${LAUNCHES:-/dev/null}"); shared = 2; return 1; }
+double second() { return shared; }
+double third() { return shared > 0 ? helper() : 0; }
+double fourth() { return shared > 1 ? helper() : 1; }
+)");
+  for (const std::string library : {"Lockstep::main", "benchmark::benchmark_main"}) {
+    SCOPED_TRACE(library);
+    ASSERT_THAT(
+        in_project(
+            "git checkout -qB main && sed -i '/helper() {/s/return 2/return 1/' suite/work.cpp && "
+            "sed -i -e 's/Lockstep::main/" +
+            library +
+            "/' -e '1a find_package(benchmark)' suite/CMakeLists.txt && "
+            "commit && git switch -qC change"),
+        Exits(0));
+    scratch_.write("launches", "");
+    EXPECT_THAT(after("export LAUNCHES=$top/launches"), Exits(0));
+    EXPECT_EQ(unchanged().size(), 4);
+    EXPECT_EQ(scratch_.read("launches"), "..")
+        << "`first` runs alone, and once before all the others";
+    EXPECT_THAT(after("sed -i '/helper() {/s/return 1/return 2/' suite/work.cpp"), Exits(1));
+    EXPECT_EQ(verdict("run/fourth"), "slower");
+    EXPECT_THAT(unchanged(), ElementsAre("first", "second"));
+  }
+}
+
 TEST_F(Unchanged, VariablesThatComeToShareACacheLineAreTimed) {
   ASSERT_THAT(in_project(R"sh(git switch -q main &&
     sed -i -e '/^double shared/a alignas(64) long mine; alignas(64) long yours;' \

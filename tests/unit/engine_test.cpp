@@ -51,8 +51,9 @@ class ScriptedDriver : public Driver {
     }
   }
 
-  Status run_whole(std::size_t /*side*/, const std::vector<std::string>& /*names*/) override {
-    return Status::failed;
+  std::vector<Status> run_whole(std::size_t /*side*/,
+                                const std::vector<std::string>& /*names*/) override {
+    return {};
   }
 
   void touch_cases(std::size_t /*side*/, const std::vector<std::string>& /*names*/,

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "base/elf.hpp"
 #include "base/process/console.hpp"
+#include "side/footprints/closure.hpp"
 #include "side/footprints/shared_state.hpp"
 #include "store/footprint_cache.hpp"
 #include "store/locks.hpp"
@@ -28,79 +30,6 @@ std::string key_of(const Side& side, Program& program) {
   for (const auto& [name, image] : program.images()) key += name + "\n";
   return program.folders().masked(key);
 }
-
-/// Follows the references of what was entered, to all the data that it may have read.
-class Closure {
- public:
-  using Kind = Fact::Kind;
-
-  explicit Closure(Program& program) : program_(program) {}
-
-  void add(Program::Located located, bool is_certain = true) {
-    open_.emplace_back(located, is_certain);
-  }
-
-  void add_data(const std::vector<Program::Located>& parts) {
-    for (const Program::Located& each : parts) {
-      if (!each.part->is_function) add(each);
-    }
-  }
-
-  /// Adds what no function's entry shows.
-  void add_loading() {
-    facts_.push_back({Kind::libraries, "", "", ""});
-    std::set<fs::path> others = program_.linked_files();
-    for (auto& [name, image] : program_.images()) {
-      others.erase(image.file().path());
-      facts_.push_back({Kind::header, name, "", ""});
-      follow(name, image.header(), true);
-      for (const binary::Part* part : image.run_by_loader()) add({&name, part});
-      for (const binary::Part* part : image.unreferenced_data()) add({&name, part}, false);
-      for (const std::string& run : image.leftovers())
-        facts_.push_back({Kind::leftover, name, run, ""});
-    }
-    for (const fs::path& library : others) add_data(program_.exports_used_by(library));
-  }
-
-  std::vector<Fact> facts(bool with_spacing) && {
-    std::map<std::string, std::set<std::string>> variables;
-    while (!open_.empty()) {
-      const auto [next, is_needed] = open_.back();
-      open_.pop_back();
-      if (seen_.contains({next, true}) || !seen_.insert({next, is_needed}).second) continue;
-      const Kind sure_kind = next.part->is_function ? Kind::function : Kind::data;
-      facts_.push_back(
-          {is_needed ? sure_kind : Kind::reachable_data, *next.image, next.part->name, ""});
-      follow(*next.image, program_.contents_of(next), is_needed);
-      if (is_needed && next.part->is_variable) variables[*next.image].insert(next.part->name);
-    }
-    for (const auto& [image, names] : variables) {
-      if (with_spacing)
-        facts_.push_back({Kind::spacing, image, join({names.begin(), names.end()}, "\n"), ""});
-    }
-    return std::move(facts_);
-  }
-
- private:
-  void follow(const std::string& image, const binary::Contents& contents, bool is_needed) {
-    for (const binary::Part* part : contents.needs) open_.push_back({{&image, part}, is_needed});
-    if (!is_needed) return;
-    for (const binary::Part* part : contents.nearby) open_.push_back({{&image, part}, false});
-    for (const std::string& symbol : contents.symbols) {
-      if (!symbols_.insert(symbol).second) continue;
-      facts_.push_back({Kind::symbol, "", symbol, ""});
-      for (const Program::Located& each : program_.exported_as(symbol)) {
-        if (!each.part->is_function) open_.emplace_back(each, true);
-      }
-    }
-  }
-
-  Program& program_;
-  std::vector<std::pair<Program::Located, bool>> open_;
-  std::set<std::pair<Program::Located, bool>> seen_;
-  std::set<std::string> symbols_;
-  std::vector<Fact> facts_;
-};
 
 }  // namespace
 
@@ -136,7 +65,7 @@ std::optional<Trace> SideFootprints::trace(const std::vector<std::string>& names
   Trace trace = tracer_->trace(names);
   if (trace.obstacle.empty()) return trace;
   // A case that crashes may take a rank with it before that has started.
-  if (names.empty() || trace.status == Status::measured) obstacle_ = trace.obstacle;
+  if (names.empty() || trace.statuses.back() == Status::measured) obstacle_ = trace.obstacle;
   return std::nullopt;
 }
 
@@ -149,14 +78,15 @@ std::uint32_t SideFootprints::id_of(Fact fact) {
   return known->second;
 }
 
-FactIds SideFootprints::facts_of(const Trace& trace, bool is_start_up) {
+FactIds SideFootprints::facts_of(const Functions& entered, const std::vector<Fact>& calls,
+                                 bool is_start_up) {
   Closure closure(program_);
   if (is_start_up) closure.add_loading();
-  for (const Program::Located& function : trace.entered) {
+  for (const Program::Located& function : entered) {
     if (is_start_up || !started_.contains(function)) closure.add(function);
   }
   std::set<std::uint32_t> ids;
-  for (const Fact& call : trace.calls) {
+  for (const Fact& call : calls) {
     const auto [known, is_new] = ids_of_calls_.try_emplace(call);
     if (is_new) known->second = id_of(call);
     ids.insert(known->second);
@@ -173,7 +103,7 @@ const FactIds& SideFootprints::start_up() {
   if (set_.start_up.empty()) {
     show_status("tracing the start-up of " + side_.launch.name);
     if (const std::optional<Trace> start = trace({})) {
-      set_.start_up = facts_of(*start, true);
+      set_.start_up = facts_of(start->entered, start->calls, true);
       save_footprints(key_, set_);
     }
   }
@@ -195,27 +125,95 @@ const Footprint* SideFootprints::find(const std::string& name) {
   return nullptr;
 }
 
-void SideFootprints::take_one(const std::string& name, const std::vector<std::string>& after) {
-  std::vector<std::string> names = after;
-  names.push_back(name);
-  const std::optional<Trace> run = trace(names);
-  Footprint footprint{name, run ? facts_of(*run, false) : FactIds(), after};
+const Footprint& SideFootprints::known_part_of(const std::string& name) {
+  const Footprint* whole = find(name);
+  return whole != nullptr ? *whole : of_cases_not_run_.at(name);
+}
+
+void SideFootprints::keep(Footprint footprint, bool has_run) {
+  const std::string name = footprint.name;
   if (const Footprint* alone = find(name)) {
     FactIds both;
     std::ranges::set_union(footprint.facts, alone->facts, std::back_inserter(both));
     footprint.facts = both;
   }
   by_name_.erase(name);
-  if (!run || run->status != Status::measured) {
-    of_cases_not_run_[name] = footprint;
+  if (!has_run) {
+    of_cases_not_run_[name] = std::move(footprint);
     return;
   }
   by_name_.emplace(name, set_.cases.size());
   set_.cases.push_back(std::move(footprint));
+  save_now_and_then();
+}
+
+void SideFootprints::save_now_and_then() {
+  constexpr Seconds between_saves{30};
+  if (Clock::now() - last_save_ < between_saves) return;
+  save_footprints(key_, set_);
+  last_save_ = Clock::now();
+}
+
+void SideFootprints::take_one(const std::string& name, const std::vector<std::string>& after) {
+  std::vector<std::string> names = after;
+  names.push_back(name);
+  const std::optional<Trace> run = trace(names);
+  keep({name, run ? facts_of(run->entered, run->calls, false) : FactIds(), after},
+       run && run->statuses.back() == Status::measured);
+}
+
+/// One launch serves them all, so that the earlier cases run only once. It gives false, and keeps
+/// nothing, if one of them fails there or the tracer cannot tell them apart.
+bool SideFootprints::take_together(const std::vector<std::string>& dependants) {
+  const std::set<std::string> wanted(dependants.begin(), dependants.end());
+  std::set<std::string> needed = wanted;
+  for (const std::string& name : dependants)
+    needed.insert(before_[name].begin(), before_[name].end());
+  std::vector<std::string> order;
+  for (const protocol::CaseEntry& entry : side_.cases) {
+    if (needed.contains(entry.name)) order.push_back(entry.name);
+  }
+  const std::optional<Trace> run = trace(order);
+  if (!run || run->by_case.empty()) return false;
+
+  std::map<std::string, Functions> alone;
+  for (const std::string& name : order) {
+    const std::vector<Program::Located> own = functions_in(known_part_of(name).facts, program_);
+    alone[name] = {own.begin(), own.end()};
+  }
+  Functions only_in_order;  // Any later case may rely on what an earlier one has done with these.
+  std::vector<Footprint> taken;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const std::string& name = order[i];
+    const Functions& own = alone.at(name);
+    std::ranges::set_difference(run->by_case[i], own,
+                                std::inserter(only_in_order, only_in_order.end()));
+    if (!wanted.contains(name)) continue;
+    if (run->statuses[i] != Status::measured) return false;
+    Functions all = only_in_order;
+    all.insert(own.begin(), own.end());
+    for (const std::string& earlier : before_[name])
+      all.insert(alone.at(earlier).begin(), alone.at(earlier).end());
+    taken.push_back({name, facts_of(all, run->calls, false), before_[name]});
+  }
+  for (Footprint& footprint : taken) keep(std::move(footprint), true);
+  return true;
+}
+
+void SideFootprints::take_after_earlier(const std::vector<std::string>& dependants) {
+  // An unlinked program's filter has a limit to its length.
+  constexpr std::ptrdiff_t most_together = 250;
+  for (auto first = dependants.begin(); first != dependants.end();) {
+    const auto end = std::ranges::next(first, most_together, dependants.end());
+    const std::vector<std::string> some(std::exchange(first, end), end);
+    show_status(fmt::format("tracing {} of {} again, after those that they depend on",
+                            counted(some.size(), "case"), side_.launch.name));
+    if (some.size() > 1 && take_together(some)) continue;
+    for (const std::string& name : some) take_one(name, before_[name]);
+  }
 }
 
 void SideFootprints::take(const std::vector<std::string>& names) {
-  constexpr Seconds between_saves{30};
   if (start_up().empty()) return;
   for (const std::uint32_t id : set_.start_up) {
     if (fact(id).kind == Fact::Kind::function) started_.insert(program_.part_of(fact(id)));
@@ -227,7 +225,7 @@ void SideFootprints::take(const std::vector<std::string>& names) {
   // These launches would disturb another run's measurement as much as a build does.
   const auto host = lacking > 0 ? reserve_host_for(HostUse::measuring) : nullptr;
   const std::size_t known = set_.cases.size();
-  Clock::time_point next_save = from_now(between_saves);
+  std::vector<std::string> dependants;
   SharedState state(program_);
   int taken = 0;
   for (const std::string& name : names) {
@@ -236,18 +234,20 @@ void SideFootprints::take(const std::vector<std::string>& names) {
                               side_.launch.name, name));
       take_one(name, {});
     }
-    const Footprint* own = find(name);
-    if (own == nullptr) own = &of_cases_not_run_.at(name);
+    const Footprint& own = known_part_of(name);
     const std::vector<std::string>& before = before_[name] =
-        state.add_case(name, functions_in(own->facts, program_));
+        state.add_case(name, functions_in(own.facts, program_));
     const auto is_covered = [&](const std::string& each) {
-      return std::ranges::count(own->after, each) > 0;
+      return std::ranges::count(own.after, each) > 0;
     };
-    if (!std::ranges::all_of(before, is_covered)) take_one(name, before);
-    if (Clock::now() < next_save) continue;
-    save_footprints(key_, set_);
-    next_save = from_now(between_saves);
+    if (std::ranges::all_of(before, is_covered)) continue;
+    if (find(name) != nullptr) {
+      dependants.push_back(name);
+    } else {  // It may fail again, which would spoil a launch with others.
+      take_one(name, before);
+    }
   }
+  take_after_earlier(dependants);
   if (set_.cases.size() > known) save_footprints(key_, set_);
 }
 

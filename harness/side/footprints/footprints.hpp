@@ -47,8 +47,13 @@ class SideFootprints {
 
  private:
   std::optional<Trace> trace(const std::vector<std::string>& names);
-  FactIds facts_of(const Trace& trace, bool is_start_up);
+  FactIds facts_of(const Functions& entered, const std::vector<Fact>& calls, bool is_start_up);
+  const Footprint& known_part_of(const std::string& name);
+  void keep(Footprint footprint, bool has_run);
   void take_one(const std::string& name, const std::vector<std::string>& after);
+  bool take_together(const std::vector<std::string>& dependants);
+  void take_after_earlier(const std::vector<std::string>& dependants);
+  void save_now_and_then();
   std::uint32_t id_of(Fact fact);
   bool are_true(const FactIds& ids);
 
@@ -61,10 +66,11 @@ class SideFootprints {
   std::multimap<std::string, std::size_t> by_name_;    ///< These are places in the set's cases.
   std::map<std::string, Footprint> of_cases_not_run_;  ///< These end where the case gave up.
   std::map<std::string, std::vector<std::string>> before_;
-  std::set<Program::Located> started_;  ///< Start-up has entered these.
+  Functions started_;  ///< Start-up has entered these.
   std::map<Fact, std::uint32_t> ids_of_calls_;
   std::optional<Tracer> tracer_;
   std::string obstacle_;
+  Clock::time_point last_save_ = Clock::now();
 };
 
 /// A side makes them on first use, and keeps them. The result is null if it has an obstacle, or if

@@ -54,16 +54,32 @@ Trace Tracer::trace(const std::vector<std::string>& names) {
 }
 
 void Tracer::read_functions(const fs::path& log, Trace& trace) const {
+  const std::size_t cases = trace.statuses.size();
+  const std::size_t ranks = std::max<std::size_t>(side_.hosts.size(), 1);
   std::vector<std::size_t> processes(functions_.size());
+  std::vector<std::size_t> marked(functions_.size());
+  trace.by_case.resize(cases);
   for (const fs::path& file : folder_entries(log)) {
     const std::size_t image = std::stoul(file.filename());
+    const std::vector<Program::Located>& functions = functions_.at(image);
     const std::string entered = read_file(file).value_or("");
-    if (entered.size() != functions_.at(image).size()) continue;
+    if (entered.size() < functions.size()) continue;
     ++processes[image];
+    const bool is_marked = entered.size() == (1 + cases) * functions.size();
+    if (is_marked) ++marked[image];
     for (std::size_t i = 0; i < entered.size(); ++i) {
-      if (entered[i] != 0) trace.entered.insert(functions_[image][i]);
+      if (entered[i] == 0) continue;
+      const Program::Located function = functions[i % functions.size()];
+      trace.entered.insert(function);
+      if (!is_marked) {  // Any case may have started this process.
+        for (Functions& each : trace.by_case) each.insert(function);
+      } else if (i >= functions.size()) {
+        trace.by_case[i / functions.size() - 1].insert(function);
+      }
     }
   }
+  if (std::ranges::any_of(marked, [&](std::size_t count) { return count < ranks; }))
+    trace.by_case.clear();
   for (std::size_t image = 0; image < functions_.size(); ++image) {
     const std::string& name = *functions_[image].front().image;
     // Had an image been initialised before the tracer, its initialisers would be missing.
@@ -71,7 +87,7 @@ void Tracer::read_functions(const fs::path& log, Trace& trace) const {
     const bool has_all = std::ranges::all_of(initialisers, [&](const binary::Part* part) {
       return trace.entered.contains({&name, part});
     });
-    if (has_all && processes[image] >= std::max<std::size_t>(side_.hosts.size(), 1)) continue;
+    if (has_all && processes[image] >= ranks) continue;
     trace.obstacle = (name.empty() ? side_.launch.name : name) + " could not be traced" +
                      (side_.hosts.size() > 1 ? " on every rank" : "");
   }

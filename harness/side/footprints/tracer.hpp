@@ -9,11 +9,15 @@
 
 namespace lockstep::footprints {
 
+using Functions = std::set<Program::Located>;
+
 /// This is what one traced launch has shown.
 struct Trace {
-  Status status = Status::failed;  ///< It is that of the last case.
-  std::string obstacle{};          ///< This says why the launch could not be followed, if so.
-  std::set<Program::Located> entered{};
+  std::vector<Status> statuses;  ///< There is one for each case.
+  std::string obstacle{};        ///< This says why the launch could not be followed, if so.
+  Functions entered{};
+  /// This holds what each case has entered. It is empty unless every rank marked each case's end.
+  std::vector<Functions> by_case{};
   std::vector<Fact> calls{};  ///< These are about files and variables, and lack their digests.
 };
 

@@ -1,16 +1,21 @@
 // This part of the footprint tracer logs the paths and the variables that a process asks for. One
 // that is not there counts too, since a commit may add it.
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <charconv>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <string_view>
+#include <utility>
 
 #include "build/preload/file_trace_log.hpp"
 #include "side/preload/tracer_support.hpp"
+#include "worker/protocol/connection.hpp"
 
 // NOLINTBEGIN(performance-no-int-to-ptr,misc-use-internal-linkage)
 namespace lockstep::footprint_log {
@@ -73,6 +78,24 @@ Call call_for_mode(Word mode) {
   return letters[0] == 'a' && std::strchr(letters, '+') == nullptr ? Call::append : Call::seek;
 }
 
+long number_after(std::string_view key, std::string_view text) {
+  const std::size_t at = text.find(key);
+  long number = -1;
+  if (at != std::string_view::npos)
+    std::from_chars(text.begin() + at + key.size(), text.end(), number);
+  return number;
+}
+
+/// Cases that are shuffled get too few marks, so that the harness does not confuse them.
+bool holds_row_of_next_case(std::string_view text) {
+  static std::pair<long, long> last(-1, -1);
+  const std::pair row(number_after(R"("family_index": )", text),
+                      number_after(R"("per_family_instance_index": )", text));
+  if (row.second < 0 || row <= last) return false;
+  last = row;
+  return true;
+}
+
 }  // namespace
 
 void begin_calls(char** environment) {
@@ -84,8 +107,22 @@ void begin_calls(char** environment) {
 
 char* traced_getenv(const char* name) __asm__("getenv");
 char* traced_getenv(const char* name) {
-  log_call(Call::variable, "", name);
+  if (std::strcmp(name, protocol::end_of_case_variable) == 0) {
+    end_case();
+  } else {
+    log_call(Call::variable, "", name);
+  }
   return find_variable(environ, name);
+}
+
+/// A program without a worker ends each case by writing its rows to Google Benchmark's report.
+ssize_t traced_write(int file, const void* bytes, std::size_t size) __asm__("write");
+ssize_t traced_write(int file, const void* bytes, std::size_t size) {
+  static auto* const next = next_function<decltype(traced_write)>("write");
+  constexpr std::size_t head_of_a_row = 4096;
+  if (holds_row_of_next_case({static_cast<const char*>(bytes), std::min(size, head_of_a_row)}))
+    end_case();
+  return next(file, bytes, size);
 }
 
 // All their arguments are words in registers, so one signature passes them on. Each ends in a jump,

@@ -9,7 +9,8 @@
 /// `path_size` bytes, and then the sorted addresses of its functions.
 ///
 /// In the log, each process leaves a file for each image, whose name starts with that number. It
-/// has a byte for each function, which is 1 if that was entered.
+/// has a byte for each function, which is 1 if that was entered. At the end of each case, the
+/// process appends a copy of those bytes, and clears them.
 namespace lockstep::footprint_log {
 
 inline constexpr const char* plan_variable = "LOCKSTEP_FOOTPRINT_PLAN";

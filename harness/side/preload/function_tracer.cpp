@@ -20,6 +20,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "side/preload/breakpoint.hpp"
 #include "side/preload/footprint_log.hpp"
@@ -36,6 +37,7 @@ struct TracedImage {
   std::span<const std::uint64_t> functions;
   Opcode* replaced = nullptr;
   std::uint8_t* entered = nullptr;  ///< It is a shared mapping, which outlasts any kind of exit.
+  Path log_name{};
 };
 
 std::array<TracedImage, 256> images;
@@ -96,7 +98,8 @@ int arm_if_planned(dl_phdr_info* loaded, std::size_t /*size*/, void* data) {
       static_cast<Opcode*>(map(count * sizeof(Opcode), MAP_PRIVATE | MAP_ANONYMOUS, -1)),
       ::ftruncate(log, static_cast<off_t>(count)) == 0
           ? static_cast<std::uint8_t*>(map(count, MAP_SHARED, log))
-          : nullptr};
+          : nullptr,
+      log_name};
   ::close(log);
   if (image.replaced == nullptr || image.entered == nullptr) return 1;
   images[image_count++] = image;
@@ -141,6 +144,20 @@ int set_mask_without_trap(SetMask* set_mask, int how, const sigset_t* signals, s
 }
 
 }  // namespace
+
+void end_case() {
+  for (const TracedImage& image : std::span(images).first(image_count)) {
+    const std::size_t count = image.functions.size();
+    const int log = open_unseen(image.log_name.data(), O_WRONLY | O_APPEND);
+    const bool is_kept =
+        ::syscall(SYS_write, log, image.entered, count) == static_cast<long>(count);
+    ::close(log);
+    for (std::size_t i = 0; is_kept && i < count; ++i) {
+      if (std::exchange(image.entered[i], 0) != 0)
+        breakpoint::write_code(image.base + image.functions[i], breakpoint::trap);
+    }
+  }
+}
 
 // Each stands in for the C library's function of the quoted name. They keep the signal for the
 // tracer, as Fortran's run-time library and crash reporters would take it for themselves.

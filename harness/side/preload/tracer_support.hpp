@@ -34,6 +34,9 @@ inline char* find_variable(char** environment, const char* name) {
   return nullptr;
 }
 
+/// Sets aside the functions that were entered so far, and has each stop again at its next entry.
+void end_case();
+
 /// From now on, the process's calls are logged, if its environment asks for that.
 void begin_calls(char** environment);
 

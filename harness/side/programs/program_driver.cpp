@@ -151,11 +151,15 @@ void ProgramDriver::touch_cases(std::size_t side, const std::vector<std::string>
   }
 }
 
-Status ProgramDriver::run_whole(std::size_t side, const std::vector<std::string>& names) {
+std::vector<Status> ProgramDriver::run_whole(std::size_t side,
+                                             const std::vector<std::string>& names) {
   const auto all = run_to_ends({side}, {names, sides_[side].min_time}, std::nullopt);
   const auto& [launch, run] = all.at(side);
-  if (names.empty()) return run.process->ending() ? Status::measured : Status::failed;
-  return launch->figures_of(run, names.back()).repetitions.status;
+  std::vector<Status> statuses;
+  statuses.reserve(names.size());
+  for (const std::string& name : names)
+    statuses.push_back(launch->figures_of(run, name).repetitions.status);
+  return statuses;
 }
 
 /// A case is timed in slices once a launch alone has shown that its CPU time will do.

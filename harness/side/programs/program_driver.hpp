@@ -67,7 +67,7 @@ class ProgramDriver : public Driver {
            const std::vector<CaseJob*>& jobs, const Proceed& proceed) override;
   void touch_cases(std::size_t side, const std::vector<std::string>& names,
                    Clock::time_point deadline) override;
-  Status run_whole(std::size_t side, const std::vector<std::string>& names) override;
+  std::vector<Status> run_whole(std::size_t side, const std::vector<std::string>& names) override;
   std::optional<SecondsByCase> time_in_one_launch(const std::vector<std::string>& names) override;
 
  private:

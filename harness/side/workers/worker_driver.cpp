@@ -85,9 +85,10 @@ void WorkerDriver::touch_cases(std::size_t side, const std::vector<std::string>&
   } while (next < names.size());
 }
 
-Status WorkerDriver::run_whole(std::size_t side, const std::vector<std::string>& names) {
+std::vector<Status> WorkerDriver::run_whole(std::size_t side,
+                                            const std::vector<std::string>& names) {
   const Side& own = sides_.at(side);
-  Status status = Status::measured;
+  std::vector<Status> statuses;
   try {
     Launch launch(own.launch, own.listen_address, own.launch.options.timeout);
     launch.await_ranks();
@@ -96,17 +97,18 @@ Status WorkerDriver::run_whole(std::size_t side, const std::vector<std::string>&
     for (const std::string& name : names) {
       opening.case_name = name;
       const protocol::Reply ready = launch.open(opening);
-      status = ready.kind == protocol::Reply::Kind::ready ? Status::measured : Status::skipped;
-      if (status != Status::measured) continue;
+      statuses.push_back(ready.kind == protocol::Reply::Kind::ready ? Status::measured
+                                                                    : Status::skipped);
+      if (statuses.back() != Status::measured) continue;
       run_as_if_alone(launch, ready);
       launch.close();
     }
     launch.quit();
     launch.await_end();
   } catch (const SideFailure&) {
-    return Status::failed;
+    statuses.assign(names.size(), Status::failed);
   }
-  return status;
+  return statuses;
 }
 
 void WorkerDriver::run(std::vector<std::size_t> alive, const Placement& placement,

@@ -21,7 +21,7 @@ class WorkerDriver : public Driver {
            const std::vector<CaseJob*>& jobs, const Proceed& proceed) override;
   void touch_cases(std::size_t side, const std::vector<std::string>& names,
                    Clock::time_point deadline) override;
-  Status run_whole(std::size_t side, const std::vector<std::string>& names) override;
+  std::vector<Status> run_whole(std::size_t side, const std::vector<std::string>& names) override;
 
   /// Says what disturbed the GPUs, and how the sides' placement differed where the user asked for
   /// that.

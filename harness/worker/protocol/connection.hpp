@@ -58,6 +58,8 @@ inline constexpr const char* token_variable = "LOCKSTEP_TOKEN";
 /// It is set for a launch whose software the harness knows. Naming a large library can take a
 /// second.
 inline constexpr const char* known_software_variable = "LOCKSTEP_KNOWN_SOFTWARE";
+/// Nobody sets this. A worker asks for it after each case, which the footprint tracer notices.
+inline constexpr const char* end_of_case_variable = "LOCKSTEP_END_OF_CASE";
 
 /// This is printed by a rank that was given no address to call. The harness then launches again
 /// with some.
