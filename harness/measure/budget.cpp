@@ -39,7 +39,8 @@ ComparisonBudget::ComparisonBudget(const std::vector<Side>& sides, std::size_t c
 }
 
 Budget ComparisonBudget::revise(double need) {
-  if (need > seconds_) make_room_for(need);
+  // A little more than the first estimate is not worth a second announcement.
+  if (need > seconds_ / 2) make_room_for(need);
   return budget();
 }
 
