@@ -97,6 +97,17 @@ TEST_F(Unchanged, AStampAndDeadCodeLeaveNothingToTimeAndThenNothingToRun) {
   EXPECT_THAT(sh("$LOCKSTEP report out.json"), Says("4 cases are unchanged"));
 }
 
+TEST_F(Unchanged, FootprintsServeAnotherCopyOfLockstep) {
+  ASSERT_THAT(after("export RUNS=$top/runs"), Exits(0));
+  EXPECT_THAT(
+      after("export RUNS=$top/runs; rm $RUNS; mkdir $top/copy; "
+            "cp $LOCKSTEP ${LOCKSTEP%/*}/liblockstep-*.so $top/copy; echo >>$top/copy/lockstep; "
+            "PATH=$top/copy:$PATH"),
+      Exits(0));
+  EXPECT_EQ(unchanged().size(), 4);
+  EXPECT_FALSE(fs::exists(scratch_.path() / "runs"));
+}
+
 TEST_F(Unchanged, OnlyTheCaseThatRunsAChangedFunctionIsTimed) {
   EXPECT_THAT(after(double_first),
               AllOf(Exits(1), Says("1 of 4 cases runs changed code: `first`. 3 are unchanged.")));

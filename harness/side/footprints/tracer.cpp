@@ -116,6 +116,8 @@ std::vector<Fact> Tracer::read_calls(const FileTrace& files) const {
   for (const fs::path& file : program_.linked_files()) unnamed.erase(file);
   std::set<fs::path> replaced;
   const auto add = [&](const std::string& path, Fact::Kind kind) {
+    // Here, such a path would lead to Lockstep's own files. The file trace has the real one.
+    if (is_inside(path, "/proc")) return;
     std::error_code absent;
     const fs::path real = fs::weakly_canonical(path, absent);
     // What a launch has written before it reads it is no input.
