@@ -18,6 +18,29 @@ bool is_set_for_each_job(std::string_view variable) {
                              [&](const char* each) { return variable.starts_with(each); });
 }
 
+/// Here, a link in /proc would lead to Lockstep's own files. The file trace has the program's.
+fs::path real_path_of(const fs::path& path) {
+  std::error_code absent;
+  return is_inside(path, "/proc") ? path : fs::weakly_canonical(path, absent);
+}
+
+/// Adds what one process has logged of one image. It gives true if that marked each case's end.
+bool add_entered(std::string_view log, const std::vector<Program::Located>& functions,
+                 Trace& trace) {
+  const bool is_marked = log.size() == (1 + trace.by_case.size()) * functions.size();
+  for (std::size_t i = 0; i < log.size(); ++i) {
+    if (log[i] == 0) continue;
+    const Program::Located function = functions[i % functions.size()];
+    trace.entered.insert(function);
+    if (!is_marked) {  // Any case may have started this process.
+      for (Functions& each : trace.by_case) each.insert(function);
+    } else if (i >= functions.size()) {
+      trace.by_case[i / functions.size() - 1].insert(function);
+    }
+  }
+  return is_marked;
+}
+
 }  // namespace
 
 Tracer::Tracer(Side side, Program& program) : side_(std::move(side)), program_(program) {
@@ -54,29 +77,17 @@ Trace Tracer::trace(const std::vector<std::string>& names) {
 }
 
 void Tracer::read_functions(const fs::path& log, Trace& trace) const {
-  const std::size_t cases = trace.statuses.size();
   const std::size_t ranks = std::max<std::size_t>(side_.hosts.size(), 1);
   std::vector<std::size_t> processes(functions_.size());
   std::vector<std::size_t> marked(functions_.size());
-  trace.by_case.resize(cases);
+  trace.by_case.resize(trace.statuses.size());
   for (const fs::path& file : folder_entries(log)) {
     const std::size_t image = std::stoul(file.filename());
     const std::vector<Program::Located>& functions = functions_.at(image);
     const std::string entered = read_file(file).value_or("");
     if (entered.size() < functions.size()) continue;
     ++processes[image];
-    const bool is_marked = entered.size() == (1 + cases) * functions.size();
-    if (is_marked) ++marked[image];
-    for (std::size_t i = 0; i < entered.size(); ++i) {
-      if (entered[i] == 0) continue;
-      const Program::Located function = functions[i % functions.size()];
-      trace.entered.insert(function);
-      if (!is_marked) {  // Any case may have started this process.
-        for (Functions& each : trace.by_case) each.insert(function);
-      } else if (i >= functions.size()) {
-        trace.by_case[i / functions.size() - 1].insert(function);
-      }
-    }
+    if (add_entered(entered, functions, trace)) ++marked[image];
   }
   if (std::ranges::any_of(marked, [&](std::size_t count) { return count < ranks; }))
     trace.by_case.clear();
@@ -96,7 +107,7 @@ void Tracer::read_functions(const fs::path& log, Trace& trace) const {
 /// MPI and Google Benchmark leave files under new names in each launch.
 bool Tracer::is_worth_noting(const fs::path& path) const {
   std::error_code absent;
-  const fs::path real = fs::weakly_canonical(path, absent);
+  const fs::path real = real_path_of(path);
   const auto is_in = [&](const fs::path& folder) {
     return real == folder || is_inside(real, folder);
   };
@@ -116,10 +127,7 @@ std::vector<Fact> Tracer::read_calls(const FileTrace& files) const {
   for (const fs::path& file : program_.linked_files()) unnamed.erase(file);
   std::set<fs::path> replaced;
   const auto add = [&](const std::string& path, Fact::Kind kind) {
-    // Here, such a path would lead to Lockstep's own files. The file trace has the real one.
-    if (is_inside(path, "/proc")) return;
-    std::error_code absent;
-    const fs::path real = fs::weakly_canonical(path, absent);
+    const fs::path real = real_path_of(path);
     // What a launch has written before it reads it is no input.
     if (kind == Fact::Kind::sought && replaced.contains(real)) return;
     if (kind == Fact::Kind::sought && used.read.contains(real)) {
@@ -131,13 +139,12 @@ std::vector<Fact> Tracer::read_calls(const FileTrace& files) const {
   for (const auto& process : files.calls()) {
     replaced.clear();
     for (const auto& [call, text] : process) {
-      std::error_code absent;
       switch (call) {
         case Call::seek:
           add(text, Fact::Kind::sought);
           break;
         case Call::replace:
-          replaced.insert(fs::weakly_canonical(text, absent));
+          replaced.insert(real_path_of(text));
           break;
         case Call::append:
           break;

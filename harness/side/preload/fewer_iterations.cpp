@@ -22,10 +22,10 @@ namespace {
 std::int64_t own_count = 0;
 std::int64_t fewer = 0;
 std::uintptr_t iterations = 0;
-breakpoint::Opcode replaced = 0;
+breakpoint::Opcode first_code = 0;
 
 void* set_iterations(void* benchmark, std::int64_t count) {
-  breakpoint::write_code(iterations, replaced);
+  breakpoint::write_code(iterations, first_code);
   void* result = reinterpret_cast<decltype(&set_iterations)>(iterations)(
       benchmark, count == own_count ? fewer : count);
   breakpoint::write_code(iterations, breakpoint::trap);
@@ -57,12 +57,12 @@ std::uintptr_t find_iterations(std::uintptr_t address, const char* program) {
   fewer = std::strtoll(rest, &rest, 10);
   const std::uintptr_t address = std::strtoull(rest, &rest, 10);
   iterations = find_iterations(address, rest + 1);
-  if (iterations == 0 || !breakpoint::make_writable(iterations, sizeof replaced)) return;
+  if (iterations == 0 || !breakpoint::make_writable(iterations, sizeof first_code)) return;
   struct sigaction action {};
   action.sa_sigaction = on_breakpoint;
   action.sa_flags = SA_SIGINFO;
   ::sigaction(SIGTRAP, &action, nullptr);
-  replaced = breakpoint::read_code(iterations);
+  first_code = breakpoint::read_code(iterations);
   breakpoint::write_code(iterations, breakpoint::trap);
 }
 
