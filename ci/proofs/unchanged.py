@@ -69,10 +69,10 @@ class Project:
         run("cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_PREFIX_PATH={self.prefix}", cwd=self.folder)
         run("cmake", "--build", "build", cwd=self.folder)
 
-    def gate(self, name: str, *flags: str) -> Answer:
+    def gate(self, name: str) -> Answer:
         check = ("check", self.worker, "--against", "HEAD^")
         run(LOCKSTEP, *check, "--build-only")
-        return self.bench.lockstep(name, *check, *flags)
+        return self.bench.lockstep(name, *check)
 
     def seconds_alone(self) -> float:
         start = time.monotonic()
@@ -98,7 +98,7 @@ def fixed_in(project: Project, kind: str) -> None:
     for trial in range(project.bench.trials):
         for more, expected in ((0.0, "same"), (0.05, "slower")):
             commit(steps := round(steps * (1 + more)) + 1)
-            answer = project.gate(f"{kind}-{expected}-{trial}", "--no-explain")
+            answer = project.gate(f"{kind}-{expected}-{trial}")
             ratio = round(answer.seconds / project.seconds_alone(), 1)
             figures = {"program": kind, "more_work": more, "verdict": answer.verdict, "runs": ratio}
             project.bench.report(figures, answer.verdict == expected and ratio <= 5)
