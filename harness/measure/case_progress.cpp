@@ -176,17 +176,15 @@ void CaseProgress::end_job(std::size_t launch_kind, double launch_share) {
   }
 }
 
-/// One early round seeks the loop where launches are cheap. A suspect seeks it at any price in the
-/// rest of its first cycle, as a loop that has only moved takes long to clear unless it is lined
-/// up.
+/// One early round seeks the loop where launches are cheap. A suspect seeks it at any price, as a
+/// loop that has only moved takes long to clear unless it is lined up.
 Seconds CaseProgress::worth_of_hot_loop() const {
   constexpr Seconds cheap_launch{0.1};
-  if (!series_.schedule.code_moves || sides_.size() < 2 || has_found_loops_ ||
+  if (!series_.schedule.code_moves || sides_.size() < 2 || searches_left_ == 0 ||
       job_.kind != JobKind::round)
     return {};
-  const bool is_suspect = job_.rounds >= rounds_to_suspect && job_.rounds < placements_a_cycle &&
-                          need_.value().excess_over_threshold > 0;
-  if (is_suspect) return Seconds::max();
+  if (job_.rounds >= rounds_to_suspect && need_.value().excess_over_threshold > 0)
+    return Seconds::max();
   return job_.rounds == rounds_before_search_ ? cheap_launch : Seconds::zero();
 }
 
@@ -199,9 +197,11 @@ bool CaseProgress::lines_up_loops() {
     if (shift.data != 0) job_.data_shifts[side] = shift.data;
   }
   const bool has_moved = !loop_shifts_.empty() || !job_.data_shifts.empty();
-  has_found_loops_ = has_moved || std::ranges::none_of(job_.results, [](const auto& each) {
-                       return each.second.hot_loop.code.empty();
-                     });
+  const auto has_loop = [](const auto& each) { return !each.second.hot_loop.code.empty(); };
+  searches_left_ =
+      has_moved || std::ranges::all_of(job_.results, has_loop) ? 0 : searches_left_ - 1;
+  // If one side has a loop, the other's samples have most likely been lost to a busy CPU.
+  if (std::ranges::any_of(job_.results, has_loop)) rounds_before_search_ = job_.rounds + 1;
   if (has_moved) start_again();
   return has_moved;
 }

@@ -93,7 +93,7 @@ class CaseProgress {
   std::vector<std::size_t> placements_;
   LaunchKinds had_long_run_in_;  ///< Since it was last through all the steady layouts.
   LayoutProfile profile_;
-  bool has_found_loops_ = false;
+  int searches_left_ = 6;  ///< Some cases have no hot loop to find.
   Shifts loop_shifts_;
 
   /// This is a failure that may only mean that the sides do not fit side by side. If it happens

@@ -194,6 +194,38 @@ TEST_F(Engine, ASuspectIsLinedUpThoughItsFirstRoundsFoundNoLoop) {
   }
 }
 
+TEST_F(Engine, ALoopThatOneSideMissedIsSoughtAgainInTheNextRound) {
+  std::map<std::string, std::vector<bool>> searches;
+  measure([&](const Call& call, SideResult& result) {
+    run_moved_loop(call, 16, result);
+    if (call.side == 1) return;
+    searches[call.name].push_back(call.seeks_hot_loop);
+    if (searches[call.name].size() == 1) result.hot_loop = {};
+  });
+  for (const CaseSeries& series : measurement_.cases) {
+    const std::vector<bool>& own = searches.at(series.name);
+    EXPECT_TRUE(own.at(0) && own.at(1));
+    EXPECT_EQ(std::ranges::count(own, true), 2);
+  }
+}
+
+TEST_F(Engine, ACaseThatLooksSlowerOnlyAfterItsFirstCycleIsLinedUp) {
+  std::map<std::string, int> rounds;
+  measure([&](const Call& call, SideResult& result) {
+    run_moved_loop(call, 16, result);
+    if (call.side == 0) ++rounds[call.name];
+    if (rounds[call.name] > placements_a_cycle) return;
+    result.hot_loop = {};
+    result.turns.first[0]["step"].seconds =
+        call.side == 0 ? 1 : 0.8 + 0.3 * (rounds[call.name] % 2);
+    if (call.side == 1 && rounds[call.name] == 1) result.turns.first[0]["step"].seconds = 0.9;
+  });
+  for (const CaseSeries& series : measurement_.cases) {
+    EXPECT_EQ(stats::log_ratios(series.sides[0].rounds, series.sides[1].rounds),
+              std::vector<double>(placements_a_cycle));
+  }
+}
+
 // A worker of an earlier release never says where its loop is.
 TEST_F(Engine, ALoopThatOnlyMovedIsSameThoughItIsNeverLinedUp) {
   for (std::size_t moved_by = 8; moved_by < bytes_a_set; moved_by += 8) {
