@@ -4,8 +4,8 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Lockstep)
 install(TARGETS lockstep_main lockstep_kokkos_main lockstep_worker lockstep_capture lockstep_protocol lockstep_base
   EXPORT LockstepTargets)
 install(TARGETS lockstep EXPORT LockstepTargets RUNTIME_DEPENDENCY_SET libraries)
-install(TARGETS lockstep-fewer-iterations lockstep-file-trace lockstep-footprint lockstep-heap-shift
-  lockstep-kernel-timer lockstep-profiler DESTINATION ${CMAKE_INSTALL_LIBDIR}/lockstep)
+get_directory_property(preloads DIRECTORY harness DEFINITION preloads)
+install(TARGETS ${preloads} DESTINATION ${CMAKE_INSTALL_LIBDIR}/lockstep)
 install(DIRECTORY harness/worker/include/ TYPE INCLUDE)
 install(EXPORT LockstepTargets NAMESPACE Lockstep:: DESTINATION ${package_dir})
 set(programs lockstep)

@@ -13,11 +13,7 @@ std::string conclusion(const Comparison& comparison);
 /// Does the same, with all that points to a cause.
 Headline headline_of(const Comparison& comparison);
 
-/// Gives "FI_X went from 1 to 2; libmpi.so changed", the most telling first. The result is empty if
-/// there are none.
-std::string describe_differences(std::vector<Difference> changes);
-
-/// Sentences on the causes of the case that the verdict is about.
+/// Gives sentences on the causes of the case that the verdict is about.
 std::vector<std::string> profiled_causes(const Comparison& comparison);
 
 }  // namespace lockstep::report

@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "report/conclusion.hpp"
+#include "report/differences.hpp"
 #include "report/figures.hpp"
 #include "report/sections.hpp"
 

@@ -16,6 +16,7 @@
 #include "report/changes.hpp"
 #include "report/conclusion.hpp"
 #include "report/curve.hpp"
+#include "report/differences.hpp"
 #include "report/figures.hpp"
 #include "report/sections.hpp"
 
