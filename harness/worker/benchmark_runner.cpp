@@ -142,7 +142,9 @@ std::vector<std::string> list_benchmarks(const std::string& filter) {
   std::ostream stream(&list);
   Collector collector;
   collector.SetOutputStream(&stream);
-  benchmark::RunSpecifiedBenchmarks(&collector, filter);
+  // Google Benchmark takes quadratic time over its own pattern for all cases.
+  const bool is_all = filter.empty() || filter == "all" || filter == ".";
+  benchmark::RunSpecifiedBenchmarks(&collector, is_all ? "(.)" : filter);
   set_flags({"--benchmark_list_tests=false"});
   return list.names;
 }
