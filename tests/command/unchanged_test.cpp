@@ -108,6 +108,13 @@ TEST_F(Unchanged, FootprintsServeAnotherCopyOfLockstep) {
   EXPECT_FALSE(fs::exists(scratch_.path() / "runs"));
 }
 
+// GitLab keeps a cache only if it lies in the checkout.
+TEST_F(Unchanged, ACacheInTheProjectIsNoDifferenceBetweenTheSides) {
+  EXPECT_THAT(after("echo /.cache >>.gitignore; mkdir -p .cache/objects; "
+                    "export LOCKSTEP_CACHE=$PWD/.cache CCACHE_DIR=$PWD/.cache/objects"),
+              AllOf(Exits(0), Says("4 are unchanged")));
+}
+
 TEST_F(Unchanged, OnlyTheCaseThatRunsAChangedFunctionIsTimed) {
   EXPECT_THAT(after(double_first),
               AllOf(Exits(1), Says("1 of 4 cases runs changed code: `first`. 3 are unchanged.")));
