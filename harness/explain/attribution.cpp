@@ -156,6 +156,7 @@ Attribution attribute(const Breakdown& breakdown, const CostRatio& measured) {
   });
   double explained = 0;
   double doubt = 0;
+  std::vector<double> rest = breakdown.log_ratios;
   for (const Contributor& group : grouping.groups()) {
     if (grouping.gain(group) < min_share * size ||
         attribution.contributors.size() == max_contributors)
@@ -166,7 +167,11 @@ Attribution attribute(const Breakdown& breakdown, const CostRatio& measured) {
     attribution.contributors.push_back(group);
     explained += grouping.gain(group);
     doubt = std::hypot(doubt, group.estimate.margin(one_sided));
+    std::ranges::transform(rest, group.added, rest.begin(), std::minus());
   }
+  // A lone cause needs no narrow interval of its own if no room is left for another.
+  if (const stats::Estimate others = breakdown.estimate(rest); attribution.contributors.size() == 1)
+    doubt = std::min(doubt, std::abs(others.center) + others.margin(one_sided));
   const bool adds_up = std::abs(explained - size) < 0.15 * size && doubt < 0.15 * size;
   attribution.is_clear = adds_up || (total.margin(one_sided) < 0.05 * size && doubt < 0.05 * size);
   return attribution;
