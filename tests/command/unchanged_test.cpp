@@ -20,8 +20,9 @@ execute_process(COMMAND git -C ${PROJECT_SOURCE_DIR} log -1 --format=%h OUTPUT_V
 execute_process(COMMAND git -C ${PROJECT_SOURCE_DIR} log -1 --format=%s OUTPUT_VARIABLE subject OUTPUT_STRIP_TRAILING_WHITESPACE)
 set(mode 1)
 configure_file(version.cpp.in version.cpp)
-add_executable(bench bench.cpp work.cpp ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
-target_compile_options(bench PRIVATE -O2)
+add_executable(bench work.cpp bench.cpp ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
+# A sanitizer's start-up lists every variable and string, so any edit would change it.
+target_compile_options(bench PRIVATE -O2 -fno-sanitize=all)
 target_compile_definitions(bench PRIVATE SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(bench PRIVATE Lockstep::main)
 lockstep_add_gate(NAME speed WORKER bench AGAINST main ARGS --no-explain)
@@ -44,6 +45,8 @@ double fourth() { return shared; }
     scratch_.write("project/suite/bench.cpp", R"(#include <benchmark/benchmark.h>
 #include <cstdio>
 double first(), second(), third(), fourth();
+// A sanitized worker's unnamed data counts as part of the variable before it, so that is this one.
+double last_variable = 1;
 static void run(benchmark::State& state, double (*cost)()) {
   if (const char* runs = std::getenv("RUNS")) std::system((std::string("echo >> ") + runs).c_str());
   for (auto _ : state) state.SetIterationTime(0.01 * cost());
