@@ -34,7 +34,7 @@ CaseProgress::CaseProgress(CaseSeries series, std::set<std::size_t> sides, std::
                            bool alternate, const StopRule& stop)
     : series_(std::move(series)),
       sides_(std::move(sides)),
-      rounds_before_search_(rounds_before_search(cases)),
+      round_of_search_(rounds_before_search(cases)),
       told_to_alternate_(alternate),
       alternates_(alternate),
       stop_(stop),
@@ -69,7 +69,7 @@ CaseRequest CaseProgress::request(double usual_round) const {
           rounds_of(series_) > 0,
           {series_.schedule.code_moves, alternates_, is_as_built ? Shifts() : loop_shifts_},
           need.is_unverified,
-          doubts_layout()};
+          doubts_layout() || (crowding_ && rounds_of(series_) == 0)};
 }
 
 CaseJob& CaseProgress::begin_job(bool others_wait) {
@@ -185,7 +185,7 @@ Seconds CaseProgress::worth_of_hot_loop() const {
     return {};
   if (job_.rounds >= rounds_to_suspect && need_.value().excess_over_threshold > 0)
     return Seconds::max();
-  return job_.rounds == rounds_before_search_ ? cheap_launch : Seconds::zero();
+  return job_.rounds == round_of_search_ ? cheap_launch : Seconds::zero();
 }
 
 /// Gives true if the sides are placed differently from now on, so that the case has started again.
@@ -201,7 +201,7 @@ bool CaseProgress::lines_up_loops() {
   searches_left_ =
       has_moved || std::ranges::all_of(job_.results, has_loop) ? 0 : searches_left_ - 1;
   // If one side has a loop, the other's samples have most likely been lost to a busy CPU.
-  if (std::ranges::any_of(job_.results, has_loop)) rounds_before_search_ = job_.rounds + 1;
+  if (std::ranges::any_of(job_.results, has_loop)) round_of_search_ = job_.rounds + 1;
   if (has_moved) start_again();
   return has_moved;
 }

@@ -76,8 +76,8 @@ class CaseProgress {
   void fail(std::size_t side, const std::string& reason);
 
   CaseSeries series_;
-  std::set<std::size_t> sides_;       ///< These are those that have not left the case.
-  std::size_t rounds_before_search_;  ///< Its hot loop is sought after this many.
+  std::set<std::size_t> sides_;  ///< These are those that have not left the case.
+  std::size_t round_of_search_;  ///< Its hot loop is next sought in this round, counted from 0.
   bool told_to_alternate_;
   bool alternates_;
   const StopRule& stop_;

@@ -48,8 +48,8 @@ double overtime_for(double budget) {
 }
 
 bool Scheduler::admits(const CaseRequest& request, double elapsed) const {
-  if (request.cannot_wait) return true;
-  if (!request.has_round && (budget_.a_round_for_each || launches_ == 0)) return true;
+  if (request.cannot_wait || (!request.has_round && budget_.a_round_for_each)) return true;
+
   const double end =
       budget_.seconds +
       (request.excess_over_threshold > 0 || request.is_unverified ? budget_.overtime : 0);
@@ -58,9 +58,11 @@ bool Scheduler::admits(const CaseRequest& request, double elapsed) const {
 
 LaunchPlan Scheduler::next_launch(std::span<const CaseRequest> requests, double elapsed,
                                   double launch_seconds) {
+  // A launch may end without a round, and even the shortest run must measure something.
+  has_seen_round_ = has_seen_round_ || std::ranges::any_of(requests, &CaseRequest::has_round);
   std::vector<std::size_t> queue;
   for (std::size_t i = 0; i < requests.size(); ++i) {
-    if (admits(requests[i], elapsed)) queue.push_back(i);
+    if (!has_seen_round_ || admits(requests[i], elapsed)) queue.push_back(i);
   }
   std::ranges::shuffle(queue, random_);
   std::ranges::stable_sort(
@@ -81,7 +83,7 @@ LaunchPlan Scheduler::next_launch(std::span<const CaseRequest> requests, double 
     std::vector<std::size_t> batch = fill_launch(requests, queue, kind, work);
     if (batch.size() > launch.requests.size()) launch = {kind, std::move(batch)};
   }
-  ++launches_;
+
   return launch;
 }
 

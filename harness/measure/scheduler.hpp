@@ -66,7 +66,7 @@ class Scheduler {
  private:
   Budget budget_;
   std::mt19937_64 random_;
-  int launches_ = 0;
+  bool has_seen_round_ = false;
 };
 
 }  // namespace lockstep

@@ -80,7 +80,7 @@ class Engine : public ::testing::Test {
     const StopRule stop{[](const CaseSeries& pair) {
                           return judge::need_of(pair, {0.02, 2});
                         },
-                        {budget}};
+                        {budget, 0, a_round_for_each_}};
     measurement_ = run_engine(
         plan_, stop, *driver_, [&] { return driver_.value().now; }, seed);
   }
@@ -91,6 +91,8 @@ class Engine : public ::testing::Test {
 
   Workplan plan_{2, {{"a", {0, 1}}, {"b", {0, 1}}}};
   Driver::Abilities abilities_{true, true};
+  bool a_round_for_each_ = true;
+
   std::optional<ScriptedDriver> driver_;
   Measurement measurement_;
 };
@@ -321,6 +323,27 @@ TEST_F(Engine, ACrashAtTheEndOfTheBudgetIsNotLost) {
       },
       0.55);
   EXPECT_EQ(finding(0).verdict, Verdict::failed);
+}
+
+TEST_F(Engine, AStrictBudgetGoesOnUntilALaunchGivesARound) {
+  a_round_for_each_ = false;
+  measure([](const Call& call, SideResult& result) { run_moved_loop(call, 40, result); }, 0.001);
+  EXPECT_GT(driver_.value().launches, 1);  // The first has only lined a loop up.
+  EXPECT_EQ(rounds_of(measurement_.cases[0]) + rounds_of(measurement_.cases[1]), 1U);
+}
+
+TEST_F(Engine, AStrictBudgetDoesNotLoseACrashThatMayBeCrowding) {
+  a_round_for_each_ = false;
+  abilities_ = {};
+  measure(
+      [](const Call& call, SideResult& result) {
+        if (call.name == "a") return;
+        crash(result);
+        result.maybe_crowded = true;
+      },
+      0.15);
+  EXPECT_EQ(rounds_of(measurement_.cases[0]), 1U);
+  EXPECT_EQ(finding(1).verdict, Verdict::failed);
 }
 
 TEST_F(Engine, MeetsAFailureThatEveryCaseWouldMeetOnlyOnce) {
