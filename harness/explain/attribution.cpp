@@ -170,8 +170,11 @@ Attribution attribute(const Breakdown& breakdown, const CostRatio& measured) {
     std::ranges::transform(rest, group.added, rest.begin(), std::minus());
   }
   // A lone cause needs no narrow interval of its own if no room is left for another.
-  if (const stats::Estimate others = breakdown.estimate(rest); attribution.contributors.size() == 1)
+  if (attribution.contributors.size() == 1) {
+    const stats::Estimate others = breakdown.estimate(rest);
     doubt = std::min(doubt, std::abs(others.center) + others.margin(one_sided));
+  }
+
   const bool adds_up = std::abs(explained - size) < 0.15 * size && doubt < 0.15 * size;
   attribution.is_clear = adds_up || (total.margin(one_sided) < 0.05 * size && doubt < 0.05 * size);
   return attribution;

@@ -143,6 +143,13 @@ void keep_those_that_differ(std::vector<std::string>& names, const Comparison& c
 
 }  // namespace
 
+Budget second_budget(const Comparison& comparison) {
+  const double overtime = overtime_for(comparison.budget);
+  const bool fails =
+      overall_verdict(comparison) == Verdict::slower || has_row(comparison, fails_undecided);
+  return fails ? Budget{overtime} : Budget{comparison.budget, overtime};
+}
+
 void confirm_in_order(Comparison& comparison, const std::vector<Side>& pair,
                       const std::vector<std::string>& names, Experiment experiment,
                       judge::Pairing pairing) {
@@ -164,8 +171,9 @@ void confirm_in_order(Comparison& comparison, const std::vector<Side>& pair,
     if (OrderCheck(row, series.sides[0], series.sides[1]).is_cleared()) return std::nullopt;
     return judge::need_of(series, judge::criteria_for(series, experiment.rules, pairing.tests));
   };
-  const std::vector<Run> runs = measure(
-      pair, unconfirmed, experiment, {need, {comparison.budget, overtime_for(comparison.budget)}});
+  const std::vector<Run> runs =
+      measure(pair, unconfirmed, experiment, {need, second_budget(comparison)});
+
   comparison.seconds += runs.back().seconds;
   for (Finding& again : judge::compare(runs[0], runs[1], pairing, experiment.rules).cases) {
     const auto row = std::ranges::find(comparison.cases, again.name, &Finding::name);

@@ -45,7 +45,7 @@ double fourth() { return shared; }
     scratch_.write("project/suite/bench.cpp", R"(#include <benchmark/benchmark.h>
 #include <cstdio>
 double first(), second(), third(), fourth();
-// A sanitized worker's unnamed data counts as part of the variable before it, so that is this one.
+// Unnamed data of a sanitized worker counts as part of the last variable, so no case may use that.
 double last_variable = 1;
 static void run(benchmark::State& state, double (*cost)()) {
   if (const char* runs = std::getenv("RUNS")) std::system((std::string("echo >> ") + runs).c_str());

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "measure/case_order.hpp"
 #include "side/workers/start_up.hpp"
 
 namespace lockstep {
@@ -104,6 +105,22 @@ TEST(Scheduler, OnlySuspectsGetOvertime) {
   EXPECT_THAT(scheduler.next_launch(requests, 21, 0).requests, IsEmpty());
 }
 
+TEST(SecondBudget, IsWholeOnlyForAGateThatCouldStillPass) {
+  Comparison comparison;
+  comparison.budget = 1000;
+  Finding& row = comparison.cases.emplace_back();
+  row.verdict = Verdict::undecided;
+  row.ceiling = 0.1;
+  row.at_most = 1.05;
+  EXPECT_EQ(second_budget(comparison).seconds, 1000);
+  row.at_most = 1.2;
+  EXPECT_EQ(second_budget(comparison).seconds, 250);
+  row.verdict = Verdict::slower;
+  EXPECT_EQ(second_budget(comparison).seconds, 250);
+  row.gates = false;
+  EXPECT_EQ(second_budget(comparison).seconds, 1000);
+}
+
 TEST(Scheduler, StartsNoJobThatWouldEndFarPastTheBudget) {
   const std::vector<CaseRequest> requests = {{1, 12, 12, 0, true}};
   EXPECT_THAT(Scheduler({60}, 1).next_launch(requests, 50, 0).requests, ElementsAre(0));
@@ -111,13 +128,14 @@ TEST(Scheduler, StartsNoJobThatWouldEndFarPastTheBudget) {
 }
 
 TEST(Scheduler, AFirstRoundIsOwedUnlessTheBudgetIsStrict) {
-  const std::vector<CaseRequest> requests = {{1, 0, 0.1}};
+  std::vector<CaseRequest> requests = {{1, 0, 0.1}};
   Scheduler lenient({1}, 1);
   Scheduler strict({1, 0, false}, 1);
   for (Scheduler* each : {&lenient, &strict}) {
     EXPECT_THAT(each->next_launch(requests, 2, 0).requests,
                 ElementsAre(0));  // Or nothing would be measured.
   }
+  requests.push_back({1, 0.1, 0.1, 0, true});
   EXPECT_THAT(lenient.next_launch(requests, 2, 0).requests, ElementsAre(0));
   EXPECT_THAT(strict.next_launch(requests, 2, 0).requests, IsEmpty());
 }
