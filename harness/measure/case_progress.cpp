@@ -62,14 +62,16 @@ CaseRequest CaseProgress::request(double usual_round) const {
   }
   const double round =
       series_.schedule.round_seconds > 0 ? series_.schedule.round_seconds : usual_round;
+  const bool has_open_failure = doubts_layout() || (crowding_ && rounds_of(series_) == 0);
   return {kinds,
+
           spent_,
           need.kind == JobKind::long_run ? series_.schedule.long_run_seconds : round,
           need.excess_over_threshold,
           rounds_of(series_) > 0,
           {series_.schedule.code_moves, alternates_, is_as_built ? Shifts() : loop_shifts_},
           need.is_unverified,
-          doubts_layout() || (crowding_ && rounds_of(series_) == 0)};
+          has_open_failure};
 }
 
 CaseJob& CaseProgress::begin_job(bool others_wait) {

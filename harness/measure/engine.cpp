@@ -79,6 +79,10 @@ class Engine {
     std::vector<CaseRequest> requests;
     requests.reserve(open.size());
     for (const CaseProgress* progress : open) requests.push_back(progress->request(usual_round_));
+    // A launch may end without a round, and even the shortest run must measure something.
+    if (std::ranges::none_of(cases_, rounds_of, &CaseProgress::series)) {
+      for (CaseRequest& request : requests) request.cannot_wait = true;
+    }
     const LaunchPlan plan = scheduler_.next_launch(requests, elapsed(), driver_.launch_seconds());
     if (plan.requests.empty()) return false;
     std::vector<CaseProgress*> due;

@@ -58,11 +58,9 @@ bool Scheduler::admits(const CaseRequest& request, double elapsed) const {
 
 LaunchPlan Scheduler::next_launch(std::span<const CaseRequest> requests, double elapsed,
                                   double launch_seconds) {
-  // A launch may end without a round, and even the shortest run must measure something.
-  has_seen_round_ = has_seen_round_ || std::ranges::any_of(requests, &CaseRequest::has_round);
   std::vector<std::size_t> queue;
   for (std::size_t i = 0; i < requests.size(); ++i) {
-    if (!has_seen_round_ || admits(requests[i], elapsed)) queue.push_back(i);
+    if (admits(requests[i], elapsed)) queue.push_back(i);
   }
   std::ranges::shuffle(queue, random_);
   std::ranges::stable_sort(

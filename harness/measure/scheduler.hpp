@@ -31,7 +31,7 @@ struct CaseRequest {
   bool has_round = false;
   LaunchGroup group{};
   bool is_unverified = false;
-  bool cannot_wait = false;  ///< Without its next job, a failure would be lost.
+  bool cannot_wait = false;  ///< Its next job is due whatever the time.
 };
 
 struct LaunchPlan {
@@ -66,7 +66,6 @@ class Scheduler {
  private:
   Budget budget_;
   std::mt19937_64 random_;
-  bool has_seen_round_ = false;
 };
 
 }  // namespace lockstep

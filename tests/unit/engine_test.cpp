@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "measure/budget.hpp"
+#include "measure/measure.hpp"
+
 #include "stats/paired.hpp"
 
 namespace lockstep {
@@ -330,6 +332,13 @@ TEST_F(Engine, AStrictBudgetGoesOnUntilALaunchGivesARound) {
   measure([](const Call& call, SideResult& result) { run_moved_loop(call, 40, result); }, 0.001);
   EXPECT_GT(driver_.value().launches, 1);  // The first has only lined a loop up.
   EXPECT_EQ(rounds_of(measurement_.cases[0]) + rounds_of(measurement_.cases[1]), 1U);
+}
+
+TEST_F(Engine, AStrictBudgetHoldsThoughEachCaseEndsWithItsFirstRound) {
+  ScriptedDriver driver({}, [](const Call& /*call*/, SideResult& /*result*/) {});
+  const Measurement measurement = run_engine(
+      plan_, after_rounds(1, {0.001, 0, false}), driver, [&] { return driver.now; }, 1);
+  EXPECT_EQ(rounds_of(measurement.cases[0]) + rounds_of(measurement.cases[1]), 1U);
 }
 
 TEST_F(Engine, AStrictBudgetDoesNotLoseACrashThatMayBeCrowding) {

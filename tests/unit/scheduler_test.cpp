@@ -129,15 +129,11 @@ TEST(Scheduler, StartsNoJobThatWouldEndFarPastTheBudget) {
 
 TEST(Scheduler, AFirstRoundIsOwedUnlessTheBudgetIsStrict) {
   std::vector<CaseRequest> requests = {{1, 0, 0.1}};
-  Scheduler lenient({1}, 1);
   Scheduler strict({1, 0, false}, 1);
-  for (Scheduler* each : {&lenient, &strict}) {
-    EXPECT_THAT(each->next_launch(requests, 2, 0).requests,
-                ElementsAre(0));  // Or nothing would be measured.
-  }
-  requests.push_back({1, 0.1, 0.1, 0, true});
-  EXPECT_THAT(lenient.next_launch(requests, 2, 0).requests, ElementsAre(0));
+  EXPECT_THAT(Scheduler({1}, 1).next_launch(requests, 2, 0).requests, ElementsAre(0));
   EXPECT_THAT(strict.next_launch(requests, 2, 0).requests, IsEmpty());
+  requests[0].cannot_wait = true;
+  EXPECT_THAT(strict.next_launch(requests, 2, 0).requests, ElementsAre(0));
 }
 
 TEST(Scheduler, ADearLaunchHoldsMoreCasesButOnlyOfOneKind) {
