@@ -12,10 +12,9 @@ class Explain : public CommandTest {
     if (std::string_view(MPIEXEC).empty()) GTEST_SKIP() << "the planted causes are built with MPI";
   }
 
-  static std::string pair(const std::string& filter) {
-    return " $BIN/causes-old $BIN/causes-new --env OTHER_WORK=1000 --env OMP_NUM_THREADS=1 "
-           "--filter '^(" +
-           filter + ")$' ";
+  static std::string pair(const std::string& filter, int other_work = 1000) {
+    return " $BIN/causes-old $BIN/causes-new --env OTHER_WORK=" + std::to_string(other_work) +
+           " --env OMP_NUM_THREADS=1 --filter '^(" + filter + ")$' ";
   }
 
   void expect_cause(const std::string& name, const std::string& kind, const std::string& place,
@@ -52,10 +51,12 @@ TEST_F(TimedExplain, NamesEachKindOfCauseInOneProcess) {
 }
 
 TEST_F(TimedExplain, NamesAnExtraMpiCallAndAnImbalance) {
-  ASSERT_THAT(lockstep("explain" + pair("mpi_call|imbalance") +
-                       "--env WITH_MPI=1 --launcher '" MPIEXEC " -n 2'"),
-              Exits(1));
+  const std::string two_ranks = "--env WITH_MPI=1 --launcher '" MPIEXEC " -n 2'";
+  // A message's time can triple when a host moves its virtual CPUs apart. The ratio to explain
+  // stays put only if the old step is mostly messages too.
+  ASSERT_THAT(lockstep("explain" + pair("mpi_call", 100) + two_ranks), Exits(1));
   expect_cause("mpi_call", "mpi", "MPI_Allreduce", "from 0 to 20 a step");
+  ASSERT_THAT(lockstep("explain" + pair("imbalance") + two_ranks), Exits(1));
   expect_cause("imbalance", "imbalance", "imbalance between ranks", "chain.* on rank 1 ");
 }
 
