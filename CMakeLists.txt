@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Lockstep VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "A performance regression gate for Kokkos and MPI codes")
 
@@ -25,24 +25,24 @@ include(cmake/LockstepGate.cmake)
 include(cmake/LockstepResources.cmake)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${LOCKSTEP_WARNINGS_AS_ERRORS}>:-Werror>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
-  # GCC 12 warns of "text" + std::string in error (its bug 105329).
-  add_compile_options(-Wno-restrict)
-endif()
 enable_testing()
 
 add_subdirectory(harness)
+lockstep_find_cxx_library(cxx_library)
 if(LOCKSTEP_BUILD_KERNELS)
   include(cmake/ProvideKokkos.cmake)
   include(cmake/ProvideMPI.cmake)
+  if(kokkos_device AND cxx_library) # The device's compiler links the kernels, and its own may be older.
+    target_link_libraries(lockstep_base INTERFACE $<BUILD_INTERFACE:${cxx_library}>)
+  endif()
   add_subdirectory(kernels)
-  if(compiler_is_hipcc AND LOCKSTEP_BUILD_COMMAND) # The host's build installs the rest.
+  if(command_is_built_apart) # The host's build installs the rest.
     set_target_properties(lockstep-kernels PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS lockstep-kernels)
     install(PROGRAMS ci/gpu-check TYPE BIN RENAME lockstep-gpu-check)
   endif()
 endif()
-if(NOT LOCKSTEP_BUILD_COMMAND OR compiler_is_hipcc)
+if(NOT LOCKSTEP_BUILD_COMMAND OR command_is_built_apart)
   return()
 endif()
 if(LOCKSTEP_BUILD_KERNELS AND kokkos_device MATCHES "CUDA|HIP")

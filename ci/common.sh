@@ -44,11 +44,13 @@ need() {
     apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# GCC 16 and CMake 4.4 are newer than Debian's, so they must be there already.
+# shellcheck disable=SC2034 # Some scripts ask it for its folders.
 compiler=${CXX:-c++}
 # shellcheck disable=SC2034 # The scripts pass it to need.
-toolchain=("g++:${compiler%% *}" make:make cmake:cmake git:git ca-certificates
+toolchain=(make:make git:git ca-certificates
   libopenmpi-dev:mpicxx openmpi-bin:mpiexec libbenchmark-dev libcli11-dev nlohmann-json3-dev
-  libfmt-dev libboost-dev libtomlplusplus-dev libre2-dev libpugixml-dev libcsv-dev
+  libboost-dev libtomlplusplus-dev libre2-dev libpugixml-dev libcsv-dev
   libzydis-dev libzycore-dev libcapstone-dev libgtest-dev libgmock-dev)
 
 # Prints the folder of Kokkos 3.4.01's source, which is downloaded once.

@@ -1,7 +1,7 @@
 # Fails if a source in FOLDER includes a header of a later layer than its own.
 #
 #   cmake -DFOLDER=harness -DLAYERS="base;model;..." -P cmake/CheckLayers.cmake
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 file(GLOB_RECURSE sources RELATIVE ${FOLDER} ${FOLDER}/*.cpp ${FOLDER}/*.hpp)
 foreach(source IN LISTS sources)

@@ -1,14 +1,14 @@
 # The small libraries: an installed copy if there is one, else a pinned download. No root needed.
 include(FetchContent)
 
-# lockstep_dependency(<package> <oldest version> <url> <sha256>)
+# lockstep_dependency(<package> <oldest version> <url> <sha256> [<option of FetchContent>...])
 macro(lockstep_dependency package version url sha256)
   if(NOT TARGET ${package}::${package})
     find_package(${package} ${version} CONFIG QUIET GLOBAL)
   endif()
   if(NOT ${package}_FOUND AND NOT TARGET ${package}::${package})
     message(STATUS "${package} is not installed; downloading ${url}")
-    FetchContent_Declare(${package} URL ${url} URL_HASH SHA256=${sha256} SYSTEM)
+    FetchContent_Declare(${package} URL ${url} URL_HASH SHA256=${sha256} SYSTEM ${ARGN})
     FetchContent_MakeAvailable(${package})
   endif()
 endmacro()
@@ -17,7 +17,6 @@ set(CMAKE_POLICY_DEFAULT_CMP0077 NEW) # The plain variables below set the downlo
 set(BENCHMARK_ENABLE_TESTING OFF)
 set(BENCHMARK_ENABLE_WERROR OFF)
 set(BENCHMARK_INSTALL_DOCS OFF)
-set(FMT_INSTALL OFF)
 set(INSTALL_GTEST OFF)
 
 find_package(Threads REQUIRED)
@@ -34,36 +33,32 @@ else()
   set(ceilings "$ENV{GIT_CEILING_DIRECTORIES}") # Or its package would take our tag for its version.
   set(ENV{GIT_CEILING_DIRECTORIES} "${FETCHCONTENT_BASE_DIR}")
   lockstep_dependency(benchmark 1.7
-    https://github.com/google/benchmark/archive/refs/tags/v1.9.1.tar.gz
-    32131c08ee31eeff2c8968d7e874f3cb648034377dfc32a4c377fa8796d84981)
+    https://github.com/google/benchmark/archive/refs/tags/v1.9.5.tar.gz
+    9631341c82bac4a288bef951f8b26b41f69021794184ece969f8473977eaa340)
   set(ENV{GIT_CEILING_DIRECTORIES} "${ceilings}")
   if(NOT benchmark_FOUND)
-    set(benchmark_VERSION 1.9.1)
+    set(benchmark_VERSION 1.9.5)
   endif()
 endif()
 option(LOCKSTEP_INSTALL "Have cmake --install install Lockstep" ${can_install})
 
 lockstep_dependency(nlohmann_json 3.11
-  https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
-  d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d)
+  https://github.com/nlohmann/json/archive/refs/tags/v3.12.0.tar.gz
+  4b92eb0c06d10683f7447ce9406cb97cd4b453be18d7279320f7b2f025c10187)
 
-if(NOT LOCKSTEP_BUILD_COMMAND OR compiler_is_hipcc) # A worker needs no more.
+if(NOT LOCKSTEP_BUILD_COMMAND OR command_is_built_apart) # A worker needs no more.
   return()
 endif()
 
 lockstep_dependency(CLI11 2.1
-  https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.4.2.tar.gz
-  f2d893a65c3b1324c50d4e682c0cdc021dd0477ae2c048544f39eed6654b699a)
-
-lockstep_dependency(fmt 9
-  https://github.com/fmtlib/fmt/archive/refs/tags/10.2.1.tar.gz
-  1250e4cc58bf06ee631567523f48848dc4596133e163f02615c97f78bab6c811)
+  https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.7.2.tar.gz
+  46eef3101da70852ec7af026e09d485ccee81813331c8c6052d39344443b83da)
 
 lockstep_dependency(tomlplusplus 3.3
   https://github.com/marzer/tomlplusplus/archive/refs/tags/v3.4.0.tar.gz
   8517f65938a4faae9ccf8ebb36631a38c1cadfb5efa85d9a72e15b9e97d25155)
 
-# Debian 12's and Ubuntu 24.04's have no CMake package. The download is the last without Abseil.
+# Debian 12's and Ubuntu 24.04's have no CMake package.
 find_package(re2 CONFIG QUIET GLOBAL)
 find_library(LOCKSTEP_RE2_LIBRARY re2)
 find_path(LOCKSTEP_RE2_HEADERS re2/re2.h)
@@ -73,16 +68,23 @@ if(NOT TARGET re2::re2 AND LOCKSTEP_RE2_LIBRARY AND LOCKSTEP_RE2_HEADERS)
   set_target_properties(re2::re2 PROPERTIES IMPORTED_LOCATION ${LOCKSTEP_RE2_LIBRARY}
     INTERFACE_INCLUDE_DIRECTORIES ${LOCKSTEP_RE2_HEADERS})
 endif()
-set(RE2_BUILD_TESTING OFF)
-lockstep_dependency(re2 0
-  https://github.com/google/re2/archive/refs/tags/2023-03-01.tar.gz
-  7a9a4824958586980926a300b4717202485c4b4115ac031822e29aa4ef207e48)
+if(NOT TARGET re2::re2)
+  set(RE2_INSTALL OFF)
+  if(NOT TARGET absl::base)
+    lockstep_dependency(absl 20240116
+      https://github.com/abseil/abseil-cpp/archive/refs/tags/20260526.0.tar.gz
+      6e1aee535473414164bf83e4ebc40240dec71a4701f8a642d906e95bea1aea0c EXCLUDE_FROM_ALL)
+  endif()
+  lockstep_dependency(re2 0
+    https://github.com/google/re2/archive/refs/tags/2025-11-05.tar.gz
+    87f6029d2f6de8aa023654240a03ada90e876ce9a4676e258dd01ea4c26ffd67)
+endif()
 
 lockstep_dependency(pugixml 1.11
-  https://github.com/zeux/pugixml/releases/download/v1.14/pugixml-1.14.tar.gz
-  2f10e276870c64b1db6809050a75e11a897a8d7456c4be5c6b2e35a11168a015)
+  https://github.com/zeux/pugixml/archive/refs/tags/v1.16.tar.gz
+  357bcab8877dc9943f355d3a72daba1b053238ba955f50fa81586afb65090219)
 
-# Zydis's archives lack a submodule, so the download is a clone. The commit is that of 4.1.0.
+# Zydis's archives lack a submodule, so the download is a clone. The commit is that of 4.1.1.
 find_library(LOCKSTEP_ZYDIS_LIBRARY Zydis)
 find_path(LOCKSTEP_ZYDIS_HEADERS Zydis/Disassembler.h) # That header came with 4.0.
 mark_as_advanced(LOCKSTEP_ZYDIS_LIBRARY LOCKSTEP_ZYDIS_HEADERS)
@@ -96,12 +98,12 @@ else()
     set(ZYDIS_BUILD_${extra} OFF)
   endforeach()
   FetchContent_Declare(zydis GIT_REPOSITORY https://github.com/zyantific/zydis.git
-    GIT_TAG 569320ad3c4856da13b9dbf1f0d9e20bda63870e SYSTEM)
+    GIT_TAG a2278f1d254e492f6a6b39f6cb5d1f5d515659dc SYSTEM)
   FetchContent_MakeAvailable(zydis)
   target_link_libraries(lockstep_zydis INTERFACE Zydis)
 endif()
 
-# Capstone is used for AArch64 alone. The commit is that of 5.0.3.
+# Capstone is used for AArch64 alone.
 find_library(LOCKSTEP_CAPSTONE_LIBRARY capstone)
 find_path(LOCKSTEP_CAPSTONE_HEADERS capstone/capstone.h)
 mark_as_advanced(LOCKSTEP_CAPSTONE_LIBRARY LOCKSTEP_CAPSTONE_HEADERS)
@@ -115,8 +117,9 @@ else()
     set(CAPSTONE_${extra} OFF)
   endforeach()
   set(CAPSTONE_ARM64_SUPPORT ON)
-  FetchContent_Declare(capstone GIT_REPOSITORY https://github.com/capstone-engine/capstone.git
-    GIT_TAG 5cca00533dadfe53181f1de3525f859769f69b65 SYSTEM)
+  FetchContent_Declare(capstone
+    URL https://github.com/capstone-engine/capstone/archive/refs/tags/5.0.9.tar.gz
+    URL_HASH SHA256=0619da31af08152600af95c481527ef6d756c0a8404fca7544a4fdf6dfc2c0f9 SYSTEM)
   FetchContent_MakeAvailable(capstone)
   target_link_libraries(lockstep_capstone INTERFACE capstone)
 endif()
@@ -142,8 +145,8 @@ endif()
 
 if(LOCKSTEP_BUILD_TESTS)
   lockstep_dependency(GTest 1.12
-    https://github.com/google/googletest/archive/refs/tags/v1.14.0.tar.gz
-    8ad598c73ad796e0d8280b082cebd82a630d73e73cd3c70057938a6501bba5d7)
+    https://github.com/google/googletest/archive/refs/tags/v1.18.0.tar.gz
+    6e3191c1455468b3fc35a417fb565c1c5071aee1b7e7f85e30cf48a98d37d8b5)
 endif()
 
 # Boost.Math is header-only and stands alone, so the rest of Boost is never downloaded.
@@ -154,8 +157,8 @@ if(Boost_FOUND)
 else()
   message(STATUS "Boost is not installed; downloading Boost.Math")
   FetchContent_Declare(boost_math
-    URL https://github.com/boostorg/math/archive/refs/tags/boost-1.87.0.tar.gz
-    URL_HASH SHA256=33bc8bebff5e0f929397b84b52afbe9d0202d7b4ca68dc6516b08acba5edf023
+    URL https://github.com/boostorg/math/archive/refs/tags/boost-1.92.0.tar.gz
+    URL_HASH SHA256=aa84eec67402a51cb98172ece53b82f0500e95a80656de109074a71920cd2c48
     SOURCE_SUBDIR include)
   FetchContent_MakeAvailable(boost_math)
   target_include_directories(lockstep_boost_math SYSTEM INTERFACE ${boost_math_SOURCE_DIR}/include)

@@ -1,12 +1,27 @@
-# With CXX=hipcc, only the workers are built here. The command has no GPU code and needs a newer
-# compiler than some ROCm releases have, so it is a build of its own, with the host's compiler.
+# The command needs GCC 16, but the workers need the compiler under test. Where that is hipcc, or an
+# older compiler in a project that fetches Lockstep, the command is a build of its own.
 cmake_path(GET CMAKE_CXX_COMPILER FILENAME compiler_name)
 string(COMPARE EQUAL ${compiler_name} hipcc compiler_is_hipcc)
-if(NOT compiler_is_hipcc OR NOT LOCKSTEP_BUILD_COMMAND)
+set(command_is_built_apart OFF)
+if(NOT LOCKSTEP_BUILD_COMMAND)
   return()
 endif()
+if(NOT compiler_is_hipcc)
+  # It asks for the library, so that a Clang that uses GCC 16's will do, as for the fuzzer.
+  try_compile(has_gcc_16 SOURCE_FROM_CONTENT gcc_16.cpp [[
+    #include <format>
+    static_assert(_GLIBCXX_RELEASE >= 16);
+    int main() {}]] CXX_STANDARD 23 NO_CACHE)
+  if(has_gcc_16)
+    return()
+  elseif(PROJECT_IS_TOP_LEVEL)
+    message(FATAL_ERROR "Lockstep needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is "
+      "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. Set CXX=g++-16, and configure with --fresh.")
+  endif()
+endif()
 
-find_program(LOCKSTEP_HOST_COMPILER NAMES g++ c++ REQUIRED DOC "Compiles the command, if CXX is hipcc")
+set(command_is_built_apart ON)
+find_program(LOCKSTEP_HOST_COMPILER NAMES g++-16 g++ REQUIRED DOC "Compiles the command, if CXX cannot")
 message(STATUS "The lockstep command is built with ${LOCKSTEP_HOST_COMPILER}, and the tests are left out")
 set(host_build ${PROJECT_BINARY_DIR}/host)
 include(ExternalProject)

@@ -23,14 +23,14 @@ if(LOCKSTEP_BUILD_KERNELS)
   endif()
 endif()
 
-# For a folder that is copied to another machine. Its C and C++ libraries, its MPI and its GPU driver
-# must be that machine's own.
+# For a folder that is copied to another machine. Its C library, its MPI and its GPU driver must be that
+# machine's own. GCC 16's C++ library goes along, as few systems have one so new.
 if(LOCKSTEP_INSTALL_LIBRARIES)
   set(library_dir ${CMAKE_INSTALL_LIBDIR}/lockstep)
   file(RELATIVE_PATH from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/lockstep)
   set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/${from_bin})
   install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${library_dir}
-    PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc..)[.]so"
+    PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread)[.]so"
       "^lib(mpi|cuda[.]|nvidia-|amdhip|hsa|sycl)")
 endif()
 

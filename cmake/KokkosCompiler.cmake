@@ -3,6 +3,10 @@ function(lockstep_compile_with_kokkos)
   if(NOT kokkos_device)
     return()
   endif()
+  # Otherwise they would get the default of CXX, which the device's compiler may not know.
+  if(NOT CMAKE_CXX_STANDARD)
+    set_target_properties(${ARGN} PROPERTIES CXX_STANDARD 17)
+  endif()
   if(Kokkos_COMPILE_LANGUAGE MATCHES "^(CUDA|HIP)$")
     # Later, when the targets have all their sources.
     cmake_language(EVAL CODE
@@ -36,13 +40,40 @@ function(lockstep_set_language)
   endforeach()
 endfunction()
 
+function(lockstep_nvcc_accepts result compiler)
+  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin ${compiler} -x cu -E /dev/null
+    RESULT_VARIABLE refused OUTPUT_QUIET ERROR_QUIET)
+  if(refused)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Each nvcc refuses any GCC that is newer than itself, as 13.0 does GCC 16.
+function(lockstep_choose_nvcc_host out)
+  set(names ${CMAKE_CXX_COMPILER} g++-15 g++-14 g++-13 g++-12 g++-11 g++)
+  if(CMAKE_CUDA_HOST_COMPILER)
+    set(names ${CMAKE_CUDA_HOST_COMPILER})
+  endif()
+  find_program(nvcc_host NAMES ${names} VALIDATOR lockstep_nvcc_accepts NO_CACHE)
+  if(NOT nvcc_host)
+    list(JOIN names ", " names)
+    message(FATAL_ERROR "nvcc ${CUDAToolkit_VERSION} works with none of these compilers: ${names}. "
+                        "Name a GCC that it supports with -DCMAKE_CUDA_HOST_COMPILER=PATH.")
+  endif()
+  set(${out} ${nvcc_host} PARENT_SCOPE)
+endfunction()
+
 # Sets <out> to the compiler for a Kokkos that Lockstep builds.
 function(lockstep_choose_kokkos_compiler out)
   set(${out} ${CMAKE_CXX_COMPILER} PARENT_SCOPE)
+  cmake_path(GET CMAKE_CXX_COMPILER FILENAME own)
+  if(LOCKSTEP_KOKKOS_BACKEND STREQUAL "CUDA" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT own MATCHES "nvcc")
+    lockstep_choose_nvcc_host(${out})
+    return(PROPAGATE ${out})
+  endif()
   set(names_HIP hipcc amdclang++)
   set(names_SYCL icpx)
   set(names ${names_${LOCKSTEP_KOKKOS_BACKEND}})
-  cmake_path(GET CMAKE_CXX_COMPILER FILENAME own)
   if(NOT names OR own IN_LIST names)
     return()
   endif()

@@ -11,15 +11,17 @@ endif()
 
 # For a site's mirror of the release. An archive that was packed anew has another checksum.
 set(LOCKSTEP_KOKKOS_URL "" CACHE STRING "Where to download the upstream Kokkos from; empty for GitHub")
-set(LOCKSTEP_KOKKOS_SHA256 404cf33e76159e83b8b4ad5d86f6899d442b5da4624820ab457412116cdcd201
-  CACHE STRING "The checksum of that archive")
+set(LOCKSTEP_KOKKOS_SHA256 "" CACHE STRING "The checksum of that archive; empty for that of GitHub's")
 mark_as_advanced(LOCKSTEP_KOKKOS_URL LOCKSTEP_KOKKOS_SHA256)
 
 function(lockstep_download_upstream_kokkos version work)
-  set(sha256 ${LOCKSTEP_KOKKOS_SHA256})
-  set(url https://github.com/kokkos/kokkos/releases/download/${version}/kokkos-${version}.tar.gz)
+  set(sha256 491fe02cb127559dd3c996f6693686f1eab00a53fd5c184e18e663896884175e)
+  set(url https://github.com/kokkos/kokkos/archive/refs/tags/${version}.tar.gz)
   if(LOCKSTEP_KOKKOS_URL)
     set(url ${LOCKSTEP_KOKKOS_URL})
+    if(LOCKSTEP_KOKKOS_SHA256)
+      set(sha256 ${LOCKSTEP_KOKKOS_SHA256})
+    endif()
   endif()
   file(DOWNLOAD ${url} ${work}/kokkos.tar.gz STATUS status INACTIVITY_TIMEOUT 20 TLS_VERIFY ON)
   list(POP_FRONT status failed)
@@ -69,7 +71,7 @@ endfunction()
 
 # Sets <out> to the source folder for upstream, debian or a path; to nothing if it is out of reach.
 function(lockstep_kokkos_source origin cache out)
-  set(upstream_version 4.7.01)
+  set(upstream_version 5.2.2)
   if(origin STREQUAL "upstream")
     set(source ${cache}/source-${upstream_version})
   elseif(origin STREQUAL "debian")

@@ -9,6 +9,25 @@ function(lockstep_define_benchmark_version library version)
     LOCKSTEP_BENCHMARK_RELEASE=${release} LOCKSTEP_BENCHMARK_PATCH=${CMAKE_MATCH_3})
 endfunction()
 
+# Gives the file of the C++ library that CXX links, whose name ends in its version.
+function(lockstep_find_cxx_library out)
+  find_library(cxx_library_link stdc++ PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH NO_CACHE)
+  if(cxx_library_link)
+    file(REAL_PATH ${cxx_library_link} ${out})
+  endif()
+  return(PROPAGATE ${out})
+endfunction()
+
+# An older compiler, such as nvcc's host, must link the C++ library that Lockstep was built with.
+function(lockstep_link_newer_cxx_library newer)
+  lockstep_find_cxx_library(own_cxx_library)
+  string(REGEX REPLACE ".*[.]so[.]" "" own_version "${own_cxx_library}")
+  string(REGEX REPLACE ".*[.]so[.]" "" newer_version "${newer}")
+  if(own_cxx_library AND EXISTS "${newer}" AND own_version VERSION_LESS newer_version)
+    set_property(TARGET Lockstep::base APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${newer})
+  endif()
+endfunction()
+
 # Adds the worker library from the sources in <folder>, for this version of Google Benchmark.
 function(lockstep_compile_worker library folder version)
   file(GLOB sources ${folder}/worker/*.cpp)
@@ -18,7 +37,7 @@ function(lockstep_compile_worker library folder version)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP worker)
   set_target_properties(${library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
     CXX_STANDARD 20 CXX_CLANG_TIDY "" POSITION_INDEPENDENT_CODE ON LOCKSTEP_CAPTURED ON
-    INTERPROCEDURAL_OPTIMIZATION OFF)
+    INTERPROCEDURAL_OPTIMIZATION OFF CXX_SCAN_FOR_MODULES OFF)
   target_compile_options(${library} PRIVATE -w) # The project's warnings are not meant for it.
   lockstep_define_benchmark_version(${library} ${version})
   target_include_directories(${library} PRIVATE ${folder} ${folder}/worker/include)

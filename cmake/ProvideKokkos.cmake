@@ -32,10 +32,10 @@ endfunction()
 
 function(lockstep_build_kokkos source content out_prefix)
   file(STRINGS ${source}/CMakeLists.txt version REGEX "set\\(Kokkos_VERSION_MAJOR ")
-  set(standard 17)
+  set(standard 20)
   # The development branch asked for C++20 before it was called 5.
-  if(version MATCHES "MAJOR [5-9]" OR EXISTS ${source}/cmake/compile_tests/cplusplus20.cpp)
-    set(standard 20)
+  if(version MATCHES "MAJOR [34]" AND NOT EXISTS ${source}/cmake/compile_tests/cplusplus20.cpp)
+    set(standard 17)
   endif()
   lockstep_choose_kokkos_compiler(compiler)
   set(options

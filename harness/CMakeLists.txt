@@ -32,7 +32,8 @@ if(compiler_is_hipcc) # It would take every source for HIP.
   add_compile_options(-xc++ -Wno-unused-command-line-argument)
 endif()
 
-# What a worker links. It brings users no dependency but Google Benchmark.
+# What a worker links. It brings users no dependency but Google Benchmark. It keeps to C++20, and its
+# headers to C++17, because the compiler under test builds it, and that may be hipcc or nvcc's host.
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 lockstep_library(base FOLDERS base LINK ${CMAKE_DL_LIBS})
 lockstep_library(protocol FOLDERS worker/machine worker/protocol
@@ -87,7 +88,7 @@ lockstep_library(capture FOLDERS gpu/capture LINK lockstep_base ${json})
 set_target_properties(lockstep_capture PROPERTIES LOCKSTEP_SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(Lockstep::capture ALIAS lockstep_capture)
 
-if(NOT LOCKSTEP_BUILD_COMMAND OR compiler_is_hipcc)
+if(NOT LOCKSTEP_BUILD_COMMAND OR command_is_built_apart)
   return()
 endif()
 
@@ -103,7 +104,7 @@ lockstep_add_folders(lockstep-profiler explain/preload)
 set(plain_preloads lockstep-fewer-iterations lockstep-file-trace lockstep-footprint lockstep-heap-shift)
 set(preloads ${plain_preloads} lockstep-kernel-timer lockstep-profiler)
 foreach(library ${preloads})
-  target_compile_features(${library} PRIVATE cxx_std_20)
+  target_compile_features(${library} PRIVATE cxx_std_23)
   target_include_directories(${library} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   set_target_properties(${library} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
@@ -116,16 +117,21 @@ endforeach()
 # It must start before any static initialiser, and its dlopen must end in a jump in any build type.
 target_compile_options(lockstep-footprint PRIVATE -O2 -fno-threadsafe-statics -U_FORTIFY_SOURCE)
 target_link_options(lockstep-footprint PRIVATE LINKER:-z,initfirst,-z,now)
+# The program that loads these may have an older C++ library than they need, so each hides its own.
+foreach(library lockstep-kernel-timer lockstep-profiler)
+  target_link_options(${library} PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL,--gc-sections)
+endforeach()
+target_link_options(lockstep-kernel-timer PRIVATE LINKER:-Bsymbolic)
 # The worker has its own copy of lockstep_base, which this one must not stand in for.
 set_target_properties(lockstep-profiler PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ${LOCKSTEP_UNITY_BUILD})
 target_compile_options(lockstep-profiler PRIVATE -fno-builtin -fno-lto -fno-sanitize=all)
-target_link_options(lockstep-profiler PRIVATE LINKER:--exclude-libs,ALL)
 target_link_libraries(lockstep-profiler PRIVATE lockstep_base ${CMAKE_DL_LIBS} rt)
 
 # The command. It links neither Kokkos, MPI nor a GPU library, so one copy drives any worker.
 lockstep_library(process FOLDERS base/process)
 set(libraries lockstep_capture lockstep_protocol lockstep_base lockstep_boost_math lockstep_libcsv
-  CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus)
+  CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus)
+target_compile_features(lockstep_process PUBLIC cxx_std_23)
 target_link_libraries(lockstep_process PUBLIC ${libraries})
 target_include_directories(lockstep_process PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)
 
@@ -175,7 +181,6 @@ configure_file(report/outputs/page_style.hpp.in include/report/outputs/page_styl
 
 
 add_executable(lockstep cli/main.cpp)
-target_compile_features(lockstep PRIVATE cxx_std_20)
 target_include_directories(lockstep PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lockstep PRIVATE lockstep_cli)
 # With all that cmake --install needs.

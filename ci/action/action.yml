@@ -26,6 +26,13 @@ runs:
       with:
         path: ~/.cache/lockstep
         key: lockstep-builds-${{ steps.key.outputs.value }}-${{ github.event.pull_request.base.sha || github.sha }}
+    - name: Install GCC 16 and CMake 4.4
+      if: ${{ runner.environment == 'github-hosted' && !job.container.id }}
+      shell: bash
+      run: |
+        sudo add-apt-repository --yes ppa:ubuntu-toolchain-r/test
+        sudo apt-get install --yes g++-16
+        pipx install 'cmake>=4.4'
     - name: Install Lockstep
       shell: bash
       run: |

@@ -8,7 +8,7 @@ import time
 from .bench import LOCKSTEP, ROOT, Answer, Bench, git, run
 
 CASES = 2000
-LISTS = """cmake_minimum_required(VERSION 3.25)
+LISTS = """cmake_minimum_required(VERSION 4.4)
 project(Suite LANGUAGES CXX)
 find_package(Lockstep REQUIRED)
 find_package(benchmark REQUIRED)

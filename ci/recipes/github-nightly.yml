@@ -32,6 +32,11 @@ jobs:
         run: |
           echo "::error::No history was restored. To start one, run this workflow by hand."
           exit 1
+      - name: Install GCC 16 and CMake 4.4, which Lockstep needs
+        run: |
+          sudo add-apt-repository --yes ppa:ubuntu-toolchain-r/test
+          sudo apt-get install --yes g++-16
+          pipx install 'cmake>=4.4'
       - name: Build
         run: |
           cmake -B build -DCMAKE_BUILD_TYPE=Release

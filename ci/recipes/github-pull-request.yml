@@ -15,6 +15,11 @@ jobs:
         with:
           path: ~/.cache/lockstep
           key: lockstep-${{ github.event.pull_request.base.sha }}
+      - name: Install GCC 16 and CMake 4.4, which Lockstep needs
+        run: |
+          sudo add-apt-repository --yes ppa:ubuntu-toolchain-r/test
+          sudo apt-get install --yes g++-16
+          pipx install 'cmake>=4.4'
       - name: Build
         run: |
           cmake -B build -DCMAKE_BUILD_TYPE=Release

@@ -1,5 +1,5 @@
 # An ordinary project with a Google Benchmark suite, which knows nothing of Lockstep.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Heat LANGUAGES CXX)
 find_package(benchmark REQUIRED)
 

@@ -1,7 +1,10 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <iomanip>
@@ -121,6 +124,16 @@ std::string digest(std::string_view content) {
   text.imbue(std::locale::classic());  // A worker's own locale may group digits.
   text << std::hex << std::setfill('0') << std::setw(16) << hash;
   return text.str();
+}
+
+std::string exact_text(double number) {
+  const double size = std::abs(number);
+  const bool is_plain = size == 0 || (size >= 1e-4 && size < 1e16);
+  std::array<char, 32> text{};
+  return {text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), number,
+                        is_plain ? std::chars_format::fixed : std::chars_format::scientific)
+              .ptr};
 }
 
 std::string environment_value(const char* name) {

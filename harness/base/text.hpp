@@ -52,6 +52,10 @@ std::string pattern_for(const std::string& name);
 /// security.
 std::string digest(std::string_view content);
 
+/// Spells a number in full, with an exponent only below 0.0001 and from 1e16 on. Stored digests are
+/// made of this, so it must never change.
+std::string exact_text(double number);
+
 /// Gives an environment variable's value, or nothing if it is not set.
 std::string environment_value(const char* name);
 

@@ -249,7 +249,7 @@ class Aarch64Decoder::Flow {
     return ((each.kind == Kind::page || found_[i].needs_use) && !found_[i].is_used) ||
            (each.kind == Kind::literal && function_.contains(each.target)) ||
            (starts_fixed_address && file.fixed_addresses().size() > 0) ||
-           (jumped_to != nullptr && jumped_to->symbol.find("843419") != std::string_view::npos);
+           (jumped_to != nullptr && jumped_to->symbol.contains("843419"));
   }
 
   void write_out(std::size_t i) {
@@ -297,8 +297,8 @@ Aarch64Decoder::Callee Aarch64Decoder::callee_at(Address address) {
   for (const Instruction& each :
        disassembler_.read(file_.bytes_in(function->range), function->range.begin)) {
     own.returns |= each.kind == Kind::ret;
-    own.writes_x0 |= std::ranges::count(each.writes, 0) > 0;
-    own.writes_x1 |= std::ranges::count(each.writes, 1) > 0;
+    own.writes_x0 |= std::ranges::contains(each.writes, 0);
+    own.writes_x1 |= std::ranges::contains(each.writes, 1);
     const bool may_leave = each.kind >= Kind::call && each.kind <= Kind::branch;
     const bool is_all_known =
         own.writes_x0 && own.writes_x1 && (own.returns || each.kind == Kind::call);
@@ -320,8 +320,8 @@ Aarch64Decoder::Callee Aarch64Decoder::callee_behind_stub(Address stub) const {
     slot += each.kind == Kind::load ? static_cast<Address>(each.offset) : each.target;
   const auto pointer = file_.pointers().find(slot);
   const std::string_view name = pointer == file_.pointers().end() ? "" : pointer->second.symbol;
-  const bool throws = name.starts_with("_ZSt") && name.find("__throw_") != std::string_view::npos;
-  return {.returns = !throws && std::ranges::count(never_return, name) == 0};
+  const bool throws = name.starts_with("_ZSt") && name.contains("__throw_");
+  return {.returns = !throws && !std::ranges::contains(never_return, name)};
 }
 
 }  // namespace lockstep::binary

@@ -254,8 +254,7 @@ bool is_data(const ElfSection& section) {
 }
 
 bool holds_variables(const ElfSection& section) {
-  return is_data(section) && has_flag(section, SHF_WRITE) &&
-         section.name.find(".rel.ro") == std::string_view::npos;
+  return is_data(section) && has_flag(section, SHF_WRITE) && !section.name.contains(".rel.ro");
 }
 
 bool is_plt(const ElfSection& section) {

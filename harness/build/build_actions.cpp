@@ -36,7 +36,7 @@ class ActionReader {
   std::vector<std::string> ask_ninja(const std::vector<std::string>& query) const {
     Command command{
         {cmake_cache_value(build_, "CMAKE_MAKE_PROGRAM"), "-f", manifest_, "-t"}, {}, build_};
-    command.arguments.insert(command.arguments.end(), query.begin(), query.end());
+    command.arguments.append_range(query);
     return split(run_to_end(command).output, '\n');
   }
 
@@ -80,8 +80,7 @@ class ActionReader {
     std::set<fs::path> files;
     for (const std::string& name : names) {
       std::error_code is_none;
-      const bool is_code =
-          name.ends_with(".o") || name.ends_with(".a") || name.find(".so") != std::string::npos;
+      const bool is_code = name.ends_with(".o") || name.ends_with(".a") || name.contains(".so");
       if (is_code && fs::is_regular_file(link.directory / name, is_none))
         files.insert(real(link.directory / name));
     }

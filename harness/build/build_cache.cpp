@@ -1,8 +1,7 @@
 #include "build/build_cache.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "base/error.hpp"
@@ -18,7 +17,7 @@ namespace {
 
 std::string key_of(const BuildJob& job) {
   constexpr int cache_version = 3;  // Raise it when earlier builds will no longer do.
-  return digest(fmt::format("{}\n{}", cache_version, join(job.inputs, "\n")));
+  return digest(std::format("{}\n{}", cache_version, join(job.inputs, "\n")));
 }
 
 fs::path file_of(const BuildJob& job, const char* extension) {
@@ -33,7 +32,7 @@ std::set<std::string>& failed_in_this_run() {
 std::string stamp_of(const fs::path& file) {
   std::error_code gone;
   const std::uintmax_t size = fs::file_size(file, gone);
-  return fmt::format("{} {}", size, fs::last_write_time(file, gone).time_since_epoch().count());
+  return std::format("{} {}", size, fs::last_write_time(file, gone).time_since_epoch().count());
 }
 
 /// A node that may not build may also lack what the build read, or have another system.

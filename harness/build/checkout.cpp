@@ -1,6 +1,6 @@
 #include "build/checkout.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/secrets.hpp"
@@ -101,8 +101,8 @@ Properties access_to(const std::string& address, const ObjectSource& user) {
   long count = std::strtol(environment_value("GIT_CONFIG_COUNT").c_str(), nullptr, 10);
   for (const std::string& setting : settings) {
     const std::size_t end = setting.find('\n');
-    environment[fmt::format("GIT_CONFIG_KEY_{}", count)] = setting.substr(0, end);
-    environment[fmt::format("GIT_CONFIG_VALUE_{}", count++)] = setting.substr(end + 1);
+    environment[std::format("GIT_CONFIG_KEY_{}", count)] = setting.substr(0, end);
+    environment[std::format("GIT_CONFIG_VALUE_{}", count++)] = setting.substr(end + 1);
   }
   environment["GIT_CONFIG_COUNT"] = std::to_string(count);
   return environment;
@@ -118,7 +118,7 @@ class CheckoutWriter {
     check_out_with_alternates(objects, commit, destination);
     const auto listed = [&](const std::vector<std::string>& query) {
       std::vector<std::string> arguments = {"config", "-z", "--file", destination / ".gitmodules"};
-      arguments.insert(arguments.end(), query.begin(), query.end());
+      arguments.append_range(query);
       const Outcome outcome = objects.run(arguments);
       return outcome.succeeded ? split(outcome.output, '\0') : std::vector<std::string>();
     };

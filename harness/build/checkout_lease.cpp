@@ -60,7 +60,7 @@ void CheckoutLease::remove_additions() const {
   for (const fs::path& entry : entries_below(sandbox_)) {
     const fs::path name = entry.lexically_relative(sandbox_);
     // Layouts are linked on first use, and are worth keeping.
-    if (!built.contains(name) && std::ranges::count(name, "lockstep-layouts") == 0)
+    if (!built.contains(name) && !std::ranges::contains(name, "lockstep-layouts"))
       fs::remove_all(entry);
   }
 }

@@ -1,9 +1,9 @@
 #include "build/choice_inference.hpp"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <format>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
@@ -47,9 +47,9 @@ std::optional<std::string> flags_without(const std::string& flags, const std::st
   const std::string all = " " + join(split(flags, ' '), " ") + " ";
   const std::string own = " " + join(split(part, ' '), " ") + " ";
   if (trim(own).empty()) return trim(all);
-  if (all.find(own) != std::string::npos) {
+  if (all.contains(own)) {
     std::string rest = all;
-    while (rest.find(own) != std::string::npos) rest = replace_all(rest, own, " ");
+    while (rest.contains(own)) rest = replace_all(rest, own, " ");
     return trim(rest);
   }
   for (std::size_t end = 1; end < own.size() && own.size() < all.size(); ++end) {
@@ -156,7 +156,7 @@ class Inference {
     }
     const bool is_in_source = project_.build_folder == project_.root;
     for (const fs::path& file : files) {
-      const bool is_generated = is_in_source ? std::ranges::count(file, "CMakeFiles") > 0 ||
+      const bool is_generated = is_in_source ? std::ranges::contains(file, "CMakeFiles") ||
                                                    file.filename() == "CMakeCache.txt"
                                              : is_inside(file, project_.build_folder);
       if (!is_inside(file, project_.root) || is_generated || is_in_cache(file) ||
@@ -231,8 +231,7 @@ class Inference {
       const Properties values = name.ends_with(".cmake") && !included.contains(project_.root / name)
                                     ? entries_set_by(project_.root / name)
                                     : Properties();
-      if (!are_todays(values) ||
-          std::ranges::count(noted_.initial_caches, "{checkout}/" + name) > 0)
+      if (!are_todays(values) || std::ranges::contains(noted_.initial_caches, "{checkout}/" + name))
         continue;
       inferred_.initial_caches.push_back("{checkout}/" + name);
       take(values);
@@ -343,7 +342,7 @@ class Inference {
       // The name of an object whose source lies outside the project holds that source's path.
       if (own == other || other.empty()) continue;
       const auto [first, second] = std::ranges::mismatch(own, other);
-      throw BuildFailed{fmt::format("compiles {} with {}, where today's build has {}",
+      throw BuildFailed{std::format("compiles {} with {}, where today's build has {}",
                                     object.stem().string(),
                                     second == other.end() ? "no further flag" : *second,
                                     first == own.end() ? "none" : *first)};
@@ -404,7 +403,7 @@ Choices infer_choices(const ProjectTree& project, const std::string& commit,
   } catch (const BuildFailed& failure) {
     throw Error(
         ExitCode::failed,
-        fmt::format("it is not clear how {} was configured: a copy of today's sources {}",
+        std::format("it is not clear how {} was configured: a copy of today's sources {}",
                     project.build_folder.string(), failure.what),
         "Configure it afresh in this environment, or say how to build a checkout with --build.");
   }

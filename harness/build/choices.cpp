@@ -1,10 +1,10 @@
 #include "build/choices.hpp"
 
-#include <fmt/format.h>
 #include <fnmatch.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <format>
 #include <span>
 
 #include "base/process/pattern.hpp"
@@ -25,7 +25,7 @@ bool is_missing_path(const std::string& value) {
 
 bool names_output_folder(const std::string& name, const std::string& value) {
   return value.starts_with('/') &&
-         (name.find("_OUTPUT_DIRECTORY") != std::string::npos || name.ends_with("_OUTPUT_PATH"));
+         (name.contains("_OUTPUT_DIRECTORY") || name.ends_with("_OUTPUT_PATH"));
 }
 
 /// The old build must not replace today's programs, wherever those go.
@@ -37,7 +37,7 @@ fs::path output_folder(const fs::path& users, const PrivateTree& tree) {
 /// What is set in ccmake or cmake-gui is on no command line.
 bool shows_its_options(std::span<const std::string> command) {
   return !command.empty() && !command.front().ends_with("-gui") &&
-         fs::path(command.front()).filename().string().find("ccmake") == std::string::npos;
+         !fs::path(command.front()).filename().string().contains("ccmake");
 }
 
 /// `command` is one run of CMake, and `folder` is where its user was.
@@ -66,7 +66,7 @@ void add_command(Choices& choices, std::span<const std::string> command, const f
       const std::string path = with_checkout(fs::weakly_canonical(folder / *file), root);
       if (!fs::is_regular_file(folder / *file)) {
         choices.is_complete = false;
-      } else if (std::ranges::count(choices.initial_caches, path) == 0) {
+      } else if (!std::ranges::contains(choices.initial_caches, path)) {
         choices.initial_caches.push_back(path);
       }
     }
@@ -99,7 +99,7 @@ void configure(BuildSandbox& sandbox, const PrivateTree& tree, const fs::path& u
     const std::string value = names_output_folder(name, expand(given, users_root))
                                   ? output_folder(expand(given, users_root), tree).string()
                                   : translated(given);
-    if (!is_missing_path(value)) words.push_back(fmt::format("-D{}={}", name, value));
+    if (!is_missing_path(value)) words.push_back(std::format("-D{}={}", name, value));
   }
   for (const std::string& file : choices.initial_caches)
     words.insert(words.end(), {"-C", translated(file)});
@@ -180,8 +180,7 @@ std::optional<Properties> preset_variables(const fs::path& source, const std::st
 
 bool is_same_choice(const std::string& name, const std::string& first, const std::string& second) {
   // A project that adds to its flags in the cache does so again each time that it is configured.
-  if (name.find("_FLAGS") != std::string::npos)
-    return distinct_words(first) == distinct_words(second);
+  if (name.contains("_FLAGS")) return distinct_words(first) == distinct_words(second);
   const auto canonical = [](const std::string& value) {
     static const Properties truths = {{"1", "on"},  {"true", "on"}, {"yes", "on"},    {"y", "on"},
                                       {"on", "on"}, {"0", "off"},   {"false", "off"}, {"no", "off"},

@@ -43,7 +43,7 @@ std::string package_of(const fs::path& file) {
       "the system's own",
       R"(^/usr/include/([^/]*$|(bits|sys|gnu|linux|asm[^/]*|net[^/]*|arpa)/)|-linux-gnu/(bits|sys|gnu|asm)/|\.so[.0-9]*$)");
   std::string path = file.string();
-  const bool is_kokkos = lower_case(path).find("kokkos") != std::string::npos;
+  const bool is_kokkos = lower_case(path).contains("kokkos");
   const bool is_packaged = is_in_system_folder(file);
   if (is_shared(path) || is_mpi_or_driver(file.filename()) ||
       (is_packaged && !is_kokkos && is_of_system(path))) {
@@ -72,7 +72,7 @@ Properties dependencies_among(const std::set<fs::path>& inputs, const Repository
   for (const fs::path& file : inputs) {
     // What FetchContent takes from a branch may have moved.
     const bool is_fetched =
-        is_inside(file, build_folder / "_deps") && file.string().find("-src/") != std::string::npos;
+        is_inside(file, build_folder / "_deps") && file.string().contains("-src/");
     if (tracked.contains(file) || (is_inside(file, build_folder) && !is_fetched)) continue;
     if (tracked_folders.contains(file.parent_path())) {
       dependencies[std::string(untracked_mark) +
@@ -96,7 +96,7 @@ std::vector<std::string> changed_dependencies(const Properties& recorded,
   std::set<std::string> names;
   const auto add_lacking = [&](const Properties& all, const Properties& others) {
     for (const auto& [name, content] : all) {
-      if (std::ranges::count(others, content, &Properties::value_type::second) > 0) continue;
+      if (std::ranges::contains(others, content, &Properties::value_type::second)) continue;
       names.insert(replace_all(name, untracked_mark, "the untracked file "));
     }
   };

@@ -1,7 +1,6 @@
 #include "build/file_trace.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,8 +15,8 @@ namespace lockstep {
 bool can_be_an_input(const fs::path& file) {
   constexpr std::array passing = {"/proc", "/sys", "/dev", "/run", "/etc", "/var/cache"};
   const auto holds_it = [&](const char* folder) { return is_inside(file, folder); };
-  const bool is_of_git = std::ranges::count(file, ".git") > 0 ||
-                         file.string().find(".git/objects/") != std::string::npos;
+  const bool is_of_git =
+      std::ranges::contains(file, ".git") || file.string().contains(".git/objects/");
   return (std::ranges::none_of(passing, holds_it) || is_inside(file, "/dev/shm")) && !is_of_git &&
          !file.filename().string().starts_with("liblockstep-");
 }

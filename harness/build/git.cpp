@@ -1,7 +1,6 @@
 #include "build/git.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <set>
 
 #include "base/error.hpp"
@@ -29,8 +28,8 @@ std::optional<std::string> fetch_target(const std::string& ref) {
   if (ref.find_first_not_of("0123456789abcdef") == std::string::npos) {
     return ref.size() >= 40 ? std::optional(ref) : std::nullopt;
   }
-  if (ref.starts_with("origin/")) return fmt::format("{}:refs/remotes/{}", ref.substr(7), ref);
-  return fmt::format("{0}:{0}", ref);
+  if (ref.starts_with("origin/")) return std::format("{}:refs/remotes/{}", ref.substr(7), ref);
+  return std::format("{0}:{0}", ref);
 }
 
 fs::path mirror_of(const std::string& address, const BuildPolicy& policy) {
@@ -67,7 +66,7 @@ Outcome run_git(const fs::path& folder, const std::vector<std::string>& argument
                 Environment environment) {
   environment["GIT_TERMINAL_PROMPT"] = "0";
   Command command{{"git", "--no-optional-locks"}, environment, folder, git_context_variables()};
-  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  command.arguments.append_range(arguments);
   return run_to_end(command);
 }
 
@@ -82,7 +81,7 @@ Repository::Repository(fs::path root) : root_(std::move(root)) {
 
 bool is_address(const std::string& place) {
   const std::size_t colon = place.find(':');
-  return place.find("://") != std::string::npos ||
+  return place.contains("://") ||
          (colon != std::string::npos && place.find('@') < colon && colon < place.find('/'));
 }
 
@@ -146,14 +145,14 @@ std::string Repository::require_commit(const std::string& ref) const {
                 "Fetch it with: " + fetch +
                     (target ? "--depth=1 origin " + shell_quote(*target) : "--unshallow origin"));
   }
-  throw Error(ExitCode::usage, fmt::format("{} is not a commit in {}", ref, root_.string()),
+  throw Error(ExitCode::usage, std::format("{} is not a commit in {}", ref, root_.string()),
               "Check the name, or fetch it with: " + fetch + "origin" +
                   (target ? " " + shell_quote(*target) : ""));
 }
 
 std::optional<std::string> Repository::fork_point(const std::vector<std::string>& commits) const {
   std::vector<std::string> arguments = {"merge-base", "HEAD"};
-  arguments.insert(arguments.end(), commits.begin(), commits.end());
+  arguments.append_range(commits);
   return ask_git(root_, arguments);
 }
 

@@ -1,8 +1,7 @@
 #include "build/kokkos_source.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/process/console.hpp"
@@ -130,7 +129,7 @@ KokkosSource find_kokkos(const std::string& spec, const fs::path& base, const Bu
     return at_ref(is_address(place) ? place : resolve_path(place, base).string(),
                   spec.substr(at + 1), policy);
   }
-  throw Error(ExitCode::usage, fmt::format("there is no Kokkos at '{}'", hide_secrets(spec)),
+  throw Error(ExitCode::usage, std::format("there is no Kokkos at '{}'", hide_secrets(spec)),
               "Name an install, a source folder, an archive, REPOSITORY@REF, a release such as "
               "4.7.01, upstream or debian.");
 }
@@ -143,7 +142,7 @@ KokkosSource kokkos_at(const Repository& repository, const std::string& commit,
   std::erase_if(files, [](const std::string& line) {
     return !is_built_into_kokkos(line.substr(line.find('\t') + 1));
   });
-  return {fmt::format("commit {:.12}", commit), digest(join(files, "\n")), false,
+  return {std::format("commit {:.12}", commit), digest(join(files, "\n")), false,
           [repository, commit, folder](BuildSandbox& sandbox) {
             const fs::path checkout = sandbox.folder() / "kokkos";
             check_out(repository, commit, checkout, Submodules::all);

@@ -1,10 +1,10 @@
 #include "build/layouts.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <deque>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/process/console.hpp"
@@ -78,7 +78,7 @@ void link_layouts(const std::vector<Linked>& files, const fs::path& executable,
   const auto at_once = static_cast<std::size_t>(std::min(usable_cpus(), 4));
   constexpr Seconds slow_link{20};
   if (seconds > slow_link) {
-    announce(fmt::format("linking {} layouts of {}, at {:.0f} s each; --as-built does without them",
+    announce(std::format("linking {} layouts of {}, at {:.0f} s each; --as-built does without them",
                          count, executable.filename().string(), seconds.count()));
   }
   for (const Linked& linked : files) {

@@ -88,8 +88,7 @@ Properties own_libraries_among(const Properties& linked, const Environment& envi
     if (is_mpi_or_driver(name)) {
       own.erase(name);
       for (const auto& beneath : linked_libraries(path, environment)) own.erase(beneath.first);
-    } else if (name.starts_with("ld-") ||
-               (is_in_system_folder(path) && name.find("kokkos") == std::string::npos)) {
+    } else if (name.starts_with("ld-") || (is_in_system_folder(path) && !name.contains("kokkos"))) {
       own.erase(name);
     }
   }

@@ -68,7 +68,7 @@ std::vector<std::string> words_of(const std::string& text, const fs::path& direc
 
 /// Ninja joins a link to the steps before and after it with &&.
 std::vector<std::string> link_of(const fs::path& file, const BuildLine& line) {
-  if (line.text.find(file.filename()) == std::string::npos) return {};
+  if (!line.text.contains(file.filename().native())) return {};
   const std::vector<std::string> words = words_of(line.text, line.directory);
   for (auto begin = words.begin(); begin != words.end();) {
     const auto end = std::find(begin, words.end(), "&&");
@@ -157,7 +157,7 @@ std::map<fs::path, std::vector<std::string>> compile_flags(const fs::path& build
     const std::string text =
         manifest.empty() ? read_file(build / target / "flags.make").value_or("") : commands[object];
     std::erase_if(flags[object] = distinct_words(text), [](const std::string& word) {
-      return !word.starts_with('-') || word.find('/') != std::string::npos;
+      return !word.starts_with('-') || word.contains('/');
     });
   }
   return flags;

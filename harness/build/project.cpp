@@ -1,7 +1,8 @@
 #include "build/project.hpp"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
+
+#include <format>
 
 #include "base/error.hpp"
 #include "base/installation.hpp"
@@ -53,9 +54,9 @@ Properties options_of(const ProjectBuild& project, const KokkosSource& kokkos) {
     if (!name.starts_with("Kokkos_ENABLE_") && !name.starts_with("Kokkos_ARCH_")) {
       options[name] = value;
     } else if (kokkos.installed) {
-      throw BuildFailed{fmt::format("cannot have {} set, as its Kokkos is already built", name)};
+      throw BuildFailed{std::format("cannot have {} set, as its Kokkos is already built", name)};
     } else {
-      for_kokkos.push_back(fmt::format("-D{}={}", name, value));
+      for_kokkos.push_back(std::format("-D{}={}", name, value));
     }
   }
   if (!for_kokkos.empty()) {
@@ -70,7 +71,7 @@ void configure(BuildSandbox& sandbox, const fs::path& source, const std::string&
                const Properties& options, const fs::path& build) {
   std::vector<std::string> words = {preset.empty() ? "-DCMAKE_BUILD_TYPE=Release"
                                                    : "--preset=" + preset};
-  for (const auto& [name, value] : options) words.push_back(fmt::format("-D{}={}", name, value));
+  for (const auto& [name, value] : options) words.push_back(std::format("-D{}={}", name, value));
   sandbox.configure_with_cmake(source, build, words);
 }
 
@@ -189,7 +190,7 @@ BuildJob project_job(const ProjectBuild& project, const KokkosSource& kokkos,
                                        ? compiler->second
                                        : project.compiler,
                                    project.modules, policy)};
-  job.inputs.insert(job.inputs.end(), choices.begin(), choices.end());
+  job.inputs.append_range(choices);
   job.environment = project.modules;
   job.build = [project, kokkos](BuildSandbox& sandbox, BuildRecord& record) {
     require_unchanged(project.source);

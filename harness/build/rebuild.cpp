@@ -1,8 +1,7 @@
 #include "build/rebuild.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/secrets.hpp"
@@ -71,7 +70,7 @@ void build_in_sandbox(BuildSandbox& sandbox, const Repository& repository,
                         request.build_folder, request.neighbours);
   const fs::path& checkout = tree.checkout();
   std::set<fs::path> sources = entries_below(checkout);
-  std::erase_if(sources, [](const fs::path& file) { return std::ranges::count(file, ".git") > 0; });
+  std::erase_if(sources, [](const fs::path& file) { return std::ranges::contains(file, ".git"); });
   for (const auto& [name, content] : request.untracked) {
     std::error_code is_refused_later;
     if (digest_of_file(repository.root() / name) != content) continue;
@@ -104,9 +103,9 @@ BuildJob commit_job(const Repository& repository, const BuildRequest& request,
   const auto compiler = choices.options.find("CMAKE_CXX_COMPILER");
   BuildJob job;
   job.description = recipe.worker.empty()
-                        ? fmt::format("commit {:.12} of {}", request.commit,
+                        ? std::format("commit {:.12} of {}", request.commit,
                                       repository.root().filename().string())
-                        : fmt::format("{} from commit {:.12}",
+                        : std::format("{} from commit {:.12}",
                                       fs::path(recipe.worker).filename().string(), request.commit);
   job.area = "checkouts";
   job.environment = request.modules;
@@ -120,11 +119,11 @@ BuildJob commit_job(const Repository& repository, const BuildRequest& request,
       join(choices.initial_caches, "\n"),
       PrivateTree("/sandbox/tree/parent/checkout", repository.root(), request.build_folder)
           .build_folder(),
-      fmt::format("{} {} {}", request.all_targets, request.submodules == Submodules::all,
+      std::format("{} {} {}", request.all_targets, request.submodules == Submodules::all,
                   request.may_lack_worker),
       identify_toolchain(compiler == choices.options.end() ? "" : compiler->second, request.modules,
                          policy)};
-  job.inputs.insert(job.inputs.end(), request.neighbours.begin(), request.neighbours.end());
+  job.inputs.append_range(request.neighbours);
   for (const Properties* facts :
        {&choices.options, &choices.flags, &request.untracked, &request.renamed_files}) {
     for (const auto& [name, value] : *facts) job.inputs.insert(job.inputs.end(), {name, value});

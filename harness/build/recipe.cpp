@@ -48,7 +48,7 @@ bool shapes_the_build(const CMakeCache& build, const std::string& name,
     for (char& c : config) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
     const bool tells = name.ends_with("_COMPILER") || name.ends_with("_FLAGS") ||
                        name.ends_with("_FLAGS" + config) ||
-                       (config == "_" && name.find("_FLAGS_") != std::string::npos &&
+                       (config == "_" && name.contains("_FLAGS_") &&
                         build.entries.contains("CMAKE_CONFIGURATION_TYPES")) ||
                        name == "CMAKE_TOOLCHAIN_FILE";
     // Flags that are left out would be taken from the environment.
@@ -89,7 +89,7 @@ std::string value_for_storing(const std::string& name, const std::string& value,
 }
 
 bool is_withheld(const std::string& stored) {
-  return stored.find(withheld_start) != std::string::npos;
+  return stored.contains(withheld_start);
 }
 
 bool matches_withheld(const std::string& stored, const std::string& value) {

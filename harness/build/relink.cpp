@@ -2,7 +2,6 @@
 
 #include <ar.h>
 #include <elf.h>
-#include <fmt/format.h>
 #include <link.h>
 #include <re2/re2.h>
 
@@ -10,6 +9,7 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <format>
 #include <fstream>
 #include <random>
 #include <set>
@@ -83,7 +83,7 @@ bool relax_object(std::span<char> object) {
   }
   std::vector<ElfSection> sections = elf_sections({object.data(), object.size()});
   // Compilers sign their objects. Assembly by hand may keep aligned tables among its code.
-  if (std::ranges::count(sections, ".comment", &ElfSection::name) == 0) return false;
+  if (!std::ranges::contains(sections, ".comment", &ElfSection::name)) return false;
 
   const std::set<std::size_t> labelled = sections_with_labels(sections);
   for (auto& [name, content, section, offset] : sections) {
@@ -188,7 +188,7 @@ Command relink(const LinkCommand& link, const fs::path& output, std::optional<st
   static const RE2 side_output("(--dependency-file|-Map)[=,][^,]*");
   const auto flag = std::ranges::find(link.words, "-o");
   const fs::path original = link.directory / *(flag + 1);
-  const std::string stem = fmt::format("{}-{}", output.filename().string(), layout.value_or(0));
+  const std::string stem = std::format("{}-{}", output.filename().string(), layout.value_or(0));
   std::mt19937 random(layout.value_or(0));
 
   Command command{{}, {}, link.directory};
@@ -196,7 +196,7 @@ Command relink(const LinkCommand& link, const fs::path& output, std::optional<st
   for (const std::string& word : link.words) {
     const std::string before = words.empty() ? "" : words.back();
     if (layout && is_link_input(word, before)) {
-      words.push_back(scratch / fmt::format("{}-{}.o", stem, words.size()));
+      words.push_back(scratch / std::format("{}-{}.o", stem, words.size()));
       write_file(words.back(), pad_object(original, pad_bytes(*layout, random), words.size()));
     }
     words.push_back(before == "-o" ? output.string() : word);

@@ -39,7 +39,7 @@ UsedFiles BuildSandbox::outside_files() const {
   const fs::path compiler_cache = named.empty() ? folder() : fs::weakly_canonical(named);
   const auto is_cached = [&](const fs::path& file) {
     return is_in_cache(file) || is_inside(file, compiler_cache) ||
-           file.string().find("ccache/") != std::string::npos;
+           file.string().contains("ccache/");
   };
   std::erase_if(used.read, [&](const fs::path& file) {
     return is_cached(file) || (used.run.contains(file) && is_in_system_folder(file));
@@ -126,7 +126,7 @@ std::string quote_failure(const std::string& log) {
   const auto first_error = std::ranges::find_if(lines, [](const std::string& line) {
     return std::ranges::any_of(
         std::array{"error:", "error #", "CMake Error", "undefined reference"},
-        [&](const char* sign) { return line.find(sign) != std::string::npos; });
+        [&](const char* sign) { return line.contains(sign); });
   });
   if (first_error != lines.end()) {
     lines.erase(lines.begin(), first_error);

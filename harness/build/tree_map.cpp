@@ -37,8 +37,7 @@ std::string TreeMap::translate(const std::string& text) const {
   std::string turned;
   for (std::size_t at = 0; at < text.size();) {
     const bool follows_flag = turned.ends_with("-I") || turned.ends_with("-L");
-    if (text[at] != '/' ||
-        (at > 0 && breaks.find(text[at - 1]) == std::string::npos && !follows_flag)) {
+    if (text[at] != '/' || (at > 0 && !breaks.contains(text[at - 1]) && !follows_flag)) {
       turned += text[at++];
       continue;
     }

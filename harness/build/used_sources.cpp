@@ -20,11 +20,11 @@ bool bears_on(const UsedCheckout& checkout, const std::string& change, const fs:
   constexpr std::array plain_modes = {"000000", "040000", "100644", "100755"};
   const std::vector<std::string> words = split(change.substr(1), ' ');
   const auto is_plain = [&](const std::string& mode) {
-    return std::ranges::count(plain_modes, mode) > 0;
+    return std::ranges::contains(plain_modes, mode);
   };
   const UsedSources& used = checkout.sources;
   if (!is_plain(words.at(0)) || !is_plain(words.at(1)) || used.opened.contains(path) ||
-      std::ranges::count(shape_the_checkout, path.filename()) > 0)
+      std::ranges::contains(shape_the_checkout, path.filename()))
     return true;
   // A file that was moved or linked may have been read under another name.
   std::error_code gone;

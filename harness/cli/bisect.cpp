@@ -1,5 +1,5 @@
-#include <fmt/format.h>
 
+#include <format>
 #include <memory>
 #include <string>
 
@@ -43,15 +43,15 @@ std::string identity_of_flags(const BisectRequest& request) {
   const std::string figure =
       launch.figure == Figure::automatic
           ? ""
-          : fmt::format("{} {} {} {} {}", static_cast<int>(launch.figure), launch.time_slice,
+          : std::format("{} {} {} {} {}", static_cast<int>(launch.figure), launch.time_slice,
                         hints.regex + hints.column, hints.unit, hints.more_is_better == true);
   std::string turns;  // It is empty by default, so that a stored search goes on.
   if (method.as_built) turns += " --as-built";
   if (method.alternate) turns += " --alternate";
   if (method.keep_throttled) turns += " --keep-throttled";
-  return fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}",
+  return std::format("{}\n{}\n{} {} {} {} {} {} {} {} {}",
                      figure + rules.digest + join(launch.arguments, " ") + turns, selection.filter,
-                     rules.threshold.value_or(0), selection.large, launch.cold_cache,
+                     exact_text(rules.threshold.value_or(0)), selection.large, launch.cold_cache,
                      request.use.resources_only, limits.spill_gain,
                      limits.register_gain.value_or(-1), limits.block_size_change.value_or(-1),
                      request.faster, request.stepping);
@@ -85,7 +85,7 @@ class BisectCommand : public Subcommand {
     require_sense(request_);
     if (sides_.build_only) {
       const auto [built, broken, left] = build_for_bisect(request_);
-      return {{Summary{fmt::format("Ready for --no-build: {} built, {} broken, {} left out.\n",
+      return {{Summary{std::format("Ready for --no-build: {} built, {} broken, {} left out.\n",
                                    built, broken, left)}}};
     }
     const Bisection bisection = bisect(request_);

@@ -96,7 +96,7 @@ std::vector<std::string> inputs_of(const CLI::App& app) {
     const auto is_named = [&](const char* flag) { return option->check_name(flag); };
     constexpr std::array input_flags = {"--rules", "--add", "--state", "--environments"};
     if (!option->get_positional() && std::ranges::none_of(input_flags, is_named)) continue;
-    inputs.insert(inputs.end(), option->results().begin(), option->results().end());
+    inputs.append_range(option->results());
   }
   return inputs;
 }

@@ -1,6 +1,6 @@
 #include "cli/flag_types.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/secrets.hpp"
@@ -17,7 +17,7 @@ CLI::Option* add_settings(CLI::App& app, const std::string& flag, Properties& se
       const std::size_t equals = setting.find('=');
       if (equals == 0 || equals == std::string::npos || setting.starts_with('-')) {
         throw Error(
-            ExitCode::usage, fmt::format("{} '{}' is not a setting", flag, setting),
+            ExitCode::usage, std::format("{} '{}' is not a setting", flag, setting),
             flag == "-D" ? "Write NAME=VALUE." : "Write NAME=VALUE, such as OMP_NUM_THREADS=4.");
       }
       const std::string name = setting.substr(0, equals);

@@ -1,9 +1,9 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
 #include <cstdio>
+#include <format>
 #include <map>
 #include <memory>
 #include <optional>
@@ -43,34 +43,34 @@ std::string plan_in_words(const init::Gates& gates) {
   std::map<std::string, std::map<std::string, int>> counts;
   for (const init::CaseCost& each : gates.cases) {
     ++counts[each.target][each.exclusion.empty()
-                              ? fmt::format("gated at {:g}%", 100 * each.threshold)
+                              ? std::format("gated at {:g}%", 100 * each.threshold)
                               : "left out: " + each.exclusion];
   }
   std::string text;
   for (const auto& [target, kinds] : counts) {
     text += target + "\n";
     for (const auto& [kind, count] : kinds)
-      text += fmt::format("  {} {}\n", counted(count, "case"), kind);
+      text += std::format("  {} {}\n", counted(count, "case"), kind);
   }
   return text;
 }
 
 std::string forecast_in_words(const init::Forecast& forecast, double budget) {
-  std::string text = fmt::format(
+  std::string text = std::format(
       "\nA gate times only the cases that a commit changes. For one that changes them all, the "
       "gates would take about {}, and they may take {}.\n",
       as_duration(forecast.seconds), as_duration(budget));
   if (forecast.untried > 0) {
-    text += fmt::format("That is a guess for {}, which the trial had no time for.\n",
+    text += std::format("That is a guess for {}, which the trial had no time for.\n",
                         counted(forecast.untried, "case"));
   }
   if (forecast.seconds > budget) {
     text +=
-        fmt::format("So such a commit would fail as not verified. --time {:.0f}s gives enough.\n",
+        std::format("So such a commit would fail as not verified. --time {:.0f}s gives enough.\n",
                     std::ceil(forecast.seconds / planned_share));
   }
   if (forecast.too_noisy > 0) {
-    text += fmt::format("This machine is too noisy to clear {}, which may then end undecided.\n",
+    text += std::format("This machine is too noisy to clear {}, which may then end undecided.\n",
                         counted(forecast.too_noisy, "case"));
   }
   return text;
@@ -169,7 +169,7 @@ class InitCommand : public Subcommand {
     clear_status();
     print_report(plan_in_words(gates_) + forecast_in_words(forecast, gates_.seconds));
     for (const auto& [file, text] : files)
-      print_report(fmt::format("\n==> {} <==\n{}", fs::proximate(file).string(), text));
+      print_report(std::format("\n==> {} <==\n{}", fs::proximate(file).string(), text));
     return {{Summary{""}},
             ExitCode::pass,
             "\n" + (is_dry_run_ ? "Nothing was written.\n"
@@ -188,7 +188,7 @@ class InitCommand : public Subcommand {
       gates_.source_dir = within;
     if (!sides_.both.launcher.empty()) gates_.flags.push_back("--launcher=" + sides_.both.launcher);
     for (const auto& [name, value] : sides_.both.environment)
-      gates_.flags.push_back(fmt::format("--env={}={}", name, value));
+      gates_.flags.push_back(std::format("--env={}={}", name, value));
     std::vector<std::string> words(sides_.launch.arguments.size());
     std::ranges::transform(sides_.launch.arguments, words.begin(), shell_quote);
     if (!words.empty()) gates_.flags.push_back("--args=" + join(words, " "));
@@ -211,11 +211,11 @@ class InitCommand : public Subcommand {
       throw Error(ExitCode::usage, "no target in " + build.string() + " links Google Benchmark",
                   "Configure it with the option that turns the project's benchmarks on.");
     for (const std::string& name : targets_) {
-      if (std::ranges::count(names, name) == 0)
+      if (!std::ranges::contains(names, name))
         throw Error(ExitCode::usage, "there is no benchmark target " + name, suggest(name, names));
     }
     std::erase_if(all, [&](const CMakeProgram& each) {
-      if (!targets_.empty() && std::ranges::count(targets_, each.target) == 0) return true;
+      if (!targets_.empty() && !std::ranges::contains(targets_, each.target)) return true;
       if (fs::exists(build / each.file)) return false;
       if (!targets_.empty()) throw Error(ExitCode::usage, each.target + " is not built");
       announce("left out: " + each.target + " is not built");
@@ -224,7 +224,7 @@ class InitCommand : public Subcommand {
     if (!all.empty()) return all;
     throw Error(
         ExitCode::usage, "none of the benchmarks is built",
-        fmt::format("cmake --build {} --target {}", shell_quote(build.string()), join(names, " ")));
+        std::format("cmake --build {} --target {}", shell_quote(build.string()), join(names, " ")));
   }
 
   void try_programs(const init::TrialPrograms::Request& request, const fs::path& source) {
@@ -255,7 +255,7 @@ class InitCommand : public Subcommand {
   }
 
   std::string next_steps(const fs::path& build, bool takes_release) const {
-    std::string text = fmt::format(
+    std::string text = std::format(
         "\nEnd the top CMakeLists.txt with include(lockstep.cmake), and then run the gates:\n  "
         "cmake {1}{0} && cmake --build {0} --target lockstep-workers &&\n"
         "    ctest --test-dir {0} -L perf --verbose --no-tests=error\n",

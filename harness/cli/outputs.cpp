@@ -1,12 +1,12 @@
 #include "cli/outputs.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <format>
 #include <fstream>
 #include <set>
 
@@ -59,7 +59,7 @@ bool looks_like_report(const std::string& flag, const fs::path& file) {
   }
   std::string start(1024, '\0');
   std::ifstream(file).read(start.data(), std::ssize(start));
-  return !is_elf(file) && lower_case(start).find("lockstep") != std::string::npos;
+  return !is_elf(file) && lower_case(start).contains("lockstep");
 }
 
 }  // namespace
@@ -137,7 +137,7 @@ void set_earlier_reports_aside(std::span<char*> arguments) {
       continue;
     std::error_code refused;
     fs::rename(path, path + ".old", refused);
-    if (!refused) print_to(stderr, fmt::format("lockstep: moved {0} to {0}.old\n", path));
+    if (!refused) print_to(stderr, std::format("lockstep: moved {0} to {0}.old\n", path));
   }
 }
 
@@ -155,7 +155,7 @@ Provenance provenance_of(std::span<char*> arguments) {
     const auto format = std::ranges::find(report_formats(), flag, &ReportFormat::name);
     const bool is_report = format != report_formats().end();
     if (flag == "json" || flag == "history" || (is_report && !format->is_printed)) {
-      i += word.find('=') == std::string::npos ? 1 : 0;
+      i += !word.contains('=') ? 1 : 0;
     } else if (!is_report) {
       command += " " + shell_quote(hide_secrets(word));
     }

@@ -1,7 +1,6 @@
 #include "cli/side_flags.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <map>
 
 #include "base/secrets.hpp"
@@ -19,8 +18,8 @@ void refuse_if(bool mistaken, const std::string& cause, const std::string& next_
 
 /// Has the value masked in all output, as far as it could be a secret.
 void learn_setting(const std::string& name, const std::string& value) {
-  refuse_if(value.find(hidden_mark) != std::string::npos,
-            fmt::format("--env {} has {} for a value", name, hidden_mark),
+  refuse_if(value.contains(hidden_mark),
+            std::format("--env {} has {} for a value", name, hidden_mark),
             "Put the real value in its place.");
   learn_secret_setting(name, value);
   if (!is_performance_setting(name) && !is_search_path(name)) learn_private_value(value);
@@ -31,7 +30,7 @@ void learn_option(const std::string& name, const std::string& value) {
 }
 
 std::string in_this_checkout(const std::string& text) {
-  if (text.find("{checkout}") == std::string::npos) return text;
+  if (!text.contains("{checkout}")) return text;
   return expand(text, Repository::here("{checkout}").root());
 }
 

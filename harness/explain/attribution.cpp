@@ -110,7 +110,7 @@ class Grouping {
   void merge(Contributor& into, std::size_t index) {
     Contributor& from = groups_[index];
     std::ranges::transform(into.added, from.added, into.added.begin(), std::plus());
-    into.parts.insert(into.parts.end(), from.parts.begin(), from.parts.end());
+    into.parts.append_range(from.parts);
     into.estimate = breakdown_.estimate(into.added);
     groups_.erase(groups_.begin() + static_cast<std::ptrdiff_t>(index));
   }

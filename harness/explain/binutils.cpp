@@ -1,8 +1,8 @@
 #include "explain/binutils.hpp"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <format>
 #include <utility>
 
 #include "base/elf.hpp"
@@ -29,10 +29,9 @@ void read_operands(Instruction& instruction, std::string operands, std::uint64_t
   static const RE2 comment(R"(\s+(#|//) .*)");
   static const RE2 displacement(R"(-?0x[0-9a-f]+\(%rip\))");
   const std::string& mnemonic = instruction.mnemonic;
-  const bool is_branch = mnemonic.find("call") != std::string::npos ||
-                         mnemonic.find("jmp") != std::string::npos || mnemonic.starts_with('j') ||
-                         mnemonic.starts_with('b') || mnemonic.starts_with("cb") ||
-                         mnemonic.starts_with("tb");
+  const bool is_branch = mnemonic.contains("call") || mnemonic.contains("jmp") ||
+                         mnemonic.starts_with('j') || mnemonic.starts_with('b') ||
+                         mnemonic.starts_with("cb") || mnemonic.starts_with("tb");
   std::uint64_t address = 0;
   std::string name;
   if (is_branch && RE2::PartialMatch(operands, place, RE2::Hex(&address), &name)) {
@@ -62,7 +61,7 @@ Listing parse_disassembly(const std::string& output, std::uint64_t start, std::u
     if (!RE2::FullMatch(line, line_form, RE2::Hex(&instruction.offset), &instruction.mnemonic,
                         &operands))
       continue;
-    if (instruction.mnemonic.find("nop") != std::string::npos || operands == "%ax,%ax") continue;
+    if (instruction.mnemonic.contains("nop") || operands == "%ax,%ax") continue;
     instruction.offset -= start;
     read_operands(instruction, operands, start, size);
     listing.push_back(std::move(instruction));
@@ -76,8 +75,8 @@ Listing disassemble(const fs::path& file, const std::string& symbol, Clock::time
   if (found == nullptr) return {};
   return parse_disassembly(
       output_of({"objdump", "-d", "-C", "--no-show-raw-insn",
-                 fmt::format("--start-address={}", found->address),
-                 fmt::format("--stop-address={}", found->address + found->size), file},
+                 std::format("--start-address={}", found->address),
+                 std::format("--stop-address={}", found->address + found->size), file},
                 deadline),
       found->address, found->size);
 }
@@ -91,14 +90,14 @@ std::string source_line(const fs::path& file, const std::string& symbol, std::ui
   if (found == nullptr) return "";
   std::string innermost;
   for (const std::string& line : split(
-           output_of({"addr2line", "-i", "-e", file, fmt::format("{:#x}", found->address + offset)},
+           output_of({"addr2line", "-i", "-e", file, std::format("{:#x}", found->address + offset)},
                      deadline),
            '\n')) {
     std::string folder;
     std::string place;
     if (!RE2::FullMatch(line, line_form, &folder, &place)) continue;
     if (!folder.starts_with("/usr/") && !place.starts_with("Kokkos_") &&
-        folder.find("/desul/") == std::string::npos)
+        !folder.contains("/desul/"))
       return place;
     if (innermost.empty()) innermost = place;
   }

@@ -219,7 +219,7 @@ Breakdown break_down(const Profiles& profiles, double expected) {
   if (busiest.size() < busy[slower].size())
     breakdown.busiest.assign(busiest.begin(), busiest.end());
   breakdown.has_other_ranks = std::ranges::any_of(busy[slower], [&](const auto& lane) {
-    return std::ranges::count(busiest, lane.first.rank, &Lane::rank) == 0;
+    return !std::ranges::contains(busiest, lane.first.rank, &Lane::rank);
   });
 
   Tables tables{PartTable(log_ratios), PartTable(log_ratios)};

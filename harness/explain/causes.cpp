@@ -1,9 +1,8 @@
 #include "explain/causes.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <functional>
 #include <utility>
 
@@ -29,7 +28,7 @@ std::string describe_resources(const KernelResources& before, const KernelResour
   std::vector<std::string> changes;
   const auto add = [&](const char* name, long from, long to, const char* unit) {
     if (from != to)
-      changes.push_back(fmt::format("{0} went from {1}{3} to {2}{3}", name, from, to, unit));
+      changes.push_back(std::format("{0} went from {1}{3} to {2}{3}", name, from, to, unit));
   };
   add("registers", before.registers, after.registers, "");
   if (before.amd && after.amd)
@@ -145,7 +144,7 @@ class Describer {
   std::string name_busiest() const {
     std::vector<int> ranks;
     for (const Lane& lane : breakdown_.busiest) {
-      if (std::ranges::count(ranks, lane.rank) == 0) ranks.push_back(lane.rank);
+      if (!std::ranges::contains(ranks, lane.rank)) ranks.push_back(lane.rank);
     }
     return breakdown_.has_other_ranks
                ? name_ranks(ranks, pair_[slower_].hosts)
@@ -174,7 +173,7 @@ class Describer {
       cause.kind = "imbalance";
       cause.name =
           breakdown_.has_other_ranks ? "imbalance between ranks" : "imbalance between threads";
-      return {fmt::format("{}{} takes {} time on {}, for which the others wait", part.activity.name,
+      return {std::format("{}{} takes {} time on {}, for which the others wait", part.activity.name,
                           at_line, slower_ == 1 ? "more" : "less", name_busiest())};
     }
     if (!part.label().empty()) {

@@ -1,8 +1,7 @@
 #include "explain/code_change.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <functional>
 #include <iterator>
 #include <set>
@@ -41,7 +40,7 @@ long hot_count(const Listing& listing, const Test& test) {
 }
 
 long stack_accesses(const Listing& listing) {
-  const bool has_frame = std::ranges::count(listing, "%rsp,%rbp", &Instruction::operands) > 0;
+  const bool has_frame = std::ranges::contains(listing, "%rsp,%rbp", &Instruction::operands);
   return hot_count(listing, patterns().stack) +
          (has_frame ? hot_count(listing, patterns().frame) : 0);
 }
@@ -101,7 +100,7 @@ CodeChange compare_code(const Pair<Listing>& listings, std::size_t slower) {
   if (are_identical(listings[0], listings[1])) {
     return {
         "identical",
-        fmt::format(
+        std::format(
             "has identical code, so it is called {} often, is fed other data, or has only moved",
             slower == 1 ? "more" : "less")};
   }
@@ -124,7 +123,7 @@ CodeChange compare_code(const Pair<Listing>& listings, std::size_t slower) {
     return either("vectorization", "went from vector to scalar instructions",
                   "went from scalar to vector instructions");
   if (stack_accesses(slow) >= 3 + stack_accesses(fast) * 3 / 2) {
-    return {"spills", fmt::format("spills {}: its accesses to the stack went from {} to {}",
+    return {"spills", std::format("spills {}: its accesses to the stack went from {} to {}",
                                   slower == 1 ? "more" : "less", stack_accesses(listings[0]),
                                   stack_accesses(listings[1]))};
   }
@@ -136,12 +135,12 @@ CodeChange compare_code(const Pair<Listing>& listings, std::size_t slower) {
     return std::ranges::count_if(listing, &Instruction::is_hot);
   };
   if (hot(listings[0]) == hot(listings[1])) return {"code", "has other machine code"};
-  return {"code", fmt::format("has changed: its busy part went from {} to {} instructions",
+  return {"code", std::format("has changed: its busy part went from {} to {} instructions",
                               hot(listings[0]), hot(listings[1]))};
 }
 
 bool calls(const Listing& listing, const std::string& function) {
-  return std::ranges::count(listing, function, &Instruction::callee) > 0;
+  return std::ranges::contains(listing, function, &Instruction::callee);
 }
 
 bool holds_copy_of(const Listing& callee, const Listing& with, const Listing& without) {

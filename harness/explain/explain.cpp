@@ -1,9 +1,8 @@
 #include "explain/explain.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <functional>
 #include <string>
 #include <utility>
@@ -135,7 +134,7 @@ void explain_all(Comparison& comparison, const std::vector<Side>& pair,
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (i > 0 && from_now(min_time_for_another) > deadline) {
       comparison.notes.emplace_back(
-          fmt::format("The budget did not reach the profiles of {}. --filter can pick them.",
+          std::format("The budget did not reach the profiles of {}. --filter can pick them.",
                       counted(rows.size() - i, "case")));
       return;
     }

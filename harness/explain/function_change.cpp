@@ -1,9 +1,8 @@
 #include "explain/function_change.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstdint>
+#include <format>
 
 #include "side/kinds.hpp"
 
@@ -96,7 +95,7 @@ std::optional<CodeChange> CodeReader::move_of(const Part& part) const {
                                    disassemble(file_of(1, library), symbol, deadline_)};
     if (!are_identical(callers[0], callers[1])) return std::nullopt;
   }
-  return CodeChange{"moved", fmt::format("has identical code, as have its callers, and has moved "
+  return CodeChange{"moved", std::format("has identical code, as have its callers, and has moved "
                                          "from byte {} to byte {} of a cache line",
                                          places[0], places[1])};
 }

@@ -1,9 +1,8 @@
 #include "formats/case_table.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <map>
 #include <ranges>
 #include <set>
@@ -95,7 +94,7 @@ std::vector<CaseRun> CaseTable::finish(const std::string& source, Notes& notes) 
       throw Error(ExitCode::usage, source + " has two different cases called " + found.name);
     }
     if (!found.repeats.empty() && found.series.status == Status::skipped) {
-      notes.push_back(warning(fmt::format("{} is missing from some runs in {} ({}).", found.name,
+      notes.push_back(warning(std::format("{} is missing from some runs in {} ({}).", found.name,
                                           source, found.series.reason)));
     }
     cases.push_back(case_of(std::move(account)));
@@ -116,7 +115,7 @@ void CaseTable::refuse_unlike_repeats() const {
     const Account& account = *unlike.front();
     const auto [least, most] = std::ranges::minmax(account.found.repeats);
     throw Error(ExitCode::usage,
-                fmt::format("{}: {} comes {} times, and its figures differ by a factor of {:.1f}, "
+                std::format("{}: {} comes {} times, and its figures differ by a factor of {:.1f}, "
                             "so they are no repeats",
                             account.first_place, account.found.name, account.found.repeats.size(),
                             most / least),

@@ -82,7 +82,7 @@ void CommandLineContext::Launch::add(const std::string& key,
       key == "H" || key == "w" ||
       (lower_case(key) == "nodes" && !values.empty() && !to_count(values[0]));
   std::vector<std::string>& list = is_place ? places : options;
-  if (std::ranges::count(list, text) == 0) list.push_back(text.substr(0, longest));
+  if (!std::ranges::contains(list, text)) list.push_back(text.substr(0, longest));
 }
 
 void CommandLineContext::take(const Words& words) {
@@ -113,7 +113,7 @@ void CommandLineContext::set(const std::string& key, std::string_view value) {
 std::string CommandLineContext::options() const {
   std::vector<std::string> all;
   const auto add = [&](const std::string& option) {
-    if (std::ranges::count(all, option) == 0) all.push_back(option);
+    if (!std::ranges::contains(all, option)) all.push_back(option);
   };
   for (const Launch* launch : {&command_, &remark_, &arguments_})
     std::ranges::for_each(launch->options, add);
@@ -125,8 +125,7 @@ std::string CommandLineContext::options() const {
 
 std::string CommandLineContext::place_of(const std::string& table) {
   std::vector<std::string> all;
-  for (const Launch* launch : {&command_, &remark_, &arguments_})
-    all.insert(all.end(), launch->places.begin(), launch->places.end());
+  for (const Launch* launch : {&command_, &remark_, &arguments_}) all.append_range(launch->places);
   const std::string place = join(all, "/");
   return first_places_.try_emplace(table + options(), place).first->second == place ? "" : place;
 }

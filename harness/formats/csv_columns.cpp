@@ -260,7 +260,7 @@ Columns::Columns(CsvTable& table, const FigureHints& hints, const RunBuilder& bu
   std::vector<std::size_t> doubtful;
   for (const Column& each : columns) {
     if (each.role == Role::bookkeeping ||
-        std::ranges::count(measures, each.place, &Measure::column) > 0)
+        std::ranges::contains(measures, each.place, &Measure::column))
       continue;
     const bool is_left = each.place < measures.front().column;
     const bool is_size = is_among(each.slug, " size bytes n ranks nodes threads atoms ");

@@ -1,9 +1,9 @@
 #include "formats/csv_table.hpp"
 
 #include <csv.h>
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <format>
 #include <utility>
 
 #include "base/text.hpp"
@@ -191,7 +191,7 @@ bool CsvTable::next() {
         (cells.size() >= headings_.size() || headings_[cells.size()].empty()))
       return true;
     builder_->refuse(line(),
-                     fmt::format("the row has {}, and the header {}", counted(cells.size(), "cell"),
+                     std::format("the row has {}, and the header {}", counted(cells.size(), "cell"),
                                  headings_.size()),
                      cells.size() < headings_.size()
                          ? "If it is cut off, or is a remark, delete it."
@@ -210,7 +210,7 @@ std::optional<double> CsvTable::number(std::optional<std::size_t> column) const 
   const std::optional<double> number = to_decimal(text, mark_);
   if (number || is_missing(text)) return number;
   builder_->refuse(
-      line(), fmt::format("{} under {} is not a number{}", excerpt(text), headings_[column.value()],
+      line(), std::format("{} under {} is not a number{}", excerpt(text), headings_[column.value()],
                           is_numeric(text) ? " with the decimal mark of the others" : ""));
 }
 

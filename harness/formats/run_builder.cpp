@@ -1,9 +1,8 @@
 #include "formats/run_builder.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <optional>
 
 #include "base/plain_text.hpp"
@@ -56,7 +55,7 @@ Workload* RunBuilder::add(const Entry& entry, const Unit& unit, Printed figure,
                           const Phases& shares) {
   const double cost = unit.cost(figure.value);
   if (!is_plausible(cost)) {
-    add_missing(entry, Status::skipped, no_result(fmt::format("the figure is {:g}", figure.value)));
+    add_missing(entry, Status::skipped, no_result(std::format("the figure is {:g}", figure.value)));
     return nullptr;
   }
   Account& account = account_of(entry);
@@ -68,7 +67,7 @@ Workload* RunBuilder::add(const Entry& entry, const Unit& unit, Printed figure,
              printable(unit.cost_unit)};
     found.cost.phases = shares;
   } else if (known->cost_unit != unit.cost_unit && known->cost_unit != printable(unit.cost_unit)) {
-    refuse(entry.line, fmt::format("{} is in {} here, but was in {} before", found.name,
+    refuse(entry.line, std::format("{} is in {} here, but was in {} before", found.name,
                                    printable(unit.name), known->name));
   }
   if (account.run != run_) {
@@ -90,7 +89,7 @@ void RunBuilder::add_missing(const Entry& entry, Status status, const std::strin
   found.series.status = status;
   found.series.reason = printable(reason);
   if (status == Status::failed)
-    found.series.reason += fmt::format(" ({}:{})", file_name_, entry.line);
+    found.series.reason += std::format(" ({}:{})", file_name_, entry.line);
 }
 
 void RunBuilder::add_table(const Entry& entry, bool has_rows) {
@@ -111,7 +110,7 @@ void RunBuilder::add_fact(const std::string& name, std::string_view value) {
 }
 
 void RunBuilder::warn(std::size_t line, const std::string& doubt) {
-  note(warning(fmt::format("{}:{}: {}.", file_name_, line, doubt)));
+  note(warning(std::format("{}:{}: {}.", file_name_, line, doubt)));
 }
 
 void RunBuilder::note(Note note) {
@@ -159,15 +158,15 @@ void RunBuilder::settle_empty_tables() {
 
 Account& RunBuilder::account_of(const Entry& entry) {
   if (entry.name.size() + entry.setting.size() > longest_name) {
-    refuse(entry.line, fmt::format("a case's name is over {} bytes long", longest_name));
+    refuse(entry.line, std::format("a case's name is over {} bytes long", longest_name));
   }
   ++entries_;
   Account& account = current_->accounts.of(entry);
   if (!account.first_place.empty()) return account;
   if (current_->accounts.size() > max_cases) {
-    refuse(entry.line, fmt::format("there are over {} cases", max_cases), "Split the input.");
+    refuse(entry.line, std::format("there are over {} cases", max_cases), "Split the input.");
   }
-  account.first_place = fmt::format("{}:{}", file_name_, entry.line);
+  account.first_place = std::format("{}:{}", file_name_, entry.line);
   account.first_run = run_;
   account.repeats_are_certain = is_surely_a_repeat_;
   return account;

@@ -1,9 +1,8 @@
 #include "formats/size_table.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <utility>
 
 #include "formats/units.hpp"
@@ -62,7 +61,7 @@ bool SizeTable::takes(const Lines& line, const RunBuilder& builder) {
   }
   if (!may_be_cut && (*size < size_ || (*size == size_ && size_ > first_size_))) {
     builder.refuse(line.number(),
-                   fmt::format("size {} follows size {} in one table, so two jobs wrote to this "
+                   std::format("size {} follows size {} in one table, so two jobs wrote to this "
                                "file at once, or a header is lost",
                                *size, size_),
                    "Give each job a file of its own.");
@@ -112,7 +111,7 @@ void SizeTable::add(const Lines& line, std::size_t column, const Unit& unit,
   const Words& words = line.words();
   const std::optional<Printed> figure = to_number(words.at(column));
   if (!figure) {
-    builder.refuse(line.number(), fmt::format("{} under {} is not a number", excerpt(words[column]),
+    builder.refuse(line.number(), std::format("{} under {} is not a number", excerpt(words[column]),
                                               headings_.at(column)));
   }
   // A first row has none above it to go by, but all these programs print two decimals.

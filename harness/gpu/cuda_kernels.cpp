@@ -1,8 +1,7 @@
 #include "gpu/cuda_kernels.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 #include <set>
 
@@ -95,7 +94,7 @@ void add_toolchain(Resources& resources, const std::vector<capture::CaptureRecor
     facts["cuda.toolkit"].insert(record.toolkit);
     if (const int version = record.kokkos_version; version > 0) {
       facts["kokkos.version"].insert(
-          fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100));
+          std::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100));
     }
     if (record.relocatable) {
       notes.insert("With relocatable device code, the figures leave out functions not inlined.");

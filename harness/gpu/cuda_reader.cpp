@@ -1,5 +1,5 @@
-#include <fmt/format.h>
 
+#include <format>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,7 +19,7 @@ std::vector<capture::CaptureRecord> records_in(const fs::path& file) {
   std::vector<capture::CaptureRecord> records = capture::decode_records(section, file);
   for (const capture::CaptureRecord& record : records) {
     if (record.fault.empty()) continue;
-    throw Error(ExitCode::failed, fmt::format("{} lacks the GPU figures of {}: {}", file.string(),
+    throw Error(ExitCode::failed, std::format("{} lacks the GPU figures of {}: {}", file.string(),
                                               record.source, record.fault));
   }
   return records;
@@ -55,19 +55,19 @@ Resources read_cuda_resources(const std::vector<fs::path>& files) {
   Notes left_out;
   for (const fs::path& file : files) {
     const std::vector<capture::CaptureRecord> records = records_in(file);
-    all.insert(all.end(), records.begin(), records.end());
+    all.append_range(records);
     const bool is_program = file == files.front();
     if (!has_cuda_code(file) || (!is_program && is_vendors(file.filename()))) continue;
     const std::set<std::string> missed = uncaptured_kernels(file, records);
     if (is_program && records.empty() && !missed.empty()) fail_without_figures(file);
     if (!missed.empty()) {
-      left_out.push_back(warning(fmt::format(
+      left_out.push_back(warning(std::format(
           "The gate leaves out {} of {}, such as {}. Compile all with nvcc, under "
           "lockstep_capture_resources.",
           counted(missed.size(), "CUDA kernel"), file.filename().string(), *missed.begin())));
     } else if (records.empty() && !file.filename().string().starts_with("libkokkos")) {
       left_out.push_back(
-          warning(fmt::format("The gate leaves out the CUDA code of {}, which was not captured.",
+          warning(std::format("The gate leaves out the CUDA code of {}, which was not captured.",
                               file.filename().string())));
     }
   }

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <format>
 #include <iterator>
 #include <optional>
 #include <set>
@@ -70,11 +70,11 @@ Resources read_hip_resources(const std::vector<fs::path>& files) {
     for (std::size_t i = 0; i < symbols.size(); ++i) {
       const AmdKernel& compiled = code.kernels[i];
       const Signature signature =
-          parse_signature(symbols[i], fmt::format("{:06}", compiled.source));
+          parse_signature(symbols[i], std::format("{:06}", compiled.source));
       copies.push_back({signature.identity, describe_amd(compiled, signature)});
       if (simd_of(compiled.arch)) continue;
       add_notes(resources.notes,
-                {warning(fmt::format("Lockstep does not know the limits of {}, so it sees spills "
+                {warning(std::format("Lockstep does not know the limits of {}, so it sees spills "
                                      "there, but no cap or occupancy.",
                                      compiled.arch))});
     }

@@ -12,8 +12,8 @@ Resources read_with_each(const fs::path& program, const Properties& library_path
   Resources all;
   for (const auto reader : readers) {
     Resources own = reader(files);
-    all.kernels.insert(all.kernels.end(), own.kernels.begin(), own.kernels.end());
-    all.notes.insert(all.notes.end(), own.notes.begin(), own.notes.end());
+    all.kernels.append_range(own.kernels);
+    all.notes.append_range(own.notes);
     all.toolchain.merge(own.toolchain);
   }
   return all;

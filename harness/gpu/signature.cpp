@@ -34,10 +34,6 @@ std::string without_parentheses(const std::string& name) {
   return outside;
 }
 
-bool has(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
-
 /// Gives a class that is neither Kokkos's nor the standard library's.
 bool is_users(const std::string& type) {
   static const std::set<std::string> built_in = {"void",  "bool",  "char",     "short",
@@ -54,7 +50,8 @@ std::string unwrap(const std::string& functor) {
   const TypeName type = parse_type(functor);
   if (!type.head.starts_with("Kokkos::Impl::") || type.arguments.empty()) return functor;
   const std::string inner = unwrap(type.arguments.front());
-  const bool known_wrapper = has(type.head, "FunctorAdapter") || has(type.head, "::Combined");
+  const bool known_wrapper =
+      type.head.contains("FunctorAdapter") || type.head.contains("::Combined");
   return known_wrapper || is_users(inner) ? inner : functor;
 }
 
@@ -79,8 +76,8 @@ std::string parameters_around_lambda(const std::string& symbol) {
 }
 
 std::string mechanism_of(const std::string& entry_point) {
-  if (has(entry_point, "constant_memory")) return "constant memory";
-  return has(entry_point, "global_memory") ? "global memory" : "argument";
+  if (entry_point.contains("constant_memory")) return "constant memory";
+  return entry_point.contains("global_memory") ? "global memory" : "argument";
 }
 
 void add_policy(Signature& signature, const std::string& driver, const TypeName& policy) {
@@ -99,16 +96,16 @@ void add_policy(Signature& signature, const std::string& driver, const TypeName&
 
   std::string pattern;
   Launch launch = Launch::range_for;
-  if (has(driver, "Reduce")) {
+  if (driver.contains("Reduce")) {
     pattern = "/reduce";
     launch = Launch::range_reduce;
-  } else if (has(driver, "Scan")) {
+  } else if (driver.contains("Scan")) {
     pattern = "/scan";
     launch = Launch::range_scan;
   }
   if (policy.head == "Kokkos::RangePolicy") signature.launch = launch;
-  if (has(policy.head, "MDRange")) pattern += "/mdrange";
-  if (has(policy.head, "Team")) pattern += "/team";
+  if (policy.head.contains("MDRange")) pattern += "/mdrange";
+  if (policy.head.contains("Team")) pattern += "/team";
 
   const std::string bounds =
       signature.asked_bounds ? "/bounds:" + to_string(signature.asked_bounds) : "";
@@ -167,7 +164,7 @@ Signature parse_signature(const std::string& symbol, const std::string& source) 
   std::string whole = tidy(symbol);
   if (whole.starts_with("void ")) whole.erase(0, whole.find(' ') + 1);
   const TypeName entry = parse_type(whole);
-  const bool by_kokkos = is_part_of_kokkos(entry.head) && has(entry.head, "parallel_launch");
+  const bool by_kokkos = is_part_of_kokkos(entry.head) && entry.head.contains("parallel_launch");
   const TypeName driver =
       by_kokkos && !entry.arguments.empty() ? parse_type(entry.arguments.front()) : TypeName();
   const auto policy = std::ranges::find_if(driver.arguments, [](const std::string& argument) {
@@ -181,7 +178,7 @@ Signature parse_signature(const std::string& symbol, const std::string& source) 
     signature.name = parse_type(functor).head;  // Its dozens of instances count as one.
   } else {
     signature.name = shorten_views(functor);
-    signature.identity = (has(symbol, "(anonymous namespace)") ? source + " " : "") +
+    signature.identity = (symbol.contains("(anonymous namespace)") ? source + " " : "") +
                          (by_kokkos ? functor + parameters_around_lambda(symbol) : symbol);
   }
   if (policy != driver.arguments.end()) {

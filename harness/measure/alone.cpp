@@ -1,10 +1,9 @@
 #include "measure/alone.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <format>
 #include <map>
 #include <optional>
 #include <string>
@@ -43,7 +42,7 @@ std::optional<KernelResources> kernel_of(const CaseRun& row, const Side& side) {
 
 std::string describe_launch(const std::string& registers, const std::string& block_size,
                             double occupancy) {
-  return fmt::format("{} registers, blocks of {} and {:.1f}% occupancy", registers, block_size,
+  return std::format("{} registers, blocks of {} and {:.1f}% occupancy", registers, block_size,
                      100 * occupancy);
 }
 
@@ -65,15 +64,15 @@ void check_predictions(Run& run) {
       ++confirmed;
     } else if (predicted == real) {
       lowered.push_back(
-          fmt::format("{} is launched at {:.1f}% occupancy, not the {:.1f}% predicted", row.name,
+          std::format("{} is launched at {:.1f}% occupancy, not the {:.1f}% predicted", row.name,
                       100 * at_launch, 100 * row.kernel->occupancy));
     } else {
       run.notes.push_back(warning(
-          fmt::format("{} was predicted to have {}, but has {}.", row.name, predicted, real)));
+          std::format("{} was predicted to have {}, but has {}.", row.name, predicted, real)));
     }
   }
   if (!lowered.empty()) {
-    run.notes.emplace_back(fmt::format(
+    run.notes.emplace_back(std::format(
         "Kokkos limits the shared memory of {}. By the runtime's reckoning, {}. In the JSON, each "
         "case has its figure as occupancy_at_launch.",
         counted(lowered.size(), "case"), lowered.front()));
@@ -163,7 +162,7 @@ Run run_within_budget(const Side& side, const Experiment& experiment) {
     unreached.resize(max_named);
     unreached.emplace_back("and more");
   }
-  run.notes.emplace_back(fmt::format(
+  run.notes.emplace_back(std::format(
       "The budget did not reach {}: {}. They have no stored figures, but a check still compares "
       "them with the kept worker. --budget gives more time.",
       count, join(unreached, ", ")));

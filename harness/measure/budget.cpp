@@ -1,9 +1,8 @@
 #include "measure/budget.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <set>
 
 #include "base/process/console.hpp"
@@ -15,7 +14,7 @@ namespace {
 
 /// A TOML string, whatever the text holds.
 std::string toml_string(const std::string& text) {
-  if (text.find('\'') == std::string::npos) return "'" + text + "'";
+  if (!text.contains('\'')) return "'" + text + "'";
   return '"' + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
 }
 
@@ -23,8 +22,8 @@ std::string toml_string(const std::string& text) {
 
 std::string as_duration(double seconds) {
   constexpr double minute = 60;
-  return seconds < 2 * minute ? fmt::format("{:.0f} s", std::ceil(seconds))
-                              : fmt::format("{:.1f} minutes", seconds / minute);
+  return seconds < 2 * minute ? std::format("{:.0f} s", std::ceil(seconds))
+                              : std::format("{:.1f} minutes", seconds / minute);
 }
 
 ComparisonBudget::ComparisonBudget(const std::vector<Side>& sides, std::size_t cases,
@@ -49,17 +48,17 @@ void ComparisonBudget::make_room_for(double need) {
   constexpr double max_by_default = 600;
   if (!may_grow_ || room_for_noise * need <= seconds_) return;
   const std::string outlook =
-      fmt::format("{} should take about {}", counted(cases_, "case"), as_duration(need));
+      std::format("{} should take about {}", counted(cases_, "case"), as_duration(need));
   if (need > max_by_default) {
     may_grow_ = false;
     announce(
-        fmt::format("{} to clear. In {}, only slowdowns will be decided, and the other cases "
+        std::format("{} to clear. In {}, only slowdowns will be decided, and the other cases "
                     "will fail as not verified; --budget gives more",
                     outlook, as_duration(seconds_)));
     return;
   }
   seconds_ = room_for_noise * need;
-  announce(fmt::format("{}, so the budget is {}", outlook, as_duration(seconds_)));
+  announce(std::format("{}, so the budget is {}", outlook, as_duration(seconds_)));
 }
 
 Notes note_on_costly_cases(const Run& run, const Comparison& comparison) {
@@ -91,7 +90,7 @@ Notes note_on_costly_cases(const Run& run, const Comparison& comparison) {
     patterns.push_back(pattern_for(name));
   }
   if (costly.size() > max_named) named.push_back(counted(costly.size() - max_named, "more case"));
-  return {fmt::format(
+  return {std::format(
       "Too costly for a budget of {}: {}. Raise --budget, or add this to lockstep.toml:\n"
       "[[exclude]]\ncases = {}\nreason = \"too costly for the gate\"",
       as_duration(budget.count()), join(named, ", "), toml_string(join(patterns, "|")))};

@@ -1,9 +1,8 @@
 #include "measure/engine.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <deque>
+#include <format>
 #include <memory>
 #include <set>
 #include <utility>
@@ -93,7 +92,7 @@ class Engine {
       const bool can_join = requests[i].kinds[plan.kind] &&
                             requests[i].group == requests[plan.requests.front()].group &&
                             scheduler_.admits(requests[i], elapsed());
-      if (std::ranges::count(plan.requests, i) > 0 || (plan_.keeps_order && can_join))
+      if (std::ranges::contains(plan.requests, i) || (plan_.keeps_order && can_join))
         due.push_back(open[i]);
     }
     launch(runs_cases_together() ? open : due, plan.kind);
@@ -121,9 +120,9 @@ class Engine {
           !scheduler_.admits(progress_of.at(&next)->request(usual_round_), elapsed())) {
         return false;
       }
-      show_status(fmt::format(
+      show_status(std::format(
           "{:.0f} s, {}, {} of {} open: {}", stopwatch_(),
-          next.kind == JobKind::long_run ? "a long run" : fmt::format("round {}", next.rounds + 1),
+          next.kind == JobKind::long_run ? "a long run" : std::format("round {}", next.rounds + 1),
           open, counted(cases_.size(), "case"), next.name));
       return true;
     };
@@ -196,12 +195,12 @@ class Engine {
         alternated > 0 || (runs_cases_together() && !driver_.abilities().interleaves);
     if (alternated > 0) {
       measurement.notes.emplace_back(
-          fmt::format("For {}, whole launches alternated, which is noisier than lock step, {}.",
+          std::format("For {}, whole launches alternated, which is noisier than lock step, {}.",
                       counted(alternated, "case"), cause));
     }
     if (!fixed.empty()) {
       measurement.notes.emplace_back(
-          fmt::format("The code of {} was not moved, so code that has only moved may read as "
+          std::format("The code of {} was not moved, so code that has only moved may read as "
                       "slower or faster. When {} was linked again: {}.",
                       counted(fixed.size(), "case"), fixed.front()->series().name,
                       fixed.front()->fault_of_layouts()));

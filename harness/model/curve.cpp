@@ -27,7 +27,7 @@ std::optional<SizePart> size_part(const std::vector<std::string>& parts) {
     SizePart candidate{i, part.substr(0, std::max<std::size_t>(digits, 1) - 1), 0};
     const char* end = part.data() + part.size();
     const auto [stop, error] = std::from_chars(part.data() + digits, end, candidate.size);
-    if (error != std::errc() || stop != end || std::ranges::count(not_sizes, candidate.key) > 0) {
+    if (error != std::errc() || stop != end || std::ranges::contains(not_sizes, candidate.key)) {
       continue;
     }
     if (candidate.key == "bytes" || candidate.key == "size") return candidate;

@@ -1,11 +1,11 @@
 #include "model/dates.hpp"
 
-#include <fmt/chrono.h>
-#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <array>
+#include <chrono>
 #include <ctime>
+#include <format>
 #include <ranges>
 
 namespace lockstep {
@@ -72,7 +72,8 @@ std::string without_times(std::string text) {
 }
 
 std::string format_time(std::int64_t since_1970) {
-  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(static_cast<std::time_t>(since_1970)));
+  return std::format("{:%Y-%m-%dT%H:%M:%SZ}",
+                     std::chrono::sys_seconds(std::chrono::seconds(since_1970)));
 }
 
 std::int64_t seconds_since_1970(const std::string& time) {

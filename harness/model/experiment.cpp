@@ -1,8 +1,7 @@
 #include "model/experiment.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/process/pattern.hpp"
 #include "base/text.hpp"
@@ -29,7 +28,7 @@ Run selected(Run run, const Selection& selection) {
     throw Error(ExitCode::usage, selection.rules_file + " excludes every case");
   throw Error(
       ExitCode::usage,
-      fmt::format("--filter '{}' matches none of the {} in {}", selection.filter, all, run.name),
+      std::format("--filter '{}' matches none of the {} in {}", selection.filter, all, run.name),
       "See their names with: lockstep list " + shell_quote(run.name));
 }
 

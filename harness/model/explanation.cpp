@@ -1,12 +1,13 @@
 #include "model/explanation.hpp"
 
-#include <fmt/format.h>
+#include <format>
+
 #include "model/quantities.hpp"
 
 namespace lockstep {
 
 std::string describe_count(const CountRow& row, const std::string& per) {
-  return fmt::format("{} went from {} to {} a {}", row.name, format_count(row.before, row.unit),
+  return std::format("{} went from {} to {} a {}", row.name, format_count(row.before, row.unit),
                      format_count(row.after, row.unit), per);
 }
 

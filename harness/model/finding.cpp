@@ -1,10 +1,9 @@
 #include "model/finding.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 #include <tuple>
 
 namespace lockstep {
@@ -76,7 +75,7 @@ Quantity quantity_of(const std::optional<KernelResources>& before,
 
 std::string format_change(double ratio) {
   if (std::abs(ratio - 1) < 5e-4) return "+0.0%";
-  return ratio < 100 ? fmt::format("{:+.1f}%", 100 * (ratio - 1)) : fmt::format("x{:.3g}", ratio);
+  return ratio < 100 ? std::format("{:+.1f}%", 100 * (ratio - 1)) : std::format("x{:.3g}", ratio);
 }
 
 std::string format_change(const std::optional<CostRatio>& ratio) {

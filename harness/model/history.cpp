@@ -14,8 +14,7 @@ std::tuple<bool, bool, double> rank_of(const Movement& moved) {
 std::vector<Movement> movements_in(const History& history) {
   std::vector<Movement> all;
   for (const MachineHistory& machine : history.machines) {
-    for (const ChangePoint& point : machine.change_points)
-      all.insert(all.end(), point.cases.begin(), point.cases.end());
+    for (const ChangePoint& point : machine.change_points) all.append_range(point.cases);
   }
   return all;
 }

@@ -56,7 +56,7 @@ std::vector<std::string> export_lines(const Cell& cell) {
   }
   if (!for_each_rank.empty()) {
     lines.insert(lines.end(), {"# In a script that starts each rank:", local_rank_assignment()});
-    lines.insert(lines.end(), for_each_rank.begin(), for_each_rank.end());
+    lines.append_range(for_each_rank);
   }
   return lines;
 }

@@ -1,9 +1,8 @@
 #include "model/quantities.hpp"
 
-#include <fmt/format.h>
-
 #include <cctype>
 #include <cstdlib>
+#include <format>
 #include <map>
 #include <optional>
 
@@ -30,7 +29,7 @@ std::optional<double> parse_quantity(const std::string& text,
 
 double parse_percentage(const std::string& flag, const std::string& text) {
   if (const auto fraction = parse_quantity(text, {{"%", 0.01}})) return *fraction;
-  throw Error(ExitCode::usage, fmt::format("{} '{}' is not a positive percentage", flag, text),
+  throw Error(ExitCode::usage, std::format("{} '{}' is not a positive percentage", flag, text),
               "Write it with its sign, such as 2% or 0.5%.");
 }
 
@@ -38,7 +37,7 @@ double parse_duration(const std::string& flag, const std::string& text) {
   const auto seconds = parse_quantity(
       text, {{"ms", 1e-3}, {"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}});
   if (seconds) return *seconds;
-  throw Error(ExitCode::usage, fmt::format("{} '{}' is not a positive duration", flag, text),
+  throw Error(ExitCode::usage, std::format("{} '{}' is not a positive duration", flag, text),
               "Write it such as 90s, 5m or 1h.");
 }
 
@@ -52,7 +51,7 @@ MemoryLimit parse_memory_limit(const std::string& flag, const std::string& text)
                                                {"GiB", 0x1p30 / 1e6}});
   if (megabytes) return {0, 1e6 * *megabytes};
   throw Error(ExitCode::usage,
-              fmt::format("{} '{}' is not a positive amount of memory", flag, text),
+              std::format("{} '{}' is not a positive amount of memory", flag, text),
               "Write it such as 10%, 64MiB or 1GB.");
 }
 
@@ -78,7 +77,7 @@ std::vector<std::string> parse_words(const std::string& flag, const std::string&
     }
   }
   if (quote != 0) {
-    throw Error(ExitCode::usage, fmt::format("{} has an unclosed {}: {}", flag, quote, text),
+    throw Error(ExitCode::usage, std::format("{} has an unclosed {}: {}", flag, quote, text),
                 "Close the quote, or put a backslash before it.");
   }
   return words;
@@ -89,7 +88,7 @@ std::string with_digits(double value, int digits) {
   const int whole_digits = value > 0 && std::isfinite(value)
                                ? static_cast<int>(std::floor(std::log10(value) + 1e-12)) + 1
                                : 1;
-  return fmt::format("{:.{}f}", value, std::max(0, digits - whole_digits));
+  return std::format("{:.{}f}", value, std::max(0, digits - whole_digits));
 }
 
 std::string format_rate(double per_second) {
@@ -101,13 +100,13 @@ std::string format_rate(double per_second) {
 std::string format_bytes(double bytes) {
   if (bytes >= 1e9) return with_digits(bytes / 1e9, 3) + " GB";
   if (bytes >= 1e6) return with_digits(bytes / 1e6, 3) + " MB";
-  return bytes >= 1e3 ? with_digits(bytes / 1e3, 3) + " kB" : fmt::format("{:.0f} B", bytes);
+  return bytes >= 1e3 ? with_digits(bytes / 1e3, 3) + " kB" : std::format("{:.0f} B", bytes);
 }
 
 std::string format_count(double count, const std::string& unit) {
   if (count == 0) return "0";
   if (!unit.empty()) return unit == "B" ? format_bytes(count) : format_duration(count);
-  return count >= 100 ? fmt::format("{:.0f}", count) : fmt::format("{:.3g}", count);
+  return count >= 100 ? std::format("{:.0f}", count) : std::format("{:.3g}", count);
 }
 
 std::string format_duration(double seconds) {

@@ -1,10 +1,8 @@
 #include "report/bisection.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <optional>
 #include <span>
 #include <string>
@@ -37,7 +35,7 @@ std::string table_for_issue(const Culprit& finding, const Bisection& bisection) 
     if (change.verdict != finding.changes.front().verdict || ++rows > max_rows) continue;
     const auto [before, after] = step_times(change, bisection);
     const std::optional<CostRatio> ratio = cost_ratio_of(change, bisection);
-    table += fmt::format("| {} | {} | {} | {} | {} |\n",
+    table += std::format("| {} | {} | {} | {} | {} |\n",
                          replace_all(in_backticks(change.name), "|", "\\|"), before, after,
                          format_change(ratio), format_interval(ratio));
   }
@@ -63,7 +61,7 @@ std::string issue_text(const Culprit& finding, const Bisection& bisection,
   }
   const CaseChange& first = finding.changes.front();
   const double ratio = cost_ratio_of(first, bisection).value_or(CostRatio()).estimate;
-  std::string text = fmt::format(
+  std::string text = std::format(
       "A bisect between {} and {} leads to {}, with which {} takes {:.1f}% {} time.\n\nMeasured "
       "against {}, with the two builds taking turns on one machine:\n\n{}",
       as_typed(bisection.good), as_typed(bisection.bad), join(suspects, " or "),
@@ -119,12 +117,12 @@ void add_changes(Section& section, const std::vector<CaseChange>& changes,
   }
   section.add(std::move(table));
   if (shown + same < changes.size())
-    section.add_item(fmt::format("{} more changed.", changes.size() - shown - same));
+    section.add_item(std::format("{} more changed.", changes.size() - shown - same));
   if (same > 0) section.add_item(counted(same, noun) + " did not move.");
 }
 
 std::string range_of(const Culprit& finding, const Bisection& bisection) {
-  return fmt::format("the {} after {}, up to {}", counted(finding.suspects.size(), bisection.noun),
+  return std::format("the {} after {}, up to {}", counted(finding.suspects.size(), bisection.noun),
                      short_name(finding.from), short_name(finding.to));
 }
 
@@ -137,9 +135,9 @@ std::string heading_of(const Culprit& finding, const Bisection& bisection) {
       return "Culprit: one of " + range + ". Those between cannot be measured.";
     case Kind::creep:
       if (finding.min_jump == 0) return "A slow creep over " + range + ".";
-      return fmt::format("A slow creep over {}. No one of them adds {}.", range,
+      return std::format("A slow creep over {}. No one of them adds {}.", range,
                          bisection.timed
-                             ? fmt::format("{:.1f}%", 100 * std::expm1(finding.min_jump))
+                             ? std::format("{:.1f}%", 100 * std::expm1(finding.min_jump))
                              : "enough to count");
     case Kind::unconfirmed:
       return "Not settled: the signs point to " + range + ", but the noise leaves it open.";
@@ -152,8 +150,8 @@ std::string heading_of(const Culprit& finding, const Bisection& bisection) {
 std::string describe_files(const std::vector<std::string>& files) {
   constexpr std::size_t max_named = 6;
   const std::size_t named = std::min(files.size(), max_named);
-  return fmt::format(
-      "changes {}{}", fmt::join(std::span(files).first(named), ", "),
+  return std::format(
+      "changes {}{}", join({std::from_range, std::span(files).first(named)}, ", "),
       named < files.size() ? " and " + counted(files.size() - named, "more file") : "");
 }
 
@@ -181,7 +179,7 @@ Section finding_section(const Culprit& finding, const Bisection& bisection) {
   add_suspects(section, finding);
   if (bisection.timed || finding.kernels.empty()) {
     section.add(Paragraph{
-        fmt::format("Measured afresh, {} to {}:", short_name(finding.from), short_name(finding.to)),
+        std::format("Measured afresh, {} to {}:", short_name(finding.from), short_name(finding.to)),
         Paragraph::Kind::plain, Detail::summary});
     add_changes(section, finding.changes, bisection, Detail::summary);
   }
@@ -235,22 +233,22 @@ std::string blame_for(const Culprit& finding, const Bisection& bisection) {
           short_name(finding.suspects.front().id);
   }
   if (!bisection.timed)
-    return fmt::format("{} makes {} {}.", who, change.name, bisection.faster ? "better" : "worse");
-  return fmt::format("{} makes {} take {:.1f}% {} time.", who, change.name,
+    return std::format("{} makes {} {}.", who, change.name, bisection.faster ? "better" : "worse");
+  return std::format("{} makes {} take {:.1f}% {} time.", who, change.name,
                      100 * std::abs(std::exp(bisection.faster ? -change.size : change.size) - 1),
                      bisection.faster ? "less" : "more");
 }
 
 std::string why_undecided(const Bisection& bisection) {
   if (!bisection.to_install.empty()) {
-    return fmt::format("install {}, and give the same command with --installed {}",
+    return std::format("install {}, and give the same command with --installed {}",
                        bisection.to_install, shell_quote(bisection.to_install));
   }
   if (!bisection.wanted.empty()) {
     return "run the same command with --build-only, which builds just what is lacking, and then "
            "this one again.";
   }
-  const bool differ = std::ranges::count(bisection.ends, Verdict::slower, &CaseChange::verdict) > 0;
+  const bool differ = std::ranges::contains(bisection.ends, Verdict::slower, &CaseChange::verdict);
   return std::string(differ ? "the ends differ, but no jump could be confirmed"
                             : "it is not clear that the ends differ") +
          ", so nothing is blamed. It goes on from here with a larger --budget or, in step mode, a "
@@ -261,10 +259,10 @@ std::string verdict_in_words(const Bisection& bisection) {
   if (bisection.verdict == Verdict::undecided) return why_undecided(bisection);
   if (bisection.verdict == Verdict::same) {
     const bool other_way =
-        std::ranges::count(bisection.ends, Verdict::faster, &CaseChange::verdict) > 0;
+        std::ranges::contains(bisection.ends, Verdict::faster, &CaseChange::verdict);
     const char* hint = bisection.faster ? " Without --faster, it would look for the loss."
                                         : " With --faster, it would look for the gain.";
-    return fmt::format("the bad end is no {} than the good one, so nothing is blamed.{}",
+    return std::format("the bad end is no {} than the good one, so nothing is blamed.{}",
                        bisection.faster ? "faster" : "slower", other_way ? hint : "");
   }
   if (bisection.verdict != Verdict::slower)
@@ -302,7 +300,7 @@ std::string conclusion(const Bisection& bisection) {
   for (const Culprit& finding : bisection.findings) {
     const std::string which = bisection.findings.size() > 1 ? " at " + short_name(finding.to) : "";
     for (const std::string& cause : cause_sentences(finding.explanation))
-      text += fmt::format("\nLikely cause{}: {}", which, cause);
+      text += std::format("\nLikely cause{}: {}", which, cause);
     if (const std::string none = without_cause(finding.explanation); !none.empty())
       text += "\n  " + none;
   }
@@ -333,7 +331,7 @@ Sections sections_of(const Bisection& bisection) {
   Section opening =
       opening_section({"good: " + title_of(bisection.good), "bad:  " + title_of(bisection.bad)});
   for (Block& line : opening.blocks) std::get<Paragraph>(line).detail = Detail::summary;
-  opening.add(Paragraph{fmt::format("{} and {} in this run{}", counted(bisection.builds, "build"),
+  opening.add(Paragraph{std::format("{} and {} in this run{}", counted(bisection.builds, "build"),
                                     counted(bisection.comparisons, "comparison"),
                                     bisection.timed ? "" : "; nothing was timed")});
   Sections sections = {opening, ends};

@@ -1,9 +1,8 @@
 #include "report/cases.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <map>
 #include <string_view>
 
@@ -54,7 +53,7 @@ class CaseTables {
     }
     section_.add(std::move(table));
     if (ratios.empty()) return;
-    section_.add_item(fmt::format(
+    section_.add_item(std::format(
         "and {}, from {} to {}; --json has them all.", counted(ratios.size(), "more case"),
         format_change(std::ranges::min(ratios)), format_change(std::ranges::max(ratios))));
   }
@@ -78,7 +77,7 @@ class CaseTables {
       if (!rows.front()->reason.empty()) heading.text += ": " + rows.front()->reason;
       for (TableRow& row : table.rows) row.detail = Detail::folded;
     }
-    if (std::ranges::count(table.rows, Detail::summary, &TableRow::detail) > 0)
+    if (std::ranges::contains(table.rows, Detail::summary, &TableRow::detail))
       heading.detail = Detail::summary;
     section_.add(heading);
     for (const std::string& sentence : uneventful ? std::vector<std::string>() : explain(curve))
@@ -124,8 +123,8 @@ class CaseTables {
            format_interval(row->ratio), scale_.cell(row->ratio, row->verdict), TableCell::of(*row)},
           detail_of(*row));
       if (has_rates) table.rows.back().cells.emplace_back(main_rate(*row, " -> "));
-      const bool repeated = previous != nullptr && previous->reason == row->reason &&
-                            row->reason.find('\n') != std::string::npos;
+      const bool repeated =
+          previous != nullptr && previous->reason == row->reason && row->reason.contains('\n');
       table.add_remark(repeated ? "as above" : row->reason);
       if (row->verdict == Verdict::undecided && row->gates && row->ceiling &&
           row->basis == Basis::live)
@@ -178,14 +177,14 @@ std::vector<const SideSeries*> new_sides(const Rows& rows) {
 std::string describe_bound(const Finding& row) {
   const double ceiling = 100 * row.ceiling.value();
   if (!row.at_most) {
-    return fmt::format(
+    return std::format(
         "not verified: too little of it was measured to rule out its ceiling of {:g}%", ceiling);
   }
   const double bound = 100 * std::max(0.0, *row.at_most - 1);
   return is_unverified(row)
-             ? fmt::format("not verified: it may be {:.1f}% slower, and its ceiling is {:g}%",
+             ? std::format("not verified: it may be {:.1f}% slower, and its ceiling is {:g}%",
                            bound, ceiling)
-             : fmt::format("at most {:.1f}% slower, and its threshold is {:g}%", bound,
+             : std::format("at most {:.1f}% slower, and its threshold is {:g}%", bound,
                            100 * row.threshold);
 }
 
@@ -229,7 +228,7 @@ void add_cases(Section& section, const Comparison& comparison, const Rows& rows)
 const Curve* curve_through(const Comparison& comparison, const Finding& row) {
   for (const Curve& curve : comparison.curves) {
     const auto& points = curve.sweep.points;
-    if (curve.basis == row.basis && std::ranges::count(points, row.name, &Sweep::Point::name) > 0) {
+    if (curve.basis == row.basis && std::ranges::contains(points, row.name, &Sweep::Point::name)) {
       return &curve;
     }
   }

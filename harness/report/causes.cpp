@@ -1,8 +1,7 @@
 #include "report/causes.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <ranges>
 #include <utility>
 
@@ -56,7 +55,7 @@ Table causes_table(const std::vector<Cause>& causes, const Profile& profile) {
   AddedTimeScale scale;
   scale.include(profile.unexplained);
   for (const Cause& cause : causes) scale.include(cause.added.seconds);
-  const auto share = [](double part) { return fmt::format("{}%", std::lround(100 * part)); };
+  const auto share = [](double part) { return std::format("{}%", std::lround(100 * part)); };
   for (const Cause& cause : causes) {
     table.add({place_of(cause), signed_duration(cause.added.seconds), interval_of(cause.added),
                share(cause.cost_share), scale.bar(cause.added.seconds, true)},
@@ -115,7 +114,7 @@ void add_code(Section& section, const CodeDifference& code) {
 std::vector<std::string> cause_sentences(const Explanation& explanation) {
   std::vector<std::string> sentences;
   for (const Cause& cause : explanation.causes | std::views::take(2)) {
-    sentences.push_back(fmt::format(
+    sentences.push_back(std::format(
         "{}, with {} {} a {} ({}% of the change){}.", place_of(cause),
         format_duration(std::abs(cause.added.seconds)), cause.added.seconds < 0 ? "less" : "more",
         explanation.profile.value_or(Profile()).per, std::lround(100 * cause.cost_share),

@@ -1,8 +1,7 @@
 #include "report/changes.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/text.hpp"
 
@@ -36,16 +35,16 @@ std::vector<std::string> describe_cases(const Comparison& comparison) {
         "Start-up has changed, which can change any case: " + what_differs(changes) + ".");
   } else if (changed > 0) {
     sentences.push_back(
-        fmt::format("{} of {} {}{} changed {}: {}.", changed, counted(all, "case"),
+        std::format("{} of {} {}{} changed {}: {}.", changed, counted(all, "case"),
                     changes.functions.empty() ? "use" : "run", changed == 1 ? "s" : "",
                     changes.functions.empty() ? "data" : "code", what_differs(changes)));
   } else if (unchanged > 0) {
-    sentences.push_back(fmt::format("0 of {} run changed code.", counted(all, "case")));
+    sentences.push_back(std::format("0 of {} run changed code.", counted(all, "case")));
   }
   if (unchanged > 0)
-    sentences.back() += fmt::format(" {} {} unchanged.", unchanged, unchanged == 1 ? "is" : "are");
+    sentences.back() += std::format(" {} {} unchanged.", unchanged, unchanged == 1 ? "is" : "are");
   for (const std::string& doubt : changes.doubts) {
-    sentences.push_back(fmt::format("{} timed, since {}.",
+    sentences.push_back(std::format("{} timed, since {}.",
                                     unchanged > 0 ? "Some cases are" : "Every case is", doubt));
   }
   if (unchanged > 0 && !changes.stamps.empty())
@@ -66,7 +65,7 @@ std::vector<std::string> describe_changes(const Comparison& comparison) {
   const std::size_t count = kernels.size();
   if (count == 0) return sentences;
   kernels.resize(std::min(count, most_named));
-  sentences.push_back(fmt::format("The code of {} has changed: {}{}.", counted(count, "GPU kernel"),
+  sentences.push_back(std::format("The code of {} has changed: {}{}.", counted(count, "GPU kernel"),
                                   join(kernels, ", "), count > most_named ? ", and more" : ""));
   return sentences;
 }

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <format>
 #include <string>
 #include <variant>
 #include <vector>
@@ -29,7 +29,7 @@ std::string describe_method(const Comparison& comparison) {
   if (!traits_of(comparison.source).is_measured_here) return shape;
   if (!comparison.timed || (comparison.changes && comparison.seconds == 0))
     return shape + "; nothing was timed";
-  return fmt::format("{}; measured for {:.0f} s",
+  return std::format("{}; measured for {:.0f} s",
                      traits_of(comparison.source).tells_its_build ? shape : "unmodified programs",
                      comparison.seconds);
 }
@@ -65,7 +65,7 @@ void set_aside(Section& section, const Comparison& comparison, const Rows& rows)
     return;
   }
   section.add_item(
-      fmt::format("The old side takes {} time against when it was recorded, which stands out in {} "
+      std::format("The old side takes {} time against when it was recorded, which stands out in {} "
                   "of {}. That is the machine's change, not the code's.",
                   range, moved, counted(rows.size(), "case")),
       Detail::summary);
@@ -90,7 +90,7 @@ Section stored_section(const Comparison& comparison, const Rows& rows, bool alon
                       });
   if (traits_of(comparison.source).is_measured_here) {
     section.lead =
-        fmt::format("The {} {} today, against its stored figures.{}", alone ? "new" : "old",
+        std::format("The {} {} today, against its stored figures.{}", alone ? "new" : "old",
                     traits_of(comparison.source).noun, what_is_shown(rows));
   }
   if (counts) {

@@ -1,9 +1,8 @@
 #include "report/conclusion.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <functional>
 #include <ranges>
 #include <set>
@@ -29,9 +28,9 @@ std::string what_would_settle(const Comparison& comparison, const Rows& undecide
       return "Stored figures cannot settle it through the machine's drift; more time will not "
              "help.";
     }
-    if (!row->reason.empty()) return fmt::format("{} {}.", row->name, row->reason);
+    if (!row->reason.empty()) return std::format("{} {}.", row->name, row->reason);
     if (!row->seconds_to_settle) {
-      return fmt::format("{} is too near its threshold, or too noisy, for more time to help.",
+      return std::format("{} is too near its threshold, or too noisy, for more time to help.",
                          row->name);
     }
     // One launch of a command measures all its cases.
@@ -41,7 +40,7 @@ std::string what_would_settle(const Comparison& comparison, const Rows& undecide
   }
   const double whole =
       std::max(allowance * (comparison.seconds + seconds), comparison.budget + seconds);
-  return fmt::format("About {:.0f} s more of --budget should settle it: --budget {:.0f}s.",
+  return std::format("About {:.0f} s more of --budget should settle it: --budget {:.0f}s.",
                      std::ceil(whole - comparison.budget), std::ceil(whole));
 }
 
@@ -54,17 +53,17 @@ std::vector<std::string> describe_long_runs(const Rows& rows) {
   if (seconds.empty()) return {};
   const std::string least = format_duration(std::ranges::min(seconds));
   if (rows.size() == 1) {
-    return {fmt::format("That is in total time, over a long run of {} ({}).",
+    return {std::format("That is in total time, over a long run of {} ({}).",
                         counted(rows.front()->long_run->iterations, "iteration"), least)};
   }
-  return {fmt::format("That is in total time, over a long run of {} or more of each.", least)};
+  return {std::format("That is in total time, over a long run of {} or more of each.", least)};
 }
 
 Headline same_conclusion(Rows rows) {
   const std::size_t unchanged =
       std::erase_if(rows, [](const Finding* row) { return row->is_unchanged; });
   const std::string proven =
-      fmt::format("{} {} unchanged: both sides run the same code on the same data.",
+      std::format("{} {} unchanged: both sides run the same code on the same data.",
                   counted(unchanged, "case"), unchanged == 1 ? "is" : "are");
   if (rows.empty()) return {proven};
   Headline headline{
@@ -81,11 +80,11 @@ std::string describe_change(const Finding& row) {
   };
   const std::string rate = main_rate(row, " to ");
   const bool is_time = !unit || unit->cost_unit.starts_with('s');
-  return fmt::format(
+  return std::format(
       "{} {} {:.1f}% {}{} ({})", row.name, is_time ? "takes" : "costs",
       100 * std::abs(row.ratio->estimate - 1), row.ratio->estimate >= 1 ? "more" : "less",
       (is_time ? " time" : "") + (row.work_unit.empty() ? "" : " for each " + row.work_unit),
-      trim(fmt::format("{} to {} {}", figure(row.old_seconds), figure(row.new_seconds),
+      trim(std::format("{} to {} {}", figure(row.old_seconds), figure(row.new_seconds),
                        unit ? unit->name : "")) +
           (rate.empty() ? "" : "; " + rate));
 }
@@ -93,7 +92,7 @@ std::string describe_change(const Finding& row) {
 std::vector<std::string> likely_slowdowns(Rows rows) {
   std::erase_if(rows, [](const Finding* row) { return !is_likely_slower(*row); });
   if (rows.empty()) return {};
-  return {fmt::format("Likely slower, so this is no pass: {}{}.", describe_change(*rows.front()),
+  return {std::format("Likely slower, so this is no pass: {}{}.", describe_change(*rows.front()),
                       rows.size() > 1 ? ", the most of " + counted(rows.size(), "case") : "")};
 }
 
@@ -105,7 +104,7 @@ std::string first_names(const Range& all, const Name& name_of) {
   for (const auto& each : all | std::views::take(max_named))
     names.push_back(std::invoke(name_of, each));
   return join(names, ", ") +
-         (all.size() > max_named ? fmt::format(" and {} more", all.size() - max_named) : "");
+         (all.size() > max_named ? std::format(" and {} more", all.size() - max_named) : "");
 }
 
 /// Leads with the case that is least well known, as that one decides whether the run may pass.
@@ -121,11 +120,11 @@ Headline undecided_conclusion(const Comparison& comparison, Rows rows) {
   const Finding& worst = *std::ranges::max(rows, {}, [](const Finding* row) {
     return std::pair(row->at_most.value_or(HUGE_VAL), row->ratio.value().estimate);
   });
-  headline.what = fmt::format("{} is {}.", worst.name, describe_bound(worst));
+  headline.what = std::format("{} is {}.", worst.name, describe_bound(worst));
   if (is_unverified(worst) && !worst.at_most && worst.ratio->estimate > 1 + *worst.ceiling)
     headline.details.push_back("So far, " + describe_change(worst) + ".");
   if (rows.size() > 1) {
-    headline.details.push_back(fmt::format("In all, {} are {}.", counted(rows.size(), "case"),
+    headline.details.push_back(std::format("In all, {} are {}.", counted(rows.size(), "case"),
                                            is_unverified(worst) ? "not verified" : "undecided"));
   }
   headline.details.push_back(advice);
@@ -165,7 +164,7 @@ std::string what_moved_most(const Comparison& comparison) {
 
 Headline within_noise(const Comparison& comparison, const Rows& undecided) {
   Headline headline{
-      fmt::format("no slowdown stands out from the noise, but in {} none is ruled out.",
+      std::format("no slowdown stands out from the noise, but in {} none is ruled out.",
                   counted(undecided.size(), "case")),
       {what_moved_most(comparison),
        "To tell more, give a folder of separate runs for each side, or run them in turns with "
@@ -186,7 +185,7 @@ std::string costliest_kernel(Rows slower) {
   if (slower.empty()) return "";
   const auto added = [](const Finding* row) { return *row->new_seconds - *row->old_seconds; };
   const Finding* worst = std::ranges::max(slower, {}, added);
-  return fmt::format("the kernel {}, which adds {} to each launch.",
+  return std::format("the kernel {}, which adds {} to each launch.",
                      worst->name.substr(worst->name.find('/') + 1), format_duration(added(worst)));
 }
 
@@ -209,7 +208,7 @@ Headline curve_conclusion(Curve curve, const Rows& rows) {
     return row->basis != curve.basis || !points.contains(row->name);
   });
   if (elsewhere == 0) return headline;
-  headline.details.push_back(fmt::format("Also {}: {}.", to_string(rows.front()->verdict),
+  headline.details.push_back(std::format("Also {}: {}.", to_string(rows.front()->verdict),
                                          counted(elsewhere, "other case")));
   return headline;
 }
@@ -253,7 +252,7 @@ std::string compiled_conclusion(const Rows& rows, Verdict verdict) {
   if (verdict == Verdict::same) return "no new spills and no new register cap in " + count + ".";
   if (verdict > Verdict::same) return "no kernel could be compared.";
   const Finding& row = verdict == Verdict::faster ? *rows.back() : *rows.front();
-  return fmt::format("{} {}{}.", row.name, verdict == Verdict::failed ? "is gone" : row.reason,
+  return std::format("{} {}{}.", row.name, verdict == Verdict::failed ? "is gone" : row.reason,
                      rows.size() > 1 ? " (one of " + count + ")" : "");
 }
 
@@ -303,7 +302,7 @@ void lead_with_placement(Headline& headline, const Finding* row) {
       {headline.what,
        "Timing each side over 8 placements, as docs/placement.md describes, would "
        "tell this from a change in the work or its data."});
-  headline.what = fmt::format("the code that is {} in {} is identical, and has only moved.",
+  headline.what = std::format("the code that is {} in {} is identical, and has only moved.",
                               row->ratio.value().estimate > 1 ? "slower" : "faster", row->name);
 }
 
@@ -330,7 +329,7 @@ Headline measured_headline(const Comparison& comparison) {
     headline.causes = profiled_causes(comparison);
     if (verdict != Verdict::same &&
         (headline.causes.empty() || !traits_of(comparison.source).runs_cases_together))
-      headline.causes.insert(headline.causes.end(), others.begin(), others.end());
+      headline.causes.append_range(others);
     add_lack_of_cause(headline, explained_row(comparison));
     if (has_moved(verdict)) lead_with_placement(headline, explained_row(comparison));
     if (by_memory) headline.details.push_back("Also, " + describe_memory(comparison));
@@ -357,7 +356,7 @@ std::string costliest_phase(const Finding& row) {
   for (const auto& [name, seconds] : row.new_phases) {
     const double added = seconds - (row.old_phases.contains(name) ? row.old_phases.at(name) : 0);
     if (added / whole > 0.5) {
-      return fmt::format("the phase '{}', which has {:.0f}% of the change.", name,
+      return std::format("the phase '{}', which has {:.0f}% of the change.", name,
                          100 * std::min(1.0, added / whole));
     }
   }

@@ -1,10 +1,9 @@
 #include "report/curve.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cctype>
 #include <cstdint>
+#include <format>
 #include <functional>
 #include <map>
 #include <string>
@@ -26,7 +25,7 @@ std::string starting_a_sentence(std::string text) {
 
 std::string describe_fixed_cost(const Curve& curve, const SizeRange& range) {
   const FixedCost& cost = range.fixed_cost.value();
-  return fmt::format("{}, that looks like a fixed cost of {} for each {}.",
+  return std::format("{}, that looks like a fixed cost of {} for each {}.",
                      describe_sizes(curve.sweep, range.from, cost.to),
                      format_duration(cost.seconds), curve.iteration);
 }
@@ -36,10 +35,10 @@ std::string describe_lost_rate(const Curve& curve, const SizeRange& range) {
   const std::string sizes = describe_sizes(curve.sweep, lost.from, range.to);
   const std::string largest = format_size(curve.sweep.key, range.to);
   if (curve.sweep.key != "bytes") {
-    return fmt::format("{}, the loss grows with the size: {:.0f}% less throughput at {}.", sizes,
+    return std::format("{}, the loss grows with the size: {:.0f}% less throughput at {}.", sizes,
                        100 * (1 - lost.new_rate / lost.old_rate), largest);
   }
-  return fmt::format("{}, that looks like lost bandwidth: {} to {} MB/s at {}.", sizes,
+  return std::format("{}, that looks like lost bandwidth: {} to {} MB/s at {}.", sizes,
                      format_rate(lost.old_rate / 1e6), format_rate(lost.new_rate / 1e6), largest);
 }
 
@@ -85,8 +84,8 @@ std::string describe_ratios(double least, double most) {
   const double high = faster ? 1 / least : most;
   const bool as_factor = high >= 1.5;
   const auto amount = [&](double factor) {
-    if (!as_factor) return fmt::format("{:.0f}%", 100 * (factor - 1));
-    return fmt::format("{:.{}f}", factor, factor < 1.15 ? 2 : 1);
+    if (!as_factor) return std::format("{:.0f}%", 100 * (factor - 1));
+    return std::format("{:.{}f}", factor, factor < 1.15 ? 2 : 1);
   };
   return (amount(low) == amount(high) ? "" : amount(low) + " to ") + amount(high) +
          (as_factor ? " times" : "") + (faster ? " faster" : " slower");
@@ -127,7 +126,7 @@ std::vector<std::string> explain(const Curve& curve) {
     if (range.lost_rate) sentences.push_back(starting_a_sentence(describe_lost_rate(curve, range)));
   }
   for (const auto& [below, above] : curve.crossovers) {
-    sentences.push_back(fmt::format("The lines cross between {} and {}.",
+    sentences.push_back(std::format("The lines cross between {} and {}.",
                                     format_size(curve.sweep.key, below),
                                     format_size(curve.sweep.key, above)));
   }
@@ -142,7 +141,7 @@ Section curves_section(const std::vector<std::pair<std::string, const Comparison
     for (const Finding& row : comparison->cases)
       rows.emplace(std::pair(row.basis, std::string_view(row.name)), &row);
     const bool has_live_rows =
-        std::ranges::count(comparison->cases, Basis::live, &Finding::basis) > 0;
+        std::ranges::contains(comparison->cases, Basis::live, &Finding::basis);
     for (const Curve& curve : comparison->curves) {
       const auto counts = [&](const Sweep::Point& point) {
         return rows.at({curve.basis, point.name})->gates;

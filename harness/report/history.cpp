@@ -1,6 +1,6 @@
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <format>
 #include <functional>
 #include <optional>
 #include <string>
@@ -139,7 +139,7 @@ Section change_section(const PlacedChange& change, const History& history, Detai
                        : "Meanwhile, " + describe_differences(point.differences) + ".",
                    detail);
   for (const auto& [name, before, after] : point.differences) {
-    section.add(Paragraph{fmt::format("{} -> {}", before, after), Paragraph::Kind::property,
+    section.add(Paragraph{std::format("{} -> {}", before, after), Paragraph::Kind::property,
                           Detail::page, name});
   }
   if (!point.bisect.empty()) section.add(CodeBlock{point.bisect, detail, true});
@@ -175,7 +175,7 @@ Section stopped_section(const History& history) {
   }
   if (!all.empty()) section.add(std::move(table));
   if (all.size() > max_listed)
-    section.add_item(fmt::format("and {} more.", all.size() - max_listed), Detail::summary);
+    section.add_item(std::format("and {} more.", all.size() - max_listed), Detail::summary);
   return section;
 }
 
@@ -187,7 +187,7 @@ Section machine_section(const MachineHistory& machine, bool is_among_many) {
                      (machine.cases > 0 ? " of " + counted(machine.cases, "case") : "");
   if (machine.drift)
     size +=
-        fmt::format("; a typical case drifts by {:.1f}% (sd) between runs", 100 * *machine.drift);
+        std::format("; a typical case drifts by {:.1f}% (sd) between runs", 100 * *machine.drift);
   section.add(is_among_many ? Paragraph{size, Paragraph::Kind::plain, Detail::page}
                             : Paragraph{whole_name(machine) + "\n" + size});
   for (std::size_t i = 0; i < machine.timelines.size(); ++i) {
@@ -205,17 +205,17 @@ std::string extent_of(const History& history) {
     runs += machine.runs.size();
     cases += machine.cases;
   }
-  return fmt::format("{} of {} were studied, in {} series by machine and suite.",
+  return std::format("{} of {} were studied, in {} series by machine and suite.",
                      counted(runs, "run"), counted(cases, "case"), history.machines.size());
 }
 
 Headline change_headline(const PlacedChange& change, const History& history) {
   const auto& [machine, point, moved] = change;
   const double ratio = moved->cost_ratio;
-  const std::string amount = ratio >= 10 ? fmt::format("{:.0f} times as long", ratio)
-                                         : fmt::format("{:.1f}% {} time", 100 * std::abs(ratio - 1),
+  const std::string amount = ratio >= 10 ? std::format("{:.0f} times as long", ratio)
+                                         : std::format("{:.1f}% {} time", 100 * std::abs(ratio - 1),
                                                        ratio > 1 ? "more" : "less");
-  Headline headline{fmt::format(
+  Headline headline{std::format(
       "{} takes {} after {}{}.", moved->name, amount, lower_case(point->title.substr(0, 1)),
       point->title.substr(std::min<std::size_t>(1, point->title.size())))};
   if (history.machines.size() > 1)
@@ -273,7 +273,7 @@ Headline headline_of(const History& history) {
   if (history.is_gate) return {"the latest runs show no new slowdown."};
   return {verdict == Verdict::same
               ? "no jump and no drift stands out from the noise."
-              : fmt::format("no jump shows yet, but it takes at least {} runs to show a small one.",
+              : std::format("no jump shows yet, but it takes at least {} runs to show a small one.",
                             runs_to_show_a_jump)};
 }
 

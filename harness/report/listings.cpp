@@ -1,6 +1,6 @@
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <format>
 #include <string>
 #include <vector>
 
@@ -14,26 +14,26 @@ namespace {
 std::string format_idle(double seconds) {
   constexpr double hour = 3600;
   constexpr double day = 24 * hour;
-  if (seconds >= 2 * day) return fmt::format("{:.0f} d", seconds / day);
-  return seconds >= hour ? fmt::format("{:.0f} h", seconds / hour)
-                         : fmt::format("{:.0f} min", seconds / 60);
+  if (seconds >= 2 * day) return std::format("{:.0f} d", seconds / day);
+  return seconds >= hour ? std::format("{:.0f} h", seconds / hour)
+                         : std::format("{:.0f} min", seconds / 60);
 }
 
 std::string in_percent(double fraction) {
-  return fmt::format("{:.{}f}%", 100 * fraction, fraction < 0.01 ? 2 : 1);
+  return std::format("{:.{}f}%", 100 * fraction, fraction < 0.01 ? 2 : 1);
 }
 
 std::string summary_of(const Checkup& checkup) {
   const Sensitivity& min_sensitive = checkup.cases.front();
   if (!min_sensitive.problem.empty()) return "No case could be measured.";
   if (!min_sensitive.detectable) {
-    return fmt::format(
+    return std::format(
         "In {:g} s, {} gets too few rounds for any verdict. Raise --budget, or narrow --filter.",
         checkup.budget, min_sensitive.name);
   }
   const auto blunt = std::ranges::count_if(
       checkup.cases, [](const Sensitivity& each) { return each.detectable > each.threshold; });
-  return fmt::format(
+  return std::format(
       "In {:g} s, this machine detects a slowdown of {}{}, 9 times in 10.\n{}", checkup.budget,
       in_percent(*min_sensitive.detectable), checkup.cases.size() > 1 ? " in any one case" : "",
       blunt == 0 ? "That is within the threshold, so a lower --threshold would work too."
@@ -96,7 +96,7 @@ Sections sections_of(const CaseList& list) {
   double sum = 0;
   for (const auto& [name, seconds, reason] : list.cases) {
     if (list.with_costs) {
-      table.add({name, seconds ? fmt::format("{:.1f}", *seconds) : "-",
+      table.add({name, seconds ? std::format("{:.1f}", *seconds) : "-",
                  reason.substr(0, reason.find('\n'))});
     } else {
       section.add(Paragraph{name});
@@ -105,7 +105,7 @@ Sections sections_of(const CaseList& list) {
   }
   if (!list.with_costs) return {section};
   section.add(table);
-  section.add(Paragraph{fmt::format("A comparison of all takes {:.0f} s or more.", sum),
+  section.add(Paragraph{std::format("A comparison of all takes {:.0f} s or more.", sum),
                         Paragraph::Kind::note});
   return {section};
 }
@@ -120,7 +120,7 @@ Sections sections_of(const CacheListing& listing) {
   }
   Section section = opening_section({});
   section.add(table);
-  section.add(Paragraph{fmt::format("{}{}, {}, {} {}", listing.pruned ? "Removed " : "",
+  section.add(Paragraph{std::format("{}{}, {}, {} {}", listing.pruned ? "Removed " : "",
                                     counted(listing.items.size(), "item"), format_bytes(bytes),
                                     listing.pruned ? "from" : "in", listing.folder),
                         Paragraph::Kind::note});
@@ -133,7 +133,7 @@ Sections sections_of(const Checkup& checkup) {
     const bool is_known = each.problem.empty() && each.rounds > 1;
     table.add({each.name, std::to_string(each.rounds), is_known ? in_percent(each.noise) : "-",
                each.detectable ? in_percent(*each.detectable) : "-",
-               fmt::format("{:g}%", 100 * each.threshold)});
+               std::format("{:g}%", 100 * each.threshold)});
     table.add_remark(each.problem);
   }
   Section cases{"cases", ""};
@@ -144,7 +144,7 @@ Sections sections_of(const Checkup& checkup) {
   for (const Diagnosis& each : checkup.diagnoses)
     remedies.add_item(each.symptom + "\n    " + each.remedy);
   return {opening_section({checkup.worker + ", against itself",
-                           fmt::format("{}; measured for {:.0f} s",
+                           std::format("{}; measured for {:.0f} s",
                                        describe(checkup.fingerprint.shape), checkup.seconds)}),
           cases, remedies, notes_section(checkup.notes), opening_section({summary_of(checkup)})};
 }

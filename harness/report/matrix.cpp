@@ -1,7 +1,7 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <iterator>
 #include <map>
 #include <optional>
@@ -77,7 +77,7 @@ CodeBlock lines_to_paste(const Matrix& matrix, const Advice& first) {
   std::string text;
   for (const Advice& advice : matrix.advice) {
     if (advice.best.cell != cell || !advice.confirmed) continue;
-    text += fmt::format("# Cell {}: {} is {}.\n", cell + 1, subject_of(advice),
+    text += std::format("# Cell {}: {} is {}.\n", cell + 1, subject_of(advice),
                         describe_ratios(advice.best.least_ratio, advice.best.most_ratio));
   }
   const Comparison& comparison = matrix.cells.at(cell).comparison.value();
@@ -85,7 +85,7 @@ CodeBlock lines_to_paste(const Matrix& matrix, const Advice& first) {
   if (losses > 0) {
     const Finding& worst = comparison.cases.front();
     text +=
-        fmt::format("# But it is slower in {}: {} by {}.\n", counted(losses, "case"), worst.name,
+        std::format("# But it is slower in {}: {} by {}.\n", counted(losses, "case"), worst.name,
                     worst.ratio ? format_change(worst.ratio->estimate) : worst.reason);
   }
   return {text + join(first.exports, "\n")};
@@ -170,7 +170,7 @@ std::vector<std::string> changed_kernels(const std::vector<const Cell*>& compare
   for (const Cell* cell : compared) {
     for (const Finding& row : cell->comparison.value().cases) {
       const bool tells = row.basis == Basis::compiled && row.verdict < Verdict::same;
-      if (tells && std::ranges::count(names, row.name) == 0) names.push_back(row.name);
+      if (tells && !std::ranges::contains(names, row.name)) names.push_back(row.name);
     }
   }
   return names;
@@ -200,7 +200,7 @@ Section cases_by_cells(const Matrix& matrix, const std::vector<const Cell*>& com
     add_line(table, {kernel, ""}, matrix, compared);
   section.lead = series.empty()
                      ? "GPU kernels, by the compiler's figures:"
-                     : fmt::format("The reference in {}, and each other cell's time against it:",
+                     : std::format("The reference in {}, and each other cell's time against it:",
                                    unit.empty() ? shared_unit(series) : unit);
   section.add(std::move(table));
   return section;
@@ -235,7 +235,7 @@ Section ranges_by_cells(const Matrix& matrix, const std::vector<const Cell*>& co
   Section section{"ranges", "Each cell's curves", "By size:", Section::Place::body, false};
   for (const Cell* cell : compared) {
     for (const Curve& curve : cell->comparison.value().curves) {
-      section.add_item(fmt::format("{} {}: {}", number_of(matrix, *cell), curve.sweep.name,
+      section.add_item(std::format("{} {}: {}", number_of(matrix, *cell), curve.sweep.name,
                                    describe_ranges(curve)));
     }
   }
@@ -265,7 +265,7 @@ Notes notes_of(const Matrix& matrix, const std::vector<const Cell*>& compared) {
   }
   for (const Cell* cell : compared) {
     for (const Waived& each : cell->comparison.value().waived) {
-      notes.emplace_back(fmt::format("In {}, {} is waived until {}: {}", number_of(matrix, *cell),
+      notes.emplace_back(std::format("In {}, {} is waived until {}: {}", number_of(matrix, *cell),
                                      each.name, each.expires, each.reason));
     }
     if (const std::vector<std::string> changes = describe_changes(*cell->comparison);
@@ -294,7 +294,7 @@ std::string sentence_for(const Matrix& matrix, Verdict verdict) {
 std::string best_settings(const Matrix& matrix) {
   const auto advice = std::ranges::find_if(matrix.advice, &Advice::confirmed);
   if (advice == matrix.advice.end()) return "";
-  return fmt::format("The best for {} is cell {}: {}, with {} of memory.", subject_of(*advice),
+  return std::format("The best for {} is cell {}: {}, with {} of memory.", subject_of(*advice),
                      cell_number(advice->best.cell),
                      describe_ratios(advice->best.least_ratio, advice->best.most_ratio),
                      memory_of(advice->best));
@@ -374,7 +374,7 @@ Sections sections_of(const Matrix& matrix) {
   std::ranges::move(advice_sections(matrix), std::back_inserter(sections));
   if (overall_verdict(matrix)) return sections;
   const bool built = matrix.cells.at(0).status == Cell::Status::built;
-  sections.push_back(opening_section({fmt::format(
+  sections.push_back(opening_section({std::format(
       "{}. {}", counted(matrix.cells.size(), "cell"),
       built ? "All are ready for --no-build, after " + counted(matrix.builds, "new build") + "."
             : "Nothing was built or run.")}));

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <format>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -27,7 +27,7 @@ bool is_worth_a_row(const AdapterTraffic& port) {
 }
 
 std::string format_share(double share) {
-  return fmt::format("{:.1f}%", 100 * share);
+  return std::format("{:.1f}%", 100 * share);
 }
 
 double busiest_of(double so_far, const AdapterTraffic& port) {
@@ -43,7 +43,7 @@ void add_adapters(Section& section, Table table) {
   for (std::size_t i = max_adapter_rows; i < rows; ++i) table.rows[i].detail = Detail::folded;
   section.add(std::move(table));
   if (rows > max_adapter_rows)
-    section.add_item(fmt::format("The other {} are in the --json file.", rows - max_adapter_rows));
+    section.add_item(std::format("The other {} are in the --json file.", rows - max_adapter_rows));
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ void add_stragglers(Section& section, const std::vector<const SideSeries*>& case
     lags[series->spread->stragglers].push_back(series->spread->slowest / series->spread->median);
   }
   for (const auto& [ranks, factors] : lags) {
-    section.add(Paragraph{fmt::format(
+    section.add(Paragraph{std::format(
         "Straggling{}: {}, in {}, by up to {:.1f} times the median rank's time.", side,
         name_ranks(ranks, hosts), counted(factors.size(), "case"), std::ranges::max(factors))});
   }
@@ -66,7 +66,7 @@ std::string describe_memory(const Comparison& comparison) {
   const MemoryChange& memory = comparison.memory;
   if (memory.old_peak == 0) return "the peak memory of a side is not known.";
   const bool several = memory.new_bytes.size() > 1;
-  return fmt::format(
+  return std::format(
       "the peak memory{} went from {} to {} ({}){}.",
       several ? " of " + name_ranks({memory.rank}, comparison.new_side.hosts) : "",
       format_bytes(memory.old_peak), format_bytes(memory.new_peak),
@@ -133,14 +133,14 @@ std::string idle_adapters(const Comparison& comparison) {
   if (idle.empty()) return "";
   const AdapterChange& first = *idle.front();
   const Quantity& shares = first.finding.quantity.value();
-  std::string text = fmt::format("adapter {} has gone idle, from {} of the bytes {} to {}",
+  std::string text = std::format("adapter {} has gone idle, from {} of the bytes {} to {}",
                                  name_of(first.before), format_share(shares.before.value()),
                                  first.finding.reason, format_share(shares.after.value()));
   std::vector<std::string> others;
   for (std::size_t i = 1; i < std::min(idle.size(), max_named); ++i) {
     others.push_back(name_of(idle[i]->before));
   }
-  if (idle.size() > max_named) others.push_back(fmt::format("{} more", idle.size() - max_named));
+  if (idle.size() > max_named) others.push_back(std::format("{} more", idle.size() - max_named));
   return text + (others.empty() ? "" : "; likewise " + join(others, ", ")) + ".";
 }
 

@@ -1,5 +1,5 @@
-#include <fmt/format.h>
 
+#include <format>
 #include <map>
 #include <optional>
 #include <set>
@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t max_changes_shown = 8;
 
 std::string percent(double share) {
-  return fmt::format("{:.0f}%", 100 * share);
+  return std::format("{:.0f}%", 100 * share);
 }
 
 constexpr double max_registers = 255;
@@ -28,7 +28,7 @@ void add_footnotes(Section& section, const std::vector<KernelResources>& kernels
   std::set<std::string> lines;
   for (const KernelResources& kernel : kernels) {
     if (!kernel.cap_imposed_by.empty()) {
-      lines.insert(fmt::format("* Capped at {} registers by {}, which the source did not ask for.",
+      lines.insert(std::format("* Capped at {} registers by {}, which the source did not ask for.",
                                kernel.register_cap.value_or(0), kernel.cap_imposed_by));
     }
     if (!kernel.block_size)
@@ -66,8 +66,7 @@ std::string other_changes(const Finding& row) {
       {"stack", change_in(row, bytes(&KernelResources::stack_bytes))}};
   std::vector<std::string> changed;
   for (const auto& [what, change] : all) {
-    if (change.find("->") != std::string::npos)
-      changed.push_back(fmt::format("{} {}", what, change));
+    if (change.contains("->")) changed.push_back(std::format("{} {}", what, change));
   }
   return join(changed, ", ");
 }
@@ -100,7 +99,7 @@ Table amd_kernel_table(const std::vector<KernelResources>& kernels, Detail detai
     const AmdRegisters amd = k.amd.value_or(AmdRegisters());
     table.add(
         {k.name, registers_cell(k), std::to_string(amd.accumulator), std::to_string(amd.scalar),
-         fmt::format("{}/{}", k.spill_store_bytes / 4, amd.scalar_spills),
+         std::format("{}/{}", k.spill_store_bytes / 4, amd.scalar_spills),
          std::to_string(k.stack_bytes), std::to_string(k.shared_bytes),
          to_string(k.launch_bounds) + (k.cap_imposed_by.empty() ? "" : "*"), format_block_size(k),
          occupancy_cell(k)},
@@ -115,7 +114,7 @@ std::string count_verdicts(const std::vector<const Finding*>& rows) {
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts) {
-    parts.push_back(fmt::format("{} {}", count, to_string(verdict)));
+    parts.push_back(std::format("{} {}", count, to_string(verdict)));
   }
   return join(parts, ", ");
 }
@@ -130,7 +129,7 @@ Table kernel_table(const std::vector<KernelResources>& kernels, Detail detail) {
               "kernel"};
   for (const KernelResources& k : kernels) {
     table.add(
-        {k.name, registers_cell(k), fmt::format("{}/{}", k.spill_store_bytes, k.spill_load_bytes),
+        {k.name, registers_cell(k), std::format("{}/{}", k.spill_store_bytes, k.spill_load_bytes),
          std::to_string(k.stack_bytes), std::to_string(k.shared_bytes),
          to_string(k.launch_bounds) + (k.cap_imposed_by.empty() ? "" : "*"), k.mechanism,
          format_block_size(k), occupancy_cell(k)},
@@ -144,7 +143,7 @@ Sections sections_of(const Resources& resources) {
   for (const KernelResources& kernel : resources.kernels) by_arch[kernel.arch].push_back(kernel);
   Sections sections = {opening_section({})};
   for (const auto& [name, value] : resources.toolchain)
-    sections.front().add(Paragraph{fmt::format("{}: {}", name, value)});
+    sections.front().add(Paragraph{std::format("{}: {}", name, value)});
   for (const auto& [arch, kernels] : by_arch) {
     sections.push_back(
         {"kernels", arch, ", " + counted(kernels.size(), "kernel") + "; memory in bytes:"});
@@ -171,7 +170,7 @@ void add_kernel_changes(Section& section, const std::vector<const Finding*>& row
   }
   section.add(std::move(table));
   if (!left_out.empty())
-    section.add_item(fmt::format("{} more changed ({}); --json lists them.", left_out.size(),
+    section.add_item(std::format("{} more changed ({}); --json lists them.", left_out.size(),
                                  count_verdicts(left_out)));
   if (changed < rows.size())
     section.add_item(counted(rows.size() - changed, "kernel") +

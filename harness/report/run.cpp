@@ -1,6 +1,6 @@
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <format>
 #include <functional>
 #include <map>
 #include <string>
@@ -26,7 +26,7 @@ std::string describe_shares(const Phases& phases) {
   std::ranges::sort(parts, std::greater());
   std::vector<std::string> shares(parts.size());
   std::ranges::transform(parts, shares.begin(), [&](const auto& part) {
-    return fmt::format("{} {:.0f}%", part.second, 100 * part.first / total);
+    return std::format("{} {:.0f}%", part.second, 100 * part.first / total);
   });
   return join(shares, ", ");
 }
@@ -91,7 +91,7 @@ Section timing_section(const CaseRuns& rows) {
     if (std::ranges::all_of(own, [&](const CaseRun* row) {
           return row->series.status == Status::skipped && row->series.reason == reason;
         })) {
-      section.add_item(fmt::format("{}: skipped at every size: {}", sweep.name, reason));
+      section.add_item(std::format("{}: skipped at every size: {}", sweep.name, reason));
     } else {
       section.add(timing_table(own));
     }
@@ -132,7 +132,7 @@ Section ranking_section(const Ranking& ranking, const Run& run) {
         row.name.substr(ranking.workload.size() + 1),
         TableCell(format_rate(1 / (best.cost.typical * entry.cost_ratio)))
             .with_bar(1 / entry.cost_ratio, entry.tied_for_best ? "faster" : "old"),
-        fmt::format("{:+.1f}%", 100 * (entry.cost_ratio - 1))};
+        std::format("{:+.1f}%", 100 * (entry.cost_ratio - 1))};
     if (const auto& kernel = row.kernel) {
       cells.insert(cells.end(), {registers_cell(*kernel), std::to_string(kernel->spill_store_bytes),
                                  format_block_size(*kernel), occupancy_cell(*kernel)});
@@ -149,7 +149,7 @@ Section ranking_section(const Ranking& ranking, const Run& run) {
   constexpr std::size_t rounds_to_trust = 5;
   if (tied > 1 && fewest_rounds < rounds_to_trust) {
     section.add_item(
-        fmt::format("After only {}, a tie says little. Narrow --filter, or raise --budget.",
+        std::format("After only {}, a tie says little. Narrow --filter, or raise --budget.",
                     counted(fewest_rounds, "round")));
   }
   return section;

@@ -1,7 +1,6 @@
 #include "side/baselines.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <map>
 #include <memory>
 
@@ -91,7 +90,7 @@ std::optional<std::string> fault_of_kept(const Side& kept, const FromBaseline& s
   }
   if (const auto changed =
           changed_since_recorded(baseline, files_of(kept, selection), project, can_rebuild)) {
-    std::string fault = fmt::format("uses {}, which has changed", changed->string());
+    std::string fault = std::format("uses {}, which has changed", changed->string());
     if (is_inside(*changed, project.root) || is_inside(*changed, project.build_folder))
       return fault;
     throw Error(ExitCode::failed,
@@ -130,7 +129,7 @@ std::optional<Side> kept_side(const FromBaseline& source, const SideSpec& spec,
 
 [[noreturn]] void fail_without_baseline(const BaselineFolder& baselines, const Fingerprint& print,
                                         const std::string& record_command) {
-  std::string cause = fmt::format("{} has no baseline{} for: {}", baselines.path().string(),
+  std::string cause = std::format("{} has no baseline{} for: {}", baselines.path().string(),
                                   baselines.label().empty() ? "" : " labelled " + baselines.label(),
                                   describe(print.shape));
   for (const StoredBaseline& other : baselines.all()) {
@@ -146,7 +145,7 @@ void refuse_wrapper(const Side& probed) {
   std::error_code elsewhere;
   if (fs::equivalent(probed.launch.worker, probed.executable, elsewhere)) return;
   throw Error(ExitCode::usage,
-              fmt::format("{} only starts the real worker, {}", probed.launch.worker.string(),
+              std::format("{} only starts the real worker, {}", probed.launch.worker.string(),
                           probed.executable.string()),
               "Record that one, and put the wrapper in --launcher.");
 }
@@ -199,8 +198,8 @@ Side side_from(const FromBaseline& source, const SideSpec& spec) {
     require_recorded_build(baseline, *side.tree, side.fingerprint);
   side.description =
       is_command
-          ? fmt::format("the command, in a build of the baseline's commit {:.12}", baseline.commit)
-          : fmt::format("the baseline's worker, rebuilt from commit {:.12}", baseline.commit);
+          ? std::format("the command, in a build of the baseline's commit {:.12}", baseline.commit)
+          : std::format("the baseline's worker, rebuilt from commit {:.12}", baseline.commit);
   return side;
 }
 
@@ -209,7 +208,7 @@ FoundBaseline find_baseline(const Side& today, const SideSpec& old, const Baseli
   if (old.use.resources_only) {
     if (auto stored = own_baseline(today, baselines)) return {std::move(*stored)};
     throw Error(ExitCode::absent,
-                fmt::format("{} has no baseline{} with kernels for {}", baselines.path().string(),
+                std::format("{} has no baseline{} with kernels for {}", baselines.path().string(),
                             baselines.label().empty() ? "" : " labelled " + baselines.label(),
                             architectures_of(today.resources.kernels)),
                 "Record one, and commit it: " + record_command);

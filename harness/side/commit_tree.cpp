@@ -131,8 +131,7 @@ LaunchSpec CommitTree::counterpart_of(LaunchSpec launch) const {
   for (std::string& word : launch.options.arguments) word = map_.translate(word);
   for (std::string& word : launch.launcher) {
     std::error_code is_none;
-    const bool is_searched_for =
-        &word == &launch.launcher.front() && word.find('/') == std::string::npos;
+    const bool is_searched_for = &word == &launch.launcher.front() && !word.contains('/');
     word = map_.translate(!is_searched_for && fs::is_regular_file(word, is_none)
                               ? fs::absolute(word).string()
                               : word);

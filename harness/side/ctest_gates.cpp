@@ -8,7 +8,7 @@ namespace lockstep {
 namespace {
 
 bool is_timed(const CTestGate& gate) {
-  return std::ranges::count(gate.flags, "--resources-only") == 0;
+  return !std::ranges::contains(gate.flags, "--resources-only");
 }
 
 }  // namespace
@@ -19,7 +19,7 @@ std::vector<CTestGate> gates_in(const fs::path& build) {
   // LockstepGate.cmake writes a file for each gate, with one word on a line.
   for (const fs::path& file : folder_entries(build / "CMakeFiles/lockstep-gates")) {
     const std::vector<std::string> words = split(read_file(file).value_or(""), '\n');
-    if (words.size() < 3 || std::ranges::count(gates, words[0], &CTestGate::name) > 0) continue;
+    if (words.size() < 3 || std::ranges::contains(gates, words[0], &CTestGate::name)) continue;
     const fs::path directory = words[1];
     gates.push_back({words[0],
                      directory,

@@ -51,15 +51,14 @@ bool is_in_a_drivers_cache(const fs::path& file, const LaunchSpec& side) {
   constexpr std::array usual_folders = {"/libsycl_cache/", "/neo_compiler_cache/",
                                         "/.nv/ComputeCache/", "/.cache/comgr"};
   const auto names_its_folder = [&](const char* variable) {
-    const std::string folder = EnvironmentChange{side.environment, side.unset, {}}.value(variable);
+    const std::string folder = side.variable(variable);
     // One that is also where the program runs would hide its inputs.
     return !folder.empty() && is_inside(file, fs::weakly_canonical(folder)) &&
            !is_inside(fs::current_path(), fs::weakly_canonical(folder));
   };
   return std::ranges::any_of(variables, names_its_folder) ||
-         std::ranges::any_of(usual_folders, [&](const char* folder) {
-           return file.string().find(folder) != std::string::npos;
-         });
+         std::ranges::any_of(usual_folders,
+                             [&](const char* folder) { return file.string().contains(folder); });
 }
 
 }  // namespace

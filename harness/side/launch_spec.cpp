@@ -1,9 +1,9 @@
 #include "side/launch_spec.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <format>
 #include <map>
 #include <string_view>
 
@@ -42,7 +42,7 @@ std::string place_of(const Launcher& kind, const std::vector<std::string>& words
   if (job.succeeded()) return place;
   throw Error(
       ExitCode::failed,
-      fmt::format("{} could not run an empty job{}", kind.program, quote_last_lines(output, 5)),
+      std::format("{} could not run an empty job{}", kind.program, quote_last_lines(output, 5)),
       "Run Lockstep inside an allocation of your own, and check the launcher's flags.");
 }
 
@@ -56,7 +56,7 @@ std::string value_for(const LaunchSpec& side, const char* variable) {
 }
 
 bool can_be_found(const LaunchSpec& side, const std::string& program) {
-  if (program.find('/') != std::string::npos) return is_program(program);
+  if (program.contains('/')) return is_program(program);
   return std::ranges::any_of(split(value_for(side, "PATH"), ':'),
                              [&](const fs::path& folder) { return is_program(folder / program); });
 }
@@ -64,7 +64,7 @@ bool can_be_found(const LaunchSpec& side, const std::string& program) {
 void require_existing(const LaunchSpec& side) {
   std::error_code ignored;
   if (!fs::exists(side.worker, ignored)) {
-    throw Error(ExitCode::usage, fmt::format("the worker {} does not exist", side.worker.string()),
+    throw Error(ExitCode::usage, std::format("the worker {} does not exist", side.worker.string()),
                 "Build it first, or correct the path. For a gate in CTest, that is its WORKER.");
   }
 }
@@ -83,7 +83,7 @@ std::string script_for(const Environment& settings, const std::vector<std::strin
   for (const auto& [name, value] : settings) {
     script += suits_shell(name)
                   ? "; " + export_line(name, value)
-                  : fmt::format(R"(; set -- env {} "$@")", shell_quote(name + "=" += value));
+                  : std::format(R"(; set -- env {} "$@")", shell_quote(name + "=" += value));
   }
   return script;
 }
@@ -113,9 +113,9 @@ Command launch_of(const LaunchSpec& side, const std::vector<std::string>& progra
       command.environment[name] = script_for(settings, side.unset);
     const std::string script =
         first_set_of(names, "?the launcher has to pass LOCKSTEP_SETTINGS on");
-    words.insert(words.end(), {"sh", "-c", fmt::format(R"(eval "{}"; exec "$@")", script), "sh"});
+    words.insert(words.end(), {"sh", "-c", std::format(R"(eval "{}"; exec "$@")", script), "sh"});
   }
-  words.insert(words.end(), program.begin(), program.end());
+  words.append_range(program);
   return command;
 }
 
@@ -150,7 +150,7 @@ void require_readable(const LaunchSpec& side) {
   require_existing(side);
   if (::access(side.worker.c_str(), R_OK) != 0 || !fs::is_regular_file(side.worker)) {
     throw Error(ExitCode::usage,
-                fmt::format("the worker {} is not a file that can be read", side.worker.string()));
+                std::format("the worker {} is not a file that can be read", side.worker.string()));
   }
 }
 
@@ -158,12 +158,12 @@ void require_runnable(const LaunchSpec& side) {
   if (!side.is_command()) require_existing(side);
   if (!side.is_command() && !is_program(side.worker)) {
     throw Error(ExitCode::usage,
-                fmt::format("the worker {} is not an executable file", side.worker.string()),
+                std::format("the worker {} is not an executable file", side.worker.string()),
                 "Name a Google Benchmark program.");
   }
   if (!side.launcher.empty() && !can_be_found(side, side.launcher.front())) {
     throw Error(ExitCode::usage,
-                fmt::format("the launcher {} was not found", side.launcher.front()),
+                std::format("the launcher {} was not found", side.launcher.front()),
                 "Load its module, or give its full path.");
   }
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/process/environment.hpp"
 #include "base/process/interrupt.hpp"
 #include "base/process/process.hpp"
 #include "build/layouts.hpp"
@@ -56,6 +57,11 @@ struct LaunchSpec {
   bool is_software_known = false;
 
   bool is_command() const { return !command.empty(); }
+
+  /// Gives the value that a variable has on this side, or nothing.
+  std::string variable(const std::string& key) const {
+    return EnvironmentChange{environment, unset, {}}.value(key);
+  }
 
   /// Says what reports call it.
   std::string title() const;

@@ -1,8 +1,7 @@
 #include "side/layouts.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/elf.hpp"
 #include "base/process/console.hpp"
@@ -124,7 +123,7 @@ Notes notes_on_placement(const std::vector<Side>& sides) {
   for (std::size_t i = 0; i < sides.size() && sides.size() > 1; ++i) {
     const std::string cause = why_fixed(sides[i], i == 0 ? sides.back() : sides.front());
     if (cause.empty()) continue;
-    notes.emplace_back(fmt::format(
+    notes.emplace_back(std::format(
         "Placement was not varied, so code that has only moved may read as slower or faster. Of "
         "{}: {}. docs/placement.md says what it takes.",
         sides[i].launch.name, cause));

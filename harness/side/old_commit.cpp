@@ -1,9 +1,8 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <climits>
 
-#include <fmt/ranges.h>
+#include <format>
 #include <ranges>
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -26,7 +25,7 @@ std::string choose_commit(const FromCommit& request, const Repository& repositor
       request.at_fork_point ? repository.fork_point({named}) : named;
   if (!fork) {
     old.notes.push_back(warning(
-        fmt::format("this clone has no commit that HEAD and {0} share, so {0} itself is the old "
+        std::format("this clone has no commit that HEAD and {0} share, so {0} itself is the old "
                     "side. Fetch the whole history to compare with the fork point.",
                     request.ref)));
   }
@@ -38,7 +37,7 @@ std::string choose_commit(const FromCommit& request, const Repository& repositor
   const std::optional<std::string> parent = repository.find_commit("HEAD^");
   if (!parent) {
     throw Error(ExitCode::absent,
-                fmt::format("HEAD is on {}, and this clone has no commit before it to compare with",
+                std::format("HEAD is on {}, and this clone has no commit before it to compare with",
                             request.ref),
                 "If the clone is shallow, fetch the whole history.");
   }
@@ -54,7 +53,7 @@ void require_recipe(const LaunchSpec& today, const ProjectTree& project) {
                 "Say how to build a checkout. If there is nothing to build: --build true.");
   }
   throw Error(ExitCode::usage,
-              fmt::format("{} is not in a CMake build of this repository", today.worker.string()),
+              std::format("{} is not in a CMake build of this repository", today.worker.string()),
               "Say how to build a checkout with --build 'COMMAND'.");
 }
 
@@ -128,7 +127,7 @@ Properties changed_defaults(const CommitTree& tree) {
   Properties changed;
   for (const auto& [name, entry] : today.entries) {
     const bool is_setting = (entry.type == "BOOL" || entry.type == "STRING") &&
-                            entry.value.find('/') == std::string::npos && !is_version_stamp(name);
+                            !entry.value.contains('/') && !is_version_stamp(name);
     if (is_setting && today.can_be_chosen(name) && old.entries.contains(name) &&
         !tree.request().choices.options.contains(name) &&
         !is_same_choice(name, entry.value, old.value(name))) {
@@ -182,9 +181,10 @@ void note_configuration(OldCommit& old, const CommitTree& tree) {
   old.configuration = describe(choices, tree.today().repository);
   const Properties changed = changed_defaults(tree);
   if (!choices.is_complete && !changed.empty()) {
-    old.other_choices.push_back({fmt::format("The build folder does not tell whether you chose {}.",
-                                             fmt::join(changed | std::views::keys, ", ")),
-                                 "you did", changed});
+    old.other_choices.push_back(
+        {std::format("The build folder does not tell whether you chose {}.",
+                     join({std::from_range, changed | std::views::keys}, ", ")),
+         "you did", changed});
   }
   const std::optional<OtherChoices> without = without_additions(tree);
   if (without) old.other_choices.push_back(*without);
@@ -193,17 +193,17 @@ void note_configuration(OldCommit& old, const CommitTree& tree) {
     const auto shown = [&, &name = name](const std::string& each) {
       return value_for_storing(name, each, tree.today().repository);
     };
-    parts.push_back(fmt::format("{} from '{}' to '{}'", name, trim(shown(tree.option(name))),
+    parts.push_back(std::format("{} from '{}' to '{}'", name, trim(shown(tree.option(name))),
                                 trim(shown(value))));
   }
   if (!parts.empty())
     old.notes.emplace_back("The change alters these CMake settings: " + join(parts, ", ") + ".");
   for (const auto& [name, earlier] : tree.request().renamed_files)
     old.notes.emplace_back(
-        fmt::format("The old side got its own {} for {}.", fs::path(earlier).string(), name));
+        std::format("The old side got its own {} for {}.", fs::path(earlier).string(), name));
   for (const auto& [name, content] : tree.request().untracked) {
     if (without && without->dropped_files.contains("{checkout}/" + name)) continue;
-    old.notes.emplace_back(fmt::format(
+    old.notes.emplace_back(std::format(
         "git does not track {}, so it counts as your choice, and both sides got it.", name));
   }
 }
@@ -241,7 +241,7 @@ std::optional<fs::path> program_like(const CommitTree& tree) {
 void read_gates(OldCommit& old, const CommitTree& tree, const FromCommit& source) {
   const std::vector<CTestGate> todays = gates_in(tree.today().build_folder);
   old.has_known_gates =
-      !tree.build_folder().empty() && std::ranges::count(todays, source.gate, &CTestGate::name) > 0;
+      !tree.build_folder().empty() && std::ranges::contains(todays, source.gate, &CTestGate::name);
   if (!old.has_known_gates) return;
   GatePairs pairs = pair_gates(gates_in(tree.build_folder()), todays, source.dropped_gates);
   if (pairs.old_gates.contains(source.gate)) old.gate = pairs.old_gates.at(source.gate);
@@ -258,7 +258,7 @@ std::optional<fs::path> old_program(const OldCommit& old, const CommitTree& tree
     const std::vector<CMakeProgram> programs = programs_in(tree.build_folder());
     fs::path beside =
         fs::path(tree.today().recipe.worker).replace_filename(old.gate->worker.filename());
-    if (std::ranges::count(programs, beside, &CMakeProgram::file) > 0) return beside;
+    if (std::ranges::contains(programs, beside, &CMakeProgram::file)) return beside;
   } else if (old.gate && is_in_cache(old.gate->worker)) {
     return name_of_program(old.gate->worker, tree.build_folder(), tree.checkout());
   }
@@ -289,7 +289,7 @@ Side side_from(const FromCommit& source, const SideSpec& spec) {
   OldCommit old;
   std::string description;
   old.hash = choose_commit(source, *project.repository, old, description);
-  description += fmt::format(", built from commit {:.12}", old.hash);
+  description += std::format(", built from commit {:.12}", old.hash);
   require_recipe(today.launch, project);
   const BuildPolicy policy{spec.launch.options.may_build};
   BuildRequest request = request_for(old.hash, source, project, policy);

@@ -53,7 +53,7 @@ std::multimap<fs::path, fs::path> binaries_in(const fs::path& folder) {
       entry.disable_recursion_pending();
     const fs::file_status status = entry->symlink_status(unreadable);
     const bool may_be = (status.permissions() & fs::perms::owner_exec) != fs::perms::none ||
-                        path.filename().string().find(".so") != std::string::npos;
+                        path.filename().string().contains(".so");
     if (fs::is_regular_file(status) && may_be && is_elf(path))
       binaries.emplace(path.filename(), path);
   }

@@ -1,6 +1,5 @@
 #include "side/recorded_side.hpp"
 
-#include <fmt/chrono.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include "build/dependencies.hpp"
 #include "build/libraries.hpp"
 #include "build/recipe.hpp"
+#include "model/dates.hpp"
 #include "side/project_files.hpp"
 
 namespace lockstep {
@@ -24,8 +24,7 @@ std::string portable(const std::string& value, const ProjectTree& project) {
 /// Gives the change time, as a copy or an unpacked archive may keep an older file's own.
 bool is_untouched_since(const fs::path& file, const std::string& time) {
   struct stat status {};
-  return ::stat(file.c_str(), &status) == 0 &&
-         fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(status.st_ctime)) < time;
+  return ::stat(file.c_str(), &status) == 0 && format_time(status.st_ctime) < time;
 }
 
 /// The result is empty if there is none.
@@ -39,14 +38,14 @@ std::string difference_from(const Baseline& baseline, const CommitTree& tree,
         (change.name == "kokkos.version" || change.name == "compiler"))
       continue;  // The worker did not tell.
     if (change.name.starts_with("kokkos.") || (change.name == "compiler" && is_same_machine)) {
-      return fmt::format("has {} '{}', but the baseline has '{}'", change.name, change.new_value,
+      return std::format("has {} '{}', but the baseline has '{}'", change.name, change.new_value,
                          change.old_value);
     }
   }
   for (const auto& [name, stored] : baseline.recipe.cmake_options) {
     const std::string value = is_withheld(stored) ? tree.option(name) : "";
     if (!is_withheld(stored) || is_withheld(value) || matches_withheld(stored, value)) continue;
-    return fmt::format("has another value of {}, which the baseline does not hold", name);
+    return std::format("has another value of {}, which the baseline does not hold", name);
   }
   if (!baseline.identity) return "";
   const std::vector<std::string> changed =
@@ -61,7 +60,7 @@ void require_up_to_date(const fs::path& program, const std::vector<BuildAction>&
   if (const auto changed = changed_since_built(actions, project.root)) {
     throw Error(
         ExitCode::failed,
-        fmt::format("{} is older than {}, so it is not of the sources that are checked out",
+        std::format("{} is older than {}, so it is not of the sources that are checked out",
                     program.string(), changed->string()),
         "Build it, and try again. The target lockstep-workers builds every gate's program.");
   }
@@ -73,9 +72,8 @@ void require_up_to_date(const UsedFiles& used, const ProjectTree& project) {
     if (is_elf(file)) binaries.push_back(file);
   }
   // A program's steps hold those of its libraries, and each reading of a build takes time.
-  std::ranges::stable_partition(binaries, [](const fs::path& file) {
-    return file.filename().string().find(".so") == std::string::npos;
-  });
+  std::ranges::stable_partition(
+      binaries, [](const fs::path& file) { return !file.filename().string().contains(".so"); });
   std::set<fs::path> covered;
   for (const fs::path& file : binaries) {
     if (covered.contains(file)) continue;
@@ -136,9 +134,9 @@ Environment recorded_settings(const Baseline& baseline, const Properties& today,
     } else {
       throw Error(
           ExitCode::failed,
-          fmt::format("the baseline was recorded with another value of {}, which it does not hold",
+          std::format("the baseline was recorded with another value of {}, which it does not hold",
                       name),
-          fmt::format("Give that value with --a-env {}=VALUE, or record again.", name));
+          std::format("Give that value with --a-env {}=VALUE, or record again.", name));
     }
   }
   return settings;

@@ -1,8 +1,7 @@
 #include "side/selection.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "base/error.hpp"
@@ -14,9 +13,9 @@ namespace {
 /// Only one of them could be measured.
 void refuse_shared_names(const Side& side, const std::vector<std::string>& names) {
   for (const protocol::CaseEntry& entry : side.cases) {
-    if (!entry.ambiguous || std::ranges::count(names, entry.name) == 0) continue;
+    if (!entry.ambiguous || !std::ranges::contains(names, entry.name)) continue;
     throw Error(ExitCode::usage,
-                fmt::format("{} has several cases named {}", side.launch.title(), entry.name),
+                std::format("{} has several cases named {}", side.launch.title(), entry.name),
                 "Give each a name of its own, as with ->Name(...), or exclude them.");
   }
 }
@@ -69,9 +68,9 @@ std::vector<std::string> select_cases(const std::vector<Side>& sides, const Sele
   }
   throw Error(
       ExitCode::usage,
-      fmt::format("--filter '{}' matches none of the {}", selection.filter,
+      std::format("--filter '{}' matches none of the {}", selection.filter,
                   counted(seen.size(), "case")),
-      fmt::format("See their names with: lockstep list {}{}",
+      std::format("See their names with: lockstep list {}{}",
                   !sides.back().launch.is_command() ? "" : "--command ", shell_quote(worker)));
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <fmt/format.h>
-
+#include <format>
 #include <string>
 #include <vector>
 
@@ -26,7 +25,7 @@ void keep_selected_kernels(std::vector<Row>& rows, const std::string& worker,
       std::erase_if(rows, [&](const Row& row) { return !is_selected(row.name); });
   if (!rows.empty()) return;
   throw Error(ExitCode::usage,
-              fmt::format("--filter '{}' matches none of the {}", selection.filter,
+              std::format("--filter '{}' matches none of the {}", selection.filter,
                           counted(removed, "kernel")),
               "Here it selects kernels, not cases. See their names with: lockstep resources " +
                   shell_quote(worker));

@@ -1,8 +1,7 @@
 #include "side/separation.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <optional>
 
 #include "build/recipe.hpp"
@@ -49,14 +48,14 @@ void require_separate(const LaunchSpec& side, const UsedFiles& used, const Other
     if (!is_shared) continue;
     throw Error(
         ExitCode::failed,
-        fmt::format("{} uses {}{}{}, so both sides would share a change to it", user, other.owner,
+        std::format("{} uses {}{}{}, so both sides would share a change to it", user, other.owner,
                     file.string(), own ? " in place of its own " + own->string() : ""),
         other.next_step);
   }
   for (const fs::path& file : used.written) {
     if (!other.is_protected || !other.is_protected(file)) continue;
     throw Error(ExitCode::failed,
-                fmt::format("{} has written {}{}", user, other.owner, file.string()),
+                std::format("{} has written {}{}", user, other.owner, file.string()),
                 "Check that file, and have the project name it by a relative path.");
   }
 

@@ -1,10 +1,10 @@
 #include "side/settings.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <format>
 #include <map>
 #include <optional>
 
@@ -18,7 +18,7 @@ namespace lockstep {
 namespace {
 
 bool is_own(const LaunchSpec& side, const std::string& name) {
-  return side.environment.contains(name) || std::ranges::count(side.unset, name) > 0;
+  return side.environment.contains(name) || std::ranges::contains(side.unset, name);
 }
 
 /// Launchers and wrappers may change what they pass on of the harness's own environment.
@@ -122,11 +122,11 @@ bool steers_selection(const std::string& name, const LaunchSpec& side) {
   const Outcome listing = run_to_end(
       {{"ompi_info", "--parsable", "--level", "9", "--param", split(variable, '_').front(), "all"},
        paths});
-  return listing.output.find(":param:" + variable + ":") != std::string::npos;
+  return listing.output.contains(":param:" + variable + ":");
 }
 
 void look_up(const std::string& name, const Names& known, const std::string& doubt, Side& probed) {
-  if (std::ranges::count(known, name) > 0) return;
+  if (std::ranges::contains(known, name)) return;
   constexpr std::size_t max_slips = 3;
   const std::string meant = nearest(name, known, max_slips);
   probed.unknown_settings[name] = doubt + (meant.empty() ? "" : ". Did you mean " + meant + "?");
@@ -136,17 +136,17 @@ void check_for_transport(const std::string& name, const Transport& transport, Si
   const Names& known = variables_of(transport, probed.launch);
   if (known.empty()) {
     probed.warnings.emplace_back(
-        fmt::format("The spelling of {}* settings was not checked: {} did not run.",
+        std::format("The spelling of {}* settings was not checked: {} did not run.",
                     transport.prefix, transport.tool));
   } else {
-    look_up(name, known, fmt::format("{} {} does not list it", transport.tool, transport.flag),
+    look_up(name, known, std::format("{} {} does not list it", transport.tool, transport.flag),
             probed);
   }
   if (std::ranges::none_of(probed.library_paths, [&](const auto& library) {
         return library.first.starts_with(transport.library);
       })) {
     probed.warnings.push_back(warning(
-        fmt::format("{} is set, but the ranks have not loaded {}.", name, transport.library)));
+        std::format("{} is set, but the ranks have not loaded {}.", name, transport.library)));
   }
 }
 
@@ -195,12 +195,12 @@ Notes confirm_settings(const LaunchSpec& side, const Hosts& hosts,
     const std::string ranks = name_ranks(amiss, hosts);
     if (!is_own(side, name)) {
       if (amiss.size() == seen.size()) continue;  // Then the ranks are at least alike.
-      warnings.push_back(warning(fmt::format(
+      warnings.push_back(warning(std::format(
           "{} is set here, but the launcher did not pass it to {}. --env would.", name, ranks)));
       continue;
     }
     const std::string cause =
-        fmt::format("{} did not reach {} of {} as given", name, ranks, side.name);
+        std::format("{} did not reach {} of {} as given", name, ranks, side.name);
     if (is_performance_setting(name)) {
       throw Error(ExitCode::failed, cause,
                   "See whether a wrapper changes it or, for {local_rank}, whether the launcher "
@@ -226,10 +226,9 @@ void check_spelling(Side& probed, const std::vector<std::string>& mpi_tunables) 
     }
     if (!is_for_mpi(name)) continue;
     // Cray's own MPICH_* variables need not be control variables.
-    if (known_to_mpi.empty() ||
-        (name.starts_with("MPICH_") && mpi.find("CRAY") != std::string::npos)) {
-      probed.warnings.emplace_back(fmt::format("The spelling of {} could not be checked.", name));
-    } else if (std::ranges::count(known_to_mpi, name) == 0 &&
+    if (known_to_mpi.empty() || (name.starts_with("MPICH_") && mpi.contains("CRAY"))) {
+      probed.warnings.emplace_back(std::format("The spelling of {} could not be checked.", name));
+    } else if (!std::ranges::contains(known_to_mpi, name) &&
                !steers_selection(name, probed.launch)) {
       look_up(name, known_to_mpi, "no part of " + mpi + " that is in use has it", probed);
     }
@@ -241,7 +240,7 @@ Notes vet_settings(const std::vector<Side>& sides, bool trust_settings) {
   for (const Side& probed : sides) {
     add_notes(warnings, probed.warnings);
     for (const auto& [name, doubt] : probed.unknown_settings) {
-      const std::string cause = fmt::format("{} has no effect: {}", name, doubt);
+      const std::string cause = std::format("{} has no effect: {}", name, doubt);
       if (!trust_settings && is_tested_in_vain(name, sides)) {
         throw Error(ExitCode::usage, cause, "If the name is right, add --trust-settings.");
       }

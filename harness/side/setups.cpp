@@ -1,8 +1,7 @@
 #include "side/setups.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "base/process/pattern.hpp"
@@ -25,7 +24,7 @@ std::string kernel_of(const std::string& name) {
   if (parts[0] != "primitives") return parts[0];
   for (const fs::path& source : folder_entries(own_project() / "kernels" / parts[0])) {
     if (source.extension() == ".cpp" &&
-        read_file(source).value_or("").find(">(\"" + parts[1] + '"') != std::string::npos)
+        read_file(source).value_or("").contains(">(\"" + parts[1] + '"'))
       return source.stem();
   }
   return parts[0];
@@ -44,7 +43,7 @@ std::string builtin_benchmarks_matching(const std::string& filter) {
 ProjectBuild project_of(const Setup& setup, const std::string& filter) {
   ProjectBuild project{{},          setup.worker,     setup.preset, setup.compiler,
                        setup.cmake, modules_of(setup)};
-  if (setup.compiler.find('/') != std::string::npos) {
+  if (setup.compiler.contains('/')) {
     project.compiler = resolve_path(setup.compiler, setup.folder);
   }
   if (setup.project.empty()) {
@@ -61,7 +60,7 @@ ProjectBuild project_of(const Setup& setup, const std::string& filter) {
     throw Error(ExitCode::usage, "it is not clear where the project's build leaves the worker",
                 "Give worker its path within the build folder, such as bin/bench.");
   }
-  if (!setup.command.empty() && setup.command.find("{worker}") == std::string::npos) {
+  if (!setup.command.empty() && !setup.command.contains("{worker}")) {
     throw Error(ExitCode::usage, "the command does not run what the project builds",
                 "Name that program in it as {worker}.");
   }
@@ -78,7 +77,7 @@ void require_use_of_libraries(const Setup& setup, const Side& probed) {
     return;
   }
   throw Error(ExitCode::failed,
-              fmt::format("{} loads no library from {}", setup.name, folder.string()),
+              std::format("{} loads no library from {}", setup.name, folder.string()),
               "Check the folder. An RPATH would go before it.");
 }
 
@@ -197,7 +196,7 @@ void require_use_of_options(const std::vector<std::pair<Setup, Build>>& builds) 
     for (const std::string& option : each.second.unused_options) {
       const auto uses_it = [&](const std::pair<Setup, Build>& other) {
         return other.first.cmake.contains(option) &&
-               std::ranges::count(other.second.unused_options, option) == 0;
+               !std::ranges::contains(other.second.unused_options, option);
       };
       if (!each.first.cmake.contains(option) || std::ranges::any_of(builds, uses_it)) continue;
       throw Error(ExitCode::usage, "CMake made no use of " + option,
@@ -211,7 +210,7 @@ Notes unused_option_warnings(const Setup& setup, const Build& build) {
   warnings.reserve(build.unused_options.size());
   for (const std::string& option : build.unused_options) {
     warnings.push_back(
-        warning(fmt::format("for {}, CMake made no use of {}.", setup.name, option)));
+        warning(std::format("for {}, CMake made no use of {}.", setup.name, option)));
   }
   return warnings;
 }

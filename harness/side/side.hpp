@@ -102,7 +102,7 @@ struct Side {
   }
 
   bool has_case(const std::string& name) const {
-    return std::ranges::find(cases, name, &protocol::CaseEntry::name) != cases.end();
+    return std::ranges::contains(cases, name, &protocol::CaseEntry::name);
   }
 };
 

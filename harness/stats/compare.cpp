@@ -1,8 +1,7 @@
 #include "stats/compare.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 #include <utility>
 #include <vector>
@@ -26,7 +25,7 @@ void doubt_sudden_end(Finding& row, const Run& after) {
   if (!ends_at_once && row.ratio->estimate >= 0.1) return;
   row.verdict = ends_at_once ? Verdict::failed : Verdict::undecided;
   row.at_most.reset();
-  row.reason = fmt::format(
+  row.reason = std::format(
       "ended {} on the new side, which may not have done its work. --figure output or "
       "--regex would go by what it prints{}",
       ends_at_once ? "at once" : "over ten times sooner", after.last_words);
@@ -41,7 +40,7 @@ void warn_of_transports(Comparison& comparison) {
     if (!before.empty() && !after.empty() && before != after) ++changes[{before, after}];
   }
   for (const auto& [transports, cases] : changes) {
-    comparison.notes.push_back(warning(fmt::format(
+    comparison.notes.push_back(warning(std::format(
         "the sides hand their buffers to MPI differently in {}: {} on the old side, {} on "
         "the new. LOCKSTEP_GPU_AWARE_MPI=1 or 0 makes them agree.",
         counted(cases, "case"), transports.first, transports.second)));
@@ -113,7 +112,7 @@ Comparison compare_separate_runs(const Run& before, const Run& after, const Rule
         {Pairing::Kind::separate_runs, static_cast<int>(common), std::move(drifts), noise}, rules);
   }
   const auto sample = [](const Run& side) {
-    return fmt::format("\n  {} has {}, such as {}", side.name, counted(side.cases.size(), "case"),
+    return std::format("\n  {} has {}, such as {}", side.name, counted(side.cases.size(), "case"),
                        side.cases.front().name);
   };
   throw Error(ExitCode::usage, "the sides have no case in common:" + sample(before) + sample(after),
@@ -130,11 +129,11 @@ void apply_rules(Comparison& comparison, const Rules& rules, const std::string& 
     constexpr std::size_t longest_shown = 120;
     const std::string cases =
         rule.pattern.size() > longest_shown ? "a list of cases" : "'" + rule.pattern + "'";
-    notes.emplace_back(fmt::format("{} excludes {}: {}", rules.file, cases, rule.reason));
+    notes.emplace_back(std::format("{} excludes {}: {}", rules.file, cases, rule.reason));
   }
   for (const Rule& rule : rules.waivers) {
     if (rule.expires >= today) continue;
-    notes.push_back(warning(fmt::format("the waiver for '{}' in {} expired on {}.", rule.pattern,
+    notes.push_back(warning(std::format("the waiver for '{}' in {} expired on {}.", rule.pattern,
                                         rules.file, rule.expires)));
   }
   for (Finding& row : comparison.cases) {
@@ -146,7 +145,7 @@ void apply_rules(Comparison& comparison, const Rules& rules, const std::string& 
     if (waiver == rules.waivers.end()) continue;
     const auto ratio = row.ratio ? std::optional(row.ratio->estimate) : std::nullopt;
     if (waiver->amount && ratio > 1 + *waiver->amount) {
-      notes.push_back(warning(fmt::format("{} is past the {:g}% that its waiver allows.", row.name,
+      notes.push_back(warning(std::format("{} is past the {:g}% that its waiver allows.", row.name,
                                           100 * *waiver->amount)));
       continue;
     }

@@ -1,9 +1,8 @@
 #include "stats/kernel_resources.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstdlib>
+#include <format>
 #include <functional>
 #include <limits>
 #include <tuple>
@@ -37,12 +36,12 @@ int accumulator_spill_gain(const KernelResources& kernel, const KernelResources&
 }
 
 std::string describe_accumulators(const KernelResources& before, const KernelResources& after) {
-  return fmt::format("spills into {} accumulator registers where it used {}",
+  return std::format("spills into {} accumulator registers where it used {}",
                      after.amd.value().accumulator, before.amd.value().accumulator);
 }
 
 std::string describe_spills(const KernelResources& before, const KernelResources& after) {
-  return fmt::format("spills {} bytes where it spilled {}", after.spill_store_bytes,
+  return std::format("spills {} bytes where it spilled {}", after.spill_store_bytes,
                      before.spill_store_bytes);
 }
 
@@ -51,7 +50,7 @@ std::vector<std::string> faults_of(const KernelResources& before, const KernelRe
   std::vector<std::string> faults;
   if (has_tighter_imposed_cap(after, before)) {
     faults.push_back(
-        fmt::format("is capped at {} registers by {}, which the source did not ask for",
+        std::format("is capped at {} registers by {}, which the source did not ask for",
                     after.register_cap.value(), after.cap_imposed_by));
   }
   if (after.spill_store_bytes - before.spill_store_bytes > limits.spill_gain) {
@@ -61,12 +60,12 @@ std::vector<std::string> faults_of(const KernelResources& before, const KernelRe
     faults.push_back(describe_accumulators(before, after));
   }
   if (limits.register_gain && after.registers - before.registers > *limits.register_gain) {
-    faults.push_back(fmt::format("takes {} registers where it took {}, past the limit of {} more",
+    faults.push_back(std::format("takes {} registers where it took {}, past the limit of {} more",
                                  after.registers, before.registers, *limits.register_gain));
   }
   if (limits.block_size_change && before.block_size && after.block_size &&
       std::abs(*after.block_size - *before.block_size) > *limits.block_size_change) {
-    faults.push_back(fmt::format("gets blocks of {} threads where it got {}, past the limit of {}",
+    faults.push_back(std::format("gets blocks of {} threads where it got {}, past the limit of {}",
                                  *after.block_size, *before.block_size, *limits.block_size_change));
   }
   return faults;
@@ -94,7 +93,7 @@ void judge_pair(Finding& row, const ResourceLimits& limits) {
 void judge_missing(Finding& row, const Kernels& new_kernels) {
   const std::string& arch = row.old_kernel.value().arch;
   row.verdict = Verdict::skipped;
-  if (std::ranges::count(new_kernels, arch, &KernelResources::arch) == 0) {
+  if (!std::ranges::contains(new_kernels, arch, &KernelResources::arch)) {
     row.reason = "the new side is not compiled for " + arch;
     return;
   }
@@ -183,7 +182,7 @@ void add_to_timed(Comparison& comparison, const Resources& before, const Resourc
     Finding& row = comparison.cases.emplace_back();
     row.name = "registers and spills";
     row.verdict = Verdict::failed;
-    row.reason = fmt::format("the {} side has no GPU figures to judge",
+    row.reason = std::format("the {} side has no GPU figures to judge",
                              after.kernels.empty() ? "new" : "old");
     return;
   }

@@ -1,10 +1,9 @@
 #include "stats/paired.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 #include <numbers>
 #include <utility>
 
@@ -297,7 +296,7 @@ Finding verdict_of(const CaseSeries& pair, const Criteria& asked) {
   row.remarks = remarks_on(pair, row, test.background_cost());
   if (work) {
     row.work_unit = work->unit;
-    row.remarks = {fmt::format(
+    row.remarks = {std::format(
         "an iteration went from {0:g} to {1:g} {2}s, so the time for each {2} is judged",
         work->before, work->after, work->unit)};
   }
@@ -362,14 +361,14 @@ bool judge_incomparable(Finding& row) {
   }
   if (before.workload.revision != after.workload.revision) {
     return decide(Verdict::new_case,
-                  fmt::format("its workload went from revision {} to {}", before.workload.revision,
+                  std::format("its workload went from revision {} to {}", before.workload.revision,
                               after.workload.revision));
   }
   const Unit old_unit = before.workload.unit.value_or(Unit{"time", "s"});
   const Unit new_unit = after.workload.unit.value_or(Unit{"time", "s"});
   if (old_unit.cost_unit != new_unit.cost_unit) {
     row.old_seconds.reset();
-    return decide(Verdict::failed, fmt::format("it is in '{}' on the old side, but '{}' on the new",
+    return decide(Verdict::failed, std::format("it is in '{}' on the old side, but '{}' on the new",
                                                old_unit.name, new_unit.name));
   }
   return false;

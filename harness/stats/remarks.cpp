@@ -1,9 +1,8 @@
 #include "stats/remarks.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "stats/round_cost.hpp"
 #include "stats/sequential.hpp"
@@ -28,7 +27,7 @@ std::string on_placement(const CaseSeries& pair, const Finding& row) {
       std::max({std::log1p(row.threshold), 2 * noise, std::abs(typical.center) / 10});
   const auto [lowest, highest] = std::ranges::minmax(ratios);
   if (lowest - typical.center < least && typical.center - highest < least) return "";
-  return fmt::format("as built {}; over placements {}", format_change(row.as_built_ratio.value()),
+  return std::format("as built {}; over placements {}", format_change(row.as_built_ratio.value()),
                      format_change(std::exp(typical.center)));
 }
 
@@ -36,7 +35,7 @@ std::string on_total_time(const CaseSeries& pair, const Finding& row, double bac
   const double typical = std::exp(typical_turn(pair).center) * (1 + background);
   const double total = row.ratio.value().estimate;
   if (!row.long_run || std::abs(std::log(total / typical)) < std::log1p(row.threshold)) return "";
-  return fmt::format(
+  return std::format(
       "a typical early step {}; all {} iterations {}, so the rest is in rare or late steps",
       format_change(typical), row.long_run->iterations, format_change(total));
 }
@@ -55,7 +54,7 @@ std::string on_set_up(const Finding& row) {
   const double after = set_up_of(row.new_side);
   const double expected = before * std::max(1.0, row.ratio.value().estimate);
   if (after < std::max(min_factor * expected, expected + min_seconds)) return "";
-  return fmt::format("its set-up and first call went from {:.3f} s to {:.3f} s, which is not gated",
+  return std::format("its set-up and first call went from {:.3f} s to {:.3f} s, which is not gated",
                      before, after);
 }
 
@@ -73,7 +72,7 @@ std::vector<std::string> remarks_on(const CaseSeries& pair, const Finding& row, 
                                       on_set_up(row)};
   if (background > 0) {
     remarks.push_back(
-        fmt::format("includes {} for CPU time that the new side's threads use between its steps",
+        std::format("includes {} for CPU time that the new side's threads use between its steps",
                     format_change(1 + background)));
   }
   std::erase(remarks, "");

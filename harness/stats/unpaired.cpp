@@ -1,9 +1,8 @@
 #include "stats/unpaired.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <map>
 #include <numbers>
 #include <string>
@@ -122,10 +121,10 @@ class UnpairedJudge {
   std::string describe_noise() const {
     std::vector<std::string> sentences;
     const std::size_t learnt = learnt_errors_.size();
-    const std::string runs = fmt::format("{} old and {} new runs", max_old_runs_, max_new_runs_);
+    const std::string runs = std::format("{} old and {} new runs", max_old_runs_, max_new_runs_);
     if (learnt > 0) {
       sentences.push_back(
-          fmt::format("The noise was learnt from {}{}: typically {:.1f}% (sd) of a change. Runs "
+          std::format("The noise was learnt from {}{}: typically {:.1f}% (sd) of a change. Runs "
                       "made back to back understate it.",
                       has_history_ ? "the history" : runs,
                       assumed_ > 0 ? " for " + counted(learnt, "case") : "",
@@ -133,7 +132,7 @@ class UnpairedJudge {
     }
     if (are_all_equal_) return "Both sides hold the same figures.";
     if (!shown_errors_.empty()) {
-      sentences.push_back(fmt::format(
+      sentences.push_back(std::format(
           "Going by {}, the noise is typically {:.1f}% (sd). With {}, it then takes {:.0f}% more "
           "time to count as slower.",
           peers_ ? "the other cases" : "the repetitions", 100 * stats::median(typical_errors_),
@@ -147,7 +146,7 @@ class UnpairedJudge {
     }
 
     sentences.push_back(
-        fmt::format("{} runs of the same code are assumed to differ by {:g}% (sd), which --noise "
+        std::format("{} runs of the same code are assumed to differ by {:g}% (sd), which --noise "
                     "sets. With {}, it "
                     "then takes {:.0f}% more time to count as slower.",
                     learnt + shown_errors_.size() > 0 ? "For the others, two" : "Two",
@@ -203,7 +202,7 @@ class UnpairedJudge {
         near.verdict == Verdict::same || near.verdict == Verdict::faster)
       return {Verdict::same, near.ratio};
     if (whole.verdict == Verdict::slower) {
-      remarks.push_back(fmt::format(
+      remarks.push_back(std::format(
           "it was timed for only {:.2g} s, so one interruption of this machine could explain that",
           after.timed_seconds));
     }

@@ -1,9 +1,8 @@
 #include "store/baseline_folder.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cctype>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -33,7 +32,7 @@ std::string file_name(const Baseline& baseline, const std::string& label) {
   }
   const Shape& shape = print.shape;
   std::vector<std::string> parts = {slug(hardware),
-                                    slug(fmt::format("{} {}x{}x{}", shape.backend, shape.nodes,
+                                    slug(std::format("{} {}x{}x{}", shape.backend, shape.nodes,
                                                      shape.ranks_per_node, shape.threads))};
   if (shape.nodes == 0) parts = {hardware.empty() ? "files" : slug(hardware), slug(shape.backend)};
   if (baseline.run.cases.empty()) parts = {"resources", slug(shape.backend)};
@@ -59,7 +58,7 @@ BaselineFolder::BaselineFolder(fs::path folder, std::string label)
   };
   if (!std::ranges::all_of(label_, is_plain)) {
     throw Error(ExitCode::usage,
-                fmt::format("the label '{}' cannot be part of a file name", label_),
+                std::format("the label '{}' cannot be part of a file name", label_),
                 "Use letters, digits and - _ . + only.");
   }
   if (fs::exists(folder_) && !fs::is_directory(folder_)) {

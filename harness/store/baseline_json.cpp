@@ -1,9 +1,8 @@
 #include "store/baseline_json.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <set>
 
 #include "base/secrets.hpp"
@@ -35,7 +34,7 @@ std::vector<CaseRun> read_cases(const JsonReader& in) {
       return cost > 0 && std::isnormal(cost) && std::isnormal(1 / cost);
     };
     in.require(!costs.empty() && std::ranges::all_of(costs, is_usable),
-               fmt::format("{} of {} must hold positive numbers", field, name));
+               std::format("{} of {} must hold positive numbers", field, name));
     in.require(names.insert(name).second, name + " is listed twice");
     cases.push_back(case_of_repeats(name, {in.get<int>(path + "/revision"), {}, unit}, costs));
     if (unit) cases.back().rounding_error = std::abs(in.get<double>(path + "/blur"));
@@ -79,16 +78,16 @@ std::string case_line(const CaseRun& stored) {
   std::vector<std::string> rates;
   rates.reserve(stored.repeats.size());
   for (const double cost : stored.repeats) {
-    rates.push_back(workload.unit ? fmt::format("{:.10g}", workload.unit->figure(cost))
-                                  : fmt::format("{:.6g}", 1 / cost));
+    rates.push_back(workload.unit ? std::format("{:.10g}", workload.unit->figure(cost))
+                                  : std::format("{:.6g}", 1 / cost));
   }
   if (workload.unit) {
-    return fmt::format(
+    return std::format(
         R"(    {{"name": {}, "revision": {}, "figures": [{}], "blur": {:.2g}, "gauge": {}}})",
         to_text(stored.name), workload.revision, join(rates, ", "), stored.rounding_error,
         to_text(to_json(*workload.unit), -1));
   }
-  return fmt::format(R"(    {{"name": {}, "revision": {}, "per_second": [{}]}})",
+  return std::format(R"(    {{"name": {}, "revision": {}, "per_second": [{}]}})",
                      to_text(stored.name), workload.revision, join(rates, ", "));
 }
 
@@ -157,8 +156,7 @@ Baseline baseline_from_json(const std::string& text, const std::string& file_nam
   // These go into paths and git commands.
   in.require(is_hexadecimal(baseline.commit), "/source/commit is not a commit hash");
   in.require(is_hexadecimal(baseline.worker_id), "/worker/id is not hexadecimal");
-  in.require(baseline.worker_name.find('/') == std::string::npos,
-             "/worker/name is not a file name");
+  in.require(!baseline.worker_name.contains('/'), "/worker/name is not a file name");
   return baseline;
 }
 

@@ -1,12 +1,12 @@
 #include "store/cache.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
 #include <chrono>
 #include <cstring>
+#include <format>
 #include <map>
 
 #include "base/error.hpp"
@@ -31,7 +31,7 @@ void remove_abandoned(const fs::path& drafts) {
 
 [[noreturn]] void fail_to_write(const std::string& reason) {
   throw Error(ExitCode::failed,
-              fmt::format("cannot write to the cache {}: {}", cache_folder().string(), reason),
+              std::format("cannot write to the cache {}: {}", cache_folder().string(), reason),
               "Set LOCKSTEP_CACHE to a folder that you can write to.");
 }
 
@@ -148,7 +148,7 @@ void keep_secrets_out_of(const fs::path& folder, const std::vector<std::string>&
     if (std::ranges::any_of(files, [&](const fs::path& file) { return sources.contains(file); }))
       continue;
     for (const fs::path& file : files) {
-      const bool is_text = MappedFile(file).bytes().find('\0') == std::string_view::npos;
+      const bool is_text = !MappedFile(file).bytes().contains('\0');
       if (is_text && is_record_of_a_tool(file.lexically_relative(folder))) {
         mask_in_file(file, secret);
       } else if (!is_plain_word(secret) && folders_with_secrets().insert(folder).second) {

@@ -316,7 +316,7 @@ void restore_matrix(JsonMapping& io, Matrix& matrix) {
   for (Advice& advice : matrix.advice) {
     const auto sweep = std::ranges::find_if(sweeps, [&](const Sweep& each) {
       return each.name == advice.sweep.name &&
-             std::ranges::count(each.points, advice.from, &Sweep::Point::size) > 0;
+             std::ranges::contains(each.points, advice.from, &Sweep::Point::size);
     });
     advice.sweep = sweep == sweeps.end()
                        ? Sweep{advice.sweep.name, "", {{advice.from, advice.sweep.name}}}

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/process/pattern.hpp"
 #include "base/text.hpp"
 #include "store/build_record.hpp"
 #include "store/cache.hpp"
@@ -66,6 +67,7 @@ void add_builds(std::vector<CacheEntry>& all) {
 }
 
 void add_kokkos(std::vector<CacheEntry>& all) {
+  static const auto is_download = searcher_for("", R"(^source-(\d+\.\d+\.\d+|debian-12)$)");
   for (const fs::path& path : entries_of("kokkos")) {
     if (fs::exists(path / "complete")) {
       all.push_back(holding("kokkos", "a Kokkos that was built here", {path}, path / "complete"));
@@ -73,9 +75,9 @@ void add_kokkos(std::vector<CacheEntry>& all) {
       all.push_back(holding("draft", unfinished, {path}));
     }
   }
-  for (const char* name : {"source-4.7.01", "source-debian-12"}) {
-    const fs::path path = cache_folder() / "kokkos" / name;
-    if (!fs::exists(path)) continue;
+  for (const fs::path& path : folder_entries(cache_folder() / "kokkos")) {
+    const std::string name = path.filename();
+    if (!is_download(name)) continue;
     all.push_back(holding("download", "Kokkos's source", {path}));
     all.back().item.name = name;
   }

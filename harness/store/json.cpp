@@ -17,8 +17,8 @@ bool is_key(const std::string& field, const std::string& parent) {
                                "inputs",  "files",       "dependencies"};
   // The name of a side or a cell may be a command or a setting.
   constexpr std::array titled = {"", "old", "new", "cells"};
-  return field == "name" ? std::ranges::count(titled, parent) == 0
-                         : std::ranges::count(keys, field) > 0;
+  return field == "name" ? !std::ranges::contains(titled, parent)
+                         : std::ranges::contains(keys, field);
 }
 
 void mask_known_secrets_in(Json& json, const std::string& parent) {

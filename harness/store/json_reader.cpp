@@ -1,8 +1,7 @@
 #include "store/json_reader.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/error.hpp"
 
@@ -29,7 +28,7 @@ int nesting_of(const std::string& text) {
 JsonReader::JsonReader(const std::string& text, std::string title, std::string remedy)
     : title_(std::move(title)), remedy_(std::move(remedy)) {
   constexpr int deepest = 16;
-  if (text.find("\n<<<<<<< ") != std::string::npos) fail("it holds a git merge conflict");
+  if (text.contains("\n<<<<<<< ")) fail("it holds a git merge conflict");
   // The parser's own callback could tell, but takes quadratic time over a long array.
   if (nesting_of(text) > deepest) fail("it is nested too deeply");
   try {
@@ -46,7 +45,7 @@ int JsonReader::version(const std::string& format, int newest) const {
   require(found >= 1, "/format_version must be 1 or more");
   if (found > newest) {
     throw Error(ExitCode::usage,
-                fmt::format("{} has format version {}; this Lockstep reads up to {}", title_, found,
+                std::format("{} has format version {}; this Lockstep reads up to {}", title_, found,
                             newest),
                 "A newer Lockstep wrote it. Upgrade this one.");
   }
@@ -71,7 +70,7 @@ const Json& JsonReader::at(const std::string& path) const {
 }
 
 void JsonReader::fail(const std::string& fault) const {
-  throw Error(ExitCode::usage, fmt::format("{} is damaged: {}", title_, fault), remedy_);
+  throw Error(ExitCode::usage, std::format("{} is damaged: {}", title_, fault), remedy_);
 }
 
 }  // namespace lockstep

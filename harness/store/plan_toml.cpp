@@ -1,8 +1,7 @@
 #include "store/plan_toml.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "base/secrets.hpp"
@@ -65,7 +64,7 @@ Axis read_axis(const TomlFile& file, const Entry& entry) {
     std::map<toml::source_position, Choice> in_order;
     for (const auto& [label, node] : *named) {
       const std::string name(label.str());
-      if (name != "reference" && name != "large" && std::ranges::count(plan_keys(), name) > 0) {
+      if (name != "reference" && name != "large" && std::ranges::contains(plan_keys(), name)) {
         file.fail(label.source().begin.line, name + " is inside the table [" + entry.key + "]",
                   "Move it above the first table.");
       }
@@ -102,7 +101,7 @@ Choices read_selection(const TomlFile& file, const toml::node& table,
       if (choice == axis->choices.end())
         choice = std::ranges::find(axis->choices, word, &Choice::value);
       if (choice == axis->choices.end()) {
-        file.fail(entry.line, fmt::format("{} is never '{}'", entry.key, word),
+        file.fail(entry.line, std::format("{} is never '{}'", entry.key, word),
                   suggest(word, labels));
       }
       chosen.insert(choice - axis->choices.begin());
@@ -120,7 +119,7 @@ std::vector<Picks> all_combinations(const TomlFile& file, const std::vector<Axis
   std::vector<Picks> cells(1);
   for (const Axis& axis : axes) {
     if (cells.size() * axis.choices.size() > max_cells) {
-      file.fail(axis.line, fmt::format("with {}, the plan has over {} cells", axis.key, max_cells));
+      file.fail(axis.line, std::format("with {}, the plan has over {} cells", axis.key, max_cells));
     }
     std::vector<Picks> longer;
     for (const Picks& picks : cells) {
@@ -233,7 +232,7 @@ std::vector<Setup> read_environments(const fs::path& path, const Setup& flags) {
       }
       const std::size_t line = table->source().begin.line;
       if (setup.name.empty()) file.fail(line, "this environment has no name");
-      if (std::ranges::count(environments, setup.name, &Setup::name) > 0) {
+      if (std::ranges::contains(environments, setup.name, &Setup::name)) {
         file.fail(line, "there is already an environment called " + setup.name);
       }
       environments.push_back(std::move(setup));

@@ -1,6 +1,6 @@
 #include "store/rules_toml.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/process/pattern.hpp"
@@ -16,7 +16,7 @@ std::string date_in(const TomlFile& file, const TomlFile::Entry& entry) {
   if (date == nullptr) {
     file.fail(entry.line, "expires must be a date", "Write it without quotes, such as 2027-01-31.");
   }
-  return fmt::format("{:04}-{:02}-{:02}", date->get().year, date->get().month, date->get().day);
+  return std::format("{:04}-{:02}-{:02}", date->get().year, date->get().month, date->get().day);
 }
 
 void read_field(const TomlFile& file, const TomlFile::Entry& entry, Rule& rule) {
@@ -50,7 +50,7 @@ Rule read_rule(const TomlFile& file, const TomlFile::Entry& list, const toml::no
   for (const TomlFile::Entry& entry : file.entries(table, known)) read_field(file, entry, rule);
   for (const std::string& key : needed) {
     if (table.as_table()->contains(key)) continue;
-    file.fail(table.source().begin.line, fmt::format("this [[{}]] has no {}", list.key, key));
+    file.fail(table.source().begin.line, std::format("this [[{}]] has no {}", list.key, key));
   }
   return rule;
 }
@@ -95,7 +95,7 @@ Rules read_rules(const fs::path& path, const fs::path& worker) {
   std::string measured;  // Waivers change no measurement.
   for (const auto* list : {&rules.thresholds, &rules.exclusions, &rules.ceilings}) {
     for (const Rule& rule : *list)
-      measured += fmt::format("{} {}\n", rule.pattern, rule.amount.value_or(0));
+      measured += std::format("{} {}\n", rule.pattern, exact_text(rule.amount.value_or(0)));
   }
   if (!measured.empty()) rules.digest = digest(measured);
   return rules;

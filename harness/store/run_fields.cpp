@@ -1,6 +1,6 @@
-#include <fmt/format.h>
 
 #include <cstdlib>
+#include <format>
 #include <optional>
 #include <string>
 #include <vector>
@@ -118,7 +118,7 @@ std::optional<double> map_figures(JsonMapping& io, const std::string& prefix,
   });
   std::optional<double> figure = in_own_unit(name, series, cost);
   // Without the last bit, which the way through a cost may have changed.
-  if (figure) figure = std::strtod(fmt::format("{:.15g}", *figure).c_str(), nullptr);
+  if (figure) figure = std::strtod(std::format("{:.15g}", *figure).c_str(), nullptr);
   return io.exchange(prefix + "figure", figure);
 }
 

@@ -1,9 +1,9 @@
 #include "store/toml_file.hpp"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <format>
 
 #include "base/plain_text.hpp"
 #include "base/text.hpp"
@@ -41,8 +41,8 @@ std::vector<TomlFile::Entry> TomlFile::entries(const toml::node& table,
   for (const auto& [name, node] : *table.as_table()) {
     const std::string key(name.str());
     const std::size_t line = name.source().begin.line;
-    if (std::ranges::count(known, key) == 0) {
-      fail(line, fmt::format("there is no key '{}' here", key), suggest(key, known));
+    if (!std::ranges::contains(known, key)) {
+      fail(line, std::format("there is no key '{}' here", key), suggest(key, known));
     }
     if (key != "env" && key != "cmake") {
       found.push_back({key, &node, line});
@@ -52,11 +52,11 @@ std::vector<TomlFile::Entry> TomlFile::entries(const toml::node& table,
       fail(line, key + " must be a table", "Write " + key + ".NAME = \"value\".");
     for (const auto& [inner, value] : *node.as_table()) {
       const std::string variable(inner.str());
-      found.push_back({fmt::format("{}.{}", key, variable), &value, inner.source().begin.line});
+      found.push_back({std::format("{}.{}", key, variable), &value, inner.source().begin.line});
       if (!is_variable_name(variable)) fail(found.back().line, "'" + variable + "' is no variable");
       // Whatever follows a [table] line belongs to that table, which is easy to forget.
-      if (std::ranges::count(known, variable) > 0) {
-        fail(found.back().line, fmt::format("{} is inside the table [{}]", variable, key),
+      if (std::ranges::contains(known, variable)) {
+        fail(found.back().line, std::format("{} is inside the table [{}]", variable, key),
              "Move it above the first table.");
       }
     }

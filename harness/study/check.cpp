@@ -1,8 +1,8 @@
 #include "study/check.hpp"
 
+#include <format>
 #include <vector>
 
-#include <fmt/format.h>
 #include "base/process/console.hpp"
 #include "base/text.hpp"
 #include "measure/network.hpp"
@@ -130,12 +130,12 @@ Comparison check_commit(const Side& today, const CheckRequest& request) {
   for (const OtherChoices& way : others) {
     const Verdict verdict = overall_verdict(worst);
     if (verdict <= Verdict::slower) break;
-    announce(fmt::format("{} So it also has to pass if {}.", way.doubt, way.reading));
+    announce(std::format("{} So it also has to pass if {}.", way.doubt, way.reading));
     try {
       Comparison other = compare_with_commit(today, request, others, way);
       const bool is_worse = overall_verdict(other) < verdict || has_row(other, fails_undecided);
       if (!is_worse || overall_verdict(other) > Verdict::undecided) continue;
-      other.notes.emplace_back(fmt::format("{} This is the result if {}.", way.doubt, way.reading));
+      other.notes.emplace_back(std::format("{} This is the result if {}.", way.doubt, way.reading));
       worst = std::move(other);
     } catch (const BuildError& error) {
       // No one can have configured the commit in a way that does not build.
@@ -163,7 +163,7 @@ std::string build_old_sides(const Side& today, const CheckRequest& request) {
       try {
         resolve(spec, Stage::built);
       } catch (const BuildError& error) {
-        announce(fmt::format("The commit does not build if {}.", way.reading));
+        announce(std::format("The commit does not build if {}.", way.reading));
       }
     }
     return "The cache has " + built.description + ".\n";

@@ -1,8 +1,7 @@
 #include "study/compare_sides.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 #include <span>
 
@@ -37,7 +36,7 @@ class EarlyReport {
     const Finding row = judge::verdict_of(pair, criteria);
     if (row.verdict != Verdict::slower) return;
     announced_.insert(pair.name);
-    announce(fmt::format("{} costs {:.1f}% more; going on with the other cases", row.name,
+    announce(std::format("{} costs {:.1f}% more; going on with the other cases", row.name,
                          100 * (row.ratio.value().estimate - 1)));
   }
 
@@ -79,7 +78,7 @@ std::vector<Finding> kernels_named(const std::vector<Finding>& all,
   for (const std::string& name : names) {
     const auto row = std::ranges::find_if(all, [&](const Finding& each) {
       return resources::without_bounds(each.name) == resources::without_bounds(name) &&
-             (each.name == name || std::ranges::count(all, name, &Finding::name) == 0);
+             (each.name == name || !std::ranges::contains(all, name, &Finding::name));
     });
     Finding& own = rows.emplace_back(row == all.end() ? Finding() : *row);
     own.name = name;

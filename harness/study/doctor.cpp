@@ -1,10 +1,9 @@
 #include "study/doctor.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 #include <numeric>
 #include <set>
 #include <sstream>
@@ -30,12 +29,12 @@ void check_governor(const Side& side, const fs::path& root, Found& found) {
   for (std::size_t rank = 0; rank < side.cpus.size(); ++rank) {
     for (const int cpu : side.hosts[rank] == host_name() ? side.cpus[rank] : std::vector<int>()) {
       const fs::path file =
-          root / fmt::format("sys/devices/system/cpu/cpu{}/cpufreq/scaling_governor", cpu);
+          root / std::format("sys/devices/system/cpu/cpu{}/cpufreq/scaling_governor", cpu);
       const std::string governor = trim(read_file(file).value_or("performance"));
       if (governor == "performance" || governor == "userspace") continue;
       found.push_back(
           {"governor",
-           fmt::format("CPU {} has the {} governor, so its clock follows the load.", cpu, governor),
+           std::format("CPU {} has the {} governor, so its clock follows the load.", cpu, governor),
            "sudo cpupower frequency-set --governor performance"});
       return;
     }
@@ -75,9 +74,9 @@ void check_binding(const Side& side, const fs::path& root, Found& found) {
     const bool over_quota = quota > 0 && static_cast<double>(ranks.size()) * threads > quota;
     if (wanted <= cpus.size() && !over_quota) continue;
     found.push_back({"oversubscription",
-                     fmt::format("On {}, {} of {} have {}.", host, counted(ranks.size(), "rank"),
+                     std::format("On {}, {} of {} have {}.", host, counted(ranks.size(), "rank"),
                                  counted(threads, "thread"),
-                                 over_quota ? fmt::format("a quota of {:g} CPUs", quota)
+                                 over_quota ? std::format("a quota of {:g} CPUs", quota)
                                             : counted(cpus.size(), "CPU")),
                      "Use fewer ranks, or fewer threads with --env OMP_NUM_THREADS=N."});
     return;
@@ -103,8 +102,7 @@ void check_build(const Side& side, Found& found) {
   }
   if (!fact(side, "compiler").empty() && (level == "-O0" || level == "-Og"))
     fault = "without optimisation";
-  if (fact(side, "kokkos.options").find("DEBUG") != std::string::npos)
-    fault = "with Kokkos's debug checks";
+  if (fact(side, "kokkos.options").contains("DEBUG")) fault = "with Kokkos's debug checks";
   if (fault.empty()) return;
   found.push_back({"build", "The worker was built " + fault + ", so its speed is not your users'.",
                    "Build it with -DCMAKE_BUILD_TYPE=Release, and no checks."});
@@ -148,7 +146,7 @@ Sensitivity sensitivity_of(const CaseSeries& series, double scale, const stats::
   if (judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster) {
     diagnoses.push_back(
         {"bias",
-         fmt::format("{} differs from itself by {:.1f}%.", series.name,
+         std::format("{} differs from itself by {:.1f}%.", series.name,
                      100 * std::abs(judgement.ratio.estimate - 1)),
          "That is chance once in 50 runs. If it stays, see whether launches share a "
          "file or a port."});
@@ -175,7 +173,7 @@ std::optional<Diagnosis> other_work() {
   const double share = (after.second - before.second) / std::max(1.0, after.first - before.first);
   if (share < telling_share) return std::nullopt;
   return Diagnosis{"load",
-                   fmt::format("Other work kept {:.0f}% of this host's CPUs busy.", 100 * share),
+                   std::format("Other work kept {:.0f}% of this host's CPUs busy.", 100 * share),
                    "Run the gate alone. Lock step stays fair beside other work, but takes longer."};
 }
 

@@ -1,8 +1,7 @@
 #include "study/gate_terms.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -90,10 +89,10 @@ std::string how_loosened(const Finding& row, const Rules& today) {
   const double threshold = today.threshold_for(row.name, row.new_side.workload);
   const double ceiling = today.ceiling_for(row.name, row.threshold);
   if (threshold > row.threshold)
-    return fmt::format("its threshold goes from {:g}% to {:g}%", 100 * row.threshold,
+    return std::format("its threshold goes from {:g}% to {:g}%", 100 * row.threshold,
                        100 * threshold);
   if (row.ceiling && ceiling > *row.ceiling)
-    return fmt::format("its ceiling goes from {:g}% to {:g}%", 100 * *row.ceiling, 100 * ceiling);
+    return std::format("its ceiling goes from {:g}% to {:g}%", 100 * *row.ceiling, 100 * ceiling);
   return "";
 }
 
@@ -215,7 +214,7 @@ void report_lost_gates(Comparison& comparison, const OldCommit& old, const Rules
     Finding row;
     row.name = gate.name;
     row.verdict = Verdict::failed;
-    row.reason = fmt::format(
+    row.reason = std::format(
         "the old side has this gate for {}, and this change has none\n"
         "If the program was renamed, give the gate its new WORKER. If the gate is to go, add to "
         "lockstep.toml:\n[[exclude]]\ngate = \"{}\"\nreason = \"WHY\"",

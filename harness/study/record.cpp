@@ -1,8 +1,7 @@
 #include "study/record.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 #include <set>
 #include <string_view>
@@ -42,14 +41,14 @@ void add_repeats(StoredBaseline& existing, const Run& run) {
     any_news = any_news || std::ranges::none_of(stored.repeats, [&](double cost) {
                  return std::abs(cost / costs.front() - 1) < 1e-9;
                });
-    stored.repeats.insert(stored.repeats.end(), costs.begin(), costs.end());
+    stored.repeats.append_range(costs);
   }
   existing.baseline.recorded.push_back(time_stamp());
   if (any_news) return;
   // The same file again would be learnt as a machine without noise.
   throw Error(
       ExitCode::usage,
-      fmt::format("{} has no new figure for any case of {}", run.name, existing.path.string()),
+      std::format("{} has no new figure for any case of {}", run.name, existing.path.string()),
       "--add takes a separate run of the same benchmark.");
 }
 
@@ -71,7 +70,7 @@ std::string account_for_loss(const StoredBaseline& existing, const std::vector<s
   if (lost.empty()) return "";
   if (is_accepted) return "\nThat dropped " + join(lost, ", ") + ".";
   throw Error(ExitCode::usage,
-              fmt::format("this would drop {} from {}", join(lost, ", "), existing.path.string()),
+              std::format("this would drop {} from {}", join(lost, ", "), existing.path.string()),
               "Give a --reason to replace that baseline, or a --label to record beside it.");
 }
 
@@ -81,7 +80,7 @@ void require_same_system(const Baseline& baseline, const Side& side) {
   if (changes.empty()) return;
   throw Error(
       ExitCode::usage,
-      fmt::format("the system has changed since the baseline: {} went from '{}' to '{}'",
+      std::format("the system has changed since the baseline: {} went from '{}' to '{}'",
                   changes.front().name, changes.front().old_value, changes.front().new_value),
       "Record a new baseline, without --add.");
 }
@@ -158,7 +157,7 @@ Recording add_run(const Side& side, const std::optional<StoredBaseline>& existin
   const StoredBaseline added =
       baselines.amend(*existing, [&](StoredBaseline& now) { add_repeats(now, run); });
   return {run,
-          fmt::format("Added run {} to {}", added.baseline.recorded.size(), added.path.string())};
+          std::format("Added run {} to {}", added.baseline.recorded.size(), added.path.string())};
 }
 
 }  // namespace
@@ -178,7 +177,7 @@ Recording record(const Side& side, const RecordRequest& request, const BaselineF
   if (!run.cases.empty() && exit_code(run) != ExitCode::pass) return {run, "Nothing was recorded."};
   const std::vector<CaseRun> staying = std::exchange(baseline.run, run).cases;
   std::erase_if(baseline.run.cases, std::not_fn(&CaseRun::is_measured));
-  baseline.run.cases.insert(baseline.run.cases.end(), staying.begin(), staying.end());
+  baseline.run.cases.append_range(staying);
   baseline.run.traffic = stats::summed_by_name(run.traffic);
   baseline.recorded = {time_stamp()};
 
@@ -187,7 +186,7 @@ Recording record(const Side& side, const RecordRequest& request, const BaselineF
   const std::string path = baselines.save(baseline);
   if (run.cases.empty() && !run.resources.kernels.empty()) {
     return {run,
-            fmt::format("Nothing was timed. {} in {}",
+            std::format("Nothing was timed. {} in {}",
                         existing ? "Replaced the kernels"
                                  : "Recorded " + counted(run.resources.kernels.size(), "kernel"),
                         path)};

@@ -1,9 +1,8 @@
 #include "study/stored_figures.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 #include <vector>
 
 #include "base/process/console.hpp"
@@ -64,7 +63,7 @@ void StoredFigures::confirm_slowdowns(Comparison& comparison, const Side& old_si
     row->verdict = Verdict::undecided;
     row->ratio.value().low.reset();
     row->ceiling.reset();  // The live row answers for the change.
-    row->remarks.push_back(fmt::format(
+    row->remarks.push_back(std::format(
         "other programs take {:.0f}% of the CPUs, which may be the cause", 100 * (1 - share)));
   }
   sort_worst_first(comparison.cases);
@@ -83,11 +82,11 @@ std::string StoredFigures::describe(StoredRole role, const Run& today) const {
       "These verdicts count in full.", "These verdicts decide alone, with no old build to run."};
   std::string drift =
       runs < stats::runs_to_learn_drift
-          ? fmt::format("is assumed to be {:.0f}% (sd) until record --add has made {} runs",
+          ? std::format("is assumed to be {:.0f}% (sd) until record --add has made {} runs",
                         100 * stats::assumed_drift, stats::runs_to_learn_drift)
           : "comes from the baseline's " + counted(runs, "run");
   if (from_history) drift = "comes from the history, for the cases that it knows";
-  return fmt::format("{} The drift between runs {}.", roles.at(static_cast<std::size_t>(role)),
+  return std::format("{} The drift between runs {}.", roles.at(static_cast<std::size_t>(role)),
                      drift);
 }
 

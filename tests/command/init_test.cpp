@@ -19,7 +19,7 @@ class Init : public CommandTest {
   }
 
   void write_project() const {
-    scratch_.write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.25)
+    scratch_.write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 4.4)
       project(Mine LANGUAGES CXX)
       set(CMAKE_CXX_STANDARD 20)
       option(MINE_BENCHMARKS "" OFF)
@@ -85,7 +85,7 @@ TEST_F(Init, SetsUpAGateThatCiCanRun) {
 
 TEST_F(Init, LeavesNoCaseOutForItsCost) {
   ASSERT_THAT(link_to_installation(), Exits(0));
-  scratch_.write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.25)
+  scratch_.write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 4.4)
       project(Mine LANGUAGES CXX)
       find_package(benchmark REQUIRED HINTS )" BENCHMARK_DIR R"()
       add_executable(suite suite.cpp)
@@ -132,7 +132,7 @@ TEST_F(TimedTutorial, GoesFromASuiteToItsCulprit) {
 /// and never in `second`.
 TEST_F(Init, PlansWithEachProgramAsItsGateRunsIt) {
   ASSERT_THAT(link_to_installation(), Exits(0));
-  scratch_.write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.25)
+  scratch_.write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 4.4)
       project(Mine LANGUAGES CXX)
       find_package(benchmark REQUIRED HINTS )" BENCHMARK_DIR R"()
       foreach(name first second)

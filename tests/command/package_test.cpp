@@ -9,14 +9,14 @@ class Package : public CommandTest {
   void write_project(const std::string& finding) const {
     scratch_.write("mine/bench.cpp", read_file(SOURCE_DIR "/tests/workers/plain.cpp").value());
     scratch_.write("mine/CMakeLists.txt",
-                   "cmake_minimum_required(VERSION 3.25)\nproject(Mine LANGUAGES CXX)\n" + finding +
+                   "cmake_minimum_required(VERSION 4.4)\nproject(Mine LANGUAGES CXX)\n" + finding +
                        "\nadd_executable(bench bench.cpp)\n"
                        "target_link_libraries(bench PRIVATE Lockstep::main)\nenable_testing()\n"
                        "lockstep_add_gate(NAME gate WORKER bench FILTER char THRESHOLD 50%)\n");
   }
 
-  Finished configure(const std::string& options) const {
-    return sh("CXX=" + shell_quote(COMPILER) + " CXXFLAGS=" + shell_quote(COMPILER_FLAGS) +
+  Finished configure(const std::string& options, const std::string& compiler = COMPILER) const {
+    return sh("CXX=" + shell_quote(compiler) + " CXXFLAGS=" + shell_quote(COMPILER_FLAGS) +
               " cmake -S mine -B build -G " + shell_quote(GENERATOR) +
               " -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON"
               " -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON"
@@ -73,6 +73,37 @@ TEST_F(Package, FetchContentNeedsOnlyAGitAddress) {
   expect_main_job_done("prefix", "./bench");
 }
 
+/// Each nvcc needs a host compiler that is older than Lockstep's.
+class OlderCompiler : public Package {
+ protected:
+  void SetUp() override {
+    compiler_ = trim(sh("for v in 11 12 13 14 15; do command -v g++-$v && break; done").output);
+    if (compiler_.empty()) GTEST_SKIP() << "there is no GCC from 11 to 15";
+  }
+
+  std::string compiler_;
+};
+
+TEST_F(OlderCompiler, BuildsAWorkerWithTheInstalledPackage) {
+  if (std::string_view(COMPILER_FLAGS).contains("-fsanitize"))
+    GTEST_SKIP() << "each GCC has its own sanitizers";
+  write_project("find_package(Lockstep REQUIRED)");
+  ASSERT_THAT(sh("cmake --install " + shell_quote(BUILD_DIR) + " --prefix prefix"), Exits(0));
+  ASSERT_THAT(configure("-DCMAKE_PREFIX_PATH=$PWD/prefix", compiler_), Exits(0));
+  ASSERT_THAT(sh("cmake --build build"), Exits(0));
+  expect_main_job_done("prefix", "build/bench");
+}
+
+TEST_F(OlderCompiler, IsRefusedForTheCommand) {
+  EXPECT_THAT(sh("CXX=" + compiler_ + " cmake -B build -S " + shell_quote(SOURCE_DIR)),
+              AllOf(Not(Exits(0)), Says("Lockstep needs GCC 16")));
+}
+
+TEST_F(Package, WhatIsLoadedIntoAProgramNeedsNoCxxLibrary) {
+  EXPECT_THAT(sh("readelf -d " + shell_quote(BIN_DIR) + "/liblockstep-*.so"),
+              AllOf(Exits(0), Says("liblockstep-profiler"), Not(Says("libstdc++"))));
+}
+
 TEST_F(Package, HelpHasAnExampleForEveryCommand) {
   const std::string help = sh("$LOCKSTEP --help").output;
   const std::size_t start = help.find('\n', lower_case(help).find("subcommands:"));
@@ -89,18 +120,18 @@ TEST_F(Package, HelpHasAnExampleForEveryCommand) {
 
 // With a Kokkos of one file, so that nothing is compiled.
 TEST_F(Package, KokkosIsDownloadedFromAMirrorAndHeldToItsChecksum) {
-  scratch_.write("kokkos-4.7.01/CMakeLists.txt", "mirrored");
-  scratch_.write("fetch.cmake", "cmake_minimum_required(VERSION 3.25)\ninclude(" SOURCE_DIR
+  scratch_.write("kokkos-5.2.2/CMakeLists.txt", "mirrored");
+  scratch_.write("fetch.cmake", "cmake_minimum_required(VERSION 4.4)\ninclude(" SOURCE_DIR
                                 "/cmake/KokkosSources.cmake)\n"
                                 "lockstep_kokkos_source(upstream ${kokkos_cache} source)");
   const std::string fetch =
       "LOCKSTEP_CACHE=$PWD/cache cmake -DLOCKSTEP_KOKKOS_URL=file://$PWD/k.tgz ";
-  EXPECT_THAT(sh("tar czf k.tgz kokkos-4.7.01; " + fetch + "-P fetch.cmake"),
+  EXPECT_THAT(sh("tar czf k.tgz kokkos-5.2.2; " + fetch + "-P fetch.cmake"),
               AllOf(Exits(1), Says("SHA-256")));
   EXPECT_THAT(
       sh(fetch + "-DLOCKSTEP_KOKKOS_SHA256=$(sha256sum < k.tgz | cut -c-64) -P fetch.cmake"),
       Exits(0));
-  EXPECT_EQ(scratch_.read("cache/kokkos/source-4.7.01/CMakeLists.txt"), "mirrored");
+  EXPECT_EQ(scratch_.read("cache/kokkos/source-5.2.2/CMakeLists.txt"), "mirrored");
 }
 
 }  // namespace

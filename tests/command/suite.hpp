@@ -11,7 +11,7 @@ class Suite : public CommandTest {
   void SetUp() override {
     ASSERT_THAT(link_to_installation(), Exits(0));
     scratch_.write("project/.gitignore", "build*\nlockstep-reports\n*.dat\n");
-    scratch_.write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.25)
+    scratch_.write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 4.4)
 project(Suite LANGUAGES CXX)
 find_package(Lockstep REQUIRED)
 enable_testing()

@@ -5,7 +5,7 @@ lockstep_test_program(cuda-tests
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json lockstep_cli)
 target_compile_definitions(cuda-tests PRIVATE ${test_definitions}
   NVCC="${CUDAToolkit_NVCC_EXECUTABLE}" KOKKOS_DIR="${kokkos_package_dir}"
-  DRIVER_STUB="${CUDA_cuda_driver_LIBRARY}")
+  KOKKOS_COMPILER="${Kokkos_CXX_COMPILER}" DRIVER_STUB="${CUDA_cuda_driver_LIBRARY}")
 
 add_executable(kokkos-block-sizes kokkos_block_sizes.cpp)
 lockstep_compile_with_kokkos(kokkos-block-sizes)

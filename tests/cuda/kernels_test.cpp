@@ -92,7 +92,7 @@ TEST_F(CudaKernels, TimingWithoutAGpuGivesOneLineAnd77) {
 TEST_F(CudaKernels, AnInstalledFolderCanBeCopiedElsewhere) {
   ASSERT_THAT(sh("cmake --install " BUILD_DIR " --strip --prefix here && mv here there"), Exits(0));
   EXPECT_THAT(
-      sh("ldd there/bin/lockstep there/bin/lockstep-kernels | grep -E 'cudart|benchmark|fmt' |"
+      sh("ldd there/bin/lockstep there/bin/lockstep-kernels | grep -E 'cudart|benchmark|re2' |"
          "grep -v /there/")
           .output,
       "");

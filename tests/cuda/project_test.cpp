@@ -66,7 +66,7 @@ TEST_F(CudaProject, CodeThatWasNotCapturedIsNeverLeftOutInSilence) {
 }
 
 TEST_F(CudaProject, KokkosKernelsGetReadableNames) {
-  ASSERT_THAT(build("-DKokkos_DIR=" KOKKOS_DIR), Exits(0));
+  ASSERT_THAT(build("-DKokkos_DIR=" KOKKOS_DIR " -DCMAKE_CXX_COMPILER=" KOKKOS_COMPILER), Exits(0));
   ASSERT_THAT(lockstep("resources project/build/bench --filter ^md"), Exits(0));
   EXPECT_EQ(json().at("kernels").size(), 5);
   EXPECT_EQ(kernel("md::Pair<Kokkos::View<double*>>/tag:Half").at("mechanism"), "global memory");

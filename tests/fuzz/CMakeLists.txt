@@ -5,7 +5,7 @@ target_include_directories(potential_reader PUBLIC ${PROJECT_SOURCE_DIR}/kernels
 target_link_libraries(potential_reader PRIVATE lockstep_test_support)
 
 add_library(every_reader STATIC every_reader.cpp)
-target_compile_features(every_reader PUBLIC cxx_std_20)
+target_compile_features(every_reader PUBLIC cxx_std_23)
 target_compile_options(every_reader PRIVATE -O0)
 target_link_libraries(every_reader PUBLIC lockstep_test_support lockstep_cli potential_reader)
 

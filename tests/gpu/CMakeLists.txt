@@ -2,7 +2,7 @@
 # a test can do without either.
 foreach(library cuda nvml)
   add_library(stand_in_${library} SHARED stand_in_${library}.cpp)
-  target_compile_features(stand_in_${library} PRIVATE cxx_std_20)
+  target_compile_features(stand_in_${library} PRIVATE cxx_std_23)
   target_include_directories(stand_in_${library} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   set_target_properties(stand_in_${library} PROPERTIES SOVERSION 1 VERSION 580.95.05
     LIBRARY_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}/${library}>)

@@ -1,6 +1,6 @@
 # A user's project, which the tests commit to a git repository and build against the installed
 # Lockstep. Its cost lies in a shared library with an RPATH, as Spack would link it.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Customer LANGUAGES CXX)
 find_package(Lockstep REQUIRED)
 enable_testing()

@@ -67,6 +67,13 @@ TEST(BenchmarkJson, NamesTheLineOfAFaultOrALimit) {
        {"Benchmark  Time  CPU  Iterations\n", "there are no rows"}});
 }
 
+// The ids of stored runs and searches are digests of these texts.
+TEST(OwnJson, NumbersInDigestsKeepTheirSpelling) {
+  for (const char* text : {"0", "0.0001", "9.5e-05", "0.30000000000000004", "-2.5", "100000",
+                           "9999999999999998", "1e+16"})
+    EXPECT_EQ(exact_text(std::stod(text)), text);
+}
+
 TEST(OwnJson, ResultsAndBaselinesAreRead) {
   EXPECT_EQ(figures(sample("result.json")),
             (Figures{{"alpha/manual_time", "0.01 s"}, {"beta/manual_time", "0.01 s"}}));

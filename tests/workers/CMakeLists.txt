@@ -6,7 +6,7 @@ add_custom_target(test-workers)
 function(add_test_workers suffix folder benchmark worker main)
   macro(add_test_worker name source)
     add_executable(${name}${suffix} ${source})
-    target_compile_features(${name}${suffix} PRIVATE cxx_std_20)
+    target_compile_features(${name}${suffix} PRIVATE cxx_std_23)
     target_link_libraries(${name}${suffix} PRIVATE ${ARGN})
     set_target_properties(${name}${suffix} PROPERTIES OUTPUT_NAME ${name}
       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${folder})

@@ -1,11 +1,11 @@
 #include "base/process/console.hpp"
 
-#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <array>
 #include <chrono>
+#include <format>
 #include <string_view>
 
 #include "base/secrets.hpp"
@@ -47,7 +47,7 @@ Terminal Terminal::of(std::FILE* stream) {
 std::string Terminal::paint(const std::string& text, Style style) const {
   constexpr std::array codes = {"0", "1", "2", "1;31", "33", "32"};
   if (!color || style == Style::plain) return text;
-  return fmt::format("\033[{}m{}\033[0m", codes.at(static_cast<std::size_t>(style)), text);
+  return std::format("\033[{}m{}\033[0m", codes.at(static_cast<std::size_t>(style)), text);
 }
 
 std::string printable(const std::string& text, bool color) {
@@ -59,7 +59,7 @@ std::string printable(const std::string& text, bool color) {
       continue;
     }
     if (rest.front() == '\xc2') rest.remove_prefix(1);
-    shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(rest.front()));
+    shown += std::format("\\x{:02x}", static_cast<unsigned char>(rest.front()));
   }
   return shown;
 }

@@ -32,20 +32,20 @@ Properties variables_in(const std::string& listing) {
 
 std::string EnvironmentChange::value(const std::string& name) const {
   if (set.contains(name)) return set.at(name);
-  return std::ranges::count(unset, name) > 0 ? "" : environment_value(name.c_str());
+  return std::ranges::contains(unset, name) ? "" : environment_value(name.c_str());
 }
 
 EnvironmentChange load_modules(const std::vector<std::string>& modules) {
   if (modules.empty()) return {};
   // Lmod writes Bash, even when it is asked for sh.
   Command command{{"bash", "-c", script, "sh"}};
-  command.arguments.insert(command.arguments.end(), modules.begin(), modules.end());
+  command.arguments.append_range(modules);
   const auto [succeeded, output] = run_to_end(command);
   const std::string last_part = output.substr(output.rfind('\1') + 1);
   const std::size_t loading = output.find('\1', output.find('\1') + 1) + 1;
   const std::string said = output.substr(loading, output.find('\1', loading) - loading);
   // Modules 3.2 says "ModuleCmd_Load.c(213):ERROR:105: Unable to locate", and exits with 0.
-  if (!succeeded || said.find("):ERROR:") != std::string::npos) {
+  if (!succeeded || said.contains("):ERROR:")) {
     throw Error(ExitCode::usage,
                 "module load " + join(modules, " ") + " failed" + quote_last_lines(said, 10),
                 "See what there is with: module avail");

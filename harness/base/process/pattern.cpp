@@ -1,7 +1,8 @@
 #include "base/process/pattern.hpp"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
+
+#include <format>
 
 #include "base/error.hpp"
 
@@ -14,7 +15,7 @@ std::shared_ptr<const RE2> compile_pattern(const std::string& source, const std:
   if (compiled->ok()) return compiled;
   throw Error(
       ExitCode::usage,
-      fmt::format("{} '{}' is not a regular expression: {}", source, pattern, compiled->error()),
+      std::format("{} '{}' is not a regular expression: {}", source, pattern, compiled->error()),
       compiled->error_code() == RE2::ErrorBadPerlOp
           ? "There is no looking ahead or behind. To leave cases out, write --filter=-REGEX."
           : "Put a backslash before each of ()[]{}*+? that is meant literally.");

@@ -1,7 +1,6 @@
 #include "base/process/process.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -14,6 +13,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <format>
 #include <map>
 #include <sstream>
 #include <thread>
@@ -239,8 +239,8 @@ bool Process::wait(Clock::time_point deadline) {
 std::string Process::describe_end() const {
   if (!ending_) return "is still running";
   const int status = ending_->status;
-  if (WIFEXITED(status)) return fmt::format("exited with code {}", WEXITSTATUS(status));
-  return fmt::format("was killed by signal {} ({})", WTERMSIG(status),
+  if (WIFEXITED(status)) return std::format("exited with code {}", WEXITSTATUS(status));
+  return std::format("was killed by signal {} ({})", WTERMSIG(status),
                      ::strsignal(WTERMSIG(status)));
 }
 

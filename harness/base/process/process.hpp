@@ -27,7 +27,7 @@ struct Command {
 /// Gives the arguments that run a user's line of shell. A pipe fails if any of its parts does,
 /// which not every sh can be told. One that ends because its reader has had enough has not failed.
 inline std::vector<std::string> in_shell(const std::string& line) {
-  if (line.find('|') == std::string::npos) return {"sh", "-c", line};
+  if (!line.contains('|')) return {"sh", "-c", line};
   return {"bash", "-o", "pipefail", "-c", "trap '[ $? != 141 ] || exit 0' EXIT; " + line};
 }
 

@@ -50,7 +50,7 @@ class SlicedTree {
       members_ = descendants_of(timed_.process->guardian());
       found = false;
       for (const pid_t pid : members_) {
-        if (std::ranges::count(known, pid) > 0) continue;
+        if (std::ranges::contains(known, pid)) continue;
         ::kill(pid, SIGSTOP);
         found = true;
       }

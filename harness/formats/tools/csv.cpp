@@ -48,8 +48,7 @@ std::optional<CsvTable> find_table(std::string_view text, const FigureHints& hin
   for (std::size_t line = 1; line <= max_lines && !text.empty(); ++line) {
     const std::string_view first = text.substr(0, text.find('\n'));
     for (const char separator : {'\t', ';', ','}) {
-      if (first.size() > longest_header || first.find(separator) == std::string_view::npos)
-        continue;
+      if (first.size() > longest_header || !first.contains(separator)) continue;
       Records header(text, separator, line);
       const Fit fit = header.next() && header.line() == line ? fit_of(header, hints) : Fit::none;
       if (fit == Fit::clear) return CsvTable(header, separator, builder, false);

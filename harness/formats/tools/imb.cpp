@@ -26,7 +26,7 @@ class ImbReader {
   void take(Lines& line) {
     const Words& words = line.words();
     if (is_among(words[0], " #bytes #repetitions Group ") &&
-        std::ranges::count(words, "#repetitions") > 0) {
+        std::ranges::contains(words, "#repetitions")) {
       take_header(line);
     } else if (words[0].starts_with('#')) {
       take_remark(line);

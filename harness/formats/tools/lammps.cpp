@@ -1,9 +1,8 @@
 // This file reads the log files and screen output of LAMMPS, and of SPARTA, which prints them in
 // the same way.
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/text.hpp"
 #include "formats/formats.hpp"
@@ -118,7 +117,7 @@ class LammpsReader {
     if (!loop_) return;
     const bool minimizes = loop_->minimizes;
     const std::string prefix = lower_case(program_);
-    std::string name = fmt::format("{}/{}:{}", prefix, minimizes ? "minimize" : "run",
+    std::string name = std::format("{}/{}:{}", prefix, minimizes ? "minimize" : "run",
                                    minimizes ? ++minimizations_ : ++runs_);
     // SPARTA's particles come and go at random.
     if (program_ == "LAMMPS") name += "/atoms:" + loop_->atoms;

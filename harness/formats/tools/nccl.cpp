@@ -140,7 +140,7 @@ class NcclReader {
     // Older releases do not say which collective it is, so their tables are not taken for repeats.
     const std::string name = name_now();
     const bool is_unnamed = collective_.empty() && ++unnamed_ > 1;
-    if (std::ranges::count(line.words(), "cputime") > 0) caption_.set("clock", "cpu");
+    if (std::ranges::contains(line.words(), "cputime")) caption_.set("clock", "cpu");
     title_ = {name, is_unnamed ? "table:" + std::to_string(unnamed_) : caption_.place_of(name),
               caption_.options()};
     start_line_ = 0;

@@ -137,7 +137,7 @@ void read_nvbench_markdown(std::string_view log, RunBuilder& builder) {
     if (text.starts_with("## ")) benchmark = text.substr(3);
     if (text.starts_with("### [")) device = "device:" + to_slug(line.words()[1]);
     if (text.starts_with('#')) headings.clear();
-    if (std::ranges::count(cells, "Samples") > 0 &&
+    if (std::ranges::contains(cells, "Samples") &&
         (contains(text, "PU Time") || contains(text, "Batch GPU"))) {
       builder.saw_format("nvbench");
       headings = cells;

@@ -54,7 +54,7 @@ class OsuReader {
     const std::string_view first = words[is_remark ? 1 : 0];
     if (table_ && table_->takes(line, builder_)) {
       take_row(line);
-    } else if (is_among(first, " OSU OMB ") && std::ranges::count(words, "Test") > 0) {
+    } else if (is_among(first, " OSU OMB ") && std::ranges::contains(words, "Test")) {
       take_title(line);
     } else if (first == "Size" ||
                (awaits_table_ && is_among(first, " Avg Overall(us) Bandwidth MB/s "))) {

@@ -1,9 +1,10 @@
-#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "report/figures.hpp"
 #include "report/outputs/formats.hpp"
 #include "report/outputs/markup.hpp"
+
+#include <format>
 
 namespace lockstep::report {
 
@@ -38,11 +39,11 @@ std::string to_cdash(const Document& document) {
     const bool is_system = row.basis == "stored" && !row.gates;
     if (row.after && !is_system)
       add("numeric/double", measurement_name(name, " (" + row.unit + ")"),
-          fmt::format("{:.6g}", *row.after));
+          std::format("{:.6g}", *row.after));
     if (row.ratio) {
       add("numeric/double",
           measurement_name(name, row.basis == "stored" ? " (stored cost ratio)" : " (cost ratio)"),
-          fmt::format("{:.6g}", row.ratio->estimate));
+          std::format("{:.6g}", row.ratio->estimate));
     }
   }
   return all;

@@ -1,8 +1,9 @@
-#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "report/figures.hpp"
 #include "report/outputs/formats.hpp"
+
+#include <format>
 
 namespace lockstep::report {
 namespace {
@@ -14,7 +15,7 @@ std::string text_cell(const std::string& words) {
   bool at_start = true;
   for (const char c : exportable(words)) {
     const bool is_blank = static_cast<unsigned char>(c) <= ' ';
-    if (at_start && std::string_view("=+-@").find(c) != std::string_view::npos) cell += '\'';
+    if (at_start && std::string_view("=+-@").contains(c)) cell += '\'';
     cell += is_blank ? ' ' : c;
     at_start = c == ';' || (at_start && (is_blank || c == '"'));
   }
@@ -22,7 +23,7 @@ std::string text_cell(const std::string& words) {
 }
 
 std::string number_cell(const std::optional<double>& value) {
-  return value ? fmt::format("{:.10g}", *value) : "";
+  return value ? std::format("{:.10g}", *value) : "";
 }
 
 }  // namespace

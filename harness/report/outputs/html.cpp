@@ -1,9 +1,8 @@
 // This file writes the page: the verdict and its cause first, then the evidence, then how to get it
 // again.
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -59,7 +58,7 @@ Markup track_of(const std::vector<Bar>& bars) {
   Markup all;
   for (const auto& [from, to, style] : bars) {
     all += element("i", {{"class", "bar " + style},
-                         {"style", fmt::format("left:{:.1f}%;width:{:.1f}%", percent(from),
+                         {"style", std::format("left:{:.1f}%;width:{:.1f}%", percent(from),
                                                std::max(0.0, percent(to) - percent(from)))}});
   }
   return styled("div", "track", all);
@@ -69,7 +68,7 @@ Markup content_of(const TableCell& cell, char column) {
   if (cell.heat) {
     return element("div",
                    {{"class", "heat " + tone_of(cell.tone)},
-                    {"style", fmt::format("--heat:{:.2f}", *cell.heat)}},
+                    {"style", std::format("--heat:{:.2f}", *cell.heat)}},
                    cell.text);
   }
   Markup text = column == '`' ? tag("code", cell.text) : Markup(cell.text);

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
 
 #include <cmath>
+#include <format>
 #include <map>
 
 #include "base/text.hpp"
@@ -22,7 +22,7 @@ const char* outcome_of(const std::string& verdict, bool gates, bool fails_undeci
 
 std::string figure_text(double figure) {
   const bool is_count = figure == std::floor(figure) && std::abs(figure) < 1e6;
-  return is_count || figure < 1e-4 ? fmt::format("{:.6g}", figure) : format_rate(figure);
+  return is_count || figure < 1e-4 ? std::format("{:.6g}", figure) : format_rate(figure);
 }
 
 std::string message_of(const Record& row) {
@@ -32,7 +32,7 @@ std::string message_of(const Record& row) {
     message += " (" + interval + ")";
   if (row.before && row.after) {
     message +=
-        fmt::format(", {} to {} {}", figure_text(*row.before), figure_text(*row.after), row.unit);
+        std::format(", {} to {} {}", figure_text(*row.before), figure_text(*row.after), row.unit);
   }
   return row.reason.empty() ? message : message + "\n" + row.reason;
 }
@@ -68,7 +68,7 @@ std::string to_junit(const Document& document) {
                              {"tests", count("tests")},
                              {"failures", count("failure")},
                              {"errors", count("error")},
-                             {"time", fmt::format("{:.3f}", document.seconds)}};
+                             {"time", std::format("{:.3f}", document.seconds)}};
   Attributes suite = totals;
   suite.emplace_back("skipped", count("skipped"));
   return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" +

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <format>
 #include <functional>
 #include <map>
 #include <set>
@@ -30,7 +30,7 @@ std::string shortened(const std::string& text, std::size_t longest) {
 std::string prose(const std::string& words) {
   std::string escaped;
   for (const char c : replace_all(shortened(words, 400), "://", ":\u200B//")) {
-    if (std::string_view("\\`*_[]<>|&~!$").find(c) != std::string_view::npos) escaped += '\\';
+    if (std::string_view("\\`*_[]<>|&~!$").contains(c)) escaped += '\\';
     escaped += c;
     if (c == '@' || c == '#') escaped += "\u200B";
   }
@@ -47,10 +47,10 @@ std::string code(const std::string& words) {
 
 std::string code_block(const std::string& words, const std::string& language) {
   std::string fence = "```";
-  while (words.find(fence) != std::string::npos) fence += '`';
+  while (words.contains(fence)) fence += '`';
   std::vector<std::string> lines = split(replace_all(words, "\n\n", "\n \n"), '\n');
   for (std::string& line : lines) line = line == " " ? "" : shortened(line, 4000);
-  return fmt::format("\n{0}{2}\n{1}\n{0}\n", fence, join(lines, "\n"), language);
+  return std::format("\n{0}{2}\n{1}\n{0}\n", fence, join(lines, "\n"), language);
 }
 
 /// Writes the parts that are a summary, and of each kind of row at most 15 in the whole document,
@@ -70,12 +70,12 @@ class MarkdownWriter {
       rows_ = others;
     }
     if (text_.empty()) return "";
-    if (paragraphs_left_ < 0) text_ += fmt::format("\nAnd {} more.\n", -paragraphs_left_);
+    if (paragraphs_left_ < 0) text_ += std::format("\nAnd {} more.\n", -paragraphs_left_);
     if (is_appendix)
       return "\n<details><summary>" + section.title + "</summary>\n" + text_ + "\n</details>\n";
     if (section.title.empty()) return text_;
     const char* gap = section.lead.empty() || section.lead.starts_with(',') ? "" : " ";
-    return fmt::format("\n**{}**{}{}\n{}", trim(prose(section.title)), gap, prose(section.lead),
+    return std::format("\n**{}**{}{}\n{}", trim(prose(section.title)), gap, prose(section.lead),
                        text_);
   }
 
@@ -160,7 +160,7 @@ std::string count_of_verdicts(const Document& document) {
   for (const Record& record : document.records) {
     if (!record.gates || !seen.insert(record.verdict).second) continue;
     counts.push_back(
-        fmt::format("{} {}", std::ranges::count(document.records, record.verdict, counted_verdict),
+        std::format("{} {}", std::ranges::count(document.records, record.verdict, counted_verdict),
                     record.verdict));
   }
   return counts.empty() ? "" : "\nCases: " + join(counts, ", ") + ".\n";
@@ -171,7 +171,7 @@ std::string count_of_verdicts(const Document& document) {
 std::string to_markdown(const Document& document) {
   constexpr std::size_t max_lines = 8;
   const Headline& headline = document.headline;
-  std::string all = fmt::format("### Lockstep: {}\n\n**{}**\n", verdict_word(document),
+  std::string all = std::format("### Lockstep: {}\n\n**{}**\n", verdict_word(document),
                                 trim(prose(headline.what)));
   std::vector<std::string> lines;
   lines.reserve(headline.causes.size() + headline.details.size());

@@ -7,13 +7,13 @@ namespace lockstep::report {
 
 Markup::Markup(const std::string& text) {
   for (const char c : exportable(text)) {
-    if (std::string_view("<>&\"'").find(c) != std::string_view::npos) {
+    if (std::string_view("<>&\"'").contains(c)) {
       source_ += "&#" + std::to_string(c) + ";";
     } else {  // XML has no way to write most control characters.
       source_ += static_cast<unsigned char>(c) < ' ' && c != '\n' ? ' ' : c;
     }
   }
-  if (source_.find("\xEF\xBF") == std::string::npos) return;
+  if (!source_.contains("\xEF\xBF")) return;
   source_ = replace_all(replace_all(source_, "\xEF\xBF\xBE", " "), "\xEF\xBF\xBF", " ");
 }
 

@@ -1,10 +1,9 @@
 #include "report/outputs/svg.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 
 namespace lockstep::report {
 namespace {
@@ -17,7 +16,7 @@ constexpr double top = 44;
 constexpr double bottom = chart_height - 28;
 
 std::string px(double value) {
-  return fmt::format("{:.1f}", value);
+  return std::format("{:.1f}", value);
 }
 
 Markup label(double x, double y, const std::string& style, const std::string& words) {
@@ -134,8 +133,8 @@ Markup Plot::axes() const {
   Markup all = label(4, top - 10, "unit", unit_);
   for (const double tick : ticks_between(low_, high_)) {
     all += element(
-        "path", {{"class", "grid"}, {"d", fmt::format("M{} {}H{}", left, px(y_of(tick)), right)}});
-    all += label(left - 8, y_of(tick) + 4, "end", fmt::format("{:.6g}", tick));
+        "path", {{"class", "grid"}, {"d", std::format("M{} {}H{}", left, px(y_of(tick)), right)}});
+    all += label(left - 8, y_of(tick) + 4, "end", std::format("{:.6g}", tick));
   }
   constexpr std::size_t max_labels = 12;
   const std::size_t stride = (labels_.size() + max_labels - 1) / max_labels;
@@ -147,7 +146,7 @@ Markup Plot::axes() const {
 
 Markup Plot::svg(const std::string& description) const {
   return element("svg",
-                 {{"viewBox", fmt::format("0 0 {} {}", chart_width, chart_height)},
+                 {{"viewBox", std::format("0 0 {} {}", chart_width, chart_height)},
                   {"class", "chart"},
                   {"role", "img"},
                   {"aria-label", description}},
@@ -158,8 +157,7 @@ Markup Plot::svg(const std::string& description) const {
 
 Markup to_svg(const Chart& chart) {
   std::vector<double> all;
-  for (const Chart::Series& series : chart.series)
-    all.insert(all.end(), series.figures.begin(), series.figures.end());
+  for (const Chart::Series& series : chart.series) all.append_range(series.figures);
   Plot plot(chart.labels, all, chart.unit);
   for (const auto& [first, last, verdict, caption] : chart.shades)
     plot.shade(first, last, std::string(to_string(verdict)), symbol_of(verdict) + caption);

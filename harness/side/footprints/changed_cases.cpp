@@ -1,7 +1,5 @@
 #include "side/footprints/changed_cases.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/process/console.hpp"
@@ -31,13 +29,10 @@ std::string how_settings_differ(const Side& before, Program& old_program, const 
   if (old_program.folders().masked(join(before.launch.options.arguments, "\n")) !=
       new_program.folders().masked(join(after.launch.options.arguments, "\n")))
     return "the sides have different arguments";
-  const auto value_in = [](const Side& side, const std::string& name) {
-    return EnvironmentChange{side.launch.environment, side.launch.unset, {}}.value(name);
-  };
   for (const Difference& each : differences(old_program.environment(), new_program.environment())) {
     // Both sides may be given one path in today's tree, such as that of a cache.
     if (each.name != "PWD" && each.name != "OLDPWD" &&
-        value_in(before, each.name) != value_in(after, each.name))
+        before.launch.variable(each.name) != after.launch.variable(each.name))
       return "the sides have different values of " + each.name;
   }
   for (const auto& [one, other] :

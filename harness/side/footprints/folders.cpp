@@ -12,8 +12,7 @@ namespace {
 constexpr std::string_view directory_name = "{directory}";
 
 bool ends_a_name(std::string_view text, std::size_t at) {
-  return at == text.size() ||
-         std::string_view("/:;,\"' \n").find(text[at]) != std::string_view::npos;
+  return at == text.size() || std::string_view("/:;,\"' \n").contains(text[at]);
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 #include "side/footprints/footprints.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <ranges>
 #include <utility>
 
@@ -20,7 +19,7 @@ namespace {
 std::string key_of(const Side& side, Program& program) {
   const LaunchSpec& launch = side.launch;
   std::string key =
-      fmt::format("{}\n{}\n{}\n{}\n{} {}\n", side.executable.filename().string(),
+      std::format("{}\n{}\n{}\n{}\n{} {}\n", side.executable.filename().string(),
                   join(launch.launcher, " "), join(launch.options.arguments, " "),
                   describe(side.fingerprint.shape), side.min_time, launch.options.cold_cache);
   for (const auto& [name, value] : side.fingerprint.hardware) key += value + "\n";
@@ -90,7 +89,7 @@ FactIds SideFootprints::facts_of(const Functions& entered, const std::vector<Fac
     const auto [known, is_new] = ids_of_calls_.try_emplace(call);
     if (is_new) known->second = id_of(call);
     ids.insert(known->second);
-    if (call.kind == Fact::Kind::loaded && std::ranges::count(set_.start_up, known->second) == 0)
+    if (call.kind == Fact::Kind::loaded && !std::ranges::contains(set_.start_up, known->second))
       closure.add_data(program_.exports_used_by(program_.folders().path_of(call.name)));
   }
   for (Fact& fact : std::move(closure).facts(!is_start_up)) ids.insert(id_of(std::move(fact)));
@@ -206,7 +205,7 @@ void SideFootprints::take_after_earlier(const std::vector<std::string>& dependan
   for (auto first = dependants.begin(); first != dependants.end();) {
     const auto end = std::ranges::next(first, most_together, dependants.end());
     const std::vector<std::string> some(std::exchange(first, end), end);
-    show_status(fmt::format("tracing {} of {} again, after those that they depend on",
+    show_status(std::format("tracing {} of {} again, after those that they depend on",
                             counted(some.size(), "case"), side_.launch.name));
     if (some.size() > 1 && take_together(some)) continue;
     for (const std::string& name : some) take_one(name, before_[name]);
@@ -230,7 +229,7 @@ void SideFootprints::take(const std::vector<std::string>& names) {
   int taken = 0;
   for (const std::string& name : names) {
     if (lacks_one(name)) {
-      show_status(fmt::format("tracing case {} of {} of {}, once: {}", ++taken, lacking,
+      show_status(std::format("tracing case {} of {} of {}, once: {}", ++taken, lacking,
                               side_.launch.name, name));
       take_one(name, {});
     }
@@ -238,7 +237,7 @@ void SideFootprints::take(const std::vector<std::string>& names) {
     const std::vector<std::string>& before = before_[name] =
         state.add_case(name, functions_in(own.facts, program_));
     const auto is_covered = [&](const std::string& each) {
-      return std::ranges::count(own.after, each) > 0;
+      return std::ranges::contains(own.after, each);
     };
     if (std::ranges::all_of(before, is_covered)) continue;
     if (find(name) != nullptr) {

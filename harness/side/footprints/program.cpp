@@ -1,10 +1,10 @@
 #include "side/footprints/program.hpp"
 
-#include <fmt/format.h>
 #include <glob.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <format>
 #include <span>
 
 #include "base/process/environment.hpp"
@@ -24,7 +24,7 @@ Environment environment_of(const LaunchSpec& launch, const SideFolders& folders)
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string setting = *entry;
     const std::string name = setting.substr(0, setting.find('='));
-    if (std::ranges::count(launch.unset, name) == 0)
+    if (!std::ranges::contains(launch.unset, name))
       all.emplace(name, environment_value(name.c_str()));
   }
   // An old side gets its own libraries put first. What the loader then finds is a fact of its own.
@@ -166,7 +166,7 @@ std::string Program::digest_of_path(const fs::path& path) {
   if (absent) return state = "absent";
   if (!fs::is_regular_file(real, absent)) return state = "no file";
   if (is_in_system_folder(real) || !folders_.holds(real)) {  // It may be large, and is shared.
-    state = fmt::format("{} {} {}", real.string(), fs::file_size(real, absent),
+    state = std::format("{} {} {}", real.string(), fs::file_size(real, absent),
                         fs::last_write_time(real, absent).time_since_epoch().count());
   } else if (binary::is_linked_with_symbols(real)) {
     state = binary::Image(real, text_mask()).digest_of_all();

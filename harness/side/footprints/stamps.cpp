@@ -1,6 +1,5 @@
 #include "side/footprints/stamps.hpp"
 
-#include <fmt/chrono.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include "base/process/pattern.hpp"
 #include "build/build_actions.hpp"
 #include "build/libraries.hpp"
+#include "model/dates.hpp"
 
 namespace lockstep::footprints {
 namespace {
@@ -50,8 +50,10 @@ bool is_date_of(const std::string& text, const fs::path& file) {
   static const auto is_date = searcher_for("", R"(^\d{4}-\d\d-\d\d([T_ ][\d:+\- ]+(Z|UTC)?)?$)");
   std::tm local{};
   ::localtime_r(&time, &local);
-  return is_date(text) && (text.starts_with(fmt::format("{:%F}", fmt::gmtime(time))) ||
-                           text.starts_with(fmt::format("{:%F}", local)));
+  const auto starts_with_day_of = [&](std::time_t moment) {
+    return text.starts_with(format_time(moment).substr(0, 10));
+  };
+  return is_date(text) && (starts_with_day_of(time) || starts_with_day_of(time + local.tm_gmtoff));
 }
 
 }  // namespace

@@ -1,11 +1,10 @@
 #include "side/programs/benchmark_program.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cctype>
 #include <cstdint>
 #include <cstdlib>
+#include <format>
 #include <map>
 #include <set>
 #include <string>
@@ -58,12 +57,12 @@ LaunchSpec with_fewer_iterations(const LaunchSpec& launch, const std::string& na
   const MappedFile program(launch.worker);
   std::uint64_t address = 0;
   for (const ElfSymbol& symbol : elf_symbols(elf_sections(program.bytes()), SHT_SYMTAB)) {
-    if (symbol.is_defined() && std::ranges::count(fewer_iterations::symbols, symbol.name) > 0)
+    if (symbol.is_defined() && std::ranges::contains(fewer_iterations::symbols, symbol.name))
       address = symbol.entry.st_value;
   }
   return with_preload(
       launch, "liblockstep-fewer-iterations.so", fewer_iterations::variable,
-      fmt::format("{:.0f} {} {} {}", own_iterations(name).value_or(0), shortened_iterations(name),
+      std::format("{:.0f} {} {} {}", own_iterations(name).value_or(0), shortened_iterations(name),
                   address, fs::canonical(launch.worker).string()));
 }
 
@@ -82,9 +81,9 @@ class BenchmarkLaunch : public ProgramLaunch {
     side_ = with_benchmark_flags(
         is_shortened_ ? with_fewer_iterations(launch, request.names.front()) : launch,
         {{"FILTER", filter_for(patterns)},
-         {"MIN_TIME", fmt::format("{:f}", request.min_time)},
+         {"MIN_TIME", std::format("{:f}", request.min_time)},
          {"REPETITIONS", std::to_string(request.repetitions)},
-         {"OUT", folder / fmt::format("report-{}.json", rank_id_placeholder)}});
+         {"OUT", folder / std::format("report-{}.json", rank_id_placeholder)}});
     side_.rank_environment[worker::Profiler::folder_variable] = folder;
     if (request.with_counts) side_.rank_environment[worker::Profiler::counts_variable] = "1";
   }
@@ -122,7 +121,7 @@ readers::Repetitions BenchmarkLaunch::read(const TimedProcess& run,
   };
   if (!process.ending())
     return failure(
-        fmt::format("did not end within {:g} s; if it is slow and not stuck, raise --timeout",
+        std::format("did not end within {:g} s; if it is slow and not stuck, raise --timeout",
                     side_.options.timeout.count()));
   if (!process.succeeded()) return failure(process.describe_end());
   // Each rank leaves a report, or an empty file if the program lets only one rank report.
@@ -172,7 +171,7 @@ constexpr std::int64_t longest_listing = std::int64_t{max_output_mebibytes} << 2
 LaunchSpec with_output_by_rank(LaunchSpec side, const fs::path& folder) {
   side.rank_environment["LOCKSTEP_OUTPUT"] = fs::absolute(folder) / rank_id_placeholder;
   const std::string script =
-      fmt::format(R"("$0" "$@" 2>&1 | tail -c {} >"$LOCKSTEP_OUTPUT")", longest_listing);
+      std::format(R"("$0" "$@" 2>&1 | tail -c {} >"$LOCKSTEP_OUTPUT")", longest_listing);
   std::vector<std::string>& arguments = side.options.arguments;
   arguments.insert(arguments.begin(), {"-c", script, fs::absolute(side.worker)});
   side.worker = "/bin/sh";
@@ -261,8 +260,7 @@ std::optional<Side> probe_benchmark_program(const LaunchSpec& side,
               .executable = fs::canonical(side.worker),
               .min_time = protocol::usual_min_time};
 
-  const std::string given =
-      EnvironmentChange{side.environment, side.unset, {}}.value("BENCHMARK_MIN_TIME");
+  const std::string given = side.variable("BENCHMARK_MIN_TIME");
   const double min_time = given.ends_with('x') ? 0 : std::strtod(given.c_str(), nullptr);
   if (min_time > 0) probed.min_time = min_time;
   if (!is_elf(probed.executable)) return probed;

@@ -1,9 +1,9 @@
 #include "side/programs/command.hpp"
 
-#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <format>
 #include <map>
 #include <set>
 #include <string>
@@ -92,7 +92,7 @@ Run CommandLaunch::read(const TimedProcess& run) {
     std::optional<Run> printed = read_output(process);
     if (printed && process.ending()->output_cut) {
       throw Error(ExitCode::failed,
-                  fmt::format("{} printed over {} MiB, so some of its figures may be lost",
+                  std::format("{} printed over {} MiB, so some of its figures may be lost",
                               side_.name, max_output_mebibytes),
                   "Have it print less, or add --figure wall.");
     }
@@ -124,7 +124,7 @@ void CommandLaunch::require_success(const Process& process) const {
   if (process.succeeded()) return;
   if (!process.ending()) {
     throw Error(ExitCode::failed,
-                fmt::format("{} did not end within {:g} s{}", side_.name,
+                std::format("{} did not end within {:g} s{}", side_.name,
                             side_.options.command_timeout.count(), last_words(process)),
                 "If it needs longer, raise --timeout.");
   }
@@ -157,7 +157,7 @@ void require_busy(const LaunchSpec& side, const Ending& ending, Notes& warnings)
   constexpr double sound_share = 0.8;
   const double share = ending.cpu / ending.wall;
   if (share >= sound_share) return;
-  const std::string cause = fmt::format(
+  const std::string cause = std::format(
       "{} kept a CPU of this host busy for only {:.0f}% of its time, and --time-slice cannot stop "
       "what it waits for",
       side.name, 100 * share);

@@ -430,7 +430,7 @@ void ProgramDriver::add_long_run(const std::vector<std::size_t>& sides, const Pa
 /// therefore has a launch without one.
 void ProgramDriver::add_counts(const std::vector<std::size_t>& sides, CaseJob& job) {
   if (!sides_.front().launch.rank_environment.contains("KOKKOS_TOOLS_LIBS") ||
-      job.name.find("/min_") != std::string::npos)
+      job.name.contains("/min_"))
     return;
   for (const auto& [side, launched] : launch(sides, {{job.name}, 0, 2, true}, std::nullopt)) {
     std::vector<protocol::RankReport>& reports = job.results.at(side).profiles;

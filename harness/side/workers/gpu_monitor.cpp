@@ -1,8 +1,7 @@
 #include "side/workers/gpu_monitor.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/text.hpp"
 #include "worker/machine/device.hpp"
@@ -44,7 +43,7 @@ void GpuMonitor::count_turns(const Sampling& sampling) {
 Notes GpuMonitor::notes() const {
   Notes notes;
   if (dropped_ > 0) {
-    notes.emplace_back(fmt::format("{} of {} were dropped because the GPU was throttled ({}).",
+    notes.emplace_back(std::format("{} of {} were dropped because the GPU was throttled ({}).",
                                    dropped_, counted(turns_, "turn"),
                                    join({throttling_.begin(), throttling_.end()}, "; ")));
   }
@@ -52,19 +51,19 @@ Notes GpuMonitor::notes() const {
     const auto& [gpu, count] = *max_strangers_.begin();
     const std::size_t more = max_strangers_.size() - 1;
     notes.push_back(warning(
-        fmt::format("{} other {} used GPU {}{}. Their work adds to the times; {} lists them.",
+        std::format("{} other {} used GPU {}{}. Their work adds to the times; {} lists them.",
                     count, count == 1 ? "process" : "processes", gpu,
                     more == 0 ? "" : ", and others used " + counted(more, "more GPU"),
                     device_of(vendor_).names().tool)));
   }
   if (max_ranks_a_gpu_ > 1) {
-    notes.emplace_back(fmt::format("Up to {} ranks share one GPU.", max_ranks_a_gpu_));
+    notes.emplace_back(std::format("Up to {} ranks share one GPU.", max_ranks_a_gpu_));
   }
   for (Note& note : notes) note.disturbs_gpu = true;
   if (!unwatched_ && !uncounted_) return notes;
   const std::string& monitor = device_of(vendor_).names().monitor;
   notes.emplace_back(
-      fmt::format("{}, so {} would have gone unseen.",
+      std::format("{}, so {} would have gone unseen.",
                   monitor.empty() ? "No library watches this GPU" : monitor + " did not answer",
                   unwatched_ ? "throttling" : "other processes on the GPU"));
   return notes;

@@ -1,8 +1,7 @@
 #include "side/workers/probe.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "base/elf.hpp"
@@ -79,8 +78,7 @@ std::optional<Side> probe_at(const std::string& address, const LaunchSpec& side,
   try {
     ranks = launch.await_ranks();
   } catch (const SideFailure& failure) {
-    if (launch.group().output().find(protocol::remote_rank_notice) != std::string::npos)
-      return std::nullopt;
+    if (launch.group().output().contains(protocol::remote_rank_notice)) return std::nullopt;
     refusal = cause_of_death(side, failure, launch.group().output());
     if (launch.group().cannot_be_driven()) return std::nullopt;
     throw Error(*refusal);
@@ -124,13 +122,13 @@ Error lack_of_gpu(const LaunchSpec& side, const Device& device, const MissingGpu
   const Device::Names& names = device.names();
   if (missing.broken_driver) {
     return {ExitCode::failed,
-            fmt::format("{} cannot use the {} driver: {}", side.name, names.vendor, missing.reason),
+            std::format("{} cannot use the {} driver: {}", side.name, names.vendor, missing.reason),
             "See whether " + names.tool +
                 " works, and whether the driver is new enough for the build."};
   }
   return {
       ExitCode::absent,
-      fmt::format("{} needs {}, and there is none ({}){}", side.name, names.wanted, missing.reason,
+      std::format("{} needs {}, and there is none ({}){}", side.name, names.wanted, missing.reason,
                   names.backend == "SYCL" ? "" : "; --resources-only gates it without one")};
 }
 

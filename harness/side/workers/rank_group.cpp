@@ -1,8 +1,7 @@
 #include "side/workers/rank_group.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 #include <ranges>
 #include <tuple>
@@ -48,7 +47,7 @@ Command command_with_endpoint(const LaunchSpec& side, const protocol::Listener& 
 
 [[noreturn]] void refuse_copies(const std::string& side) {
   throw Error(ExitCode::usage,
-              fmt::format("the launcher started separate copies of {}, not ranks of one job", side),
+              std::format("the launcher started separate copies of {}, not ranks of one job", side),
               "The worker has no MPI, or another MPI than the launcher. Drop or change --launcher. "
               "An own main must hand Lockstep its ranks; see docs/workers.md.");
 }
@@ -102,7 +101,7 @@ const std::vector<protocol::Hello>& RankGroup::assemble() {
   };
   // A rank that cannot call has only its output, and Hydra lets the others wait on for it.
   await(all_called, "while starting", [this] {
-    if (output().find(protocol::rank_error_prefix) != std::string::npos) {
+    if (output().contains(protocol::rank_error_prefix)) {
       fail("has a rank that gave up while starting", {});
     }
   });
@@ -131,7 +130,7 @@ void RankGroup::await_end(const std::string& activity) {
     std::vector<pollfd> watched = {{process_.fd(), POLLIN, 0}};
     listener_.watch(watched);
     if (!wait_readable(watched, deadline)) {
-      fail(fmt::format("did not answer for {:g} s {}", timeout_.count(), activity),
+      fail(std::format("did not answer for {:g} s {}", timeout_.count(), activity),
            "If it is slow and not stuck, raise --timeout.", true);
     }
     if (!listener_.admit().empty()) refuse_copies(name_);
@@ -152,7 +151,7 @@ void RankGroup::await(const std::function<bool()>& done, const std::string& acti
         when_quiet();
         continue;
       }
-      fail(fmt::format("did not answer for {:g} s {}{}", timeout_.count(), activity,
+      fail(std::format("did not answer for {:g} s {}{}", timeout_.count(), activity,
                        who_holds_it_up()),
            "If it is slow and not stuck, raise --timeout.", true);
     }
@@ -185,7 +184,7 @@ void RankGroup::take(const SocketSet::Received& call, const std::string& activit
   if (reply.kind == protocol::Reply::Kind::failed) {  // The other ranks may never answer now.
     const std::string where =
         hosts_.size() > 1 ? " (says " + name_ranks({reply.rank}, hosts_) + ")" : "";
-    throw SideFailure(*this, fmt::format("{} failed: {}{}", name_, reply.reason, where), {}, false);
+    throw SideFailure(*this, std::format("{} failed: {}{}", name_, reply.reason, where), {}, false);
   }
   replies_.push_back(std::move(reply));
 }
@@ -248,7 +247,7 @@ void RankGroup::fail_with_ending(const std::string& activity, std::optional<int>
   const bool ended = process_.wait(from_now(time_to_report_a_death));
   std::string cause = (ended ? process_.describe_end() : "lost a rank") + " " + activity;
   if (lost && hosts_.size() > 1) {
-    cause = fmt::format("lost {} {}, and its launcher {}", name_ranks({*lost}, hosts_), activity,
+    cause = std::format("lost {} {}, and its launcher {}", name_ranks({*lost}, hosts_), activity,
                         process_.describe_end());
   }
   fail(cause, sockets_.size() == 0

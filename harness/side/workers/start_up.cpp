@@ -1,8 +1,7 @@
 #include "side/workers/start_up.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <thread>
 
 namespace lockstep {
@@ -29,7 +28,7 @@ void StartUp::start(const std::vector<std::size_t>& sides, const Spawn& spawn, L
       if (failure.hung()) throw;
       const std::string cause = failure.what();
       note_ =
-          fmt::format("While the sides were starting together, {}. From then on they took turns.",
+          std::format("While the sides were starting together, {}. From then on they took turns.",
                       cause.substr(0, cause.find('\n')));
       launches.clear();
     }

@@ -1,9 +1,7 @@
 #include "side/workers/worker_driver.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
+#include <format>
 #include <memory>
 #include <set>
 
@@ -26,7 +24,7 @@ bool shares_cpus(const std::vector<protocol::Hello>& ranks) {
 }
 
 std::string describe_binding(const protocol::Hello& rank) {
-  return fmt::format("CPU {}{} of {}", fmt::join(rank.cpus, ","),
+  return std::format("CPU {}{} of {}", replace_all(std::format("{:n}", rank.cpus), " ", ""),
                      rank.gpu.empty() ? "" : " and GPU " + rank.gpu, rank.host);
 }
 
@@ -173,7 +171,7 @@ void WorkerDriver::blame(const Running& running, const SideFailure& failure,
       lost_seconds_ += launch->group().timeout().count();
       if (timeouts_.hung(side) && !result.is_fatal) {
         result.is_fatal = true;
-        result.reason = fmt::format("{} hung in {} cases in a row, so no more were tried\n{}",
+        result.reason = std::format("{} hung in {} cases in a row, so no more were tried\n{}",
                                     sides_[side].launch.name, Timeouts::max_hangs_in_a_row,
                                     "Mend the first of them, or raise --timeout.");
       }
@@ -191,7 +189,7 @@ Notes WorkerDriver::notes() const {
   const auto is_costly = [](const auto& votes) { return votes.second > 0; };
   if (const auto first = std::ranges::find_if(set_up_votes_, is_costly);
       first != set_up_votes_.end()) {
-    notes.emplace_back(fmt::format(
+    notes.emplace_back(std::format(
         "Set-up took over 90% of the time of {}, such as {}, as it is repeated for every turn. "
         "With "
         "lockstep::measure in place of the loop it runs once a launch, and verdicts come far "
@@ -229,9 +227,9 @@ void WorkerDriver::check_binding(std::size_t side) {
   const LaunchSpec& other = sides_[side].launch;
   const std::string difference =
       bindings_[0].size() != bindings_[side].size()
-          ? fmt::format("{} has {} ranks and {} has {}", first.name, bindings_[0].size(),
+          ? std::format("{} has {} ranks and {} has {}", first.name, bindings_[0].size(),
                         other.name, bindings_[side].size())
-          : fmt::format("rank {} runs on {} for {}, but on {} for {}",
+          : std::format("rank {} runs on {} for {}, but on {} for {}",
                         theirs - bindings_[0].begin(), *theirs, first.name, *ours, other.name);
   const bool has_same_settings =
       first.environment == other.environment && first.unset == other.unset;

@@ -1,9 +1,9 @@
 // This is the part of WorkerDriver that runs one case's job in launches that have started.
 
-#include <fmt/format.h>
 #include <sched.h>
 
 #include <algorithm>
+#include <format>
 #include <numeric>
 #include <utility>
 
@@ -70,7 +70,7 @@ void take_share(SideResult& result, Sampled& sampled, std::size_t index) {
   result.throttled_out = sampled.runs.empty();
   result.status = result.throttled_out ? Status::failed : Status::measured;
   if (result.throttled_out) {
-    result.reason = fmt::format(
+    result.reason = std::format(
         "the GPU stayed throttled ({}) for {:g} s\nTo time it as it is, add --keep-throttled.",
         sampled.sampling.throttling, throttling_patience.count());
   } else {

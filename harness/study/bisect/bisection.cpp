@@ -1,7 +1,5 @@
 #include "study/bisect/bisection.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
@@ -27,7 +25,7 @@ void forget_failures(BisectState& state) {
     return !revision.second.empty() && revision.second != skipped_by_user;
   });
   std::erase_if(state.readings, [](const auto& reading) {
-    return std::ranges::count(reading.second.changes, Verdict::failed, &CaseChange::verdict) > 0;
+    return std::ranges::contains(reading.second.changes, Verdict::failed, &CaseChange::verdict);
   });
 }
 

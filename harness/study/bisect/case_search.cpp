@@ -221,7 +221,7 @@ bool CaseSearch::want_unbuilt(Range range) {
     const std::string& id = range[place].id;
     if (cache_.problem_with(id)) continue;
     any = true;
-    if (std::ranges::count(bisection_.wanted, id) == 0) bisection_.wanted.push_back(id);
+    if (!std::ranges::contains(bisection_.wanted, id)) bisection_.wanted.push_back(id);
   }
   return any;
 }

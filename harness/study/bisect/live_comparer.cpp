@@ -1,11 +1,10 @@
 #include "study/bisect/live_comparer.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
+#include <format>
 
 #include "base/process/console.hpp"
 #include "base/text.hpp"
@@ -24,8 +23,8 @@ namespace {
 
 std::string rough_duration(double seconds) {
   constexpr double minute = 60;
-  return seconds < 1.5 * minute ? fmt::format("{:.0f} s", std::ceil(seconds))
-                                : fmt::format("{:.0f} minutes", seconds / minute);
+  return seconds < 1.5 * minute ? std::format("{:.0f} s", std::ceil(seconds))
+                                : std::format("{:.0f} minutes", seconds / minute);
 }
 
 class LiveComparer : public search::RevisionComparer {
@@ -56,7 +55,7 @@ class LiveComparer : public search::RevisionComparer {
     constexpr std::array doings = {"comparing the ends", "comparing", "confirming",
                                    "comparing the rest,"};
     (is_half ? show_status : announce)(
-        fmt::format("{} {} to {}", doings.at(static_cast<std::size_t>(query.purpose)),
+        std::format("{} {} to {}", doings.at(static_cast<std::size_t>(query.purpose)),
                     short_name(query.from), short_name(query.to)));
     // Swapping the sides makes a gain a loss, which is what the statistics are strict about.
     const std::string& old_id = bisection_.faster ? query.to : query.from;
@@ -146,11 +145,11 @@ void Commentary::tell_answer(const Query& query, const std::vector<CaseChange>& 
   std::string word(to_string(plain_verdict(worst.verdict, bisection_)));
   if (ratio)
     word = worst.reason == CaseChange::unchanged ? "is unchanged" : format_change(ratio) + " time";
-  announce(fmt::format(
+  announce(std::format(
       "  {} to {}: {} {}{}", short_name(query.from), short_name(query.to), worst.name, word,
       query.purpose == Query::Purpose::half
           ? ""
-          : fmt::format("; {} of {} moved", moved,
+          : std::format("; {} of {} moved", moved,
                         counted(changes.size(), bisection_.timed ? "case" : "kernel"))));
 }
 
@@ -166,7 +165,7 @@ void Commentary::tell_range(const std::string& case_name, std::size_t suspects) 
                                ? ""
                                : ", about " + rough_duration(static_cast<double>(cuts + 1) *
                                                              stats::median(halving_seconds_));
-  announce(fmt::format("{} left for {}: {}{}", counted(suspects, bisection_.noun), case_name,
+  announce(std::format("{} left for {}: {}{}", counted(suspects, bisection_.noun), case_name,
                        counted(cuts, "more cut"), time));
 }
 
@@ -176,7 +175,7 @@ void Commentary::tell_culprit(const Culprit& finding) const {
   for (const Suspect& suspect : finding.suspects)
     titles.push_back(trim(short_name(suspect.id) + " " + suspect.subject));
   const CaseChange& change = finding.changes.front();
-  announce(fmt::format("culprit for {}: {}",
+  announce(std::format("culprit for {}: {}",
                        trim(change.name + " " + format_change(cost_ratio_of(change, bisection_))),
                        join(titles, ", or ")));
 }

@@ -48,7 +48,7 @@ std::vector<CaseChange> ComparisonCache::ask(const Query& query,
   reading.budget = budget_;
   ++comparisons_;
   for (const CaseChange& change : reading.changes) {
-    if (std::ranges::count(proven, change.failed_at) == 0) continue;
+    if (!std::ranges::contains(proven, change.failed_at)) continue;
     throw Error(ExitCode::failed,
                 short_name(change.failed_at) + " ran " + change.name +
                     " before, but not now: " + change.reason,

@@ -1,8 +1,7 @@
 #include "study/bisect/revision_sides.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <utility>
 
 #include "base/process/console.hpp"
@@ -85,7 +84,7 @@ std::optional<std::string> RevisionSides::prepare(const std::string& id,
 
 std::optional<std::string> RevisionSides::start(const std::string& id, const std::string& kernels) {
   if (const Side* shared = is_end(id) ? nullptr : shared_.side_for(id)) {
-    announce(fmt::format("{} needs no build: it has changed nothing that {} uses", short_name(id),
+    announce(std::format("{} needs no build: it has changed nothing that {} uses", short_name(id),
                          short_name(shared->tree->request().commit)));
     ready_[id].push_back({*shared, kernels, true});
     return "";

@@ -46,8 +46,8 @@ std::vector<std::size_t> places_to_cut(std::size_t low, std::size_t high) {
   for (std::size_t distance = 2; distance < middle - low; distance *= 2, upwards = !upwards) {
     places.push_back(upwards ? middle + distance : middle - distance);
   }
-  std::erase_if(all, [&](std::size_t place) { return std::ranges::count(places, place) > 0; });
-  places.insert(places.end(), all.begin(), all.end());
+  std::erase_if(all, [&](std::size_t place) { return std::ranges::contains(places, place); });
+  places.append_range(all);
   return places;
 }
 

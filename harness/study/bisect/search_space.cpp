@@ -1,8 +1,7 @@
 #include "study/bisect/search_space.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/text.hpp"
 #include "build/git_history.hpp"
@@ -16,7 +15,7 @@ namespace {
 /// A ready worker that is rebuilt between two runs is another one, unless each commit has its own.
 std::string identity_of(const Setup& setup, bool of_commits) {
   std::string identity = setup.name + "\n";
-  for (const auto& [key, value] : setup.values()) identity += fmt::format("{}={}\n", key, value);
+  for (const auto& [key, value] : setup.values()) identity += std::format("{}={}\n", key, value);
   if (setup.is_built() || setup.worker.empty() ||
       (of_commits && fs::path(setup.worker).is_relative()))
     return identity;
@@ -45,7 +44,7 @@ void add_routes(const Repository& repository, const BisectRequest& request, Sear
     const std::string to = origin_on(repository, *branch, bad);
     if ((from != good || to != bad) && from != to && is_ancestor(repository, from, to)) {
       space.paths.routes.push_back(line_between(repository, from, to));
-      space.notes.emplace_back(fmt::format(
+      space.notes.emplace_back(std::format(
           "On the development branch, which is searched first, the ends were cut from {} and {}.",
           short_name(from), short_name(to)));
     }
@@ -64,7 +63,7 @@ void require_use_of_checkout(const Setup& setup) {
       (!setup.libraries.empty() && fs::path(setup.libraries).is_relative()))
     return;
   for (const auto& each : setup.values()) {
-    if (each.second.find("{checkout}") != std::string::npos) return;
+    if (each.second.contains("{checkout}")) return;
   }
   throw Error(ExitCode::usage, "nothing that is run comes from the commit's own build",
               "Give --worker a path within the checkout, or name {checkout} in --command, "
@@ -114,7 +113,7 @@ SearchSpace list_of(const BisectRequest& request) {
   const auto index_of = [names, file = request.environments](const std::string& name) {
     const auto found = std::ranges::find(names, name);
     if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
-    throw Error(ExitCode::usage, fmt::format("{} has no environment '{}'", file, name),
+    throw Error(ExitCode::usage, std::format("{} has no environment '{}'", file, name),
                 suggest(name, names));
   };
   const std::size_t good = request.good.empty() ? 0 : index_of(request.good);

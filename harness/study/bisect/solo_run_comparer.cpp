@@ -1,9 +1,8 @@
 #include "study/bisect/solo_run_comparer.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <numbers>
 
 #include "base/text.hpp"
@@ -16,7 +15,7 @@ namespace {
 
 Properties digest_of(const Properties& facts) {
   std::string text;
-  for (const auto& [name, value] : facts) text += fmt::format("{}={}\n", name, value);
+  for (const auto& [name, value] : facts) text += std::format("{}={}\n", name, value);
   return {{"digest", digest(text)}};
 }
 
@@ -108,7 +107,7 @@ void visit(const std::string& id, const SearchSpace& space, const BisectRequest&
     }
     if ((earlier.id == id) == (earlier.run.fingerprint.software == print.software)) continue;
     notes.push_back(warning(
-        fmt::format("the driver, libraries and settings are {} when {} was measured. Is {} really "
+        std::format("the driver, libraries and settings are {} when {} was measured. Is {} really "
                     "installed? If not, install it and give the same command again.",
                     earlier.id == id ? "not as they were" : "the same as", earlier.id, id)));
     break;

@@ -1,11 +1,11 @@
 #include "study/history/archive.hpp"
 
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <format>
 #include <functional>
 #include <map>
 #include <optional>
@@ -95,7 +95,7 @@ class ArchiveReader {
                          std::chrono::system_clock::now().time_since_epoch())
                          .count();
     added_ =
-        replace_all(format_time(now / 1'000'000), "Z", fmt::format(".{:06}Z", now % 1'000'000));
+        replace_all(format_time(now / 1'000'000), "Z", std::format(".{:06}Z", now % 1'000'000));
   }
 
   /// Those that no file or path gives a time have none yet.
@@ -145,16 +145,16 @@ class ArchiveReader {
   void identify(HistoryEntry& entry, const fs::path& file) const {
     const fs::path path = entry.file->path;
     std::string all =
-        fmt::format("{} {} {} {}", entry.time, archive_.commit, entry.label, entry.file->host);
+        std::format("{} {} {} {}", entry.time, archive_.commit, entry.label, entry.file->host);
     for (const auto& fact : entry.run.fingerprint.hardware) all += fact.second;
     for (const CaseRun& each : entry.run.cases)
-      all += fmt::format(" {} {}", each.name, each.cost.typical);
+      all += std::format(" {} {}", each.name, exact_text(each.cost.typical));
     if (entry.time.empty() || !entry.file->fault.empty())
       all += fs::absolute(file).lexically_normal().parent_path().filename() / path.filename();
     entry.file->id = digest(all);
     const std::timespec written = time_written(file);
     if (entry.time.empty())
-      entry.file->id += "-" + digest(fmt::format("{} {}", written.tv_sec, written.tv_nsec));
+      entry.file->id += "-" + digest(std::format("{} {}", written.tv_sec, written.tv_nsec));
   }
 
   const Archive& archive_;
@@ -211,7 +211,7 @@ bool may_hold_results(const fs::path& file) {
 
 void tell_of(Notes& notes, const std::vector<std::string>& causes, const std::string& what) {
   if (causes.empty()) return;
-  notes.push_back(warning(fmt::format("{} {}{}{}.", counted(causes.size(), "file"), what,
+  notes.push_back(warning(std::format("{} {}{}{}.", counted(causes.size(), "file"), what,
                                       causes.size() > 1 ? ", such as " : ": ", causes.front())));
 }
 

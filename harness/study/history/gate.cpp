@@ -83,7 +83,7 @@ void mark_news(History& history, const History& earlier) {
     for (Stopped& stopped : now.stopped) {
       stopped.is_new =
           !stopped.last_result.empty() &&
-          std::ranges::count(before.stopped, stopped.last_result, &Stopped::last_result) == 0;
+          !std::ranges::contains(before.stopped, stopped.last_result, &Stopped::last_result);
     }
   }
 }

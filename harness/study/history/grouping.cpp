@@ -159,7 +159,7 @@ std::vector<Series> joined(std::vector<Series> strands) {
       continue;
     }
     Series& earlier = series[static_cast<std::size_t>(best - kinships.begin())];
-    earlier.runs.insert(earlier.runs.end(), strand.runs.begin(), strand.runs.end());
+    earlier.runs.append_range(strand.runs);
     earlier.cases.merge(strand.cases);
     earlier.last = std::max(earlier.last, strand.last);
     if (!strand.lineage.is_vague) earlier.lineage = strand.lineage;

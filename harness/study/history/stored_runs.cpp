@@ -60,7 +60,7 @@ void StoredRuns::learn_ancestry() {
   std::set<std::size_t> lengths;  // Files give their commits abbreviated.
   for (const std::string& commit : commits) lengths.insert(commit.size());
   std::vector<std::string> query = {"rev-list", "--date-order", "--reverse", "--ignore-missing"};
-  query.insert(query.end(), commits.begin(), commits.end());
+  query.append_range(commits);
   std::size_t place = 0;
   for (const std::string& commit : repository->ask(query).value_or(std::vector<std::string>())) {
     ++place;

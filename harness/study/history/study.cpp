@@ -1,9 +1,8 @@
 #include "study/history/study.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <functional>
 #include <map>
 #include <numbers>
@@ -24,7 +23,7 @@ namespace {
 std::string name_run(const HistoryEntry& run) {
   const std::string day = run.time.substr(0, 10);
   if (run.commit.empty()) return run.time.ends_with("T00:00:00Z") ? day : run.time;
-  return fmt::format("{}{} ({})", short_name(run.commit), run.dirty ? " with changes" : "", day);
+  return std::format("{}{} ({})", short_name(run.commit), run.dirty ? " with changes" : "", day);
 }
 
 /// Kokkos 4.5.1 is tagged 4.5.01, and from 5.0 on with no padding.
@@ -42,18 +41,18 @@ std::string bisect_command(const ChangePoint& point, const HistoryEntry& before,
   const std::string tail = " --filter " + shell_quote(pattern_for(worst.name)) +
                            (worst.cost_ratio < 1 ? " --faster" : "");
   if (!before.commit.empty() && !after.commit.empty() && before.commit != after.commit) {
-    return fmt::format("lockstep bisect --repo . --good {} --bad {} --build {} {}{}",
+    return std::format("lockstep bisect --repo . --good {} --bad {} --build {} {}{}",
                        short_name(before.commit), short_name(after.commit),
                        shell_quote(after.build.empty() ? "BUILD" : after.build),
                        after.flags.empty() ? "--command COMMAND" : after.flags, tail);
   }
   const auto kokkos = std::ranges::find(point.differences, "kokkos.version", &Difference::name);
   if (kokkos != point.differences.end()) {
-    return fmt::format("lockstep bisect --kokkos KOKKOS --good {} --bad {}{}",
+    return std::format("lockstep bisect --kokkos KOKKOS --good {} --bad {}{}",
                        kokkos_tag(kokkos->old_value), kokkos_tag(kokkos->new_value), tail);
   }
   if (point.differences.empty()) return "";
-  return fmt::format("lockstep bisect --environments LIST.toml {}{}",
+  return std::format("lockstep bisect --environments LIST.toml {}{}",
                      after.flags.empty() ? "--command COMMAND" : after.flags, tail);
 }
 
@@ -181,7 +180,7 @@ std::vector<ChangePoint> change_points_of(std::vector<ChangePoint> moves,
   for (ChangePoint& point : change_points) {
     const HistoryEntry& before = runs.at(point.cases.front().from);
     const HistoryEntry& after = runs.at(point.cases.front().to);
-    point.title = fmt::format("{} between {} and {}", point.is_drift ? "Slow drift" : "A jump",
+    point.title = std::format("{} between {} and {}", point.is_drift ? "Slow drift" : "A jump",
                               name_run(before), name_run(after));
     point.differences = differences(before.run.fingerprint, after.run.fingerprint);
     if (after.file && before.commit != after.commit) point.subject = after.file->subject;

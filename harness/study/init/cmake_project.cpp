@@ -1,8 +1,7 @@
 #include "study/init/cmake_project.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "base/error.hpp"
 #include "base/process/process.hpp"
@@ -17,7 +16,7 @@ namespace {
 
 void run_cmake(const std::vector<std::string>& arguments, const std::string& failure) {
   Command command{{"cmake"}};
-  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  command.arguments.append_range(arguments);
   const Outcome outcome = run_to_end(command);
   if (!outcome.succeeded) throw Error(ExitCode::failed, failure + quote_failure(outcome.output));
 }
@@ -25,7 +24,7 @@ void run_cmake(const std::vector<std::string>& arguments, const std::string& fai
 /// CMake includes this once. It takes itself out of the cache first, so that the next time that the
 /// folder is configured, the project is as it was, however this run ends.
 std::string linking_script(const std::string& includes, const std::vector<std::string>& targets) {
-  return fmt::format(R"(set(CMAKE_PROJECT_TOP_LEVEL_INCLUDES [==[{}]==] CACHE STRING "" FORCE)
+  return std::format(R"(set(CMAKE_PROJECT_TOP_LEVEL_INCLUDES [==[{}]==] CACHE STRING "" FORCE)
 if(NOT CMAKE_PROJECT_TOP_LEVEL_INCLUDES)
   unset(CMAKE_PROJECT_TOP_LEVEL_INCLUDES CACHE)
 endif()
@@ -80,7 +79,7 @@ void configure_release(const fs::path& worker, const fs::path& folder) {
   std::vector<std::string> arguments = {"-S", project.root / project.recipe.source_dir, "-B",
                                         folder};
   for (const auto& [name, value] : project.recipe.cmake_options)
-    arguments.push_back(fmt::format("-D{}={}", name, expand(value, project.root)));
+    arguments.push_back(std::format("-D{}={}", name, expand(value, project.root)));
   arguments.emplace_back("-DCMAKE_BUILD_TYPE=Release");
   run_cmake(arguments, "CMake cannot configure a Release build");
 }
@@ -90,7 +89,7 @@ void build_targets(const fs::path& build, const std::vector<std::string>& target
   std::vector<std::string> arguments = {"--build", build,        "--config",
                                         "Release", "--parallel", std::to_string(usable_cpus()),
                                         "--target"};
-  arguments.insert(arguments.end(), targets.begin(), targets.end());
+  arguments.append_range(targets);
   run_cmake(arguments, join(targets, ", ") + " did not build");
 }
 
@@ -99,7 +98,7 @@ void link_to_lockstep(const fs::path& build, const std::vector<std::string>& tar
   const std::string includes =
       cmake_cache_value(fs::absolute(build), "CMAKE_PROJECT_TOP_LEVEL_INCLUDES");
   write_file(script, linking_script(includes, targets));
-  run_cmake({fmt::format("-DCMAKE_PROJECT_TOP_LEVEL_INCLUDES={}{}{}", includes,
+  run_cmake({std::format("-DCMAKE_PROJECT_TOP_LEVEL_INCLUDES={}{}{}", includes,
                          includes.empty() ? "" : ";", script.string()),
              build},
             "the benchmarks cannot be linked to Lockstep, as the gates would link them");
@@ -119,10 +118,9 @@ Properties chosen_options(const fs::path& worker) {
   for (auto& [name, value] : options) value = value_for_storing(name, value, project.repository);
   std::erase_if(options, [](const auto& option) {
     const auto& [name, value] = option;
-    return value.empty() || value.starts_with('/') || value.find("{home}") != std::string::npos ||
-           value.find("{checkout}") != std::string::npos || is_withheld(value) ||
-           name == "CMAKE_GENERATOR" || name == "LOCKSTEP_AGAINST" ||
-           (name == "CMAKE_BUILD_TYPE" && value == "Release") ||
+    return value.empty() || value.starts_with('/') || value.contains("{home}") ||
+           value.contains("{checkout}") || is_withheld(value) || name == "CMAKE_GENERATOR" ||
+           name == "LOCKSTEP_AGAINST" || (name == "CMAKE_BUILD_TYPE" && value == "Release") ||
            (name.starts_with("CMAKE_") && value == "-O3 -DNDEBUG");
   });
   return options;

@@ -1,10 +1,9 @@
 #include "study/init/gate_files.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include <format>
 #include <iterator>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -33,13 +32,13 @@ std::string any_of_patterns(std::vector<std::string> patterns) {
     const std::string quoted = double_quoted(pattern);
     pattern = quoted.substr(1, quoted.size() - 2);
   }
-  return fmt::format("{0}\\\n  {1}{0}", R"(""")", join(patterns, "|\\\n  "));
+  return std::format("{0}\\\n  {1}{0}", R"(""")", join(patterns, "|\\\n  "));
 }
 
 std::string with_backslashes(const std::string& text, std::string_view special) {
   std::string word;
   for (const char c : text) {
-    if (special.find(c) != std::string_view::npos) word += '\\';
+    if (special.contains(c)) word += '\\';
     word += c;
   }
   return word;
@@ -86,7 +85,7 @@ std::string option_words(const Gates& gates) {
   std::vector<std::string> words;
   if (!gates.source_dir.empty()) words = {"-S", shell_quote(gates.source_dir)};
   for (const auto& [name, value] : gates.cmake_options)
-    words.push_back(shell_quote(fmt::format("-D{}={}", name, value)));
+    words.push_back(shell_quote(std::format("-D{}={}", name, value)));
   return join(words, " ");
 }
 
@@ -113,13 +112,13 @@ std::string rules_text(const Gates& gates) {
       "matches holds.\n"
       "# Any other case has the usual threshold, which for most is 2%.\n";
   for (const auto& [rule, patterns] : lists) {
-    text += fmt::format("\n[[exclude]]\n{}\ncases = {}\n", rule, any_of_patterns(patterns));
+    text += std::format("\n[[exclude]]\n{}\ncases = {}\n", rule, any_of_patterns(patterns));
   }
   return text;
 }
 
 std::string cmake_text(const Gates& gates) {
-  std::string text = fmt::format(
+  std::string text = std::format(
       R"(# The performance gates, for ctest -L perf. Include this at the end of the top CMakeLists.txt.
 option(LOCKSTEP_GATES "Add the performance gates to the tests" ON)
 enable_testing()
@@ -159,7 +158,7 @@ set(LOCKSTEP_AGAINST {} CACHE STRING "The branch that the performance gates comp
             : "\n  WORKING_DIRECTORY ${CMAKE_CURRENT_LIST_DIR}" +
                   (directory == "." ? "" : "/" + with_backslashes(directory, "\"\\$; ()#"));
     // The gate stands outside the condition, so that it fails if its target is gone.
-    text += fmt::format(R"(
+    text += std::format(R"(
 if(TARGET {0})
   set_property(TARGET {0} APPEND PROPERTY LINK_LIBRARIES Lockstep::worker)
 endif()
@@ -172,7 +171,7 @@ lockstep_add_gate(NAME {0}-speed WORKER {0} FAIL_SKIPPED{3}
 }
 
 std::string github_workflow(const Gates& gates) {
-  return fmt::format(
+  return std::format(
       R"(name: Performance
 on: pull_request
 permissions:
@@ -198,8 +197,8 @@ jobs:
 }
 
 std::string gitlab_job(const Gates& gates) {
-  return fmt::format(
-      R"(# Include this in .gitlab-ci.yml. The runner needs CMake, git, and what the project needs to build.
+  return std::format(
+      R"(# Include this in .gitlab-ci.yml. The runner needs GCC 16, CMake 4.4, git, and what the project needs to build.
 performance:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"

@@ -1,9 +1,8 @@
 #include "study/init/trial.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <map>
 #include <optional>
 #include <string>
@@ -137,13 +136,12 @@ TrialPrograms::TrialPrograms(const Request& request) : build_(fs::canonical(requ
     const std::vector<std::string> wanted = names_of(targets);
     targets = benchmark_targets(build_);
     std::erase_if(targets, [&](const CMakeProgram& each) {
-      return std::ranges::count(wanted, each.target) == 0;
+      return !std::ranges::contains(wanted, each.target);
     });
     build_targets(build_, wanted);
   }
   for (const CMakeProgram& each : targets) {
-    if (MappedFile(build_ / each.file).bytes().find(protocol::endpoint_variable) ==
-        std::string::npos)
+    if (!MappedFile(build_ / each.file).bytes().contains(protocol::endpoint_variable))
       relinked_.push_back(each.target);
   }
   try {
@@ -191,7 +189,7 @@ std::vector<CaseCost> try_cases(const std::vector<Side>& programs, const Experim
   std::vector<CaseCost> cases;
   const Clock::time_point start = Clock::now();
   for (std::size_t i = 0; i < programs.size(); ++i) {
-    announce(fmt::format("timing {}: {}", programs[i].launch.name,
+    announce(std::format("timing {}: {}", programs[i].launch.name,
                          counted(programs[i].cases.size(), "case")));
     const double left = std::max(0.0, seconds - Seconds(Clock::now() - start).count());
     add_costs(programs[i], experiment, left / static_cast<double>(programs.size() - i), cases);

@@ -1,7 +1,7 @@
 # A user's suite of 20 small loops, whose speed depends on where they lie. COMMIT picks one of many
 # changes that add no work to any loop; 0 is the code as it is. PLANT names a case that gets
 # PLANT_PERCENT more work as well.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Loops LANGUAGES CXX)
 find_package(Lockstep REQUIRED)
 

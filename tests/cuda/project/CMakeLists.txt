@@ -1,6 +1,6 @@
 # A user's project, built against the installed Lockstep. Its kernels are all in libraries: plain
 # CUDA in a shared one and, if it is given a Kokkos, Kokkos kernels in a static one.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(GpuCustomer LANGUAGES CXX CUDA)
 find_package(Lockstep REQUIRED)
 enable_testing()

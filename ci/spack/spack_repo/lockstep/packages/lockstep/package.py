@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from spack.package import depends_on, resource, variant, version
+from spack.package import conflicts, depends_on, resource, variant, version
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 
 
@@ -16,13 +16,12 @@ class Lockstep(CMakePackage):
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
-    depends_on("cmake@3.25:", type=("build", "run"))
+    depends_on("cmake@4.4:", type=("build", "run"))
     depends_on("git", type="run")
     depends_on("benchmark@1.7:1.9")
     depends_on("boost@1.74:+math")
     depends_on("capstone@4:5")
     depends_on("cli11@2.1:")
-    depends_on("fmt@9:")
     depends_on("nlohmann-json@3.11:")
     depends_on("pugixml@1.11:")
     depends_on("re2")
@@ -30,11 +29,13 @@ class Lockstep(CMakePackage):
     depends_on("kokkos@4:", when="+kernels")
     depends_on("mpi", when="+mpi")
 
+    conflicts("%gcc@:15")
+
     # Spack has no package for these.
     resource(
         name="zydis",
         git="https://github.com/zyantific/zydis.git",
-        commit="569320ad3c4856da13b9dbf1f0d9e20bda63870e",
+        commit="a2278f1d254e492f6a6b39f6cb5d1f5d515659dc",
         submodules=True,
         placement="zydis",
     )
