@@ -121,11 +121,12 @@ Program::Located Program::part_of(const Fact& fact) const {
 const binary::Contents& Program::contents_of(const Located& located) {
   const binary::Part& part = *located.part;
   const binary::Contents& contents = images_.at(*located.image).contents_of(part);
-  const std::optional<std::string> stamp =
-      part.is_function ? stamps_.digest_of_source(part.source) : std::nullopt;
+  const std::optional<std::string> stamp = stamps_.digest_of_source(part);
   if (!stamp) return contents;
-  // A stamp's code depends on the lengths of its strings, so its source can stand for it.
+  // A stamp's code depends on the lengths of its strings, and from C++20 on a short std::string
+  // holds its text from the start. So its source stands for both.
   binary::Contents& own = stamped_[located];
+  if (!part.is_function) own = contents;
   own.digest = contents.digest + alternative_mark + *stamp;
   own.needs = contents.needs;
   return own;

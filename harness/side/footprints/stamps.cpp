@@ -56,6 +56,17 @@ bool is_date_of(const std::string& text, const fs::path& file) {
   return is_date(text) && (starts_with_day_of(time) || starts_with_day_of(time + local.tm_gmtoff));
 }
 
+/// Weak ones are left out, since the linker may take another object's.
+std::vector<std::string> global_variables_of(const fs::path& object) {
+  const std::string bytes = read_file(object).value_or("");
+  std::vector<std::string> names;
+  for (const ElfSymbol& symbol : elf_symbols(elf_sections(bytes), SHT_SYMTAB)) {
+    if (symbol.is_defined() && symbol.entry.st_info == ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT))
+      names.emplace_back(symbol.name);
+  }
+  return names;
+}
+
 }  // namespace
 
 Stamps::Stamps(const fs::path& program, const SideFolders& folders) : folders_(folders) {
@@ -73,6 +84,8 @@ Stamps::Stamps(const fs::path& program, const SideFolders& folders) : folders_(f
       if (header != *source && !is_in_system_folder(header)) *rest += digest_of_file(header);
     }
     sources_[name] = digest(*rest);
+    for (const std::string& variable : global_variables_of(action.output))
+      variables_[variable] = name;
   }
   // A symbol tells only the name of its source, and not the folder.
   std::erase_if(sources_, [&](const auto& each) { return names.count(each.first) > 1; });
@@ -149,8 +162,10 @@ std::string Stamps::masked(std::string text, bool is_for_data) {
   return text;
 }
 
-std::optional<std::string> Stamps::digest_of_source(std::string_view file_name) {
-  const auto source = sources_.find(file_name);
+std::optional<std::string> Stamps::digest_of_source(const binary::Part& part) {
+  const auto variable = variables_.find(part.symbol);
+  const bool is_global = part.source.empty() && variable != variables_.end();
+  const auto source = sources_.find(is_global ? std::string_view(variable->second) : part.source);
   if (source == sources_.end()) return std::nullopt;
   found_.insert(source->first);
   return source->second;

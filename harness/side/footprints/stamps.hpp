@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "binary/elf_file.hpp"
 #include "side/footprints/folders.hpp"
 
 namespace lockstep::footprints {
@@ -23,8 +24,8 @@ class Stamps {
   /// data points to them, since code may have the same words for other reasons.
   std::string masked(std::string text, bool is_for_data);
 
-  /// If the source of that file name is a stamp, this gives a digest of all else that it says.
-  std::optional<std::string> digest_of_source(std::string_view file_name);
+  /// If the part comes from a source that is a stamp, this gives a digest of all else that it says.
+  std::optional<std::string> digest_of_source(const binary::Part& part);
 
   /// Says what stamps the two functions above have met.
   const std::set<std::string>& found() const { return found_; }
@@ -39,6 +40,8 @@ class Stamps {
   const SideFolders& folders_;
   std::map<std::string, std::optional<std::string>> commits_;  ///< They go by their abbreviations.
   std::map<std::string, std::string, std::less<>> sources_;
+  /// This gives the source of each global variable of a stamp, which its symbol does not tell.
+  std::map<std::string, std::string, std::less<>> variables_;
   std::set<std::string> strings_;
   std::set<std::string> found_;
 };

@@ -7,4 +7,6 @@ foreach(side old new)
   target_compile_options(solver-${side} PUBLIC -g1)
   add_executable(causes-${side} suite.cpp)
   target_link_libraries(causes-${side} PRIVATE solver-${side} Kokkos::kokkos MPI::MPI_CXX Lockstep::worker)
+  # Some toolchains write an RPATH, which the library path cannot override.
+  target_link_options(causes-${side} PRIVATE LINKER:--enable-new-dtags)
 endforeach()
