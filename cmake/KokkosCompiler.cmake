@@ -1,11 +1,11 @@
 # Has the device's compiler (nvcc, hipcc or icpx) compile and link these targets, and no others.
 function(lockstep_compile_with_kokkos)
-  if(NOT kokkos_device)
-    return()
-  endif()
-  # Otherwise they would get the default of CXX, which the device's compiler may not know.
+  # The oldest of those compilers know no later standard. A Kokkos that needs one raises it.
   if(NOT CMAKE_CXX_STANDARD)
     set_target_properties(${ARGN} PROPERTIES CXX_STANDARD 17)
+  endif()
+  if(NOT kokkos_device)
+    return()
   endif()
   if(Kokkos_COMPILE_LANGUAGE MATCHES "^(CUDA|HIP)$")
     # Later, when the targets have all their sources.

@@ -5,9 +5,10 @@ set(LOCKSTEP_SECOND_BENCHMARK "" CACHE PATH "Install of another Google Benchmark
 
 # Optimising the tests themselves would only make them slow to compile.
 function(lockstep_test_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 test WITH_KOKKOS "" "SOURCES;LIBRARIES")
   add_executable(${name} ${test_SOURCES})
-  target_compile_features(${name} PRIVATE cxx_std_23)
+  # A device's compiler may not know C++23.
+  target_compile_features(${name} PRIVATE cxx_std_$<IF:$<BOOL:${test_WITH_KOKKOS}>,20,23>)
   target_compile_options(${name} PRIVATE -O0)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/harness)
   target_link_libraries(${name} PRIVATE lockstep_test_support GTest::gmock ${test_LIBRARIES})
@@ -86,7 +87,7 @@ lockstep_test_program(unit-tests
     unit/reader_properties_test.cpp unit/listener_test.cpp unit/resources_test.cpp
     unit/result_samples_test.cpp unit/scheduler_test.cpp unit/search_test.cpp
     unit/simulation_test.cpp unit/stats_test.cpp unit/tools_test.cpp unit/init_test.cpp
-    unit/process_test.cpp unit/engine_test.cpp unit/loop_shift_test.cpp
+    unit/process_test.cpp unit/engine_test.cpp unit/loop_shift_test.cpp unit/footprint_test.cpp
   LIBRARIES GTest::gtest_main nlohmann_json::nlohmann_json lockstep_worker every_reader)
 # A test stands in for MPI's query of GPU support. Two batches keep both cores busy to the end.
 set_target_properties(unit-tests PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD_BATCH_SIZE 15)

@@ -12,7 +12,7 @@ namespace lockstep {
 inline std::uintptr_t interrupted_address([[maybe_unused]] const ucontext_t& context) {
 #ifdef __x86_64__
   return static_cast<std::uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
-#elif defined(__aarch64__)
+#elif __aarch64__
   return context.uc_mcontext.pc;
 #else
   return 0;
@@ -23,7 +23,7 @@ inline std::uintptr_t interrupted_address([[maybe_unused]] const ucontext_t& con
 inline auto registers_of([[maybe_unused]] const ucontext_t& context) {
 #ifdef __x86_64__
   return std::span(context.uc_mcontext.gregs).first<REG_RSP>();
-#elif defined(__aarch64__)
+#elif __aarch64__
   return std::span(context.uc_mcontext.regs);
 #else
   return std::span<const std::uintptr_t>();

@@ -39,7 +39,7 @@ std::string stamp_of(const fs::path& file) {
 bool has_changed(const BuildInput& input, const BuildPolicy& policy) {
   if (stamp_of(input.path) == input.stamp) return false;
   std::error_code hidden;
-  if (!policy.allowed && (!fs::exists(input.path, hidden) || is_in_system_folder(input.path)))
+  if (!policy.allowed && (!fs::exists(input.path, hidden) || belongs_to_system(input.path)))
     return false;
   return digest_of_file(input.path) != input.digest;
 }

@@ -44,7 +44,7 @@ std::string package_of(const fs::path& file) {
       R"(^/usr/include/([^/]*$|(bits|sys|gnu|linux|asm[^/]*|net[^/]*|arpa)/)|-linux-gnu/(bits|sys|gnu|asm)/|\.so[.0-9]*$)");
   std::string path = file.string();
   const bool is_kokkos = lower_case(path).contains("kokkos");
-  const bool is_packaged = is_in_system_folder(file);
+  const bool is_packaged = belongs_to_system(file);
   if (is_shared(path) || is_mpi_or_driver(file.filename()) ||
       (is_packaged && !is_kokkos && is_of_system(path))) {
     return "";

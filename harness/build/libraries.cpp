@@ -45,8 +45,14 @@ bool is_mpi_or_driver(const std::string& library_name) {
          is_gpu_driver(library_name);
 }
 
-bool is_in_system_folder(const fs::path& path) {
-  return starts_with_any(fs::weakly_canonical(path).string(),
+bool is_compilers_runtime(const std::string& library_name) {
+  return starts_with_any(library_name, std::array{"libstdc++.so", "libgcc_s.so", "libasan.so",
+                                                  "libtsan.so", "libubsan.so"});
+}
+
+bool belongs_to_system(const fs::path& path) {
+  return is_compilers_runtime(path.filename()) ||
+         starts_with_any(fs::weakly_canonical(path).string(),
                          std::array{"/bin/", "/lib/", "/lib64/", "/usr/bin/", "/usr/include/",
                                     "/usr/lib/", "/usr/lib64/", "/usr/libexec/", "/usr/share/"});
 }
@@ -88,7 +94,7 @@ Properties own_libraries_among(const Properties& linked, const Environment& envi
     if (is_mpi_or_driver(name)) {
       own.erase(name);
       for (const auto& beneath : linked_libraries(path, environment)) own.erase(beneath.first);
-    } else if (name.starts_with("ld-") || (is_in_system_folder(path) && !name.contains("kokkos"))) {
+    } else if (name.starts_with("ld-") || (belongs_to_system(path) && !name.contains("kokkos"))) {
       own.erase(name);
     }
   }

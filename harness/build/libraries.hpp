@@ -11,15 +11,19 @@ Properties linked_libraries(const fs::path& file, const Environment& environment
 /// Gives the shared libraries that belong to a program's build, as paths by the names it asks for.
 ///
 /// The rest belong to the system, and both sides share them: whatever is in the system's folders
-/// (Kokkos apart), and MPI and the GPU driver with all that they load, wherever they are.
+/// (Kokkos apart), and the compiler's runtime, MPI and the GPU driver with all that they load,
+/// wherever they are.
 Properties own_libraries(const fs::path& program, const Environment& environment);
 
 Properties own_libraries_among(const Properties& linked, const Environment& environment);
 
 bool is_mpi_or_driver(const std::string& library_name);
 
-/// Says whether the system's packages own it.
-bool is_in_system_folder(const fs::path& path);
+bool is_compilers_runtime(const std::string& library_name);
+
+/// Says whether the system's packages own it. The compiler's runtime counts as theirs wherever it
+/// is: that of a GCC from a module is 24 MB, which would be copied, hashed and traced for nothing.
+bool belongs_to_system(const fs::path& path);
 
 /// Gives one of the libraries that Lockstep has other programs load.
 fs::path helper_library(const std::string& name);

@@ -62,7 +62,7 @@ std::set<fs::path> neighbours_of(const ProjectTree& project) {
     const fs::path way = folder.lexically_relative(project.root);
     const auto levels = std::ranges::count(way, "..");
     if (levels == 0 || levels > levels_above || levels == std::ranges::distance(way) ||
-        is_in_system_folder(folder / "file"))
+        belongs_to_system(folder / "file"))
       continue;
     fs::path top = project.root;
     for (const fs::path& part : way | std::views::take(levels + 1)) top /= part;

@@ -42,7 +42,7 @@ UsedFiles BuildSandbox::outside_files() const {
            file.string().contains("ccache/");
   };
   std::erase_if(used.read, [&](const fs::path& file) {
-    return is_cached(file) || (used.run.contains(file) && is_in_system_folder(file));
+    return is_cached(file) || (used.run.contains(file) && belongs_to_system(file));
   });
   std::erase_if(used.written,
                 [&](const fs::path& file) { return is_cached(file) || !fs::exists(file); });

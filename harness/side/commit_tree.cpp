@@ -159,7 +159,7 @@ std::map<fs::path, fs::path> CommitTree::inputs_to_copy(const UsedFiles& today) 
   for (const fs::path& file : today.read) {
     std::optional<fs::path> own = map_.counterpart(file);
     // What lies beside the repository may be named as ../NAME.
-    if (!own && !is_in_cache(file) && !is_in_system_folder(file) && is_inside(file, nearby))
+    if (!own && !is_in_cache(file) && !belongs_to_system(file) && is_inside(file, nearby))
       own = tree_.mirror_of(file);
     if (!own || tracked_today_.contains(file) || is_own_file(*own) || is_elf(file) ||
         is_made_by_this_run(file))

@@ -81,8 +81,7 @@ Layouts usable_layouts(const Side& side, const Selection& selection) {
   const UsedFiles& used = files_of(side, selection);
   std::set<fs::path> inputs = used.read;
   std::erase_if(inputs, [&](const fs::path& file) {
-    return used.run.contains(file) || is_in_system_folder(file) || is_elf(file) ||
-           !fs::exists(file);
+    return used.run.contains(file) || belongs_to_system(file) || is_elf(file) || !fs::exists(file);
   });
   if (!inputs.empty()) inputs = inputs_not_found(side, layouts, inputs, selection);
   if (inputs.empty()) return layouts;

@@ -14,7 +14,7 @@ std::map<std::string, fs::path> project_files(const UsedFiles& used, const Proje
   // Beside an MPI or a driver of the user's own, a plug-in may be a part of that, and so the
   // system's.
   const bool has_own_stack = std::ranges::any_of(used.read, [](const fs::path& file) {
-    return is_mpi_or_driver(file.filename()) && !is_in_system_folder(file);
+    return is_mpi_or_driver(file.filename()) && !belongs_to_system(file);
   });
   for (const fs::path& file : used.read) {
     if (is_in_cache(file)) continue;
@@ -61,7 +61,7 @@ std::multimap<fs::path, fs::path> binaries_in(const fs::path& folder) {
 }
 
 bool is_users_binary(const fs::path& file) {
-  return !is_in_system_folder(file) && !is_in_cache(file) && is_elf(file);
+  return !belongs_to_system(file) && !is_in_cache(file) && is_elf(file);
 }
 
 }  // namespace lockstep

@@ -115,10 +115,13 @@ std::optional<FootprintSet> find_footprints(const std::string& key,
 
 void save_footprints(const std::string& key, const FootprintSet& set) {
   constexpr std::size_t kept_sets = 8;
-  std::string start_up;
-  for (const std::uint32_t id : set.start_up) start_up += set.facts[id].name + set.facts[id].digest;
+  // Two traces may meet the same facts in another order, and must still share a file.
+  std::vector<std::string> start_up;
+  for (const std::uint32_t id : set.start_up)
+    start_up.push_back(set.facts[id].name + set.facts[id].digest);
+  std::ranges::sort(start_up);
   Json json = new_document(footprints_format, footprints_version);
-  const fs::path own = folder_for(key) / (digest(start_up) + ".json");
+  const fs::path own = folder_for(key) / (digest(join(start_up, "")) + ".json");
   json.update(to_json(latest_of(set, read_set(own).value_or(FootprintSet()))));
   try {
     write_to_cache(own, to_text(json, -1));

@@ -63,7 +63,7 @@ void sort() {
   static std::minstd_rand random(1);
   std::array<std::uint32_t, 20> keys{};
   for (std::uint32_t& key : keys) key = static_cast<std::uint32_t>(random());
-  std::sort(keys.begin(), keys.end());
+  std::ranges::sort(keys);
   benchmark::DoNotOptimize(keys);
 }
 

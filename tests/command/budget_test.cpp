@@ -71,8 +71,8 @@ TEST_F(Budgets, AHangInEveryCaseIsNotWaitedForInEach) {
   const nlohmann::json rows = json().at("cases");
   EXPECT_EQ(std::ranges::count_if(rows,
                                   [](const nlohmann::json& each) {
-                                    return each.at("reason").get<std::string>().find(
-                                               "did not answer") != std::string::npos;
+                                    return each.at("reason").get<std::string>().contains(
+                                        "did not answer");
                                   }),
             2);
 }

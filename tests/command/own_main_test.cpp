@@ -24,7 +24,7 @@ TEST_P(OwnMain, EachCaseGetsAVerdictWithItsTimeAndCounters) {
   EXPECT_NEAR(ratio("scripted"), 2.4, 1e-6);
   EXPECT_NEAR(row("scripted")["new_counters"]["GB/s"], 4 / 2.4, 1e-6);
   EXPECT_EQ(verdict("with blanks (and more)"), "same");
-  EXPECT_EQ(json()["sides"]["new"]["fingerprint"].dump().find("unlinked") != std::string::npos,
+  EXPECT_EQ(json()["sides"]["new"]["fingerprint"].dump().contains("unlinked"),
             GetParam() == "unlinked");
 }
 

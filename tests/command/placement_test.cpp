@@ -69,9 +69,7 @@ TEST_F(TimedPlacement, HarmlessCommitsAreNotSlowerAndMoreWorkBesideThemIs) {
 
 class LinedUp : public CommandTest {
  protected:
-  static bool is_sanitized() {
-    return std::string(COMPILER_FLAGS).find("-fsanitize") != std::string::npos;
-  }
+  static bool is_sanitized() { return std::string(COMPILER_FLAGS).contains("-fsanitize"); }
 
   Finished compare(const std::string& before = "") const {
     return lockstep("compare $BIN/placed-0 $BIN/placed-32 --b-env EARLIER=20400" +

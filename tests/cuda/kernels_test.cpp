@@ -52,7 +52,7 @@ TEST_F(CudaKernels, TheKokkosOf2017FailsTheGateAndTheUnchangedBuildPasses) {
   for (const auto& each :
        rows) {  // No name changed, and bounds that the source sets are left alone.
     EXPECT_THAT(each.at("verdict"), ::testing::AnyOf("same", "slower")) << each;
-    if (each.at("name").get<std::string>().find("/bounds:") == std::string::npos) continue;
+    if (!each.at("name").get<std::string>().contains("/bounds:")) continue;
     EXPECT_EQ(each.at("verdict"), "same") << each;
   }
 }

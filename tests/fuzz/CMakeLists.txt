@@ -1,6 +1,6 @@
 # It needs no Kokkos.
 add_library(potential_reader STATIC ${PROJECT_SOURCE_DIR}/kernels/tersoff/potential.cpp)
-target_compile_features(potential_reader PRIVATE cxx_std_17)
+set_target_properties(potential_reader PROPERTIES CXX_STANDARD 17)
 target_include_directories(potential_reader PUBLIC ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(potential_reader PRIVATE lockstep_test_support)
 

@@ -51,7 +51,7 @@ void feed_archive(const std::string& bytes) {
 }
 
 void feed_plan(const std::string& bytes) {
-  if (bytes.find("environment") == std::string::npos) {
+  if (!bytes.contains("environment")) {
     read_plan(as_file(bytes), {});
   } else {
     read_environments(as_file(bytes), {});

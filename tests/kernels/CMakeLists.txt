@@ -3,7 +3,7 @@ find_program(LOCKSTEP_LAMMPS NAMES lmp lmp_serial lmp_mpi)
 find_path(LOCKSTEP_LAMMPS_POTENTIALS SiC.tersoff HINTS ENV LAMMPS_POTENTIALS
   PATH_SUFFIXES share/lammps/potentials)
 mark_as_advanced(LOCKSTEP_LAMMPS LOCKSTEP_LAMMPS_POTENTIALS)
-lockstep_test_program(kernel-tests
+lockstep_test_program(kernel-tests WITH_KOKKOS
   SOURCES main.cpp halo_test.cpp lammps_test.cpp
     potential_test.cpp primitives_test.cpp tersoff_test.cpp
   LIBRARIES lockstep_kernel_atomics lockstep_kernel_dispatch lockstep_kernel_halo

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <functional>
+#include <print>
 #include <random>
 
 namespace lockstep::judge {
@@ -158,8 +159,7 @@ int count_of(Verdict verdict, const Truth& truth, int cases, int suites) {
     }
     count += any ? 1 : 0;
   }
-  std::printf("%2d cases: %s in %d of %d suites\n", cases, std::string(to_string(verdict)).c_str(),
-              count, suites);
+  std::println("{:2} cases: {} in {} of {} suites", cases, to_string(verdict), count, suites);
   return count;
 }
 

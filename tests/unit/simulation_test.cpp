@@ -6,6 +6,7 @@
 #include <cmath>
 #include <fstream>
 #include <functional>
+#include <print>
 #include <random>
 
 #include "stats/round_cost.hpp"
@@ -63,7 +64,7 @@ double false_alarms(const Noise& noise, int cases, int suites) {
     }
     alarms += alarm ? 1 : 0;
   }
-  std::printf("%3d cases: %d false alarms in %d suites\n", cases, alarms, suites);
+  std::println("{:3} cases: {} false alarms in {} suites", cases, alarms, suites);
   return 1.0 * alarms / suites;
 }
 
@@ -83,7 +84,7 @@ void expect_three_percent_found(const Noise& noise) {
     found += judgement.verdict == Verdict::slower ? 1 : 0;
     covered += *judgement.ratio.low <= 1.03 && 1.03 <= *judgement.ratio.high ? 1 : 0;
   }
-  std::printf("3%% found in %d of %d runs; the interval held it in %d\n", found, runs, covered);
+  std::println("3% found in {} of {} runs; the interval held it in {}", found, runs, covered);
   EXPECT_GE(found, 0.95 * runs);
   EXPECT_GE(covered, 0.95 * runs);
 }

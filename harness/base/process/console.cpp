@@ -89,7 +89,7 @@ void show_status(const std::string& line) {
 }
 
 void clear_status() {
-  if (status_width > 0) std::fprintf(stderr, "\r%*s\r", static_cast<int>(status_width), "");
+  if (status_width > 0) std::fputs(("\r" + std::string(status_width, ' ') + "\r").c_str(), stderr);
   status_width = 0;
 }
 

@@ -78,7 +78,7 @@ std::vector<TimedProcess> run_in_slices(const std::vector<Command>& commands, Se
                                         std::mt19937_64& random, const Slicing& slicing) {
   std::vector<SlicedTree> trees(commands.begin(), commands.end());
   std::vector<std::size_t> order(trees.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   const auto is_done = [&](std::size_t tree) { return trees[tree].is_done(timeout); };
   while (!std::ranges::all_of(order, is_done)) {
     std::ranges::shuffle(order, random);

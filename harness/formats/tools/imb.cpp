@@ -96,7 +96,7 @@ class ImbReader {
     headings_.assign(line.words().begin() + (has_groups_ ? 1 : 0), line.words().end());
     open(0, line.number());
     shown_.resize(headings_.size() - column_of("#repetitions") - 1);
-    std::iota(shown_.begin(), shown_.end(), headings_.size() - shown_.size());
+    std::ranges::iota(shown_, headings_.size() - shown_.size());
     for (const char* heading :
          {"t[usec]", "t_avg[usec]", "t_ovrl[usec]", "t_max[usec]", "Mbytes/sec"}) {
       column_ = column_of(heading);

@@ -174,7 +174,7 @@ class OsuReader {
     if (table_ && table_->has_rows()) close();
     const bool has_sizes = headings.front() == "Size";
     shown_.resize(headings.size() - (has_sizes ? 1 : 0));
-    std::iota(shown_.begin(), shown_.end(), has_sizes ? 1 : 0);
+    std::ranges::iota(shown_, has_sizes ? 1 : 0);
     table_.emplace(SizeTable::Title{name_ + type_, caption_.place_of(name_), caption_.options()},
                    std::move(headings), has_sizes, line.number());
     awaits_table_ = false;

@@ -166,7 +166,7 @@ std::string Program::digest_of_path(const fs::path& path) {
   const fs::path real = fs::canonical(path, absent);
   if (absent) return state = "absent";
   if (!fs::is_regular_file(real, absent)) return state = "no file";
-  if (is_in_system_folder(real) || !folders_.holds(real)) {  // It may be large, and is shared.
+  if (belongs_to_system(real) || !folders_.holds(real)) {  // It may be large, and is shared.
     state = std::format("{} {} {}", real.string(), fs::file_size(real, absent),
                         fs::last_write_time(real, absent).time_since_epoch().count());
   } else if (binary::is_linked_with_symbols(real)) {

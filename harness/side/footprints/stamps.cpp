@@ -81,7 +81,7 @@ Stamps::Stamps(const fs::path& program, const SideFolders& folders) : folders_(f
     std::optional<std::string> rest = read_source(*source);
     if (!rest) continue;
     for (const fs::path& header : action.inputs) {
-      if (header != *source && !is_in_system_folder(header)) *rest += digest_of_file(header);
+      if (header != *source && !belongs_to_system(header)) *rest += digest_of_file(header);
     }
     sources_[name] = digest(*rest);
     for (const std::string& variable : global_variables_of(action.output))

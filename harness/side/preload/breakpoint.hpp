@@ -47,7 +47,7 @@ inline std::uintptr_t place_of(const ucontext_t& context) {
 inline void resume_at([[maybe_unused]] ucontext_t& context, [[maybe_unused]] std::uintptr_t place) {
 #ifdef __x86_64__
   context.uc_mcontext.gregs[REG_RIP] = static_cast<greg_t>(place);
-#elif defined(__aarch64__)
+#elif __aarch64__
   context.uc_mcontext.pc = place;
 #endif
 }

@@ -165,7 +165,7 @@ void kokkosp_init_library(int /*position*/, std::uint64_t /*version*/, std::uint
 
 void kokkosp_finalize_library() {
   if (timer().report == nullptr) return;
-  std::fprintf(timer().report, "%s%s\n", report().c_str(), lockstep::kokkos_tools::last_line);
+  std::fputs((report() + lockstep::kokkos_tools::last_line + "\n").c_str(), timer().report);
   std::fflush(timer().report);
 }
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <format>
 #include <map>
+#include <ranges>
 #include <set>
 #include <string>
 #include <string_view>
@@ -265,7 +266,8 @@ std::optional<Side> probe_benchmark_program(const LaunchSpec& side,
   if (min_time > 0) probed.min_time = min_time;
   if (!is_elf(probed.executable)) return probed;
 
-  probed.library_paths = own_libraries(probed.executable, settings_of(side));
+  const Properties linked = linked_libraries(probed.executable, settings_of(side));
+  probed.library_paths = own_libraries_among(linked, settings_of(side));
   for (const auto& [name, path] : probed.library_paths) {
     probed.fingerprint.software["library." + name] =
         name + " " + digest(with_runpath(read_file(path).value_or(""))).substr(0, 8);
@@ -274,6 +276,10 @@ std::optional<Side> probe_benchmark_program(const LaunchSpec& side,
     probed.fingerprint.software["compiler"] = compiler;
   probed.resources = resources::read_if_any(probed.executable, probed.library_paths);
   probed.fingerprint.software.merge(Properties(probed.resources.toolchain));
+  // A side's folder of libraries may hold only these.
+  probed.library_paths.insert_range(linked | std::views::filter([](const auto& library) {
+                                      return is_compilers_runtime(library.first);
+                                    }));
   return probed;
 }
 

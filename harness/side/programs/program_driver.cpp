@@ -167,7 +167,7 @@ std::optional<Driver::SecondsByCase> ProgramDriver::time_in_one_launch(
     const std::vector<std::string>& names) {
   constexpr double min_time = 0.01;
   std::vector<std::size_t> sides(sides_.size());
-  std::iota(sides.begin(), sides.end(), 0);
+  std::ranges::iota(sides, 0);
   std::map<bool, std::vector<std::string>> groups;
   for (const std::string& name : names)
     groups[abilities().interleaves && on_cpu_[name].size() == sides.size()].push_back(name);

@@ -35,7 +35,7 @@ using protocol::Request;
 
 std::vector<TreePlace> plan_tree(const Hosts& hosts) {
   std::vector<int> ranks(hosts.size());
-  std::iota(ranks.begin(), ranks.end(), 0);
+  std::ranges::iota(ranks, 0);
   std::ranges::stable_sort(ranks,
                            [&](std::size_t a, std::size_t b) { return hosts[a] < hosts[b]; });
   std::vector<TreePlace> places(hosts.size());

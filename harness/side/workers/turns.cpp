@@ -112,7 +112,7 @@ class TurnScheduler {
     request_.seconds = plan.turn.count() / 2;
     request_.rewind = true;
     request_.profiled = plan.profiled;
-    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::iota(order_, 0);
   }
 
   Sampling next_pass() {
@@ -214,7 +214,7 @@ std::vector<Turn> take_turn_on_all(const ActiveSides& active, protocol::Request 
   constexpr double allowance = 10;
   const std::size_t sides = active.launches.size();
   std::vector<std::size_t> order(sides);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::shuffle(order, random);
 
   request.slots = static_cast<int>(sides);

@@ -44,7 +44,7 @@ Side probe_where_it_works(LaunchSpec side, const fs::path& build,
     const UsedFiles used = trace_files(probed, request.selection, from_now(side.options.timeout));
     std::set<fs::path> inputs = used.read;
     std::erase_if(inputs, [&](const fs::path& file) {
-      return used.run.contains(file) || is_in_system_folder(file) || is_in_cache(file);
+      return used.run.contains(file) || belongs_to_system(file) || is_in_cache(file);
     });
     return inputs;
   };

@@ -10,7 +10,7 @@ volatile int sink;
 
 template <int... Index>
 void store_each(std::integer_sequence<int, Index...> /*indices*/) {
-  ((sink = Index), ...);
+  (static_cast<void>(sink = Index), ...);
 }
 
 }  // namespace
