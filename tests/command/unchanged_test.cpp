@@ -29,6 +29,7 @@ lockstep_add_gate(NAME speed WORKER bench AGAINST main ARGS --no-explain)
 )");
     scratch_.write("project/suite/version.cpp.in", R"(#include <string>
 std::string git_hash = "@hash@";
+const char* git_revision = "@hash@";
 std::string git_subject = R"text(@subject@)text";
 std::string mode = "@mode@";
 )");
