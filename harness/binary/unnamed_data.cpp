@@ -51,13 +51,18 @@ Address UnnamedData::next_in(const std::set<Address>& starts, Address address) c
 
 Range UnnamedData::extent_from(Address address) const {
   constexpr std::size_t longer_than_a_number = 9;
+  constexpr std::size_t longer_than_a_wide_character = 3;
+  // mold gives the strings a section with no tables, and orders them by their hashes.
+  const std::size_t long_enough = file_.section_at(address)->name.starts_with(".rodata.str")
+                                      ? longer_than_a_wide_character
+                                      : longer_than_a_number;
   const std::optional<std::string_view> text = text_in(file_.bytes_at(address));
   // A constant that is loaded from within an array is no end of it.
   if (!text || file_.pointers().contains(address)) return {address, next_in(taken_, address)};
   // The linker lets one string be the end of another, so no reference cuts a string short.
   const Address last = address + text->size();
   const auto is_long = [&](std::optional<std::string_view> own) {
-    return own && own->size() >= longer_than_a_number;
+    return own && own->size() >= long_enough;
   };
   // A short one may be the start of a table, unless another string follows.
   const bool is_string = is_long(text) || is_long(text_in(file_.bytes_at(last + 1)));

@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 
 #include <cstdlib>
+#include <format>
 
+#include "binary/image.hpp"
 #include "build/libraries.hpp"
 #include "helpers/scratch.hpp"
 #include "store/footprint_cache.hpp"
@@ -26,6 +28,42 @@ TEST(Footprints, TheCompilersRuntimeIsNoPartOfAProgram) {
                              {"libsolver.so", "/opt/gcc-16/lib/libsolver.so"}};
   EXPECT_THAT(own_libraries_among(linked, {}),
               ::testing::ElementsAre(::testing::Key("libsolver.so")));
+}
+
+// mold sorts all strings by their hashes and lengths, so a new one can land anywhere.
+TEST(Footprints, AShortStringDoesNotDependOnItsNeighboursButAWideOneCountsToItsEnd) {
+  const Scratch scratch;
+  if (scratch.sh("command -v mold").code != 0) GTEST_SKIP() << "mold is not installed";
+  std::string used;
+  std::string unused;
+  std::string added;
+  for (int i = 100; i < 200; ++i) {
+    used += std::format(R"(use("{}a");)", i);
+    unused += std::format(R"(.string \"{}b\";)", i);
+    added += std::format(R"(use("{}a+");use("{}A");)", i, i);
+  }
+  scratch.write("main.cpp", std::format(R"source(void (*volatile use)(const void*);
+asm(".pushsection .rodata.str1.1,\"aMS\",@progbits,1; {} .popsection");
+extern "C" void narrow() {{ {} }}
+extern "C" void utf16() {{ use(u"count " COUNT); }}
+extern "C" void utf32() {{ use(U"count " COUNT); }}
+#ifdef MORE
+void more() {{ {} }}
+#endif
+int main() {{}}
+)source",
+                                        unused, used, added));
+  const Finished built = scratch.sh(R"(build() { c++ -O2 -fuse-ld=mold main.cpp "$@"; }
+      build -o before -DCOUNT='"1"' && build -o after -DCOUNT='"2"' -DMORE)");
+  ASSERT_EQ(built.code, 0) << built.output;
+  const auto digest_of = [&](const char* program, const char* function) {
+    binary::Image image(scratch.path() / program,
+                        [](std::string_view text, bool) { return std::string(text); });
+    return image.contents_of(*image.file().part_named(function)).digest;
+  };
+  EXPECT_EQ(digest_of("before", "narrow"), digest_of("after", "narrow"));
+  EXPECT_NE(digest_of("before", "utf16"), digest_of("after", "utf16"));
+  EXPECT_NE(digest_of("before", "utf32"), digest_of("after", "utf32"));
 }
 
 }  // namespace
