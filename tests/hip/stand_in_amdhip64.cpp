@@ -3,13 +3,14 @@
 //   GPUS    how many there are; 1 by default
 //   BROKEN  makes it fail as with a driver that is too old
 
-#include <hip/hip_runtime_api.h>
-
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string>
+
+// It comes last, because it defines __noinline__ away, which the C++ library uses as an attribute.
+#include <hip/hip_runtime_api.h>
 
 // NOLINTBEGIN(readability-named-parameter,readability-inconsistent-declaration-parameter-name)
 
