@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
+#include <ctime>
 #include <map>
 #include <random>
 #include <span>
@@ -55,6 +56,12 @@ struct Thread {
   std::int64_t cpu_time = 0;  ///< It is as of its last sample.
 };
 
+/// It varies, so that no step keeps time with it. Processes that start together draw the same.
+std::int64_t draw_period() {
+  std::mt19937_64 random(static_cast<std::uint64_t>(std::time(nullptr)));
+  return std::uniform_int_distribution(170'000, 230'000)(random);
+}
+
 struct State {
   std::vector<Module> modules;
   std::map<int, std::int64_t> cpu_times;  ///< By thread id, when the case was set up.
@@ -62,9 +69,7 @@ struct State {
   std::vector<std::pair<Stack, std::int64_t>> samples{max_samples};
   std::atomic<std::size_t> taken = 0;
   const std::atomic<const char*>* label = nullptr;
-  std::mt19937_64 random{std::random_device()()};
-  std::int64_t period =
-      std::uniform_int_distribution(170'000, 230'000)(random);  ///< No step keeps time with it.
+  std::int64_t period = draw_period();
 };
 
 State* state = nullptr;  ///< It is never destroyed, as a signal may come late.
@@ -251,12 +256,11 @@ void prepare(const std::atomic<const char*>* label) {
 
 void arm() {
   if (state->threads.empty()) pick_threads();
-  for (const Thread& thread : state->threads) {
-    const itimerspec ticks{
-        {0, state->period},
-        {0, std::uniform_int_distribution<std::int64_t>(1, state->period)(state->random)}};
-    thread.timer.set(ticks);
-  }
+  // A node's ranks and threads all stop at once. Otherwise each would also wait for the others'
+  // samples, and more so on the side that is better balanced.
+  const std::int64_t first = (nanoseconds_of(CLOCK_MONOTONIC) / state->period + 1) * state->period;
+  const itimerspec ticks{{0, state->period}, {first / 1'000'000'000, first % 1'000'000'000}};
+  for (const Thread& thread : state->threads) thread.timer.set(ticks, TIMER_ABSTIME);
 }
 
 void disarm() {
