@@ -147,7 +147,7 @@ macro(lockstep_layer name)
   set(below lockstep_${name})
   list(APPEND layers ${name})
   # All but the readers mostly wait for workers, so more optimisation would only make them slow to compile.
-  if(NOT "${name}" MATCHES "^(formats|binary)$")
+  if(NOT "${name}" MATCHES "^(formats|binary)$" AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
     target_compile_options(lockstep_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endmacro()
