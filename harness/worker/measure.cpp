@@ -142,6 +142,7 @@ void serve_harness(worker::Session& session, Stepper& stepper, const MeasureOpti
   // A first call may make tables or a context, or load a kernel. Unless it is the only one, that is
   // set-up.
   ready.turn = stepper.run(1);
+  registry().ranks.barrier();  // A one-sided call may need its target to stay in MPI.
   if (session.gpu()) stepper.use_gpu(*session.gpu(), session.wants_cold_cache());
   stepper.use_profiler(session.profiler());
   ready.kind = protocol::Reply::Kind::ready;

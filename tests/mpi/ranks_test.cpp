@@ -53,6 +53,16 @@ TEST_F(Ranks, AFunctionThatOnlyTheLastRunsIsInTheFootprint) {
   EXPECT_NEAR(ratio("uneven"), 2, 0.01);
 }
 
+// Without a direct copy, a one-sided call needs its target to be in MPI.
+TEST_F(Ranks, NoneLeavesMpiWhileAnothersFirstStepNeedsIt) {
+  EXPECT_THAT(
+      lockstep("run $RANKS --env FAULT=get --timeout 10s --budget 1ms "
+               "--env OMPI_MCA_btl_vader_single_copy_mechanism=none --env OMPI_MCA_osc=^ucx" +
+               on_ranks(2)),
+      Exits(0));
+  EXPECT_GE(row("mpi/work").at("seconds"), 0.02);
+}
+
 TEST_F(Ranks, OneThatDiesIsNamed) {
   EXPECT_THAT(ending_after("die"), ContainsRegex("lost rank 5 on [^ ]+ during a turn"));
 }

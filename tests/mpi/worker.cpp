@@ -1,6 +1,6 @@
 // An MPI worker whose environment says how its ranks misbehave.
 //
-//   FAULT  what the last rank does: lag, hoard, hang, stop or die
+//   FAULT  what the last rank does: lag, hoard, hang, stop, die, or get from the first rank late
 //   SHOW   a variable; the attribute "seen" has each rank's value of it
 //   RAIL   the adapter under $LOCKSTEP_SYSFS whose counters this rank's work raises
 //   PLAIN  if set, main calls Google Benchmark's functions in place of worker_main
@@ -47,6 +47,21 @@ void raise_counters(const lockstep::Ranks& ranks) {
   }
 }
 
+void get_late(benchmark::State& state, const lockstep::Ranks& ranks) {
+  std::vector<char> bytes(1 << 20);
+  const auto size = static_cast<int>(bytes.size());
+  MPI_Win window = MPI_WIN_NULL;
+  MPI_Win_create(bytes.data(), size, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+  lockstep::measure(state, [&] {
+    if (ranks.rank != ranks.size - 1) return;
+    ::usleep(20000);
+    MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, window);
+    MPI_Get(bytes.data(), size, MPI_BYTE, 0, 0, size, MPI_BYTE, window);
+    MPI_Win_unlock(0, window);
+  });
+  MPI_Win_free(&window);
+}
+
 void work(benchmark::State& state, const lockstep::Ranks& ranks) {
   const std::string fault = ranks.rank == ranks.size - 1 ? setting("FAULT") : "";
   std::vector<char> hoard(fault == "hoard" ? 64 << 20 : 1, 1);
@@ -70,7 +85,8 @@ void work(benchmark::State& state, const lockstep::Ranks& ranks) {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   const lockstep::Ranks ranks = lockstep::mpi_ranks();
-  lockstep::add_case("mpi/work", [&](benchmark::State& state) { work(state, ranks); });
+  const auto body = setting("FAULT") == "get" ? get_late : work;
+  lockstep::add_case("mpi/work", [&](benchmark::State& state) { body(state, ranks); });
   int code = 0;
   if (setting("PLAIN").empty()) {
     code = lockstep::worker_main(argc, argv, {ranks});
