@@ -51,22 +51,22 @@ Address UnnamedData::next_in(const std::set<Address>& starts, Address address) c
 
 Range UnnamedData::extent_from(Address address) const {
   constexpr std::size_t longer_than_a_number = 9;
-  constexpr std::size_t longer_than_a_wide_character = 3;
-  // mold gives the strings a section with no tables, and orders them by their hashes.
-  const std::size_t long_enough = file_.section_at(address)->name.starts_with(".rodata.str")
-                                      ? longer_than_a_wide_character
-                                      : longer_than_a_number;
   const std::optional<std::string_view> text = text_in(file_.bytes_at(address));
   // A constant that is loaded from within an array is no end of it.
   if (!text || file_.pointers().contains(address)) return {address, next_in(taken_, address)};
   // The linker lets one string be the end of another, so no reference cuts a string short.
   const Address last = address + text->size();
   const auto is_long = [&](std::optional<std::string_view> own) {
-    return own && own->size() >= long_enough;
+    return own && own->size() >= longer_than_a_number;
   };
   // A short one may be the start of a table, unless another string follows.
   const bool is_string = is_long(text) || is_long(text_in(file_.bytes_at(last + 1)));
-  return {address, is_string ? last + 1 : next_in(all_, last)};
+  const Range whole{address, next_in(all_, last)};
+  // mold gives the strings a section with no tables, and orders them by their hashes. Only a wide
+  // one goes on there, and that ends in two zeros.
+  const bool is_narrow = file_.section_at(address)->name.starts_with(".rodata.str") &&
+                         !file_.bytes_in(whole).contains(std::string_view("\0\0", 2));
+  return is_string || is_narrow ? Range{address, last + 1} : whole;
 }
 
 std::vector<Address> UnnamedData::jump_table(Address address, const Part& function) const {

@@ -38,7 +38,8 @@ TEST(Footprints, AShortStringDoesNotDependOnItsNeighboursButAWideOneCountsToItsE
   std::string unused;
   std::string added;
   for (int i = 100; i < 200; ++i) {
-    used += std::format(R"(use("{}a");)", i);
+    // Long ones come last. Padding right behind the short ones would make them look wide.
+    used += std::format(R"(use("{}a");use("{} is a long one");)", i, i);
     unused += std::format(R"(.string \"{}b\";)", i);
     added += std::format(R"(use("{}a+");use("{}A");)", i, i);
   }
@@ -46,6 +47,7 @@ TEST(Footprints, AShortStringDoesNotDependOnItsNeighboursButAWideOneCountsToItsE
 asm(".pushsection .rodata.str1.1,\"aMS\",@progbits,1; {} .popsection");
 extern "C" void narrow() {{ {} }}
 extern "C" void utf16() {{ use(u"count " COUNT); }}
+extern "C" void mixed() {{ use(u"a\u4e2d\u6587 " COUNT); }}
 extern "C" void utf32() {{ use(U"count " COUNT); }}
 #ifdef MORE
 void more() {{ {} }}
@@ -63,6 +65,7 @@ int main() {{}}
   };
   EXPECT_EQ(digest_of("before", "narrow"), digest_of("after", "narrow"));
   EXPECT_NE(digest_of("before", "utf16"), digest_of("after", "utf16"));
+  EXPECT_NE(digest_of("before", "mixed"), digest_of("after", "mixed"));
   EXPECT_NE(digest_of("before", "utf32"), digest_of("after", "utf32"));
 }
 
